@@ -1,0 +1,37 @@
+#include "base/error.hpp"
+
+#include <array>
+
+namespace clrun {
+namespace {
+
+struct StatusRow {
+  std::string_view name;
+  int exit_code;
+};
+
+// In the order of Status.
+constexpr std::array<StatusRow, 9> statuses{{{"passed", 0},
+                                             {"skipped", 0},
+                                             {"failed", 1},
+                                             {"invalid", 2},
+                                             {"build_error", 3},
+                                             {"crashed", 4},
+                                             {"timeout", 4},
+                                             {"error", 4},
+                                             {"no_device", 5}}};
+
+}  // namespace
+
+std::string_view name_of(Status status) { return statuses.at(static_cast<size_t>(status)).name; }
+
+int exit_code_of(Status status) { return statuses.at(static_cast<size_t>(status)).exit_code; }
+
+Status status_named(std::string_view name) {
+  for (size_t i = 0; i < statuses.size(); ++i) {
+    if (statuses[i].name == name) return static_cast<Status>(i);
+  }
+  refuse("'{}' is not a status", name);
+}
+
+}  // namespace clrun

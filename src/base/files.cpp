@@ -1,0 +1,101 @@
+#include "base/files.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <filesystem>
+#include <memory>
+
+#include "base/error.hpp"
+#include "base/memory.hpp"
+#include "base/text.hpp"
+
+namespace clrun {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct CloseFile {
+  void operator()(std::FILE* file) const { (void)std::fclose(file); }
+};
+using File = std::unique_ptr<std::FILE, CloseFile>;
+
+bool write_parts(const std::string& path, std::initializer_list<std::string_view> parts) {
+  File file(std::fopen(path.c_str(), "wbe"));
+  if (!file) return false;
+  for (const std::string_view part : parts) {
+    if (!part.empty() && std::fwrite(part.data(), 1, part.size(), file.get()) != part.size()) return false;
+  }
+  return std::fclose(file.release()) == 0;
+}
+
+}  // namespace
+
+std::string read_file(const std::string& path, size_t limit) {
+  std::error_code problem;
+  const size_t size = fs::file_size(path, problem);
+  if (problem) refuse("cannot read {}: {}", path, problem.message());
+  if (size > limit) refuse("{} holds {}; the limit is {}", path, bytes_text(size), bytes_text(limit));
+  require_memory(size);
+  const File file(std::fopen(path.c_str(), "rbe"));
+  std::string bytes(size, '\0');
+  if (file) bytes.resize(std::fread(bytes.data(), 1, size, file.get()));
+  if (!file || std::ferror(file.get()) != 0) refuse("cannot read {}: {}", path, std::strerror(errno));
+  return bytes;
+}
+
+std::string read_text(const std::string& path, size_t limit) {
+  std::string text = read_file(path, limit);
+  if (text.find('\0') != std::string::npos) refuse("{} is not UTF-8 text; if it is UTF-16, save it as UTF-8", path);
+  size_t kept = 0;
+  for (size_t i = text.starts_with("\xEF\xBB\xBF") ? 3 : 0; i < text.size(); ++i) {
+    if (text[i] == '\r' && text[i + 1] == '\n') continue;
+    text[kept++] = text[i] == '\r' ? '\n' : text[i];
+  }
+  text.resize(kept);
+  return text;
+}
+
+void write_file(const std::string& path, std::initializer_list<std::string_view> parts) {
+  std::error_code ignored;
+  // Renaming over a device or a pipe would replace it.
+  const bool in_place = fs::is_other(path, ignored);
+  const std::string target = fs::is_symlink(path, ignored) ? fs::weakly_canonical(path, ignored).string() : path;
+  const std::string draft = in_place ? path : fmt::format("{}.{}.tmp", target, getpid());
+  if (write_parts(draft, parts) && (in_place || std::rename(draft.c_str(), target.c_str()) == 0)) return;
+  const std::string cause = std::strerror(errno);
+  if (!in_place) fs::remove(draft, ignored);
+  raise(Status::error, "cannot write {}: {}", path, cause);
+}
+
+bool is_file(const std::string& path) {
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored);
+}
+
+bool same_file(const std::string& a, const std::string& b) {
+  std::error_code ignored;
+  return fs::equivalent(a, b, ignored);
+}
+
+std::string folder_of(const std::string& path) { return fs::path(path).parent_path().string(); }
+
+std::string path_from(const std::string& folder, const std::string& path) {
+  std::string slashed = path;
+  std::ranges::replace(slashed, '\\', '/');
+  const fs::path joined = fs::path(folder) / slashed;
+  // "jobs/../kernels" reads better as "kernels", but is another place if jobs is a link.
+  const fs::path shorter = joined.lexically_normal();
+  std::error_code ignored;
+  return (fs::weakly_canonical(fs::absolute(joined), ignored) == fs::weakly_canonical(fs::absolute(shorter), ignored)
+              ? shorter
+              : joined)
+      .string();
+}
+
+std::string ending_of(const std::string& path) { return lowercase(fs::path(path).extension().string()); }
+
+}  // namespace clrun

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <initializer_list>
+#include <string>
+#include <string_view>
+
+namespace clrun {
+
+/// A whole file. One that is missing, unreadable or larger than `limit` is refused by name.
+std::string read_file(const std::string& path, size_t limit);
+
+/// A UTF-8 file, without its byte-order mark and with "\n" for line ends.
+std::string read_text(const std::string& path, size_t limit);
+
+/// Writes `parts` under a temporary name and renames it, so that `path` is never half-written.
+void write_file(const std::string& path, std::initializer_list<std::string_view> parts);
+
+bool is_file(const std::string& path);
+bool same_file(const std::string& a, const std::string& b);
+/// The folder that holds `path`; empty for the working folder.
+std::string folder_of(const std::string& path);
+/// `path` as seen from the working folder, where it was written as seen from `folder`.
+std::string path_from(const std::string& folder, const std::string& path);
+/// ".npy" for "X.NPY".
+std::string ending_of(const std::string& path);
+
+}  // namespace clrun

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+namespace clrun {
+
+/// Ends the case with an error if the machine has less memory than `bytes`.
+void require_memory(size_t bytes);
+
+/// Zeroed, page-aligned memory. Pages cost nothing until touched, and large blocks use huge pages.
+class Pages {
+ public:
+  Pages() = default;
+  /// `fence` bytes on each side are reserved and fault when touched.
+  explicit Pages(size_t size, size_t fence = 0);
+
+  [[nodiscard]] std::byte* data() const { return data_; }
+  /// Makes any later write a fault, so that a stray kernel cannot change a reference.
+  void protect() const;
+
+ private:
+  std::shared_ptr<void> mapping_;
+  std::byte* data_ = nullptr;
+  size_t size_ = 0;
+};
+
+}  // namespace clrun

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace clrun {
+
+using Names = std::vector<std::string>;
+
+std::string lowercase(std::string_view text);
+std::string_view trim(std::string_view text);
+std::vector<std::string_view> split(std::string_view text, char separator);
+/// The runs of `text` between white space.
+Names words_of(std::string_view text);
+std::string join(const Names& parts, std::string_view separator = ", ");
+bool contains(const Names& names, std::string_view name);
+bool is_name_character(char c);
+bool is_identifier(std::string_view text);
+
+/// Joins what `describe` makes of each item.
+template <class Items, class Describe>
+std::string join(const Items& items, std::string_view separator, const Describe& describe) {
+  Names parts;
+  for (const auto& item : items) parts.emplace_back(describe(item));
+  return join(parts, separator);
+}
+
+/// The `name` of each item.
+template <class Items>
+Names names_of(const Items& items) {
+  Names names;
+  for (const auto& item : items) names.emplace_back(item.name);
+  return names;
+}
+
+/// The item whose `name` matches, or null.
+template <class Items>
+auto* find_named(Items& items, std::string_view name) {
+  for (auto& item : items) {
+    if (item.name == name) return &item;
+  }
+  return decltype(&*items.begin()){};
+}
+
+/// "; did you mean 'x'?" if a choice is near `name`, else the choices if they are few, else nothing.
+std::string suggestion(std::string_view name, const Names& choices);
+
+/// "1 element", "3 elements"
+std::string counted(uint64_t count, std::string_view noun);
+std::string bytes_text(uint64_t bytes);
+std::string seconds_text(double seconds);
+/// "176 x 144"
+std::string extents_text(const std::vector<size_t>& extents);
+/// `word` as a POSIX shell reads it back.
+std::string shell_quoted(std::string_view word);
+
+}  // namespace clrun

@@ -1,0 +1,118 @@
+#include "data/formats.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/limits.hpp"
+#include "base/parallel.hpp"
+#include "base/text.hpp"
+#include "data/csv.hpp"
+#include "data/npy.hpp"
+#include "data/png.hpp"
+
+namespace clrun {
+namespace {
+
+bool is_text(const std::string& ending) { return ending == ".csv" || ending == ".tsv" || ending == ".txt"; }
+
+Shape without_ones(Shape shape) {
+  std::erase(shape, 1);
+  return shape;
+}
+
+/// The shape of a file in elements of `type`. A last axis as long as an element's lanes or fields is taken for them.
+Shape shape_in_elements(const Layout& file, const Type& type) {
+  const size_t held = file.type().leaves().size();
+  const size_t wanted = type.leaves().size();
+  Shape shape = file.shape();
+  if (held == wanted) return shape;
+  if (held > 1) shape.push_back(held);
+  if (shape.back() % wanted != 0) {
+    refuse("it holds {}, which does not divide into elements of {} with {} each", file.text(), type.name(),
+           counted(wanted, "value"));
+  }
+  shape.back() /= wanted;
+  if (shape.back() == 1 && shape.size() > 1) shape.pop_back();
+  return shape;
+}
+
+Array converted(const Array& file, const Layout& layout) {
+  const Type& type = layout.type();
+  if (file.layout.type().is_numeric() && type.is_numeric() && file.layout.type().scalar() == type.scalar() &&
+      file.layout.bytes() == layout.bytes() && (type.length() == 3) == (file.layout.type().length() == 3)) {
+    Array same = file;
+    same.layout = layout;
+    return same;
+  }
+  Array array(layout);
+  parallel_pieces(layout.values(), size_t{1} << 16, [&](size_t first, size_t count) {
+    for (size_t value = first; value < first + count; ++value) {
+      try {
+        array.write(value, file.read(value).fitted(type.leaves()[value % type.leaves().size()].scalar).cell);
+      } catch (const Error& error) {
+        refuse("at {}, {}", file.layout.subscript(value / file.layout.type().leaves().size()), error.what());
+      }
+    }
+  });
+  return array;
+}
+
+Array parse_raw(std::string_view bytes, const std::optional<Type>& type) {
+  if (!type) refuse("raw bytes do not say their type; give the buffer a \"type\"");
+  if (bytes.size() % type->size() != 0) {
+    refuse("it holds {}, which is no multiple of the {} of one {}", counted(bytes.size(), "byte"),
+           counted(type->size(), "byte"), type->name());
+  }
+  Array array(Layout(*type, {bytes.size() / type->size()}));
+  std::memcpy(array.data(), bytes.data(), bytes.size());
+  return array;
+}
+
+Array parse(const std::string& ending, std::string_view bytes, const std::optional<Type>& type) {
+  if (ending == ".npy") return parse_npy(bytes, type);
+  if (ending == ".png") return parse_png(bytes, type);
+  return is_text(ending) ? parse_csv(bytes, type.value_or(Type(Scalar::f32))) : parse_raw(bytes, type);
+}
+
+}  // namespace
+
+Layout fitted_layout(const Layout& held, const Type& type, const std::optional<Shape>& shape) {
+  const Shape own = shape_in_elements(held, type);
+  Layout wanted(type, shape.value_or(own));
+  if (wanted.values() != held.values()) {
+    refuse("it holds {} ({}), but the buffer is {} ({})", held.text(), counted(held.values(), "value"), wanted.text(),
+           counted(wanted.values(), "value"));
+  }
+  // Either may be flat. Two different tables of the same size are most likely a transposition.
+  const Shape own_extents = without_ones(own);
+  const Shape asked = without_ones(wanted.shape());
+  if (own_extents.size() > 1 && own_extents.size() == asked.size() && own_extents != asked) {
+    refuse("it holds {}, but the buffer is {}: as many values in another shape", held.text(), wanted.text());
+  }
+  if (wanted.shape().size() > limits::dimensions)
+    refuse("it has more than {} dimensions; give the buffer a shape", limits::dimensions);
+  return wanted;
+}
+
+Array read_data(const std::string& path, const std::optional<Type>& type, const std::optional<Shape>& shape) {
+  const std::string ending = ending_of(path);
+  const std::string bytes = (is_text(ending) ? read_text : read_file)(path, limits::buffer_bytes);
+  try {
+    const Array file = parse(ending, bytes, type);
+    return converted(file, fitted_layout(file.layout, type.value_or(file.layout.type()), shape));
+  } catch (const Error& error) {
+    raise(error.status(), "{}: {}", path, error.what());
+  }
+}
+
+void write_data(const std::string& path, const Layout& layout, const std::byte* data) {
+  const std::string ending = ending_of(path);
+  if (ending == ".npy") return write_file(path, {format_npy(layout, data)});
+  if (ending == ".png") return write_file(path, {format_png(layout, data)});
+  if (is_text(ending)) return write_file(path, {format_csv(layout, data, ending == ".csv" ? ',' : '\t')});
+  write_file(path, {{reinterpret_cast<const char*>(data), layout.bytes()}});
+}
+
+}  // namespace clrun

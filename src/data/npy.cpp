@@ -1,0 +1,180 @@
+#include "data/npy.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cstring>
+
+#include "base/error.hpp"
+#include "base/limits.hpp"
+#include "base/text.hpp"
+
+namespace clrun {
+namespace {
+
+constexpr std::string_view magic = "\x93NUMPY";
+
+/// A Python literal of a header: a word or string, or the items of a tuple, list or dict.
+struct Literal {
+  std::string_view word;
+  std::vector<Literal> items;
+};
+
+Literal parse_literal(std::string_view& text, size_t depth = 0) {
+  const auto skip = [&] { text.remove_prefix(std::min(text.find_first_not_of(" ,:\n"), text.size())); };
+  skip();
+  if (text.empty() || depth > limits::nesting) refuse("its header is damaged");
+  Literal literal;
+  if (std::string_view("([{").find(text[0]) != std::string_view::npos) {
+    text.remove_prefix(1);
+    for (skip(); text.find_first_of(")]}") != 0; skip()) literal.items.push_back(parse_literal(text, depth + 1));
+    text.remove_prefix(1);
+    return literal;
+  }
+  const size_t quote = text[0] == '\'' || text[0] == '"' ? 1 : 0;
+  const size_t end = quote == 1 ? text.find(text[0], 1) : text.find_first_of(" ,:)]}", 1);
+  if (end == std::string_view::npos) refuse("its header is damaged");
+  literal.word = text.substr(quote, end - quote);
+  text.remove_prefix(end + quote);
+  return literal;
+}
+
+const Literal& entry(const Literal& dict, std::string_view key) {
+  for (size_t i = 0; i + 1 < dict.items.size(); i += 2) {
+    if (dict.items[i].word == key) return dict.items[i + 1];
+  }
+  refuse("its header has no '{}'", key);
+}
+
+size_t size_in(std::string_view word) {
+  size_t size = 0;
+  if (std::from_chars(word.data(), word.data() + word.size(), size).ec != std::errc{} || size > limits::buffer_bytes) {
+    refuse("its header has '{}' for a size", word);
+  }
+  return size;
+}
+
+/// The scalars of one stored item.
+struct Item {
+  struct Part {
+    Scalar scalar;
+    size_t offset;
+    bool big_endian;
+  };
+  std::vector<Part> parts;
+  size_t size = 0;
+  size_t entries = 0;
+
+  void add(const Literal& descr) {
+    if (++entries > 4 * limits::values_per_element) refuse("its records are too large");
+    if (!descr.word.empty()) return add_scalars(descr.word);
+    for (const Literal& field : descr.items) {
+      if (field.items.size() < 2) refuse("its header is damaged");
+      Shape extents;
+      if (field.items.size() > 2)
+        std::ranges::transform(field.items[2].items, std::back_inserter(extents), size_in, &Literal::word);
+      for (size_t n = Layout(Type(Scalar::u8), extents).count(); n > 0; --n) add(field.items[1]);
+    }
+  }
+
+  void add_scalars(std::string_view code) {
+    const char kind = code.size() > 2 ? code[1] : '?';
+    const size_t bytes = std::string_view("biufcV").find(kind) == std::string_view::npos ? 0 : size_in(code.substr(2));
+    const size_t count = kind == 'c' ? 2 : 1;
+    const std::optional<Scalar> scalar =
+        kind == 'b' ? scalar_of('u', bytes) : scalar_of(kind == 'c' ? 'f' : kind, bytes / count);
+    if (!scalar && kind != 'V') refuse("its type '{}' is none of OpenCL's", code);
+    for (size_t i = 0; scalar && i < count; ++i) parts.push_back({*scalar, size + i * bytes / count, code[0] == '>'});
+    size += bytes;
+  }
+};
+
+Type type_of(const Item& item, bool record, const std::optional<Type>& wanted) {
+  if (item.parts.empty()) refuse("its items hold no numbers");
+  if (!record) return Type::vector(item.parts[0].scalar, item.parts.size());
+  if (!wanted || wanted->leaves().size() != item.parts.size()) {
+    refuse("it holds records of {}; give the buffer a struct type with as many", counted(item.parts.size(), "value"));
+  }
+  std::vector<std::pair<std::string, Type>> fields;
+  for (const Item::Part& part : item.parts) fields.emplace_back(std::to_string(fields.size()), Type(part.scalar));
+  return Type::structure("record", fields);
+}
+
+/// Where the `index`-th item in row-major order stands in column-major order.
+size_t column_major(size_t index, const Shape& shape) {
+  size_t place = 0;
+  for (size_t axis = shape.size(); axis-- > 0; index /= shape[axis]) place = place * shape[axis] + index % shape[axis];
+  return place;
+}
+
+std::string code_of(Scalar scalar) {
+  return fmt::format("'{}{}{}'", info(scalar).size == 1 ? '|' : '<', info(scalar).kind, info(scalar).size);
+}
+
+}  // namespace
+
+Array parse_npy(std::string_view bytes, const std::optional<Type>& wanted) {
+  if (!bytes.starts_with(magic) || bytes.size() < 12) refuse("it is not a .npy file");
+  const size_t length_size = bytes[6] == 1 ? 2 : 4;
+  uint32_t header_size = 0;
+  std::memcpy(&header_size, &bytes[8], length_size);
+  bytes.remove_prefix(8 + length_size);
+  if (header_size > std::min(bytes.size(), limits::job_bytes)) refuse("it ends inside its header");
+  std::string_view header_text = bytes.substr(0, header_size);
+  bytes.remove_prefix(header_size);
+
+  const Literal header = parse_literal(header_text);
+  Item item;
+  item.add(entry(header, "descr"));
+  Shape shape;
+  for (const Literal& extent : entry(header, "shape").items) shape.push_back(size_in(extent.word));
+  if (shape.empty()) shape = {1};
+  const Layout layout(type_of(item, entry(header, "descr").word.empty(), wanted), shape);
+  if (layout.count() > bytes.size() / item.size)
+    refuse("it is cut short: {} does not fit in its {} of data", layout.text(), bytes_text(bytes.size()));
+
+  Array array(layout);
+  const bool fortran = entry(header, "fortran_order").word == "True";
+  if (!fortran && layout.type().is_numeric() && item.size == layout.type().size() && !item.parts[0].big_endian) {
+    std::memcpy(array.data(), bytes.data(), layout.bytes());
+    return array;
+  }
+  for (size_t index = 0; index < layout.count(); ++index) {
+    const char* from = bytes.data() + (fortran ? column_major(index, shape) : index) * item.size;
+    for (size_t i = 0; i < item.parts.size(); ++i) {
+      const Item::Part& part = item.parts[i];
+      std::byte* to = array.data() + index * layout.type().size() + layout.type().leaves()[i].offset;
+      std::memcpy(to, from + part.offset, info(part.scalar).size);
+      if (part.big_endian) std::reverse(to, to + info(part.scalar).size);
+    }
+  }
+  return array;
+}
+
+std::string format_npy(const Layout& layout, const std::byte* data) {
+  const Type& type = layout.type();
+  Shape shape = layout.shape();
+  if (type.kind() == Type::Kind::vector) shape.push_back(type.length());
+  const auto field = [](const Leaf& leaf) {
+    return fmt::format("('{}', {})", leaf.path.substr(1), code_of(leaf.scalar));
+  };
+  std::string header =
+      fmt::format("{{'descr': {}, 'fortran_order': False, 'shape': ({},), }}",
+                  type.is_numeric() ? code_of(type.scalar()) : "[" + join(type.leaves(), ", ", field) + "]",
+                  join(shape, ", ", [](size_t extent) { return std::to_string(extent); }));
+
+  const size_t length_size = header.size() < 65000 ? 2 : 4;
+  header.append(63 - (8 + length_size + header.size()) % 64, ' ').push_back('\n');
+  std::string file = std::string(magic) + static_cast<char>(length_size / 2) + '\0';
+  for (size_t i = 0; i < length_size; ++i) file.push_back(static_cast<char>(header.size() >> (8 * i)));
+  file += header;
+
+  const auto* bytes = reinterpret_cast<const char*>(data);
+  if (type.is_numeric() && type.length() != 3) return file.append(bytes, layout.bytes());
+  for (size_t index = 0; index < layout.count(); ++index) {
+    for (const Leaf& leaf : type.leaves())
+      file.append(bytes + index * type.size() + leaf.offset, info(leaf.scalar).size);
+  }
+  return file;
+}
+
+}  // namespace clrun

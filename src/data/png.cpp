@@ -1,0 +1,120 @@
+#include "data/png.hpp"
+
+#include <png.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "base/error.hpp"
+#include "base/parallel.hpp"
+
+namespace clrun {
+namespace {
+
+// libpng's simplified calls would apply gamma, and so change the samples.
+[[noreturn]] void throw_problem(png_structp /*png*/, png_const_charp message) {
+  refuse("it is not a readable PNG: {}", message);
+}
+void ignore_warning(png_structp /*png*/, png_const_charp /*message*/) {}
+
+void take_bytes(png_structp png, png_bytep to, size_t size) {
+  auto& rest = *static_cast<std::string_view*>(png_get_io_ptr(png));
+  if (size > rest.size()) png_error(png, "it is cut short");
+  std::memcpy(to, rest.data(), size);
+  rest.remove_prefix(size);
+}
+
+void append_bytes(png_structp png, png_bytep from, size_t size) {
+  static_cast<std::string*>(png_get_io_ptr(png))->append(reinterpret_cast<const char*>(from), size);
+}
+
+/// Samples of shape (height, width, channels), as rows for libpng.
+std::vector<png_bytep> rows_of(const Array& samples) {
+  std::vector<png_bytep> rows(samples.layout.shape()[0]);
+  for (size_t row = 0; row < rows.size(); ++row) {
+    rows[row] = reinterpret_cast<png_bytep>(samples.data()) + row * (samples.layout.bytes() / rows.size());
+  }
+  return rows;
+}
+
+Array read_samples(std::string_view bytes, size_t lanes) {
+  png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, nullptr, throw_problem, ignore_warning);
+  png_infop header = png_create_info_struct(png);
+  const std::shared_ptr<void> cleanup(nullptr, [&](void*) { png_destroy_read_struct(&png, &header, nullptr); });
+  png_set_read_fn(png, &bytes, take_bytes);
+  png_read_info(png, header);
+  png_set_expand(png);
+  png_set_swap(png);
+  png_set_interlace_handling(png);
+  if (lanes >= 3) png_set_gray_to_rgb(png);
+  if (lanes == 3) png_set_strip_alpha(png);
+  if (lanes == 2 || lanes == 4) png_set_add_alpha(png, 0xFFFF, PNG_FILLER_AFTER);
+  png_read_update_info(png, header);
+  Array samples(
+      Layout(Type(png_get_bit_depth(png, header) == 16 ? Scalar::u16 : Scalar::u8),
+             {png_get_image_height(png, header), png_get_image_width(png, header), png_get_channels(png, header)}));
+  png_read_image(png, rows_of(samples).data());
+  return samples;
+}
+
+}  // namespace
+
+Array parse_png(std::string_view bytes, const std::optional<Type>& wanted) {
+  const size_t lanes = wanted ? wanted->leaves().size() : 0;
+  const Array samples = read_samples(bytes, lanes);
+  Shape shape = samples.layout.shape();
+  const size_t channels = shape.back();
+  if (lanes > 1 && lanes != channels)
+    refuse("its pixels have {} channels, which do not fit {}", channels, wanted->name());
+  if (lanes != 1 || channels == 1) shape.pop_back();
+
+  const Scalar stored = samples.layout.type().scalar();
+  const bool scaled = wanted && is_float(wanted->scalar());
+  Array array(Layout(Type::vector(scaled ? wanted->scalar() : stored, lanes == 1 ? 1 : channels), shape));
+  parallel_pieces(samples.layout.count(), size_t{1} << 16, [&](size_t first, size_t count) {
+    for (size_t value = first; value < first + count; ++value) {
+      const Number sample = samples.read(value);
+      array.write(value, scaled ? cell_of(sample.as_real() / static_cast<double>(highest(stored))) : sample.cell);
+    }
+  });
+  return array;
+}
+
+std::string format_png(const Layout& layout, const std::byte* data) {
+  const Type& type = layout.type();
+  Shape shape = layout.shape();
+  if (shape.size() == 2 || type.length() > 1) shape.push_back(type.length());
+  if (!type.is_numeric() || shape.size() != 3 || shape[2] > 4 || layout.count() == 0) {
+    refuse("a PNG holds rows and columns of 1 to 4 channels, which {} is not; use .npy", layout.text());
+  }
+  const Scalar stored = type.scalar() == Scalar::u16 ? Scalar::u16 : Scalar::u8;
+  Array samples(Layout(Type(stored), shape));
+  if (type.scalar() == stored && type.length() != 3) {
+    std::memcpy(samples.data(), data, layout.bytes());
+  } else {
+    const double scale = is_float(type.scalar()) ? 255 : 1;
+    for (size_t value = 0; value < layout.values(); ++value) {
+      const double sample = std::fmax(layout.read(data, value).as_real() * scale, 0);
+      samples.write(value, std::lrint(std::fmin(sample, static_cast<double>(highest(stored)))));
+    }
+  }
+
+  constexpr std::array colour_types{PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA, PNG_COLOR_TYPE_RGB,
+                                    PNG_COLOR_TYPE_RGBA};
+  std::string file;
+  png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, nullptr, throw_problem, ignore_warning);
+  png_infop header = png_create_info_struct(png);
+  const std::shared_ptr<void> cleanup(nullptr, [&](void*) { png_destroy_write_struct(&png, &header); });
+  png_set_write_fn(png, &file, append_bytes, [](png_structp) {});
+  png_set_compression_level(png, 2);
+  png_set_IHDR(png, header, static_cast<png_uint_32>(shape[1]), static_cast<png_uint_32>(shape[0]), bits_of(stored),
+               colour_types.at(shape[2] - 1), PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT,
+               PNG_FILTER_TYPE_DEFAULT);
+  std::vector<png_bytep> rows = rows_of(samples);
+  png_set_rows(png, header, rows.data());
+  png_write_png(png, header, PNG_TRANSFORM_SWAP_ENDIAN, nullptr);
+  return file;
+}
+
+}  // namespace clrun

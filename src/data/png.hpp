@@ -1,0 +1,17 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "data/array.hpp"
+
+// Integers stand for a PNG's samples as they are stored, and floats for 0 to 1 over their range. Gamma is not applied.
+namespace clrun {
+
+/// Reads a picture, with as many channels as a `wanted` vector type has lanes.
+Array parse_png(std::string_view bytes, const std::optional<Type>& wanted);
+
+/// Writes a 2-D array of 1 to 4 lanes, or a 3-D one whose last axis has 1 to 4 channels.
+std::string format_png(const Layout& layout, const std::byte* data);
+
+}  // namespace clrun

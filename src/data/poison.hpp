@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "base/bitmap.hpp"
+#include "data/array.hpp"
+
+namespace clrun {
+
+/// One element of what an output holds before a kernel writes it. Floats get a NaN that no arithmetic makes up.
+/// Integers have no such value, so the second of two runs gives them another.
+Array poison_element(const Type& type, bool second_run);
+
+/// Tells the values that a kernel never wrote from those that it did, in one state of one buffer.
+class Poison {
+ public:
+  /// `first_run` is the same state in the first run, if this is the second and that state was seen.
+  Poison(const Array& element, size_t count, std::shared_ptr<const Poison> first_run);
+
+  [[nodiscard]] Cell cell(size_t leaf) const { return cells_[leaf].cell; }
+
+  /// Whether a value that equals cell(leaf) was never written. In a first run an integer only becomes a suspect.
+  bool confirm(size_t index, size_t leaf);
+  [[nodiscard]] bool has_suspects() const { return suspects_ != nullptr; }
+
+ private:
+  std::vector<Number> cells_;
+  size_t count_;
+  std::shared_ptr<const Poison> first_run_;
+  std::once_flag first_suspect_;
+  std::unique_ptr<Bitmap> suspects_;
+};
+
+}  // namespace clrun

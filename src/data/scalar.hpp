@@ -1,0 +1,78 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace clrun {
+
+enum class Scalar : uint8_t { i8, u8, i16, u16, i32, u32, i64, u64, f16, f32, f64 };
+
+struct ScalarInfo {
+  Scalar scalar;
+  std::string_view name;
+  size_t size;
+  char kind;          ///< 'i', 'u' or 'f', as NumPy spells them.
+  int precision = 0;  ///< Bits in a float's significand.
+  int max_exponent = 0;
+};
+
+/// The one table of element types, in the order of Scalar.
+inline constexpr std::array<ScalarInfo, 11> scalars{{
+    {Scalar::i8, "char", 1, 'i'},
+    {Scalar::u8, "uchar", 1, 'u'},
+    {Scalar::i16, "short", 2, 'i'},
+    {Scalar::u16, "ushort", 2, 'u'},
+    {Scalar::i32, "int", 4, 'i'},
+    {Scalar::u32, "uint", 4, 'u'},
+    {Scalar::i64, "long", 8, 'i'},
+    {Scalar::u64, "ulong", 8, 'u'},
+    {Scalar::f16, "half", 2, 'f', 11, 15},
+    {Scalar::f32, "float", 4, 'f', 24, 127},
+    {Scalar::f64, "double", 8, 'f', 53, 1023},
+}};
+
+constexpr const ScalarInfo& info(Scalar scalar) { return scalars[static_cast<size_t>(scalar)]; }
+constexpr bool is_float(Scalar scalar) { return info(scalar).kind == 'f'; }
+constexpr bool is_unsigned(Scalar scalar) { return info(scalar).kind == 'u'; }
+constexpr int bits_of(Scalar scalar) { return static_cast<int>(info(scalar).size) * 8; }
+
+std::optional<Scalar> scalar_named(std::string_view name);
+std::optional<Scalar> scalar_of(char kind, size_t size);
+
+/// Half the gap between 1 and the next value of a float type.
+double unit_roundoff(Scalar scalar);
+double smallest_normal(Scalar scalar);
+
+/// Any scalar while it is computed with: an integer extended to 64 bits, or the bits of a double.
+using Cell = int64_t;
+constexpr double real_of(Cell cell) { return std::bit_cast<double>(cell); }
+constexpr Cell cell_of(double real) { return std::bit_cast<Cell>(real); }
+
+/// Holds every value of every integer type.
+__extension__ using Wide = __int128;
+constexpr Wide wide_of(Cell cell, Scalar scalar) {
+  return scalar == Scalar::u64 ? Wide{static_cast<uint64_t>(cell)} : Wide{cell};
+}
+constexpr Wide lowest(Scalar scalar) { return is_unsigned(scalar) ? 0 : -(Wide{1} << (bits_of(scalar) - 1)); }
+constexpr Wide highest(Scalar scalar) { return lowest(scalar) + (Wide{1} << bits_of(scalar)) - 1; }
+
+/// The low bits of `cell` as a value of an integer type.
+constexpr Cell wrap(Cell cell, Scalar scalar) {
+  const int spare = 64 - bits_of(scalar);
+  const uint64_t raised = static_cast<uint64_t>(cell) << spare;
+  return is_unsigned(scalar) ? static_cast<Cell>(raised >> spare) : static_cast<Cell>(raised) >> spare;
+}
+
+uint16_t half_bits(double real);
+double half_value(uint16_t bits);
+/// The nearest value of a float type.
+double round_to(double real, Scalar scalar);
+/// The position of `real` among the values of a float type, after rounding: neighbours differ by 1.
+int64_t ordinal(double real, Scalar scalar);
+double from_ordinal(int64_t position, Scalar scalar);
+
+}  // namespace clrun
