@@ -1,0 +1,61 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "base/text.hpp"
+#include "expr/graph.hpp"
+
+namespace clrun {
+
+/// A scalar with the type that C would give it. Floats of any type are computed in double, signed integers in long.
+struct Lane {
+  Ref node = nullptr;
+  Scalar type = Scalar::i32;
+  /// A constant integer division that lost its fraction, which is a mistake where a float is meant.
+  bool truncated = false;
+};
+using Lanes = std::vector<Lane>;
+
+/// C's rules for operators and conversions, and OpenCL's functions, on scalars. Refusals carry no place.
+class Arithmetic {
+ public:
+  /// Faults are reported at `site`, for the lanes where `guard` holds.
+  Arithmetic(Graph& graph, Ref guard, Site site) : graph_(graph), guard_(guard), site_(std::move(site)) {}
+
+  Lane constant(Number number);
+  Lane unary(std::string_view symbol, const Lane& x);
+  Lane binary(std::string_view symbol, const Lane& a, const Lane& b);
+  Lane select(Ref condition, const Lane& a, const Lane& b);
+
+  /// The type that two operands are converted to.
+  static Scalar common_type(Scalar a, Scalar b);
+  /// An implicit conversion: it does not narrow a float or a signed integer.
+  Lane promote(const Lane& x, Scalar to);
+  /// An explicit one: it rounds, truncates and wraps.
+  Lane cast(const Lane& x, Scalar to);
+  /// Turns a ulong into a long that sorts the same way, and back.
+  Ref ordered(const Lane& x);
+
+  /// How many arguments the function of that name takes, if there is one.
+  static std::optional<size_t> arity_of(std::string_view name);
+  static Names function_names();
+  Lane call(std::string_view name, const Lanes& args);
+
+ private:
+  Lane compare(std::string_view symbol, const Lane& a, const Lane& b);
+  Lane shift(std::string_view symbol, const Lane& a, const Lane& b);
+  Lane integer_operation(std::string_view symbol, const Lane& a, const Lane& b);
+  void refuse_overflow(Wide exact, Scalar type) const;
+
+  Lane call_builtin(std::string_view name, const Lanes& args);
+  Lane call_integer(const Builtin& builtin, const Lanes& args);
+  Lane reinterpret(const Lane& x, Scalar to);
+  Lane convert(Lane x, Scalar to, std::string_view modes);
+
+  Graph& graph_;
+  Ref guard_;
+  Site site_;
+};
+
+}  // namespace clrun

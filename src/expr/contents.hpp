@@ -1,0 +1,75 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "data/array.hpp"
+
+namespace clrun {
+
+class Bitmap;
+class Graph;
+class Poison;
+struct Node;
+
+/// A buffer at one moment, as expressions read it. Its elements are made or fetched only when they are needed.
+class Contents {
+ public:
+  /// Consecutive elements in host memory.
+  struct View {
+    const std::byte* data = nullptr;
+    size_t first = 0;
+    size_t count = 0;
+  };
+
+  Contents(std::string buffer_name, Layout buffer_layout)
+      : name(std::move(buffer_name)), layout(std::move(buffer_layout)) {}
+  Contents(const Contents&) = delete;
+  Contents& operator=(const Contents&) = delete;
+  virtual ~Contents() = default;
+
+  /// Brings some elements into view and returns the first. They stay until another part is asked for.
+  const std::byte* focus(size_t first, size_t count);
+  /// Brings every element into view, for good.
+  const std::byte* all() { return focus(0, layout.count()); }
+  [[nodiscard]] const View& view() const { return view_; }
+  [[nodiscard]] bool all_in_view() const { return view_.data != nullptr && view_.count == layout.count(); }
+
+  virtual void copy_to(std::byte* to, size_t first, size_t count);
+  /// An expression that makes a value again, for contents that need not be kept. Otherwise null.
+  virtual const Node* recipe(Graph& /*graph*/, const Node* /*index*/, size_t /*leaf*/) { return nullptr; }
+  /// Whether one lane or field is a whole number in every element.
+  virtual bool is_whole(size_t leaf);
+
+  const std::string name;
+  const Layout layout;
+  /// Random or measured data, whose rounding errors do not all lean one way.
+  bool noisy = false;
+  /// The gap between the values that a normalised image can hold.
+  double step = 0;
+  /// Whether those values start at -1, not at 0.
+  bool signed_steps = false;
+  /// The float type that an image stores, where it is narrower than the one that is read.
+  std::optional<Scalar> stored_as;
+  /// Set where values may never have been written.
+  std::shared_ptr<Poison> poison;
+  /// Set to record which values checks look at: bit leaf * count + index.
+  std::shared_ptr<Bitmap> coverage;
+
+ protected:
+  /// At least the elements asked for.
+  virtual View fetch(size_t first, size_t count) = 0;
+
+ private:
+  View view_;
+  std::vector<std::optional<bool>> whole_;
+};
+
+using ContentsPtr = std::shared_ptr<Contents>;
+
+/// Contents that are kept in host memory, write-protected.
+ContentsPtr kept_contents(std::string name, Array array);
+
+}  // namespace clrun

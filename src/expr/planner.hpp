@@ -1,0 +1,67 @@
+#pragma once
+
+#include "expr/program.hpp"
+#include "expr/table_memo.hpp"
+
+namespace clrun {
+
+/// Finds the reductions that would be computed many times over, or that a better algorithm answers, computes them once
+/// into tables, and leaves look-ups in their place. Programs of one planner share its tables.
+class Planner {
+ public:
+  explicit Planner(Graph& nodes, TableMemo* memo = nullptr) : graph(nodes), memo_(memo) {}
+
+  Program compile(const Space& space, const Refs& outputs, Faults faults);
+
+  /// The value of a node without free variables.
+  Cell evaluate(Ref node);
+
+  // For the rewrites.
+
+  /// The most cells that one table may have.
+  static constexpr double largest_table = 1 << 28;
+
+  /// The value of `node` at each position of `space`, as longs or doubles.
+  Array tabulate(const Space& space, Ref node);
+  /// A load of `table` at `index`.
+  Ref look_up(const Array& table, Ref index);
+  /// `node` planned for being evaluated `times` times.
+  Ref plan(Ref node, double times);
+
+  Graph& graph;
+
+ private:
+  Ref plan_arguments(Ref node, double times);
+  Ref plan_reduction(Ref node, double times);
+  Ref rewrite(Ref node, double times);
+  Ref recall(Ref node, double times);
+  Ref hoist(Ref node, double times);
+  Array fill_table(const Space& space, Ref planned);
+
+  TableMemo* memo_;
+  Faults faults_ = Faults::stop;
+  Replacements planned_;
+};
+
+/// The cells of a table.
+inline Cell* cells_of(const Array& table) { return reinterpret_cast<Cell*>(table.data()); }
+
+/// A table of `size` zeros.
+Array make_table(size_t size, bool real);
+
+/// `variables` without `variable`.
+Refs without(Refs variables, Ref variable);
+
+// Each rewrite takes a reduction with no guard that would be evaluated `times` times. It returns what replaces it, or
+// null if it does not apply or would not pay.
+
+/// nth(i, k in 0..N, x[k]): sorts once.
+Ref sort_once(Planner& planner, Ref node, double times);
+/// sum(k in 0..i, x[k]), and any other range over terms that do not move with it: builds a tree of partial results.
+Ref accumulate_once(Planner& planner, Ref node, double times);
+/// count(k in 0..N, x[k] == b): makes one pass, adding each term to its bins.
+Ref tally_once(Planner& planner, Ref node, double times);
+/// sum(k in 0..K, a[i, k] * b[k, j]): calls BLAS, where it is installed.
+Ref multiply_matrices(Planner& planner, Ref node, double times);
+
+}  // namespace clrun

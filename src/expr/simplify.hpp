@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+
+#include "expr/graph.hpp"
+
+// What can be known about integers before any data is read. It removes most index checks and sizes tables.
+namespace clrun {
+
+/// The values that a node can take, from those of its arguments.
+Interval range_of(const Node& node);
+
+/// A simpler node with the same value and the same faults, or null.
+Ref simplified(Graph& graph, const Node& node);
+
+/// end - first, if that is the same whatever the variables are.
+std::optional<int64_t> constant_difference(Ref end, Ref first);
+
+/// Whether `index` grows by 1 with `variable`, leaving clamps and checks aside.
+bool steps_with(Ref index, Ref variable);
+
+}  // namespace clrun
