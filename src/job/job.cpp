@@ -1,0 +1,33 @@
+#include "job/job.hpp"
+
+namespace clrun {
+
+void for_each_step(const Steps& steps, const std::function<void(const Step&)>& visit) {
+  for (const Step& step : steps) {
+    visit(step);
+    std::visit(
+        [&](const auto& action) {
+          if constexpr (requires { action.steps; }) for_each_step(action.steps, visit);
+        },
+        step.action);
+  }
+}
+
+Names files_named_by(const Job& job) {
+  Names files{job.file->path};
+  const auto add_program = [&](const ProgramSpec& program) {
+    for (const Path& source : program.sources) files.push_back(source.path);
+  };
+  const auto add_data = [&](const Initialiser& initialiser) {
+    if (const auto* file = std::get_if<init::File>(&initialiser.how)) files.push_back(file->path);
+  };
+  add_program(job.program);
+  for (const BufferSpec& buffer : job.buffers) add_data(buffer.initialiser);
+  for_each_step(job.steps, [&](const Step& step) {
+    if (const auto* launch = std::get_if<step::Launch>(&step.action)) add_program(launch->program);
+    if (const auto* set = std::get_if<step::Set>(&step.action)) add_data(set->initialiser);
+  });
+  return files;
+}
+
+}  // namespace clrun

@@ -1,0 +1,199 @@
+#pragma once
+
+#include <optional>
+#include <variant>
+
+#include "data/placement.hpp"
+#include "data/sampler.hpp"
+#include "expr/check_syntax.hpp"
+#include "expr/scope.hpp"
+
+// A job as it was written: names are resolved and expressions parsed, but nothing is evaluated.
+namespace clrun {
+
+/// An expression, or a list or an object of such: the contents of an element, a buffer or an argument.
+struct Data {
+  enum class Kind { value, list, object };
+  Kind kind = Kind::value;
+  Location location;
+  std::string name;  ///< Its key in an object.
+  Syntax value;
+  std::vector<Data> items;
+};
+
+/// A path from the working folder, and where the job gave it.
+struct Path {
+  std::string path;
+  Location location;
+};
+
+namespace init {
+struct Poison {};
+struct Uniform {
+  std::optional<Syntax> min, max;
+};
+struct Normal {
+  std::optional<Syntax> mean, stddev;
+};
+struct Pick {
+  std::vector<Syntax> from;
+};
+struct Fill {
+  Data data;
+};
+struct Range {
+  std::optional<Syntax> start, step;
+};
+struct Values {
+  Data data;
+};
+struct Formula {
+  Data data;
+};
+struct File {
+  std::string path;
+};
+}  // namespace init
+
+struct Initialiser {
+  std::variant<init::Poison, init::Uniform, init::Normal, init::Pick, init::Fill, init::Range, init::Values,
+               init::Formula, init::File>
+      how;
+  Location location;
+};
+
+struct BufferSpec {
+  std::string name;
+  Location location;
+  std::optional<Type> type;
+  std::vector<Syntax> shape;  ///< Empty if the initialiser supplies it.
+  Initialiser initialiser;
+  Placement placement;
+  std::optional<Path> save;
+};
+
+struct Define {
+  std::string name;
+  std::string spelling;
+  Location location;
+  std::optional<Syntax> expression;  ///< Set if the spelling may be an expression over params.
+};
+
+/// Kernel text in the job itself.
+struct CodeLines {
+  std::string text;
+  Location location;
+};
+
+struct ProgramSpec {
+  std::vector<Path> sources;
+  std::vector<CodeLines> code;
+  std::vector<Define> defines;
+  Names include_folders;
+  Names options;
+
+  [[nodiscard]] bool is_empty() const { return sources.empty() && code.empty(); }
+};
+
+namespace arg {
+struct Buffer {
+  std::string name;
+  bool cast = false;
+};
+struct Value {
+  Data data;
+  std::optional<Type> type;
+};
+struct Local {
+  Syntax count;
+  std::optional<Type> type;
+};
+struct Null {};
+}  // namespace arg
+
+struct Argument {
+  std::string name;  ///< The parameter that it is for; empty if that goes by position.
+  Location location;
+  std::variant<arg::Buffer, arg::Value, arg::Local, Sampler, arg::Null> what;
+};
+
+struct Step;
+using Steps = std::vector<Step>;
+
+namespace step {
+struct Launch {
+  ProgramSpec program;
+  std::string kernel;  ///< Empty for the program's only one.
+  Location kernel_location;
+  std::vector<Argument> arguments;
+  bool by_position = false;
+  Location arguments_location;
+  std::vector<Syntax> global, local, offset;
+  bool largest_local = false;
+};
+struct Set {
+  std::string buffer;
+  Initialiser initialiser;
+};
+struct Swap {
+  std::string first, second;
+};
+struct For {
+  Syntax ranges;
+  Steps steps;
+};
+struct While {
+  Syntax condition;
+  std::optional<Syntax> limit;
+  Steps steps;
+};
+struct Group {
+  Steps steps;
+};
+struct Expect {
+  std::vector<Check> checks;
+};
+}  // namespace step
+
+struct Step {
+  Location location;
+  std::optional<Syntax> condition;
+  std::variant<step::Launch, step::Set, step::Swap, step::For, step::While, step::Group, step::Expect> action;
+};
+
+struct Param {
+  std::string name;
+  Syntax value;
+};
+
+/// The values that "sweep" or "tune" gives a param, or the two ends that "fuzz" gives it.
+struct Axis {
+  std::string name;
+  std::vector<Syntax> values;
+};
+
+struct Job {
+  std::shared_ptr<const TextFile> file;
+  ProgramSpec program;
+  std::vector<Param> params;
+  std::vector<Function> functions;
+  std::vector<std::pair<std::string, Type>> structs;
+  std::vector<BufferSpec> buffers;
+  Steps steps;
+  std::vector<Check> checks;
+  std::vector<Axis> sweep, tune, fuzz;
+  std::vector<Syntax> constraints;
+  std::optional<Syntax> bytes, flops, seed, timeout;
+  Names requirements;
+};
+
+Job parse_job(const std::shared_ptr<const TextFile>& file);
+Job read_job(const std::string& path);
+
+/// Calls `visit` for every step, nested ones too, in the order in which they are written.
+void for_each_step(const Steps& steps, const std::function<void(const Step&)>& visit);
+
+/// The job file, and the source and data files that it names.
+Names files_named_by(const Job& job);
+
+}  // namespace clrun

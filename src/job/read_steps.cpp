@@ -1,0 +1,81 @@
+#include "job/reader.hpp"
+
+namespace clrun {
+namespace {
+
+using Action = decltype(Step::action);
+
+Syntax read_ranges(const Json& json) { return parse_ranges(json.string(), json.inside()); }
+
+Check read_check(const Json& json) {
+  if (json.kind != Json::Kind::string && json.kind != Json::Kind::object)
+    json.refuse_kind("a check: a string or an object");
+  const Json& that = json.kind == Json::Kind::string ? json : (json.allow(keys::check), json.at("that"));
+  return {parse_claim(that.string(), that.inside()),
+          json.find("for") == nullptr ? std::nullopt : std::optional(read_ranges(json.at("for"))),
+          read_optional(json, "where"),
+          read_optional(json, "repeat"),
+          read_optional(json, "ulp"),
+          read_optional(json, "abs"),
+          read_optional(json, "rel"),
+          read_optional(json, "outliers"),
+          json.find("partial") != nullptr && json.at("partial").boolean()};
+}
+
+step::For read_for(const Json& json, const Job& job, Names loop_variables) {
+  Syntax ranges = read_ranges(json.at("for"));
+  for (const Syntax& range : ranges.children) {
+    if (find_named(job.buffers, range.text) != nullptr || find_named(job.params, range.text) != nullptr ||
+        contains(loop_variables, range.text)) {
+      range.site.refuse("'{}' is already the name of a buffer, a param or an outer loop's variable", range.text);
+    }
+    loop_variables.push_back(range.text);
+  }
+  return {std::move(ranges), read_steps(json.at("steps"), job, loop_variables)};
+}
+
+step::Swap read_swap(const Json& json, const Job& job) {
+  if (json.list().size() != 2) json.location.refuse("\"swap\" takes the names of two buffers");
+  step::Swap swap{read_buffer_name(json.items[0], job), read_buffer_name(json.items[1], job)};
+  if (swap.first == swap.second) json.location.refuse("this swaps {} with itself", swap.first);
+  return swap;
+}
+
+Action read_action(const Json& json, const Job& job, const Names& loop_variables) {
+  // The key that says what a step is decides which others it may have.
+  const auto is = [&](const std::string& key, const Names& others) {
+    if (json.find(key) != nullptr) json.allow(joined({{key, "if", "description"}, others}));
+    return json.find(key) != nullptr;
+  };
+  json.allow(joined({{"if", "description", "set", "swap", "for", "while", "limit", "steps", "expect"},
+                     keys::launch,
+                     keys::program,
+                     keys::initialiser}));
+  if (is("set", keys::initialiser)) return step::Set{read_buffer_name(json.at("set"), job), read_initialiser(json)};
+  if (is("swap", {})) return read_swap(json.at("swap"), job);
+  if (is("for", {"steps"})) return read_for(json, job, loop_variables);
+  if (is("while", {"limit", "steps"}))
+    return step::While{read_expression(json.at("while")), read_optional(json, "limit"),
+                       read_steps(json.at("steps"), job, loop_variables)};
+  if (is("steps", {})) return step::Group{read_steps(json.at("steps"), job, loop_variables)};
+  if (is("expect", {})) return step::Expect{read_checks(json.at("expect"))};
+  json.allow(joined({{"if", "description"}, keys::launch, keys::program}));
+  return read_launch(json, read_program(json, job.program), job);
+}
+
+}  // namespace
+
+std::vector<Check> read_checks(const Json& json) {
+  std::vector<Check> checks;
+  for (const Json& item : json.one_or_many()) checks.push_back(read_check(item));
+  return checks;
+}
+
+Steps read_steps(const Json& json, const Job& job, const Names& loop_variables) {
+  Steps steps;
+  for (const Json& item : json.list())
+    steps.push_back({item.location, read_optional(item, "if"), read_action(item, job, loop_variables)});
+  return steps;
+}
+
+}  // namespace clrun

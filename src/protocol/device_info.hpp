@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "base/text.hpp"
+
+namespace clrun {
+
+struct DeviceInfo {
+  size_t index = 0;  ///< Over all platforms.
+  std::string name;
+  std::string type;  ///< "gpu", "cpu", "accelerator" or "other".
+  std::string platform;
+  std::string platform_version;
+  std::string version;
+  std::string driver;
+  uint64_t compute_units = 0;
+  uint64_t clock_mhz = 0;
+  uint64_t memory = 0;
+  uint64_t largest_buffer = 0;
+  uint64_t local_memory = 0;
+  uint64_t constant_memory = 0;
+  uint64_t cache = 0;
+  uint64_t largest_group = 0;
+  std::vector<size_t> largest_group_extents;
+  bool images = false;
+  Names extensions;
+
+  [[nodiscard]] bool is_cpu() const { return type == "cpu"; }
+  [[nodiscard]] bool has(std::string_view requirement) const {
+    return requirement == "images" ? images : contains(extensions, requirement);
+  }
+};
+
+/// The devices that a --device value means, best first. An empty one means any, GPUs first.
+std::vector<DeviceInfo> devices_matching(const std::vector<DeviceInfo>& devices, std::string_view selector);
+
+/// Like devices_matching(), but finding none is an error that lists what there is.
+std::vector<DeviceInfo> require_devices(const std::vector<DeviceInfo>& devices, std::string_view selector);
+
+}  // namespace clrun

@@ -1,0 +1,213 @@
+#include "protocol/encoding.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "base/files.hpp"
+#include "base/limits.hpp"
+#include "protocol/fields.hpp"
+
+namespace clrun {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+enum class Audience { user, process };
+
+template <class Value>
+constexpr bool is_plain =
+    std::is_arithmetic_v<Value> || std::is_same_v<Value, Task> || std::is_same_v<Value, std::string>;
+
+template <class Value>
+Json encode(const Value& value, Audience audience);
+template <class Value>
+void decode(const Json& json, Value& value);
+
+/// Writes the fields of one struct. A field is left out if it is as in `blank`, which is the same struct when new.
+struct Writer {
+  Audience audience;
+  const Json* blank;
+  Json json = Json::object();
+
+  Writer& always(const char* name, const auto& value) {
+    json[name] = encode(value, audience);
+    return *this;
+  }
+  Writer& operator()(const char* name, const auto& value) {
+    Json encoded = encode(value, audience);
+    if (blank == nullptr || encoded != blank->at(name)) json[name] = std::move(encoded);
+    return *this;
+  }
+  Writer& internal(const char* name, const auto& value) {
+    return audience == Audience::process ? (*this)(name, value) : *this;
+  }
+};
+
+struct Reader {
+  const Json& json;
+
+  Reader& operator()(const char* name, auto& value) {
+    if (const auto found = json.find(name); found != json.end()) decode(*found, value);
+    return *this;
+  }
+  Reader& always(const char* name, auto& value) { return (*this)(name, value); }
+  Reader& internal(const char* name, auto& value) { return (*this)(name, value); }
+};
+
+template <class Value>
+Json encode_fields(const Value& value, Audience audience, const Json* blank) {
+  Writer writer{audience, blank};
+  fields(writer, const_cast<Value&>(value));  // One list of fields serves reading and writing.
+  return std::move(writer.json);
+}
+
+/// For users, params are an object of numbers. Between processes their spelling must not change.
+Json encode_settings(const Settings& settings, Audience audience) {
+  Json json = Json::object();
+  for (const Setting& setting : settings) {
+    const Json parsed = audience == Audience::user ? Json::parse(setting.value, nullptr, false) : Json();
+    json[setting.name] = parsed.is_number() || parsed.is_array() ? parsed : Json(setting.value);
+  }
+  return json;
+}
+
+template <class Value>
+Json encode(const Value& value, Audience audience) {
+  if constexpr (is_plain<Value>) {
+    return value;
+  } else if constexpr (std::is_same_v<Value, Status>) {
+    return name_of(value);
+  } else if constexpr (std::is_same_v<Value, Settings>) {
+    return encode_settings(value, audience);
+  } else if constexpr (std::is_same_v<Value, std::vector<uint8_t>>) {
+    return Json::binary(value);
+  } else if constexpr (requires { value.begin(); }) {
+    Json list = Json::array();
+    for (const auto& item : value) list.push_back(encode(item, audience));
+    return list;
+  } else {
+    static const Json blank = encode_fields(Value{}, Audience::process, nullptr);
+    return encode_fields(value, audience, &blank);
+  }
+}
+
+template <class Value>
+void decode(const Json& json, Value& value) {
+  if constexpr (is_plain<Value>) {
+    // JSON writes an infinity as null.
+    if (!json.is_null()) json.get_to(value);
+  } else if constexpr (std::is_same_v<Value, Status>) {
+    value = status_named(json.get<std::string>());
+  } else if constexpr (std::is_same_v<Value, Settings>) {
+    for (const auto& [name, item] : json.get_ref<const Json::object_t&>())
+      value.push_back({name, item.is_string() ? item.template get<std::string>() : item.dump()});
+  } else if constexpr (std::is_same_v<Value, std::vector<uint8_t>>) {
+    value = json.get_binary();
+  } else if constexpr (requires { value.begin(); }) {
+    for (const Json& item : json.get_ref<const Json::array_t&>()) decode(item, value.emplace_back());
+  } else {
+    Reader reader{json};
+    fields(reader, value);
+  }
+}
+
+std::string text_of(const Json& json, int indent = 2) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+std::string_view t4_invalidity(Status status) {
+  switch (status) {
+    case Status::passed: return "correct";
+    case Status::failed: return "correctness";
+    case Status::build_error: return "compile";
+    case Status::timeout: return "timeout";
+    case Status::invalid: return "constraints";
+    default: return "runtime";
+  }
+}
+
+}  // namespace
+
+template <class Value>
+std::string pack(const Value& value) {
+  std::string bytes;
+  Json::to_msgpack(encode(value, Audience::process), bytes);
+  return bytes;
+}
+
+template <class Value>
+Value unpack(std::string_view bytes) {
+  try {
+    Value value;
+    decode(Json::from_msgpack(bytes.data(), bytes.data() + bytes.size()), value);
+    return value;
+  } catch (const Json::exception& error) {
+    raise(Status::error, "a message between clrun's processes is damaged: {}", error.what());
+  }
+}
+
+template std::string pack(const Request&);
+template std::string pack(const Reply&);
+template std::string pack(const Variant&);
+template std::string pack(const std::vector<Signature>&);
+template Request unpack(std::string_view);
+template Reply unpack(std::string_view);
+template Variant unpack(std::string_view);
+template std::vector<Signature> unpack(std::string_view);
+
+std::string report_json(const Report& report) { return text_of(encode(report, Audience::user)) + "\n"; }
+
+std::string devices_json(const std::vector<DeviceInfo>& devices) {
+  return text_of({{"version", Report::current_version}, {"devices", encode(devices, Audience::user)}}) + "\n";
+}
+
+std::string t4_json(const Tuning& tuning) {
+  Json results = Json::array();
+  for (const Variant& variant : tuning.variants) {
+    Json runtimes = Json::array();
+    for (const double seconds : variant.timing.quantiles) runtimes.push_back(1e3 * seconds);
+    Json measurements = Json::array();
+    const bool passed = variant.status == Status::passed;
+    if (passed) measurements.push_back({{"name", "time"}, {"value", 1e3 * variant.timing.median}, {"unit", "ms"}});
+    results.push_back({{"configuration", encode(variant.params, Audience::user)},
+                       {"times", {{"compilation_time", 1e3 * variant.build_seconds}, {"runtimes", runtimes}}},
+                       {"invalidity", t4_invalidity(variant.status)},
+                       {"correctness", passed ? 1 : 0},
+                       {"measurements", measurements},
+                       {"objectives", Json::array({"time"})}});
+  }
+  return text_of({{"schema_version", "1.0.0"},
+                  {"metadata", {{"timeunit", "milliseconds"}, {"job", tuning.job}, {"device", tuning.device}}},
+                  {"results", results}}) +
+         "\n";
+}
+
+Report read_report(const std::string& path) {
+  const std::string text = read_text(path, limits::buffer_bytes);
+  Report report;
+  try {
+    const Json json = Json::parse(text);
+    if (!json.contains("results") || !json.contains("version")) refuse("it has no \"version\" and \"results\"");
+    if (json["version"] > Report::current_version)
+      refuse("it has version {}, and this clrun reads version {}", json["version"].dump(), Report::current_version);
+    decode(json, report);
+  } catch (const std::exception& error) {
+    refuse("{} cannot be read as a JSON report of clrun: {}", path, error.what());
+  }
+  return report;
+}
+
+bool is_own_output(std::string_view text) {
+  if (text.find("\"results\"") == std::string_view::npos && text.find("\"devices\"") == std::string_view::npos &&
+      text.find("\"$defs\"") == std::string_view::npos)
+    return false;
+  const Json json = Json::parse(
+      text.data(), text.data() + text.size(), [](int depth, Json::parse_event_t, Json&) { return depth < 2; }, false);
+  return json.contains("$defs") || ((json.contains("version") || json.contains("schema_version")) &&
+                                    (json.contains("results") || json.contains("devices")));
+}
+
+std::string json_quoted(std::string_view text) { return text_of(text, -1); }
+
+std::string valid_utf8(std::string_view text) { return Json::parse(json_quoted(text)); }
+
+}  // namespace clrun

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "protocol/report.hpp"
+#include "protocol/request.hpp"
+
+// The JSON form of the protocol's values. Between processes it travels as MessagePack, which keeps any bytes and any
+// double.
+namespace clrun {
+
+// For Request, Reply, Variant and std::vector<Signature>.
+template <class Value>
+std::string pack(const Value& value);
+template <class Value>
+Value unpack(std::string_view bytes);
+
+std::string report_json(const Report& report);
+std::string devices_json(const std::vector<DeviceInfo>& devices);
+/// A tuning in the T4 results format of the autotuning community.
+std::string t4_json(const Tuning& tuning);
+
+/// Reads a report that this or an earlier release wrote.
+Report read_report(const std::string& path);
+
+/// Whether a text is a report or another JSON file that clrun wrote, and so is no job.
+bool is_own_output(std::string_view text);
+
+/// A JSON string literal.
+std::string json_quoted(std::string_view text);
+
+/// `text` with a replacement character for whatever is not UTF-8.
+std::string valid_utf8(std::string_view text);
+
+}  // namespace clrun

@@ -1,0 +1,83 @@
+#pragma once
+
+#include "protocol/report.hpp"
+#include "protocol/request.hpp"
+
+// The name that each field has in JSON. `always` fields are always written; the others only if they are not as in a
+// new value. Reports are stored by users, so the names under Report must not change.
+namespace clrun {
+
+// clang-format off
+void fields(auto& io, Mismatch& v) {
+  io.always("element", v.element)("got", v.got)("wanted", v.wanted)("allowed", v.allowed)("inputs", v.inputs);
+}
+void fields(auto& io, Picture& v) { io("width", v.width)("height", v.height)("pixels", v.pixels)("wrong", v.wrong); }
+void fields(auto& io, CheckResult& v) {
+  io.always("that", v.that).always("place", v.place).always("passed", v.passed).always("compared", v.compared)
+    .always("wrong", v.wrong).always("largest_error", v.largest_error)("unwritten", v.unwritten)("when", v.when)
+    ("mismatches", v.mismatches)("diagnosis", v.diagnosis)("notes", v.notes)("warnings", v.warnings)("map", v.map)
+    .internal("picture", v.picture);
+}
+void fields(auto& io, Timing& v) {
+  io("samples", v.samples)("median", v.median)("lower_quartile", v.lower_quartile)("upper_quartile", v.upper_quartile)
+    ("minimum", v.minimum)("noise", v.noise)("quantiles", v.quantiles);
+}
+void fields(auto& io, LaunchResult& v) {
+  io.always("kernel", v.kernel).always("global", v.global)("local", v.local).always("count", v.count)
+    .always("seconds", v.seconds)("timing", v.timing);
+}
+void fields(auto& io, Ceiling& v) { io("bytes_per_second", v.bytes_per_second)("flops_per_second", v.flops_per_second); }
+void fields(auto& io, BenchResult& v) {
+  io("timing", v.timing)("bytes", v.bytes)("flops", v.flops)("ceiling", v.ceiling)("build_seconds", v.build_seconds)
+    ("transfer_seconds", v.transfer_seconds)("comparison", v.comparison);
+}
+void fields(auto& io, Stage& v) { io.always("name", v.name).always("seconds", v.seconds); }
+void fields(auto& io, Result& v) {
+  io.always("job", v.job).always("device", v.device).always("params", v.params).always("status", v.status)
+    ("message", v.message).always("checks", v.checks)("launches", v.launches)("varied", v.varied).always("seed", v.seed)
+    ("warnings", v.warnings)("printed", v.printed)("output", v.output)("vacuous", v.vacuous)("command", v.command)
+    ("case_number", v.case_number)("case_count", v.case_count)("number", v.number)("column", v.column)
+    ("bench", v.bench).always("seconds", v.seconds)
+    ("stages", v.stages)("peak_memory", v.peak_memory).internal("files", v.files);
+}
+void fields(auto& io, Variant& v) {
+  io.always("params", v.params).always("status", v.status)("reason", v.reason)("timing", v.timing)("build_seconds", v.build_seconds);
+}
+void fields(auto& io, Tuning& v) {
+  io.always("job", v.job).always("device", v.device).always("params", v.params)("seconds", v.seconds)
+    ("own_seconds", v.own_seconds)("flops", v.flops)("bytes", v.bytes)("options", v.options)("ties", v.ties)("space", v.space)
+    ("search_seconds", v.search_seconds)("variants", v.variants);
+}
+void fields(auto& io, Report& v) {
+  io.always("version", v.version).always("results", v.results)("best", v.best)("shard", v.shard)("shards", v.shards)
+    ("suite", v.suite)("interrupted", v.interrupted);
+}
+
+void fields(auto& io, DeviceInfo& v) {
+  io.always("index", v.index).always("name", v.name).always("type", v.type).always("platform", v.platform)
+    ("platform_version", v.platform_version)("version", v.version)("driver", v.driver)("compute_units", v.compute_units)
+    ("clock_mhz", v.clock_mhz)("memory", v.memory)("largest_buffer", v.largest_buffer)("local_memory", v.local_memory)
+    ("constant_memory", v.constant_memory)("cache", v.cache)("largest_group", v.largest_group)
+    ("largest_group_extents", v.largest_group_extents).always("images", v.images).always("extensions", v.extensions);
+}
+void fields(auto& io, Parameter& v) { io("name", v.name)("type", v.type)("space", v.space)("read_only", v.read_only)("number_type", v.number_type)("size", v.size); }
+void fields(auto& io, Signature& v) { io("name", v.name)("parameters", v.parameters); }
+void fields(auto& io, BenchSettings& v) {
+  io("enabled", v.enabled)("cold", v.cold)("seconds", v.seconds)("hopeless_above", v.hopeless_above)("lock", v.lock);
+}
+void fields(auto& io, ViewSettings& v) {
+  io("buffer", v.buffer)("frames", v.frames)("record", v.record)("window", v.window)("watch", v.watch);
+}
+void fields(auto& io, RunSettings& v) {
+  io("validate", v.validate)("guards", v.guards)("cache", v.cache)("edges", v.edges)("sanitize", v.sanitize)
+    ("pictures", v.pictures)("searching", v.searching)("verbose", v.verbose)("print", v.print)("save", v.save)("local", v.local)
+    ("bench", v.bench)("view", v.view);
+}
+void fields(auto& io, Request& v) {
+  io("task", v.task)("device", v.device)("job_path", v.job_path)("job_text", v.job_text)("overrides", v.overrides)
+    ("seed", v.seed)("timeout", v.timeout)("launch_timeout", v.launch_timeout)("settings", v.settings);
+}
+void fields(auto& io, Reply& v) { io("result", v.result)("devices", v.devices)("kernels", v.kernels)("spoilt", v.spoilt); }
+// clang-format on
+
+}  // namespace clrun

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "protocol/result.hpp"
+
+namespace clrun {
+
+/// One point of a tuning space, and how it fared.
+struct Variant {
+  Settings params;
+  Status status = Status::passed;
+  std::string reason;  ///< Why it cannot win, in a line.
+  Timing timing;
+  double build_seconds = 0;
+};
+
+/// The tuning of one job on one kind of device.
+struct Tuning {
+  std::string job;
+  std::string device;
+  Settings params;  ///< The best; empty if no variant passed.
+  double seconds = 0;
+  double own_seconds = 0;  ///< With the job's own params; 0 if they did not pass.
+  double flops = 0;
+  double bytes = 0;
+  std::string options;        ///< What to add to a command line to get the best.
+  std::vector<Variant> ties;  ///< Finalists that could not be told from the best.
+  size_t space = 0;
+  double search_seconds = 0;
+  std::vector<Variant> variants;
+};
+
+/// Everything that one command found.
+struct Report {
+  static constexpr uint64_t current_version = 1;
+
+  uint64_t version = current_version;
+  std::vector<Result> results;
+  std::vector<Tuning> best;
+  size_t shard = 0;  ///< From 1; with `shards`, the part of a suite that this is.
+  size_t shards = 0;
+  std::string suite;  ///< Tells shards of the same cases from those of others.
+  bool interrupted = false;
+};
+
+}  // namespace clrun

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "protocol/device_info.hpp"
+#include "protocol/result.hpp"
+#include "protocol/signature.hpp"
+
+namespace clrun {
+
+enum class Task { run_case, list_devices, describe_program };
+
+/// How to time a case once it has passed.
+struct BenchSettings {
+  bool enabled = false;
+  bool cold = false;
+  double seconds = 2;         ///< The budget for sampling.
+  double hopeless_above = 0;  ///< If not 0, sampling stops as soon as the case is seen to be slower than this.
+  std::string lock;           ///< A file that workers lock, so that none is busy while another is timing.
+};
+
+/// How to show a case frame by frame.
+struct ViewSettings {
+  std::string buffer;
+  uint64_t frames = 0;  ///< 0 for as long as the window is open.
+  std::string record;   ///< A folder for the frames.
+  bool window = false;
+  bool watch = false;
+};
+
+/// What a case is run with, beyond its job.
+struct RunSettings {
+  bool validate = false;
+  bool guards = true;
+  bool cache = true;
+  bool edges = false;
+  bool sanitize = false;
+  bool pictures = false;
+  /// For searches: what a failure is like does not matter, and references are kept from case to case.
+  bool searching = false;
+  bool verbose = false;
+  Names print;
+  Settings save;
+  std::vector<size_t> local;  ///< Replaces the local size of every launch.
+  BenchSettings bench;
+  ViewSettings view;
+};
+
+/// One piece of work for a worker. It names no process and holds no bulk data, so it can go to any machine.
+struct Request {
+  Task task = Task::run_case;
+  std::string device;
+  std::string job_path;
+  std::string job_text;
+  Settings overrides;
+  uint64_t seed = 0;
+  double timeout = 60;
+  double launch_timeout = 60;
+  RunSettings settings;
+};
+
+struct Reply {
+  Result result;
+  std::vector<DeviceInfo> devices;
+  std::vector<Signature> kernels;
+  /// A kernel may have damaged the worker, so it must not be used again.
+  bool spoilt = false;
+};
+
+}  // namespace clrun

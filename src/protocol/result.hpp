@@ -1,0 +1,133 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+namespace clrun {
+
+/// A param and its value, spelt as a literal.
+struct Setting {
+  std::string name;
+  std::string value;
+  bool operator==(const Setting&) const = default;
+};
+using Settings = std::vector<Setting>;
+
+/// One wrong value, as text.
+struct Mismatch {
+  std::string element;
+  std::string got;
+  std::string wanted;
+  std::string allowed;
+  Names inputs;  ///< What the reference read, as "x[3] = 0.5".
+};
+
+/// A 2-D result, scaled down if it is large.
+struct Picture {
+  size_t width = 0;
+  size_t height = 0;
+  std::vector<uint8_t> pixels;  ///< RGBA.
+  std::vector<uint8_t> wrong;   ///< For each pixel, how much of it is wrong: 0 to 255.
+};
+
+/// One check of a job, added up over the times that it ran.
+struct CheckResult {
+  std::string that;
+  std::string place;
+  bool passed = true;
+  uint64_t compared = 0;
+  uint64_t wrong = 0;
+  uint64_t unwritten = 0;
+  double largest_error = 0;
+  std::string when;  ///< The loop variables at the failure, as "t = 3".
+  std::vector<Mismatch> mismatches;
+  std::string diagnosis;
+  Names notes;
+  Names warnings;
+  Names map;
+  Picture picture;
+  uint64_t fingerprint = 0;  ///< Of the wrong values, to tell whether another run gives the same.
+};
+
+/// Repeated measurements of one duration, in seconds.
+struct Timing {
+  size_t samples = 0;
+  double median = 0;
+  double lower_quartile = 0;
+  double upper_quartile = 0;
+  double minimum = 0;
+  double noise = 0;               ///< The distance between the quartiles over the median.
+  std::vector<double> quantiles;  ///< Evenly spaced from the fastest to the slowest, for drawing.
+};
+
+/// One launch of a job, added up over the times that it ran. The ranges are those of the last.
+struct LaunchResult {
+  std::string kernel;
+  std::vector<size_t> global;
+  std::vector<size_t> local;  ///< Empty if the driver chose.
+  uint64_t count = 0;
+  double seconds = 0;
+  Timing timing;
+};
+
+/// What a device can do at best, as measured.
+struct Ceiling {
+  double bytes_per_second = 0;
+  double flops_per_second = 0;
+};
+
+struct BenchResult {
+  Timing timing;  ///< Of all the launches of one run together.
+  double bytes = 0;
+  double flops = 0;
+  Ceiling ceiling;
+  double build_seconds = 0;
+  double transfer_seconds = 0;
+  std::string comparison;  ///< With a baseline, in words.
+};
+
+/// Where a case's time went.
+struct Stage {
+  std::string name;
+  double seconds = 0;
+};
+
+/// What came of one case on one device.
+struct Result {
+  std::string job;
+  std::string device;
+  Settings params;
+  Settings varied;  ///< The params that tell this case from the job as written.
+  uint64_t seed = 0;
+  Status status = Status::passed;
+  std::string message;  ///< Why it did not pass, unless a check says that.
+  std::vector<LaunchResult> launches;
+  std::vector<CheckResult> checks;
+  Names warnings;
+  Names printed;           ///< Buffers that were asked for.
+  std::string output;      ///< What kernels printed.
+  bool vacuous = false;    ///< The checks hold without the kernel.
+  std::string command;     ///< Repeats the case.
+  size_t case_number = 0;  ///< With `case_count`, its place among the cases of its job on this device.
+  size_t case_count = 1;
+  size_t number = 0;  ///< Its place among all cases of the command, before any were left to other shards.
+  size_t column = 0;  ///< Under --device all, 1 more than the index of its device.
+  BenchResult bench;
+  double seconds = 0;
+  std::vector<Stage> stages;
+  uint64_t peak_memory = 0;
+  Names files;  ///< Every file that the case read.
+
+  [[nodiscard]] bool is_good() const { return status == Status::passed || status == Status::skipped; }
+};
+
+/// "N=1000, TILE=16"
+inline std::string settings_text(const Settings& settings, std::string_view separator = ", ") {
+  return join(settings, separator, [](const Setting& setting) { return setting.name + "=" + setting.value; });
+}
+
+}  // namespace clrun
