@@ -1,0 +1,112 @@
+#include "device/device.hpp"
+
+#include "device/opencl.hpp"
+
+namespace clrun {
+namespace {
+
+std::vector<cl::Device> all_devices() {
+  // With no driver, or no device behind one, these calls throw.
+  std::vector<cl::Platform> platforms;
+  std::vector<cl::Device> all;
+  try {
+    cl::Platform::get(&platforms);
+  } catch (const cl::Error&) {
+    return all;
+  }
+  for (const cl::Platform& platform : platforms) {
+    try {
+      std::vector<cl::Device> devices;
+      platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
+      all.insert(all.end(), devices.begin(), devices.end());
+    } catch (const cl::Error&) {
+      continue;
+    }
+  }
+  return all;
+}
+
+std::string type_name(cl_device_type type) {
+  // Oclgrind claims every type, and runs on the CPU.
+  if ((type & CL_DEVICE_TYPE_CPU) != 0) return "cpu";
+  if ((type & CL_DEVICE_TYPE_GPU) != 0) return "gpu";
+  return (type & CL_DEVICE_TYPE_ACCELERATOR) != 0 ? "accelerator" : "other";
+}
+
+std::vector<DeviceInfo> describe(const std::vector<cl::Device>& devices) {
+  std::vector<DeviceInfo> described;
+  for (const cl::Device& device : devices) {
+    const cl::Platform platform(device.getInfo<CL_DEVICE_PLATFORM>());
+    described.push_back({
+        .index = described.size(),
+        .name = std::string(trim(device.getInfo<CL_DEVICE_NAME>())),
+        .type = type_name(device.getInfo<CL_DEVICE_TYPE>()),
+        .platform = platform.getInfo<CL_PLATFORM_NAME>(),
+        .platform_version = platform.getInfo<CL_PLATFORM_VERSION>(),
+        .version = device.getInfo<CL_DEVICE_VERSION>(),
+        .driver = device.getInfo<CL_DRIVER_VERSION>(),
+        .compute_units = device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(),
+        .clock_mhz = device.getInfo<CL_DEVICE_MAX_CLOCK_FREQUENCY>(),
+        .memory = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
+        .largest_buffer = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
+        .local_memory = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(),
+        .constant_memory = device.getInfo<CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE>(),
+        .cache = device.getInfo<CL_DEVICE_GLOBAL_MEM_CACHE_SIZE>(),
+        .largest_group = device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
+        .largest_group_extents = device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>(),
+        .images = device.getInfo<CL_DEVICE_IMAGE_SUPPORT>() == CL_TRUE,
+        .extensions = words_of(device.getInfo<CL_DEVICE_EXTENSIONS>()),
+    });
+  }
+  return described;
+}
+
+}  // namespace
+
+std::vector<DeviceInfo> list_devices() { return describe(all_devices()); }
+
+Device::Device(std::string_view selector, const std::vector<intptr_t>& sharing) {
+  const std::vector<cl::Device> devices = all_devices();
+  info_ = require_devices(describe(devices), selector).front();
+  const cl::Device& device = devices[info_.index];
+  std::vector<cl_context_properties> properties = sharing;
+  properties.insert(properties.end(),
+                    {CL_CONTEXT_PLATFORM,
+                     reinterpret_cast<cl_context_properties>(cl::Platform(device.getInfo<CL_DEVICE_PLATFORM>())()), 0});
+  handles_ = std::make_unique<Handles>(device, properties.data());
+}
+
+Device::~Device() = default;
+
+std::string Device::identity() const {
+  return join({info_.platform_version, info_.name, info_.version, info_.driver, ""}, "\n");
+}
+
+Device::Handles::Handles(const cl::Device& opened, const cl_context_properties* properties)
+    : device(opened), context(opened, properties), queue(context, opened, CL_QUEUE_PROFILING_ENABLE) {}
+
+Device::Handles::~Handles() {
+  for (const auto& lent : staging) clEnqueueUnmapMemObject(queue(), lent->buffer(), lent->data, 0, nullptr, nullptr);
+  clFinish(queue());
+}
+
+std::shared_ptr<Staging> Device::Handles::lend_staging() {
+  for (const auto& lent : staging) {
+    if (lent.use_count() > 1) continue;
+    if (lent->transfer() != nullptr) lent->transfer.wait();
+    return lent;
+  }
+  const cl::Buffer buffer(context, CL_MEM_ALLOC_HOST_PTR, Staging::size);
+  void* data = queue.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0, Staging::size);
+  return staging.emplace_back(std::make_shared<Staging>(Staging{buffer, static_cast<std::byte*>(data), {}}));
+}
+
+double wait_for(const cl::Event& event) {
+  event.wait();
+  if (const cl_int status = event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>(); status < 0)
+    throw cl::Error(status, "the command's event");
+  return 1e-9 * static_cast<double>(event.getProfilingInfo<CL_PROFILING_COMMAND_END>() -
+                                    event.getProfilingInfo<CL_PROFILING_COMMAND_START>());
+}
+
+}  // namespace clrun

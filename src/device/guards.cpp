@@ -1,0 +1,57 @@
+#include "device/guards.hpp"
+
+#include <algorithm>
+
+#include "base/hash.hpp"
+
+namespace clrun {
+namespace {
+
+/// No two buffers get the same bytes, so that a copy which overruns both shows. None is 0 or 255, which kernels often
+/// write. Read as floats they are ordinary numbers of similar size, which any arithmetic changes and which spoil any
+/// result.
+std::vector<uint8_t> new_pattern(size_t before, size_t inside, size_t total) {
+  static uint64_t patterns_made = 0;
+  const uint64_t key = mix(0, patterns_made++);
+  std::vector<uint8_t> pattern(total - inside);
+  for (size_t i = 0; i < pattern.size(); ++i) {
+    const bool exponent = (i < before ? i : i + inside) % 4 == 3;
+    pattern[i] = static_cast<uint8_t>(exponent ? 0xC5 + mix(key, i) % 2 : 0x81 + mix(key, i) % 0x7D);
+  }
+  return pattern;
+}
+
+}  // namespace
+
+Guards::Guards(cl::CommandQueue queue, cl::Buffer buffer, size_t before, size_t inside, size_t total)
+    : queue_(std::move(queue)),
+      buffer_(std::move(buffer)),
+      before_(before),
+      inside_(inside),
+      pattern_(new_pattern(before, inside, total)),
+      found_(pattern_.size()) {
+  queue_.enqueueWriteBuffer(buffer_, CL_FALSE, 0, before_, pattern_.data());
+  queue_.enqueueWriteBuffer(buffer_, CL_FALSE, before_ + inside_, pattern_.size() - before_, &pattern_[before_]);
+}
+
+Guards::~Guards() { clFinish(queue_()); }
+
+void Guards::request() {
+  queue_.enqueueReadBuffer(buffer_, CL_FALSE, 0, before_, found_.data());
+  queue_.enqueueReadBuffer(buffer_, CL_FALSE, before_ + inside_, found_.size() - before_, &found_[before_]);
+}
+
+std::optional<Overrun> Guards::overrun() {
+  queue_.finish();
+  if (found_ == pattern_) return std::nullopt;
+  const auto first = static_cast<size_t>(std::ranges::mismatch(found_, pattern_).in1 - found_.begin());
+  // If both zones were hit, the first is reported.
+  size_t last = (first < before_ ? before_ : found_.size()) - 1;
+  while (found_[last] == pattern_[last]) --last;
+  const auto offset = [&](size_t i) {
+    return static_cast<int64_t>(i < before_ ? i : i + inside_) - static_cast<int64_t>(before_);
+  };
+  return Overrun{offset(first), offset(last)};
+}
+
+}  // namespace clrun

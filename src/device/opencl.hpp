@@ -1,0 +1,52 @@
+#pragma once
+
+// The one header that includes OpenCL. Only this folder's .cpp files may include it.
+
+// Debian 12's bindings do not compile with a later target, and Oclgrind hangs in the 2.0 call for a queue.
+#define CL_HPP_MINIMUM_OPENCL_VERSION 120
+#define CL_HPP_TARGET_OPENCL_VERSION 120
+#define CL_HPP_ENABLE_EXCEPTIONS
+#include <CL/opencl.hpp>
+
+#include "device/device.hpp"
+#include "device/memory.hpp"
+
+namespace clrun {
+
+/// Pinned host memory, through which large transfers run several times faster.
+struct Staging {
+  static constexpr size_t size = size_t{16} << 20;
+
+  cl::Buffer buffer;
+  std::byte* data = nullptr;
+  cl::Event transfer;  ///< The last that used it.
+};
+
+struct Device::Handles {
+  cl::Device device;
+  cl::Context context;
+  cl::CommandQueue queue;
+  std::vector<std::shared_ptr<Staging>> staging;
+
+  Handles(const cl::Device& opened, const cl_context_properties* properties);
+  Handles(const Handles&) = delete;
+  Handles& operator=(const Handles&) = delete;
+  ~Handles();
+
+  /// Staging memory that nobody else holds. Pinning is slow, so it is made once and lent again.
+  std::shared_ptr<Staging> lend_staging();
+};
+
+struct Memory::Handle {
+  cl::Memory argument;  ///< What a kernel is given.
+  cl::Memory whole;     ///< With the guard zones.
+  size_t offset = 0;    ///< Of the elements in `whole`.
+};
+
+/// Waits for a command and returns the seconds that it ran for. Some drivers report its failure only through the event.
+double wait_for(const cl::Event& event);
+
+std::unique_ptr<Memory> allocate_image(Device& device, const Layout& layout, const Placement& placement);
+cl_mem_flags flags_for(Access access);
+
+}  // namespace clrun

@@ -1,0 +1,154 @@
+#include "device/program.hpp"
+
+#include <algorithm>
+
+#include "base/cache.hpp"
+#include "device/opencl.hpp"
+#include "protocol/encoding.hpp"
+
+namespace clrun {
+
+struct DeviceProgram::Handle {
+  cl::Program program;
+};
+
+struct Kernel::Handle {
+  Device::Handles& cl;
+  cl::Kernel kernel;
+  std::vector<cl::Sampler> samplers;
+};
+
+namespace {
+
+std::string space_name(cl_kernel_arg_address_qualifier space) {
+  switch (space) {
+    case CL_KERNEL_ARG_ADDRESS_GLOBAL: return "global";
+    case CL_KERNEL_ARG_ADDRESS_CONSTANT: return "constant";
+    case CL_KERNEL_ARG_ADDRESS_LOCAL: return "local";
+    default: return "private";
+  }
+}
+
+Signature signature_of(const cl::Kernel& kernel) {
+  Signature signature{kernel.getInfo<CL_KERNEL_FUNCTION_NAME>(), {}};
+  for (cl_uint i = 0; i < kernel.getInfo<CL_KERNEL_NUM_ARGS>(); ++i) {
+    Parameter parameter{kernel.getArgInfo<CL_KERNEL_ARG_NAME>(i),
+                        kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(i),
+                        space_name(kernel.getArgInfo<CL_KERNEL_ARG_ADDRESS_QUALIFIER>(i)),
+                        false,
+                        "",
+                        0};
+    parameter.read_only =
+        parameter.is_image() ? kernel.getArgInfo<CL_KERNEL_ARG_ACCESS_QUALIFIER>(i) == CL_KERNEL_ARG_ACCESS_READ_ONLY
+                             : parameter.space == "constant" ||
+                                   (kernel.getArgInfo<CL_KERNEL_ARG_TYPE_QUALIFIER>(i) & CL_KERNEL_ARG_TYPE_CONST) != 0;
+    signature.parameters.push_back(parameter);
+  }
+  return signature;
+}
+
+cl::NDRange range_of(const Shape& extents) {
+  switch (extents.size()) {
+    case 0: return cl::NullRange;
+    case 1: return {extents[0]};
+    case 2: return {extents[0], extents[1]};
+    default: return {extents[0], extents[1], extents[2]};
+  }
+}
+
+}  // namespace
+
+DeviceProgram::DeviceProgram(Device& device, const std::string& text, const std::string& options, bool cache)
+    : device_(device), options_("-cl-kernel-arg-info " + options), handle_(std::make_unique<Handle>()) {
+  const std::string key = join({device.identity(), options_, text}, "\n");
+  if (const auto entry = cache ? cache::read("programs", key) : std::nullopt; entry && load(*entry)) return;
+  build(text);
+  if (cache && !kernels_.empty()) cache::write("programs", key, cache_entry());
+}
+
+DeviceProgram::~DeviceProgram() = default;
+
+void DeviceProgram::build(const std::string& text) {
+  const Device::Handles& cl = device_.handles();
+  cl::Program& program = handle_->program = cl::Program(cl.context, text);
+  try {
+    program.build({cl.device}, options_.c_str());
+  } catch (const cl::Error& error) {
+    const std::string log(trim(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(cl.device)));
+    const bool log_says_all = error.err() == CL_BUILD_PROGRAM_FAILURE && !log.empty();
+    raise(Status::build_error, "{}", log_says_all ? log : trim(log + "\n" + as_error(std::current_exception()).what()));
+  }
+  const std::string names = program.getInfo<CL_PROGRAM_KERNEL_NAMES>();
+  for (const std::string_view name : split(names, ';')) {
+    if (!name.empty()) kernels_.push_back(signature_of(cl::Kernel(program, std::string(name).c_str())));
+  }
+}
+
+// Some drivers describe no parameters for a program made from a binary, so an entry holds the signatures before it.
+std::string DeviceProgram::cache_entry() const {
+  const std::string signatures = pack(kernels_);
+  const std::vector<unsigned char> binary = handle_->program.getInfo<CL_PROGRAM_BINARIES>().at(0);
+  return fmt::format("{}\n{}", signatures.size(), signatures).append(binary.begin(), binary.end());
+}
+
+bool DeviceProgram::load(std::string_view entry) {
+  const size_t start = entry.find('\n') + 1;
+  const size_t size = std::stoul(std::string(entry.substr(0, start)));
+  const std::string_view binary = entry.substr(start + size);
+  const Device::Handles& cl = device_.handles();
+  try {
+    handle_->program = cl::Program(cl.context, {cl.device}, cl::Program::Binaries{{binary.begin(), binary.end()}});
+    handle_->program.build({cl.device}, options_.c_str());
+  } catch (const cl::Error&) {
+    return false;
+  }
+  kernels_ = unpack<std::vector<Signature>>(entry.substr(start, size));
+  return true;
+}
+
+Kernel DeviceProgram::kernel(const std::string& name) {
+  return Kernel(std::make_shared<Kernel::Handle>(
+      Kernel::Handle{device_.handles(), cl::Kernel(handle_->program, name.c_str()), {}}));
+}
+
+void Kernel::set_memory(size_t index, const Memory* memory) {
+  handle_->kernel.setArg(static_cast<cl_uint>(index), memory == nullptr ? cl::Memory() : memory->handle().argument);
+}
+
+void Kernel::set_value(size_t index, std::span<const std::byte> bytes) {
+  handle_->kernel.setArg(static_cast<cl_uint>(index), bytes.size(), bytes.data());
+}
+
+void Kernel::set_local(size_t index, size_t bytes) {
+  handle_->kernel.setArg(static_cast<cl_uint>(index), cl::Local(bytes));
+}
+
+void Kernel::set_sampler(size_t index, const Sampler& sampler) {
+  handle_->kernel.setArg(static_cast<cl_uint>(index),
+                         handle_->samplers.emplace_back(handle_->cl.context, sampler.normalized, sampler.address.code,
+                                                        sampler.filter.code));
+}
+
+size_t Kernel::largest_group() const {
+  return handle_->kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(handle_->cl.device);
+}
+
+Shape Kernel::required_group() const {
+  const auto extents = handle_->kernel.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(handle_->cl.device);
+  return extents[0] == 0 ? Shape{} : Shape(extents.begin(), extents.end());
+}
+
+size_t Kernel::local_bytes() const {
+  return handle_->kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(handle_->cl.device);
+}
+
+double Kernel::launch(const NdRange& range) {
+  // OpenCL 1.2 calls an empty range an error, and later versions nothing to do.
+  if (std::ranges::find(range.global, 0) != range.global.end()) return 0;
+  cl::Event event;
+  handle_->cl.queue.enqueueNDRangeKernel(handle_->kernel, range_of(range.offset), range_of(range.global),
+                                         range_of(range.local), nullptr, &event);
+  return wait_for(event);
+}
+
+}  // namespace clrun

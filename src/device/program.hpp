@@ -1,0 +1,67 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "data/sampler.hpp"
+#include "device/memory.hpp"
+#include "protocol/signature.hpp"
+
+namespace clrun {
+
+/// An ND-range. An empty `local` leaves it to the driver, and an empty `offset` is 0.
+struct NdRange {
+  Shape global, local, offset;
+};
+
+/// A kernel with the arguments that it has been given so far. Drivers crash on an argument of the wrong kind, so the
+/// caller must have checked each against the signature.
+class Kernel {
+ public:
+  struct Handle;
+  explicit Kernel(std::shared_ptr<Handle> handle) : handle_(std::move(handle)) {}
+
+  /// Null gives a null pointer.
+  void set_memory(size_t index, const Memory* memory);
+  void set_value(size_t index, std::span<const std::byte> bytes);
+  void set_local(size_t index, size_t bytes);
+  void set_sampler(size_t index, const Sampler& sampler);
+
+  [[nodiscard]] size_t largest_group() const;
+  /// Its reqd_work_group_size; empty if it has none.
+  [[nodiscard]] Shape required_group() const;
+  /// The local memory that it needs with its present arguments.
+  [[nodiscard]] size_t local_bytes() const;
+
+  /// Returns the seconds that the device took.
+  double launch(const NdRange& range);
+
+ private:
+  std::shared_ptr<Handle> handle_;
+};
+
+class DeviceProgram {
+ public:
+  /// Builds `text`, or with `cache` loads what an earlier run built. A failure has Status::build_error and the driver's
+  /// log.
+  DeviceProgram(Device& device, const std::string& text, const std::string& options, bool cache);
+  DeviceProgram(const DeviceProgram&) = delete;
+  DeviceProgram& operator=(const DeviceProgram&) = delete;
+  ~DeviceProgram();
+
+  [[nodiscard]] const std::vector<Signature>& kernels() const { return kernels_; }
+  Kernel kernel(const std::string& name);
+
+ private:
+  bool load(std::string_view entry);
+  void build(const std::string& text);
+  [[nodiscard]] std::string cache_entry() const;
+
+  struct Handle;
+  Device& device_;
+  std::string options_;
+  std::unique_ptr<Handle> handle_;
+  std::vector<Signature> kernels_;
+};
+
+}  // namespace clrun

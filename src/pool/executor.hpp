@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+
+#include "protocol/request.hpp"
+
+namespace clrun {
+
+/// Somewhere that requests are carried out, each in a slot of its own. Every request that is started gets a reply, also
+/// when its worker crashes or hangs.
+class Executor {
+ public:
+  struct Finished {
+    size_t slot;
+    Reply reply;
+  };
+
+  Executor() = default;
+  Executor(const Executor&) = delete;
+  Executor& operator=(const Executor&) = delete;
+  virtual ~Executor() = default;
+
+  [[nodiscard]] virtual size_t slots() const = 0;
+  virtual void start(size_t slot, const Request& request) = 0;
+  /// A reply, if one comes within `seconds` and no signal does.
+  virtual std::optional<Finished> wait(double seconds) = 0;
+  /// What a busy slot is doing, in a few words, if that is known.
+  [[nodiscard]] virtual std::string activity(size_t /*slot*/) const { return ""; }
+};
+
+}  // namespace clrun

@@ -1,0 +1,39 @@
+#include "pool/pool.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "pool/interrupt.hpp"
+
+namespace clrun {
+
+void Pool::run(const Source& next, const Sink& take, size_t most_at_once) {
+  constexpr double patience = 0.1;
+  std::vector<std::optional<size_t>> numbers(std::min(executor_.slots(), most_at_once));
+  size_t started = 0;
+  for (;;) {
+    throw_if_interrupted();
+    for (size_t slot = 0; slot < numbers.size(); ++slot) {
+      if (numbers[slot]) continue;
+      const std::optional<Request> request = next();
+      if (!request) break;
+      executor_.start(slot, *request);
+      numbers[slot] = started++;
+    }
+    const auto busy = std::ranges::find_if(numbers, &std::optional<size_t>::has_value);
+    if (busy == numbers.end()) return;
+    if (on_wait) on_wait(executor_.activity(static_cast<size_t>(busy - numbers.begin())));
+    if (std::optional<Executor::Finished> finished = executor_.wait(patience))
+      take(*std::exchange(numbers[finished->slot], std::nullopt), std::move(finished->reply));
+  }
+}
+
+Reply Pool::ask(const Request& request) {
+  std::optional<Request> pending = request;
+  Reply answer;
+  run([&] { return std::exchange(pending, std::nullopt); },
+      [&](size_t /*number*/, Reply reply) { answer = std::move(reply); });
+  return answer;
+}
+
+}  // namespace clrun

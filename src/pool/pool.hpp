@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+
+#include "pool/executor.hpp"
+
+namespace clrun {
+
+/// Keeps an executor's slots busy.
+class Pool {
+ public:
+  /// The next request, or nothing if there is none for now. It is asked again after every reply.
+  using Source = std::function<std::optional<Request>()>;
+  /// Takes the reply to the `number`-th request of this run.
+  using Sink = std::function<void(size_t number, Reply reply)>;
+
+  explicit Pool(Executor& executor) : executor_(executor) {}
+
+  /// Returns when the source has nothing and every reply is in. Throws Interrupted.
+  void run(const Source& next, const Sink& take, size_t most_at_once = SIZE_MAX);
+  Reply ask(const Request& request);
+
+  [[nodiscard]] size_t slots() const { return executor_.slots(); }
+
+  /// Called several times a second while waiting, with what one of the workers is doing.
+  std::function<void(const std::string& activity)> on_wait;
+
+ private:
+  Executor& executor_;
+};
+
+}  // namespace clrun

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/descriptor.hpp"
+#include "protocol/channel.hpp"
+#include "protocol/request.hpp"
+
+namespace clrun {
+
+/// How to start a worker.
+struct WorkerCommand {
+  Names words;
+  Names environment;  ///< NAME=value, for the variables that the user has not set.
+  bool operator==(const WorkerCommand&) const = default;
+};
+
+/// One worker, from its parent's side. It is killed when this is destroyed.
+class WorkerProcess {
+ public:
+  /// Starts it by exec: a child that was only forked hangs once OpenCL or OpenMP has run.
+  explicit WorkerProcess(WorkerCommand command);
+  WorkerProcess(const WorkerProcess&) = delete;
+  WorkerProcess& operator=(const WorkerProcess&) = delete;
+  ~WorkerProcess();
+
+  void send(const Request& request);
+
+  /// What to wait on for news.
+  [[nodiscard]] std::array<int, 3> descriptors() const {
+    return {channel_.get(), output_.pipe.get(), errors_.pipe.get()};
+  }
+  /// The reply, if there is one by now. For a worker that has died or overrun its deadline, one is made up and marked
+  /// spoilt.
+  std::optional<Reply> collect(bool channel_is_ready);
+
+  [[nodiscard]] const WorkerCommand& command() const { return command_; }
+  [[nodiscard]] const Activity& activity() const { return *activity_; }
+
+ private:
+  /// What the worker prints to one stream.
+  struct Capture {
+    Descriptor pipe;
+    std::string text;
+    void drain();
+  };
+
+  /// Kills it if it still runs, and returns its wait status.
+  int stop();
+  Reply reply_for_loss(bool late);
+
+  WorkerCommand command_;
+  pid_t pid_ = 0;
+  Descriptor channel_;
+  Capture output_;
+  Capture errors_;
+  std::shared_ptr<Activity> activity_;
+};
+
+}  // namespace clrun

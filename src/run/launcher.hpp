@@ -1,0 +1,49 @@
+#pragma once
+
+#include <map>
+
+#include "run/arguments.hpp"
+#include "run/session.hpp"
+#include "run/timing_lock.hpp"
+
+namespace clrun {
+
+/// One case on one device: what every part of running it needs.
+struct Context {
+  const Request& request;
+  const Job& job;
+  const Constants& params;
+  Session& session;
+  Stages& stages;
+  TimingLock& lock;
+};
+
+/// Builds and launches the kernels of one run of a case.
+class Launcher {
+ public:
+  Launcher(const Context& context, Buffers& buffers) : context_(context), buffers_(buffers) {}
+
+  std::shared_ptr<BuiltProgram> build(const ProgramSpec& spec, const Constants& constants);
+
+  /// Returns the launch's entry in `launches`. With `inspect_guards`, a write outside a buffer fails the case.
+  const LaunchResult& launch(const step::Launch& launch, const Scope& scope, bool inspect_guards);
+
+  /// One for each launch of the job, in the order in which they first ran.
+  std::vector<LaunchResult> launches;
+  /// Every source that has been read, with its program if that built.
+  std::vector<std::pair<Source, std::shared_ptr<BuiltProgram>>> sources;
+
+ private:
+  void inspect(const std::vector<TakenBuffer>& taken, const LaunchResult& entry, const step::Launch& launch,
+               const Scope& scope);
+
+  const Context& context_;
+  Buffers& buffers_;
+  std::map<std::pair<const ProgramSpec*, std::string>, std::shared_ptr<BuiltProgram>> programs_;
+  std::map<const step::Launch*, size_t> entries_;
+};
+
+/// The loop variables among a scope's constants, as "t = 3".
+std::string loop_variables_text(const Context& context, const Scope& scope);
+
+}  // namespace clrun

@@ -1,0 +1,136 @@
+#include "run/run_case.hpp"
+
+#include <fcntl.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "base/clock.hpp"
+#include "base/files.hpp"
+#include "data/formats.hpp"
+#include "run/bench.hpp"
+#include "run/execution.hpp"
+#include "run/print.hpp"
+#include "run/sanitizer.hpp"
+
+namespace clrun {
+namespace {
+
+/// One run of a case, with what came of it.
+struct Attempt {
+  Attempt(const Context& context, std::shared_ptr<const PoisonLedger> first_run)
+      : ledger{std::move(first_run), {}}, execution(context, ledger) {
+    try {
+      passed = execution.run();
+      if (passed) execution.checker.conclude();
+    } catch (const Error&) {
+      passed = false;
+      failure = std::current_exception();
+    }
+  }
+
+  PoisonLedger ledger;
+  Execution execution;
+  bool passed = false;
+  std::exception_ptr failure;
+};
+
+/// During its life, what kernels print is dropped: they have said it once.
+class Mute {
+ public:
+  Mute() : saved_(dup(STDOUT_FILENO)) { redirect(Descriptor(open("/dev/null", O_WRONLY | O_CLOEXEC))); }
+  Mute(const Mute&) = delete;
+  Mute& operator=(const Mute&) = delete;
+  ~Mute() { redirect(saved_); }
+
+ private:
+  static void redirect(const Descriptor& to) {
+    (void)std::fflush(stdout);
+    dup2(to.get(), STDOUT_FILENO);
+  }
+
+  Descriptor saved_;
+};
+
+/// Runs a case, and again with another poison if some integer still equals the first.
+std::unique_ptr<Attempt> attempt_until_sure(const Context& context) {
+  auto first = std::make_unique<Attempt>(context, nullptr);
+  if (!first->ledger.has_suspects() || context.session.spoilt) return first;
+  const auto first_ledger = std::make_shared<PoisonLedger>(first->ledger);
+  // A failure stands even if the second run passes, so only then is the first kept.
+  if (first->passed) first.reset();
+  const Mute mute;
+  auto second = std::make_unique<Attempt>(context, first_ledger);
+  return first && second->passed ? std::move(first) : std::move(second);
+}
+
+/// Runs a quick failure again, to see whether it is the same each time.
+void look_for_race(const Context& context, double seconds, std::vector<CheckResult>& checks) {
+  constexpr double time_to_spend = 1;
+  constexpr double most_runs = 4;
+  const auto failed = std::ranges::find(checks, false, &CheckResult::passed);
+  if (failed == checks.end()) return;
+  const Mute mute;
+  for (auto runs = static_cast<int>(std::min(most_runs, time_to_spend / seconds)); runs > 0 && !context.session.spoilt;
+       --runs) {
+    const std::vector<CheckResult> again = attempt_until_sure(context)->execution.checker.results;
+    const auto same = std::ranges::find(again, failed->place, &CheckResult::place);
+    if (same != again.end() && same->fingerprint == failed->fingerprint) continue;
+    if (!failed->diagnosis.empty()) failed->notes.push_back("in this run, " + failed->diagnosis);
+    failed->diagnosis =
+        "the result differs from run to run: a race, or a read of memory that nothing wrote; --sanitize finds where";
+    return;
+  }
+}
+
+void deliver_buffers(const Context& context, Execution& execution, Result& result) {
+  const RunSettings& settings = context.request.settings;
+  for (Buffer& buffer : execution.buffers.all()) {
+    Names paths;
+    if (buffer.spec->save && !settings.searching) paths.push_back(buffer.spec->save->path);
+    if (const Setting* asked = find_named(settings.save, buffer.name)) paths.push_back(asked->value);
+    for (const std::string& path : paths) {
+      if (std::ranges::any_of(result.files, [&](const std::string& file) { return same_file(file, path); }))
+        refuse("{} is not saved to {}, which the job reads", buffer.name, path);
+      context.stages.begin(Work::save, path);
+      write_data(path, buffer.storage->layout, execution.buffers.current(buffer)->all());
+    }
+    if (contains(settings.print, buffer.name))
+      result.printed.push_back(buffer_text(buffer.name, *execution.buffers.current(buffer)));
+  }
+}
+
+}  // namespace
+
+void run_case(const Context& context, Result& result) {
+  const RunSettings& settings = context.request.settings;
+  const DeviceInfo& device = context.session.device.info();
+  for (const std::string& requirement : context.job.requirements) {
+    if (!device.has(requirement)) raise(Status::skipped, "the device lacks {}", requirement);
+  }
+  if (device.is_cpu()) context.lock.before_using_device();
+
+  const double start = now();
+  std::unique_ptr<Attempt> attempt = attempt_until_sure(context);
+  Execution& execution = attempt->execution;
+  result.launches = execution.launcher.launches;
+  result.checks = execution.checker.results;
+  for (const auto& [source, program] : execution.launcher.sources)
+    result.files.insert(result.files.end(), source.names.begin(), source.names.end());
+  if (settings.sanitize) report_sanitizer_findings(context, execution);
+  if (attempt->failure) std::rethrow_exception(attempt->failure);
+  result.status = attempt->passed ? Status::passed : Status::failed;
+  result.vacuous = attempt->passed && !result.checks.empty() && execution.checker.is_vacuous();
+  deliver_buffers(context, execution, result);
+
+  if (attempt->passed && settings.bench.enabled) {
+    const Mute mute;
+    bench(context, execution, result);
+  }
+  if (!attempt->passed && !settings.searching && !settings.sanitize) {
+    attempt.reset();
+    look_for_race(context, now() - start - context.stages.spent(Work::build), result.checks);
+  }
+}
+
+}  // namespace clrun

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "expr/table_memo.hpp"
+#include "run/programs.hpp"
+
+namespace clrun {
+
+/// What a worker keeps from one case to the next on one device.
+struct Session {
+  explicit Session(std::string device_selector, const std::vector<intptr_t>& sharing = {})
+      : selector(std::move(device_selector)), device(selector, sharing), programs(device) {}
+
+  std::string selector;
+  Device device;
+  Programs programs;
+  TableMemo references;
+  /// A kernel has written outside its buffers, and may have hit anything.
+  bool spoilt = false;
+};
+
+}  // namespace clrun

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "protocol/channel.hpp"
+#include "protocol/request.hpp"
+
+namespace clrun {
+
+/// The kinds of work in a case. Each piece of one has its own deadline.
+enum class Work { device, build, data, launch, check, save, wait };
+
+/// Tells the parent what the worker is doing and by when that must end, and adds up where the time goes.
+class Stages {
+ public:
+  Stages(Activity& activity, const Request& request) : activity_(activity), request_(request) {}
+
+  /// Ends the present piece of work and begins another. `subject` is what it is about, such as a kernel's name.
+  void begin(Work work, std::string_view subject = {});
+  /// The seconds of the pieces of one kind that have ended.
+  [[nodiscard]] double spent(Work work) const;
+  /// Ends the last piece.
+  std::vector<Stage> finish();
+
+  [[nodiscard]] Activity& activity() const { return activity_; }
+
+ private:
+  Activity& activity_;
+  const Request& request_;
+  std::vector<Stage> stages_;
+  std::string_view current_;
+  double since_ = 0;
+};
+
+}  // namespace clrun
