@@ -8,8 +8,6 @@
 namespace clrun {
 namespace {
 
-constexpr Colour not_a_number{255, 0, 255, 255};
-
 /// One lane of every `step`-th row and column.
 std::vector<double> plane_of(const Layout& layout, const std::byte* data, size_t lane, size_t step) {
   const Leaf& leaf = layout.type().leaves()[lane];
@@ -34,24 +32,37 @@ std::vector<uint8_t> through_ramp(const std::vector<double>& plane) {
   }
   std::vector<uint8_t> pixels(4 * plane.size());
   for (size_t i = 0; i < plane.size(); ++i) {
-    const Colour colour = std::isnan(plane[i]) ? not_a_number : ramp_colour((plane[i] - least) / (greatest - least));
-    std::ranges::copy(colour, &pixels[4 * i]);
+    const double fraction = std::fmin(std::fmax((plane[i] - least) / (greatest - least), 0), 1);
+    std::ranges::copy(
+        ramp()[std::isnan(plane[i]) ? ramp_shades : static_cast<size_t>(std::lrint(fraction * (ramp_shades - 1)))],
+        &pixels[4 * i]);
   }
   return pixels;
 }
 
 }  // namespace
 
-Colour ramp_colour(double fraction) {
-  constexpr std::array<std::array<double, 3>, 5> stops{
-      {{24, 20, 80}, {40, 85, 150}, {30, 150, 140}, {125, 200, 85}, {250, 235, 70}}};
-  const double place = std::fmin(std::fmax(fraction, 0), 1) * (stops.size() - 1);
-  const size_t below = std::min(static_cast<size_t>(place), stops.size() - 2);
-  Colour colour{0, 0, 0, 255};
-  for (size_t i = 0; i < 3; ++i)
-    colour[i] =
-        static_cast<uint8_t>(std::lerp(stops[below][i], stops[below + 1][i], place - static_cast<double>(below)));
-  return colour;
+const std::array<Colour, ramp_shades + 1>& ramp() {
+  static const auto colours = [] {
+    constexpr std::array<std::array<double, 3>, 5> stops{
+        {{24, 20, 80}, {40, 85, 150}, {30, 150, 140}, {125, 200, 85}, {250, 235, 70}}};
+    std::array<Colour, ramp_shades + 1> made{};
+    made.fill({255, 0, 255, 255});
+    for (size_t shade = 0; shade < ramp_shades; ++shade) {
+      const double place = static_cast<double>(shade * (stops.size() - 1)) / (ramp_shades - 1);
+      const size_t below = std::min(static_cast<size_t>(place), stops.size() - 2);
+      for (size_t i = 0; i < 3; ++i)
+        made[shade][i] =
+            static_cast<uint8_t>(std::lerp(stops[below][i], stops[below + 1][i], place - static_cast<double>(below)));
+    }
+    return made;
+  }();
+  return colours;
+}
+
+double full_intensity(Scalar scalar) {
+  if (is_float(scalar)) return 1;
+  return scalar == Scalar::u16 ? 65535 : 255;
 }
 
 bool is_drawable(const Layout& layout) {
@@ -60,10 +71,10 @@ bool is_drawable(const Layout& layout) {
 
 std::vector<uint8_t> draw(const Layout& layout, const std::byte* data, size_t step) {
   const Type& type = layout.type();
-  if (type.length() != 3 && type.length() != 4) return through_ramp(plane_of(layout, data, 0, step));
+  if (!is_colour(type)) return through_ramp(plane_of(layout, data, 0, step));
   const auto* bytes = reinterpret_cast<const uint8_t*>(data);
   if (type.name() == "uchar4" && step == 1) return {bytes, bytes + layout.bytes()};
-  const double scale = is_float(type.scalar()) ? 255 : 1.0 / (type.scalar() == Scalar::u16 ? 257 : 1);
+  const double scale = 255 / full_intensity(type.scalar());
   std::vector<uint8_t> pixels;
   for (size_t lane = 0; lane < type.length(); ++lane) {
     const std::vector<double> plane = plane_of(layout, data, lane, step);

@@ -10,8 +10,13 @@ namespace clrun {
 
 using Colour = std::array<uint8_t, 4>;
 
-/// Dark blue at 0 through green to yellow at 1, growing lighter all the way.
-Colour ramp_colour(double fraction);
+constexpr size_t ramp_shades = 256;
+/// The colours of a scalar: dark blue through green to yellow, growing lighter all the way. A last one is for NaN.
+const std::array<Colour, ramp_shades + 1>& ramp();
+
+inline bool is_colour(const Type& type) { return type.length() == 3 || type.length() == 4; }
+/// The value that a channel has at its brightest.
+double full_intensity(Scalar scalar);
 
 /// Whether an array has rows and columns of numbers.
 bool is_drawable(const Layout& layout);

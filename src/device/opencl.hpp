@@ -10,6 +10,7 @@
 
 #include "device/device.hpp"
 #include "device/memory.hpp"
+#include "device/program.hpp"
 
 namespace clrun {
 
@@ -41,6 +42,12 @@ struct Memory::Handle {
   cl::Memory argument;  ///< What a kernel is given.
   cl::Memory whole;     ///< With the guard zones.
   size_t offset = 0;    ///< Of the elements in `whole`.
+};
+
+struct Kernel::Handle {
+  Device::Handles& cl;
+  cl::Kernel kernel;
+  std::vector<cl::Sampler> samplers;
 };
 
 /// Waits for a command and returns the seconds that it ran for. Some drivers report its failure only through the event.

@@ -12,12 +12,6 @@ struct DeviceProgram::Handle {
   cl::Program program;
 };
 
-struct Kernel::Handle {
-  Device::Handles& cl;
-  cl::Kernel kernel;
-  std::vector<cl::Sampler> samplers;
-};
-
 namespace {
 
 std::string space_name(cl_kernel_arg_address_qualifier space) {

@@ -36,6 +36,8 @@ class Kernel {
   /// Returns the seconds that the device took.
   double launch(const NdRange& range);
 
+  [[nodiscard]] Handle& handle() const { return *handle_; }
+
  private:
   std::shared_ptr<Handle> handle_;
 };

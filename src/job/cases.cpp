@@ -23,8 +23,6 @@ Number in_kind_of(const Number& own, const Number& value) {
 
 }  // namespace
 
-Param override_from(const std::string& name, const std::string& value) { return {name, parse_expression(value, {})}; }
-
 Scope scope_of(const Job& job, Constants params) { return {std::move(params), job.functions, {}, {}}; }
 
 Constants resolve_params(const Job& job, const Overrides& overrides) {

@@ -7,8 +7,12 @@ namespace clrun {
 /// A value for a param from outside "params": from --set, a sweep or a search.
 using Overrides = std::vector<Param>;
 
-/// An override from its name and the text of its value.
-Param override_from(const std::string& name, const std::string& value);
+/// Overrides from things with a `name` and the text of a `value`.
+Overrides overrides_from(const auto& settings) {
+  Overrides overrides;
+  for (const auto& setting : settings) overrides.push_back({setting.name, parse_expression(setting.value, {})});
+  return overrides;
+}
 
 /// The job's params in order, each overridden or computed from those before it. Of two overrides the first holds.
 Constants resolve_params(const Job& job, const Overrides& overrides);

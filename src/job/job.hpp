@@ -103,6 +103,7 @@ struct Buffer {
 struct Value {
   Data data;
   std::optional<Type> type;
+  bool cast = false;
 };
 struct Local {
   Syntax count;

@@ -23,13 +23,14 @@ What read_argument(const Json& json, const Job& job) {
   if (json.kind != Json::Kind::object) return arg::Value{read_data_tree(json), std::nullopt};
 
   json.allow({"buffer", "cast", "local", "type", "value", "sampler"});
+  const bool cast = json.find("cast") != nullptr && json.at("cast").boolean();
   if (const Json* sampler = json.find("sampler")) {
     json.allow({"sampler"});
     return read_sampler(*sampler);
   }
   if (const Json* buffer = json.find("buffer")) {
     json.allow({"buffer", "cast"});
-    return arg::Buffer{read_buffer_name(*buffer, job), json.find("cast") != nullptr && json.at("cast").boolean()};
+    return arg::Buffer{read_buffer_name(*buffer, job), cast};
   }
   std::optional<Type> type;
   if (const Json* name = json.find("type")) type = read_type(*name, job);
@@ -37,8 +38,8 @@ What read_argument(const Json& json, const Job& job) {
     json.allow({"local", "type"});
     return arg::Local{read_expression(*local), type};
   }
-  json.allow({"type", "value"});
-  return arg::Value{read_data_tree(json.at("value")), type};
+  json.allow({"type", "value", "cast"});
+  return arg::Value{read_data_tree(json.at("value")), type, cast};
 }
 
 void read_ranges(const Json& object, step::Launch& launch) {

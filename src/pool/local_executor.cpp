@@ -25,6 +25,7 @@ WorkerCommand LocalExecutor::command_for(const Request& request) const {
       {request.settings.view.window ? program_folder() + "/clrun-view" : plain, std::string(worker_argument)},
       // Threads that spin while they wait would take the cores from a CPU device's own.
       {"OMP_WAIT_POLICY=passive", fmt::format("OMP_NUM_THREADS={}", std::max<size_t>(thread_count() / sharers_, 1))}};
+  command.speaks = !request.settings.view.buffer.empty();
   if (request.settings.sanitize) command.words.insert(command.words.begin(), "oclgrind");
   return command;
 }
@@ -55,7 +56,8 @@ std::optional<Executor::Finished> LocalExecutor::wait(double seconds) {
     if (!slots_[slot].busy || slots_[slot].refusal) continue;
     for (size_t i = 0; i < per_slot; ++i) watched[per_slot * slot + i].fd = slots_[slot].worker->descriptors()[i];
   }
-  if (poll(watched.data(), watched.size(), static_cast<int>(std::ceil(1000 * seconds))) < 0) return std::nullopt;
+  const timespec patience{static_cast<time_t>(seconds), static_cast<long>(1e9 * std::fmod(seconds, 1))};
+  if (ppoll(watched.data(), watched.size(), &patience, nullptr) < 0) return std::nullopt;
 
   for (size_t slot = 0; slot < slots_.size(); ++slot) {
     Slot& own = slots_[slot];

@@ -7,14 +7,14 @@
 
 namespace clrun {
 
-void Pool::run(const Source& next, const Sink& take, size_t most_at_once) {
+void Pool::run(const Source& next, const Sink& take) {
   constexpr double patience = 0.1;
-  std::vector<std::optional<size_t>> numbers(std::min(executor_.slots(), most_at_once));
+  std::vector<std::optional<size_t>> numbers(executor_.slots());
   size_t started = 0;
   for (;;) {
     throw_if_interrupted();
     for (size_t slot = 0; slot < numbers.size(); ++slot) {
-      if (numbers[slot]) continue;
+      if (numbers[slot] || (only_kind && executor_.kind(slot) != *only_kind)) continue;
       const std::optional<Request> request = next();
       if (!request) break;
       executor_.start(slot, *request);
@@ -26,6 +26,14 @@ void Pool::run(const Source& next, const Sink& take, size_t most_at_once) {
     if (std::optional<Executor::Finished> finished = executor_.wait(patience))
       take(*std::exchange(numbers[finished->slot], std::nullopt), std::move(finished->reply));
   }
+}
+
+Names Pool::kinds() const {
+  Names kinds;
+  for (size_t slot = 0; slot < executor_.slots(); ++slot) {
+    if (!contains(kinds, executor_.kind(slot))) kinds.push_back(executor_.kind(slot));
+  }
+  return kinds;
 }
 
 Reply Pool::ask(const Request& request) {

@@ -17,10 +17,14 @@ class Pool {
   explicit Pool(Executor& executor) : executor_(executor) {}
 
   /// Returns when the source has nothing and every reply is in. Throws Interrupted.
-  void run(const Source& next, const Sink& take, size_t most_at_once = SIZE_MAX);
+  void run(const Source& next, const Sink& take);
   Reply ask(const Request& request);
 
-  [[nodiscard]] size_t slots() const { return executor_.slots(); }
+  /// The kinds of device that the slots have.
+  [[nodiscard]] Names kinds() const;
+
+  /// If set, only the slots of this kind are used.
+  std::optional<std::string> only_kind;
 
   /// Called several times a second while waiting, with what one of the workers is doing.
   std::function<void(const std::string& activity)> on_wait;

@@ -62,8 +62,8 @@ WorkerProcess::WorkerProcess(WorkerCommand command) : command_(std::move(command
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_adddup2(&actions, output.get(), STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, errors.get(), STDERR_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, command_.speaks ? STDERR_FILENO : output.get(), STDOUT_FILENO);
+  if (!command_.speaks) posix_spawn_file_actions_adddup2(&actions, errors.get(), STDERR_FILENO);
   posix_spawn_file_actions_adddup2(&actions, far_end.get(), channel_descriptor);
   posix_spawn_file_actions_adddup2(&actions, shared.get(), activity_descriptor);
   // In a group of its own, it is not hit by Ctrl-C, and the linkers that drivers start can be killed with it.
@@ -115,6 +115,7 @@ void WorkerProcess::Capture::drain() {
   // A kernel may print for ever, so this stops at some point to let the deadline be seen.
   for (int pieces = 0; pieces < 16; ++pieces) {
     const ssize_t size = read(pipe.get(), piece.data(), piece.size());
+    if (size == 0) pipe = Descriptor();
     if (size <= 0) return;
     if (text.size() >= most_captured) continue;
     text.append(piece.data(), static_cast<size_t>(size));

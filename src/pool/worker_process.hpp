@@ -11,7 +11,8 @@ namespace clrun {
 /// How to start a worker.
 struct WorkerCommand {
   Names words;
-  Names environment;  ///< NAME=value, for the variables that the user has not set.
+  Names environment;    ///< NAME=value, for the variables that the user has not set.
+  bool speaks = false;  ///< What it prints goes straight to standard error, as a view needs.
   bool operator==(const WorkerCommand&) const = default;
 };
 

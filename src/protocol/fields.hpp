@@ -41,11 +41,12 @@ void fields(auto& io, Result& v) {
     ("stages", v.stages)("peak_memory", v.peak_memory).internal("files", v.files);
 }
 void fields(auto& io, Variant& v) {
-  io.always("params", v.params).always("status", v.status)("reason", v.reason)("timing", v.timing)("build_seconds", v.build_seconds);
+  io.always("params", v.params).always("status", v.status)("reason", v.reason)("timing", v.timing)
+    ("build_seconds", v.build_seconds).internal("point", v.point);
 }
 void fields(auto& io, Tuning& v) {
   io.always("job", v.job).always("device", v.device).always("params", v.params)("seconds", v.seconds)
-    ("own_seconds", v.own_seconds)("flops", v.flops)("bytes", v.bytes)("options", v.options)("ties", v.ties)("space", v.space)
+    ("own_seconds", v.own_seconds)("flops", v.flops)("bytes", v.bytes)("options", v.options)("ties", v.ties)("space", v.space)("resumed", v.resumed)
     ("search_seconds", v.search_seconds)("variants", v.variants);
 }
 void fields(auto& io, Report& v) {
@@ -63,7 +64,7 @@ void fields(auto& io, DeviceInfo& v) {
 void fields(auto& io, Parameter& v) { io("name", v.name)("type", v.type)("space", v.space)("read_only", v.read_only)("number_type", v.number_type)("size", v.size); }
 void fields(auto& io, Signature& v) { io("name", v.name)("parameters", v.parameters); }
 void fields(auto& io, BenchSettings& v) {
-  io("enabled", v.enabled)("cold", v.cold)("seconds", v.seconds)("hopeless_above", v.hopeless_above)("lock", v.lock);
+  io("enabled", v.enabled)("cold", v.cold)("seconds", v.seconds)("hopeless_above", v.hopeless_above);
 }
 void fields(auto& io, ViewSettings& v) {
   io("buffer", v.buffer)("frames", v.frames)("record", v.record)("window", v.window)("watch", v.watch);

@@ -11,6 +11,7 @@ struct Variant {
   std::string reason;  ///< Why it cannot win, in a line.
   Timing timing;
   double build_seconds = 0;
+  std::vector<size_t> point;  ///< Which value of each axis it has.
 };
 
 /// The tuning of one job on one kind of device.
@@ -25,6 +26,7 @@ struct Tuning {
   std::string options;        ///< What to add to a command line to get the best.
   std::vector<Variant> ties;  ///< Finalists that could not be told from the best.
   size_t space = 0;
+  size_t resumed = 0;  ///< Variants that an earlier run had measured.
   double search_seconds = 0;
   std::vector<Variant> variants;
 };

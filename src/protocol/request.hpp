@@ -14,7 +14,6 @@ struct BenchSettings {
   bool cold = false;
   double seconds = 2;         ///< The budget for sampling.
   double hopeless_above = 0;  ///< If not 0, sampling stops as soon as the case is seen to be slower than this.
-  std::string lock;           ///< A file that workers lock, so that none is busy while another is timing.
 };
 
 /// How to show a case frame by frame.

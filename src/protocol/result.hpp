@@ -74,6 +74,12 @@ struct LaunchResult {
   Timing timing;
 };
 
+inline double total_seconds(const std::vector<LaunchResult>& launches) {
+  double total = 0;
+  for (const LaunchResult& launch : launches) total += launch.seconds;
+  return total;
+}
+
 /// What a device can do at best, as measured.
 struct Ceiling {
   double bytes_per_second = 0;

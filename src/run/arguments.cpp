@@ -168,7 +168,8 @@ class Binder {
       if (!type && (base == name || base == "struct " + name)) type = layout;
     }
     if (type)
-      require(is_declared_like(*type) && (!type->is_numeric() || type->size() == size_of_type(call_.program, base)),
+      require((given.cast || is_declared_like(*type)) &&
+                  ((!type->is_numeric() && !given.cast) || type->size() == size_of_type(call_.program, base)),
               "it is given as " + type->name());
     if (!type) type = numeric_type(call_.program, base);
     require(type.has_value(),

@@ -63,10 +63,8 @@ void bench(const Context& context, Execution& execution, Result& result) {
     execution.buffers.rewind();
     if (flush) flush->run();
     for (LaunchResult& launch : launches) launch.seconds = 0;
-    execution.replay();
-    double total = 0;
-    for (const LaunchResult& launch : launches) total += launch.seconds;
-    return total;
+    execution.replay(context.params, false);
+    return total_seconds(launches);
   };
   // The checked run has warmed a slow case up enough.
   const double warm_up = warm_up_share * settings.seconds;

@@ -43,13 +43,12 @@ bool Execution::run() {
   return take(context_.job.steps) && checker.check(context_.job.checks, scope_, &Buffer::host_put);
 }
 
-void Execution::replay() { replay(context_.job.steps, context_.params); }
-
-void Execution::replay(const Steps& steps, const Constants& params) {
+void Execution::replay(const Constants& params, bool inspect_guards) {
   checking_ = false;
+  inspects_guards_ = inspect_guards;
   turns_ = 0;
   scope_.constants = params;
-  take(steps);
+  take(context_.job.steps);
 }
 
 bool Execution::take(const Steps& steps) {
@@ -61,7 +60,7 @@ bool Execution::take(const Steps& steps) {
 
 bool Execution::take(const step::Launch& launch, const Location& /*location*/) {
   if (checking_) buffers.remember(remembered_);
-  const LaunchResult& launched = launcher.launch(launch, scope_, checking_);
+  const LaunchResult& launched = launcher.launch(launch, scope_, inspects_guards_);
   checker.items = {launched.global, launched.local};
   return true;
 }

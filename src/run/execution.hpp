@@ -12,10 +12,8 @@ class Execution {
 
   /// Takes the steps with their checks, then makes the job's own. False if a check failed.
   bool run();
-  /// Takes the steps again with no check and no look at the guard zones, for timing or viewing.
-  void replay();
-  /// Takes the steps of another version of the job, on the buffers as they are.
-  void replay(const Steps& steps, const Constants& params);
+  /// Takes the steps again with no checks, on the buffers as they are, for timing or viewing.
+  void replay(const Constants& params, bool inspect_guards);
 
   [[nodiscard]] const Scope& scope() const { return scope_; }
 
@@ -38,6 +36,7 @@ class Execution {
   Scope scope_;
   Names remembered_;
   bool checking_ = true;
+  bool inspects_guards_ = true;
   int64_t turns_ = 0;
 };
 

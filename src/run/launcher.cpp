@@ -31,14 +31,14 @@ std::string loop_variables_text(const Context& context, const Scope& scope) {
 
 std::shared_ptr<BuiltProgram> Launcher::build(const ProgramSpec& spec, const Constants& constants) {
   const std::string defines = define_lines(context_.job, spec, constants);
-  std::shared_ptr<BuiltProgram>& program = programs_[{&spec, defines}];
+  std::shared_ptr<BuiltProgram>& program = built[{&spec, defines}];
   if (program) return program;
   context_.stages.begin(Work::build, spec.sources.empty() ? "the code" : spec.sources.back().path);
-  auto& [source, built] = sources.emplace_back(assemble_source(spec, defines, context_.job.file->path), nullptr);
+  auto& [source, of_source] = sources.emplace_back(assemble_source(spec, defines, context_.job.file->path), nullptr);
   // Oclgrind gives up on some optimised kernels, and finds more in the others.
   const RunSettings& settings = context_.request.settings;
-  return program = built = context_.session.programs.build(source, spec, settings.sanitize ? "-cl-opt-disable" : "",
-                                                           settings.cache && !settings.sanitize);
+  return program = of_source = context_.session.programs.build(source, spec, settings.sanitize ? "-cl-opt-disable" : "",
+                                                               settings.cache && !settings.sanitize);
 }
 
 const LaunchResult& Launcher::launch(const step::Launch& launch, const Scope& scope, bool inspect_guards) {

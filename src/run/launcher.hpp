@@ -28,6 +28,9 @@ class Launcher {
   /// Returns the launch's entry in `launches`. With `inspect_guards`, a write outside a buffer fails the case.
   const LaunchResult& launch(const step::Launch& launch, const Scope& scope, bool inspect_guards);
 
+  /// The program for each spec and its defines. Sources are read only for what is not here.
+  using Built = std::map<std::pair<const ProgramSpec*, std::string>, std::shared_ptr<BuiltProgram>>;
+  Built built;
   /// One for each launch of the job, in the order in which they first ran.
   std::vector<LaunchResult> launches;
   /// Every source that has been read, with its program if that built.
@@ -39,7 +42,7 @@ class Launcher {
 
   const Context& context_;
   Buffers& buffers_;
-  std::map<std::pair<const ProgramSpec*, std::string>, std::shared_ptr<BuiltProgram>> programs_;
+
   std::map<const step::Launch*, size_t> entries_;
 };
 

@@ -11,7 +11,22 @@ constexpr size_t most_elements = 2048;
 constexpr size_t shown_at_each_end = 64;
 constexpr size_t line_width = 100;
 
-std::string element_text(Contents& contents, const std::byte* data, size_t index) {
+void add_elements(Contents& contents, size_t first, size_t count, Names& lines) {
+  const Layout& layout = contents.layout;
+  contents.focus(first, count);
+  for (size_t index = first; index < first + count; ++index) {
+    const std::string element = element_text(contents, index);
+    const bool starts_row = index == first || index % layout.shape().back() == 0;
+    if (starts_row || lines.back().size() + element.size() > line_width)
+      lines.push_back("  " + layout.subscript(index));
+    lines.back().append(" ").append(element);
+  }
+}
+
+}  // namespace
+
+std::string element_text(Contents& contents, size_t index) {
+  const std::byte* data = contents.focus(index, 1);
   const Type& type = contents.layout.type();
   Names values;
   for (const Leaf& leaf : type.leaves()) {
@@ -23,20 +38,6 @@ std::string element_text(Contents& contents, const std::byte* data, size_t index
   }
   return type.kind() == Type::Kind::scalar ? values[0] : fmt::format("({})", join(values));
 }
-
-void add_elements(Contents& contents, size_t first, size_t count, Names& lines) {
-  const Layout& layout = contents.layout;
-  const std::byte* data = contents.focus(first, count);
-  for (size_t index = first; index < first + count; ++index) {
-    const std::string element = element_text(contents, data + (index - first) * layout.type().size(), index);
-    const bool starts_row = index == first || index % layout.shape().back() == 0;
-    if (starts_row || lines.back().size() + element.size() > line_width)
-      lines.push_back("  " + layout.subscript(index));
-    lines.back().append(" ").append(element);
-  }
-}
-
-}  // namespace
 
 std::string buffer_text(const std::string& name, Contents& contents) {
   const size_t count = contents.layout.count();

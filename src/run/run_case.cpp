@@ -104,11 +104,7 @@ void deliver_buffers(const Context& context, Execution& execution, Result& resul
 
 void run_case(const Context& context, Result& result) {
   const RunSettings& settings = context.request.settings;
-  const DeviceInfo& device = context.session.device.info();
-  for (const std::string& requirement : context.job.requirements) {
-    if (!device.has(requirement)) raise(Status::skipped, "the device lacks {}", requirement);
-  }
-  if (device.is_cpu()) context.lock.before_using_device();
+  if (context.session.device.info().is_cpu()) context.lock.before_using_device();
 
   const double start = now();
   std::unique_ptr<Attempt> attempt = attempt_until_sure(context);

@@ -14,6 +14,8 @@ struct Session {
   Device device;
   Programs programs;
   TableMemo references;
+  /// Why the device shares nothing with a window; empty if it does.
+  std::string not_sharing = "there is no window";
   /// A kernel has written outside its buffers, and may have hit anything.
   bool spoilt = false;
 };

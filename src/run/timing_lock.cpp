@@ -7,8 +7,12 @@
 
 namespace clrun {
 
-TimingLock::TimingLock(const std::string& path, Stages& stages)
-    : file_(path.empty() ? -1 : open(path.c_str(), O_RDONLY | O_CREAT | O_CLOEXEC, 0600)), stages_(stages) {}
+TimingLock::TimingLock(const DeviceInfo& device, bool timed, Stages& stages) : stages_(stages) {
+  // One file for each device of this host, which the workers of every clrun of this user agree on.
+  const std::string path =
+      fmt::format("/tmp/clrun-{}-{}.lock", getuid(), device.is_cpu() ? "cpu" : std::to_string(device.index));
+  if (timed) file_ = Descriptor(open(path.c_str(), O_RDONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600));
+}
 
 void TimingLock::before_using_device() {
   if (held_ == 0) hold(LOCK_SH);

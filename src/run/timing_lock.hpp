@@ -6,10 +6,10 @@
 namespace clrun {
 
 /// Keeps other workers quiet while one is timing. They share the lock while they do what could disturb a measurement:
-/// on a CPU anything, on another device only what uses it. Without a file, it does nothing.
+/// on a CPU anything, on another device only what uses it. For a case that is not timed, it does nothing.
 class TimingLock {
  public:
-  TimingLock(const std::string& path, Stages& stages);
+  TimingLock(const DeviceInfo& device, bool timed, Stages& stages);
 
   void before_using_device();
   void before_timing();

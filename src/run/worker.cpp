@@ -8,17 +8,20 @@
 #include <cstdio>
 
 #include "job/cases.hpp"
-#include "job/defines.hpp"
+
 #include "protocol/encoding.hpp"
-#include "run/device_types.hpp"
+#include "run/describe_program.hpp"
 #include "run/run_case.hpp"
 #include "run/sanitizer.hpp"
+#include "run/view.hpp"
 
 namespace clrun {
 namespace {
 
 class Worker {
  public:
+  explicit Worker(ScreenMaker make_screen) : make_screen_(std::move(make_screen)) {}
+
   Reply answer(const Request& request) {
     Reply reply;
     Stages stages(*activity_, request);
@@ -31,6 +34,8 @@ class Worker {
       }
     } catch (...) {
       const Error error = as_error(std::current_exception());
+      // After a fault, a GPU's context fails every call.
+      reply.spoilt = error.status() == Status::error;
       reply.result.status = error.status();
       reply.result.message = error.what();
     }
@@ -38,8 +43,8 @@ class Worker {
     rusage usage{};
     getrusage(RUSAGE_SELF, &usage);
     reply.result.peak_memory = 1024 * static_cast<uint64_t>(usage.ru_maxrss);
-    // After a fault, a GPU's context fails every call. Oclgrind counts its findings over the life of the process.
-    reply.spoilt = (session_ && session_->spoilt) || request.settings.sanitize;
+    // Oclgrind counts its findings over the life of the process.
+    reply.spoilt |= (session_ && session_->spoilt) || request.settings.sanitize;
     return reply;
   }
 
@@ -47,67 +52,59 @@ class Worker {
   void work_on_job(const Request& request, Stages& stages, Reply& reply) {
     const Job job = parse_job(std::make_shared<const TextFile>(TextFile{request.job_path, request.job_text}));
     reply.result.files = files_named_by(job);
-    Overrides overrides;
-    for (const Setting& setting : request.overrides) overrides.push_back(override_from(setting.name, setting.value));
-    const Constants params = resolve_params(job, overrides);
+    const Constants params = resolve_params(job, overrides_from(request.overrides));
 
-    if (request.settings.sanitize) prepare_sanitizer();
-    if (!session_ || session_->selector != request.device) session_.emplace(request.device);
-    reply.result.device = session_->device.info().name;
-    activity_->device.set(reply.result.device);
+    const std::unique_ptr<Screen> screen = open_screen(request.settings.view);
+    const DeviceInfo& device = open_device(request, screen.get());
+    reply.result.device = device.name;
+    for (const std::string& requirement : job.requirements) {
+      if (!device.has(requirement)) raise(Status::skipped, "the device lacks {}", requirement);
+    }
 
-    TimingLock lock(request.settings.bench.lock, stages);
+    TimingLock lock(device, request.settings.bench.enabled, stages);
     const Context context{request, job, params, *session_, stages, lock};
-    try {
-      if (request.task == Task::describe_program) {
-        reply.kernels = describe_program(context);
-      } else {
-        run_case(context, reply.result);
-      }
-    } catch (const Error&) {
-      throw;
-    } catch (...) {
-      session_->spoilt = true;
-      throw;
+    if (request.task == Task::describe_program) {
+      reply.kernels = describe_program(context);
+    } else if (request.settings.view.buffer.empty()) {
+      run_case(context, reply.result);
+    } else {
+      view_case(context, screen.get(), reply.result);
     }
   }
 
-  static std::vector<Signature> describe_program(const Context& context);
+  [[nodiscard]] std::unique_ptr<Screen> open_screen(const ViewSettings& view) const {
+    try {
+      return view.window ? make_screen_() : nullptr;
+    } catch (const Error&) {
+      // A recording of known length can do without.
+      if (view.record.empty() || view.frames == 0) throw;
+      return nullptr;
+    }
+  }
 
+  const DeviceInfo& open_device(const Request& request, const Screen* screen) {
+    if (request.settings.sanitize) prepare_sanitizer();
+    if (screen != nullptr) open_for_viewing(session_, request.device, *screen);
+    if (!session_ || session_->selector != request.device) session_.emplace(request.device);
+    activity_->device.set(session_->device.info().name);
+    return session_->device.info();
+  }
+
+  ScreenMaker make_screen_;
   std::shared_ptr<Activity> activity_ = map_activity(activity_descriptor);
   std::optional<Session> session_;
 };
 
-/// The program's kernels, with their typedefs resolved where those are numbers.
-std::vector<Signature> Worker::describe_program(const Context& context) {
-  context.stages.begin(Work::build);
-  const ProgramSpec& spec = context.job.program;
-  const auto program = context.session.programs.build(
-      assemble_source(spec, define_lines(context.job, spec, context.params), context.job.file->path), spec, "",
-      context.request.settings.cache);
-  std::vector<Signature> kernels = program->kernels();
-  for (Signature& kernel : kernels) {
-    for (Parameter& parameter : kernel.parameters) {
-      const std::string base = parameter.base_type();
-      if (parameter.is_image() || base == "sampler_t" || base == "void") continue;
-      const std::optional<Type> number = numeric_type(*program, base);
-      parameter.number_type = number ? number->name() : "";
-      parameter.size = size_of_type(*program, base);
-    }
-  }
-  return kernels;
-}
-
 }  // namespace
 
-void serve() {
+void serve(const ScreenMaker& make_screen) {
   // A kernel that hangs would never notice that the parent is gone. If it is gone already, the first read ends.
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   const rlimit no_core{0, 0};
   setrlimit(RLIMIT_CORE, &no_core);
   for (const int descriptor : {channel_descriptor, activity_descriptor}) fcntl(descriptor, F_SETFD, FD_CLOEXEC);
 
-  Worker worker;
+  Worker worker(make_screen);
   while (const std::optional<std::string> message = receive_message(channel_descriptor)) {
     const Reply reply = worker.answer(unpack<Request>(*message));
     (void)std::fflush(nullptr);

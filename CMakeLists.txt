@@ -1,0 +1,56 @@
+cmake_minimum_required(VERSION 3.25)
+project(clrun VERSION 1.0.0 LANGUAGES CXX)
+
+option(CLRUN_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(CLRUN_WERROR "Treat warnings as errors" OFF)
+set(CLRUN_SANITIZERS "" CACHE STRING "What to pass to -fsanitize=, such as address,undefined")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+find_package(CLI11 2 REQUIRED)
+find_package(fmt 9 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(OpenCL REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(PNG REQUIRED)
+
+# The window and the cluster program are built where their libraries are found.
+if(PROJECT_IS_TOP_LEVEL)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI QUIET COMPONENTS CXX)
+  find_package(OpenGL QUIET)
+  find_package(glfw3 3.3 QUIET)
+endif()
+include(CMakeDependentOption)
+cmake_dependent_option(CLRUN_VIEWER "Build the window for --view" ON "glfw3_FOUND;OPENGL_FOUND" OFF)
+cmake_dependent_option(CLRUN_MPI "Build clrun-mpi" ON MPI_CXX_FOUND OFF)
+
+add_compile_options(-Wall -Wextra -Wconversion -Wshadow $<$<BOOL:${CLRUN_WERROR}>:-Werror>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  add_compile_options(-Wno-restrict) # GCC 12 gives this warning for plain additions of strings (its bug 105329).
+endif()
+# References must not depend on the processor, so nothing is fused. No code reads errno or the exception flags after
+# a math function, and saying so lets those functions vectorise.
+add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math)
+if(CLRUN_SANITIZERS)
+  add_compile_options(-fsanitize=${CLRUN_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${CLRUN_SANITIZERS})
+endif()
+
+add_subdirectory(src)
+add_subdirectory(apps)
+include(src/cmake/clrun-jobs.cmake)
+
+# --self-test finds the examples of a build as it does those of an installed copy.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/clrun)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/jobs ${PROJECT_BINARY_DIR}/share/clrun/jobs SYMBOLIC)
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(src/cmake/install.cmake)
+endif()

@@ -1,0 +1,21 @@
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_library(clrun_command_line STATIC command_line.cpp manual.cpp option_values.cpp)
+target_compile_definitions(clrun_command_line PRIVATE CLRUN_VERSION="${PROJECT_VERSION}")
+target_link_libraries(clrun_command_line PUBLIC clrun_modes PRIVATE CLI11::CLI11)
+
+add_executable(clrun clrun.cpp)
+target_link_libraries(clrun PRIVATE clrun_command_line clrun_run)
+add_executable(clrun::clrun ALIAS clrun)
+
+if(CLRUN_VIEWER)
+  add_executable(clrun-view clrun_view.cpp)
+  target_link_libraries(clrun-view PRIVATE clrun_run clrun_window)
+  add_dependencies(clrun clrun-view)
+endif()
+
+if(CLRUN_MPI)
+  add_executable(clrun-mpi clrun_mpi.cpp)
+  target_link_libraries(clrun-mpi PRIVATE clrun_command_line clrun_cluster)
+  add_dependencies(clrun-mpi clrun)
+endif()

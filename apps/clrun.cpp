@@ -1,0 +1,14 @@
+#include "command_line.hpp"
+#include "modes/command.hpp"
+#include "pool/local_executor.hpp"
+#include "run/worker.hpp"
+
+int main(int argc, char** argv) {
+  using namespace clrun;
+  if (argc == 2 && argv[1] == worker_argument) serve();
+  const std::variant<Options, int> parsed = parse_command_line(argc, argv);
+  const Options* options = std::get_if<Options>(&parsed);
+  if (options == nullptr) return *std::get_if<int>(&parsed);
+  LocalExecutor executor(workers_wanted(*options));
+  return run_command(*options, executor);
+}

@@ -1,0 +1,17 @@
+#include "cluster/mpi_executor.hpp"
+#include "command_line.hpp"
+#include "modes/command.hpp"
+
+int main(int argc, char** argv) {
+  using namespace clrun;
+  const World world;
+  if (world.rank != 0) {
+    serve_coordinator(world);
+    return 0;
+  }
+  const std::variant<Options, int> parsed = parse_command_line(argc, argv);
+  const Options* options = std::get_if<Options>(&parsed);
+  // The other ranks wait to be told to end, also after a bad command line.
+  MpiExecutor executor(world, options != nullptr ? options->device : "");
+  return options != nullptr ? run_command(*options, executor) : *std::get_if<int>(&parsed);
+}

@@ -1,0 +1,246 @@
+#include "command_line.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include "base/files.hpp"
+#include "base/limits.hpp"
+#include "manual.hpp"
+#include "option_values.hpp"
+#include "pool/local_executor.hpp"
+
+namespace clrun {
+namespace {
+
+constexpr const char* summary = "build an OpenCL kernel, run it and check its result";
+
+constexpr const char* epilogue = R"(Examples:
+  clrun jobs/square.json                 run one job
+  clrun jobs/norm1.json --set n=100000   the same kernel at another size
+  clrun --device cpu --validate          every job in jobs/, strictly, as in CI
+  clrun --init blur.cl > blur.json       start a job from a kernel
+  clrun blur.json --sanitize             look for races and bad reads
+  clrun blur.json --bench                time it
+
+Exit codes:
+  0 passed   1 wrong result   2 bad job or command line   3 build error
+  4 crash, timeout or driver error   5 no device, or every job skipped)";
+
+constexpr size_t most_workers = 256;
+
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.footer(epilogue);
+    app_.get_formatter()->column_width(26);
+    app_.set_version_flag("--version", "clrun " CLRUN_VERSION, "Print the version");
+    app_.add_option("jobs", options_.paths, "Job files or folders; by default the nearest jobs/")->type_name("");
+    add_running();
+    add_checking();
+    add_measuring();
+    add_suites();
+    add_viewing();
+    add_others();
+  }
+
+  std::variant<Options, int> parse(int argc, char** argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::Success& answer) {
+      return app_.exit(answer);
+    } catch (const CLI::ExtrasError&) {
+      Names known;
+      for (const OptionHelp& option : help()) known.insert(known.end(), option.names.begin(), option.names.end());
+      const std::string unknown = app_.remaining().at(0);
+      refuse("unknown option {}{}", unknown, suggestion(unknown, known));
+    } catch (const CLI::ParseError& error) {
+      refuse("{}; see clrun --help", error.what());
+    }
+    if (!document_) return settled();
+    fmt::print("{}", *document_ == "man" ? man_page(help(), summary, epilogue) : completion_script(help(), *document_));
+    return 0;
+  }
+
+ private:
+  using Text = const std::string&;
+
+  CLI::Option* flag(Text name, Text description, const std::function<void()>& action) {
+    return app_.add_flag_callback(name, action, description)->group(group_);
+  }
+  CLI::Option* flag(Text name, Text description, bool& target, bool value = true) {
+    return flag(name, description, [&target, value] { target = value; });
+  }
+
+  /// An option that takes one value each time that it is given, and so never swallows a job.
+  CLI::Option* option(Text name, Text value, Text description, const std::function<void(Text)>& action) {
+    const auto each = [action](const CLI::results_t& values) {
+      std::ranges::for_each(values, action);
+      return true;
+    };
+    return app_.add_option(name, each, description)->type_name(value)->take_all()->group(group_);
+  }
+  CLI::Option* option(Text name, Text value, Text description, std::string& target) {
+    return option(name, value, description, [&target](Text text) { target = text; });
+  }
+
+  void choose(Mode mode, Text name) {
+    if (!mode_name_.empty() && mode_name_ != name) refuse("{} and {} cannot be used together", mode_name_, name);
+    options_.mode = mode;
+    mode_name_ = name;
+  }
+  CLI::Option* mode(Text name, Text description, Mode chosen) {
+    return flag(name, description, [this, name, chosen] { choose(chosen, name); });
+  }
+
+  void add_running() {
+    group_ = "Running";
+    mode("--list-devices", "List the devices of all platforms", Mode::list_devices);
+    option("-d,--device", "DEVICE", "cpu, gpu, accelerator, all, an index or part of a name", options_.device)
+        ->envname("CLRUN_DEVICE");
+    option("--set", "NAME=VALUE", "Override a param",
+           [this](Text text) { options_.set.push_back(read_setting("--set", text)); });
+    option("--seed", "N", "Seed for random data", [this](Text text) { options_.seed = read_count("--seed", text, 0); });
+    option("--local", "X,Y,Z", "Override the local size of every launch",
+           [this](Text text) { options_.run.local = read_extents("--local", text); });
+    option("--timeout", "SECONDS", "Limit for each build, launch or check (60)",
+           [this](Text text) { options_.timeout = read_seconds("--timeout", text); });
+    flag("--no-cache", "Build from source, and keep nothing", options_.run.cache, false);
+    option("--print", "BUFFER", "Print a buffer after the run",
+           [this](Text text) { options_.run.print.push_back(text); });
+    option("--save", "BUFFER=FILE", "Write a buffer as .npy, .csv, .txt, .png or raw bytes",
+           [this](Text text) { options_.run.save.push_back(read_setting("--save", text)); });
+    mode("--watch", "Run again whenever a file of the job changes", Mode::watch);
+    flag("-v,--verbose", "Say more, such as where the time went", options_.run.verbose);
+  }
+
+  void add_checking() {
+    group_ = "Finding bugs";
+    flag("--validate", "Also fail on missing, vacuous or partial checks and changed inputs", options_.run.validate);
+    flag("--sanitize", "Look for races and bad reads under Oclgrind", options_.run.sanitize);
+    mode("--fuzz", "Vary the seed and the fuzz params, and shrink a failure", Mode::fuzz);
+    option("--fuzz-cases", "N", "Cases to try for each job (40)", [this](Text text) {
+      choose(Mode::fuzz, "--fuzz");
+      options_.fuzz_cases = std::min<size_t>(read_count("--fuzz-cases", text, 1), limits::cases);
+    });
+    flag("--edges", "Plant edge values in random data, as --fuzz does", options_.run.edges);
+    flag("--no-guards", "Do not surround buffers with guard zones", options_.run.guards, false);
+  }
+
+  void add_measuring() {
+    group_ = "Measuring";
+    flag("--bench", "Check, then time until the median is stable", options_.run.bench.enabled);
+    flag("--cold", "Flush the device's caches before each sample", options_.run.bench.cold);
+    CLI::Option* baseline =
+        option("--baseline", "FILE", "Fail on a slowdown against an earlier JSON report", options_.baseline);
+    option("--max-slowdown", "PERCENT", "The slowdown that is tolerated (10%)", [this](Text text) {
+      options_.max_slowdown = read_slowdown(text);
+    })->needs(baseline);
+    CLI::Option* tune = mode("--tune", "Search the tune params, or the local size, for the fastest", Mode::tune);
+    option("--budget", "N|TIME", "For --tune, variants or a time such as 60s; for --bench, a time (2s)",
+           [this](Text text) { read_budget(text, options_); });
+    option("--t4", "FILE", "Export the tuning in the T4 results format", options_.t4)->needs(tune);
+  }
+
+  void add_suites() {
+    group_ = "Suites and reports";
+    option("-j,--jobs", "N", "Run N cases at once",
+           [this](Text text) { options_.workers = std::min<size_t>(read_count("-j", text, 1), most_workers); });
+    option("--filter", "TEXT", "Only the cases whose name holds TEXT; * matches anything",
+           [this](Text text) { options_.filters.push_back(text); });
+    flag("--fail-fast", "Start no more cases after a failure", options_.fail_fast);
+    mode("--dry-run", "Look the jobs over and list their cases, with no device", Mode::dry_run);
+    option("--shard", "K/N", "Run the K-th of N parts of the cases", [this](Text text) { read_shard(text, options_); });
+    mode("--merge", "Join the JSON reports of shards, given in place of jobs", Mode::merge);
+    flag("--json", "Print the JSON report and nothing else", options_.json);
+    option("--report", "FILE", "Write a report: .json, .xml (JUnit), .html or .md", [this](Text text) {
+      options_.reports.push_back(text);
+      options_.run.pictures |= ending_of(text) == ".html";
+    });
+  }
+
+  void add_viewing() {
+    group_ = "Viewing";
+    ViewSettings& settings = options_.run.view;
+    CLI::Option* view =
+        option("--view", "BUFFER", "Run the launches once a frame, and show a 2-D buffer", settings.buffer);
+    option("--frames", "N", "End after N frames", [&settings](Text text) {
+      settings.frames = read_count("--frames", text, 1);
+    })->needs(view);
+    option("--record", "FOLDER", "Write each frame as a numbered PNG", settings.record)->needs(view);
+  }
+
+  void add_others() {
+    group_ = "Getting started";
+    CLI::Option* init = option("--init", "FILE.cl", "Print a job for a kernel", [this](Text text) {
+      choose(Mode::init, "--init");
+      options_.init_source = text;
+    });
+    option("--kernel", "NAME", "The kernel for --init, if the file has several", options_.init_kernel)->needs(init);
+    flag("--self-test", "Run the examples that come with clrun", options_.self_test);
+    mode("--schema", "Print the JSON Schema of a job, for editors", Mode::schema);
+    option("--completion", "SHELL", "Print a completion script for bash, zsh or fish",
+           [this](Text text) { document_ = text; });
+    flag("--man", "Print the manual page", [this] { document_ = "man"; });
+  }
+
+  std::vector<OptionHelp> help() {
+    std::vector<OptionHelp> all;
+    for (const CLI::Option* option : app_.get_options()) {
+      Names names;
+      for (const std::string& name : option->get_snames()) names.push_back(fmt::format("-{}", name));
+      for (const std::string& name : option->get_lnames()) names.push_back(fmt::format("--{}", name));
+      if (!names.empty())
+        all.push_back({option->get_group(), names, option->get_items_expected_max() == 0 ? "" : option->get_type_name(),
+                       option->get_description()});
+    }
+    return all;
+  }
+
+  /// Fills in what some options imply for others.
+  Options settled() {
+    RunSettings& run = options_.run;
+    const bool tunes = options_.mode == Mode::tune;
+    run.validate |= options_.self_test;
+    run.bench.enabled |= run.bench.cold || !options_.baseline.empty();
+    if (!tunes && (options_.budget_variants > 0 || options_.budget_seconds > 0)) {
+      if (!run.bench.enabled) refuse("--budget needs --tune or --bench");
+      run.bench.seconds =
+          options_.budget_seconds > 0 ? options_.budget_seconds : static_cast<double>(options_.budget_variants);
+    }
+    if (run.sanitize && (run.bench.enabled || tunes))
+      refuse("--sanitize runs on a simulator, whose times mean nothing; leave out --bench and --tune");
+    if (!run.view.buffer.empty()) settle_view(run.view);
+    return options_;
+  }
+
+  void settle_view(ViewSettings& view) {
+    // A window keeps its buffers while files change, so it does its own watching.
+    view.watch = options_.mode == Mode::watch;
+    if (view.watch) options_.mode = Mode::suite;
+    if (options_.mode != Mode::suite) refuse("--view and {} cannot be used together", mode_name_);
+    const auto is_set = [](const char* name) { return std::getenv(name) != nullptr && *std::getenv(name) != '\0'; };
+    view.window = (is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")) &&
+                  (view.record.empty() || is_file(program_folder() + "/clrun-view"));
+    if (!view.window && view.record.empty())
+      refuse("there is no display to open a window on; --record FOLDER writes the frames as PNG files instead");
+    if (!view.window && view.frames == 0) view.frames = 1;
+  }
+
+  CLI::App app_{fmt::format("clrun: {}", summary), "clrun"};
+  Options options_;
+  std::string group_;
+  std::string mode_name_;
+  std::optional<std::string> document_;
+};
+
+}  // namespace
+
+std::variant<Options, int> parse_command_line(int argc, char** argv) {
+  try {
+    return CommandLine().parse(argc, argv);
+  } catch (const Error& error) {
+    fmt::print(stderr, "clrun: {}\n", error.what());
+    return exit_code_of(error.status());
+  }
+}
+
+}  // namespace clrun

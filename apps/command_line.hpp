@@ -1,0 +1,12 @@
+#pragma once
+
+#include <variant>
+
+#include "modes/options.hpp"
+
+namespace clrun {
+
+/// The options; or an exit code, if the command line was wrong or has been answered already, as --help is.
+std::variant<Options, int> parse_command_line(int argc, char** argv);
+
+}  // namespace clrun

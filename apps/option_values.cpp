@@ -1,0 +1,75 @@
+#include "option_values.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+
+namespace clrun {
+namespace {
+
+/// A number that is not negative, and what follows it.
+std::optional<std::pair<double, std::string_view>> amount_and_unit(std::string_view text) {
+  double amount = 0;
+  const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), amount);
+  if (problem != std::errc{} || !std::isfinite(amount) || amount < 0) return std::nullopt;
+  return std::pair(amount, trim({end, text.data() + text.size()}));
+}
+
+}  // namespace
+
+Setting read_setting(std::string_view option, const std::string& text) {
+  const size_t equals = text.find('=');
+  if (equals == std::string::npos || equals == 0 || equals + 1 == text.size())
+    refuse("{} takes NAME=VALUE, not '{}'", option, text);
+  return {std::string(trim(text.substr(0, equals))), text.substr(equals + 1)};
+}
+
+uint64_t read_count(std::string_view option, std::string_view text, uint64_t least) {
+  uint64_t count = 0;
+  const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), count);
+  if (problem != std::errc{} || end != text.data() + text.size() || count < least)
+    refuse("{} takes a whole number from {} up, not '{}'", option, least, text);
+  return count;
+}
+
+double read_seconds(std::string_view option, std::string_view text) {
+  constexpr std::array<std::pair<std::string_view, double>, 6> units{
+      {{"", 1}, {"s", 1}, {"ms", 1e-3}, {"m", 60}, {"min", 60}, {"h", 3600}}};
+  const auto read = amount_and_unit(text);
+  for (const auto& [unit, seconds] : units) {
+    if (read && read->first > 0 && read->second == unit) return read->first * seconds;
+  }
+  refuse("{} takes a time above 0, such as 30, 30s or 2m, not '{}'", option, text);
+}
+
+double read_slowdown(std::string_view text) {
+  const auto read = amount_and_unit(text);
+  if (!read || (!read->second.empty() && read->second != "%"))
+    refuse("--max-slowdown takes a percentage, such as 10%, not '{}'", text);
+  return read->second.empty() && read->first < 1 ? read->first : read->first / 100;
+}
+
+std::vector<size_t> read_extents(std::string_view option, std::string text) {
+  std::ranges::replace(text, 'x', ',');
+  std::vector<size_t> extents;
+  for (const std::string_view part : split(text, ',')) extents.push_back(read_count(option, trim(part), 1));
+  return extents;
+}
+
+void read_shard(std::string_view text, Options& options) {
+  const std::vector<std::string_view> parts = split(text, '/');
+  if (parts.size() != 2) refuse("--shard takes K/N, such as 1/4, not '{}'", text);
+  options.shard = read_count("K in --shard K/N", parts[0], 1);
+  options.shards = read_count("N in --shard K/N", parts[1], options.shard);
+}
+
+void read_budget(std::string_view text, Options& options) {
+  if (text.find_first_not_of("0123456789") == std::string_view::npos) {
+    options.budget_variants = read_count("--budget", text, 1);
+  } else {
+    options.budget_seconds = read_seconds("--budget", text);
+  }
+}
+
+}  // namespace clrun

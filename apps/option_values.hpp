@@ -1,0 +1,23 @@
+#pragma once
+
+#include "modes/options.hpp"
+
+// Reads the values of single options. What cannot be read is refused, with the form that is wanted.
+namespace clrun {
+
+/// NAME=VALUE
+Setting read_setting(std::string_view option, const std::string& text);
+/// A whole number from `least` up.
+uint64_t read_count(std::string_view option, std::string_view text, uint64_t least);
+/// 30, 30s, 500ms, 2m or 1h
+double read_seconds(std::string_view option, std::string_view text);
+/// 10%, 10 or 0.1, as a fraction.
+double read_slowdown(std::string_view text);
+/// 64 or 16,16
+std::vector<size_t> read_extents(std::string_view option, std::string text);
+/// K/N
+void read_shard(std::string_view text, Options& options);
+/// A count of variants, or a time with its unit.
+void read_budget(std::string_view text, Options& options);
+
+}  // namespace clrun

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+// The only code that calls MPI.
+namespace clrun {
+
+/// This process's part in an MPI run, from start to end.
+class World {
+ public:
+  World();
+  World(const World&) = delete;
+  World& operator=(const World&) = delete;
+  ~World();
+
+  size_t rank = 0;
+  size_t size = 0;
+  size_t rank_on_host = 0;
+  size_t ranks_on_host = 0;
+};
+
+struct Letter {
+  size_t sender;
+  std::string bytes;
+};
+
+void send_letter(size_t rank, std::string_view bytes);
+
+/// A letter from any rank, if one comes within `seconds`. It sleeps meanwhile: MPI's own waiting would spin on a core
+/// that a worker needs.
+std::optional<Letter> await_letter(double seconds);
+
+}  // namespace clrun

@@ -1,0 +1,2 @@
+include("${CMAKE_CURRENT_LIST_DIR}/clrun-targets.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/clrun-jobs.cmake")

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "modes/options.hpp"
+
+namespace clrun {
+
+/// The job files that a command line means, in a stable order. Finding none is refused.
+Names find_jobs(const Options& options);
+
+}  // namespace clrun

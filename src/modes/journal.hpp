@@ -1,0 +1,21 @@
+#pragma once
+
+#include "protocol/report.hpp"
+
+namespace clrun {
+
+/// The variants of one tuning, kept in the cache as they come, so that a run which was killed can go on.
+class Journal {
+ public:
+  /// A journal belongs to everything that a time depends on: `own` gives the device, the params and the files.
+  /// One that is not `kept` is empty and stays so.
+  Journal(const Result& own, std::string_view settings, bool kept);
+
+  [[nodiscard]] std::vector<Variant> read() const;
+  void add(size_t number, const Variant& variant) const;
+
+ private:
+  std::string key_;
+};
+
+}  // namespace clrun

@@ -1,0 +1,42 @@
+#include <algorithm>
+#include <map>
+
+#include "modes/command.hpp"
+#include "modes/verdicts.hpp"
+#include "protocol/encoding.hpp"
+
+namespace clrun {
+
+void merge_reports(Command& command) {
+  const Names& paths = command.options.paths;
+  if (paths.empty()) refuse("--merge needs the JSON reports to join");
+  std::vector<Report> parts;
+  std::map<size_t, std::string> path_of_shard;
+  for (const std::string& path : paths) {
+    const Report& part = parts.emplace_back(read_report(path));
+    if (part.shards != parts[0].shards || part.suite != parts[0].suite)
+      refuse("{} and {} are not shards of the same cases", paths[0], path);
+    if (part.interrupted) refuse("{} is of a run that was interrupted, so cases are missing from it", path);
+    if (part.shards > 0 && !path_of_shard.emplace(part.shard, path).second)
+      refuse("{} and {} are both shard {}/{}", path_of_shard[part.shard], path, part.shard, part.shards);
+  }
+  Names missing;
+  for (size_t shard = 1; shard <= parts[0].shards && missing.size() < 20; ++shard) {
+    if (!path_of_shard.contains(shard)) missing.push_back(fmt::format("{}/{}", shard, parts[0].shards));
+  }
+  if (!missing.empty()) refuse("the report of shard {} is missing", join(missing, " and "));
+
+  std::vector<Result> results;
+  for (const Report& part : parts) {
+    results.insert(results.end(), part.results.begin(), part.results.end());
+    command.report.best.insert(command.report.best.end(), part.best.begin(), part.best.end());
+  }
+  if (parts[0].shards > 0) std::ranges::stable_sort(results, {}, &Result::number);
+  for (size_t count = 1; count <= results.size(); ++count) {
+    judge_whole_job(std::span(results).first(count));
+    command.accept(results[count - 1], true);
+  }
+  command.console.summarise(command.report.results);
+}
+
+}  // namespace clrun

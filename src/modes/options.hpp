@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+
+#include "protocol/request.hpp"
+
+namespace clrun {
+
+enum class Mode { suite, list_devices, dry_run, fuzz, tune, watch, init, schema, merge };
+
+/// The command line, as values.
+struct Options {
+  Mode mode = Mode::suite;
+  Names paths;
+  std::string device;
+  Settings set;
+  std::optional<uint64_t> seed;
+  std::optional<double> timeout;
+  RunSettings run;
+
+  bool json = false;
+  Names reports;
+
+  size_t workers = 0;  ///< 0 leaves it to the mode.
+  Names filters;
+  bool fail_fast = false;
+  size_t shard = 0;
+  size_t shards = 0;
+  bool self_test = false;
+
+  std::string baseline;
+  double max_slowdown = 0.1;
+
+  size_t fuzz_cases = 40;
+  size_t budget_variants = 0;  ///< With `budget_seconds`, 0 is no limit.
+  double budget_seconds = 0;
+  std::string t4;
+
+  std::string init_source;
+  std::string init_kernel;
+};
+
+}  // namespace clrun

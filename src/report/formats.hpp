@@ -1,0 +1,23 @@
+#pragma once
+
+#include "protocol/report.hpp"
+
+// Reports as files, one function and one source file for each format.
+namespace clrun {
+
+std::string junit_xml(const Report& report);
+std::string markdown(const Report& report);
+std::string html_page(const Report& report);
+
+/// Workflow commands that make GitHub Actions mark the places of a failure.
+Names github_annotations(const Result& result);
+
+/// Refuses a path whose ending names no format, or that holds something other than a report.
+void require_report_path(const std::string& path);
+/// Writes a report in the format that the ending of `path` names.
+void write_report(const std::string& path, const Report& report);
+
+/// Any bytes as the text of an XML or HTML element or attribute.
+std::string markup_escaped(std::string_view text);
+
+}  // namespace clrun

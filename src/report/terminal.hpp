@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace clrun {
+
+enum class Style { bold, dim, good, warning, bad };
+
+/// Where text for people goes: standard output, in colour if that is a terminal, with a line of progress below it.
+class Terminal {
+ public:
+  /// A `silent` one prints nothing but progress, which goes to standard error.
+  explicit Terminal(bool silent = false);
+  Terminal(const Terminal&) = delete;
+  Terminal& operator=(const Terminal&) = delete;
+  ~Terminal() { clear_progress(); }
+
+  [[nodiscard]] std::string paint(Style style, std::string_view text) const;
+  void line(std::string_view text);
+
+  /// Replaces the line of progress. It shows only on a terminal, and only once the work has taken a while.
+  void progress(std::string_view text);
+  void clear_progress();
+
+ private:
+  bool silent_;
+  bool colour_;
+  bool interactive_;
+  bool showing_progress_ = false;
+  double next_progress_;
+};
+
+/// Rows of cells as lines with aligned columns.
+std::string table_text(const std::vector<std::vector<std::string>>& rows);
+
+/// "[#####.....] 12/40, 9 s left"
+std::string progress_bar(size_t done, size_t total, double seconds_left);
+
+}  // namespace clrun

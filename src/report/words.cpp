@@ -1,0 +1,97 @@
+#include "report/words.hpp"
+
+#include <algorithm>
+
+namespace clrun {
+namespace {
+
+std::string mismatch_text(const Mismatch& mismatch) {
+  std::string text = mismatch.element + ": " + (mismatch.got.empty() ? "never written" : "got " + mismatch.got);
+  text += fmt::format(", wanted {}", mismatch.wanted);
+  if (!mismatch.got.empty() && !mismatch.allowed.empty()) text += " +- " + mismatch.allowed;
+  return mismatch.inputs.empty() ? text : fmt::format("{}  from {}", text, join(mismatch.inputs));
+}
+
+}  // namespace
+
+std::string case_name(const Result& result) {
+  return result.varied.empty() ? result.job : result.job + " " + settings_text(result.varied, " ");
+}
+
+std::string check_summary(const CheckResult& check) {
+  std::string text = fmt::format("{}/{} correct", check.compared - check.wrong, check.compared);
+  if (check.wrong > 0) text += fmt::format(", {} {}", check.wrong, check.passed ? "within \"outliers\"" : "wrong");
+  if (check.unwritten > 0) text += fmt::format(" ({} never written)", check.unwritten);
+  if (check.passed || check.largest_error > 0) text += fmt::format(", largest error {:.3g}", check.largest_error);
+  return check.when.empty() ? text : fmt::format("{}, at {}", text, check.when);
+}
+
+Names check_details(const CheckResult& check) {
+  Names lines;
+  for (const Mismatch& mismatch : check.mismatches) lines.push_back(mismatch_text(mismatch));
+  if (!check.diagnosis.empty()) lines.push_back("pattern: " + check.diagnosis);
+  lines.insert(lines.end(), check.map.begin(), check.map.end());
+  for (const std::string& note : check.notes) lines.push_back("note: " + note);
+  return lines;
+}
+
+std::string launch_summary(const LaunchResult& launch) {
+  return fmt::format("{}, global {}{}: {}{}", launch.kernel, extents_text(launch.global),
+                     launch.local.empty() ? "" : ", local " + extents_text(launch.local), seconds_text(launch.seconds),
+                     launch.count == 1 ? "" : " in " + counted(launch.count, "launch"));
+}
+
+std::string timing_summary(const Timing& timing) {
+  return fmt::format("median {}, quartiles {} to {}, minimum {}, {}, noise {:.1f}%", seconds_text(timing.median),
+                     seconds_text(timing.lower_quartile), seconds_text(timing.upper_quartile),
+                     seconds_text(timing.minimum), counted(timing.samples, "sample"), 100 * timing.noise);
+}
+
+std::string rate_text(double amount, double seconds, double ceiling, std::string_view unit) {
+  if (amount <= 0 || seconds <= 0) return "";
+  const auto giga = [](double rate) {
+    return rate >= 1e11 ? fmt::format("{:.0f}", rate / 1e9) : fmt::format("{:.3g}", rate / 1e9);
+  };
+  const double rate = amount / seconds;
+  return fmt::format("{} {}{}", giga(rate), unit,
+                     ceiling > 0 ? fmt::format(" ({:.0f}% of {})", 100 * rate / ceiling, giga(ceiling)) : "");
+}
+
+std::string headline(const Result& result) {
+  if (!result.message.empty()) {
+    const std::vector<std::string_view> lines = split(result.message, '\n');
+    const auto error = std::ranges::find_if(
+        lines, [](std::string_view line) { return line.find("error: ") != std::string_view::npos; });
+    return std::string(result.status == Status::build_error && error != lines.end() ? *error : lines[0]);
+  }
+  if (result.checks.empty()) return result.launches.empty() ? "builds" : "ran, with no check";
+  CheckResult all;
+  for (const CheckResult& check : result.checks) {
+    if (!check.passed) return check_summary(check);
+    all.compared += check.compared;
+    all.wrong += check.wrong;
+    all.largest_error = std::max(all.largest_error, check.largest_error);
+  }
+  return check_summary(all);
+}
+
+std::string failure_text(const Result& result) {
+  Names lines;
+  for (const CheckResult& check : result.checks) {
+    if (check.passed) continue;
+    lines.push_back(fmt::format("{}: {}\n{}", check.place, check.that, check_summary(check)));
+    std::ranges::copy(check_details(check), std::back_inserter(lines));
+  }
+  if (!result.message.empty()) lines.push_back(result.message);
+  if (!result.command.empty()) lines.push_back("repeat: " + result.command);
+  return join(lines, "\n");
+}
+
+std::string tally_text(const std::vector<Result>& results) {
+  const auto passed = static_cast<size_t>(std::ranges::count(results, Status::passed, &Result::status));
+  const auto skipped = static_cast<size_t>(std::ranges::count(results, Status::skipped, &Result::status));
+  return fmt::format("{} passed, {} failed{}", passed, results.size() - passed - skipped,
+                     skipped > 0 ? fmt::format(", {} skipped", skipped) : "");
+}
+
+}  // namespace clrun

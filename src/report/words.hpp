@@ -1,0 +1,30 @@
+#pragma once
+
+#include "protocol/report.hpp"
+
+// Results in plain words, for every kind of report.
+namespace clrun {
+
+/// "jobs/gemm.json N=1000"
+std::string case_name(const Result& result);
+
+/// "1024/1024 correct, largest error 0"
+std::string check_summary(const CheckResult& check);
+/// The first wrong values, the pattern and the map of a check that failed.
+Names check_details(const CheckResult& check);
+/// "square, global 1024, local 256: 12 us"
+std::string launch_summary(const LaunchResult& launch);
+/// "median 0.9 ms, quartiles ..., 120 samples, noise 1%"
+std::string timing_summary(const Timing& timing);
+/// "2390 GB/s (80% of 2980)"; empty if the job states no such work.
+std::string rate_text(double amount, double seconds, double ceiling, std::string_view unit);
+
+/// The outcome in one line.
+std::string headline(const Result& result);
+/// Everything that is known about why a case did not pass, and the command that repeats it.
+std::string failure_text(const Result& result);
+
+/// "12 passed, 1 failed, 2 skipped"
+std::string tally_text(const std::vector<Result>& results);
+
+}  // namespace clrun
