@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(clrun VERSION 1.0.0 LANGUAGES CXX)
 
-option(CLRUN_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(CLRUN_TESTS "Build the tests, which need Catch2" OFF)
 option(CLRUN_WERROR "Treat warnings as errors" OFF)
 set(CLRUN_SANITIZERS "" CACHE STRING "What to pass to -fsanitize=, such as address,undefined")
 
@@ -53,4 +53,8 @@ file(CREATE_LINK ${PROJECT_SOURCE_DIR}/jobs ${PROJECT_BINARY_DIR}/share/clrun/jo
 
 if(PROJECT_IS_TOP_LEVEL)
   include(src/cmake/install.cmake)
+endif()
+if(CLRUN_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
 endif()

@@ -3,6 +3,8 @@ function(clrun_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "USES;HIDES")
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
   add_library(clrun_${name} STATIC ${sources})
+  # Most of a small file's compile time goes into the standard headers, so files are compiled several at a time.
+  set_target_properties(clrun_${name} PROPERTIES UNITY_BUILD ON)
   target_include_directories(clrun_${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
   list(TRANSFORM layer_USES PREPEND clrun_)
   target_link_libraries(clrun_${name} PUBLIC ${layer_USES} fmt::fmt PRIVATE ${layer_HIDES})

@@ -173,6 +173,9 @@ Bounds::Bound Bounds::of_loop(Ref node) {
   const Ref spare_turns = graph_.variable("");
   const Ref still_running = graph_.both(running, plain.condition);
   carry(running, graph_.integer(1), still_running);
+  // The reference stays where it ended. Going on, it would soon overflow, and turn the ranges around it into NaN.
+  for (size_t i = 0; i < plain.variables.size(); ++i)
+    loop.updates[i] = graph_.select(still_running, plain.updates[i], plain.variables[i]);
   carry(spare_turns, graph_.integer(8),
         graph_.add(spare_turns, graph_.select(still_running, graph_.integer(1), graph_.integer(-1))));
   loop.condition = graph_.both(goes_on.high, graph_.less(graph_.integer(0), spare_turns));

@@ -76,10 +76,14 @@ std::string element_text(Comparison& comparison, size_t position, size_t lane) {
 std::string allowance_text(const Sample& sample, const Tolerance& tolerance) {
   const double want = sample.want.as_real();
   const double allowance = std::max(want - sample.low, sample.high - want);
-  std::string in_ulp =
-      tolerance.ulp && *tolerance.ulp > 0 && is_float(sample.want.type) ? fmt::format("{} ulp", *tolerance.ulp) : "";
-  if (allowance > 1e-37) return fmt::format("{:.2g}{}{}", allowance, in_ulp.empty() ? "" : " or ", in_ulp);
-  return in_ulp;
+  // At a boundary, the other outcome lies on one side only.
+  if (allowance > 1e-37 && std::min(want - sample.low, sample.high - want) < allowance / 4)
+    return fmt::format("(or {:.9g} to {:.9g})", sample.low, sample.high);
+  Names amounts;
+  if (allowance > 1e-37) amounts.push_back(fmt::format("{:.2g}", allowance));
+  if (tolerance.ulp.value_or(0) > 0 && is_float(sample.want.type))
+    amounts.push_back(fmt::format("{} ulp", *tolerance.ulp));
+  return amounts.empty() ? "" : "+- " + join(amounts, " or ");
 }
 
 }  // namespace

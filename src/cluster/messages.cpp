@@ -25,7 +25,7 @@ World::World() {
   rank = ask(MPI_Comm_rank, MPI_COMM_WORLD);
   size = ask(MPI_Comm_size, MPI_COMM_WORLD);
   rank_on_host = ask(MPI_Comm_rank, host);
-  ranks_on_host = ask(MPI_Comm_size, host);
+
   MPI_Comm_free(&host);
 }
 

@@ -17,7 +17,6 @@ class World {
   size_t rank = 0;
   size_t size = 0;
   size_t rank_on_host = 0;
-  size_t ranks_on_host = 0;
 };
 
 struct Letter {

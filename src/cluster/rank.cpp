@@ -14,8 +14,7 @@ std::string next_letter() {
 
 }  // namespace
 
-Station::Station(const World& world, const std::string& selector)
-    : executor_(1, world.ranks_on_host), selector_(selector) {
+Station::Station(const World& world, const std::string& selector) : executor_(1), selector_(selector) {
   Request request;
   request.task = Task::list_devices;
   const std::vector<DeviceInfo> devices = devices_matching(Pool(executor_).ask(request).devices, selector);

@@ -198,9 +198,15 @@ class StagedBuffer : public Buffer {
   bool fill_on_device(const Array& element) override {
     // A pattern is a power of two of at most 128 bytes, which every scalar and vector is.
     if (!layout_.type().is_numeric() || layout_.count() == 0) return false;
-    const cl_int status = clEnqueueFillBuffer(cl_.queue(), whole_(), element.data(), size_of(1), offset_of(0),
-                                              layout_.bytes(), 0, nullptr, nullptr);
+    // NVIDIA's fill never ends on 8 GiB, so one stretch is filled and then copied.
+    const size_t stretch = std::min(layout_.bytes(), size_t{1} << 30);
+    const cl_int status = clEnqueueFillBuffer(cl_.queue(), whole_(), element.data(), size_of(1), offset_of(0), stretch,
+                                              0, nullptr, nullptr);
     if (status != CL_SUCCESS) throw cl::Error(status, "clEnqueueFillBuffer");
+    for (size_t done = stretch; done < layout_.bytes(); done += stretch) {
+      cl_.queue.enqueueCopyBuffer(whole_, whole_, offset_of(0), offset_of(0) + done,
+                                  std::min(stretch, layout_.bytes() - done));
+    }
     cl_.queue.finish();
     return true;
   }

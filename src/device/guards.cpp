@@ -7,12 +7,14 @@
 namespace clrun {
 namespace {
 
+/// Patterns go by this count, so that a case which is run again meets the same bytes.
+uint64_t guards_alive = 0;
+
 /// No two buffers get the same bytes, so that a copy which overruns both shows. None is 0 or 255, which kernels often
 /// write. Read as floats they are ordinary numbers of similar size, which any arithmetic changes and which spoil any
 /// result.
 std::vector<uint8_t> new_pattern(size_t before, size_t inside, size_t total) {
-  static uint64_t patterns_made = 0;
-  const uint64_t key = mix(0, patterns_made++);
+  const uint64_t key = mix(0, guards_alive++);
   std::vector<uint8_t> pattern(total - inside);
   for (size_t i = 0; i < pattern.size(); ++i) {
     const bool exponent = (i < before ? i : i + inside) % 4 == 3;
@@ -34,7 +36,10 @@ Guards::Guards(cl::CommandQueue queue, cl::Buffer buffer, size_t before, size_t 
   queue_.enqueueWriteBuffer(buffer_, CL_FALSE, before_ + inside_, pattern_.size() - before_, &pattern_[before_]);
 }
 
-Guards::~Guards() { clFinish(queue_()); }
+Guards::~Guards() {
+  clFinish(queue_());
+  --guards_alive;
+}
 
 void Guards::request() {
   queue_.enqueueReadBuffer(buffer_, CL_FALSE, 0, before_, found_.data());

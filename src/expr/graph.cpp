@@ -16,23 +16,6 @@ namespace {
 constexpr size_t deepest = 8 * limits::expression_depth;
 constexpr size_t most_nodes = 10 * limits::expression_operations;
 
-struct HashNode {
-  size_t operator()(Ref node) const {
-    uint64_t hash = mix(static_cast<uint64_t>(node->value), std::hash<const void*>{}(node->builtin));
-    for (const Ref arg : node->args) hash = mix(hash, arg->id);
-    return hash;
-  }
-};
-
-struct SameNode {
-  bool operator()(Ref a, Ref b) const {
-    const auto identity = [](Ref n) {
-      return std::tie(n->op, n->real, n->args, n->value, n->type, n->builtin, n->contents);
-    };
-    return identity(a) == identity(b);
-  }
-};
-
 Node node_of(Op op, bool real, Refs args, const Site& site = {}) {
   Node node;
   node.op = op;
@@ -74,6 +57,23 @@ Loop Loop::of(Ref node) {
 }
 
 struct Graph::Store {
+  struct HashNode {
+    size_t operator()(Ref node) const {
+      uint64_t hash = mix(static_cast<uint64_t>(node->value), std::hash<const void*>{}(node->builtin));
+      for (const Ref arg : node->args) hash = mix(hash, arg->id);
+      return hash;
+    }
+  };
+
+  struct SameNode {
+    bool operator()(Ref a, Ref b) const {
+      const auto identity = [](Ref n) {
+        return std::tie(n->op, n->real, n->args, n->value, n->type, n->builtin, n->contents);
+      };
+      return identity(a) == identity(b);
+    }
+  };
+
   std::deque<Node> nodes;
   std::unordered_set<Ref, HashNode, SameNode> known;
 };

@@ -23,7 +23,7 @@ bool wraps(Line line, size_t count) { return last_of(line, count) != line.at(cou
 
 Cell product(Cell a, Cell b) { return static_cast<Cell>(Wide{a} * b); }
 
-std::optional<Line> decided(bool always, bool never) {
+std::optional<Line> constant_truth(bool always, bool never) {
   return always || never ? std::optional(Line{always ? 1 : 0, 0}) : std::nullopt;
 }
 
@@ -82,10 +82,10 @@ std::optional<Line> combine_lines(Role role, Line a, Line b, size_t count) {
     case Role::max:
       if (!never_above && !never_below) return std::nullopt;
       return never_above == (role == Role::min) ? a : b;
-    case Role::less: return decided(below, never_below);
-    case Role::less_equal: return decided(never_above, above);
-    case Role::equal: return decided(never_above && never_below, below || above);
-    case Role::not_equal: return decided(below || above, never_above && never_below);
+    case Role::less: return constant_truth(below, never_below);
+    case Role::less_equal: return constant_truth(never_above, above);
+    case Role::equal: return constant_truth(never_above && never_below, below || above);
+    case Role::not_equal: return constant_truth(below || above, never_above && never_below);
     case Role::divide:
     case Role::remainder: return divide_line(role, a, b, count);
     default: return std::nullopt;

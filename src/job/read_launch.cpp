@@ -66,7 +66,8 @@ step::Launch read_launch(const Json& object, ProgramSpec program, const Job& job
   step::Launch launch;
   launch.program = std::move(program);
   if (launch.program.is_empty()) object.location.refuse(R"(there is no kernel to launch; give "source" or "code")");
-  launch.kernel_location = launch.arguments_location = object.location;
+  read_ranges(object, launch);
+  launch.kernel_location = launch.arguments_location = object.at("global").name_location;
   if (const Json* kernel = object.find("kernel")) {
     launch.kernel = kernel->string();
     launch.kernel_location = kernel->location;
@@ -78,7 +79,6 @@ step::Launch read_launch(const Json& object, ProgramSpec program, const Job& job
     for (const Json& item : arguments->items)
       launch.arguments.push_back({item.name, item.location, read_argument(item, job)});
   }
-  read_ranges(object, launch);
   return launch;
 }
 

@@ -47,10 +47,7 @@ Action read_action(const Json& json, const Job& job, const Names& loop_variables
     if (json.find(key) != nullptr) json.allow(joined({{key, "if", "description"}, others}));
     return json.find(key) != nullptr;
   };
-  json.allow(joined({{"if", "description", "set", "swap", "for", "while", "limit", "steps", "expect"},
-                     keys::launch,
-                     keys::program,
-                     keys::initialiser}));
+  json.allow(joined({keys::step, keys::launch, keys::program, keys::initialiser}));
   if (is("set", keys::initialiser)) return step::Set{read_buffer_name(json.at("set"), job), read_initialiser(json)};
   if (is("swap", {})) return read_swap(json.at("swap"), job);
   if (is("for", {"steps"})) return read_for(json, job, loop_variables);

@@ -15,6 +15,7 @@ inline const Names job{"$schema", "version", "description", "params", "functions
                        "fuzz",    "work",    "requires",    "seed",   "timeout"};
 inline const Names initialiser{"random", "fill", "range", "values", "expr", "file"};
 inline const Names buffer{"type", "shape", "access", "memory", "image", "save"};
+inline const Names step{"if", "description", "set", "swap", "for", "while", "limit", "steps", "expect"};
 inline const Names check{"that", "for", "where", "repeat", "ulp", "abs", "rel", "partial", "outliers"};
 }  // namespace keys
 

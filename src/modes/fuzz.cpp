@@ -51,11 +51,16 @@ class Fuzzer {
     std::vector<Result> passed;
     std::optional<Trial> failing = first_failing(trials, "fuzzing", &passed);
     if (!failing) return summary_of(passed);
+    const Settings first_seen = failure_.varied;
     shrink(*failing);
     // The last run is for the explanation. A race may not show in it, and then the failure that was seen stands.
     const PlannedCase last = *plan(*failing, true);
-    const Result explained = last.complete(command_.pool.ask(last.full_request()));
-    return explained.is_good() ? failure_ : explained;
+    Result result = last.complete(command_.pool.ask(last.full_request()));
+    if (result.is_good()) result = failure_;
+    if (result.varied != first_seen)
+      result.warnings.push_back("this is the smallest failure that was found, shrunk from " +
+                                settings_text(first_seen));
+    return result;
   }
 
  private:

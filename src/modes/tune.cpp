@@ -20,7 +20,7 @@ constexpr double glance_seconds = 0.03;
 constexpr double final_seconds = 0.08;
 constexpr double hopeless_factor = 1.4;
 constexpr size_t most_finalists = 4;
-constexpr size_t final_rounds = 4;
+constexpr size_t final_rounds = 3;
 constexpr double least_difference = 0.01;
 
 bool is_tie(const Timing& best, const Timing& other) {

@@ -13,25 +13,28 @@ void judge_whole_job(std::span<Result> results) {
       cases[0].case_number != 0)
     return;
 
+  std::string problem;
   const std::string_view always = cases.size() > 1 ? " in every case" : "";
   for (const CheckResult& check : last.checks) {
     const auto compares = [&](const Result& each) {
       return std::ranges::any_of(
           each.checks, [&](const CheckResult& same) { return same.place == check.place && same.compared > 0; });
     };
-    if (last.message.empty() && std::ranges::none_of(cases, compares)) {
-      last.message = fmt::format(
+    if (problem.empty() && std::ranges::none_of(cases, compares)) {
+      problem = fmt::format(
           "{}: this check compares nothing{}: its range is empty, its \"where\" never holds, or it is never reached",
           check.place, always);
     }
   }
-  if (last.message.empty() && std::ranges::all_of(cases, &Result::vacuous)) {
-    last.message = fmt::format(
+  if (problem.empty() && std::ranges::all_of(cases, &Result::vacuous)) {
+    problem = fmt::format(
         "{}: the checks are vacuous: they also hold without the kernel having run{}; give the inputs values that the "
         "kernel must change",
         last.checks[0].place, always);
   }
-  if (!last.message.empty()) last.status = Status::failed;
+  if (problem.empty()) return;
+  last.status = Status::failed;
+  last.message = problem;
 }
 
 int exit_code_of(const Report& report) {

@@ -6,29 +6,28 @@
 #include <filesystem>
 
 #include "base/files.hpp"
-#include "base/parallel.hpp"
 
 namespace clrun {
 namespace {
 
 std::string own_path() { return std::filesystem::read_symlink("/proc/self/exe"); }
 
-}  // namespace
-
-std::string program_folder() { return folder_of(own_path()); }
-
-WorkerCommand LocalExecutor::command_for(const Request& request) const {
+WorkerCommand command_for(const Request& request) {
   // Only the program that opens windows links OpenGL, and only clrun-mpi links MPI.
   const std::string own = own_path();
   const std::string plain = own.ends_with("/clrun-mpi") ? program_folder() + "/clrun" : own;
   WorkerCommand command{
       {request.settings.view.window ? program_folder() + "/clrun-view" : plain, std::string(worker_argument)},
       // Threads that spin while they wait would take the cores from a CPU device's own.
-      {"OMP_WAIT_POLICY=passive", fmt::format("OMP_NUM_THREADS={}", std::max<size_t>(thread_count() / sharers_, 1))}};
+      {"OMP_WAIT_POLICY=passive"}};
   command.speaks = !request.settings.view.buffer.empty();
   if (request.settings.sanitize) command.words.insert(command.words.begin(), "oclgrind");
   return command;
 }
+
+}  // namespace
+
+std::string program_folder() { return folder_of(own_path()); }
 
 void LocalExecutor::start(size_t slot, const Request& request) {
   Slot& own = slots_[slot];

@@ -10,8 +10,7 @@ namespace clrun {
 /// Worker processes on this machine. Each is started when its slot is first used, and reused until it is spoilt.
 class LocalExecutor : public Executor {
  public:
-  /// The processor's cores are shared out among `sharers` workers, or else among the slots.
-  explicit LocalExecutor(size_t slots, size_t sharers = 0) : slots_(slots), sharers_(sharers == 0 ? slots : sharers) {}
+  explicit LocalExecutor(size_t slots) : slots_(slots) {}
 
   [[nodiscard]] size_t slots() const override { return slots_.size(); }
   void start(size_t slot, const Request& request) override;
@@ -25,10 +24,7 @@ class LocalExecutor : public Executor {
     std::optional<Reply> refusal;  ///< Why no worker could be started.
   };
 
-  [[nodiscard]] WorkerCommand command_for(const Request& request) const;
-
   std::vector<Slot> slots_;
-  size_t sharers_;
 };
 
 /// The folder that holds the running program.

@@ -147,10 +147,14 @@ void Console::show(const Tuning& tuning) {
   field("best", join(best));
   for (const Variant& tie : tuning.ties)
     field("tie with", fmt::format("{}: {}", settings_text(tie.params, " "), seconds_text(tie.timing.median)));
-  field("gain", tuning.own_seconds == 0
-                    ? "the job's own params do not pass"
-                    : fmt::format("{:.2f}x over the job's own params ({})", tuning.own_seconds / tuning.seconds,
-                                  seconds_text(tuning.own_seconds)));
+  const bool no_gain = tuning.own_seconds > 0 && tuning.own_seconds < 1.02 * tuning.seconds;
+  if (no_gain)
+    field("gain", fmt::format("none: a tie with the job's own params ({})", seconds_text(tuning.own_seconds)));
+  if (!no_gain)
+    field("gain", tuning.own_seconds == 0
+                      ? "the job's own params do not pass"
+                      : fmt::format("{:.2f}x over the job's own params ({})", tuning.own_seconds / tuning.seconds,
+                                    seconds_text(tuning.own_seconds)));
   terminal_.line(terminal_.paint(Style::good, tuning.options.empty() ? "the job is best as it is" : tuning.options));
 }
 

@@ -8,7 +8,7 @@ namespace {
 std::string mismatch_text(const Mismatch& mismatch) {
   std::string text = mismatch.element + ": " + (mismatch.got.empty() ? "never written" : "got " + mismatch.got);
   text += fmt::format(", wanted {}", mismatch.wanted);
-  if (!mismatch.got.empty() && !mismatch.allowed.empty()) text += " +- " + mismatch.allowed;
+  if (!mismatch.got.empty() && !mismatch.allowed.empty()) text += " " + mismatch.allowed;
   return mismatch.inputs.empty() ? text : fmt::format("{}  from {}", text, join(mismatch.inputs));
 }
 

@@ -8,7 +8,7 @@
 namespace clrun {
 namespace {
 
-constexpr const char* kernels = R"(
+constexpr const char* measuring_kernels = R"(
 __kernel void copy(__global const float4* from, __global float4* to) { to[get_global_id(0)] = from[get_global_id(0)]; }
 
 __kernel void evict(__global const float4* from, __global float4* never) {
@@ -35,7 +35,7 @@ constexpr size_t chains = 12;
 size_t lanes_for(const DeviceInfo& device) { return device.is_cpu() ? 8 : 1; }
 
 DeviceProgram build_kernels(Device& device) {
-  return {device, kernels,
+  return {device, measuring_kernels,
           fmt::format("-DTURNS={} -DLANES={}", turns, Type::vector(Scalar::f32, lanes_for(device.info())).name()),
           true};
 }

@@ -113,7 +113,7 @@ void run_case(const Context& context, Result& result) {
   result.checks = execution.checker.results;
   for (const auto& [source, program] : execution.launcher.sources)
     result.files.insert(result.files.end(), source.names.begin(), source.names.end());
-  if (settings.sanitize) report_sanitizer_findings(context, execution);
+  if (settings.sanitize) report_sanitizer_findings(context, execution, result.warnings);
   if (attempt->failure) std::rethrow_exception(attempt->failure);
   result.status = attempt->passed ? Status::passed : Status::failed;
   result.vacuous = attempt->passed && !result.checks.empty() && execution.checker.is_vacuous();

@@ -147,7 +147,7 @@ void prepare_sanitizer() {
   setenv("OCLGRIND_MAX_ERRORS", "5000", 1);
 }
 
-void report_sanitizer_findings(const Context& context, Execution& execution) {
+void report_sanitizer_findings(const Context& context, Execution& execution, Names& warnings) {
   if (context.session.device.info().platform != "Oclgrind")
     raise(Status::error, "--sanitize could not start Oclgrind, so nothing was sanitized");
   const std::string log = read_file(log_path(), limits::buffer_bytes);
@@ -157,6 +157,16 @@ void report_sanitizer_findings(const Context& context, Execution& execution) {
   }
   std::vector<Message> messages = messages_in(log);
   std::erase_if(messages, [](const Message& message) { return message.heading.starts_with("Oclgrind:"); });
+  // Oclgrind can take an image's size for uninitialised, and with it all that is computed from it.
+  const bool asks_image_size = std::ranges::any_of(
+      execution.launcher.sources, [](const auto& built) { return built.first.text.find("get_image_") != none; });
+  if (asks_image_size && std::erase_if(messages, [](const Message& message) {
+                           return message.heading.find("ninitialized") != none;
+                         }) > 0) {
+    warnings.emplace_back(
+        "uninitialised values were not looked for: Oclgrind reports false ones in programs that call get_image_width "
+        "or its kin");
+  }
   if (!messages.empty()) raise(Status::failed, "{}", merged_findings(messages, Translator(context, execution)));
 }
 

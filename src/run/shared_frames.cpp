@@ -9,7 +9,7 @@ namespace {
 
 constexpr size_t searchers = 64;
 
-constexpr const char* kernels = R"(
+constexpr const char* painting_kernels = R"(
 #ifdef READ_IMAGE
 #define FRAME __read_only image2d_t frame
 __constant sampler_t as_stored = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_NONE | CLK_FILTER_NEAREST;
@@ -58,10 +58,10 @@ std::string text_for(const Layout& layout, bool is_image) {
       layout.shape()[1], layout.shape()[0], searchers, ramp_shades, is_colour(type), full_intensity(type.scalar()));
   if (is_image)
     return fmt::format("{}#define READ_IMAGE read_image{}\n{}", text,
-                       scalar.kind == 'u' ? "ui" : std::string(1, scalar.kind), kernels);
+                       scalar.kind == 'u' ? "ui" : std::string(1, scalar.kind), painting_kernels);
   return fmt::format("{}#define SCALAR {}\n#define LANES {}\n#define STRIDE {}\n#define READ(i, p) {}\n{}", text,
                      scalar.name, std::min<size_t>(type.length(), 4), type.size() / scalar.size,
-                     type.scalar() == Scalar::f16 ? "vload_half(i, p)" : "p[i]", kernels);
+                     type.scalar() == Scalar::f16 ? "vload_half(i, p)" : "p[i]", painting_kernels);
 }
 
 }  // namespace

@@ -1,0 +1,44 @@
+#!/usr/bin/env bash
+# ./setup.sh        installs what is missing, builds build/clrun and runs an example
+# ./setup.sh test   also installs what the tests need, and runs them
+# ./setup.sh tools  installs the linters
+# Packages are for Debian 12 and Ubuntu 24.04.
+set -euo pipefail
+cd "$(dirname "$0")"
+
+for_building=(g++ cmake ninja-build ocl-icd-opencl-dev opencl-clhpp-headers libcli11-dev nlohmann-json3-dev libfmt-dev
+  libpng-dev libopenblas0 pocl-opencl-icd libglfw3-dev)
+for_testing=(catch2 oclgrind libopenmpi-dev openmpi-bin python3-pytest python3-numpy python3-jsonschema python3-pil xvfb
+  xdotool libgl1-mesa-dri git dpkg-dev file procps)
+for_linting=(clang-format clang-tidy libomp-dev shellcheck flake8 mypy)
+
+install() {
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "${missing[@]}"
+}
+
+case ${1:-run} in
+  run)
+    install "${for_building[@]}"
+    cmake --preset default
+    cmake --build build --parallel "$(nproc)" --target clrun
+    build/clrun jobs/square.json
+    ;;
+  test)
+    install "${for_building[@]}" "${for_testing[@]}"
+    cmake --preset default -DCLRUN_TESTS=ON -DCLRUN_WERROR=ON -DPython3_EXECUTABLE=/usr/bin/python3
+    cmake --build build --parallel "$(nproc)"
+    ctest --preset default --parallel "$(nproc)"
+    ;;
+  tools) install "${for_linting[@]}" ;;
+  *)
+    echo "usage: ./setup.sh [test | tools]" >&2
+    exit 2
+    ;;
+esac

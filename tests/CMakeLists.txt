@@ -1,0 +1,42 @@
+find_package(Catch2 REQUIRED)
+find_package(Python3 COMPONENTS Interpreter)
+
+file(GLOB unit_tests CONFIGURE_DEPENDS */*_test.cpp)
+add_executable(unit_tests unit_main.cpp support.cpp ${unit_tests})
+set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON)
+set_source_files_properties(unit_main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_include_directories(unit_tests PRIVATE .)
+target_compile_definitions(unit_tests PRIVATE CLRUN_TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
+# Optimising the tests would take longer than running them does.
+target_compile_options(unit_tests PRIVATE -O0)
+target_link_libraries(unit_tests PRIVATE clrun_check clrun_modes
+                      $<IF:$<TARGET_EXISTS:Catch2::Catch2WithMain>,Catch2::Catch2WithMain,Catch2::Catch2>)
+add_test(NAME unit COMMAND unit_tests)
+
+if(CLRUN_VIEWER)
+  add_library(gl_sharing_layer MODULE cli/gl_sharing_layer.cpp)
+  target_link_libraries(gl_sharing_layer PRIVATE OpenCL::OpenCL OpenGL::GL ${CMAKE_DL_LIBS})
+endif()
+
+# The tests of whole commands need pytest, NumPy and more; ./setup.sh test installs them.
+file(GLOB command_tests CONFIGURE_DEPENDS cli/test_*.py)
+foreach(file IN LISTS command_tests)
+  get_filename_component(name ${file} NAME_WE)
+  string(REPLACE "test_" "cli/" name ${name})
+  add_test(NAME ${name} COMMAND ${Python3_EXECUTABLE} -m pytest -q -p no:cacheprovider ${file})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "CLRUN_BUILD=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1")
+endforeach()
+
+# With libFuzzer these are programs. Otherwise they are only compiled, so that they stay in step.
+foreach(reader job expression npy csv)
+  if(CLRUN_SANITIZERS MATCHES fuzzer)
+    add_executable(fuzz_${reader} fuzz/readers.cpp)
+    target_link_options(fuzz_${reader} PRIVATE -fsanitize=fuzzer)
+  elseif(reader STREQUAL job)
+    add_library(fuzz_${reader} OBJECT fuzz/readers.cpp)
+  else()
+    continue()
+  endif()
+  target_compile_definitions(fuzz_${reader} PRIVATE CLRUN_READER=${reader})
+  target_link_libraries(fuzz_${reader} PRIVATE clrun_job)
+endforeach()

@@ -1,0 +1,192 @@
+#!/usr/bin/env python3
+"""Times whole commands, warm, and prints the tables of docs/performance.md.
+
+    tests/bench/run.py [--clrun PATH] [--runs N]
+        [peer] [checks] [scaling] [suite] [watch] [baseline] [cluster] [tuner]
+
+With no name it runs `peer` and `checks`. `peer` needs NumPy and PyOpenCL, and `tuner` Kernel Tuner too. The device is
+clrun's default, a GPU if there is one, and the sizes follow it.
+"""
+
+import argparse
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parent.parent
+SIZES = {
+    "cpu": [("square", 1024), ("square", 2**26), ("wave", 2**25), ("blur", 4096), ("gemm", 1024)],
+    "gpu": [("square", 1024), ("square", 2**28), ("wave", 2**27), ("blur", 8192), ("gemm", 4096)],
+}
+Command = Sequence[str | Path]
+
+
+def seconds(command: Command) -> float:
+    start = time.perf_counter()
+    subprocess.run(command, check=True, stdout=subprocess.PIPE)
+    return time.perf_counter() - start
+
+
+def medians(commands: Sequence[Command], runs: int) -> list[float]:
+    """Runs the commands in turn, so that they meet the same noise. The first round warms the caches."""
+    rounds = [[seconds(command) for command in commands] for _ in range(runs + 1)]
+    return [statistics.median(times) for times in zip(*rounds[1:], strict=True)]
+
+
+def report(command: Command) -> Any:
+    return json.loads(subprocess.run([*command, "--json"], check=True, stdout=subprocess.PIPE).stdout)
+
+
+def row(*cells: object) -> None:
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def heading(*cells: str) -> None:
+    print()
+    row(*cells)
+    row(*["---"] * len(cells))
+
+
+def has_gpu(clrun: Path) -> bool:
+    return any(device["type"] == "gpu" for device in report([clrun, "--list-devices"])["devices"])
+
+
+def peer(clrun: Path, runs: int) -> None:
+    heading("work", "device", "clrun", "peer.py", "ratio", "clrun's memory")
+    for name, size in SIZES["gpu" if has_gpu(clrun) else "cpu"]:
+        ours: Command = [clrun, HERE / f"{name}.json", "--set", f"n={size}"]
+        own, theirs = medians([ours, [sys.executable, HERE / "peer.py", name, str(size)]], runs)
+        result = report(ours)["results"][0]
+        shown = size if size < 2**20 else f"2^{size.bit_length() - 1}"
+        memory = f"{result['peak_memory'] / 1e9:.2f} GB"
+        row(f"{name}, {shown}", result["device"], f"{own:.3f} s", f"{theirs:.2f} s", f"{theirs / own:.1f}x", memory)
+
+
+def checks(clrun: Path, runs: int) -> None:
+    def check_seconds(name: str, size: int) -> float:
+        sizes = [f"rows={size // 2048}", "--set", "columns=2048"] if name == "softmax" else [f"n={size}"]
+        command: Command = [clrun, ROOT / "jobs" / f"{name}.json", "--set", *sizes]
+        results = [report(command)["results"][-1] for _ in range(runs)]
+        return float(statistics.median(s["seconds"] for r in results for s in r["stages"] if s["name"] == "check"))
+
+    heading("check", "a tenth", "2^22 elements", "ratio")
+    for name in ("sort", "scan", "histogram", "softmax"):
+        small, large = (check_seconds(name, size) for size in (2**22 // 10, 2**22))
+        row(name, f"{small:.3f} s", f"{large:.3f} s", f"{large / small:.1f}x")
+
+
+def scaling(clrun: Path, runs: int) -> None:
+    small, large = medians([[clrun, HERE / "square.json", "--set", f"n={n}"] for n in (2**28 // 10, 2**28)], runs)
+    print(f"\nsquare at 2^28 takes {large:.2f} s, {large / small:.1f} times as long as at a tenth of that")
+
+
+def small_jobs(folder: Path, count: int) -> None:
+    shutil.copy(HERE / "workloads.cl", folder)
+    for number in range(count):
+        shutil.copy(HERE / "square.json", folder / f"{number}.json")
+
+
+def suite(clrun: Path, runs: int) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        small_jobs(Path(folder), 200)
+        one, two = medians([[clrun, folder], [clrun, folder, "-j", "2"]], runs)
+    print(f"\n200 small jobs: {one:.2f} s, and {two:.2f} s with -j 2")
+
+
+def watch(clrun: Path, runs: int) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        small_jobs(Path(folder), 1)
+        job = Path(folder) / "0.json"
+        times = []
+        with subprocess.Popen([clrun, "--watch", job], stdout=subprocess.PIPE, text=True) as process:
+            start = time.perf_counter()
+            for line in process.stdout or []:
+                if line.startswith("passed"):
+                    times.append(time.perf_counter() - start)
+                if line.startswith("watching") and len(times) > 4 * runs:
+                    process.terminate()
+                elif line.startswith("watching"):
+                    start = time.perf_counter()
+                    job.write_text(job.read_text() + " ")
+    print(f"\n--watch, from saving a job to its verdict: {1000 * statistics.median(times[1:]):.1f} ms")
+
+
+def baseline(clrun: Path, _runs: int) -> None:
+    job = HERE / "busy.json"
+    accused = {1: 0, 2: 0}
+    with tempfile.TemporaryDirectory() as folder:
+        earlier = Path(folder) / "baseline.json"
+        for _ in range(20):
+            seconds([clrun, job, "--bench", "--report", earlier])
+            # The case must look the same to be compared, so the baseline is given the new param.
+            for work in accused:
+                stored = json.loads(earlier.read_text())
+                stored["results"][0]["params"]["work"] = work
+                earlier.write_text(json.dumps(stored))
+                command: Command = [clrun, job, "--baseline", earlier, "--set", f"work={work}"]
+                accused[work] += subprocess.run(command, check=False, stdout=subprocess.PIPE).returncode == 1
+    print(f"\n--baseline, of 20 runs: unchanged code accused in {accused[1]}, twice the work in {accused[2]}")
+
+
+def cluster(clrun: Path, runs: int) -> None:
+    """Cases that are skipped at once cost little but their handing out and reporting."""
+    launcher: Command = ["mpirun", "--oversubscribe", "--bind-to", "none", "-n", "3", clrun.with_name("clrun-mpi")]
+    with tempfile.TemporaryDirectory() as folder:
+        job = json.loads((HERE / "square.json").read_text()) | {"requires": "cl_no_such_extension"}
+        shutil.copy(HERE / "workloads.cl", folder)
+        for name, count in (("few", 10), ("many", 5010)):
+            (Path(folder) / f"{name}.json").write_text(json.dumps(job | {"sweep": {"n": list(range(1, count + 1))}}))
+        jobs = [Path(folder) / f"{name}.json" for name in ("few", "many")]
+        few, many = medians([[*launcher, skipped, HERE / "square.json"] for skipped in jobs], runs)
+    print(f"\nclrun-mpi, 3 ranks: {1e6 * (many - few) / 5000:.0f} us for each case")
+
+
+def tuner(clrun: Path, _runs: int) -> None:
+    """Both tuners search jobs/gemm.json in full and verify each variant, with every cache empty."""
+    size = 2048 if has_gpu(clrun) else 128
+    sizes = [word for name in "MNK" for word in ("--set", f"{name}={size}")]
+
+    def cold(command: Command) -> tuple[float, str]:
+        with tempfile.TemporaryDirectory() as empty:
+            caches = dict.fromkeys(["XDG_CACHE_HOME", "POCL_CACHE_DIR", "CUDA_CACHE_PATH"], empty)
+            start = time.perf_counter()
+            output = subprocess.check_output(command, env=os.environ | caches, text=True)
+            return time.perf_counter() - start, output
+
+    own, output = cold([clrun, ROOT / "jobs/gemm.json", "--tune", "--json", *sizes])
+    variants = len(json.loads(output)["best"][0]["variants"])
+    theirs, output = cold([sys.executable, HERE / "peer_tuner.py", str(size)])
+    heading("GEMM", "clrun", "Kernel Tuner", "ratio of variants a second")
+    their_variants = int(output.split()[-1])
+    ratio = variants / own / (their_variants / theirs)
+    row(size, f"{variants} variants in {own:.0f} s", f"{their_variants} variants in {theirs:.0f} s", f"{ratio:.1f}x")
+
+
+PARTS: dict[str, Callable[[Path, int], None]] = {
+    part.__name__: part for part in (peer, checks, scaling, suite, watch, baseline, cluster, tuner)
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("parts", nargs="*", default=["peer", "checks"], metavar="part")
+    parser.add_argument("--clrun", type=Path, default=ROOT / "build" / "clrun")
+    parser.add_argument("--runs", type=int, default=5)
+    arguments = parser.parse_args()
+    for name in arguments.parts:
+        if name not in PARTS:
+            parser.error(f"there is no part '{name}'")
+        PARTS[name](arguments.clrun.resolve(), arguments.runs)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,62 @@
+"""What the tests of whole commands share. They run real kernels on the CPU."""
+
+import json
+import os
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("CLRUN_BUILD", ROOT / "build"))
+CLRUN = BUILD / "clrun"
+
+os.environ["CLRUN_DEVICE"] = "cpu"
+for name in ("DISPLAY", "WAYLAND_DISPLAY", "GITHUB_ACTIONS"):
+    os.environ.pop(name, None)
+
+
+def clrun(*words, code=0, says=(), env=None, program=(CLRUN,), **more):
+    """Runs clrun, checks its exit code and what it says, and returns its output."""
+    done = subprocess.run([*map(str, program), *map(str, words)], stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+                          text=True, errors="replace", timeout=600, env=os.environ | (env or {}), **more)
+    assert done.returncode == code, done.stdout
+    for text in [says] if isinstance(says, str) else says:
+        assert text in done.stdout
+    return done.stdout
+
+
+def results(*words, **more):
+    return json.loads(clrun("--json", *words, **more))["results"]
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def copy_job(body="y[i] = x[i];", **members):
+    """A job whose kernel should copy x to y. A member that is None is left out."""
+    job = {
+        "code": ["__kernel void k(__global const float* x, __global float* y, uint n) {",
+                 "size_t i = get_global_id(0);", body, "}"],
+        "params": {"n": 64},
+        "buffers": {"x": {"type": "float", "shape": "n", "random": True}, "y": {"type": "float", "shape": "n"}},
+        "global": "n",
+        "expect": "y[i] = x[i]",
+    } | members
+    return {key: value for key, value in job.items() if value is not None}
+
+
+@pytest.fixture
+def save(tmp_path):
+    """Saves a job or a text in a folder whose name has a space and an accent, and returns its path."""
+    def write(content, name="job.json"):
+        path = tmp_path / "my café" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(content if isinstance(content, str) else json.dumps(content, indent=1))
+        return path
+    return write

@@ -1,0 +1,95 @@
+"""Guards, poison, --validate, --sanitize and --fuzz."""
+
+import shlex
+
+import pytest
+from conftest import clrun, copy_job, results
+
+
+@pytest.mark.parametrize("memory", ["device", "mapped"])
+def test_one_byte_outside_fails(save, memory):
+    job = copy_job("y[i] = x[i]; ((__global char*)y)[4 * n] = 0;")
+    job["buffers"]["y"]["memory"] = memory
+    clrun(save(job), code=1, says=["launch 1 of k wrote past the end of y", "byte offset 256"])
+    clrun(save(job), "--no-guards", "--set", "n=63")
+
+
+def test_a_copy_from_one_guard_zone_to_another_shows(save):
+    clrun(save(copy_job(**{"global": "n + 1"})), code=1, says="y[64]")
+
+
+@pytest.mark.parametrize("type_", ["uchar", "short", "uint", "long"])
+def test_an_integer_that_equals_the_poison_is_told_from_one_never_written(save, type_):
+    job = save({"code": f"__kernel void k(__global {type_}* y) {{ y[get_global_id(0)] = 0xA5C396E1B4D287A7; }}",
+                "params": {"items": 8}, "buffers": {"y": {"type": type_, "shape": 8}}, "global": "items",
+                "expect": [f"y[i] = {type_}(0xA5C396E1B4D287A7)", "count(k in 0..8, y[k] != 0) = 8"]})
+    clrun(job)
+    direct, summed = results(job, "--set", "items=5", code=1)[0]["checks"]
+    assert (direct["unwritten"], summed["passed"]) == (3, False)
+
+
+@pytest.mark.parametrize("expect", [{"that": "y[i] = x[i]", "outliers": 0.5}, "max(y) < 2", "y[i] != 7"])
+def test_poison_fails_any_check(save, expect):
+    clrun(save(copy_job(expect=expect, **{"global": "n - 1"})), code=1, says="never written")
+
+
+def test_validate(save):
+    writes_input = save(copy_job("y[i] = x[i]; if (i == 3) ((__global float*)x)[3] = 9;"))
+    clrun(writes_input)
+    clrun(writes_input, "--validate", code=1, says=["passed only as const", "x[3] was"])
+    half = {"that": "y[i] = x[i]", "where": "i % 2"}
+    clrun(save(copy_job(expect=half)), "--validate", code=1, says="32 of its 64 values")
+    clrun(save(copy_job(expect=half | {"partial": True})), "--validate")
+    clrun(save(copy_job(expect=[half, half | {"where": "i % 2 == 0"}])), "--validate")
+    clrun(save(copy_job(expect="x[i] < 1")), "--validate", code=1, says="vacuous")
+
+
+def test_a_changed_input_is_mentioned(save):
+    clrun(save(copy_job("y[i] = ((__global float*)x)[i] = 0;")), code=1, says="write after.x")
+
+
+def test_a_result_that_differs_between_runs_is_called_a_race(save):
+    job = copy_job("y[i] = i == 0 ? __builtin_readcyclecounter() % 1000000 + 2 : x[i];")
+    clrun(save(job), code=1, says="differs from run to run")
+
+
+@pytest.mark.parametrize("body, says", [
+    ("y[i] = x[i] + 0 * x[i + 1];", "out of bounds: invalid read of size 4 at x[64]"),
+    ("float t[2]; t[0] = x[i]; y[i] = t[i == 9];", "uninitialized value"),
+    ("y[i] = x[i]; if (i % 2) barrier(CLK_LOCAL_MEM_FENCE);", "divergence"),
+    ("y[i] = x[i]; y[0] = x[i];", "data race at y[0]"),
+])
+def test_the_sanitizer_names_the_line(save, body, says):
+    clrun(save(copy_job(body, local=8)), "--sanitize", code=1, says=[says, "job.json:5:"])
+
+
+def test_without_oclgrind_nothing_passes(save):
+    job = save(copy_job())
+    clrun(job, "--sanitize", env={"PATH": "/nowhere"}, code=4, says="apt install oclgrind")
+    save('#!/bin/sh\nexec "$@"', "oclgrind").chmod(0o755)
+    clrun(job, "--sanitize", env={"PATH": f"{job.parent}:/usr/bin"}, code=4, says="nothing was sanitized")
+
+
+def test_fuzzing_shrinks_and_gives_a_command_that_fails(save):
+    job = save(copy_job("if (i < 300) y[i] = x[i];", fuzz={"n": {"min": 1, "max": 5000}}, local=1))
+    (result,) = results(job, "--fuzz", code=1)
+    assert result["params"] == {"n": 301}
+    clrun(*shlex.split(result["command"])[1:], code=1, says="y[300]")
+
+
+def test_fuzzing_plants_edge_values(save):
+    job = save(copy_job("y[i] = x[i] * x[i] / x[i];", expect={"that": "y[i] = x[i]", "ulp": 4}))
+    clrun(job)
+    clrun(job, "--fuzz", code=1, says=["--edges", "got nan, wanted 0"])
+
+
+def test_a_read_past_the_end_is_not_called_a_race(save):
+    job = copy_job("y[i] = x[i + 1];", expect="y[i] = x[min(i + 1, n - 1)]")
+    assert "run to run" not in clrun(save(job), code=1, says="only the tail")
+
+
+def test_the_size_of_an_image_is_not_called_uninitialised(save):
+    clrun(save({"code": "__kernel void k(write_only image2d_t m) { int2 p = (int2)(get_global_id(0), 0); "
+                        "if (p.x < get_image_width(m)) write_imagef(m, p, (float4)(1)); }",
+                "buffers": {"m": {"shape": [1, 4], "image": {"order": "RGBA", "format": "float"}}},
+                "global": 4, "expect": "m[i] = 1"}), "--sanitize")

@@ -1,0 +1,85 @@
+"""Types, files and images, against NumPy and Pillow."""
+
+import resource
+
+import numpy as np
+import pytest
+from conftest import clrun, copy_job
+from PIL import Image
+
+
+def holding(buffers, expect):
+    """A job whose further buffers stay on the host."""
+    return copy_job(buffers=copy_job()["buffers"] | buffers, expect=expect)
+
+
+@pytest.mark.parametrize("dtype", ["<f4", ">f8", "<f2", ">i2", "|u1", "<u8", "|b1"])
+@pytest.mark.parametrize("order", "CF")
+def test_numpys_files_come_in_and_go_out(save, dtype, order):
+    array = np.asarray(np.arange(24).reshape(2, 3, 4) % (2 if dtype == "|b1" else 99), dtype=dtype, order=order)
+    job = save(holding({"a": {"file": "in.npy", "save": "out.npy"}}, "a[1, 2, 1] = " + str(int(array[1, 2, 1]))))
+    np.save(job.parent / "in.npy", array)
+    clrun(job)
+    assert np.array_equal(np.load(job.parent / "out.npy"), array)
+
+
+def test_records_and_lanes(save):
+    buffers = {"r": {"type": "R", "file": "r.npy", "save": "out.npy"}, "v": {"type": "float3", "file": "v.npy"}}
+    job = save(holding(buffers, ["r[1].p.y = 4", "v[1].z = 5"]) | {"structs": {"R": {"tag": "char", "p": "float2"}}})
+    np.save(job.parent / "r.npy", np.array([(7, (1, 2)), (8, (3, 4))], dtype=[("tag", "i1"), ("p", "f8", 2)]))
+    np.save(job.parent / "v.npy", np.arange(6.0).reshape(2, 3))
+    clrun(job)
+    assert np.load(job.parent / "out.npy").tolist() == [(7, 1, 2), (8, 3, 4)]
+    np.save(job.parent / "v.npy", np.arange(8.0).reshape(2, 4))
+    clrun(job, code=2, says=["v.npy", "does not divide into elements of float3"])
+
+
+@pytest.mark.parametrize("mode", ["RGBA", "RGB", "L", "P"])
+def test_a_png_goes_through_an_image(save, mode):
+    image = {"order": "RGBA", "format": "unorm_int8"}
+    job = save({
+        "code": "__kernel void k(read_only image2d_t a, write_only image2d_t b) { int2 p = (int2)(get_global_id(0), "
+                "get_global_id(1)); write_imagef(b, p, 1 - read_imagef(a, p)); }",
+        "buffers": {"a": {"file": "in.png", "image": image},
+                    "b": {"shape": ["len(a, 0)", "len(a, 1)"], "image": image}},
+        "global": ["len(a, 1)", "len(a, 0)"], "expect": "b[r, c] = 1 - a[r, c]"})
+    picture = Image.fromarray(np.random.default_rng(0).integers(0, 256, (9, 31, 4), dtype="u1")).convert(mode)
+    picture.save(job.parent / "in.png")
+    clrun(job, "--save", f"b={job.parent}/out.png")
+    assert np.array_equal(Image.open(job.parent / "out.png"), 255 - np.array(picture.convert("RGBA")))
+
+
+@pytest.mark.parametrize("rank, order, pixel, type_, call", [
+    (1, "RGBA", "half_float", "float4", "f"), (2, "BGRA", "unorm_int8", "float4", "f"), (2, "R", "float", "float", "f"),
+    (3, "RGBA", "signed_int16", "int4", "i"), (2, "RGBA", "unsigned_int8", "uint4", "ui"),
+])
+def test_images_hold_what_expressions_see(save, rank, order, pixel, type_, call):
+    shape = [3, 4, 5][-rank:]
+    at = ["(int)i", "(int2)(i % 5, i / 5)", "(int4)(i % 5, i / 5 % 4, i / 20, 0)"][rank - 1]
+    clrun(save({
+        "code": f"__kernel void k(read_only image{rank}d_t a, __global {type_}* y) {{ int i = get_global_id(0); "
+                f"y[i] = read_image{call}(a, {at}){'.x' if order == 'R' else ''}; }}",
+        "buffers": {"a": {"type": type_, "shape": shape, "random": True, "image": {"order": order, "format": pixel}},
+                    "y": {"type": type_, "shape": shape}},
+        "global": "len(y)", "expect": "y[i] = a[i]"}))
+
+
+def test_a_struct_must_match_the_kernels(save):
+    def job(fields):
+        return save({"code": "typedef struct { int n; float w[2]; } S; __kernel void k(__global S* s) { s->n = 1; }",
+                     "structs": {"S": fields}, "buffers": {"s": {"type": "S", "shape": 1, "fill": 0}},
+                     "global": 1, "expect": "s[i].n = 1"})
+    clrun(job({"n": "int", "w": "float[2]"}), "--validate")
+    clrun(job({"n": "float", "w": "float[2]"}), code=2, says="S.n is float in the job")
+    clrun(job({"n": "int"}), code=2, says="is a field missing")
+    clrun(job({"n": "int", "v": "float[2]"}), code=2, says="no member named 'v'")
+
+
+def test_a_full_disk_leaves_no_half_file(save):
+    job = save(copy_job(params={"n": 1 << 20}))
+    clrun(job)
+    earlier = save("1,2", "y.csv")
+    clrun(job, "--save", f"y={earlier}", code=4, says="cannot write",
+          preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20)))
+    assert sorted(path.name for path in job.parent.iterdir()) == ["job.json", "y.csv"]
+    assert earlier.read_text() == "1,2"

@@ -1,0 +1,67 @@
+"""The examples pass over many seeds, and their mutants fail."""
+
+import json
+import re
+import shutil
+
+import jsonschema
+import pytest
+from conftest import ROOT, clrun, results
+
+JOBS = sorted((ROOT / "jobs").glob("*.json"))
+MUTANTS = json.loads((ROOT / "tests/cli/mutants.json").read_text())
+
+
+def test_all_pass_strictly():
+    assert {result["job"] for result in results("--validate", cwd=ROOT)} == {f"jobs/{job.name}" for job in JOBS}
+
+
+def test_all_pass_over_many_seeds():
+    clrun("--fuzz-cases", 20, cwd=ROOT, says=f"{len(JOBS)} passed, 0 failed")
+
+
+def test_all_are_clean_under_the_sanitizer():
+    clrun("--sanitize", *(job for job in JOBS if job.stem != "balls"), says=" 0 failed")
+    clrun("--sanitize", ROOT / "jobs/balls.json", "--set", "width=64", "--set", "height=48", "--set", "radius=4")
+
+
+def test_mutants_fail(tmp_path):
+    for job in JOBS:
+        assert len(MUTANTS[job.stem]) >= 3
+        for number, mutant in enumerate(MUTANTS[job.stem]):
+            folder = tmp_path / f"{job.stem} {number} {mutant['kind']}"
+            shutil.copytree(ROOT / "kernels", folder / "kernels")
+            (folder / "jobs").mkdir()
+            shutil.copy(job, folder / "jobs")
+            kernel = folder / "kernels" / mutant["file"]
+            assert kernel.read_text().count(mutant["find"]) == 1
+            kernel.write_text(kernel.read_text().replace(mutant["find"], mutant["replace"]))
+    outcomes = results(tmp_path, code=1)
+    assert {r["job"] for r in outcomes if r["status"] == "failed"} == {r["job"] for r in outcomes}
+
+
+def test_the_schema_takes_every_example_and_no_misspelt_key():
+    validator = jsonschema.Draft202012Validator(json.loads(clrun("--schema")))
+    for job in [*JOBS, *(ROOT / "tests/cli/cases/real").glob("*.json")]:
+        validator.validate(json.loads(re.sub(r"(?m)^\s*//.*", "", job.read_text())))
+    assert not validator.is_valid({"buffers": {"x": {"type": "float", "size": 1}}})
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))], ids=lambda p: p.stem)
+def test_the_jobs_in_the_manual(page, tmp_path):
+    """A block that starts with `// NAME.cl` is a file for the jobs below it."""
+    (tmp_path / "kernels").symlink_to(ROOT / "kernels")
+    folder = tmp_path / "page"
+    folder.mkdir()
+    for language, text in re.findall(r"(?ms)^```(\w*)\n(.*?)^```", page.read_text()):
+        if language == "c" and (name := re.match(r"// (\S+\.cl)", text)):
+            (folder / name[1]).write_text(text)
+        if language == "json" and text.startswith(("{", "//")) and re.search('"(source|code)"', text):
+            (folder / "job.json").write_text(text)
+            clrun(folder / "job.json", code=int(text.startswith("// exit: 1")))
+    for link in re.findall(r"\]\((?!http|#)([\w./-]+)[^)]*\)", re.sub(r"(?s)```.*?```|`.*?`", "", page.read_text())):
+        assert (page.parent / link).exists()
+
+
+def test_a_chaotic_loop_may_end_later_than_its_reference():
+    clrun(ROOT / "jobs/mandelbrot.json", "--set", "width=256", "--set", "height=256", "--set", "limit=120")

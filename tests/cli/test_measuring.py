@@ -1,0 +1,77 @@
+"""--bench, --baseline, --tune and the HTML report. Nothing here depends on how fast the machine is."""
+
+import json
+import re
+
+from conftest import clrun, copy_job, results
+
+QUICK = ("--budget", "50ms")
+
+
+def test_bench_checks_first_and_restores_what_is_changed_in_place(save):
+    # The kernel writes far outside its buffer if it ever sees its own result.
+    job = copy_job("y[i + (y[i] > 0 ? 1 << 30 : 0)] = 1;", expect="y[i] = 1", work={"bytes": "8 * n", "flops": "n"})
+    job["buffers"]["y"]["fill"] = 0
+    (result,) = results(save(job), "--bench", "--cold", *QUICK)
+    timing = result["bench"]["timing"]
+    assert timing["samples"] >= 3 and 0 < timing["minimum"] <= timing["lower_quartile"] <= timing["median"]
+    assert result["bench"]["ceiling"]["bytes_per_second"] > 0
+    clrun(save(job | {"sweep": {"n": [64, 128]}}), "--bench", *QUICK, says=["median  ", "GB/s"])
+    assert "bench" not in results(save(copy_job("y[i] = 0;")), "--bench", code=1)[0]
+
+
+def test_a_baseline(save, tmp_path):
+    job, path = save(copy_job(params={"n": 1 << 20})), tmp_path / "baseline.json"
+    clrun(job, "--bench", *QUICK, "--report", path)
+    stored = json.loads(path.read_text())
+
+    def compare(seconds, device=stored["results"][0]["device"], *words, **more):
+        timing = dict.fromkeys(["median", "lower_quartile", "upper_quartile", "minimum"], seconds) | {"samples": 9}
+        stored["results"][0] |= {"device": device, "bench": {"timing": timing}}
+        path.write_text(json.dumps(stored))
+        clrun(job, "--baseline", path, *QUICK, *words, **more)
+    compare(100.0, says="against 100 s")
+    compare(1e-9, code=1, says="slower than the baseline in 4 measurements")
+    compare(1e-9, "Abacus", says="from another device, Abacus")
+    compare(1e-9, "Abacus", "--set", "n=8", says="no timing of this case")
+    clrun(job, "--baseline", job, code=2, says="cannot be read as a JSON report")
+
+
+def test_only_a_right_variant_wins_and_a_second_run_resumes(save, tmp_path):
+    body = ("\n#if V == 1\ny[i] = 0;\n#elif V == 2\ny[i + 1000000] = 0;\n#elif V == 3\noops\n#elif V == 4\n"
+            "while (*(volatile __global const float*)x < 5) *(volatile __global float*)y = 1;\n"
+            "#else\ny[i] = x[i];\n#endif\n")
+    job = save(copy_job(body, params={"n": 64, "V": 0}, defines={"V": "V"}, timeout=6,
+                        tune={"V": [1, 2, 3, 4, 5, 6]}, constraints=["V != 6"]))
+    env = {"CLRUN_CACHE_DIR": str(tmp_path / "cache")}
+    report, t4, page = tmp_path / "r.json", tmp_path / "t4.json", tmp_path / "r.html"
+    assert clrun(job, "--tune", "--report", report, "--report", page, "--t4", t4, env=env).endswith("--set V=5\n")
+    (best,) = json.loads(report.read_text())["best"]
+    assert best["params"] == {"V": 5}
+    assert {variant["params"]["V"]: variant["status"] for variant in best["variants"]} == {
+        1: "failed", 2: "crashed", 3: "build_error", 4: "timeout", 5: "passed"}
+    assert {result["invalidity"] for result in json.loads(t4.read_text())["results"]} == {
+        "correct", "correctness", "runtime", "compile", "timeout"}
+    assert "time by V" in page.read_text()
+    clrun(job, "--tune", env=env, says="5 resumed")
+
+
+def test_the_local_size_is_tuned_within_a_budget(save):
+    clrun(save(copy_job()), "--tune", "--budget", 3, "--no-cache", says=["3 of 7 variants", "--local "])
+
+
+def test_a_kept_reference_follows_its_data(save):
+    job = copy_job("float s = 0; for (int k = 0; k < n; ++k) s += x[k]; y[i] = s;", local=1,
+                   params={"n": 128, "v": 1}, tune={"v": [1, 2, 3]}, expect="y[i] = sum(k in 0..n, x[k])")
+    job["buffers"]["x"] = {"type": "float", "shape": "n", "fill": "v"}
+    (best,) = json.loads(clrun(save(job), "--tune", "-j1", "--no-cache", "--json"))["best"]
+    assert [variant["status"] for variant in best["variants"]] == ["passed"] * 3
+
+
+def test_the_page_stands_alone_and_keeps_text_as_text(save, tmp_path):
+    job = copy_job('y[i] = i % 8 ? x[i] : 0; if (!i) printf("<script>");')
+    job["buffers"]["y"]["shape"] = [8, 8]
+    clrun(save(job, "<b>.json"), "--report", tmp_path / "r.html", code=1)
+    page = (tmp_path / "r.html").read_text()
+    assert page.count('src="data:image/png') == 2 and "the first column" in page
+    assert not re.search("<script|<b>|https?:", page)

@@ -1,0 +1,161 @@
+// The block evaluator and its planner against plain scalar code.
+#include <algorithm>
+#include <cmath>
+#include <random>
+
+#include "support.hpp"
+
+namespace clrun::test {
+namespace {
+
+using Variables = std::vector<int64_t>;
+
+/// An expression as text, and as code that walks it for one element. Values stay small, so a double holds them exactly.
+struct Term {
+  std::string text;
+  std::function<double(Variables&)> value;
+};
+
+constexpr int64_t data_size = 700;
+
+class Generator {
+ public:
+  Generator(uint32_t seed, std::vector<double> data) : random_(seed), data_(std::move(data)) {}
+
+  Term integer(int depth) {
+    switch (depth == 0 ? pick(2) : 2 + pick(8)) {
+      case 0: return constant();
+      case 1: return variable();
+      case 2: return binary("({} + {})", depth, std::plus());
+      case 3: return binary("({} - {})", depth, std::minus());
+      case 4:
+        return pick(2) == 0 ? binary("min({}, {})", depth, [](double a, double b) { return std::min(a, b); })
+                            : binary("({} % 50 * ({} % 50))", depth,
+                                     [](double a, double b) { return std::fmod(a, 50) * std::fmod(b, 50); });
+      case 5:
+        return pick(2) == 0 ? binary("({} < {})", depth, std::less()) : binary("({} == {})", depth, std::equal_to());
+      case 6:
+        return binary("({1} != 0 ? {0} / {1} : 1)", depth,
+                      [](double a, double b) { return b == 0 ? 1 : std::trunc(a / b); });
+      case 7:
+        return binary("({0} >= 0 && {0} < 700 ? x[{0}] : {1})", depth, [this](double a, double b) {
+          return a >= 0 && a < data_size ? data_[static_cast<size_t>(a)] : b;
+        });
+      case 8:
+        return binary("int(floor({} * 0.25 + x[clamp({}, 0, 699)]))", depth, [this](double a, double b) {
+          return std::floor(a / 4 + data_[static_cast<size_t>(std::clamp<double>(b, 0, data_size - 1))]);
+        });
+      default: return bound_ < 4 ? reduction(depth) : variable();
+    }
+  }
+
+ private:
+  size_t pick(size_t count) { return random_() % count; }
+
+  Term constant() {
+    const auto value = static_cast<int>(pick(40)) - 8;
+    return {fmt::format("({})", value), [value](Variables&) { return value; }};
+  }
+
+  Term variable() {
+    const size_t which = pick(bound_);
+    return {std::string(1, "ijpq"[which]), [which](Variables& at) { return static_cast<double>(at[which]); }};
+  }
+
+  template <class Operation>
+  Term binary(const char* format, int depth, Operation operation) {
+    const Term a = integer(depth - 1);
+    const Term b = integer(depth - 1);
+    return {fmt::format(fmt::runtime(format), a.text, b.text),
+            [=](Variables& at) { return static_cast<double>(operation(a.value(at), b.value(at))); }};
+  }
+
+  Term reduction(int depth) {
+    const Term first = integer(0);
+    const Term end = integer(std::min(depth - 1, 1));
+    const size_t which = bound_++;
+    const Term body = integer(depth - 1);
+    --bound_;
+    const bool sums = pick(3) > 0;
+    const std::string range = fmt::format("{} in {} % 9..{} % 40, {}", "ijpq"[which], first.text, end.text, body.text);
+    return {sums ? fmt::format("sum({})", range) : fmt::format("max(max({}), -99)", range), [=](Variables& at) {
+              const auto from = static_cast<int64_t>(first.value(at)) % 9;
+              const auto to = static_cast<int64_t>(end.value(at)) % 40;
+              double total = sums ? 0 : -99;
+              for (int64_t k = from; k < to; ++k) {
+                at[which] = k;
+                total = sums ? total + body.value(at) : std::max(total, body.value(at));
+              }
+              return total;
+            }};
+  }
+
+  std::mt19937 random_;
+  std::vector<double> data_;
+  size_t bound_ = 2;
+};
+
+constexpr const char* data = R"("x": {"type": "int", "shape": 700, "random": [-20, 20]})";
+
+std::vector<double> evaluated(const std::string& expression, const Shape& shape, const std::string& inputs = data) {
+  return Host(fmt::format(R"({}, "y": {{"type": "double", "shape": [{}, {}], "expr": "{}"}})", inputs, shape[0],
+                          shape[1], expression))
+      .values("y");
+}
+
+}  // namespace
+
+TEST_CASE("blocks give what a scalar walk gives, on random expressions") {
+  const std::vector<double> x = Host(data).values("x");
+  for (uint32_t seed = 0; seed < 240; ++seed) {
+    // Long rows, short rows and a few elements take different paths.
+    const Shape shape = std::array<Shape, 3>{{{2, 530}, {90, 7}, {1, 3}}}[seed % 3];
+    Generator generator(seed, x);
+    const Term term = generator.integer(3);
+    std::vector<double> wanted;
+    for (size_t at = 0; at < shape[0] * shape[1]; ++at) {
+      Variables variables{static_cast<int64_t>(at / shape[1]), static_cast<int64_t>(at % shape[1]), 0, 0};
+      wanted.push_back(term.value(variables));
+    }
+    CAPTURE(seed, term.text);
+    CHECK((evaluated(fmt::format("int(0) + {}", term.text), shape) == wanted));
+  }
+}
+
+TEST_CASE("each rewrite of a reduction gives what the loop as written gives") {
+  // A loop(...) is never rewritten, and its variable has no known range.
+  const auto as_loop = [](const char* first, const char* end, const char* term) {
+    return fmt::format("loop(k = {}, s = 0; k < {}; k = k + 1, s = s + ({}); s)", first, end, term);
+  };
+  const std::initializer_list<std::array<const char*, 3>> sums{{"0", "j + 1", "x[k]"},
+                                                               {"j", "600", "x[k] * (i + 1)"},
+                                                               {"j / 50 * 50", "j", "x[k] * 0.5"},
+                                                               {"j - j % 100", "j - j % 100 + 100", "x[k]"},
+                                                               {"0", "700", "x[k] == j - 20"},
+                                                               {"0", "700", "x[k] >= j - 30 && x[k] < j - 30"},
+                                                               {"0", "700", "x[k] * 0.5 < j - 9"},
+                                                               {"0", "700", "x[k] == j ? k * 0.5 : 0"},
+                                                               {"0", "700", "(floor(x[k] * 0.25) == j) * x[k]"},
+                                                               {"0", "700", "x[k] * i"},
+                                                               {"0", "j", "k > 0 ? x[k - 1] : 0"},
+                                                               {"0", "j < 500 ? j : 0", "x[k + 200]"}};
+  for (const auto& [first, end, term] : sums) {
+    CAPTURE(first, end, term);
+    CHECK((evaluated(fmt::format("sum(k in {}..{}, {})", first, end, term), {2, 600}) ==
+           evaluated(as_loop(first, end, term), {2, 600})));
+  }
+  const std::string matrices =
+      R"("a": {"type": "float", "shape": [260, 270], "random": {"from": [-2, 1, 3]}}, "b": {"type": "float", "shape": [250, 270], "random": {"from": [-1, 2]}})";
+  CHECK((evaluated("sum(k in 0..270, 2 * a[i, k] * b[j, k])", {260, 250}, matrices) ==
+         evaluated(as_loop("0", "270", "2 * a[i, k] * b[j, k]"), {260, 250}, matrices)));
+}
+
+TEST_CASE("nth sorts, and a long sum is shared out") {
+  const std::string input = R"("x": {"type": "float", "shape": 200000, "random": [-1, 1]})";
+  std::vector<double> sorted = Host(input).values("x");
+  std::ranges::sort(sorted);
+  CHECK((evaluated("nth(j, k in 0..200000, x[k])", {1, 200000}, input) == sorted));
+  CHECK(Host(input).value("sum(k in 0..200000, k + (x[k] > 5))") == "19999900000");
+}
+
+}  // namespace clrun::test

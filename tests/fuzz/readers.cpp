@@ -1,0 +1,54 @@
+// libFuzzer targets for the readers of users' files. CLRUN_READER names the one that this program fuzzes.
+#include <algorithm>
+
+#include "data/csv.hpp"
+#include "data/npy.hpp"
+#include "expr/lower.hpp"
+#include "expr/planner.hpp"
+#include "job/cases.hpp"
+#include "job/defines.hpp"
+#include "job/rehearse.hpp"
+
+namespace clrun::readers {
+
+void job(const std::string& text) {
+  const Job job = parse_job(std::make_shared<const TextFile>(TextFile{"job.json", text}));
+  const Constants params = resolve_params(job, {});
+  define_lines(job, job.program, params);
+  rehearse(job, params);
+}
+
+void expression(const std::string& text) {
+  static const ContentsPtr x = kept_contents("x", Array(Layout(Type(Scalar::i32), {3, 4})));
+  static const ContentsPtr v = kept_contents("v", Array(Layout(Type::vector(Scalar::f32, 4), {5})));
+  Scope scope{
+      {{"N", Number::integer(7)}, {"F", Number::real(0.5)}}, {}, {"x", "v"}, [](const std::string& name, Moment) {
+        return name == "x" ? x : v;
+      }};
+  // What may run for long is only lowered: a slow reference is the deadline's business.
+  Graph graph;
+  for (const Lane& lane : Lowering(graph, scope).lanes(parse_expression(text, {}))) {
+    if (std::ranges::none_of(nodes_under({lane.node}),
+                             [](Ref node) { return node->op == Op::variable && node->range.size() > 100; }))
+      Planner(graph).evaluate(lane.node);
+  }
+}
+
+void npy(const std::string& bytes) {
+  parse_npy(bytes, Type::structure("Pair", {{"a", Type(Scalar::i8)}, {"b", Type(Scalar::f32)}}));
+}
+
+void csv(const std::string& text) {
+  parse_csv(text, Type::vector(text.size() % 2 == 0 ? Scalar::f32 : Scalar::u8, 1 + text.size() % 3));
+}
+
+}  // namespace clrun::readers
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {  // NOLINT(readability-identifier-naming)
+  try {
+    clrun::readers::CLRUN_READER(std::string(reinterpret_cast<const char*>(data), size));
+  } catch (const clrun::Error&) {
+    // A refusal is the right answer to most inputs. Any other exception is a finding.
+  }
+  return 0;
+}
