@@ -111,7 +111,7 @@ class Table {
   static bool is_heading(const Cells& cells) {
     const auto numbers =
         std::ranges::count_if(cells, [](std::string_view cell) { return number_in(cell).has_value(); });
-    const bool starts_as_number = cells[0].find_first_of("+-.0123456789") == 0;
+    const bool starts_as_number = cells[0].find_first_of("#+-.0123456789") == 0;
     return !starts_as_number && 2 * static_cast<size_t>(numbers) <= cells.size() && !number_in(cells[0]);
   }
 

@@ -22,6 +22,8 @@ struct Type::Parts {
     if (leaves.size() + part.leaves().size() > limits::values_per_element) {
       refuse("{} holds more than {} values, the limit for one element", name, limits::values_per_element);
     }
+    if (std::ranges::count(part.leaves().back().path, '.') >= static_cast<ptrdiff_t>(limits::nesting))
+      refuse("{} nests deeper than {}, the limit", name, limits::nesting);
     alignment = std::max(alignment, part.parts_->alignment);
     const size_t offset = pad_to(part.parts_->alignment);
     for (const Leaf& leaf : part.leaves()) leaves.push_back({leaf.scalar, offset + leaf.offset, path + leaf.path});

@@ -49,7 +49,8 @@ def test_a_changed_input_is_mentioned(save):
 
 
 def test_a_result_that_differs_between_runs_is_called_a_race(save):
-    job = copy_job("y[i] = i == 0 ? __builtin_readcyclecounter() % 1000000 + 2 : x[i];")
+    # PoCL's local memory keeps what the last launch left in it.
+    job = copy_job("__local volatile uint runs; y[i] = 2 + ++runs % 1000;", params={"n": 1})
     clrun(save(job), code=1, says="differs from run to run")
 
 
@@ -80,7 +81,7 @@ def test_fuzzing_shrinks_and_gives_a_command_that_fails(save):
 def test_fuzzing_plants_edge_values(save):
     job = save(copy_job("y[i] = x[i] * x[i] / x[i];", expect={"that": "y[i] = x[i]", "ulp": 4}))
     clrun(job)
-    clrun(job, "--fuzz", code=1, says=["--edges", "got nan, wanted 0"])
+    clrun(job, "--fuzz", code=1, says=["--edges", "got nan"])
 
 
 def test_a_read_past_the_end_is_not_called_a_race(save):

@@ -125,7 +125,7 @@ TEST_CASE("blocks give what a scalar walk gives, on random expressions") {
 TEST_CASE("each rewrite of a reduction gives what the loop as written gives") {
   // A loop(...) is never rewritten, and its variable has no known range.
   const auto as_loop = [](const char* first, const char* end, const char* term) {
-    return fmt::format("loop(k = {}, s = 0; k < {}; k = k + 1, s = s + ({}); s)", first, end, term);
+    return fmt::format("loop(k = {}, s = 0; k < ({}); k = k + 1, s = s + ({}); s)", first, end, term);
   };
   const std::initializer_list<std::array<const char*, 3>> sums{{"0", "j + 1", "x[k]"},
                                                                {"j", "600", "x[k] * (i + 1)"},

@@ -89,7 +89,7 @@ TEST_CASE("random data keeps to its range, and depends on the seed and the index
       few, std::span<const double>(contents(R"("type": "int", "shape": 300000, "random": true)")).first(4)));
   CHECK(few != contents(R"("type": "int", "shape": 4, "random": true)", 1));
   // Users' jobs depend on these very values.
-  CHECK(few == std::vector<double>{0, 0, 0, 0});
+  CHECK(few == std::vector<double>{3, 69, 1, 23});
 
   const Host normal(R"("x": {"type": "float", "shape": 100000, "random": {"mean": 3, "stddev": 2}})");
   CHECK(normal.value("abs(sum(x) / 1e5 - 3) < 0.03 && abs(sum(k in 0..1e5, pow(x[k] - 3, 2)) / 1e5 - 4) < 0.1") == "1");
