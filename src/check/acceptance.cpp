@@ -89,7 +89,10 @@ Range Acceptance::allowed(Bounds& bounds) {
     const Ref centre = graph_.to_real(want, type);
     return {graph_.subtract(centre, stated_allowance()), graph_.add(centre, stated_allowance())};
   }
-  const Range computed = bounds.range(reference_.node);
+  return as_stored(bounds.range(reference_.node));
+}
+
+Range Acceptance::as_stored(Range computed) {
   const Range range{as_target(computed.low), as_target(computed.high)};
   if (!got->real) return range;
 
@@ -113,16 +116,21 @@ Ref Acceptance::passes(Bounds& bounds) {
   }
   if (tolerance_.is_stated()) return passes;
 
-  const Range want_range = allowed(bounds);
   const Range got_range = claim_.target ? Range{got, got} : bounds.range(got);
-  if (!got->real && want_range.is_point() && got_range.is_point()) return passes;
+  if (!got->real && got_range.is_point() && allowed(bounds).is_point()) return passes;
+  for (const Range& outcome : bounds.outcomes(reference_.node))
+    passes = graph_.either(passes, overlaps(got_range, as_stored(outcome)));
+  return passes;
+}
+
+Ref Acceptance::overlaps(Range got_range, Range want_range) {
   const Ref from_low = graph_.at_most(want_range.low, got_range.high);
   const Ref to_high = graph_.at_most(got_range.low, want_range.high);
   Ref overlap = graph_.both(from_low, to_high);
   // A range that has wrapped into an unsigned type runs over its top and on from 0.
   if (claim_.target && is_unsigned(type))
     overlap = graph_.select(graph_.less(want_range.high, want_range.low), graph_.either(from_low, to_high), overlap);
-  return graph_.either(passes, overlap);
+  return overlap;
 }
 
 }  // namespace clrun

@@ -33,6 +33,8 @@ class Acceptance {
 
  private:
   Ref as_target(Ref reference);
+  Range as_stored(Range computed);
+  Ref overlaps(Range got_range, Range want_range);
   Ref within_stated();
   Ref stated_allowance();
 

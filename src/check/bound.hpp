@@ -21,6 +21,10 @@ class Bounds {
   Bounds(Graph& graph, Scalar precision, bool worst_case = false);
 
   Range range(Ref node);
+  /// A value that jumps where its argument crosses a boundary has a few outcomes, and range() also holds all between
+  /// them.
+  /// This gives a range for each way that such decisions can go; or just range(), if there are none or too many.
+  std::vector<Range> outcomes(Ref node);
   /// A relative error that range(node) allows whatever the data is. A value that close needs no range.
   double always_allowed(Ref node) { return 0.99 * bound(node).least; }
   /// The most terms of any sum so far whose allowance is larger than its typical term, or 0.

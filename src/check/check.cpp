@@ -80,7 +80,8 @@ void compare(const Check& check, const Scope& scope, const CheckOptions& options
   if (options.picture) result.picture = picture_of(comparison);
   if (result.passed || !options.explain) return;
   explain(comparison, findings, prepared.tolerance, options.items, result);
-  result.notes = note_changed_inputs(comparison, comparison.wrong().next(0) / comparison.lanes(), scope);
+  if (!check.repeat)
+    result.notes = note_changed_inputs(comparison, comparison.wrong().next(0) / comparison.lanes(), scope);
 }
 
 }  // namespace

@@ -125,18 +125,18 @@ Names note_changed_inputs(Comparison& comparison, size_t position, const Scope& 
   Names noted;
   for (const Ref load : reads.loads) {
     const std::string& name = load->contents->name;
-    // That an in-place kernel changes its own target is no news.
-    if (contains(noted, name) || (claim.target && claim.target->contents->name == name)) continue;
+    if (contains(noted, name)) continue;
     const ContentsPtr after = scope.contents(name, Moment::after);
     if (after == load->contents) continue;
     const Loaded before = load_at(comparison, position, load);
     const Number now = after->layout.read(after->focus(before.index, 1), before.leaf);
     if (now == before.value) continue;
     noted.push_back(name);
+    const bool in_place = claim.target && claim.target->contents->name == name;
     notes.push_back(
-        fmt::format("the reference read {0} as it was before the run, and {1} has since changed from {2} to {3}; write "
-                    "after.{0} if that is meant",
-                    name, before.element, before.value.text(), now.text()));
+        fmt::format("the reference read {} as it was before the run, and {} has since changed from {} to {}{}", name,
+                    before.element, before.value.text(), now.text(),
+                    in_place ? "" : fmt::format("; write after.{} if that is meant", name)));
   }
   return notes;
 }

@@ -32,7 +32,9 @@ CLRUN_VECTORISED void run_block(const Operands& operands, std::index_sequence<In
   Cell* const out = operands.out;
   const size_t count = operands.count;
   const Scalar type = operands.type;
-#pragma GCC ivdep
+#ifndef __clang__
+#pragma GCC ivdep  // The output may be an input, but then lane for lane.
+#endif
   for (size_t i = 0; i < count; ++i) {
     const Result result = Function{}(operand<Arguments>(in[Index], i, type)...);
     if constexpr (std::is_same_v<Result, double>) {

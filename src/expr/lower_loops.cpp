@@ -41,9 +41,11 @@ Lane Lowering::fold(const Syntax& call, const std::vector<Reduction>& ranges, La
   const bool counts = name == "count" || name == "any" || name == "all";
   if (counts) term = {name == "all" ? graph_.is_not(graph_.truth(term.node)) : graph_.truth(term.node)};
   Ref total = orders ? math.ordered(term) : term.node;
-  for (auto over = ranges.rbegin(); over != ranges.rend(); ++over) {
-    const std::string_view combiner = name == "product" ? "*" : "+";
-    total = graph_.reduce(orders ? name : combiner, {over->variable, over->first, over->end, total, over->guard});
+  const std::string_view combiner = name == "product" ? "*" : "+";
+  for (size_t inner = ranges.size(); inner-- > 0;) {
+    Reduction over = ranges[inner];
+    over.body = total;
+    total = graph_.reduce(orders ? name : combiner, over);
   }
   if (orders) return {math.ordered({total, term.type}), term.type};
   if (counts && name != "count")

@@ -30,21 +30,28 @@ std::string kernel_literal(const Number& number, bool doubles) {
   return number.literal() + (is_float(number.type) && !doubles ? "f" : "");
 }
 
-bool has_doubles(const BufferSpec& buffer) {
-  return buffer.type &&
-         std::ranges::any_of(buffer.type->leaves(), [](const Leaf& leaf) { return leaf.scalar == Scalar::f64; });
+bool has_scalar(const Job& job, Scalar scalar) {
+  return std::ranges::any_of(job.buffers, [&](const BufferSpec& buffer) {
+    return buffer.type && std::ranges::count(buffer.type->leaves(), scalar, &Leaf::scalar) > 0;
+  });
+}
+
+bool has_float_literal(const Syntax& syntax) {
+  return syntax.number.type == Scalar::f32 || std::ranges::any_of(syntax.children, has_float_literal);
 }
 
 }  // namespace
 
 std::string define_lines(const Job& job, const ProgramSpec& program, const Constants& constants) {
   const Scope scope = scope_of(job, constants);
-  const bool doubles = std::ranges::any_of(job.buffers, has_doubles) || contains(job.requirements, "cl_khr_fp64");
+  const bool doubles = has_scalar(job, Scalar::f64) && !has_scalar(job, Scalar::f32);
   std::string lines;
   for (const Define& define : program.defines) {
     const bool computed = define.expression && is_over_params(*define.expression, scope);
     lines += fmt::format("#define {} {}\n", define.name,
-                         computed ? kernel_literal(evaluate(*define.expression, scope), doubles) : define.spelling);
+                         computed ? kernel_literal(evaluate(*define.expression, scope),
+                                                   doubles && !has_float_literal(*define.expression))
+                                  : define.spelling);
   }
   return lines;
 }

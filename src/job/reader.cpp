@@ -67,7 +67,9 @@ Type read_type(const Json& json, const Job& job, bool arrays) {
     if (known.emplace_back(struct_name) == name) type = layout;
   }
   for (const ScalarInfo& scalar : scalars) known.emplace_back(scalar.name);
-  if (!type) json.location.refuse("unknown type \"{}\"{}", name, suggestion(name, known));
+  if (!type)
+    json.location.refuse("unknown type \"{}\"{}{}", name, suggestion(name, known),
+                         arrays ? " (a struct must stand before those that use it)" : "");
   for (const size_t length : lengths) type = json.location.blame([&] { return Type::array(*type, length); });
   return *type;
 }

@@ -64,7 +64,8 @@ std::string draft_job(Command& command) {
     request.job_text = write_draft(options.init_source, kernel, guess);
     return command.pool.ask(request).result.is_good();
   };
-  for (const auto& [extent, spare] : {std::pair<size_t, size_t>{64, 0}, {64, 1}, {256, 0}, {16, 1}, {256, 1}}) {
+  for (const auto& [extent, spare] :
+       {std::pair<size_t, size_t>{64, 0}, {64, 1}, {256, 0}, {16, 1}, {256, 1}, {60, 0}, {96, 0}}) {
     const Guess guess{first.dimensions, first.uses_groups, extent, spare};
     if (runs(guess)) return write_draft(path_for_job(options.init_source), kernel, guess);
   }

@@ -87,7 +87,11 @@ WorkerProcess::WorkerProcess(WorkerCommand command) : command_(std::move(command
   if (problem != 0) raise(Status::error, "cannot start {}: {}", command_.words[0], std::strerror(problem));
 }
 
-WorkerProcess::~WorkerProcess() { stop(); }
+WorkerProcess::~WorkerProcess() {
+  // An idle worker that has been killed can do nothing more, so the verdict need not wait for its driver.
+  if (pid_ != 0 && activity_->holds_accelerator && activity_->deadline == 0) kill(-std::exchange(pid_, 0), SIGKILL);
+  stop();
+}
 
 int WorkerProcess::stop() {
   int status = 0;

@@ -33,10 +33,11 @@ class Note {
 /// What a worker is doing, in memory that it shares with its parent. Updating it costs no system call, and it is still
 /// there when the worker has hung or crashed.
 struct Activity {
-  std::atomic<double> deadline;  ///< On the clock of now(); 0 for none.
-  std::atomic<double> allowed;   ///< The seconds that gave the deadline.
-  Note doing;                    ///< "launching blur"
-  Note if_late;                  ///< What it usually means if this does not end.
+  std::atomic<double> deadline;         ///< On the clock of now(); 0 for none.
+  std::atomic<double> allowed;          ///< The seconds that gave the deadline.
+  std::atomic<bool> holds_accelerator;  ///< Its driver then takes a tenth of a second to let the process go.
+  Note doing;                           ///< "launching blur"
+  Note if_late;                         ///< What it usually means if this does not end.
   Note device;
   Note fault;  ///< Where a bad address lies.
 };

@@ -149,7 +149,7 @@ class Binder {
       if (!Type::named(base)) location_.blame([&] { require_same_struct(call_.program, base, type); });
       return !Type::named(base);
     }
-    const std::optional<Type> declared = numeric_type(call_.program, base);
+    const std::optional<Type> declared = (parameter_.is_pointer() ? innermost_type : numeric_type)(call_.program, base);
     // A typedef of half cannot be probed on a device that only stores halves.
     return declared ? is_like(declared->scalar(), type.scalar())
                     : type.name() == "half" && size_of_type(call_.program, base) == type.size();

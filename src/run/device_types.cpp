@@ -56,6 +56,13 @@ std::optional<Type> numeric_type(BuiltProgram& program, const std::string& name)
   return std::nullopt;
 }
 
+std::optional<Type> innermost_type(BuiltProgram& program, const std::string& name) {
+  if (std::optional<Type> type = numeric_type(program, name)) return type;
+  const std::string element = fmt::format("__typeof__((({}){{0}})[0])", name);
+  return program.probe(fmt::format("clrun_out[0] = sizeof({});\n", element), 1) ? innermost_type(program, element)
+                                                                                : std::nullopt;
+}
+
 size_t size_of_type(BuiltProgram& program, const std::string& name) {
   if (const std::optional<Type> type = Type::named(name)) return type->size();
   if (name == "void") return 1;

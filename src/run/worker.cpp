@@ -86,6 +86,7 @@ class Worker {
     if (request.settings.sanitize) prepare_sanitizer();
     if (screen != nullptr) open_for_viewing(session_, request.device, *screen);
     if (!session_ || session_->selector != request.device) session_.emplace(request.device);
+    activity_->holds_accelerator = !session_->device.info().is_cpu();
     activity_->device.set(session_->device.info().name);
     return session_->device.info();
   }

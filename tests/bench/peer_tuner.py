@@ -1,10 +1,9 @@
-"""Kernel Tuner on the space of jobs/gemm.json, verifying every variant. Prints how many variants it went through.
+"""Kernel Tuner on the space of a GEMM job, verifying every variant. Prints how many variants it went through.
 
-Usage: python3 peer_tuner.py SIZE
+Usage: python3 peer_tuner.py SIZE JOB
 """
 
 import json
-import re
 import sys
 from pathlib import Path
 
@@ -12,8 +11,7 @@ import numpy as np
 import pyopencl as cl
 from kernel_tuner import tune_kernel
 
-root = Path(__file__).resolve().parents[2]
-job = json.loads(re.sub(r"(?m)^//.*", "", (root / "jobs/gemm.json").read_text()))
+job = json.loads(Path(sys.argv[2]).read_text())
 size = int(sys.argv[1])
 platforms = cl.get_platforms()
 gpus = [number for number, each in enumerate(platforms) if each.get_devices()[0].type & cl.device_type.GPU]
@@ -23,7 +21,7 @@ a, b = np.random.default_rng(0).uniform(-1, 1, (2, size, size)).astype(np.float3
 extents = [2**power for power in range(7)]
 results, _ = tune_kernel(
     "gemm",
-    (root / "kernels/gemm.cl").read_text(),
+    Path(job["source"]).read_text(),
     (size, size),
     [a, b, np.zeros_like(a), *[np.int32(size)] * 3],
     job["tune"] | {"block_size_x": extents, "block_size_y": extents},

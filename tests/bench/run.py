@@ -11,6 +11,7 @@ clrun's default, a GPU if there is one, and the sizes follow it.
 import argparse
 import json
 import os
+import re
 import shutil
 import statistics
 import subprocess
@@ -151,18 +152,23 @@ def cluster(clrun: Path, runs: int) -> None:
 
 
 def tuner(clrun: Path, _runs: int) -> None:
-    """Both tuners search jobs/gemm.json in full and verify each variant, with every cache empty."""
+    """Both tuners search the space of jobs/gemm.json in full and verify each variant, with every cache empty."""
     size = 2048 if has_gpu(clrun) else 128
+    job = json.loads(re.sub(r"(?m)^//.*", "", (ROOT / "jobs/gemm.json").read_text()))
+    job["source"] = str(ROOT / "kernels/gemm.cl")
+    if not has_gpu(clrun):
+        job["tune"]["BK"].pop()  # PoCL takes seconds to compile each of the deepest variants.
     sizes = [word for name in "MNK" for word in ("--set", f"{name}={size}")]
 
     def cold(command: Command) -> tuple[float, str]:
         with tempfile.TemporaryDirectory() as empty:
             caches = dict.fromkeys(["XDG_CACHE_HOME", "POCL_CACHE_DIR", "CUDA_CACHE_PATH"], empty)
+            (Path(empty) / "job.json").write_text(json.dumps(job))
             start = time.perf_counter()
-            output = subprocess.check_output(command, env=os.environ | caches, text=True)
+            output = subprocess.check_output([*command, Path(empty) / "job.json"], env=os.environ | caches, text=True)
             return time.perf_counter() - start, output
 
-    own, output = cold([clrun, ROOT / "jobs/gemm.json", "--tune", "--json", *sizes])
+    own, output = cold([clrun, "--tune", "--json", *sizes])
     variants = len(json.loads(output)["best"][0]["variants"])
     theirs, output = cold([sys.executable, HERE / "peer_tuner.py", str(size)])
     heading("GEMM", "clrun", "Kernel Tuner", "ratio of variants a second")

@@ -100,6 +100,17 @@ TEST_CASE("at a boundary either outcome passes, but no third") {
   CHECK(host.check("y[b] = count(k in 0..4000, int(x[k] * 1000) == b)").wrong == 1);
 }
 
+TEST_CASE("what lies between the outcomes of a decision does not pass") {
+  for (const char* reference : {"x[i] > 0.1 ? 100 : 0", "100 * int(x[i] * 10)", "floor(x[i] * 10) * 100"}) {
+    for (const double got : {0, 42, 100}) {
+      CAPTURE(reference, got);
+      CHECK(each(
+                reference, [&](float) { return got; }, "", R"("fill": 0.1)")
+                .passed == (got != 42));
+    }
+  }
+}
+
 TEST_CASE("a double kernel is held to double precision") {
   Host host(buffers(R"("random": [-1, 1])", 3000, "double", 0, "double"));
   const std::vector<double> x = host.values("x");

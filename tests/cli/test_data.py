@@ -83,3 +83,9 @@ def test_a_full_disk_leaves_no_half_file(save):
           preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20)))
     assert sorted(path.name for path in job.parent.iterdir()) == ["job.json", "y.csv"]
     assert earlier.read_text() == "1,2"
+
+
+@pytest.mark.parametrize("type_, code", [("float", 0), ("int", 2)])
+def test_a_typedef_of_an_array_is_resolved(save, type_, code):
+    clrun(save({"code": "typedef float tile[1][2]; __kernel void k(__global tile* y) { y[0][0][0] = y[0][0][1] = 1; }",
+                "buffers": {"y": {"type": type_, "shape": 2}}, "global": 1, "expect": "y[i] = 1"}), code=code)

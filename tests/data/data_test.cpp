@@ -50,12 +50,10 @@ TEST_CASE("structs are laid out as in OpenCL C") {
 }
 
 TEST_CASE("a table reads the same however a spreadsheet saves it") {
-  for (const char* text : {"1.5,2\n3,-4\n",
-                           "\xEF\xBB\xBF"
-                           "1.5,2\r\n3,-4",
-                           "1.5;2\n3;-4\n;\n", "1,5;2\n3;-4", "1.5\t2\r3\t-4\r", " 1.5  2\n\n 3 -4\n",
-                           "Results of run 7\n\nx,y\n1.5,2\n,\n3,-4\n", "\"x\",\"y\"\n\"1,5\",\"2\"\n\"3\",\"-4\"\n",
-                           "sep=;\n1.5;+2;\n3;-4E0;\n", "# note\n1.5, 2\n3, -4\n", "1.5|2\n3|-4"}) {
+  for (const char* text :
+       {"1.5,2\n3,-4\n", "\uFEFF1.5,2\r\n3,-4", "1.5;2\n3;-4\n;\n", "1,5;2\n3;-4", "1.5\t2\r3\t-4\r",
+        " 1.5  2\n\n 3 -4\n", "Results of run 7\n\nx,y\n1.5,2\n,\n3,-4\n", "\"x\",\"y\"\n\"1,5\",\"2\"\n\"3\",\"-4\"\n",
+        "sep=;\n1.5;+2;\n3;-4E0;\n", "# note\n1.5, 2\n3, -4\n", "1.5|2\n3|-4"}) {
     CAPTURE(text);
     CHECK(read_back("x.CSV", text) == "float[2, 2]: 1.5 2 3 -4");
   }

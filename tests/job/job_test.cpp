@@ -113,6 +113,18 @@ TEST_CASE("a define is evaluated only if it is an expression over params") {
         "H(x) (x * N)\n#define I 1.50\n#define J float4\n");
 }
 
+TEST_CASE("a computed define is a double only in a job of doubles") {
+  const auto defines = [](const char* type) {
+    const Job job = job_from(
+        fmt::format(R"({{"code": "", "global": 1, "params": {{"N": 4}}, "defines": {{"A": "1.0 / N", "B": "1.0f / N"}},
+        "buffers": {{"x": {{"type": "double", "shape": 1}}, "y": {{"type": "{}", "shape": 1}}}}}})",
+                    type));
+    return define_lines(job, job.program, resolve_params(job, {}));
+  };
+  CHECK(defines("double") == "#define A 0.25\n#define B 0.25f\n");
+  CHECK(defines("float") == "#define A 0.25f\n#define B 0.25f\n");
+}
+
 TEST_CASE("the schema has the keys that the parser has") {
   const Json schema = parse_json(std::make_shared<const TextFile>(TextFile{"schema", std::string(job_schema())}));
   const auto same = [](const Json& object, const Names& keys) {
