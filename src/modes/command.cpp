@@ -116,7 +116,9 @@ void Command::publish() const {
 
 size_t workers_wanted(const Options& options) {
   if (options.workers > 0) return options.workers;
-  return options.mode == Mode::tune || options.mode == Mode::fuzz ? thread_count() : 1;
+  // A variant that is built waits until no other is being built. Spare workers keep a few cores busy meanwhile.
+  if (options.mode == Mode::tune) return std::max(thread_count(), std::min<size_t>(2 * thread_count(), 8));
+  return options.mode == Mode::fuzz ? thread_count() : 1;
 }
 
 int run_command(const Options& options, Executor& executor) {

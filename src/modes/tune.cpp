@@ -112,7 +112,9 @@ class Tuner {
   /// Keeps a variant that is slow or hangs from taking long. A first launch may include a compile, which the margin is
   /// for.
   [[nodiscard]] Request limited(Request request, double fastest) const {
-    constexpr double margin_seconds = 8;
+    constexpr double margin_seconds = 16;
+    // Two workers may be sharing a core.
+    request.launch_timeout = request.timeout *= 2;
     if (std::isfinite(fastest)) request.settings.bench.hopeless_above = hopeless_factor * fastest;
     if (own_.status == Status::passed)
       request.launch_timeout = std::min(request.timeout, margin_seconds + 20 * own_.bench.timing.median);

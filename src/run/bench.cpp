@@ -13,7 +13,7 @@ namespace {
 constexpr double stable_within = 0.005;
 /// Shares of the budget: for warming up, and for sampling before a stable median is believed.
 constexpr double warm_up_share = 0.05;
-constexpr double least_share = 0.15;
+constexpr double least_share = 0.4;
 constexpr size_t fewest_samples = 3;
 constexpr size_t most_samples = 100'000;
 

@@ -50,7 +50,10 @@ class Worker {
 
  private:
   void work_on_job(const Request& request, Stages& stages, Reply& reply) {
-    const Job job = parse_job(std::make_shared<const TextFile>(TextFile{request.job_path, request.job_text}));
+    // The cases of a sweep or a search come one after another.
+    if (!job_.file || job_.file->text != request.job_text || job_.file->path != request.job_path)
+      job_ = parse_job(std::make_shared<const TextFile>(TextFile{request.job_path, request.job_text}));
+    const Job& job = job_;
     reply.result.files = files_named_by(job);
     const Constants params = resolve_params(job, overrides_from(request.overrides));
 
@@ -94,6 +97,7 @@ class Worker {
   ScreenMaker make_screen_;
   std::shared_ptr<Activity> activity_ = map_activity(activity_descriptor);
   std::optional<Session> session_;
+  Job job_;
 };
 
 }  // namespace

@@ -142,13 +142,14 @@ def cluster(clrun: Path, runs: int) -> None:
     """Cases that are skipped at once cost little but their handing out and reporting."""
     launcher: Command = ["mpirun", "--oversubscribe", "--bind-to", "none", "-n", "3", clrun.with_name("clrun-mpi")]
     with tempfile.TemporaryDirectory() as folder:
-        job = json.loads((HERE / "square.json").read_text()) | {"requires": "cl_no_such_extension"}
+        job = json.loads((HERE / "square.json").read_text())
+        job |= {"requires": "cl_no_such_extension", "params": dict.fromkeys("nabc", 1)}
         shutil.copy(HERE / "workloads.cl", folder)
-        for name, count in (("few", 10), ("many", 5010)):
-            (Path(folder) / f"{name}.json").write_text(json.dumps(job | {"sweep": {"n": list(range(1, count + 1))}}))
-        jobs = [Path(folder) / f"{name}.json" for name in ("few", "many")]
+        jobs = [Path(folder) / "few.json", Path(folder) / "many.json"]
+        jobs[0].write_text(json.dumps(job))
+        jobs[1].write_text(json.dumps(job | {"sweep": dict.fromkeys("nabc", list(range(1, 11)))}))
         few, many = medians([[*launcher, skipped, HERE / "square.json"] for skipped in jobs], runs)
-    print(f"\nclrun-mpi, 3 ranks: {1e6 * (many - few) / 5000:.0f} us for each case")
+    print(f"\nclrun-mpi, 3 ranks: {1e6 * (many - few) / 9999:.0f} us for each case")
 
 
 def tuner(clrun: Path, _runs: int) -> None:
@@ -174,7 +175,7 @@ def tuner(clrun: Path, _runs: int) -> None:
     heading("GEMM", "clrun", "Kernel Tuner", "ratio of variants a second")
     their_variants = int(output.split()[-1])
     ratio = variants / own / (their_variants / theirs)
-    row(size, f"{variants} variants in {own:.0f} s", f"{their_variants} variants in {theirs:.0f} s", f"{ratio:.1f}x")
+    row(size, f"{variants} variants in {own:.0f} s", f"{their_variants} variants in {theirs:.0f} s", f"{ratio:.2f}x")
 
 
 PARTS: dict[str, Callable[[Path, int], None]] = {

@@ -41,7 +41,7 @@ def test_only_a_right_variant_wins_and_a_second_run_resumes(save, tmp_path):
     body = ("\n#if V == 1\ny[i] = 0;\n#elif V == 2\ny[i + 1000000] = 0;\n#elif V == 3\noops\n#elif V == 4\n"
             "while (*(volatile __global const float*)x < 5) *(volatile __global float*)y = 1;\n"
             "#else\ny[i] = x[i];\n#endif\n")
-    job = save(copy_job(body, params={"n": 64, "V": 0}, defines={"V": "V"}, timeout=6,
+    job = save(copy_job(body, params={"n": 64, "V": 0}, defines={"V": "V"}, timeout=8,
                         tune={"V": [1, 2, 3, 4, 5, 6]}, constraints=["V != 6"]))
     env = {"CLRUN_CACHE_DIR": str(tmp_path / "cache")}
     report, t4, page = tmp_path / "r.json", tmp_path / "t4.json", tmp_path / "r.html"
