@@ -11,6 +11,8 @@ namespace {
 
 /// A busy machine can slow one measurement down, but seldom so many in a row.
 constexpr int measurements_to_accuse = 4;
+/// How far the fastest samples of unchanged code may lie apart on a shared machine, with room to spare.
+constexpr double spread_of_minima = 1.4;
 /// Device timers tick in microseconds, and starting a kernel varies by a few.
 constexpr double least_difference = 3e-6;
 
@@ -36,8 +38,11 @@ bool is_slower(const Timing& now, const Timing& then, double threshold) {
   const auto exceeds = [&](double Timing::*which) {
     return now.*which > then.*which * (1 + threshold) + least_difference;
   };
-  return exceeds(&Timing::median) && exceeds(&Timing::minimum) &&
-         now.median - then.median > then.upper_quartile - then.lower_quartile;
+  const bool median_shows_it =
+      exceeds(&Timing::median) && now.median - then.median > then.upper_quartile - then.lower_quartile;
+  // A baseline from a busy spell has a slow median, but its fastest sample still tells.
+  const bool minimum_shows_it = now.minimum > then.minimum * (1 + threshold) * spread_of_minima + least_difference;
+  return exceeds(&Timing::minimum) && (median_shows_it || minimum_shows_it);
 }
 
 Baseline::Baseline(const std::string& path, double threshold)

@@ -79,7 +79,8 @@ TEST_CASE("a slowdown must exceed both the threshold and the noise") {
   CHECK(is_slower(timing_of({1.2, 1.21, 1.22}), quiet, 0.1));
   CHECK_FALSE(is_slower(timing_of({1.2, 1.21, 1.22}), quiet, 0.25));
   CHECK_FALSE(is_slower(timing_of({1.0, 1.5, 1.6}), quiet, 0.1));
-  CHECK_FALSE(is_slower(timing_of({1.2, 1.21, 1.22}), timing_of({0.7, 0.8, 1, 1.3, 1.5}), 0.1));
+  CHECK_FALSE(is_slower(timing_of({1.2, 1.21, 1.22}), timing_of({0.9, 0.9, 1, 1.3, 1.5}), 0.1));
+  CHECK(is_slower(timing_of({1.97, 2.04, 2.06}), timing_of({1.01, 1.9, 1.95, 2.0, 2.1}), 0.1));
 }
 
 TEST_CASE("fuzzing favours awkward sizes within the range") {
