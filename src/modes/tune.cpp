@@ -149,7 +149,7 @@ class Tuner {
     if (finalists.empty()) return std::nullopt;
     const auto median = [](const Variant* variant) { return variant->timing.median; };
     std::ranges::stable_sort(finalists, {}, median);
-    finalists.resize(std::min(finalists.size(), most_finalists));
+    while (finalists.size() > most_finalists) finalists.pop_back();
     std::erase_if(finalists, [limit = hopeless_factor * median(finalists[0])](const Variant* variant) {
       return variant->timing.median > limit;
     });
