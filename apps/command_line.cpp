@@ -33,7 +33,7 @@ class CommandLine {
     app_.footer(epilogue);
     app_.get_formatter()->column_width(26);
     app_.set_version_flag("--version", "clrun " CLRUN_VERSION, "Print the version");
-    app_.add_option("jobs", options_.paths, "Job files or folders; by default the nearest jobs/")->type_name("");
+    app_.add_option("paths", options_.paths, "Job files or folders; by default the nearest jobs/")->type_name("");
     add_running();
     add_checking();
     add_measuring();
