@@ -80,7 +80,7 @@ void Host::compute(const std::string& buffer, const std::function<double(size_t)
   const Scalar type = after.layout.type().scalar();
   for (size_t i = 0; i < after.layout.values(); ++i)
     after.write(i, is_float(type) ? cell_of(kernel(i)) : static_cast<Cell>(kernel(i)));
-  contents_[buffer + "_after"] = kept_contents(buffer, after);
+  (contents_[buffer + "_after"] = kept_contents(buffer, after))->is_result = true;
 }
 
 TemporaryFolder::TemporaryFolder() : path(std::filesystem::temp_directory_path() / "clrun tést XXXXXX") {

@@ -5,13 +5,6 @@
 namespace clrun {
 namespace {
 
-/// The arguments that a node's value is made of, as opposed to those that choose or locate it.
-Refs sources_of(Ref node) {
-  if (node->op == Op::reduce || node->op == Op::nth) return {Reduction::of(node).body};
-  if (node->is(Role::select)) return {node->args[1], node->args[2]};
-  return node->op == Op::load || node->is_truth() ? Refs{} : node->args;
-}
-
 bool keeps_whole(Ref node) {
   if (node->op != Op::apply) return node->op == Op::reduce || node->op == Op::nth;
   constexpr std::array roles{Role::add, Role::subtract, Role::multiply, Role::negate,

@@ -1,3 +1,9 @@
+// Answers a reduction over any range from a tree of partial results, which is built once:
+//
+//     sum(k in 0..i + 1, x[k])
+//     span(tree over x, 0, i + 1)
+//
+// It holds for any combiner and any data, if the terms do not move with the range.
 #include <algorithm>
 
 #include "expr/planner.hpp"
@@ -11,7 +17,9 @@ Array tree_over(const Array& leaves, const Builtin& combiner) {
   const size_t count = leaves.layout.count();
   Array tree = make_table(2 * count, combiner.gives_real);
   Cell* nodes = cells_of(tree);
-  std::copy_n(cells_of(leaves), count, nodes + count);
+  // As written, a reduction starts from its identity: a lone -0 adds up to 0, and the least of one NaN is infinity.
+  std::fill_n(nodes + count, count, identity_of(combiner));
+  combiner.run({nodes + count, {nodes + count, cells_of(leaves)}, count, Scalar::i64});
   for (size_t node = count; node-- > 1;)
     nodes[node] = run_once(combiner, {nodes[2 * node], nodes[2 * node + 1]}, Scalar::i64);
   return tree;

@@ -67,8 +67,13 @@ Lane Arithmetic::binary(std::string_view symbol, const Lane& a, const Lane& b) {
 }
 
 Lane Arithmetic::compare(std::string_view symbol, const Lane& a, const Lane& b) {
-  if (symbol == "==" || symbol == "!=") return {graph_.apply(symbol, {a.node, b.node})};
   if (symbol[0] == '>') return compare(symbol == ">" ? "<" : "<=", b, a);
+  if (a.node->wobbles && b.node->wobbles) {
+    // In d(k) == min(j in 0..n, d(j)) one distance is computed twice, and must equal itself.
+    const Ref wobble = graph_.real(a.type == Scalar::f64 ? 0x1p-48 : 0x1p-40);
+    return {graph_.apply(symbol, {graph_.apply("$snap", {a.node, b.node, wobble}), b.node})};
+  }
+  if (symbol == "==" || symbol == "!=") return {graph_.apply(symbol, {a.node, b.node})};
   return {graph_.apply(symbol, {ordered(a), ordered(b)})};
 }
 

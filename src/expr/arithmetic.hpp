@@ -37,6 +37,9 @@ class Arithmetic {
   /// Turns a ulong into a long that sorts the same way, and back.
   Ref ordered(const Lane& x);
 
+  /// The builtin that "min" or "max" means for these operands. It skips a NaN, unless that may be a kernel's result.
+  static std::string_view ordering(std::string_view name, const Lanes& operands);
+
   /// How many arguments the function of that name takes, if there is one.
   static std::optional<size_t> arity_of(std::string_view name);
   static Names function_names();

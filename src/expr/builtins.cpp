@@ -63,9 +63,11 @@ Builtin row(std::string_view name, Function /*function*/, double ulp = 0, Role r
   return builtin;
 }
 
-// Unlike std::fmin and std::fmax, these vectorise.
-double lesser(double a, double b) { return b < a || std::isnan(a) ? b : a; }
-double greater(double a, double b) { return b > a || std::isnan(a) ? b : a; }
+// Unlike std::fmin and std::fmax, these vectorise, and give one answer for 0 and -0 in either order.
+double lesser(double a, double b) { return a == b ? real_of(cell_of(a) | cell_of(b)) : b < a || std::isnan(a) ? b : a; }
+double greater(double a, double b) {
+  return a == b ? real_of(cell_of(a) & cell_of(b)) : b > a || std::isnan(a) ? b : a;
+}
 
 /// sin(pi x), exact at whole x however large.
 double sin_pi(double x) {
@@ -168,6 +170,9 @@ std::vector<Builtin> make_table() {
     row("$unsigned>>", [](Bits a, Bits b) { return a >> (b & 63U); }),
     row("$negate", [](double x) { return -x; }, 0, negate),
     row("$select", [](Cell condition, Cell a, Cell b) { return condition != 0 ? a : b; }, 0, Role::select),
+    row("$min_or_nan", [](double a, double b) { return std::isunordered(a, b) ? a + b : lesser(a, b); }, 0, min),
+    row("$max_or_nan", [](double a, double b) { return std::isunordered(a, b) ? a + b : greater(a, b); }, 0, max),
+    row("$snap", [](double a, double b, double relative) { return std::fabs(a - b) < relative * std::fabs(b) ? b : a; }),
 
     // Conversions.
     row("$wrap",              [](Cell x, Scalar type) { return clrun::wrap(x, type); }, 0, Role::wrap),

@@ -49,6 +49,12 @@ Scalar declared_type(const Lanes& args) {
 
 }  // namespace
 
+std::string_view Arithmetic::ordering(std::string_view name, const Lanes& operands) {
+  const auto is_real_result = [](const Lane& operand) { return operand.node->real && operand.node->reads_result; };
+  if (std::ranges::none_of(operands, is_real_result)) return name;
+  return name == "min" ? "$min_or_nan" : "$max_or_nan";
+}
+
 std::optional<size_t> Arithmetic::arity_of(std::string_view name) {
   if (scalar_named(name) || type_after("as_", name) || type_after("convert_", name)) return 1;
   if (name == "upsample") return 2;

@@ -45,6 +45,8 @@ class Contents {
 
   const std::string name;
   const Layout layout;
+  /// What a kernel has written, as opposed to what it was given.
+  bool is_result = false;
   /// Random or measured data, whose rounding errors do not all lean one way.
   bool noisy = false;
   /// The gap between the values that a normalised image can hold.

@@ -14,7 +14,7 @@ void Fault::add_variable(Ref variable, Cell value) {
                                                   Number{variable->real ? Scalar::f64 : Scalar::i64, value}.text()));
 }
 
-Error Fault::error() const {
+FaultError Fault::error() const {
   return {status, node->site.message(variables.empty() ? cause : fmt::format("{}, at {}", cause, join(variables)))};
 }
 

@@ -10,6 +10,12 @@ namespace clrun {
 /// Whether a program stops at an index out of range and its kin, or carries on with a harmless value.
 enum class Faults { stop, ignore };
 
+/// A Fault as it leaves a program.
+class FaultError : public Error {
+ public:
+  using Error::Error;
+};
+
 /// Something that an expression cannot do. The variables' values are gathered as it travels outwards.
 struct Fault {
   Ref node;
@@ -19,7 +25,7 @@ struct Fault {
   std::vector<std::string> variables;
 
   void add_variable(Ref variable, Cell value);
-  [[nodiscard]] Error error() const;
+  [[nodiscard]] FaultError error() const;
 };
 
 /// The registers of one routine on one thread. Running it computes every node for a block of lanes.

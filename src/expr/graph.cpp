@@ -44,6 +44,14 @@ bool may_fault(const Node& node) {
          std::ranges::any_of(node.args, &Node::may_fault);
 }
 
+bool wobbles(const Node& node) {
+  if (!node.real) return false;
+  const bool rounds = node.builtin != nullptr && node.builtin->ulp > 0;
+  const bool library_function = node.op == Op::apply && node.builtin->role == Role::other && node.builtin->ulp > 0.5;
+  return (node.op == Op::reduce && rounds) || library_function ||
+         std::ranges::any_of(sources_of(&node), &Node::wobbles);
+}
+
 }  // namespace
 
 bool Node::depends_on(Ref variable) const { return std::ranges::find(free, variable) != free.end(); }
@@ -88,6 +96,9 @@ Ref Graph::make(Node node) {
   if (const Ref simpler = simplified(*this, node)) return simpler;
   node.id = store_->nodes.size();
   node.free = free_variables(node);
+  node.reads_result =
+      node.op == Op::load ? node.contents->is_result : std::ranges::any_of(sources_of(&node), &Node::reads_result);
+  node.wobbles = wobbles(node);
   for (const Ref arg : node.args) node.depth = std::max(node.depth, arg->depth + 1);
   if (node.depth > deepest || node.id > most_nodes)
     refuse("the expression is too large once its functions are expanded");
@@ -213,6 +224,13 @@ Refs nodes_under(const Refs& roots) {
 bool is_plain_arithmetic(Ref node) {
   return std::ranges::all_of(nodes_under({node}),
                              [](Ref part) { return part->is_constant() || part->op == Op::apply; });
+}
+
+Refs sources_of(Ref node) {
+  if (node->op == Op::reduce || node->op == Op::nth) return {Reduction::of(node).body};
+  if (node->is(Role::select)) return {node->args[1], node->args[2]};
+  if (node->op == Op::loop) return {node->args.begin() + 1, node->args.end()};
+  return node->op == Op::load || node->is_truth() ? Refs{} : node->args;
 }
 
 Refs operands_of(Ref node, Role role) {

@@ -65,6 +65,9 @@ struct Node {
   Interval range;  ///< Of an integer, whatever the variables are.
   Refs free;       ///< The variables that it depends on, by id.
   bool may_fault = false;
+  bool reads_result = false;  ///< Its value is made from something that a kernel wrote.
+  /// Its last bits depend on how it is run: on the order of a sum, or on which copy of a math function is used.
+  bool wobbles = false;
 
   [[nodiscard]] bool is(Role role) const { return op == Op::apply && builtin->role == role; }
   [[nodiscard]] bool is_constant() const { return op == Op::constant; }
@@ -159,6 +162,9 @@ Refs nodes_under(const Refs& roots);
 
 /// Whether a node is made of constants and operations alone, so that its value can be had at once.
 bool is_plain_arithmetic(Ref node);
+
+/// The arguments that a node's value is made of, as opposed to those that choose or locate it.
+Refs sources_of(Ref node);
 
 /// The operands of a tree of one associative operator, such as the factors of a product.
 Refs operands_of(Ref node, Role role);

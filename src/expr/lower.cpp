@@ -207,8 +207,10 @@ Lanes Lowering::builtin_call(const Syntax& syntax, std::string_view name) {
   for (const Syntax& argument : syntax.children) arguments.push_back(lanes(argument));
   const Lanes result = each_lane(arguments, syntax.site, [&](Arithmetic& math, const Lanes& x) {
     if (name == "dot") return math.binary("*", x[0], x[1]);
-    Lane lane = math.call(name, Lanes(x.begin(), x.begin() + static_cast<ptrdiff_t>(*arity)));
-    for (size_t more = *arity; more < x.size(); ++more) lane = math.call(name, {lane, x[more]});
+    if (!folds) return math.call(name, x);
+    Lane lane = x[0];
+    for (const Lane& next : std::span(x).subspan(1))
+      lane = math.call(built_in_call_ == nullptr ? Arithmetic::ordering(name, {lane, next}) : name, {lane, next});
     return lane;
   });
   if (name != "dot") return result;

@@ -45,7 +45,7 @@ Lane Lowering::fold(const Syntax& call, const std::vector<Reduction>& ranges, La
   for (size_t inner = ranges.size(); inner-- > 0;) {
     Reduction over = ranges[inner];
     over.body = total;
-    total = graph_.reduce(orders ? name : combiner, over);
+    total = graph_.reduce(orders ? Arithmetic::ordering(name, {term}) : combiner, over);
   }
   if (orders) return {math.ordered({total, term.type}), term.type};
   if (counts && name != "count")

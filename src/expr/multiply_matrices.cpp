@@ -1,3 +1,10 @@
+// Hands a sum of products to BLAS, where its factors part into two matrices:
+//
+//     sum(k in 0..K, alpha * a[i, k] * b[k, j])
+//     A = alpha * a, B = b;  then (A x B)[i, j]
+//
+// With two factors it holds for any data. More are multiplied in another order, which holds if no partial product
+// leaves the range of a double, so that is tested on the data.
 #include <dlfcn.h>
 
 #include <algorithm>
@@ -46,6 +53,17 @@ Array multiply(Gemm gemm, const Array& a, const Array& b, const Extents& size) {
   return c;
 }
 
+/// Whether a factor is so large or small that products of `count` like it could overflow or underflow.
+bool is_extreme(Planner& planner, Ref factor, size_t count) {
+  Graph& graph = planner.graph;
+  const double largest = std::exp2(1000 / static_cast<double>(count));
+  const Ref size = graph.abs(factor);
+  const auto between = [&](double low, double high) {
+    return graph.both(graph.less(graph.real(low), size), graph.less(size, graph.real(high)));
+  };
+  return planner.holds_anywhere({factor->free}, graph.either(between(0, 1 / largest), between(largest, INFINITY)));
+}
+
 Space joined(std::initializer_list<Refs> parts) {
   Space space;
   for (const Refs& part : parts) space.variables.insert(space.variables.end(), part.begin(), part.end());
@@ -65,7 +83,8 @@ Ref multiply_matrices(Planner& planner, Ref node, double times) {
   Graph& graph = planner.graph;
   Ref a = graph.real(1);
   Ref b = graph.real(1);
-  for (const Ref factor : operands_of(over.body, Role::multiply)) {
+  const Refs factors = operands_of(over.body, Role::multiply);
+  for (const Ref factor : factors) {
     Ref& side = factor->depends_on(node->free.back()) ? b : a;
     side = side == graph.real(1) ? factor : graph.multiply(side, factor);
   }
@@ -84,6 +103,8 @@ Ref multiply_matrices(Planner& planner, Ref node, double times) {
       std::max({left.volume(), right.volume(), product.volume()}) > Planner::largest_table || load_gemm() == nullptr) {
     return nullptr;
   }
+  const auto extreme = [&](Ref factor) { return is_extreme(planner, factor, factors.size()); };
+  if (factors.size() > 2 && std::ranges::any_of(factors, extreme)) return nullptr;
   const Extents size{Space{batches}.size(), Space{rows}.size(), Space{columns}.size(), Space{{over.variable}}.size()};
   return planner.look_up(multiply(load_gemm(), planner.tabulate(left, a), planner.tabulate(right, b), size),
                          product.position(graph));

@@ -1,6 +1,7 @@
 #include "expr/planner.hpp"
 
 #include <algorithm>
+#include <atomic>
 
 #include "base/parallel.hpp"
 #include "expr/simplify.hpp"
@@ -17,11 +18,13 @@ Ref with_argument(Graph& graph, Ref node, size_t index, Ref argument) {
   return graph.rebuild(node, args);
 }
 
-/// Turns k in a..a + n into k in 0..n, which moves the dependence on a into the body.
+/// Turns k in a..a + n into k in 0..n, which moves the dependence on a into the body. A fault in a moves with
+/// it, so the body must read k if there may be one.
 Ref counted_from_zero(Graph& graph, Ref node) {
   const Reduction over = Reduction::of(node);
   const std::optional<int64_t> length = constant_difference(over.end, over.first);
   if (!length || *length < 1 || over.first->is_constant()) return node;
+  if ((over.first->may_fault || over.end->may_fault) && !over.body->depends_on(over.variable)) return node;
   const Ref offset = graph.counter("", static_cast<size_t>(*length));
   Replacements shift{{over.variable, graph.add(over.first, offset)}};
   Refs args{offset, graph.integer(0), graph.integer(*length), substitute(graph, over.body, shift)};
@@ -74,6 +77,18 @@ Cell Planner::evaluate(Ref node) {
   return value;
 }
 
+bool Planner::holds_anywhere(const Space& space, Ref truth) {
+  if (truth->is_integer(0)) return false;
+  Program program(graph, space, {plan(truth, space.volume())}, faults_);
+  std::atomic<bool> found = false;
+  for (size_t first = 0, count = 1 << 14; first < space.size() && !found; first += count, count *= 2) {
+    program.run(first, std::min(first + count, space.size()), [&](const Block& block) {
+      if (any_equal(block[0], block.count, 1)) found = true;
+    });
+  }
+  return found;
+}
+
 Array Planner::tabulate(const Space& space, Ref node) { return fill_table(space, plan(node, space.volume())); }
 
 Array Planner::fill_table(const Space& space, Ref planned) {
@@ -108,8 +123,8 @@ Ref Planner::plan_reduction(Ref node, double times) {
       const Ref unguarded = with_argument(graph, node, 4, graph.integer(1));
       if (const Ref recalled = recall(unguarded, times)) return recalled;
       if (const Ref replacement = rewrite(unguarded, times)) return replacement;
-    } catch (const Error&) {
-      // A table covers elements that the check may never ask for. Run as written, only a real fault shows.
+    } catch (const FaultError&) {
+      // A table covers elements that the check may never ask for. Run as written, the fault shows if it is real.
     }
   }
   return plan_arguments(node, times);
@@ -144,13 +159,14 @@ Ref Planner::rewrite(Ref node, double times) {
   return hoisted == nullptr ? nullptr : substitute(graph, hoisted, meanings);
 }
 
-/// Computes a reduction once for each value of the variables that it really depends on.
+/// Computes a reduction once for each value of the variables that it really depends on. It always holds.
 Ref Planner::hoist(Ref node, double times) {
   const Space space{node->free};
   const Reduction over = Reduction::of(node);
   const double length = typical_length(over);
   constexpr size_t piece = size_t{1} << 15;
-  const bool too_few_to_share = space.volume() < static_cast<double>(4 * thread_count()) && length > 2 * piece;
+  const bool too_few_to_share = space.volume() < static_cast<double>(4 * thread_count()) && length > 2 * piece &&
+                                space.volume() * length / piece < largest_table;
 
   if (too_few_to_share && node->op == Op::reduce && over.first->is_constant() && over.end->is_constant()) {
     const size_t pieces = (static_cast<size_t>(length) + piece - 1) / piece;

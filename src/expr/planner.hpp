@@ -15,6 +15,8 @@ class Planner {
 
   /// The value of a node without free variables.
   Cell evaluate(Ref node);
+  /// Whether a truth holds at any position of `space`. It stops soon after the first.
+  bool holds_anywhere(const Space& space, Ref truth);
 
   // For the rewrites.
 
@@ -53,7 +55,8 @@ Array make_table(size_t size, bool real);
 Refs without(Refs variables, Ref variable);
 
 // Each rewrite takes a reduction with no guard that would be evaluated `times` times. It returns what replaces it, or
-// null if it does not apply or would not pay.
+// null if it does not apply or would not pay. It may combine the terms in another order, as a kernel may; beyond that
+// it gives the same value, for NaN, infinities and signed zeros too. Each file says when its rewrite holds.
 
 /// nth(i, k in 0..N, x[k]): sorts once.
 Ref sort_once(Planner& planner, Ref node, double times);

@@ -119,8 +119,16 @@ Ref simplified_application(Graph& graph, const Node& node) {
 
 Ref simplified_reduction(Graph& graph, const Node& node) {
   const Reduction over = Reduction::of(&node);
-  if (over.variable->range.size() == 0)
-    return graph.constant(node.op == Op::nth ? 0 : identity_of(*node.builtin), node.real);
+  if (over.variable->range.size() == 0) {
+    // The body must go, since its index checks were dropped for a variable that has no value. The faults of the ends
+    // and of nth's rank must stay.
+    Ref value = graph.constant(node.op == Op::nth ? 0 : identity_of(*node.builtin), node.real);
+    for (const Ref operand : {over.first, over.end, node.op == Op::nth ? node.args.back() : over.end}) {
+      if (operand->may_fault) value = graph.select(graph.truth(operand), value, value);
+    }
+    return value;
+  }
+  // n equal integers. Reals would round differently, and 0 times an infinity is not 0.
   if (node.is_sum() && !node.real && !over.body->depends_on(over.variable) && !over.body->may_fault) {
     return graph.multiply(graph.max(graph.subtract(over.end, over.first), graph.integer(0)), over.body);
   }

@@ -10,7 +10,8 @@ namespace clrun {
 /// The values that a node can take, from those of its arguments.
 Interval range_of(const Node& node);
 
-/// A simpler node with the same value and the same faults, or null.
+/// A simpler node with the same value and the same faults, or null. Identities such as x * 1 and x + 0 are used on
+/// integers alone, where they hold even as values wrap; a real keeps its NaN, its sign of zero and its rounding.
 Ref simplified(Graph& graph, const Node& node);
 
 /// end - first, if that is the same whatever the variables are.

@@ -1,3 +1,9 @@
+// Sorts each row of terms once, where every element asks for one rank of it:
+//
+//     nth(i, k in 0..N, x[k])
+//     sorted[i]
+//
+// It holds for any data, since it sorts by the same key as nth does: -0 before 0, and a NaN at the end of its sign.
 #include <algorithm>
 
 #include "base/parallel.hpp"

@@ -1,3 +1,10 @@
+// Turns a histogram that asks each bin about every term into one pass that adds each term to its bins:
+//
+//     sum(k in 0..N, s[k] == b && x[k] > 0 ? log(x[k]) : 0)
+//     for k in 0..N: table[s[k]] += x[k] > 0 ? log(x[k]) : 0;  then table[b]
+//
+// It holds if a term adds exactly 0 to the bins that are not its own. A ?: always does. A product such as
+// (s[k] == b) * x[k] does only while x[k] is finite, so that is tested on the data.
 #include <algorithm>
 
 #include "expr/planner.hpp"
@@ -10,50 +17,58 @@ struct Tally {
   Ref bin = nullptr;
   Ref low = nullptr;
   Ref high = nullptr;
-  Ref weight = nullptr;
+  Ref weight = nullptr;  ///< What a term adds to those bins.
+  Ref spoils = nullptr;  ///< Whether it would add NaN to the others.
 };
 
-class Matcher {
+class TallyMatcher {
  public:
-  Matcher(Graph& graph, Ref variable) : graph_(graph), variable_(variable) {}
+  TallyMatcher(Graph& graph, Ref variable) : graph_(graph), variable_(variable) { tally_.spoils = graph.integer(0); }
 
   std::optional<Tally> match(Ref body) {
-    for (const Ref factor : operands_of(body, Role::multiply)) {
-      if (!add_factor(factor)) return std::nullopt;
-    }
-    if (tally_.bin == nullptr) return std::nullopt;
-    tally_.weight = graph_.constant(body->real ? cell_of(1) : 1, body->real);
-    for (const Ref weight : weights_)
-      tally_.weight = graph_.multiply(tally_.weight, body->real ? graph_.to_real(weight) : weight);
-    return tally_;
+    tally_.weight = weight_of(body);
+    return tally_.weight != nullptr && tally_.bin != nullptr ? std::optional(tally_) : std::nullopt;
   }
 
  private:
   [[nodiscard]] bool is_of_term(Ref node) const { return node->free.empty() || node->free == Refs{variable_}; }
 
-  bool add_factor(Ref factor) {
-    if (is_of_term(factor)) {
-      weights_.push_back(factor);
-      return true;
+  /// The value of `node` in the term's own bins, if it is 0 in all others. Otherwise null.
+  Ref weight_of(Ref node) {
+    if (is_of_term(node)) return node;
+    if (node->is(Role::equal) || node->is(Role::less) || node->is(Role::less_equal)) return narrow_bins(node);
+    const bool chooses = node->is(Role::select) && node->args[2]->is_constant() && node->args[2]->value == 0;
+    const bool joins = node->is(Role::bit_and) && std::ranges::all_of(node->args, &Node::is_truth);
+    if (!chooses && !joins && !node->is(Role::multiply) && !node->is(Role::to_real)) return nullptr;
+
+    Refs weights;
+    for (const Ref arg : node->args) {
+      if (weights.emplace_back(weight_of(arg)) == nullptr) return nullptr;
     }
-    if (factor->is(Role::to_real)) return factor->args[0]->is_truth() && add_factor(factor->args[0]);
-    if (factor->is(Role::select) && factor->args[2]->is_constant() && factor->args[2]->value == 0)
-      return add_factor(factor->args[0]) && add_factor(factor->args[1]);
-    if (factor->is(Role::bit_and) && factor->args[0]->is_truth() && factor->args[1]->is_truth())
-      return add_factor(factor->args[0]) && add_factor(factor->args[1]);
-    return (factor->is(Role::equal) || factor->is(Role::less) || factor->is(Role::less_equal)) &&
-           add_comparison(factor);
+    const Ref weight = graph_.rebuild(node, weights);
+    if (node->real && node->is(Role::multiply))
+      tally_.spoils = graph_.either(tally_.spoils, graph_.is_not(graph_.apply("isfinite", {weight})));
+    return weight;
   }
 
-  bool add_comparison(Ref comparison) {
+  /// Keeps the bins for which a comparison of a term's key with the bin holds, and returns its truth in them.
+  Ref narrow_bins(Ref comparison) {
     const bool key_first = is_of_term(comparison->args[0]);
     const Ref key = comparison->args[key_first ? 0 : 1];
     Ref bin = comparison->args[key_first ? 1 : 0];
     if (bin->is(Role::to_real)) bin = bin->args[0];
     if (!is_of_term(key) || bin->real || bin->depends_on(variable_) || (tally_.bin != nullptr && tally_.bin != bin))
-      return false;
-    if (bin->range.size() > Planner::largest_table) return false;
-    if (tally_.bin == nullptr) tally_ = {bin, graph_.integer(bin->range.low), graph_.integer(bin->range.high), nullptr};
+      return nullptr;
+    // The bin is computed outside the sum, where a fault would no longer be guarded.
+    constexpr Cell exact_in_double = Cell{1} << 52;
+    if (bin->may_fault || bin->range.size() > Planner::largest_table ||
+        !bin->range.within(-exact_in_double, exact_in_double))
+      return nullptr;
+    if (tally_.bin == nullptr) {
+      tally_.bin = bin;
+      tally_.low = graph_.integer(bin->range.low);
+      tally_.high = graph_.integer(bin->range.high);
+    }
 
     const Interval reach{bin->range.low - 1, bin->range.high + 1};
     const auto whole = [&](std::string_view rounding) {
@@ -65,14 +80,13 @@ class Matcher {
       tally_.low = graph_.max(tally_.low, strict ? graph_.add(whole("floor"), one) : whole("ceil"));
     if (!key_first || comparison->is(Role::equal))
       tally_.high = graph_.min(tally_.high, strict ? graph_.subtract(whole("ceil"), one) : whole("floor"));
-    if (key->real) weights_.push_back(graph_.equal(key, key));
-    return true;
+    // A key that is NaN is in no bin.
+    return key->real ? graph_.equal(key, key) : one;
   }
 
   Graph& graph_;
   Ref variable_;
   Tally tally_;
-  Refs weights_;
 };
 
 }  // namespace
@@ -84,8 +98,9 @@ Ref tally_once(Planner& planner, Ref node, double times) {
       terms.volume() > Planner::largest_table)
     return nullptr;
   Graph& graph = planner.graph;
-  const std::optional<Tally> tally = Matcher(graph, over.variable).match(over.body);
-  if (!tally || tally->bin->range.size() > times * terms.volume()) return nullptr;
+  const std::optional<Tally> tally = TallyMatcher(graph, over.variable).match(over.body);
+  if (!tally || tally->bin->range.size() > times * terms.volume() || planner.holds_anywhere(terms, tally->spoils))
+    return nullptr;
 
   const Ref first_bin = graph.integer(tally->bin->range.low);
   const Array lows = planner.tabulate(terms, graph.subtract(tally->low, first_bin));

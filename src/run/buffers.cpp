@@ -187,6 +187,7 @@ ContentsPtr Buffers::current(Buffer& buffer) {
   if (!storage.current) storage.current = contents_in(*storage.memory, buffer, buffer.name);
   if (request_.settings.validate && storage.written && !buffer.coverage)
     buffer.coverage = std::make_shared<Bitmap>(storage.layout.values());
+  storage.current->is_result = storage.written;
   storage.current->coverage = storage.written ? buffer.coverage : nullptr;
   return storage.current;
 }

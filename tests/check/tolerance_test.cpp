@@ -193,4 +193,13 @@ TEST_CASE("indices are bound by subscripts and ranges") {
   CHECK_SAYS(error_of([&] { (void)host.check("v[i].x * 2"); }), "not a check");
 }
 
+TEST_CASE("min and max do not skip a NaN that the kernel wrote") {
+  Host host(buffers(R"("expr": "i == 3 ? nan : i")", 9));
+  host.compute("y", [](size_t i) { return i == 3 ? NAN : static_cast<double>(i); });
+  CHECK_FALSE(host.check("max(k in 0..9, abs(y[k] - k)) < 1e-6").passed);
+  CHECK_FALSE(host.check("min(y) = 0").passed);
+  CHECK(host.value("loop(k = 0, m = 0.0; k < 9; k = k + 1, m = max(m, y[k]); m)") == "nan");
+  CHECK(host.check("fmax(y[i], 8) = max(x)").passed);
+}
+
 }  // namespace clrun::test

@@ -158,4 +158,70 @@ TEST_CASE("nth sorts, and a long sum is shared out") {
   CHECK(Host(input).value("sum(k in 0..200000, k + (x[k] > 5))") == "19999900000");
 }
 
+TEST_CASE("planned and unplanned evaluation agree on NaN, infinities and signed zeros") {
+  const std::initializer_list<std::array<const char*, 4>> reductions{
+      {"sum", "0", "700", "s[k] == j ? x[k] : 0"},
+      {"sum", "0", "700", "s[k] == j && x[k] > 0 ? log(x[k]) * 0 + 1 : 0"},
+      {"sum", "0", "700", "isfinite(x[k]) ? (s[k] == j) * x[k] : 0"},
+      {"sum", "0", "700", "(s[k] == j) * x[k]"},
+      {"sum", "0", "700", "(s[k] < j ? 2.0 : 0) * x[k]"},
+      {"sum", "0", "700", "x[k] <= j ? 0.5 : 0"},
+      {"sum", "0", "700", "x[k] == j ? x[k] : 0"},
+      {"sum", "j", "j + j % 90", "x[k]"},
+      {"sum", "0", "j", "x[k]"},
+      {"product", "j / 2", "j", "sign(x[k]) + x[k] * 0"},
+      {"min", "j / 2", "j", "x[k]"},
+      {"max", "0", "j", "-abs(x[k])"},
+      {"max", "0", "j", "x[k] * nan"}};
+  const std::map<std::string, std::pair<const char*, const char*>> steps{{"sum", {"0.0", "t + ({})"}},
+                                                                         {"product", {"1.0", "t * ({})"}},
+                                                                         {"min", {"inf", "fmin(t, {})"}},
+                                                                         {"max", {"-inf", "fmax(t, {})"}}};
+  const auto bits = [](std::vector<double> values) {
+    std::vector<Cell> cells;
+    for (const double value : values) cells.push_back(std::isnan(value) ? -1 : cell_of(value));
+    return cells;
+  };
+  for (const char* special : {"nan", "inf", "-inf", "-0.0"}) {
+    for (const int rarity : {2, 150}) {
+      const std::string inputs = fmt::format(
+          R"json("s": {{"type": "int", "shape": 700, "random": [0, 600]}},
+          "x": {{"type": "float", "shape": 700, "expr": "i == 0 || randint(1, {}) == 1 ? {} : randint(-3, 3)"}})json",
+          rarity, special);
+      for (const auto& [name, first, end, term] : reductions) {
+        CAPTURE(special, rarity, name, first, end, term);
+        const auto [start, step] = steps.at(name);
+        const std::string as_written = fmt::format("loop(k = {}, t = {}; k < ({}); k = k + 1, t = {}; t)", first, start,
+                                                   end, fmt::format(fmt::runtime(step), term));
+        CHECK((bits(evaluated(fmt::format("{}(k in {}..{}, {})", name, first, end, term), {1, 600}, inputs)) ==
+               bits(evaluated(as_written, {1, 600}, inputs))));
+      }
+    }
+  }
+}
+
+TEST_CASE("factors are not regrouped where that would overflow") {
+  const std::vector<double> product = evaluated("sum(k in 0..270, a[i, k] * b[j, k] * a[i, k])", {260, 250},
+                                                R"("a": {"type": "double", "shape": [260, 270], "fill": 1e200},
+                                                   "b": {"type": "double", "shape": [250, 270], "fill": 1e-200})");
+  CHECK(std::fabs(product[0] / 270e200 - 1) < 1e-12);
+}
+
+TEST_CASE("no simplification or plan hides a fault") {
+  const Host host(data);
+  CHECK_SAYS(host.value("sum(k in 0..min(x[700], 0), 1.0)"), "out of range");
+  CHECK_SAYS(host.value("nth(0, k in 0..0, x[k])"), "out of range");
+  CHECK_SAYS(error_of([] { evaluated("sum(k in 0..700, x[k + 1] == j)", {2, 600}); }), "index 700");
+  CHECK_SAYS(error_of([] { evaluated("sum(k in x[j + 200]..x[j + 200] + 9, 0.5)", {2, 600}); }), "index 700");
+  CHECK(evaluated("j < 500 ? count(k in 0..700, k == c[j + 200]) : 1", {2, 600},
+                  R"("c": {"type": "uchar", "shape": 700, "random": true})") == std::vector<double>(1200, 1));
+}
+
+TEST_CASE("a value that is computed twice equals itself") {
+  const std::string points = R"("p": {"type": "float", "shape": [301, 40], "random": true})";
+  const auto distance = [](const char* k) { return fmt::format("sum(e in 0..40, exp(p[j, e] * p[e, {}]))", k); };
+  const std::string nearest = fmt::format("count(k in 0..7, {} == min(m in 0..7, {}))", distance("k"), distance("m"));
+  CHECK((evaluated(nearest, {1, 301}, points) == std::vector<double>(301, 1)));
+}
+
 }  // namespace clrun::test
