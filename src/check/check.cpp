@@ -82,6 +82,7 @@ void compare(const Check& check, const Scope& scope, const CheckOptions& options
   explain(comparison, findings, prepared.tolerance, options.items, result);
   if (!check.repeat)
     result.notes = note_changed_inputs(comparison, comparison.wrong().next(0) / comparison.lanes(), scope);
+  result.notes.insert(result.notes.end(), prepared.claim.differences.begin(), prepared.claim.differences.end());
 }
 
 }  // namespace

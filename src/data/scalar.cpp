@@ -45,6 +45,12 @@ double round_to(double real, Scalar scalar) {
   return scalar == Scalar::f32 ? static_cast<float>(real) : real;
 }
 
+double round_toward(double real, double toward, Scalar scalar) {
+  const double nearest = round_to(real, scalar);
+  if (toward > real ? !(nearest < real) : !(nearest > real)) return nearest;
+  return std::copysign(from_ordinal(ordinal(nearest, scalar) + (toward > real ? 1 : -1), scalar), real);
+}
+
 int64_t ordinal(double real, Scalar scalar) {
   const double size = std::fabs(real);
   int64_t position = cell_of(size);

@@ -71,6 +71,8 @@ uint16_t half_bits(double real);
 double half_value(uint16_t bits);
 /// The nearest value of a float type.
 double round_to(double real, Scalar scalar);
+/// The first value of a float type on the way from `real` to `toward`, which is 0 or an infinity.
+double round_toward(double real, double toward, Scalar scalar);
 /// The position of `real` among the values of a float type, after rounding: neighbours differ by 1.
 int64_t ordinal(double real, Scalar scalar);
 double from_ordinal(int64_t position, Scalar scalar);

@@ -36,7 +36,7 @@ Lane Arithmetic::cast(const Lane& x, Scalar to) {
   if (is_float(to)) return {graph_.stored(promote(x, to).node, to), to};
   const Ref whole =
       x.node->real ? graph_.apply(to == Scalar::u64 ? "$unsigned_truncate" : "$truncate", {x.node}) : x.node;
-  return {graph_.stored(whole, to), to};
+  return {graph_.stored(whole, to), to, false, x.tested};
 }
 
 Ref Arithmetic::ordered(const Lane& x) {
@@ -45,7 +45,7 @@ Ref Arithmetic::ordered(const Lane& x) {
 
 Lane Arithmetic::unary(std::string_view symbol, const Lane& x) {
   if (symbol == "+") return x;
-  if (symbol == "!") return {graph_.is_not(graph_.truth(x.node))};
+  if (symbol == "!") return Lane::of_test(graph_.is_not(graph_.truth(x.node)));
   if (x.node->real && symbol == "~") refuse_float(symbol);
   if (x.node->real) return {graph_.apply("$negate", {x.node}), x.type};
   // The digits of the lowest long do not fit a long until they are negated.
@@ -57,13 +57,15 @@ Lane Arithmetic::unary(std::string_view symbol, const Lane& x) {
 
 Lane Arithmetic::binary(std::string_view symbol, const Lane& a, const Lane& b) {
   const Scalar type = common_type(a.type, b.type);
-  if (is_comparison(symbol)) return compare(symbol, promote(a, type), promote(b, type));
+  if (is_comparison(symbol)) return Lane::of_test(compare(symbol, promote(a, type), promote(b, type)).node);
   if (is_float(type)) {
     if (find_builtin(symbol, true) == nullptr) refuse_float(symbol);
     return {graph_.apply(symbol, {promote(a, type).node, promote(b, type).node}), type};
   }
   if (symbol == "<<" || symbol == ">>") return shift(symbol, promote(a, common_type(a.type, a.type)), b);
-  return integer_operation(symbol, promote(a, type), promote(b, type));
+  Lane result = integer_operation(symbol, promote(a, type), promote(b, type));
+  result.tested = a.tested && b.tested && (symbol == "&" || symbol == "|" || symbol == "^");
+  return result;
 }
 
 Lane Arithmetic::compare(std::string_view symbol, const Lane& a, const Lane& b) {
@@ -112,7 +114,7 @@ void Arithmetic::refuse_overflow(Wide exact, Scalar type) const {
 
 Lane Arithmetic::select(Ref condition, const Lane& a, const Lane& b) {
   const Scalar type = a.type == b.type ? a.type : common_type(a.type, b.type);
-  return {graph_.select(condition, promote(a, type).node, promote(b, type).node), type};
+  return {graph_.select(condition, promote(a, type).node, promote(b, type).node), type, false, a.tested && b.tested};
 }
 
 }  // namespace clrun

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "base/text.hpp"
+#include "data/type.hpp"
 #include "expr/graph.hpp"
 
 namespace clrun {
@@ -14,6 +15,10 @@ struct Lane {
   Scalar type = Scalar::i32;
   /// A constant integer division that lost its fraction, which is a mistake where a float is meant.
   bool truncated = false;
+  /// The result of a test, such as a < b. It is 1 where a vector's lane in OpenCL would have every bit set.
+  bool tested = false;
+
+  static Lane of_test(Ref truth) { return {truth, Scalar::i32, false, true}; }
 };
 using Lanes = std::vector<Lane>;
 
@@ -44,6 +49,10 @@ class Arithmetic {
   static std::optional<size_t> arity_of(std::string_view name);
   static Names function_names();
   Lane call(std::string_view name, const Lanes& args);
+  /// The bits of `x` as a value of another type of its size. Nothing if the two differ in size or have lanes alike.
+  std::optional<Lanes> repack(const Lanes& x, const Type& to);
+  /// Whether a lane of a vector, as the third argument of select, picks the second: by its top bit.
+  Ref selects(const Lane& mask);
 
  private:
   Lane compare(std::string_view symbol, const Lane& a, const Lane& b);
@@ -53,6 +62,7 @@ class Arithmetic {
 
   Lane call_builtin(std::string_view name, const Lanes& args);
   Lane call_integer(const Builtin& builtin, const Lanes& args);
+  Lane blend_bits(const Lanes& args);
   Lane reinterpret(const Lane& x, Scalar to);
   Lane convert(Lane x, Scalar to, std::string_view modes);
 

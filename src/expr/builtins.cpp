@@ -2,66 +2,18 @@
 
 #include <algorithm>
 #include <numbers>
-#include <tuple>
 #include <vector>
 
 #include "base/hash.hpp"
-#include "base/vectorised.hpp"
+#include "expr/builtin_row.hpp"
 #include "expr/vector_math.hpp"
 
 namespace clrun {
 namespace {
 
 using Bits = uint64_t;
+using rows::row;
 using std::numbers::pi;
-
-template <class Value>
-Value operand(const Cell* cells, size_t i, Scalar type) {
-  if constexpr (std::is_same_v<Value, Scalar>) {
-    return type;
-  } else if constexpr (std::is_same_v<Value, double>) {
-    return real_of(cells[i]);
-  } else {
-    return static_cast<Value>(cells[i]);
-  }
-}
-
-template <class Function, class Result, class... Arguments, size_t... Index>
-CLRUN_VECTORISED void run_block(const Operands& operands, std::index_sequence<Index...> /*arguments*/) {
-  const std::array<const Cell*, 4> in{operands.in[0], operands.in[1], operands.in[2], nullptr};
-  Cell* const out = operands.out;
-  const size_t count = operands.count;
-  const Scalar type = operands.type;
-#ifndef __clang__
-#pragma GCC ivdep  // The output may be an input, but then lane for lane.
-#endif
-  for (size_t i = 0; i < count; ++i) {
-    const Result result = Function{}(operand<Arguments>(in[Index], i, type)...);
-    if constexpr (std::is_same_v<Result, double>) {
-      out[i] = cell_of(result);
-    } else {
-      out[i] = static_cast<Cell>(result);
-    }
-  }
-}
-
-template <class Function, class Result, class First, class... Rest>
-Builtin describe(std::string_view name, Result (Function::* /*call*/)(First, Rest...) const) {
-  const auto run = [](const Operands& operands) {
-    run_block<Function, Result, First, Rest...>(operands, std::index_sequence_for<First, Rest...>{});
-  };
-  return {name, run, (1 + ... + (std::is_same_v<Rest, Scalar> ? 0 : 1)), std::is_same_v<First, double>,
-          std::is_same_v<Result, double>};
-}
-
-/// A row made from a lambda over single values. A last parameter of type Scalar receives the declared type.
-template <class Function>
-Builtin row(std::string_view name, Function /*function*/, double ulp = 0, Role role = Role::other,
-            double lowest = -INFINITY, double highest = INFINITY) {
-  Builtin builtin = describe(name, &Function::operator());
-  std::tie(builtin.ulp, builtin.role, builtin.lowest, builtin.highest) = std::tie(ulp, role, lowest, highest);
-  return builtin;
-}
 
 // Unlike std::fmin and std::fmax, these vectorise, and give one answer for 0 and -0 in either order.
 double lesser(double a, double b) { return a == b ? real_of(cell_of(a) | cell_of(b)) : b < a || std::isnan(a) ? b : a; }
@@ -72,13 +24,26 @@ double greater(double a, double b) {
 /// sin(pi x), exact at whole x however large.
 double sin_pi(double x) {
   const double nearest = std::rint(x);
+  if (x == nearest && std::isfinite(x)) return std::copysign(0.0, x);
   return std::sin(pi * (x - nearest)) * (std::fmod(nearest, 2) == 0 ? 1 : -1);
 }
 
 double cos_pi(double x) { return sin_pi(0.5 - std::fabs(std::remainder(x, 2))); }
 
+/// pow as exp(y log x) defines it.
+double positive_power(double x, double y) {
+  const bool undefined = x < 0 || (y == 0 && (x == 0 || std::isinf(x))) || (x == 1 && std::isinf(y));
+  return undefined || std::isunordered(x, y) ? NAN : std::pow(std::fabs(x), y);
+}
+
+/// x - floor(x), which never rounds up to 1.
+double fraction_of(double x, Scalar type) {
+  if (x == 0 || std::isinf(x)) return std::copysign(0.0, x);
+  return std::isnan(x) ? x : std::min(x - std::floor(x), 1 - unit_roundoff(std::max(type, Scalar::f32)));
+}
+
 double root_n(double x, double n) {
-  if (n == 0) return NAN;
+  if (n == 0 || (x < 0 && std::fmod(n, 2) == 0)) return NAN;
   return std::fmod(n, 2) == 0 ? std::pow(x, 1 / n) : std::copysign(std::pow(std::fabs(x), 1 / n), x);
 }
 
@@ -182,6 +147,7 @@ std::vector<Builtin> make_table() {
     row("$unsigned_truncate", [](double x) { return x >= 0x1p63 ? static_cast<Bits>(truncated(x - 0x1p63)) + (Bits{1} << 63U) : static_cast<Bits>(truncated(x)); }),
     row("$float",             [](double x) { return static_cast<double>(static_cast<float>(x)); }),
     row("$half",              [](double x) { return round_to(x, Scalar::f16); }),
+    row("$round_toward",      [](double x, double toward, Scalar type) { return round_toward(x, toward, type); }),
     row("$bits", [](double x, Scalar type) {
       return type == Scalar::f64 ? cell_of(x) : type == Scalar::f32 ? Cell{std::bit_cast<uint32_t>(static_cast<float>(x))} : Cell{half_bits(x)};
     }),
@@ -218,7 +184,7 @@ std::vector<Builtin> make_table() {
     row("floor",     [](double x) { return std::floor(x); }, 0, whole),
     row("fma",       [](double a, double b, double c) { return std::fma(a, b, c); }, 0.5),
     row("fmod",      [](double x, double y) { return std::fmod(x, y); }),
-    row("fract",     [](double x) { return std::isinf(x) ? 0 : x - std::floor(x); }, 0.5),
+    row("fract",     [](double x, Scalar type) { return fraction_of(x, type); }, 0.5),
     row("frexp",     [](double x) { return significand_of(x); }),
     row("hypot",     [](double x, double y) { return std::hypot(x, y); }, 4),
     row("ilogb",     [](double x) { return std::isnan(x) ? INT32_MAX : std::ilogb(x); }),
@@ -235,15 +201,16 @@ std::vector<Builtin> make_table() {
     row("logb",      [](double x) { return std::logb(x); }, 0, whole),
     row("max",       [](double a, double b) { return greater(a, b); }, 0, max),
     row("min",       [](double a, double b) { return lesser(a, b); }, 0, min),
-    row("modf",      [](double x) { return std::isinf(x) ? 0 : x - std::trunc(x); }),
+    row("modf",      [](double x) { return std::copysign(std::isinf(x) ? 0 : x - std::trunc(x), x); }),
     row("nextafter", [](double x, double y, Scalar type) { return next_after(x, y, type); }),
     row("pow",       [](double x, double y) { return std::pow(x, y); }, 16),
+    row("powr",      [](double x, double y) { return positive_power(x, y); }, 16),
     row("remainder", [](double x, double y) { return std::remainder(x, y); }),
     row("rint",      [](double x) { return std::rint(x); }, 0, whole),
     row("rootn",     [](double x, double n) { return root_n(x, n); }, 16),
     row("round",     [](double x) { return std::round(x); }, 0, whole),
     row("rsqrt",     [](double x) { return 1 / std::sqrt(x); }, 2, other, 0),
-    row("sign",      [](double x) { return x > 0 ? 1.0 : x < 0 ? -1.0 : 0.0; }, 0, whole),
+    row("sign",      [](double x) { return x > 0 ? 1.0 : x < 0 ? -1.0 : x == 0 ? x : 0.0; }, 0, whole),
     row("signbit",   [](double x) { return std::signbit(x); }),
     row("sin",       [](double x) { return std::sin(x); }, 4),
     row("sinh",      [](double x) { return std::sinh(x); }, 4),
@@ -260,6 +227,7 @@ std::vector<Builtin> make_table() {
     row("abs_diff", [](Cell a, Cell b, Scalar type) { return std::max(wide_of(a, type), wide_of(b, type)) - std::min(wide_of(a, type), wide_of(b, type)); }),
     row("add_sat",  [](Cell a, Cell b, Scalar type) { return saturated(wide_of(a, type) + wide_of(b, type), type); }),
     row("clz",      [](Bits x, Scalar type) { return std::countl_zero(own_bits(x, type)) - (64 - bits_of(type)); }),
+    row("ctz",      [](Bits x, Scalar type) { return std::min(std::countr_zero(x), bits_of(type)); }),
     row("hadd",     [](Cell a, Cell b, Scalar type) { return (wide_of(a, type) + wide_of(b, type)) >> 1; }),
     row("mad_hi",   [](Cell a, Cell b, Cell c, Scalar type) { return clrun::wrap(static_cast<Cell>(Wide{high_half(a, b, type)} + c), type); }),
     row("mad_sat",  [](Cell a, Cell b, Cell c, Scalar type) { return multiply_add_saturated(a, b, c, type); }),

@@ -1,7 +1,6 @@
 // The part of Arithmetic that resolves calls: OpenCL's functions, casts and conversions.
 #include <algorithm>
 
-#include "data/type.hpp"
 #include "expr/arithmetic.hpp"
 
 namespace clrun {
@@ -9,11 +8,10 @@ namespace {
 
 /// Names that differ from a builtin's only in what they promise about speed, or in results passed through pointers.
 std::string_view plain_name(std::string_view name) {
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 8> aliases{{{"fabs", "abs"},
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 7> aliases{{{"fabs", "abs"},
                                                                                   {"fmin", "min"},
                                                                                   {"fmax", "max"},
                                                                                   {"pown", "pow"},
-                                                                                  {"powr", "pow"},
                                                                                   {"lgamma_r", "lgamma"},
                                                                                   {"remquo", "remainder"},
                                                                                   {"sincos", "sin"}}};
@@ -58,12 +56,13 @@ std::string_view Arithmetic::ordering(std::string_view name, const Lanes& operan
 std::optional<size_t> Arithmetic::arity_of(std::string_view name) {
   if (scalar_named(name) || type_after("as_", name) || type_after("convert_", name)) return 1;
   if (name == "upsample") return 2;
+  if (name == "bitselect") return 3;
   const Builtin* builtin = any_builtin(plain_name(name));
   return builtin == nullptr ? std::nullopt : std::optional(builtin->arity);
 }
 
 Names Arithmetic::function_names() {
-  Names names{"fabs", "fmin", "fmax", "upsample", "as_int", "as_uint", "as_float"};
+  Names names{"fabs", "fmin", "fmax", "upsample", "bitselect", "as_int", "as_uint", "as_float"};
   for (const ScalarInfo& scalar : scalars) names.emplace_back(scalar.name);
   for (const Builtin& builtin : builtins()) {
     if (is_identifier(builtin.name)) names.emplace_back(builtin.name);
@@ -73,9 +72,10 @@ Names Arithmetic::function_names() {
 
 Lane Arithmetic::call(std::string_view name, const Lanes& args) {
   if (const auto type = scalar_named(name))
-    return cast({args[0].node, args[0].type, args[0].truncated && is_float(*type)}, *type);
+    return cast({args[0].node, args[0].type, args[0].truncated && is_float(*type), args[0].tested}, *type);
   if (const auto as = type_after("as_", name)) return reinterpret(args[0], as->first);
   if (const auto to = type_after("convert_", name)) return convert(args[0], to->first, to->second);
+  if (name == "bitselect") return blend_bits(args);
   if (name != "upsample") return call_builtin(name, args);
 
   const ScalarInfo& high = info(args[0].type);
@@ -98,7 +98,8 @@ Lane Arithmetic::call_builtin(std::string_view name, const Lanes& args) {
     type = std::max(type, arg.type);
     nodes.push_back(promote(arg, Scalar::f64).node);
   }
-  return {graph_.apply(*builtin, nodes, type), builtin->gives_real ? type : Scalar::i32};
+  const Ref result = graph_.apply(*builtin, nodes, type);
+  return result->is_truth() ? Lane::of_test(result) : Lane{result, builtin->gives_real ? type : Scalar::i32};
 }
 
 Lane Arithmetic::call_integer(const Builtin& builtin, const Lanes& args) {
@@ -110,7 +111,48 @@ Lane Arithmetic::call_integer(const Builtin& builtin, const Lanes& args) {
   const Scalar type = builtin.name == "rotate" ? args[0].type : declared_type(args);
   Refs nodes;
   for (const Lane& arg : args) nodes.push_back(promote(arg, type).node);
-  return {graph_.apply(builtin, nodes, type), type};
+  // These two give unsigned results. Those of ints stay signed, since a long holds them.
+  const bool is_size =
+      (builtin.name == "abs_diff" || (builtin.role == Role::abs && type < Scalar::i32)) && type != Scalar::i32;
+  return {graph_.apply(builtin, nodes, type), is_size ? *scalar_of('u', info(type).size) : type};
+}
+
+Lane Arithmetic::blend_bits(const Lanes& args) {
+  const Scalar type = declared_type(args);
+  if (is_float(type)) {
+    Lanes bits;
+    for (const Lane& arg : args) bits.push_back(reinterpret(promote(arg, type), *scalar_of('u', info(type).size)));
+    return reinterpret(blend_bits(bits), type);
+  }
+  const Lane& mask = args[2];
+  return binary("|", binary("&", args[0], unary("~", mask)), binary("&", args[1], mask));
+}
+
+Ref Arithmetic::selects(const Lane& mask) {
+  if (mask.tested || mask.node->real) return graph_.truth(mask.node);
+  return graph_.less(graph_.stored(mask.node, *scalar_of('i', info(mask.type).size)), graph_.integer(0));
+}
+
+std::optional<Lanes> Arithmetic::repack(const Lanes& x, const Type& to) {
+  const size_t from_size = info(x[0].type).size;
+  const size_t to_size = info(to.scalar()).size;
+  const bool uniform = std::ranges::all_of(x, [&](const Lane& lane) { return lane.type == x[0].type; });
+  if (!uniform || from_size == to_size || from_size * (x.size() == 3 ? 4 : x.size()) != to.size()) return std::nullopt;
+
+  // Lanes lie little-endian, as in every buffer.
+  const auto bits_at = [&](size_t byte) {
+    if (byte / from_size >= x.size()) return graph_.integer(0);
+    const Ref lane = reinterpret(x[byte / from_size], *scalar_of('u', from_size)).node;
+    return graph_.apply("$unsigned>>", {lane, graph_.size(8 * (byte % from_size))});
+  };
+  Lanes lanes;
+  for (size_t lane = 0; lane < to.length(); ++lane) {
+    Ref bits = graph_.integer(0);
+    for (size_t byte = 0; byte < to_size; byte += from_size)
+      bits = graph_.either(bits, graph_.apply("<<", {bits_at(lane * to_size + byte), graph_.size(8 * byte)}));
+    lanes.push_back(reinterpret({bits, Scalar::u64}, to.scalar()));
+  }
+  return lanes;
 }
 
 Lane Arithmetic::reinterpret(const Lane& x, Scalar to) {
@@ -129,9 +171,16 @@ Lane Arithmetic::convert(Lane x, Scalar to, std::string_view modes) {
       {{"", "trunc"}, {"_rtz", "trunc"}, {"_rte", "rint"}, {"_rtp", "ceil"}, {"_rtn", "floor"}}};
   const auto* rounding = std::ranges::find(roundings, modes, &std::pair<std::string_view, std::string_view>::first);
   if (rounding == roundings.end()) refuse("a conversion ends in _sat, _rte, _rtz, _rtp or _rtn");
-  if (is_float(to) && !modes.empty() && modes != "_rte") refuse("conversions to a float round to nearest only");
-  if (is_float(to)) return cast(x, to);
-  if (x.node->real) x = cast(call(rounding->second, {x}), to == Scalar::u64 ? to : Scalar::i64);
+  if (is_float(to) && (modes.empty() || modes == "_rte")) return cast(x, to);
+  if (is_float(to)) {
+    const double toward = modes == "_rtz" ? 0 : modes == "_rtp" ? INFINITY : -INFINITY;
+    return cast({graph_.apply("$round_toward", {promote(x, to).node, graph_.real(toward)}, to), to}, to);
+  }
+  if (x.node->real) {
+    x = call(rounding->second, {x});
+    if (saturates && to == Scalar::u64) x.node = graph_.max(x.node, graph_.real(0));
+    x = cast(x, to == Scalar::u64 ? to : Scalar::i64);
+  }
   if (!saturates || x.type == to) return cast(x, to);
   if (x.type == Scalar::u64) return cast(call("min", {x, constant({Scalar::u64, static_cast<Cell>(highest(to))})}), to);
   return {

@@ -43,6 +43,7 @@ class ClaimBuilder {
       if (*tolerance && !assigns)
         (*tolerance)->site.refuse("a tolerance needs two sides to compare, as in y[i] = x[i]");
     }
+    claim_.differences = lowering_.differences;
     return claim_;
   }
 
@@ -142,6 +143,9 @@ class ClaimBuilder {
     lowering_.reading = Reading::before;
     lowering_.reduces_by_lane = claim_.left.size() > 1;
     claim_.right = lowering_.lanes(that[1]);
+    note_differences("=", {claim_.right}, lowering_.differences);
+    if (claim_.left.size() == 4 && claim_.right.size() == 3 && that[1].is(Kind::call, "cross"))
+      claim_.right.push_back({graph_.real(0), Scalar::f32});
     if (claim_.right.size() == 1) claim_.right.resize(claim_.left.size(), Lane(claim_.right[0]));
     if (claim_.left.size() == 1 && !claim_.target) claim_.left.resize(claim_.right.size(), Lane(claim_.left[0]));
     if (claim_.left.size() != claim_.right.size())

@@ -24,6 +24,8 @@ struct Claim {
   std::optional<Place> target;
   /// Whether the target is read in order, and so may be fetched piece by piece.
   bool streams = false;
+  /// Where it may not mean what the same text means in a kernel.
+  Names differences;
 };
 
 /// Binds a check's indices and lowers its sides. The planner is needed for ranges that are read from buffers.

@@ -7,6 +7,7 @@
 #include "expr/planner.hpp"
 #include "expr/prelude.hpp"
 #include "expr/random.hpp"
+#include "expr/vector_functions.hpp"
 
 namespace clrun {
 namespace {
@@ -41,9 +42,7 @@ Value Lowering::dispatch(const Syntax& syntax) {
     case Kind::number: return Lanes{Arithmetic(graph_, guard_, syntax.site).constant(syntax.number)};
     case Kind::name: return name(syntax);
     case Kind::parentheses: return value(syntax[0]);
-    case Kind::unary:
-      return each_lane({lanes(syntax[0])}, syntax.site,
-                       [&](Arithmetic& math, const Lanes& x) { return math.unary(syntax.text, x[0]); });
+    case Kind::unary: return unary(syntax);
     case Kind::binary: return syntax.text == "&&" || syntax.text == "||" ? logical(syntax) : binary(syntax);
     case Kind::conditional: return conditional(syntax);
     case Kind::call: return call(syntax);
@@ -98,12 +97,7 @@ Value Lowering::name(const Syntax& syntax) {
 Lanes Lowering::each_lane(const std::vector<Lanes>& operands, const Site& site,
                           const std::function<Lane(Arithmetic&, const Lanes&)>& operation) {
   return place_of(site).blame([&] {
-    size_t width = 1;
-    for (const Lanes& operand : operands) {
-      if (operand.size() != 1 && width != 1 && operand.size() != width)
-        refuse("one operand has {} lanes and another {}", width, operand.size());
-      width = std::max(width, operand.size());
-    }
+    const size_t width = common_width(operands);
     Arithmetic math(graph_, guard_, place_of(site));
     Lanes result;
     for (size_t lane = 0; lane < width; ++lane) {
@@ -115,8 +109,17 @@ Lanes Lowering::each_lane(const std::vector<Lanes>& operands, const Site& site,
   });
 }
 
+Lanes Lowering::unary(const Syntax& syntax) {
+  const std::vector<Lanes> operands{lanes(syntax[0])};
+  note_differences(syntax.text, operands, differences);
+  return each_lane(operands, syntax.site,
+                   [&](Arithmetic& math, const Lanes& x) { return math.unary(syntax.text, x[0]); });
+}
+
 Lanes Lowering::binary(const Syntax& syntax) {
-  Lanes result = each_lane({lanes(syntax[0]), lanes(syntax[1])}, syntax.site,
+  const std::vector<Lanes> operands{lanes(syntax[0]), lanes(syntax[1])};
+  note_differences(syntax.text, operands, differences);
+  Lanes result = each_lane(operands, syntax.site,
                            [&](Arithmetic& math, const Lanes& x) { return math.binary(syntax.text, x[0], x[1]); });
   // N / 2 may well be meant as C has it. 1 / 3 and 1 / N never are, where a float is wanted.
   const Syntax& dividend = syntax[0].kind == Kind::unary ? syntax[0][0] : syntax[0];
@@ -138,12 +141,13 @@ Lanes Lowering::logical(const Syntax& syntax) {
   for (const Lane& lane : left)
     goes_on = graph_.either(goes_on, both ? graph_.truth(lane.node) : graph_.is_not(graph_.truth(lane.node)));
   return each_lane({left, guarded(syntax[1], goes_on)}, syntax.site, [&](Arithmetic&, const Lanes& x) {
-    return Lane{graph_.apply(both ? "&" : "|", {graph_.truth(x[0].node), graph_.truth(x[1].node)})};
+    return Lane::of_test(graph_.apply(both ? "&" : "|", {graph_.truth(x[0].node), graph_.truth(x[1].node)}));
   });
 }
 
 Lanes Lowering::conditional(const Syntax& syntax) {
   const Lanes condition = lanes(syntax[0]);
+  note_differences("?", {condition}, differences);
   Ref some_hold = graph_.integer(0);
   Ref some_fail = graph_.integer(0);
   for (const Lane& lane : condition) {
@@ -152,6 +156,13 @@ Lanes Lowering::conditional(const Syntax& syntax) {
   }
   return each_lane({condition, guarded(syntax[1], some_hold), guarded(syntax[2], some_fail)}, syntax.site,
                    [&](Arithmetic& math, const Lanes& x) { return math.select(graph_.truth(x[0].node), x[1], x[2]); });
+}
+
+std::vector<Lanes> Lowering::arguments(const Syntax& call, size_t least, size_t most) {
+  require_arguments(call, least, most);
+  std::vector<Lanes> values;
+  for (const Syntax& argument : call.children) values.push_back(lanes(argument));
+  return values;
 }
 
 void Lowering::require_arguments(const Syntax& call, size_t least, size_t most) const {
@@ -168,12 +179,24 @@ Value Lowering::call(const Syntax& syntax) {
   if (is_reduction(syntax)) return reduction(syntax);
   if (syntax.text == "nth") return nth(syntax);
   if (syntax.text == "as_integer" && built_in_call_ != nullptr) return Lanes{{integer(syntax[0])}};
+  if (syntax.text == "as_real" && built_in_call_ != nullptr) {
+    return each_lane({lanes(syntax[0])}, syntax.site, [](Arithmetic& math, const Lanes& x) {
+      return math.promote(x[0], std::max(x[0].type, Scalar::f32));
+    });
+  }
+  if (syntax.text == "select") return select(syntax);
   if (syntax.text == "len") return length(syntax);
   if (syntax.text == "rand" || syntax.text == "randint") return draw(syntax);
   if (const auto type = Type::named(syntax.text); type && type->length() > 1) return vector_literal(syntax, *type);
   const std::string_view name = without_speed_prefix(syntax.text);
   const std::span<const Function> prelude = prelude_functions();
   if (const Function* function = find_named(prelude, name)) return expand(*function, syntax, true);
+  const std::span<const VectorFunction> whole = vector_functions();
+  if (const VectorFunction* function = find_named(whole, name)) {
+    const std::vector<Lanes> given = arguments(syntax, function->arity, function->arity);
+    Arithmetic math(graph_, guard_, place_of(syntax.site));
+    return place_of(syntax.site).blame([&] { return function->call(math, given); });
+  }
   return builtin_call(syntax, name);
 }
 
@@ -192,32 +215,37 @@ Value Lowering::expand(const Function& function, const Syntax& call, bool built_
 }
 
 Lanes Lowering::builtin_call(const Syntax& syntax, std::string_view name) {
-  const std::optional<size_t> arity = name == "dot" ? 2 : Arithmetic::arity_of(name);
+  const std::optional<size_t> arity = Arithmetic::arity_of(name);
   if (!arity) {
     if (contains(scope_.buffers, name)) syntax.site.refuse("{0} is a buffer; write {0}[...]", name);
     Names known = names_of(scope_.functions);
-    append(known, {"sum", "product", "count", "any", "all", "nth", "len", "loop", "dot", "rand", "randint"});
+    append(known, {"sum", "product", "count", "any", "all", "nth", "len", "loop", "select", "rand", "randint"});
+    append(known, names_of(vector_functions()));
     append(known, names_of(prelude_functions()));
     append(known, Arithmetic::function_names());
     syntax.site.refuse("unknown function '{}'{}", syntax.text, suggestion(name, known));
   }
   const bool folds = name == "min" || name == "max";
-  require_arguments(syntax, *arity, folds ? SIZE_MAX : *arity);
-  std::vector<Lanes> arguments;
-  for (const Syntax& argument : syntax.children) arguments.push_back(lanes(argument));
-  const Lanes result = each_lane(arguments, syntax.site, [&](Arithmetic& math, const Lanes& x) {
-    if (name == "dot") return math.binary("*", x[0], x[1]);
+  const std::vector<Lanes> given = arguments(syntax, *arity, folds ? SIZE_MAX : *arity);
+  if (const std::optional<Type> type = name.starts_with("as_") ? Type::named(name.substr(3)) : std::nullopt) {
+    if (const std::optional<Lanes> repacked = Arithmetic(graph_, guard_, syntax.site).repack(given[0], *type))
+      return *repacked;
+  }
+  if (name == "bitselect") note_differences(name, given, differences);
+  return each_lane(given, syntax.site, [&](Arithmetic& math, const Lanes& x) {
     if (!folds) return math.call(name, x);
     Lane lane = x[0];
     for (const Lane& next : std::span(x).subspan(1))
       lane = math.call(built_in_call_ == nullptr ? Arithmetic::ordering(name, {lane, next}) : name, {lane, next});
     return lane;
   });
-  if (name != "dot") return result;
-  Lane total = result[0];
-  for (size_t lane = 1; lane < result.size(); ++lane)
-    total = Arithmetic(graph_, guard_, syntax.site).binary("+", total, result[lane]);
-  return {total};
+}
+
+Lanes Lowering::select(const Syntax& syntax) {
+  const std::vector<Lanes> given = arguments(syntax, 3, 3);
+  return each_lane(given, syntax.site, [&](Arithmetic& math, const Lanes& x) {
+    return math.select(given[2].size() == 1 ? graph_.truth(x[2].node) : math.selects(x[2]), x[1], x[0]);
+  });
 }
 
 Lanes Lowering::vector_literal(const Syntax& syntax, const Type& type) {

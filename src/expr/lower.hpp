@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "expr/arithmetic.hpp"
+#include "expr/differences.hpp"
 #include "expr/scope.hpp"
 
 namespace clrun {
@@ -64,6 +65,8 @@ class Lowering {
   std::optional<RandomStream> random;
   /// Whether sum(x) and its kin keep the lanes of a vector buffer apart.
   bool reduces_by_lane = false;
+  /// Where what has been lowered may not mean what the same text means in a kernel.
+  Names differences;
 
  private:
   struct Local {
@@ -76,6 +79,7 @@ class Lowering {
   Value dispatch(const Syntax& syntax);
   [[nodiscard]] const Local* local(std::string_view name) const;
   Value name(const Syntax& syntax);
+  Lanes unary(const Syntax& syntax);
   Lanes binary(const Syntax& syntax);
   Lanes logical(const Syntax& syntax);
   Lanes conditional(const Syntax& syntax);
@@ -83,6 +87,7 @@ class Lowering {
   Value call(const Syntax& syntax);
   Value expand(const Function& function, const Syntax& call, bool built_in);
   Lanes builtin_call(const Syntax& syntax, std::string_view name);
+  Lanes select(const Syntax& syntax);
   Lanes vector_literal(const Syntax& syntax, const Type& type);
   Lanes draw(const Syntax& syntax);
   /// Applies `operation` to the same lane of each operand. A scalar goes with every lane.
@@ -93,6 +98,7 @@ class Lowering {
     return built_in_call_ != nullptr ? *built_in_call_ : site;
   }
   void require_arguments(const Syntax& call, size_t least, size_t most) const;
+  std::vector<Lanes> arguments(const Syntax& call, size_t least, size_t most);
 
   // lower_access.cpp: subscripts, lanes and fields
   WholeBuffer open(const Syntax& name, Reading how);

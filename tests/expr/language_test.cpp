@@ -190,4 +190,43 @@ TEST_CASE("mistakes are named") {
   CHECK_SAYS(host().value("loop(n = 0; 1; n = n + 1; n)"), "has not ended");
 }
 
+TEST_CASE("functions follow OpenCL C at their edges") {
+  check_values({{"convert_ulong_sat(-5.0)", "0"},
+                {"convert_ulong_sat(1e30)", "18446744073709551615"},
+                {"convert_float_rtz(16777219) - 16777216", "2"},
+                {"convert_float_rtp(16777217) - 16777216", "2"},
+                {"convert_half_rtn(-1e-9)", "-5.960464477539063e-08"},
+                {"select(int2(1, 2), int2(3, 4), int2(1, -1))", "1 4"},
+                {"select(int2(1, 2), int2(3, 4), uchar2(127, 128))", "1 4"},
+                {"select(v[0], v[1], v[0] > 1 && !isnan(v[0]))", "0 1 6 7"},
+                {"select(1, 2, 1)", "2"},
+                {"as_uchar4(0x04030201)", "1 2 3 4"},
+                {"as_short2(u[0])", "-1 -1"},
+                {"as_uint(uchar4(1, 2, 3, 4))", "67305985"},
+                {"as_float2(as_ulong(v[1].xy))", "4 5"},
+                {"as_uint(v[0].xy)", "0 1065353216"},
+                {"bitselect(1.5, -1.0, -0.0)", "-1.5"},
+                {"fract(-1e-10) < 1 && float(fract(-1e-10)) < 1", "1"},
+                {"isnan(powr(-2, 2)) && isnan(powr(0, 0)) && isnan(powr(1, inf))", "1"},
+                {"isnan(rootn(-inf, 2))", "1"},
+                {"length(double2(3e200, 4e200)) / 1e200", "5"},
+                {"normalize(float3(inf, 2, 0))", "1 0 0"},
+                {"cross(float4(1, 0, 0, 9), float4(0, 1, 0, 9))", "0 0 1"},
+                {"abs_diff(long(-1ul << 63), 1l << 62) > 0", "1"},
+                {"clz(abs(char(c[0] - 72)))", "0"},
+                {"ctz(c[0]) + ctz(u[1] - 1)", "35"},
+                {"1 / sinpi(1.0) + 1 / sinpi(2.0)", "inf"},
+                {"1 / sign(-0.0) + 1 / modf(-2.0)", "-inf"},
+                {"isunordered(1, nan) + islessgreater(1, nan)", "1"}});
+}
+
+TEST_CASE("a failed check says where the language is not OpenCL C") {
+  const auto note = [](const char* that) { return join(host().check(that).notes); };
+  CHECK_SAYS(note("v[i] = v[i] < 3"), "gives 1 in a reference");
+  CHECK_SAYS(note("v[i] = convert_uchar4(v[i]) + 250"), "widened");
+  CHECK_SAYS(note("v[i] = convert_int4(v[i]) ? 9 : 8"), "top bit");
+  CHECK_SAYS(note("x[i] = x[i] << 31"), "shifted as a long");
+  CHECK(note("v[i] = v[i] < 3 && v[i] > 0 ? 9 : c[0] << 2").empty());
+}
+
 }  // namespace clrun::test
