@@ -1,7 +1,7 @@
 # Each folder is a library that links only the layers it may use, so a wrong dependency does not link.
 function(clrun_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "USES;HIDES")
-  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
   add_library(clrun_${name} STATIC ${sources})
   # Most of a small file's compile time goes into the standard headers, so files are compiled several at a time.
   set_target_properties(clrun_${name} PROPERTIES UNITY_BUILD ON)

@@ -1,9 +1,11 @@
 #include "check/check.hpp"
 
 #include "base/limits.hpp"
-#include "check/describe.hpp"
-#include "check/maps.hpp"
-#include "check/repeat.hpp"
+#include "check/allowance/repeat.hpp"
+#include "check/compare/weakness.hpp"
+#include "check/diagnose/describe.hpp"
+#include "check/diagnose/diagnose.hpp"
+#include "check/diagnose/maps.hpp"
 #include "expr/evaluate.hpp"
 
 namespace clrun {
@@ -11,78 +13,102 @@ namespace {
 
 constexpr size_t mismatches_shown = 5;
 
-std::optional<double> amount_of(const std::optional<Syntax>& syntax, const Scope& scope, double most = INFINITY) {
-  if (!syntax) return std::nullopt;
-  const double amount = evaluate_as(*syntax, scope, Scalar::f64).as_real();
+double amount_of(const Syntax& syntax, const Scope& scope, double most = INFINITY) {
+  const double amount = evaluate_as(syntax, scope, Scalar::f64).as_real();
   if (!(amount >= 0 && amount < most))
-    syntax->site.refuse("this must be at least 0 and less than {}, but is {}", most, amount);
+    syntax.site.refuse("this must be at least 0 and less than {}, but is {}", most, amount);
   return amount;
+}
+
+std::vector<Tolerance> tolerances_of(const Check& check, const Scope& scope, size_t lanes) {
+  std::vector<Tolerance> tolerances;
+  for (size_t lane = 0; lane < lanes; ++lane) {
+    const auto amount = [&](const std::vector<Syntax>& amounts) {
+      return amounts.empty() ? std::nullopt : std::optional(amount_of(amounts[lane % amounts.size()], scope));
+    };
+    tolerances.push_back({amount(check.ulp), amount(check.abs), amount(check.rel)});
+  }
+  return tolerances;
+}
+
+size_t steps_of(const Syntax& repeat, const Scope& scope) {
+  const size_t steps = evaluate_size(repeat, scope, "\"repeat\"");
+  if (steps > limits::step_turns)
+    repeat.site.refuse("{} steps are more than the limit of {}", steps, limits::step_turns);
+  return steps;
 }
 
 /// A check that is ready to be compared: its numbers are evaluated, and the steps of a "repeat" are taken.
 struct Prepared {
-  Prepared(const Check& check, const Scope& scope)
+  Prepared(const Check& check, const Scope& scope, const CheckOptions& options)
       : planner(graph, scope.memo),
         claim(lower_claim(check, scope, planner)),
-        tolerance{amount_of(check.ulp, scope), amount_of(check.abs, scope), amount_of(check.rel, scope)},
-        outliers(amount_of(check.outliers, scope, 1).value_or(0)) {
-    if (!check.repeat) return;
-    const size_t steps = evaluate_size(*check.repeat, scope, "\"repeat\"");
-    if (steps > limits::step_turns)
-      check.repeat->site.refuse("{} steps are more than the limit of {}", steps, limits::step_turns);
-    const Evolved evolved = evolve(check, scope, claim.target->contents->name, steps);
-    for (size_t lane = 0; lane < claim.left.size(); ++lane) {
-      claim.right[lane] = {graph.load(evolved.contents, claim.target->index, claim.left[lane].node->args[1]),
-                           claim.left[lane].type};
-    }
-    if (!tolerance.is_stated()) tolerance.abs = evolved.allowance;
-  }
-
-  [[nodiscard]] bool excuses(const Findings& findings) const {
-    return findings.unwritten == 0 &&
-           static_cast<double>(findings.wrong) <= outliers * static_cast<double>(findings.compared);
-  }
+        math{check.precision, options.relaxed_math},
+        model{Precision(claim, math), {}},
+        tolerances(tolerances_of(check, scope, claim.left.size())),
+        outliers(check.outliers ? amount_of(*check.outliers, scope, 1) : 0),
+        reference(check.repeat ? repeated_reference(graph, claim, check, scope, math, steps_of(*check.repeat, scope))
+                               : direct_reference(planner, claim, model, tolerances[0].is_stated())),
+        comparison(planner, claim, model, *reference, tolerances, outliers) {}
 
   Graph graph;
   Planner planner;
   Claim claim;
-  Tolerance tolerance;
+  KernelMath math;
+  KernelModel model;
+  std::vector<Tolerance> tolerances;
   double outliers;
+  std::unique_ptr<Reference> reference;
+  Comparison comparison;
 };
 
-void explain(Comparison& comparison, const Findings& findings, const Tolerance& tolerance, const WorkItems& items,
-             CheckResult& result) {
-  const Bitmap& wrong = comparison.wrong();
-  for (size_t value = wrong.next(0); value < wrong.size() && result.mismatches.size() < mismatches_shown;
-       value = wrong.next(value + 1)) {
-    result.mismatches.push_back(describe_mismatch(comparison, value, tolerance));
+/// Says what a pass does not prove.
+void appraise(Prepared& prepared, const Findings& findings, CheckResult& result) {
+  Comparison& comparison = prepared.comparison;
+  result.weakness = weakness_of(comparison, findings);
+  if (findings.compared == 0) return;
+  for (const Ref node : nodes_under(nodes_of(prepared.claim.left))) {
+    if (node->op == Op::load && node->contents->is_result && !contains(result.outputs, node->contents->name))
+      result.outputs.push_back(node->contents->name);
   }
-  result.diagnosis = diagnose(comparison, findings, items);
-  result.map = text_map(comparison);
-}
-
-void compare(const Check& check, const Scope& scope, const CheckOptions& options, CheckResult& result) {
-  Prepared prepared(check, scope);
-  Comparison comparison(prepared.planner, prepared.claim, prepared.tolerance);
-  const Findings findings = comparison.run();
-  result.passed = prepared.excuses(findings);
-  result.compared = findings.compared;
-  result.wrong = findings.wrong;
-  result.unwritten = findings.unwritten;
-  result.largest_error = findings.largest_error;
-  result.fingerprint = findings.fingerprint;
-  if (comparison.blind_sum() > 0) {
+  Inputs inputs = inputs_of(comparison);
+  result.inputs = std::move(inputs.read);
+  result.idle_inputs = std::move(inputs.idle);
+  if (const uint64_t terms = longest_blind_sum(comparison, prepared.model); terms > 0) {
     result.warnings.push_back(
         fmt::format("a sum of {} terms is allowed more error than one term, so a dropped term could pass; "
                     "whole numbers such as \"random\": {{\"from\": [-2, -1, 1, 2]}} are checked exactly",
-                    comparison.blind_sum()));
+                    terms));
   }
-  if (options.picture) result.picture = picture_of(comparison);
-  if (result.passed || !options.explain) return;
-  explain(comparison, findings, prepared.tolerance, options.items, result);
-  if (!check.repeat)
-    result.notes = note_changed_inputs(comparison, comparison.wrong().next(0) / comparison.lanes(), scope);
+}
+
+void explain(Prepared& prepared, const Findings& findings, const Circumstances& circumstances, CheckResult& result) {
+  Comparison& comparison = prepared.comparison;
+  const Bitmap& wrong = comparison.wrong();
+  for (size_t value = wrong.next(0); value < wrong.size() && result.mismatches.size() < mismatches_shown;
+       value = wrong.next(value + 1)) {
+    result.mismatches.push_back(describe_mismatch(comparison, value));
+  }
+  result.diagnosis = diagnose(comparison, findings, circumstances);
+  result.map = text_map(comparison);
+  if (!circumstances.repeats) result.notes = note_changed_inputs(comparison, wrong.next(0), circumstances.scope);
   result.notes.insert(result.notes.end(), prepared.claim.differences.begin(), prepared.claim.differences.end());
+}
+
+void compare(const Check& check, const Scope& scope, const CheckOptions& options, CheckResult& result) {
+  Prepared prepared(check, scope, options);
+  const Findings findings = prepared.comparison.run();
+  result.passed = findings.is_excused_by(prepared.outliers);
+  result.compared = findings.compared;
+  result.wrong = findings.wrong;
+  result.unwritten = findings.unwritten;
+  result.undecided = findings.undecided;
+  result.largest_error = findings.largest_error;
+  result.largest_allowance = findings.largest_allowance;
+  result.fingerprint = findings.fingerprint;
+  if (options.picture) result.picture = picture_of(prepared.comparison);
+  if (result.passed) return appraise(prepared, findings, result);
+  if (options.explain) explain(prepared, findings, {scope, options.items, check.repeat.has_value()}, result);
 }
 
 }  // namespace
@@ -91,6 +117,7 @@ CheckResult blank_result(const Check& check) {
   CheckResult result;
   result.that = check.that.site.origin->text;
   result.place = check.that.site.origin->location.text();
+  result.may_be_weak = check.weak;
   return result;
 }
 
@@ -108,11 +135,9 @@ CheckResult run_check(const Check& check, const Scope& scope, const CheckOptions
   return result;
 }
 
-bool holds(const Check& check, const Scope& scope) {
+bool holds(const Check& check, const Scope& scope, const CheckOptions& options) {
   try {
-    Prepared prepared(check, scope);
-    return prepared.excuses(
-        Comparison(prepared.planner, prepared.claim, prepared.tolerance).run(prepared.outliers > 0 ? UINT64_MAX : 0));
+    return Prepared(check, scope, options).comparison.holds();
   } catch (const Error&) {
     return false;
   }

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "check/diagnose.hpp"
+#include "check/diagnose/work_items.hpp"
 #include "expr/check_syntax.hpp"
+#include "expr/scope.hpp"
 #include "protocol/result.hpp"
 
 namespace clrun {
@@ -10,15 +11,16 @@ struct CheckOptions {
   WorkItems items;
   bool picture = false;
   bool explain = true;
+  bool relaxed_math = false;
 };
 
 /// The result of a check that has compared nothing.
 CheckResult blank_result(const Check& check);
 
-/// Runs a check and, if it fails, explains it.
+/// Runs a check. If it fails this explains why, and if it passes, what that does not prove.
 CheckResult run_check(const Check& check, const Scope& scope, const CheckOptions& options);
 
 /// Whether a check passes. It stops at the first sign that it does not.
-bool holds(const Check& check, const Scope& scope);
+bool holds(const Check& check, const Scope& scope, const CheckOptions& options);
 
 }  // namespace clrun

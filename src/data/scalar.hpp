@@ -2,6 +2,7 @@
 
 #include <array>
 #include <bit>
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -73,6 +74,16 @@ double half_value(uint16_t bits);
 double round_to(double real, Scalar scalar);
 /// The first value of a float type on the way from `real` to `toward`, which is 0 or an infinity.
 double round_toward(double real, double toward, Scalar scalar);
+/// The value of the lowest bit that is set in a real that looks chosen, such as 3, 0.75 or 2^-40: sums and products of
+/// such are often exact. It is 0 for one that looks rounded, such as 0.1, and infinite for 0 and what is not finite.
+constexpr double grain_of(double real) {
+  constexpr Cell fraction_bits = (Cell{1} << 52) - 1;
+  const Cell bits = cell_of(real) & INT64_MAX;
+  const double size = real_of(bits);
+  const double lowest_bit = (bits & fraction_bits) == 0 ? size : size - real_of(bits & (bits - 1));
+  if (size == 0 || !(size < INFINITY)) return INFINITY;
+  return lowest_bit >= 0x1p-8 || lowest_bit >= 0x1p-12 * size ? lowest_bit : 0;
+}
 /// The position of `real` among the values of a float type, after rounding: neighbours differ by 1.
 int64_t ordinal(double real, Scalar scalar);
 double from_ordinal(int64_t position, Scalar scalar);

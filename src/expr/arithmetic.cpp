@@ -17,6 +17,12 @@ bool is_comparison(std::string_view symbol) {
 
 }  // namespace
 
+Refs nodes_of(const Lanes& lanes) {
+  Refs nodes;
+  for (const Lane& lane : lanes) nodes.push_back(lane.node);
+  return nodes;
+}
+
 Lane Arithmetic::constant(Number number) {
   // A real constant takes the precision of whatever it meets.
   return {graph_.constant(number.cell, is_float(number.type)), is_float(number.type) ? Scalar::f32 : number.type};
@@ -33,6 +39,7 @@ Lane Arithmetic::promote(const Lane& x, Scalar to) {
 }
 
 Lane Arithmetic::cast(const Lane& x, Scalar to) {
+  if (to == Scalar::f64) return {graph_.apply("$double", {promote(x, to).node}), to};
   if (is_float(to)) return {graph_.stored(promote(x, to).node, to), to};
   const Ref whole =
       x.node->real ? graph_.apply(to == Scalar::u64 ? "$unsigned_truncate" : "$truncate", {x.node}) : x.node;

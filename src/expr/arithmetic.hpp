@@ -22,6 +22,8 @@ struct Lane {
 };
 using Lanes = std::vector<Lane>;
 
+Refs nodes_of(const Lanes& lanes);
+
 /// C's rules for operators and conversions, and OpenCL's functions, on scalars. Refusals carry no place.
 class Arithmetic {
  public:

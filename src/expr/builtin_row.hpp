@@ -1,6 +1,6 @@
 #pragma once
 
-#include <tuple>
+#include <utility>
 
 #include "base/vectorised.hpp"
 #include "expr/builtins.hpp"
@@ -49,10 +49,10 @@ Builtin describe(std::string_view name, Result (Function::* /*call*/)(First, Res
 
 /// A row made from a lambda over single values. A last parameter of type Scalar receives the declared type.
 template <class Function>
-Builtin row(std::string_view name, Function /*function*/, double ulp = 0, Role role = Role::other,
-            double lowest = -INFINITY, double highest = INFINITY) {
+Builtin row(std::string_view name, Function /*function*/, double ulp = 0, Role role = Role::other) {
   Builtin builtin = describe(name, &Function::operator());
-  std::tie(builtin.ulp, builtin.role, builtin.lowest, builtin.highest) = std::tie(ulp, role, lowest, highest);
+  builtin.ulp = ulp;
+  builtin.role = role;
   return builtin;
 }
 

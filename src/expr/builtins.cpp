@@ -93,11 +93,6 @@ Cell rotated(Bits x, Bits by, Scalar type) {
   return wrap(static_cast<Cell>(x << (by % width) | x >> ((width - by % width) % width)), type);
 }
 
-// Floats that underflow may be flushed to zero, so a small value gives way by up to all of itself.
-double widened_down(double x, double relative, double tiny) {
-  return x * (x > 0 ? 1 - relative : 1 + relative) - lesser(std::fabs(x), tiny);
-}
-
 double ulps_between(double a, double b, Scalar type) {
   if (!std::isfinite(a) || !std::isfinite(round_to(b, type))) return a == round_to(b, type) ? 0 : INFINITY;
   return std::fabs(static_cast<double>(Wide{ordinal(a, type)} - ordinal(b, type)));
@@ -146,6 +141,8 @@ std::vector<Builtin> make_table() {
     row("$truncate",          [](double x) { return truncated(x); }),
     row("$unsigned_truncate", [](double x) { return x >= 0x1p63 ? static_cast<Bits>(truncated(x - 0x1p63)) + (Bits{1} << 63U) : static_cast<Bits>(truncated(x)); }),
     row("$float",             [](double x) { return static_cast<double>(static_cast<float>(x)); }),
+    row("$double",            [](double x) { return x; }, 0, to_double),
+    row("$approximate",       [](double x) { return x; }, 0, approximate),
     row("$half",              [](double x) { return round_to(x, Scalar::f16); }),
     row("$round_toward",      [](double x, double toward, Scalar type) { return round_toward(x, toward, type); }),
     row("$bits", [](double x, Scalar type) {
@@ -157,16 +154,16 @@ std::vector<Builtin> make_table() {
 
     // Math functions, with the allowances of OpenCL 1.2, section 7.4.
     row("abs",       [](double x) { return std::fabs(x); }, 0, Role::abs),
-    row("acos",      [](double x) { return std::acos(x); }, 4, other, -1, 1),
-    row("acosh",     [](double x) { return std::acosh(x); }, 4, other, 1),
-    row("acospi",    [](double x) { return std::acos(x) / pi; }, 5, other, -1, 1),
-    row("asin",      [](double x) { return std::asin(x); }, 4, other, -1, 1),
+    row("acos",      [](double x) { return std::acos(x); }, 4),
+    row("acosh",     [](double x) { return std::acosh(x); }, 4),
+    row("acospi",    [](double x) { return std::acos(x) / pi; }, 5),
+    row("asin",      [](double x) { return std::asin(x); }, 4),
     row("asinh",     [](double x) { return std::asinh(x); }, 4),
-    row("asinpi",    [](double x) { return std::asin(x) / pi; }, 5, other, -1, 1),
+    row("asinpi",    [](double x) { return std::asin(x) / pi; }, 5),
     row("atan",      [](double x) { return std::atan(x); }, 5),
     row("atan2",     [](double y, double x) { return std::atan2(y, x); }, 6),
     row("atan2pi",   [](double y, double x) { return std::atan2(y, x) / pi; }, 6),
-    row("atanh",     [](double x) { return std::atanh(x); }, 5, other, -1, 1),
+    row("atanh",     [](double x) { return std::atanh(x); }, 5),
     row("atanpi",    [](double x) { return std::atan(x) / pi; }, 5),
     row("cbrt",      [](double x) { return std::cbrt(x); }, 2),
     row("ceil",      [](double x) { return std::ceil(x); }, 0, whole),
@@ -194,10 +191,10 @@ std::vector<Builtin> make_table() {
     row("isnormal",  [](double x, Scalar type) { return std::isfinite(x) && std::fabs(x) >= smallest_normal(type); }),
     row("ldexp",     [](double x, double n) { return std::scalbln(x, truncated(n)); }),
     row("lgamma",    [](double x) { return log_gamma(x); }, 16),
-    row("log",       [](double x) { return std::log(x); }, 3, other, 0),
-    row("log10",     [](double x) { return std::log10(x); }, 3, other, 0),
-    row("log1p",     [](double x) { return std::log1p(x); }, 2, other, -1),
-    row("log2",      [](double x) { return std::log2(x); }, 3, other, 0),
+    row("log",       [](double x) { return std::log(x); }, 3),
+    row("log10",     [](double x) { return std::log10(x); }, 3),
+    row("log1p",     [](double x) { return std::log1p(x); }, 2),
+    row("log2",      [](double x) { return std::log2(x); }, 3),
     row("logb",      [](double x) { return std::logb(x); }, 0, whole),
     row("max",       [](double a, double b) { return greater(a, b); }, 0, max),
     row("min",       [](double a, double b) { return lesser(a, b); }, 0, min),
@@ -209,13 +206,13 @@ std::vector<Builtin> make_table() {
     row("rint",      [](double x) { return std::rint(x); }, 0, whole),
     row("rootn",     [](double x, double n) { return root_n(x, n); }, 16),
     row("round",     [](double x) { return std::round(x); }, 0, whole),
-    row("rsqrt",     [](double x) { return 1 / std::sqrt(x); }, 2, other, 0),
+    row("rsqrt",     [](double x) { return 1 / std::sqrt(x); }, 2),
     row("sign",      [](double x) { return x > 0 ? 1.0 : x < 0 ? -1.0 : x == 0 ? x : 0.0; }, 0, whole),
     row("signbit",   [](double x) { return std::signbit(x); }),
     row("sin",       [](double x) { return std::sin(x); }, 4),
     row("sinh",      [](double x) { return std::sinh(x); }, 4),
     row("sinpi",     [](double x) { return sin_pi(x); }, 4),
-    row("sqrt",      [](double x) { return std::sqrt(x); }, 3, other, 0),
+    row("sqrt",      [](double x) { return std::sqrt(x); }, 3),
     row("tan",       [](double x) { return std::tan(x); }, 5),
     row("tanh",      [](double x) { return std::tanh(x); }, 5),
     row("tanpi",     [](double x) { return sin_pi(x) / cos_pi(x); }, 6),
@@ -246,9 +243,7 @@ std::vector<Builtin> make_table() {
       return low * (1 - unit) + high * unit;
     }),
 
-    // Bounds and comparisons. Two values that are not both finite are close only when equal, and no distance apart.
-    row("$down",     [](double x, double relative, double tiny) { return widened_down(x, relative, tiny); }),
-    row("$up",       [](double x, double relative, double tiny) { return -widened_down(-x, relative, tiny); }),
+    // Comparisons of results. Two values that are not both finite are close only when equal, and no distance apart.
     row("$close",    [](double a, double b, double allowed) { return (Cell{a == b} | (Cell{std::fabs(a - b) <= allowed} & Cell{std::fabs(a - b) < INFINITY})); }),
     row("$distance", [](double a, double b) { return std::fabs(a - b) < INFINITY ? std::fabs(a - b) : 0.0; }),
     row("$ulps",     [](double a, double b, Scalar type) { return ulps_between(a, b, type); }),

@@ -30,7 +30,9 @@ enum class Role : uint8_t {
   wrap,
   to_real,
   select,
-  whole,  ///< Always gives a whole number.
+  whole,        ///< Always gives a whole number.
+  to_double,    ///< Changes no value, but says that the kernel goes on in double.
+  approximate,  ///< Changes no value, but says that the kernel's is that of a native_ or half_ function.
 };
 
 /// One operation over a block. `out` may be one of the inputs.
@@ -50,8 +52,6 @@ struct Builtin {
   bool gives_real;
   double ulp = 0;  ///< The error that OpenCL allows a device.
   Role role = Role::other;
-  double lowest = -INFINITY;  ///< With `highest`, the domain of the first argument.
-  double highest = INFINITY;
 };
 
 std::span<const Builtin> builtins();

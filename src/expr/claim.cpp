@@ -39,9 +39,13 @@ class ClaimBuilder {
     }
     if (syntax.repeat && !claim_.target)
       syntax.repeat->site.refuse("\"repeat\" needs an assignment to a buffer, such as a[i] = a[i] * 0.5");
-    for (const std::optional<Syntax>* tolerance : {&syntax.ulp, &syntax.abs, &syntax.rel}) {
-      if (*tolerance && !assigns)
-        (*tolerance)->site.refuse("a tolerance needs two sides to compare, as in y[i] = x[i]");
+    for (const std::vector<Syntax>* amounts : {&syntax.ulp, &syntax.abs, &syntax.rel}) {
+      if (!amounts->empty() && !assigns)
+        amounts->front().site.refuse("a tolerance needs two sides to compare, as in y[i] = x[i]");
+      if (amounts->size() > 1 && amounts->size() != claim_.left.size()) {
+        amounts->front().site.refuse("this list has {} amounts, but the check compares {}", amounts->size(),
+                                     counted(claim_.left.size(), "lane"));
+      }
     }
     claim_.differences = lowering_.differences;
     return claim_;
@@ -182,6 +186,12 @@ class ClaimBuilder {
 };
 
 }  // namespace
+
+Refs Claim::roots() const {
+  Refs nodes{where};
+  for (const Lanes* side : {&left, &right}) std::ranges::copy(nodes_of(*side), std::back_inserter(nodes));
+  return nodes;
+}
 
 Claim lower_claim(const Check& syntax, const Scope& scope, Planner& planner) {
   return ClaimBuilder(scope, planner).build(syntax);

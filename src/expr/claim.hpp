@@ -26,6 +26,9 @@ struct Claim {
   bool streams = false;
   /// Where it may not mean what the same text means in a kernel.
   Names differences;
+
+  /// Both sides and `where`.
+  [[nodiscard]] Refs roots() const;
 };
 
 /// Binds a check's indices and lowers its sides. The planner is needed for ranges that are read from buffers.

@@ -22,17 +22,16 @@ class KeptContents : public Contents {
   Array array_;
 };
 
-bool holds_whole_numbers(const Layout& layout, const std::byte* data, const Leaf& leaf) {
+double grain_in(const Layout& layout, const std::byte* data, const Leaf& leaf) {
   std::array<Cell, 512> cells{};
   const size_t stride = layout.type().size();
-  for (size_t first = 0; first < layout.count(); first += cells.size()) {
+  double grain = 1;
+  for (size_t first = 0; first < layout.count() && grain > 0; first += cells.size()) {
     const size_t count = std::min(cells.size(), layout.count() - first);
     load_cells(leaf.scalar, data + first * stride + leaf.offset, static_cast<ptrdiff_t>(stride), count, cells.data());
-    if (std::any_of(cells.data(), cells.data() + count,
-                    [](Cell cell) { return real_of(cell) != std::trunc(real_of(cell)); }))
-      return false;
+    for (size_t i = 0; i < count; ++i) grain = std::min(grain, grain_of(real_of(cells[i])));
   }
-  return true;
+  return grain;
 }
 
 }  // namespace
@@ -47,11 +46,13 @@ void Contents::copy_to(std::byte* to, size_t first, size_t count) {
   parallel_copy(to, focus(first, count), count * layout.type().size());
 }
 
-bool Contents::is_whole(size_t leaf) {
+double Contents::grain(size_t leaf) {
   const std::vector<Leaf>& leaves = layout.type().leaves();
-  whole_.resize(leaves.size());
-  if (!whole_[leaf]) whole_[leaf] = !is_float(leaves[leaf].scalar) || holds_whole_numbers(layout, all(), leaves[leaf]);
-  return *whole_[leaf];
+  if (!is_float(leaves[leaf].scalar)) return 1;
+  if (scatter >= Scatter::independent) return 0;
+  grains_.resize(leaves.size());
+  if (!grains_[leaf]) grains_[leaf] = grain_in(layout, all(), leaves[leaf]);
+  return *grains_[leaf];
 }
 
 ContentsPtr kept_contents(std::string name, Array array) {

@@ -14,6 +14,14 @@ class Graph;
 class Poison;
 struct Node;
 
+/// How much chance there is in some data, from least to most.
+enum class Scatter : uint8_t {
+  regular,
+  irregular,    ///< Measured, or made from random data: its rounding errors do not all lean one way.
+  independent,  ///< Each value is drawn by itself from one distribution.
+  symmetric,    ///< And is as likely to be negative as positive.
+};
+
 /// A buffer at one moment, as expressions read it. Its elements are made or fetched only when they are needed.
 class Contents {
  public:
@@ -40,20 +48,19 @@ class Contents {
   virtual void copy_to(std::byte* to, size_t first, size_t count);
   /// An expression that makes a value again, for contents that need not be kept. Otherwise null.
   virtual const Node* recipe(Graph& /*graph*/, const Node* /*index*/, size_t /*leaf*/) { return nullptr; }
-  /// Whether one lane or field is a whole number in every element.
-  virtual bool is_whole(size_t leaf);
+  /// A power of two, at most 1, of which one lane or field is a multiple in every element; or 0. See grain_of.
+  virtual double grain(size_t leaf);
 
   const std::string name;
   const Layout layout;
   /// What a kernel has written, as opposed to what it was given.
   bool is_result = false;
-  /// Random or measured data, whose rounding errors do not all lean one way.
-  bool noisy = false;
+  Scatter scatter = Scatter::regular;
   /// The gap between the values that a normalised image can hold.
   double step = 0;
   /// Whether those values start at -1, not at 0.
   bool signed_steps = false;
-  /// The float type that an image stores, where it is narrower than the one that is read.
+  /// The type that the device stores, where it is narrower than the one that is read.
   std::optional<Scalar> stored_as;
   /// Set where values may never have been written.
   std::shared_ptr<Poison> poison;
@@ -66,7 +73,7 @@ class Contents {
 
  private:
   View view_;
-  std::vector<std::optional<bool>> whole_;
+  std::vector<std::optional<double>> grains_;
 };
 
 using ContentsPtr = std::shared_ptr<Contents>;

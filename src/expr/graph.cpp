@@ -64,6 +64,20 @@ Loop Loop::of(Ref node) {
   return {node->args[0], node->args[1], part(0), part(1), part(2)};
 }
 
+bool Loop::is_counted() const {
+  // What decides the condition: itself, the start and update of each variable that it reads, and so on.
+  Refs deciding{condition};
+  std::vector<bool> taken(variables.size());
+  for (size_t next = 0; next < deciding.size(); ++next) {
+    for (size_t i = 0; i < variables.size(); ++i) {
+      if (taken[i] || !deciding[next]->depends_on(variables[i])) continue;
+      taken[i] = true;
+      deciding.insert(deciding.end(), {starts[i], updates[i]});
+    }
+  }
+  return std::ranges::none_of(nodes_under(deciding), [](Ref node) { return node->real || node->op == Op::load; });
+}
+
 struct Graph::Store {
   struct HashNode {
     size_t operator()(Ref node) const {
@@ -88,6 +102,14 @@ struct Graph::Store {
 
 Graph::Graph() : store_(std::make_unique<Store>()) {}
 Graph::~Graph() = default;
+
+Graph::Scratch::Scratch(Graph& graph) : graph_(graph), kept_(graph.store_->nodes.size()) {}
+
+Graph::Scratch::~Scratch() {
+  for (Store& store = *graph_.store_; store.nodes.size() > kept_; store.nodes.pop_back()) {
+    if (store.nodes.back().op != Op::variable) store.known.erase(&store.nodes.back());
+  }
+}
 
 Ref Graph::make(Node node) {
   if (const auto found = store_->known.find(&node); found != store_->known.end()) return *found;

@@ -89,9 +89,13 @@ struct Loop {
   Ref result = nullptr;
   Refs variables, starts, updates;
   static Loop of(Ref node);
+
+  /// Whether its turns are counted by integers alone, so that neither data nor rounding can keep it going.
+  [[nodiscard]] bool is_counted() const;
 };
 
-/// Makes and owns nodes. Integer constants are folded; real ones are not, because their rounding is yet to be bounded.
+/// Makes and owns nodes. Integer constants are folded; real ones are not, because their rounding is yet to be allowed
+/// for.
 class Graph {
  public:
   Graph();
@@ -144,6 +148,20 @@ class Graph {
 
   /// A node like `node`, with other arguments.
   Ref rebuild(Ref node, Refs args);
+
+  /// Frees, as it ends, the nodes that were made during its life, with the tables that they hold. Nothing that outlives
+  /// it may keep one.
+  class Scratch {
+   public:
+    explicit Scratch(Graph& graph);
+    Scratch(const Scratch&) = delete;
+    Scratch& operator=(const Scratch&) = delete;
+    ~Scratch();
+
+   private:
+    Graph& graph_;
+    size_t kept_;
+  };
 
  private:
   Ref make(Node node);

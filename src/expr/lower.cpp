@@ -189,6 +189,15 @@ Value Lowering::call(const Syntax& syntax) {
   if (syntax.text == "rand" || syntax.text == "randint") return draw(syntax);
   if (const auto type = Type::named(syntax.text); type && type->length() > 1) return vector_literal(syntax, *type);
   const std::string_view name = without_speed_prefix(syntax.text);
+  if (name == syntax.text) return library_call(syntax, name);
+  Lanes rough = read(library_call(syntax, name), syntax.site);
+  for (Lane& lane : rough) {
+    if (lane.node->real) lane.node = graph_.apply("$approximate", {lane.node});
+  }
+  return rough;
+}
+
+Value Lowering::library_call(const Syntax& syntax, std::string_view name) {
   const std::span<const Function> prelude = prelude_functions();
   if (const Function* function = find_named(prelude, name)) return expand(*function, syntax, true);
   const std::span<const VectorFunction> whole = vector_functions();
@@ -255,7 +264,8 @@ Lanes Lowering::vector_literal(const Syntax& syntax, const Type& type) {
   if (parts.size() != type.length())
     syntax.site.refuse("{} takes 1 or {} values, not {}", type.name(), type.length(), parts.size());
   return each_lane({parts}, syntax.site, [&](Arithmetic& math, const Lanes& x) {
-    return is_float(type.scalar()) ? math.promote(x[0], type.scalar()) : math.cast(x[0], type.scalar());
+    const bool narrow_float = type.scalar() == Scalar::f16 || type.scalar() == Scalar::f32;
+    return narrow_float ? math.promote(x[0], type.scalar()) : math.cast(x[0], type.scalar());
   });
 }
 

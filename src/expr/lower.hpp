@@ -85,6 +85,7 @@ class Lowering {
   Lanes conditional(const Syntax& syntax);
   Lanes guarded(const Syntax& syntax, Ref condition);
   Value call(const Syntax& syntax);
+  Value library_call(const Syntax& syntax, std::string_view name);
   Value expand(const Function& function, const Syntax& call, bool built_in);
   Lanes builtin_call(const Syntax& syntax, std::string_view name);
   Lanes select(const Syntax& syntax);

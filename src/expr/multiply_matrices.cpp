@@ -75,6 +75,7 @@ Space joined(std::initializer_list<Refs> parts) {
 Ref multiply_matrices(Planner& planner, Ref node, double times) {
   constexpr double least_work = 1 << 24;
   constexpr double least_extent = 8;
+  constexpr double faster_by = 32;
   const Reduction over = Reduction::of(node);
   if (!node->is_sum() || !node->real || node->free.empty() || !over.first->is_constant() || !over.end->is_constant())
     return nullptr;
@@ -98,7 +99,7 @@ Ref multiply_matrices(Planner& planner, Ref node, double times) {
   const Space left = joined({batches, rows, {over.variable}});
   const Space right = joined({batches, {over.variable}, columns});
   const Space product = joined({batches, rows, columns});
-  if (std::min(Space{rows}.volume(), Space{columns}.volume()) < least_extent || product.volume() > 4 * times ||
+  if (std::min(Space{rows}.volume(), Space{columns}.volume()) < least_extent || product.volume() > faster_by * times ||
       product.volume() * over.variable->range.size() < least_work ||
       std::max({left.volume(), right.volume(), product.volume()}) > Planner::largest_table || load_gemm() == nullptr) {
     return nullptr;

@@ -63,11 +63,31 @@ Refs without(Refs variables, Ref variable) {
   return variables;
 }
 
-Program Planner::compile(const Space& space, const Refs& outputs, Faults faults) {
+Program Planner::compile(const Space& space, const Refs& outputs, Faults faults, std::optional<double> times) {
   faults_ = faults;
   Refs planned;
-  for (const Ref output : outputs) planned.push_back(plan(output, space.volume()));
+  for (const Ref output : outputs) planned.push_back(plan(output, times.value_or(space.volume())));
   return {graph, space, planned, faults};
+}
+
+double Planner::share_tables(const Refs& outputs, Ref varying, double times) {
+  faults_ = Faults::ignore;
+  varying_ = varying;
+  Refs planned;
+  Refs inputs;
+  for (const Ref output : outputs) {
+    const Refs& free = planned.emplace_back(plan(output, times))->free;
+    inputs.insert(inputs.end(), free.begin(), free.end());
+  }
+  varying_ = nullptr;
+  return schedule(inputs, planned).cost + 1;
+}
+
+std::vector<Cell> Planner::values_at(const Space& space, const Refs& outputs, std::span<const size_t> positions) {
+  const auto times = static_cast<double>(positions.size());
+  Program program = compile(space, outputs, Faults::ignore, times);
+  work_ += program.cost() * times;
+  return program.values_at(positions);
 }
 
 Cell Planner::evaluate(Ref node) {
@@ -79,7 +99,7 @@ Cell Planner::evaluate(Ref node) {
 
 bool Planner::holds_anywhere(const Space& space, Ref truth) {
   if (truth->is_integer(0)) return false;
-  Program program(graph, space, {plan(truth, space.volume())}, faults_);
+  Program program = compile(space, {truth}, faults_);
   std::atomic<bool> found = false;
   for (size_t first = 0, count = 1 << 14; first < space.size() && !found; first += count, count *= 2) {
     program.run(first, std::min(first + count, space.size()), [&](const Block& block) {
@@ -93,9 +113,10 @@ Array Planner::tabulate(const Space& space, Ref node) { return fill_table(space,
 
 Array Planner::fill_table(const Space& space, Ref planned) {
   Array table = make_table(space.size(), planned->real);
-  Program(graph, space, {planned}, faults_).run(0, space.size(), [&](const Block& block) {
-    std::copy_n(block[0], block.count, cells_of(table) + block.first);
-  });
+  Program program(graph, space, {planned}, faults_);
+  work_ += program.cost() * space.volume();
+  program.run(0, space.size(),
+              [&](const Block& block) { std::copy_n(block[0], block.count, cells_of(table) + block.first); });
   return table;
 }
 
@@ -104,8 +125,12 @@ Ref Planner::look_up(const Array& table, Ref index) {
 }
 
 Ref Planner::plan(Ref node, double times) {
-  if (const auto found = planned_.find(node); found != planned_.end()) return found->second;
-  return planned_[node] = is_reduction(node) ? plan_reduction(node, times) : plan_arguments(node, times);
+  if (const auto found = planned_.find(node); found != planned_.end() && times <= 4 * found->second.times)
+    return found->second.node;
+  const bool may_tabulate = is_reduction(node) && (varying_ == nullptr || !node->depends_on(varying_));
+  if (const Ref looked_up = may_tabulate ? tabulated(node, times) : nullptr)
+    return (planned_[node] = {looked_up, INFINITY}).node;
+  return (planned_[node] = {plan_arguments(node, times), times}).node;
 }
 
 Ref Planner::plan_arguments(Ref node, double times) {
@@ -117,17 +142,17 @@ Ref Planner::plan_arguments(Ref node, double times) {
   return graph.rebuild(node, args);
 }
 
-Ref Planner::plan_reduction(Ref node, double times) {
-  if (times * typical_length(Reduction::of(node)) >= least_work) {
-    try {
-      const Ref unguarded = with_argument(graph, node, 4, graph.integer(1));
-      if (const Ref recalled = recall(unguarded, times)) return recalled;
-      if (const Ref replacement = rewrite(unguarded, times)) return replacement;
-    } catch (const FaultError&) {
-      // A table covers elements that the check may never ask for. Run as written, the fault shows if it is real.
-    }
+/// A look-up that replaces a reduction, or null.
+Ref Planner::tabulated(Ref node, double times) {
+  if (times * typical_length(Reduction::of(node)) < least_work) return nullptr;
+  try {
+    const Ref unguarded = with_argument(graph, node, 4, graph.integer(1));
+    const Ref recalled = recall(unguarded, times);
+    return recalled != nullptr ? recalled : rewrite(unguarded, times);
+  } catch (const FaultError&) {
+    // A table covers elements that the check may never ask for. Run as written, the fault shows if it is real.
+    return nullptr;
   }
-  return plan_arguments(node, times);
 }
 
 /// Takes a costly reduction from the memo, or puts it there.

@@ -6,12 +6,28 @@
 namespace clrun {
 
 /// Finds the reductions that would be computed many times over, or that a better algorithm answers, computes them once
-/// into tables, and leaves look-ups in their place. Programs of one planner share its tables.
+/// into tables, and leaves look-ups in their place. Programs of one planner share its tables, and a copy of it starts
+/// with them.
 class Planner {
  public:
   explicit Planner(Graph& nodes, TableMemo* memo = nullptr) : graph(nodes), memo_(memo) {}
 
-  Program compile(const Space& space, const Refs& outputs, Faults faults);
+  /// A copy for what will not come again in a later case.
+  [[nodiscard]] Planner without_memo() const {
+    Planner copy = *this;
+    copy.memo_ = nullptr;
+    return copy;
+  }
+
+  /// A program that is going to run at `times` positions; by default, at all.
+  Program compile(const Space& space, const Refs& outputs, Faults faults, std::optional<double> times = {});
+  /// For expressions that are going to be compiled once for each value of `varying`: makes the tables that all of them
+  /// share, and returns a rough count of the operations that are left for one position.
+  double share_tables(const Refs& outputs, Ref varying, double times);
+  /// Program::values_at for a program that runs once, and ignores faults.
+  std::vector<Cell> values_at(const Space& space, const Refs& outputs, std::span<const size_t> positions);
+  /// A rough count of the operations that have gone into tables and values_at.
+  [[nodiscard]] double work() const { return work_; }
 
   /// The value of a node without free variables.
   Cell evaluate(Ref node);
@@ -34,7 +50,7 @@ class Planner {
 
  private:
   Ref plan_arguments(Ref node, double times);
-  Ref plan_reduction(Ref node, double times);
+  Ref tabulated(Ref node, double times);
   Ref rewrite(Ref node, double times);
   Ref recall(Ref node, double times);
   Ref hoist(Ref node, double times);
@@ -42,7 +58,14 @@ class Planner {
 
   TableMemo* memo_;
   Faults faults_ = Faults::stop;
-  Replacements planned_;
+  Ref varying_ = nullptr;  ///< What depends on it gets no table.
+  double work_ = 0;
+
+  struct Planned {
+    Ref node;
+    double times;  ///< It is good for about this many.
+  };
+  std::unordered_map<Ref, Planned> planned_;
 };
 
 /// The cells of a table.

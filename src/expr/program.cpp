@@ -100,15 +100,29 @@ void Program::run(size_t first, size_t end, const Visitor& visit) {
   });
 }
 
-void Program::run(std::span<const size_t> positions, const Visitor& visit) {
+std::vector<Cell> Program::values_at(std::span<const size_t> positions) {
+  const size_t outputs = routine_->outputs.size();
+  std::vector<Cell> values(positions.size() * outputs);
+  const Visitor keep = [&](const Block& block) {
+    const auto first = static_cast<size_t>(std::ranges::lower_bound(positions, block.position(0)) - positions.begin());
+    const size_t last_position = block.position(block.count - 1);
+    for (size_t output = 0; output < outputs; ++output) {
+      const Cell* cells = block[output];
+      for (size_t at = first; at < positions.size() && positions[at] <= last_position; ++at)
+        values[at * outputs + output] = cells[block.positions == nullptr ? positions[at] - block.first : at - first];
+    }
+  };
+  // Consecutive positions run so much faster that picking pays only for a few.
+  if (!positions.empty() && positions.back() - positions.front() < 4 * positions.size()) {
+    run(positions.front(), positions.back() + 1, keep);
+    return values;
+  }
   const size_t block = grain(positions.size()).first;
   parallel_for((positions.size() + block - 1) / block, [&](size_t index, size_t thread) {
-    const std::span<const size_t> part =
-        positions.subspan(index * block, std::min(block, positions.size() - index * block));
-    const bool consecutive =
-        std::ranges::adjacent_find(part, [](size_t a, size_t b) { return b != a + 1; }) == part.end();
-    run_block(thread, part[0], part.size(), consecutive ? nullptr : part.data(), visit);
+    const size_t first = index * block;
+    run_block(thread, positions[first], std::min(block, positions.size() - first), &positions[first], keep);
   });
+  return values;
 }
 
 void Program::run_block(size_t thread, size_t first, size_t count, const size_t* positions, const Visitor& visit) {

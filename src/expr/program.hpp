@@ -41,7 +41,11 @@ class Program {
 
   /// `visit` is called from many threads at once.
   void run(size_t first, size_t end, const Visitor& visit);
-  void run(std::span<const size_t> positions, const Visitor& visit);
+  /// The outputs at some positions, which are in rising order: all of the first position's, then the next's.
+  std::vector<Cell> values_at(std::span<const size_t> positions);
+
+  /// A rough count of the operations for one position.
+  [[nodiscard]] double cost() const { return routine_->cost + 1; }
 
  private:
   /// How many positions make a block, and how many a task for one thread.

@@ -74,7 +74,7 @@ Interval range_of_application(const Node& node) {
 
 Ref folded(Graph& graph, const Node& node) {
   const bool exact = !node.real || node.is(Role::negate) || node.is(Role::to_real) || node.is(Role::abs);
-  // A comparison of reals may lie within its rounding error, so it is left for the bound pass.
+  // A comparison of reals may lie within its rounding error, so it is left for the noisy runs.
   if (!exact || (node.builtin->takes_real && !node.real) || !std::ranges::all_of(node.args, &Node::is_constant))
     return nullptr;
   std::array<Cell, 3> in{};
@@ -104,7 +104,7 @@ Ref simplified_application(Graph& graph, const Node& node) {
   if (role == Role::select && a->is_constant()) return node.args[a->value != 0 ? 1 : 2];
   if (role == Role::select && node.args[1] == node.args[2] && !a->may_fault) return node.args[1];
   if (role == Role::wrap && a->range.within(node.range.low, node.range.high)) return a;
-  if (role == Role::abs && a->is(Role::abs)) return a;
+  if ((role == Role::abs || role == Role::to_double) && a->is(role)) return a;
   if (node.args.size() != 2) return nullptr;
   const Ref b = node.args[1];
   if (a == b && (role == Role::min || role == Role::max || role == Role::bit_and || role == Role::bit_or)) return a;
@@ -187,6 +187,16 @@ std::optional<int64_t> constant_difference(Ref end, Ref first) {
   const bool varies =
       std::ranges::any_of(terms, [](const auto& term) { return term.first != nullptr && term.second != 0; });
   return varies ? std::nullopt : std::optional(static_cast<int64_t>(terms[nullptr]));
+}
+
+bool moves_with(Ref index, Ref variable) {
+  std::map<Ref, uint64_t> terms;
+  add_terms(index, 1, terms);
+  return std::ranges::any_of(terms, [&](const auto& term) {
+    const auto [node, scale] = term;
+    return node != nullptr && scale != 0 &&
+           (node == variable || (node->op == Op::check_index && moves_with(node->args[0], variable)));
+  });
 }
 
 bool steps_with(Ref index, Ref variable) {

@@ -17,6 +17,9 @@ Ref simplified(Graph& graph, const Node& node);
 /// end - first, if that is the same whatever the variables are.
 std::optional<int64_t> constant_difference(Ref end, Ref first);
 
+/// Whether `index` changes by a fixed step with `variable`, leaving checks aside.
+bool moves_with(Ref index, Ref variable);
+
 /// Whether `index` grows by 1 with `variable`, leaving clamps and checks aside.
 bool steps_with(Ref index, Ref variable);
 

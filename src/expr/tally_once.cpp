@@ -39,7 +39,8 @@ class TallyMatcher {
     if (node->is(Role::equal) || node->is(Role::less) || node->is(Role::less_equal)) return narrow_bins(node);
     const bool chooses = node->is(Role::select) && node->args[2]->is_constant() && node->args[2]->value == 0;
     const bool joins = node->is(Role::bit_and) && std::ranges::all_of(node->args, &Node::is_truth);
-    if (!chooses && !joins && !node->is(Role::multiply) && !node->is(Role::to_real)) return nullptr;
+    if (!chooses && !joins && !node->is(Role::multiply) && !node->is(Role::to_real) && !node->is(Role::to_double))
+      return nullptr;
 
     Refs weights;
     for (const Ref arg : node->args) {
@@ -56,6 +57,7 @@ class TallyMatcher {
     const bool key_first = is_of_term(comparison->args[0]);
     const Ref key = comparison->args[key_first ? 0 : 1];
     Ref bin = comparison->args[key_first ? 1 : 0];
+    if (bin->is(Role::to_double)) bin = bin->args[0];
     if (bin->is(Role::to_real)) bin = bin->args[0];
     if (!is_of_term(key) || bin->real || bin->depends_on(variable_) || (tally_.bin != nullptr && tally_.bin != bin))
       return nullptr;

@@ -10,8 +10,8 @@ namespace {
 
 class GeneratedContents : public Contents {
  public:
-  GeneratedContents(const std::string& buffer_name, const Layout& buffer_layout, Recipe recipe, bool whole)
-      : Contents(buffer_name, buffer_layout), recipe_(std::move(recipe)), whole_(whole) {}
+  GeneratedContents(const std::string& buffer_name, const Layout& buffer_layout, Recipe recipe, double grain)
+      : Contents(buffer_name, buffer_layout), recipe_(std::move(recipe)), grain_(grain) {}
 
   void copy_to(std::byte* to, size_t first, size_t count) override {
     if (all_in_view()) return Contents::copy_to(to, first, count);
@@ -23,7 +23,7 @@ class GeneratedContents : public Contents {
   }
 
   Ref recipe(Graph& graph, Ref index, size_t leaf) override { return recipe_(graph, index, leaf); }
-  bool is_whole(size_t /*leaf*/) override { return whole_; }
+  double grain(size_t /*leaf*/) override { return grain_; }
 
  private:
   View fetch(size_t first, size_t count) override {
@@ -35,14 +35,14 @@ class GeneratedContents : public Contents {
   }
 
   Recipe recipe_;
-  bool whole_;
+  double grain_;
   Pages held_;
 };
 
 }  // namespace
 
-ContentsPtr generated_contents(const std::string& name, const Layout& layout, Recipe recipe, bool whole) {
-  return std::make_shared<GeneratedContents>(name, layout, std::move(recipe), whole);
+ContentsPtr generated_contents(const std::string& name, const Layout& layout, Recipe recipe, double grain) {
+  return std::make_shared<GeneratedContents>(name, layout, std::move(recipe), grain);
 }
 
 void write_elements(Graph& graph, const Refs& variables, const Refs& leaves, const Type& type, size_t first,

@@ -10,8 +10,8 @@ namespace clrun {
 using Recipe = std::function<Ref(Graph& graph, Ref index, size_t leaf)>;
 
 /// Contents that a recipe makes block by block, each time they are needed, so that they take no memory.
-/// `whole` says whether their floats are all whole numbers.
-ContentsPtr generated_contents(const std::string& name, const Layout& layout, Recipe recipe, bool whole);
+/// `grain` is that of their floats.
+ContentsPtr generated_contents(const std::string& name, const Layout& layout, Recipe recipe, double grain);
 
 /// Computes `leaves`, one for each value of an element, over some combinations of `variables`, into consecutive
 /// elements at `to`.

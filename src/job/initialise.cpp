@@ -18,7 +18,7 @@ namespace {
 /// One value in this many is an edge value, where those are planted.
 constexpr int64_t edge_rarity = 8;
 
-bool is_whole(const Number& number) { return number.as_real() == std::trunc(number.as_real()); }
+double grain_of(const Number& number) { return std::min(1.0, clrun::grain_of(number.as_real())); }
 
 Ref node_of(Graph& graph, const Number& number) { return graph.constant(number.cell, is_float(number.type)); }
 
@@ -73,19 +73,23 @@ class Maker {
         location_.refuse("random values cannot lie between {} and {}", min.text(), max.text());
       ranges.emplace_back(min, max);
     }
-    return noisy(generated(
-        [ranges, key = key_, edges = edges_](Graph& graph, Ref index, size_t leaf) {
-          const auto [min, max] = ranges[leaf];
-          const Ref bits = random_bits(graph, mix(key, leaf), index);
-          const Ref value = is_float(min.type)
-                                ? uniform_real(graph, bits, node_of(graph, min), node_of(graph, max), min.type)
-                                : uniform_integer(graph, bits, node_of(graph, min), node_of(graph, max));
-          if (!edges) return value;
-          const Ref other_bits = random_bits(graph, key, bits);
-          return graph.select(graph.apply("&", {other_bits, graph.integer(edge_rarity - 1)}), value,
-                              pick_at_random(graph, edge_values(min, max), other_bits));
-        },
-        false));
+    const bool symmetric =
+        std::ranges::all_of(ranges, [](const auto& range) { return range.first.as_real() == -range.second.as_real(); });
+    return scattered(symmetric ? Scatter::symmetric : Scatter::independent,
+                     generated(
+                         [ranges, key = key_, edges = edges_](Graph& graph, Ref index, size_t leaf) {
+                           const auto [min, max] = ranges[leaf];
+                           const Ref bits = random_bits(graph, mix(key, leaf), index);
+                           const Ref value =
+                               is_float(min.type)
+                                   ? uniform_real(graph, bits, node_of(graph, min), node_of(graph, max), min.type)
+                                   : uniform_integer(graph, bits, node_of(graph, min), node_of(graph, max));
+                           if (!edges) return value;
+                           const Ref other_bits = random_bits(graph, key, bits);
+                           return graph.select(graph.apply("&", {other_bits, graph.integer(edge_rarity - 1)}), value,
+                                               pick_at_random(graph, edge_values(min, max), other_bits));
+                         },
+                         0));
   }
 
   ContentsPtr operator()(const init::Normal& normal) const {
@@ -102,21 +106,21 @@ class Maker {
       values.push_back(
           is_float(leaf.scalar) ? value : Arithmetic(graph, nullptr, {}).call(conversion, {{value, Scalar::f64}}).node);
     }
-    return noisy(computed(graph, {index}, values));
+    return scattered(mean == 0 ? Scatter::symmetric : Scatter::independent, computed(graph, {index}, values));
   }
 
   ContentsPtr operator()(const init::Pick& picked) const {
     std::vector<std::vector<Number>> choices(leaves_.size());
-    bool whole = true;
+    double grain = 1;
     for (size_t leaf = 0; leaf < leaves_.size(); ++leaf) {
       for (const Syntax& choice : picked.from)
-        whole &= is_whole(choices[leaf].emplace_back(number_or(choice, 0, leaves_[leaf].scalar)));
+        grain = std::min(grain, grain_of(choices[leaf].emplace_back(number_or(choice, 0, leaves_[leaf].scalar))));
     }
     return generated(
         [choices, key = key_](Graph& graph, Ref index, size_t leaf) {
           return pick_at_random(graph, choices[leaf], random_bits(graph, mix(key, leaf), index));
         },
-        whole);
+        grain);
   }
 
   ContentsPtr operator()(const init::Fill& fill) const {
@@ -125,16 +129,17 @@ class Maker {
     // Each leaf repeats every period-th element, with the values that fall on it.
     const size_t period = cells.size() / std::gcd(cells.size(), leaves_.size());
     std::vector<std::vector<Number>> patterns(leaves_.size());
-    bool whole = true;
+    double grain = 1;
     for (size_t value = 0; value < period * leaves_.size(); ++value) {
       const size_t leaf = value % leaves_.size();
-      whole &= is_whole(patterns[leaf].emplace_back(Number{leaves_[leaf].scalar, cells[value % cells.size()]}));
+      const Number& number = patterns[leaf].emplace_back(Number{leaves_[leaf].scalar, cells[value % cells.size()]});
+      grain = std::min(grain, grain_of(number));
     }
     return generated(
         [patterns, period](Graph& graph, Ref index, size_t leaf) {
           return pick(graph, patterns[leaf], graph.apply("%", {index, graph.size(period)}));
         },
-        whole);
+        grain);
   }
 
   ContentsPtr operator()(const init::Range& range) const {
@@ -150,7 +155,7 @@ class Maker {
                         graph.multiply(is_float(type) ? graph.to_real(count) : count, node_of(graph, step))),
               type);
         },
-        is_whole(start) && is_whole(step));
+        std::min(grain_of(start), grain_of(step)));
   }
 
   ContentsPtr operator()(const init::Values& values) const {
@@ -177,16 +182,17 @@ class Maker {
       values.push_back(source.syntax == nullptr ? graph.constant(0, is_float(type))
                                                 : lower_leaf(graph, lowering, source, type, space));
     }
-    ContentsPtr contents = computed(graph, space.variables, values);
-    contents->noisy = std::ranges::any_of(nodes_under(values), [](Ref node) {
-      return node->op == Op::load ? node->contents->noisy : node->op == Op::apply && node->builtin->name == "$uniform";
+    const bool has_chance = std::ranges::any_of(nodes_under(values), [](Ref node) {
+      return node->op == Op::load ? node->contents->scatter != Scatter::regular
+                                  : node->op == Op::apply && node->builtin->name == "$uniform";
     });
-    return contents;
+    return scattered(has_chance ? Scatter::irregular : Scatter::regular, computed(graph, space.variables, values));
   }
 
   ContentsPtr operator()(const init::File& file) const {
     if (scope_.rehearsal) return stand_in();
-    return noisy(
+    return scattered(
+        Scatter::irregular,
         kept_contents(name_, location_.blame([&] { return read_data(file.path, layout_.type(), layout_.shape()); })));
   }
 
@@ -210,10 +216,10 @@ class Maker {
     return syntax && !scope_.rehearsal ? evaluate_as(*syntax, scope_, type) : Number::integer(otherwise).fitted(type);
   }
 
-  [[nodiscard]] ContentsPtr generated(Recipe recipe, bool whole) const {
-    return generated_contents(name_, layout_, std::move(recipe), whole);
+  [[nodiscard]] ContentsPtr generated(Recipe recipe, double grain) const {
+    return generated_contents(name_, layout_, std::move(recipe), grain);
   }
-  [[nodiscard]] ContentsPtr stand_in() const { return generated(nullptr, false); }
+  [[nodiscard]] ContentsPtr stand_in() const { return generated(nullptr, 0); }
 
   [[nodiscard]] ContentsPtr computed(Graph& graph, const Refs& variables, const Refs& values) const {
     if (scope_.rehearsal) return stand_in();
@@ -222,8 +228,8 @@ class Maker {
     return kept_contents(name_, array);
   }
 
-  static ContentsPtr noisy(ContentsPtr contents) {
-    contents->noisy = true;
+  static ContentsPtr scattered(Scatter scatter, ContentsPtr contents) {
+    contents->scatter = scatter;
     return contents;
   }
 
@@ -252,7 +258,7 @@ Initial initialise(const BufferSpec& buffer, const Scope& scope, const Randomnes
     const ContentsPtr contents = kept_contents(buffer.name, initialiser.location.blame([&] {
       return read_data(file->path, buffer.type, scope.rehearsal ? std::nullopt : shape);
     }));
-    contents->noisy = true;
+    contents->scatter = Scatter::irregular;
     return {Layout(contents->layout.type(), shape.value_or(contents->layout.shape())), contents};
   }
   const std::optional<Layout> held =

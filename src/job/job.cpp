@@ -30,4 +30,16 @@ Names files_named_by(const Job& job) {
   return files;
 }
 
+bool uses_relaxed_math(const Job& job) {
+  const auto is_relaxed = [](const ProgramSpec& program) {
+    const Names options = words_of(join(program.options, " "));
+    return contains(options, "-cl-fast-relaxed-math") || contains(options, "-cl-unsafe-math-optimizations");
+  };
+  bool relaxed = is_relaxed(job.program);
+  for_each_step(job.steps, [&](const Step& step) {
+    if (const auto* launch = std::get_if<step::Launch>(&step.action)) relaxed |= is_relaxed(launch->program);
+  });
+  return relaxed;
+}
+
 }  // namespace clrun

@@ -194,6 +194,9 @@ Job read_job(const std::string& path);
 /// Calls `visit` for every step, nested ones too, in the order in which they are written.
 void for_each_step(const Steps& steps, const std::function<void(const Step&)>& visit);
 
+/// Whether any of its programs is built with -cl-fast-relaxed-math or -cl-unsafe-math-optimizations.
+bool uses_relaxed_math(const Job& job);
+
 /// The job file, and the source and data files that it names.
 Names files_named_by(const Job& job);
 

@@ -1,3 +1,4 @@
+#include "base/limits.hpp"
 #include "job/reader.hpp"
 
 namespace clrun {
@@ -7,19 +8,34 @@ using Action = decltype(Step::action);
 
 Syntax read_ranges(const Json& json) { return parse_ranges(json.string(), json.inside()); }
 
+std::vector<Syntax> read_amounts(const Json& check, std::string_view key) {
+  const Json* amounts = check.find(key);
+  return amounts == nullptr ? std::vector<Syntax>() : read_expressions(*amounts, limits::values_per_element);
+}
+
+Scalar read_precision(const Json& json) {
+  const std::optional<Scalar> scalar = scalar_named(lowercase(json.string()));
+  if (!scalar || !is_float(*scalar)) json.location.refuse(R"("precision" is "half", "float" or "double")");
+  return *scalar;
+}
+
 Check read_check(const Json& json) {
   if (json.kind != Json::Kind::string && json.kind != Json::Kind::object)
     json.refuse_kind("a check: a string or an object");
   const Json& that = json.kind == Json::Kind::string ? json : (json.allow(keys::check), json.at("that"));
-  return {parse_claim(that.string(), that.inside()),
-          json.find("for") == nullptr ? std::nullopt : std::optional(read_ranges(json.at("for"))),
-          read_optional(json, "where"),
-          read_optional(json, "repeat"),
-          read_optional(json, "ulp"),
-          read_optional(json, "abs"),
-          read_optional(json, "rel"),
-          read_optional(json, "outliers"),
-          json.find("partial") != nullptr && json.at("partial").boolean()};
+  const auto flag = [&](std::string_view key) { return json.find(key) != nullptr && json.at(key).boolean(); };
+  return {.that = parse_claim(that.string(), that.inside()),
+          .ranges = json.find("for") == nullptr ? std::nullopt : std::optional(read_ranges(json.at("for"))),
+          .where = read_optional(json, "where"),
+          .repeat = read_optional(json, "repeat"),
+          .outliers = read_optional(json, "outliers"),
+          .ulp = read_amounts(json, "ulp"),
+          .abs = read_amounts(json, "abs"),
+          .rel = read_amounts(json, "rel"),
+          .precision =
+              json.find("precision") == nullptr ? std::nullopt : std::optional(read_precision(json.at("precision"))),
+          .partial = flag("partial"),
+          .weak = flag("weak")};
 }
 
 step::For read_for(const Json& json, const Job& job, Names loop_variables) {

@@ -16,7 +16,8 @@ inline const Names job{"$schema", "version", "description", "params", "functions
 inline const Names initialiser{"random", "fill", "range", "values", "expr", "file"};
 inline const Names buffer{"type", "shape", "access", "memory", "image", "save"};
 inline const Names step{"if", "description", "set", "swap", "for", "while", "limit", "steps", "expect"};
-inline const Names check{"that", "for", "where", "repeat", "ulp", "abs", "rel", "partial", "outliers"};
+inline const Names check{"that", "for",       "where",   "repeat", "ulp",     "abs",
+                         "rel",  "precision", "partial", "weak",   "outliers"};
 }  // namespace keys
 
 Names joined(std::initializer_list<Names> lists);

@@ -28,7 +28,7 @@ class Rehearsal {
     sources(job.program);
     for (const BufferSpec& buffer : job.buffers) {
       data_file(buffer.initialiser);
-      buffers_[buffer.name] = generated_contents(buffer.name, initialise(buffer, scope_, {}).layout, nullptr, false);
+      buffers_[buffer.name] = generated_contents(buffer.name, initialise(buffer, scope_, {}).layout, nullptr, 0);
       scope_.buffers.push_back(buffer.name);
     }
     in_step_ = true;
@@ -78,7 +78,10 @@ class Rehearsal {
       Planner planner(graph);
       const Claim claim = lower_claim(check, scope_, planner);
       if (check.repeat) scope_.contents(claim.target->contents->name, Moment::before);
-      optionals({&check.repeat, &check.ulp, &check.abs, &check.rel, &check.outliers});
+      optionals({&check.repeat, &check.outliers});
+      for (const std::vector<Syntax>* amounts : {&check.ulp, &check.abs, &check.rel}) {
+        for (const Syntax& amount : *amounts) evaluate(amount, scope_);
+      }
     }
   }
 

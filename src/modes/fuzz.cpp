@@ -140,15 +140,14 @@ class Fuzzer {
     if (!passed.back().is_good()) return passed.back();
     Result summary;
     std::tie(summary.job, summary.device, summary.seed) = std::tie(loaded_.path, passed[0].device, first_seed_);
-    summary.checks = passed[0].checks;
-    for (const Result& result : std::span(passed).subspan(1)) {
+    // The last has the warnings about the whole job.
+    summary.checks = passed.back().checks;
+    summary.warnings = passed.back().warnings;
+    summary.seconds = passed.back().seconds;
+    for (const Result& result : std::span(passed).first(passed.size() - 1)) {
       summary.seconds += result.seconds;
-      for (const CheckResult& check : result.checks) {
-        CheckResult& total = *std::ranges::find(summary.checks, check.place, &CheckResult::place);
-        total.compared += check.compared;
-        total.wrong += check.wrong;
-        total.largest_error = std::max(total.largest_error, check.largest_error);
-      }
+      for (const CheckResult& check : result.checks)
+        std::ranges::find(summary.checks, check.place, &CheckResult::place)->add(check);
     }
     summary.message = fmt::format(
         "{} passed, varying the seed{}", counted(passed.size(), "fuzzed case"),

@@ -149,7 +149,7 @@ Result PlannedCase::complete(Reply reply) const {
   Result done = std::move(reply.result);
   const auto known = [](auto& each) {
     return std::tie(each.job, each.params, each.varied, each.seed, each.case_number, each.case_count, each.number,
-                    each.column, each.command);
+                    each.column, each.strict, each.command);
   };
   known(done) = known(result);
   for (const Stage& stage : done.stages) done.seconds += stage.seconds;
@@ -173,6 +173,7 @@ PlannedCase plan_case(const LoadedJob& loaded, const Case& chosen, const Options
   for (const Constant& param : chosen.params) result.params.push_back(setting_of(param.name, param.value));
   result.varied = request.overrides;
   result.seed = request.seed;
+  result.strict = options.run.validate && loaded.fixed.empty();
   result.command = repeat_command(request, options);
   return {loaded.job, request, result};
 }

@@ -14,7 +14,9 @@ void fields(auto& io, Mismatch& v) {
 void fields(auto& io, Picture& v) { io("width", v.width)("height", v.height)("pixels", v.pixels)("wrong", v.wrong); }
 void fields(auto& io, CheckResult& v) {
   io.always("that", v.that).always("place", v.place).always("passed", v.passed).always("compared", v.compared)
-    .always("wrong", v.wrong).always("largest_error", v.largest_error)("unwritten", v.unwritten)("when", v.when)
+    .always("wrong", v.wrong).always("largest_error", v.largest_error)
+    .always("largest_allowance", v.largest_allowance)("unwritten", v.unwritten)("undecided", v.undecided)("when", v.when)
+    ("weakness", v.weakness)("may_be_weak", v.may_be_weak)("outputs", v.outputs)("inputs", v.inputs)("idle_inputs", v.idle_inputs)
     ("mismatches", v.mismatches)("diagnosis", v.diagnosis)("notes", v.notes)("warnings", v.warnings)("map", v.map)
     .internal("picture", v.picture);
 }
@@ -35,7 +37,8 @@ void fields(auto& io, Stage& v) { io.always("name", v.name).always("seconds", v.
 void fields(auto& io, Result& v) {
   io.always("job", v.job).always("device", v.device).always("params", v.params).always("status", v.status)
     ("message", v.message).always("checks", v.checks)("launches", v.launches)("varied", v.varied).always("seed", v.seed)
-    ("warnings", v.warnings)("printed", v.printed)("output", v.output)("vacuous", v.vacuous)("command", v.command)
+    ("warnings", v.warnings)("printed", v.printed)("output", v.output)("vacuous", v.vacuous)("strict", v.strict)
+    ("command", v.command)
     ("case_number", v.case_number)("case_count", v.case_count)("number", v.number)("column", v.column)
     ("bench", v.bench).always("seconds", v.seconds)
     ("stages", v.stages)("peak_memory", v.peak_memory).internal("files", v.files);

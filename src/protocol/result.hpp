@@ -42,7 +42,10 @@ struct CheckResult {
   uint64_t compared = 0;
   uint64_t wrong = 0;
   uint64_t unwritten = 0;
+  /// Not wrong, but allowed so much that passing proves nothing.
+  uint64_t undecided = 0;
   double largest_error = 0;
+  double largest_allowance = 0;
   std::string when;  ///< The loop variables at the failure, as "t = 3".
   std::vector<Mismatch> mismatches;
   std::string diagnosis;
@@ -51,6 +54,16 @@ struct CheckResult {
   Names map;
   Picture picture;
   uint64_t fingerprint = 0;  ///< Of the wrong values, to tell whether another run gives the same.
+
+  // What a pass does not prove in this case. It matters only if it is so in every case of the job.
+  std::string weakness;  ///< Its cause and its cure; empty if the check is not weak.
+  bool may_be_weak = false;
+  Names outputs;      ///< The buffers that it checks.
+  Names inputs;       ///< Those that it reads as the host filled them.
+  Names idle_inputs;  ///< Those of them that it would not miss.
+
+  /// Counts in another time that the same check ran, or another check.
+  void add(const CheckResult& other);
 };
 
 /// Repeated measurements of one duration, in seconds.
@@ -117,6 +130,7 @@ struct Result {
   Names printed;           ///< Buffers that were asked for.
   std::string output;      ///< What kernels printed.
   bool vacuous = false;    ///< The checks hold without the kernel.
+  bool strict = false;     ///< Weak checks fail the job: it runs under --validate, with no param set.
   std::string command;     ///< Repeats the case.
   size_t case_number = 0;  ///< With `case_count`, its place among the cases of its job on this device.
   size_t case_count = 1;

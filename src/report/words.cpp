@@ -19,10 +19,12 @@ std::string case_name(const Result& result) {
 }
 
 std::string check_summary(const CheckResult& check) {
-  std::string text = fmt::format("{}/{} correct", check.compared - check.wrong, check.compared);
+  std::string text = fmt::format("{}/{} correct", check.compared - check.wrong - check.undecided, check.compared);
+  if (check.undecided > 0) text += fmt::format(", {} undecided", check.undecided);
   if (check.wrong > 0) text += fmt::format(", {} {}", check.wrong, check.passed ? "within \"outliers\"" : "wrong");
   if (check.unwritten > 0) text += fmt::format(" ({} never written)", check.unwritten);
   if (check.passed || check.largest_error > 0) text += fmt::format(", largest error {:.3g}", check.largest_error);
+  if (check.passed) text += fmt::format(", largest allowance {:.3g}", check.largest_allowance);
   return check.when.empty() ? text : fmt::format("{}, at {}", text, check.when);
 }
 
@@ -68,9 +70,7 @@ std::string headline(const Result& result) {
   CheckResult all;
   for (const CheckResult& check : result.checks) {
     if (!check.passed) return check_summary(check);
-    all.compared += check.compared;
-    all.wrong += check.wrong;
-    all.largest_error = std::max(all.largest_error, check.largest_error);
+    all.add(check);
   }
   return check_summary(all);
 }

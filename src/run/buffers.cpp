@@ -24,7 +24,7 @@ class DeviceContents : public Contents {
 void describe_image(Contents& contents, const PixelFormat& format) {
   contents.step = format.step();
   contents.signed_steps = !is_unsigned(format.format->stored);
-  if (format.format->stored == Scalar::f16) contents.stored_as = Scalar::f16;
+  if (contents.step == 0 && info(format.format->stored).size < 4) contents.stored_as = format.format->stored;
 }
 
 /// Contents as a kernel reads them from an image.
@@ -32,7 +32,7 @@ ContentsPtr quantised(Contents& contents, const PixelFormat& format) {
   const Pages pixels(contents.layout.count() * format.size());
   format.encode(contents.layout, contents.all(), pixels.data());
   ContentsPtr read = kept_contents(contents.name, format.decode(contents.layout, pixels.data()));
-  read->noisy = contents.noisy;
+  read->scatter = std::min(contents.scatter, Scatter::irregular);
   describe_image(*read, format);
   return read;
 }
@@ -136,7 +136,7 @@ Memory& Buffers::take(Buffer& buffer, bool writes) {
   Storage& storage = *buffer.storage;
   if (!storage.uploaded) upload(buffer);
   storage.written |= writes;
-  noisy_ |= storage.initial && storage.initial->noisy;
+  noisy_ |= storage.initial && storage.initial->scatter != Scatter::regular;
   return *storage.memory;
 }
 
@@ -163,7 +163,7 @@ void Buffers::remember(const Names& names) {
 ContentsPtr Buffers::contents_in(Memory& memory, const Buffer& buffer, const std::string& state) {
   const Storage& storage = *buffer.storage;
   ContentsPtr contents = std::make_shared<DeviceContents>(buffer.name, storage.layout, memory);
-  contents->noisy = noisy_;
+  contents->scatter = noisy_ ? Scatter::irregular : Scatter::regular;
   if (storage.placement.image) describe_image(*contents, *storage.placement.image);
   if (!storage.poison) return contents;
 

@@ -17,7 +17,7 @@ bool Checker::check(const std::vector<Check>& checks, const Scope& scope, Conten
       return buffers_.current(buffers_[name]);
     };
     context_.stages.begin(Work::check, check.that.site.origin->text);
-    CheckResult result = run_check(check, seen, {items, settings.pictures, !settings.searching});
+    CheckResult result = run_check(check, seen, {items, settings.pictures, !settings.searching, relaxed_math_});
     if (!result.passed) result.when = loop_variables_text(context_, scope);
     passed &= result.passed;
     record(check, std::move(result));
@@ -29,11 +29,8 @@ bool Checker::check(const std::vector<Check>& checks, const Scope& scope, Conten
 void Checker::record(const Check& check, CheckResult result) {
   const auto [entry, is_new] = entries_.try_emplace(&check, results.size());
   if (is_new) return results.push_back(std::move(result));
-  CheckResult& earlier = results[entry->second];
-  result.compared += earlier.compared;
-  result.wrong += earlier.wrong;
-  result.largest_error = std::max(result.largest_error, earlier.largest_error);
-  earlier = std::move(result);
+  result.add(results[entry->second]);
+  results[entry->second] = std::move(result);
 }
 
 bool Checker::holds_without_kernel(const Check& check, Scope scope, ContentsPtr Buffer::*before) {
@@ -43,7 +40,7 @@ bool Checker::holds_without_kernel(const Check& check, Scope scope, ContentsPtr 
     if (moment == Moment::after && !buffer.storage->initial) raise(Status::failed, "{} would never be written", name);
     return buffer.storage->initial;
   };
-  return holds(check, scope);
+  return holds(check, scope, {.items = items, .relaxed_math = relaxed_math_});
 }
 
 void Checker::inspect_input(Buffer& buffer) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "check/diagnose.hpp"
+#include "check/diagnose/work_items.hpp"
 #include "run/launcher.hpp"
 
 namespace clrun {
@@ -8,7 +8,8 @@ namespace clrun {
 /// Makes the checks of one run of a case, and gathers what --validate asks about them.
 class Checker {
  public:
-  Checker(const Context& context, Buffers& buffers) : context_(context), buffers_(buffers) {}
+  Checker(const Context& context, Buffers& buffers)
+      : context_(context), buffers_(buffers), relaxed_math_(uses_relaxed_math(context.job)) {}
 
   /// `before` is the member of a Buffer that gives its before contents here. False if any check fails.
   bool check(const std::vector<Check>& checks, const Scope& scope, ContentsPtr Buffer::*before);
@@ -30,6 +31,7 @@ class Checker {
 
   const Context& context_;
   Buffers& buffers_;
+  bool relaxed_math_;
   std::map<const Check*, size_t> entries_;
   Names partly_checked_;
   bool needs_kernel_ = false;

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "check/allowance/run.hpp"
+
+// The operations by which a run errs. `run` is its number.
+namespace clrun::errors {
+
+/// Added to the number of a run, this gives errors that have nothing to do with that run's.
+constexpr int unrelated = 1 << 10;
+
+/// A real with mean 0 and mean square 1 that follows from two keys. So equal values err equally, as on a device, and a
+/// verdict is the same each time.
+Ref shake(Graph& graph, Ref key, Ref second_key, Ref run);
+/// x * (1 + relative * shake(x))
+Ref jittered(Graph& graph, Ref x, Ref relative, Ref run);
+/// x with the digits of `format`, whatever its size.
+Ref rounded(Graph& graph, Ref x, Ref run, Scalar format);
+/// x as `format` holds it, on a device that flushes subnormal values if the run is runs::flushed.
+Ref confined(Graph& graph, Ref x, Ref run, Scalar format);
+/// grain_of(x)
+Ref grain(Graph& graph, Ref x);
+
+/// What rounded() gives for a literal.
+double rounded_literal(double x, Scalar format);
+
+}  // namespace clrun::errors

@@ -1,0 +1,79 @@
+#include "check/allowance/least.hpp"
+
+#include <algorithm>
+
+#include "check/allowance/errors.hpp"
+#include "check/allowance/exactness.hpp"
+
+namespace clrun {
+namespace {
+
+class Least {
+ public:
+  Least(Graph& graph, KernelModel& model) : model_(model), sums_(graph, model.facts) {}
+
+  double of(Ref node, Scalar context) {
+    if (!node->real || model_.facts.grain(node) > 0) return 0;
+    const Scalar format = model_.precision.of(node, context);
+    if (const auto known = known_.find({node, format}); known != known_.end()) return known->second;
+    return known_[{node, format}] = derive(node, format);
+  }
+
+ private:
+  double derive(Ref node, Scalar format) {
+    const double rounding = 2 * unit_of(format);
+    if (node->is_constant()) {
+      const double written = real_of(node->value);
+      return 2 * std::fabs(errors::rounded_literal(written, format) / written - 1);
+    }
+    if (node->op == Op::load) {
+      if (node->contents->step > 0) return 3 * rounding;
+      return model_.precision.before_conversion(node) > format ? rounding : 0;
+    }
+    if (node->op == Op::variable || node->op == Op::loop) return 0;
+    if (node->is_sum() || is_addition(node)) {
+      const double own = sums_.has_order(node) ? sums_.least_allowance(node, format) : rounding;
+      return own + among_terms(node, format);
+    }
+    if (node->op != Op::apply) return among_sources(node, format);
+
+    const Accuracy accuracy = accuracy_of(node, format, model_.precision.is_relaxed(format));
+    const double own = only_scales(node) ? 0 : 2 * accuracy.ulp * rounding;
+    switch (node->builtin->role) {
+      case Role::multiply:
+      case Role::divide: return of(node->args[0], format) + of(node->args[1], format) + own;
+      case Role::other: return own;
+      default: return own + among_sources(node, format);
+    }
+  }
+
+  double among_sources(Ref node, Scalar format) {
+    double least = INFINITY;
+    for (const Ref source : sources_of(node)) {
+      // A relative error of 0 is none, so any holds for it.
+      if (!source->is_constant() || source->value != 0) least = std::min(least, of(source, format));
+    }
+    return std::isinf(least) ? 0 : least;
+  }
+
+  /// The least among the terms of a sum or a chain, without that of its parts.
+  double among_terms(Ref node, Scalar format) {
+    if (!node->is_sum() && !is_addition(node)) return of(node, format);
+    const auto [entry, is_new] = terms_.try_emplace({node, format}, INFINITY);
+    for (const Ref source : is_new ? sources_of(node) : Refs())
+      entry->second = std::min(entry->second, among_terms(source, format));
+    return entry->second;
+  }
+
+  KernelModel& model_;
+  Sums sums_;
+  std::map<std::pair<Ref, Scalar>, double> known_, terms_;
+};
+
+}  // namespace
+
+double least_allowance(Graph& graph, KernelModel& model, Ref node) {
+  return Least(graph, model).of(node, model.precision.usual());
+}
+
+}  // namespace clrun

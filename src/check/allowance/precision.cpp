@@ -1,0 +1,90 @@
+#include "check/allowance/precision.hpp"
+
+#include <algorithm>
+#include <unordered_set>
+
+namespace clrun {
+namespace {
+
+/// Halves are for storing, unless a check says otherwise.
+Scalar computed_in(Scalar stored) { return std::max(stored, Scalar::f32); }
+
+Refs real_operands(Ref node) {
+  Refs operands = node->op == Op::apply ? node->args : sources_of(node);
+  if (node->op == Op::loop) operands = {Loop::of(node).result};
+  std::erase_if(operands, [](Ref operand) { return !operand->real; });
+  return operands;
+}
+
+}  // namespace
+
+std::optional<Scalar> declared_format(Ref node) {
+  if (!node->real) return std::nullopt;
+  if (node->op == Op::load) return node->contents->stored_as.value_or(node->type);
+  if (node->op != Op::apply) return std::nullopt;
+  const std::string_view name = node->builtin->name;
+  if (name == "$from_bits" || name == "$round_toward") return node->type;
+  if (name == "$half") return Scalar::f16;
+  if (name == "$float") return Scalar::f32;
+  return node->is(Role::to_double) ? std::optional(Scalar::f64) : std::nullopt;
+}
+
+double unit_of(Scalar format) { return (format == Scalar::f64 ? 2 : 1) * unit_roundoff(format); }
+
+Precision::Precision(const Claim& claim, const KernelMath& math) : math_(math) {
+  // Results that are stored as floats say nothing of more precise arithmetic.
+  std::optional<Scalar> stored;
+  const Refs left = nodes_of(claim.left);
+  for (const Ref node : claim.target ? left : nodes_under(left)) {
+    if (node->op == Op::load && node->real && (claim.target || node->contents->is_result))
+      stored = std::min(stored.value_or(Scalar::f64), computed_in(node->type));
+  }
+  widest_ = stored.value_or(Scalar::f64);
+  usual_ = math.precision.value_or(stored.value_or(Scalar::f32));
+
+  std::optional<Scalar> read;
+  for (const Ref node : nodes_under(claim.roots())) {
+    if (node->op == Op::load && node->real) read = std::min(read.value_or(Scalar::f64), computed_in(node->type));
+    const Loop loop = node->op == Op::loop ? Loop::of(node) : Loop();
+    for (size_t i = 0; i < loop.variables.size(); ++i) assigned_[loop.variables[i]] = {loop.starts[i], loop.updates[i]};
+  }
+  of_both_sides_ = read.value_or(Scalar::f32);
+}
+
+Scalar Precision::of(Ref node, Scalar context) {
+  if (math_.precision) return *math_.precision;
+  return std::min(widest_, own(node).value_or(node->real ? context : usual_));
+}
+
+Scalar Precision::before_conversion(Ref node) {
+  return node->op == Op::load ? *declared_format(node) : of(node->args[0], of(node, usual_));
+}
+
+std::optional<Scalar> Precision::own(Ref node) {
+  if (const std::optional<Scalar> declared = declared_format(node)) return computed_in(*declared);
+  if (const auto known = own_.find(node); known != own_.end()) return known->second;
+  if (node->op == Op::variable) return own_[node] = widest_reaching(node);
+  std::optional<Scalar> widest;
+  for (const Ref operand : real_operands(node)) widest = std::max(widest, own(operand));
+  return own_[node] = widest;
+}
+
+/// A loop's variables feed each other in circles, so this is a search and not a recursion.
+std::optional<Scalar> Precision::widest_reaching(Ref variable) {
+  std::optional<Scalar> widest;
+  std::unordered_set<Ref> seen{variable};
+  for (Refs pending{variable}; !pending.empty();) {
+    const Ref node = pending.back();
+    pending.pop_back();
+    if (const std::optional<Scalar> declared = declared_format(node)) {
+      widest = std::max(widest, std::optional(computed_in(*declared)));
+      continue;
+    }
+    for (const Ref source : node->op == Op::variable ? assigned_[node] : real_operands(node)) {
+      if (seen.insert(source).second) pending.push_back(source);
+    }
+  }
+  return widest;
+}
+
+}  // namespace clrun

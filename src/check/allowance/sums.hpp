@@ -1,0 +1,58 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "check/allowance/facts.hpp"
+
+namespace clrun {
+
+/// The rule for terms that a kernel may add in any order: those of a sum(...), or of a chain of + and -.
+///
+/// Their allowance is 2 u f(n) times a size that no partial sum is likely to exceed. docs/tolerances.md has f and the
+/// size. For sum(k in 0..K, a[i, k] * b[k, j]) the size is itself a matrix product, and is planned as one.
+class Sums {
+ public:
+  Sums(Graph& graph, Facts& facts) : graph_(graph), facts_(facts) {}
+
+  /// Whether a sum or an addition has more than two terms, so that their order matters.
+  bool has_order(Ref node) { return node->is_sum() || terms(node).count->range.high > 2; }
+  /// The absolute allowance of such a node. It is 0 where the terms add up exactly in every order.
+  Ref allowance(Ref node, Scalar format);
+  /// The part of it that holds for any data that is not exact, relative to the result.
+  double least_allowance(Ref node, Scalar format);
+  /// The number of terms.
+  Ref count(Ref node) { return terms(node).count; }
+  /// Whether a sum(...) is allowed more than a typical one of its terms. With fewer than sqrt(1 / 2u) it never is.
+  Ref is_blind(Ref sum, Scalar format);
+
+ private:
+  struct Terms {
+    Ref count;
+    Ref magnitude;  ///< The sum of their absolute values.
+    Ref grain;      ///< The finest of theirs.
+  };
+
+  const Terms& terms(Ref node);
+  Terms derive_terms(Ref node);
+  Terms terms_of_sum(Ref sum);
+  Ref magnitude(Ref term);
+  Scatter scatter(Ref node, Scalar format);
+  Ref size_of_walk(Ref sum);
+
+  Graph& graph_;
+  Facts& facts_;
+  std::unordered_map<Ref, Terms> terms_;
+};
+
+inline bool is_addition(Ref node) { return node->real && (node->is(Role::add) || node->is(Role::subtract)); }
+
+/// The term of a sum, inside all the ranges that it is written with.
+Ref term_of(Ref sum);
+/// A reduction by `combiner` of another term over the ranges of `sum`.
+Ref with_term(Graph& graph, Ref sum, Ref term, std::string_view combiner = "+");
+/// The term of a sum at the lowest value of each of its variables.
+Ref first_term(Graph& graph, Ref sum);
+/// The root of the sum of the squares of its terms.
+Ref root_sum_square(Graph& graph, Ref sum);
+
+}  // namespace clrun

@@ -1,0 +1,164 @@
+#include "check/compare/judge.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "base/parallel.hpp"
+#include "check/compare/schedule.hpp"
+
+namespace clrun {
+namespace {
+
+// Work is counted in operations on one value, of which a core does one to three in a nanosecond.
+
+/// Runs that together cost less than this share one program.
+constexpr double work_of_a_program = 1 << 19;
+/// What a check that has failed may spend on counting its wrong values exactly.
+constexpr double work_after_failure = 1 << 28;
+/// Gathering one run of one value.
+constexpr double work_of_gathering = 16;
+/// These many noisy runs give the allowance of a reference without jumps to well within `hopeless`.
+constexpr int enough_for_an_estimate = 4;
+constexpr double hopeless = 64;
+
+}  // namespace
+
+/// The runs of one list of doubts.
+class Judge::Hearing {
+ public:
+  Hearing(Judge& judge, std::span<const Doubt> doubts, bool with_range_runs)
+      : schedule(judge.reference_.behaviour, with_range_runs),
+        open(doubts.size()),
+        rulings(doubts.size()),
+        judge_(judge),
+        doubts_(doubts) {
+    std::iota(open.begin(), open.end(), 0);
+    for (const Doubt& doubt : doubts) spreads_.push_back(judge.gauge_of(doubt).start(doubt));
+  }
+
+  /// Takes the next runs for the doubts that are open, and returns the work of that.
+  double take_runs() {
+    Reference& reference = judge_.reference_;
+    const size_t lanes = judge_.gauges.size();
+    std::vector<size_t> positions;
+    std::vector<size_t> rows;
+    for (const size_t index : open) {
+      if (positions.empty() || positions.back() != doubts_[index].value / lanes)
+        positions.push_back(doubts_[index].value / lanes);
+      rows.push_back(positions.size() - 1);
+    }
+    const RunSet set = schedule.next(width_for(positions.size()));
+    const size_t each_run = positions.size();
+    for (size_t at = 0; at < each_run * static_cast<size_t>(set.count - 1); ++at)
+      positions.push_back(positions[at] + judge_.space_.size());
+
+    // The tables of one run are of no use to the next.
+    const Graph::Scratch scratch(judge_.planner_.graph);
+    Planner planner = judge_.planner_.without_memo();
+    const Ref run = set.number(planner.graph);
+    Space space = judge_.space_;
+    if (set.count > 1) space.variables.insert(space.variables.begin(), run);
+    const std::vector<Cell> cells = planner.values_at(space, reference.in_runs(set, run), positions);
+
+    parallel_pieces(open.size(), 4096, [&](size_t first, size_t count) {
+      for (size_t i = first; i < first + count; ++i) {
+        const Doubt& doubt = doubts_[open[i]];
+        const Gauge& gauge = judge_.gauge_of(doubt);
+        for (size_t row = rows[i]; row < positions.size(); row += each_run) {
+          const Cell* pair = &cells[2 * (row * lanes + doubt.value % lanes)];
+          gauge.add(spreads_[open[i]], doubt, set, pair[0], pair[1]);
+        }
+      }
+    });
+    return planner.work() - judge_.planner_.work() +
+           set.count * (reference.fixed_cost() + work_of_gathering * static_cast<double>(open.size()));
+  }
+
+  /// Rules on the open doubts, taking the runs so far for `noisy_runs`.
+  void rule(int noisy_runs) {
+    parallel_pieces(open.size(), 4096, [&](size_t first, size_t count) {
+      for (const size_t index : std::span(open).subspan(first, count))
+        rulings[index] = judge_.gauge_of(doubts_[index]).rule(spreads_[index], doubts_[index], std::max(noisy_runs, 1));
+    });
+  }
+
+  /// Whether no run that is left could make an open doubt pass.
+  [[nodiscard]] bool is_lost(size_t index) const {
+    const Doubt& doubt = doubts_[index];
+    const Ruling& ruling = rulings[index];
+    if (schedule.is_done() && !ruling.parts_ways) return true;
+    const Behaviour& behaviour = judge_.reference_.behaviour;
+    const int needed = behaviour.decides ? runs::noisy.count : enough_for_an_estimate;
+    return schedule.has_taken_the_fixed() && schedule.noisy_taken() >= needed &&
+           (behaviour.decides_often || !ruling.parts_ways) &&
+           judge_.gauge_of(doubt).distance(doubt.got, doubt.want) >
+               hopeless * ruling.width * std::sqrt(runs::noisy.count / static_cast<double>(schedule.noisy_taken()));
+  }
+
+  Schedule schedule;
+  std::vector<size_t> open;  ///< Indices of doubts.
+  std::vector<Ruling> rulings;
+
+ private:
+  int width_for(size_t positions) {
+    const Reference& reference = judge_.reference_;
+    if (!cost_of_position_) {
+      cost_of_position_ =
+          (judge_.reference_.cost_of_run(positions) - reference.fixed_cost()) / static_cast<double>(positions);
+    }
+    double width = work_of_a_program / (reference.fixed_cost() + *cost_of_position_ * static_cast<double>(positions));
+    // A turn costs the same for a few values as for a block of them.
+    if (reference.behaviour.iterates) width = std::max(width, block_size / judge_.space_.volume());
+    return static_cast<int>(std::clamp<double>(width, 1, runs::further.count));
+  }
+
+  Judge& judge_;
+  std::span<const Doubt> doubts_;
+  std::vector<Spread> spreads_;
+  std::optional<double> cost_of_position_;
+};
+
+Judge::Judge(Planner& planner, const Space& space, Reference& reference)
+    : planner_(planner), space_(space), reference_(reference) {
+  for (size_t lane = 0; lane < reference.lanes.size(); ++lane)
+    gauges.emplace_back(reference.lanes[lane], reference.least_allowances[lane], reference.behaviour);
+}
+
+std::vector<Ruling> Judge::rule(std::span<const Doubt> doubts, int64_t excused) {
+  Hearing hearing(*this, doubts, true);
+  Schedule& schedule = hearing.schedule;
+  for (bool went_further = false; !hearing.open.empty();) {
+    work_ += hearing.take_runs();
+    hearing.rule(runs::noisy.count);
+    std::erase_if(hearing.open, [&](size_t index) { return hearing.rulings[index].passes; });
+    const auto lost = std::ranges::count_if(hearing.open, [&](size_t index) { return hearing.is_lost(index); });
+    if (lost > excused && work_ > work_after_failure && schedule.noisy_taken() >= enough_for_an_estimate) {
+      hearing.rule(schedule.noisy_taken());
+      break;
+    }
+    if (!schedule.is_done()) continue;
+    if (std::exchange(went_further, true)) break;
+    excused -= static_cast<int64_t>(std::erase_if(hearing.open, [&](size_t index) { return hearing.is_lost(index); }));
+    schedule.go_further();
+  }
+  return std::move(hearing.rulings);
+}
+
+std::vector<Ruling> Judge::measure(std::span<const Doubt> values, double budget) {
+  // Overflow and flushing are the kernel's choice, and say nothing about the check.
+  Hearing hearing(*this, values, false);
+  const Schedule& schedule = hearing.schedule;
+  while (!values.empty() && !schedule.is_done() && (budget > 0 || schedule.noisy_taken() == 0))
+    budget -= hearing.take_runs();
+  hearing.rule(schedule.noisy_taken());
+  return std::move(hearing.rulings);
+}
+
+size_t Judge::affordable(double budget) {
+  constexpr size_t few = 64;
+  const double each = (reference_.cost_of_run(few) - reference_.fixed_cost()) / few + work_of_gathering;
+  return static_cast<size_t>(budget / (each * (runs::noisy.count + runs::rounding.count)));
+}
+
+}  // namespace clrun

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "check/compare/gauge.hpp"
+
+namespace clrun {
+
+/// Takes the runs of a reference at the values that are in doubt, until each passes or there are no more.
+class Judge {
+ public:
+  Judge(Planner& planner, const Space& space, Reference& reference);
+
+  /// `doubts` are in rising order. `excused` is how many may be wrong without failing the check; it is negative if the
+  /// check has failed already. Once it has, costly runs are left out and the allowances estimated from the others.
+  std::vector<Ruling> rule(std::span<const Doubt> doubts, int64_t excused);
+  /// What would pass, whatever the kernel gave. It is estimated from fewer runs if all would cost more than `budget`.
+  std::vector<Ruling> measure(std::span<const Doubt> values, double budget);
+  /// How many positions can have all their runs for `budget` operations.
+  size_t affordable(double budget);
+
+  [[nodiscard]] const Gauge& gauge_of(const Doubt& doubt) const { return gauges[doubt.value % gauges.size()]; }
+
+  std::vector<Gauge> gauges;
+
+ private:
+  class Hearing;
+
+  Planner& planner_;
+  const Space& space_;
+  Reference& reference_;
+  double work_ = 0;
+};
+
+}  // namespace clrun

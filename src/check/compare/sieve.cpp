@@ -1,0 +1,119 @@
+#include "check/compare/sieve.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/parallel.hpp"
+#include "base/vectorised.hpp"
+#include "data/poison.hpp"
+
+namespace clrun {
+namespace {
+
+constexpr size_t batch_bytes = size_t{16} << 20;
+
+// The outputs of the program. Those that all lanes share come first, then a group for each lane.
+enum SharedOutput : size_t { is_compared, all_pass, largest_error, target_index, target_leaf, shared_outputs };
+enum LaneOutput : size_t { lane_passes, lane_loaded, lane_got, lane_want, lane_outputs };
+
+/// Reals that are not negative order as their cells do.
+CLRUN_VECTORISED Cell largest_of(const Cell* cells, size_t count) {
+  Cell largest = 0;
+  for (size_t i = 0; i < count; ++i) largest = std::max(largest, cells[i]);
+  return largest;
+}
+
+CLRUN_VECTORISED size_t total_of(const Cell* truths, size_t count) {
+  return static_cast<size_t>(std::accumulate(truths, truths + count, Cell{0}));
+}
+
+Poison* poison_of(const Claim& claim) { return claim.target ? claim.target->contents->poison.get() : nullptr; }
+
+Program compile_sieve(const Subject& subject) {
+  Graph& graph = subject.planner.graph;
+  const Claim& claim = subject.claim;
+  Refs outputs(shared_outputs, graph.integer(0));
+  Ref passes = graph.integer(1);
+  Ref error = nullptr;
+  for (size_t lane = 0; lane < claim.left.size(); ++lane) {
+    const Sides& sides = subject.reference.lanes[lane];
+    const Tolerance& tolerance = subject.tolerances[lane];
+    const Ref loaded = claim.left[lane].node;
+    const Ref close = tolerance.is_stated() ? tolerance.is_met(graph, sides)
+                                            : is_plainly_right(graph, sides, subject.reference.least_allowances[lane]);
+    outputs.insert(outputs.end(), {close, loaded, sides.got, sides.want});
+    passes = graph.both(passes, close);
+    error = error == nullptr ? error_of(graph, sides) : graph.max(error, error_of(graph, sides));
+    if (poison_of(claim) == nullptr) continue;
+    // Poison that is a NaN fails the test by itself.
+    const Cell poison = poison_of(claim)->cell(static_cast<size_t>(loaded->args[1]->range.low));
+    if (!loaded->real || !std::isnan(real_of(poison)))
+      passes = graph.both(passes, graph.apply("!=", {loaded, graph.constant(poison, loaded->real)}));
+  }
+  outputs[is_compared] = claim.where;
+  outputs[all_pass] = graph.select(claim.where, passes, graph.integer(1));
+  outputs[largest_error] = graph.select(claim.where, error, graph.real(0));
+  if (claim.target)
+    std::tie(outputs[target_index], outputs[target_leaf]) = std::tie(claim.target->index, claim.target->leaf);
+  return subject.planner.compile(claim.space, outputs, Faults::stop);
+}
+
+void merge_into(std::vector<Doubt>& all, const std::vector<Doubt>& more) {
+  const auto middle = all.insert(all.end(), more.begin(), more.end());
+  std::ranges::inplace_merge(all, middle, {}, &Doubt::value);
+}
+
+}  // namespace
+
+Sieve::Sieve(const Subject& subject) : claim_(subject.claim), program_(compile_sieve(subject)) {}
+
+size_t Sieve::batch() const {
+  // The doubts of a batch take memory too.
+  const size_t element = claim_.streams ? claim_.target->contents->layout.type().size() : 0;
+  return std::max<size_t>(1, batch_bytes / std::max(element, 4 * claim_.left.size()));
+}
+
+Sifted Sieve::run(size_t first, size_t count) {
+  struct alignas(64) OfThread : Sifted {};  // Each has a cache line of its own.
+  std::vector<OfThread> parts(thread_count());
+  if (claim_.streams) claim_.target->contents->focus(first, count);
+  program_.run(first, first + count, [&](const Block& block) {
+    Sifted& found = parts[block.thread];
+    found.compared +=
+        claim_.left.size() * (claim_.where->is_integer(1) ? block.count : total_of(block[is_compared], block.count));
+    found.largest_error = std::max(found.largest_error, real_of(largest_of(block[largest_error], block.count)));
+    if (total_of(block[all_pass], block.count) < block.count) look_closer(block, found);
+  });
+
+  Sifted all;
+  for (const Sifted& part : parts) {
+    all.compared += part.compared;
+    all.largest_error = std::max(all.largest_error, part.largest_error);
+    // Each thread takes its blocks in order.
+    merge_into(all.doubts, part.doubts);
+    merge_into(all.unwritten, part.unwritten);
+  }
+  return all;
+}
+
+void Sieve::look_closer(const Block& block, Sifted& found) const {
+  const size_t lanes = claim_.left.size();
+  std::vector<const Cell*> outputs;
+  while (outputs.size() < shared_outputs + lanes * lane_outputs) outputs.push_back(block[outputs.size()]);
+  Poison* poison = poison_of(claim_);
+  for (size_t i = 0; i < block.count; ++i) {
+    for (size_t lane = 0; lane < lanes && outputs[all_pass][i] == 0; ++lane) {
+      const auto output = [&](LaneOutput which) { return outputs[shared_outputs + lane * lane_outputs + which][i]; };
+      const Doubt doubt{block.position(i) * lanes + lane, output(lane_got), output(lane_want)};
+      const size_t leaf = static_cast<size_t>(outputs[target_leaf][i]) + lane;
+      if (poison != nullptr && output(lane_loaded) == poison->cell(leaf) &&
+          poison->confirm(static_cast<size_t>(outputs[target_index][i]), leaf)) {
+        found.unwritten.push_back(doubt);
+      } else if (output(lane_passes) == 0) {
+        found.doubts.push_back(doubt);
+      }
+    }
+  }
+}
+
+}  // namespace clrun

@@ -1,0 +1,200 @@
+#include "check/compare/survey.hpp"
+
+#include <algorithm>
+
+#include "base/hash.hpp"
+
+namespace clrun {
+namespace {
+
+constexpr size_t smallest_sample = 32;
+constexpr size_t largest_sample = 256;
+/// Fewer values than this may all be small by chance.
+constexpr size_t few_values = 8;
+
+/// One from each of `count` equal stretches of 0..size.
+std::vector<size_t> spread_over(size_t size, size_t count) {
+  count = std::min(count, size);
+  std::vector<size_t> picks;
+  for (size_t i = 0; i < count; ++i) {
+    const size_t first = i * size / count;
+    picks.push_back(first + mix(0, i) % ((i + 1) * size / count - first));
+  }
+  return picks;
+}
+
+/// Picks about `count` positions at which "where" holds.
+void choose_positions(const Subject& subject, size_t count, Survey& survey) {
+  const Space& space = subject.claim.space;
+  if (subject.claim.where->is_integer(1)) {
+    survey.positions = spread_over(space.size(), count);
+    survey.is_complete = count >= space.size();
+    return;
+  }
+  Program where = subject.planner.compile(space, {subject.claim.where}, Faults::ignore);
+  constexpr size_t most_tried = size_t{1} << 22;
+  for (size_t tried = 2 * count;; tried *= 16) {
+    std::vector<size_t> holding;
+    const std::vector<size_t> candidates = spread_over(space.size(), tried);
+    const std::vector<Cell> holds = where.values_at(candidates);
+    for (size_t i = 0; i < candidates.size(); ++i) {
+      if (holds[i] != 0) holding.push_back(candidates[i]);
+    }
+    if (holding.size() < count / 2 && tried < std::min(space.size(), most_tried)) continue;
+    for (const size_t pick : spread_over(holding.size(), count)) survey.positions.push_back(holding[pick]);
+    survey.is_complete = tried >= space.size() && count >= holding.size();
+    return;
+  }
+}
+
+/// The upper quartile of the distinct sizes, so that neither zeros nor a sentinel that stands in many places sets it.
+double typical_of(std::vector<double> sizes) {
+  constexpr double sentinel = 1e30;
+  std::erase_if(sizes, [](double size) { return size == 0 || !std::isfinite(size); });
+  std::ranges::sort(sizes);
+  sizes.erase(std::unique(sizes.begin(), sizes.end()), sizes.end());
+  if (sizes.size() == 1 && sizes[0] >= sentinel) return 0;
+  return sizes.empty() ? 0 : sizes[3 * (sizes.size() - 1) / 4];
+}
+
+/// The size of the terms in a side that the host supplied: b[i] in a residual, the root of the squares in a sum.
+Ref size_of_terms(Graph& graph, Ref node, int depth = 0) {
+  constexpr int deepest = 8;
+  if (!node->real || depth > deepest) return graph.real(0);
+  const auto of = [&](size_t operand) { return size_of_terms(graph, node->args[operand], depth + 1); };
+  if (is_addition(node)) return graph.max(of(0), of(1));
+  if (node->is(Role::negate) || node->is(Role::abs) || node->is(Role::to_double)) return of(0);
+  if (node->is(Role::divide) && !node->args[1]->reads_result)
+    return graph.apply("/", {of(0), graph.abs(node->args[1])});
+  if (node->is(Role::multiply)) return graph.multiply(of(0), of(1));
+  if (node->reads_result) return graph.real(0);
+  return node->is_sum() ? root_sum_square(graph, node) : graph.abs(node);
+}
+
+class Surveyor {
+ public:
+  Surveyor(const Subject& subject, Judge& judge)
+      : subject_(subject), graph_(subject.planner.graph), judge_(judge), lanes_(subject.reference.lanes) {}
+
+  Survey take(double budget) {
+    const bool derived = !subject_.tolerances[0].is_stated();
+    const size_t affordable =
+        derived && !subject_.reference.behaviour.is_exact ? judge_.affordable(budget) : largest_sample;
+    choose_positions(subject_, std::clamp(affordable, smallest_sample, largest_sample), survey_);
+    read_wanted_values();
+    survey_.rulings = derived ? judge_.measure(survey_.values, budget) : stated_rulings();
+    for (const Gauge& gauge : judge_.gauges) survey_.yardsticks.push_back(gauge.typical);
+    find_undecided();
+    // A lone sum is small if its terms happen to cancel, and a residual always is.
+    const bool says_little = !subject_.claim.target || survey_.positions.size() < few_values;
+    if (std::ranges::count(survey_.yardsticks, 0) > 0 ||
+        (says_little && std::ranges::count(survey_.undecided, true) > 0)) {
+      measure_by_terms(says_little);
+      find_undecided();
+    }
+    summarise();
+    return std::move(survey_);
+  }
+
+ private:
+  /// One output for each lane, at each position of the sample.
+  std::vector<Cell> sample(const std::function<Ref(size_t lane)>& output) {
+    Refs outputs;
+    while (outputs.size() < lanes_.size()) outputs.push_back(output(outputs.size()));
+    return subject_.planner.values_at(subject_.claim.space, outputs, survey_.positions);
+  }
+
+  double typical_in_lane(const std::vector<Cell>& cells, size_t lane, const std::function<double(Cell)>& real) {
+    std::vector<double> sizes;
+    for (size_t i = lane; i < cells.size(); i += lanes_.size()) sizes.push_back(std::fabs(real(cells[i])));
+    return typical_of(sizes);
+  }
+
+  void read_wanted_values() {
+    const std::vector<Cell> wants = sample([&](size_t lane) { return lanes_[lane].want; });
+    for (size_t i = 0; i < wants.size(); ++i)
+      survey_.values.push_back(
+          {survey_.positions[i / lanes_.size()] * lanes_.size() + i % lanes_.size(), wants[i], wants[i]});
+    for (size_t lane = 0; lane < lanes_.size(); ++lane) {
+      Gauge& gauge = judge_.gauges[lane];
+      gauge.typical = typical_in_lane(wants, lane, [&](Cell want) { return gauge.wanted(want); });
+    }
+  }
+
+  std::vector<Ruling> stated_rulings() {
+    std::vector<Ruling> rulings;
+    for (const Cell cell : sample([&](size_t lane) { return subject_.tolerances[lane].width(graph_, lanes_[lane]); })) {
+      const Doubt& value = survey_.values[rulings.size()];
+      const double want = judge_.gauge_of(value).wanted(value.want);
+      const double width = std::isfinite(want) ? real_of(cell) : 0;
+      rulings.push_back({true, false, want - width, want + width, width, width});
+    }
+    return rulings;
+  }
+
+  void measure_by_terms(bool in_every_lane) {
+    const std::vector<Cell> sizes = sample([&](size_t lane) {
+      const Sides& sides = lanes_[lane];
+      if (!in_every_lane && survey_.yardsticks[lane] > 0) return graph_.real(0);
+      const Ref right = size_of_terms(graph_, sides.want);
+      return subject_.claim.target ? right : graph_.max(right, size_of_terms(graph_, sides.got));
+    });
+    for (size_t lane = 0; lane < lanes_.size(); ++lane) {
+      double& yardstick = survey_.yardsticks[lane];
+      yardstick = std::max(yardstick, typical_in_lane(sizes, lane, real_of));
+      if (yardstick == 0) yardstick = INFINITY;
+    }
+  }
+
+  void find_undecided() {
+    std::vector<Cell> sure(survey_.values.size(), 1);
+    if (subject_.surely_compared != subject_.claim.where)
+      sure = sample([&](size_t) { return subject_.surely_compared; });
+    survey_.undecided.clear();
+    for (size_t i = 0; i < survey_.values.size(); ++i) {
+      const double want = judge_.gauge_of(survey_.values[i]).wanted(survey_.values[i].want);
+      survey_.undecided.push_back(sure[i] == 0 ||
+                                  survey_.is_too_wide(i % lanes_.size(), want, survey_.rulings[i].width));
+    }
+  }
+
+  void summarise() {
+    std::vector<std::vector<double>> relative(lanes_.size());
+    for (size_t i = 0; i < survey_.values.size(); ++i) {
+      const Ruling& ruling = survey_.rulings[i];
+      if (std::isfinite(ruling.width)) survey_.largest_allowance = std::max(survey_.largest_allowance, ruling.width);
+      const double scale = judge_.gauge_of(survey_.values[i]).scale(survey_.values[i].want);
+      if (scale > 0) relative[i % lanes_.size()].push_back(ruling.rounding / scale);
+    }
+    for (size_t lane = 0; lane < lanes_.size(); ++lane) {
+      std::vector<double>& parts = relative[lane];
+      if (parts.empty()) parts.push_back(0);
+      std::ranges::sort(parts);
+      survey_.usual_allowances.push_back(std::max(parts.back(), subject_.reference.least_allowances[lane]));
+      survey_.median_allowances.push_back(parts[parts.size() / 2]);
+    }
+  }
+
+  const Subject& subject_;
+  Graph& graph_;
+  Judge& judge_;
+  const std::vector<Sides>& lanes_;
+  Survey survey_;
+};
+
+}  // namespace
+
+bool Survey::is_too_wide(size_t lane, double want, double width) const {
+  if (!std::isfinite(want)) return width > 0;
+  return width > widest_decided * std::max(yardsticks[lane], std::fabs(want));
+}
+
+bool Survey::is_mostly_undecided() const {
+  return 2 * static_cast<size_t>(std::ranges::count(undecided, true)) > undecided.size();
+}
+
+Survey take_survey(const Subject& subject, Judge& judge, double budget) {
+  return Surveyor(subject, judge).take(budget);
+}
+
+}  // namespace clrun

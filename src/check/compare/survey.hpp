@@ -1,0 +1,46 @@
+#pragma once
+
+#include "check/compare/judge.hpp"
+#include "check/compare/tolerance.hpp"
+
+namespace clrun {
+
+/// What a check would let pass, at a seeded sample of its values. For an assignment it does not depend on what the
+/// kernel wrote.
+struct Survey {
+  std::vector<size_t> positions;
+  /// Every lane of each position, in order. Their `got` is their `want`.
+  std::vector<Doubt> values;
+  std::vector<Ruling> rulings;
+  bool is_complete = false;  ///< The sample is all that the check compares.
+
+  /// For each lane: what a value's width is held against, if the value itself is smaller. Infinite if nothing says.
+  std::vector<double> yardsticks;
+  /// For each lane: the most that rounding is allowed, as a part of Gauge::scale.
+  std::vector<double> usual_allowances;
+  /// The median of that.
+  std::vector<double> median_allowances;
+  double largest_allowance = 0;
+  std::vector<bool> undecided;
+
+  /// Whether a value that passes proves nothing, because `width` is more than a tenth of a typical wanted value.
+  [[nodiscard]] bool is_too_wide(size_t lane, double want, double width) const;
+  [[nodiscard]] bool is_mostly_undecided() const;
+};
+
+/// What a survey is of.
+struct Subject {
+  Planner& planner;
+  const Claim& claim;
+  Reference& reference;
+  std::span<const Tolerance> tolerances;
+  Ref surely_compared;  ///< Where "where" holds however it is rounded.
+};
+
+/// It also sets the typical size in each of the judge's gauges. `budget` is a rough count of operations.
+Survey take_survey(const Subject& subject, Judge& judge, double budget);
+
+/// The widest allowance that leaves a value decided, as a part of its size or a typical one.
+constexpr double widest_decided = 0.1;
+
+}  // namespace clrun

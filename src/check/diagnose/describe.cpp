@@ -1,0 +1,202 @@
+#include "check/diagnose/describe.hpp"
+
+#include <algorithm>
+#include <unordered_set>
+
+namespace clrun {
+namespace {
+
+constexpr size_t most_inputs = 9;
+
+/// The loads that a value is made of at one position. Those in a branch not taken are left out, and for those in a
+/// reduction the first term stands.
+class Reads {
+ public:
+  Reads(Comparison& comparison, size_t position) : comparison_(comparison), position_(position) {}
+
+  void visit(Ref node) {
+    if (!seen_.insert(node).second || loads.size() > most_inputs || node->op == Op::loop) return;
+    if (node->op == Op::reduce || node->op == Op::nth) {
+      const Reduction over = Reduction::of(node);
+      const std::vector<Cell> ends = comparison_.evaluate_at(position_, {over.first, over.end});
+      Replacements first_term{{over.variable, comparison_.graph().integer(ends[0])}};
+      if (ends[0] < ends[1]) visit(substitute(comparison_.graph(), over.body, first_term));
+      partial |= ends[0] + 1 < ends[1];
+    } else if (node->is(Role::select)) {
+      visit(node->args[0]);
+      visit(node->args[comparison_.evaluate_at(position_, {node->args[0]})[0] != 0 ? 1 : 2]);
+    } else if (node->op == Op::load) {
+      visit(node->args[0]);
+      loads.push_back(node);
+    } else {
+      for (const Ref arg : node->op == Op::apply
+                               ? node->args
+                               : Refs(node->args.begin(), node->args.begin() + (node->args.empty() ? 0 : 1)))
+        visit(arg);
+    }
+  }
+
+  Refs loads;
+  bool partial = false;
+
+ private:
+  Comparison& comparison_;
+  size_t position_;
+  std::unordered_set<Ref> seen_;
+};
+
+struct Loaded {
+  std::string element;
+  Number value;
+  size_t index;
+  size_t leaf;
+};
+
+Loaded load_at(Comparison& comparison, size_t position, Ref load) {
+  const std::vector<Cell> cells = comparison.evaluate_at(position, {load, load->args[0], load->args[1]});
+  const Layout& layout = load->contents->layout;
+  const auto index = static_cast<size_t>(cells[1]);
+  const auto leaf = static_cast<size_t>(cells[2]);
+  return {load->contents->name + layout.subscript(index) + layout.type().leaves()[leaf].path,
+          {load->type, cells[0]},
+          index,
+          leaf};
+}
+
+std::string element_text(Comparison& comparison, size_t position, size_t lane) {
+  const Claim& claim = comparison.claim();
+  if (claim.target) return load_at(comparison, position, claim.left[lane].node).element;
+  Names parts;
+  for (const Claim::Index& index : claim.indices)
+    parts.push_back(fmt::format("{} = {}", index.name, comparison.evaluate_at(position, {index.value})[0]));
+  if (comparison.lanes() > 1) parts.push_back(fmt::format("lane {}", lane));
+  return parts.empty() ? "the value" : "at " + join(parts);
+}
+
+std::string allowance_text(const Sample& sample, const Tolerance& tolerance) {
+  const double want = sample.want.as_real();
+  double allowance = std::max(want - sample.low, sample.high - want);
+  if (tolerance.is_stated()) {
+    allowance = tolerance.abs.value_or(0) + tolerance.rel.value_or(0) * std::fabs(want);
+    if (!is_float(sample.want.type)) allowance = std::max(allowance, tolerance.ulp.value_or(0));
+  } else if (is_float(sample.want.type) && sample.low == sample.high) {
+    return "";
+  } else if (allowance > 0 && std::min(want - sample.low, sample.high - want) < allowance / 4) {
+    // At a boundary, the other outcome lies on one side only.
+    return fmt::format("(or {:.9g} to {:.9g})", sample.low, sample.high);
+  }
+  Names amounts;
+  if (allowance > 0) amounts.push_back(fmt::format("{:.2g}", allowance));
+  if (tolerance.ulp.value_or(0) > 0 && is_float(sample.want.type))
+    amounts.push_back(fmt::format("{} ulp", *tolerance.ulp));
+  return amounts.empty() ? "" : "+- " + join(amounts, " or ");
+}
+
+/// The comparison that makes a condition false at a position, as "0.02 < 0.01". Empty if no one plainly does.
+std::string failed_comparison(Comparison& comparison, size_t position, Ref condition) {
+  const auto value = [&](Ref node) { return comparison.evaluate_at(position, {node})[0]; };
+  if (condition->is(Role::bit_and))
+    return failed_comparison(comparison, position, condition->args[value(condition->args[0]) == 0 ? 0 : 1]);
+  if (condition->is(Role::select))
+    return failed_comparison(comparison, position, condition->args[value(condition->args[0]) != 0 ? 1 : 2]);
+  if (condition->is(Role::bit_or)) {
+    Names both{failed_comparison(comparison, position, condition->args[0]),
+               failed_comparison(comparison, position, condition->args[1])};
+    std::erase(both, "");
+    return join(both, " || ");
+  }
+  const bool compares = condition->is(Role::less) || condition->is(Role::less_equal) || condition->is(Role::equal) ||
+                        condition->is(Role::not_equal);
+  // A truth that is compared with 0 stands for !, and a count for any() or all().
+  const auto is_logic = [](Ref side) {
+    return (side->is_truth() && !side->is_constant()) || (side->is_sum() && !side->real);
+  };
+  if (!compares || (std::ranges::any_of(condition->args, is_logic) &&
+                    std::ranges::any_of(condition->args, [](Ref side) { return side->is_integer(0); })))
+    return "";
+  const auto text = [&](Ref side) {
+    return side->real ? fmt::format("{:.9g}", real_of(value(side))) : std::to_string(value(side));
+  };
+  // a > b is kept as b < a, and a constant is more often written last.
+  const bool turns = condition->args[0]->is_constant() && condition->builtin->name[0] == '<';
+  return fmt::format("{} {}{} {}", text(condition->args[turns ? 1 : 0]), turns ? ">" : "",
+                     condition->builtin->name.substr(turns ? 1 : 0), text(condition->args[turns ? 0 : 1]));
+}
+
+}  // namespace
+
+Mismatch describe_mismatch(Comparison& comparison, size_t value) {
+  const Claim& claim = comparison.claim();
+  const size_t position = value / comparison.lanes();
+  const size_t lane = value % comparison.lanes();
+  const Sample sample = comparison.sample(value);
+  Mismatch mismatch{element_text(comparison, position, lane),
+                    sample.got.text(),
+                    sample.want.text(),
+                    allowance_text(sample, comparison.subject().tolerances[lane]),
+                    {}};
+  if (claim.right.empty()) {
+    const std::string sides = failed_comparison(comparison, position, claim.left[lane].node);
+    mismatch = {mismatch.element, "false", "true", sides.empty() ? "" : "for " + sides, {}};
+  }
+  if (comparison.is_unwritten(value)) mismatch.got.clear();
+  if (claim.target && info(sample.want.type).kind == 'i' &&
+      wrap(sample.want.cell, sample.want.type) != sample.want.cell) {
+    mismatch.wanted += fmt::format(" (which does not fit in {})", info(sample.want.type).name);
+  }
+
+  Reads reads(comparison, position);
+  if (!claim.target) reads.visit(claim.left[lane].node);
+  if (!claim.right.empty()) reads.visit(claim.right[lane].node);
+  for (const Ref load : std::span(reads.loads).first(std::min(most_inputs, reads.loads.size()))) {
+    const Loaded loaded = load_at(comparison, position, load);
+    const std::string text = fmt::format("{} = {}", loaded.element, loaded.value.text());
+    if (!contains(mismatch.inputs, text)) mismatch.inputs.push_back(text);
+  }
+  if (!reads.loads.empty() && (reads.partial || reads.loads.size() > most_inputs)) mismatch.inputs.emplace_back("...");
+  return mismatch;
+}
+
+Names note_changed_inputs(Comparison& comparison, size_t value, const Scope& scope) {
+  const Claim& claim = comparison.claim();
+  if (claim.right.empty()) return {};
+  Graph& graph = comparison.graph();
+  const size_t position = value / comparison.lanes();
+  const Ref want = comparison.subject().reference.lanes[value % comparison.lanes()].want;
+  Reads reads(comparison, position);
+  reads.visit(want);
+
+  // A buffer on the left is meant to change.
+  Names passed_over;
+  for (const Ref node : nodes_under(nodes_of(claim.left))) {
+    if (node->op == Op::load) passed_over.push_back(node->contents->name);
+  }
+  const auto passes_with = [&](const ContentsPtr& before, const ContentsPtr& after) {
+    Replacements later;
+    for (const Ref node : nodes_under({want})) {
+      if (node->contents == before) later[node] = graph.load(after, node->args[0], node->args[1]);
+    }
+    const Sample sample = comparison.sample(value);
+    const Number instead{sample.want.type, comparison.evaluate_at(position, {substitute(graph, want, later)})[0]};
+    return std::fabs(instead.as_real() - sample.got.as_real()) <= sample.high - sample.low;
+  };
+
+  Names notes;
+  for (const Ref load : reads.loads) {
+    const std::string& name = load->contents->name;
+    if (contains(passed_over, name)) continue;
+    const ContentsPtr after = scope.contents(name, Moment::after);
+    if (after == load->contents) continue;
+    const Loaded before = load_at(comparison, position, load);
+    const Number now = after->layout.read(after->focus(before.index, 1), before.leaf);
+    if (now == before.value) continue;
+    passed_over.push_back(name);
+    notes.push_back(
+        fmt::format("the reference read {} as it was before the run, and {} has since changed from {} to {}{}", name,
+                    before.element, before.value.text(), now.text(),
+                    passes_with(load->contents, after) ? fmt::format("; write after.{} if that is meant", name) : ""));
+  }
+  return notes;
+}
+
+}  // namespace clrun

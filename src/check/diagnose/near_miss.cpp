@@ -1,0 +1,120 @@
+#include <algorithm>
+
+#include "base/parallel.hpp"
+#include "check/diagnose/diagnose.hpp"
+
+namespace clrun {
+namespace {
+
+/// Beyond this part of a value, or of a typical one, an error is no near miss. Long sums and halves get more.
+constexpr double nearest_miss = 1e-3;
+constexpr double nearest_coarse_miss = 0.02;
+/// A tolerance that is suggested is this many times what these values need, since other seeds will need more.
+constexpr double margin = 3;
+
+/// The largest errors of all values, right ones too, since a stated tolerance holds for them as well.
+struct Errors {
+  double relative = 0;  ///< As a part of the value.
+  double scaled = 0;    ///< As a part of the value and a typical one together.
+  double absolute = 0;
+
+  void add(const Errors& other) {
+    relative = std::max(relative, other.relative);
+    scaled = std::max(scaled, other.scaled);
+    absolute = std::max(absolute, other.absolute);
+  }
+};
+
+Errors largest_errors(Comparison& comparison) {
+  const Subject& subject = comparison.subject();
+  const Claim& claim = subject.claim;
+  Graph& graph = comparison.graph();
+  Refs outputs;
+  for (const Sides& sides : subject.reference.lanes) {
+    const Ref error =
+        graph.apply("$distance", {graph.to_real(sides.got, sides.type), graph.to_real(sides.want, sides.type)});
+    outputs.insert(outputs.end(),
+                   {graph.select(claim.where, error, graph.real(0)), graph.to_real(sides.want, sides.type)});
+  }
+  Program program = subject.planner.compile(claim.space, outputs, Faults::ignore);
+  std::vector<Errors> parts(thread_count());
+  constexpr size_t batch = size_t{1} << 20;
+  for (size_t first = 0; first < claim.space.size(); first += batch) {
+    const size_t count = std::min(batch, claim.space.size() - first);
+    if (claim.streams) claim.target->contents->focus(first, count);
+    program.run(first, first + count, [&](const Block& block) {
+      Errors errors;
+      for (size_t lane = 0; lane < comparison.lanes(); ++lane) {
+        const Cell* distances = block[2 * lane];
+        const Cell* wants = block[2 * lane + 1];
+        for (size_t i = 0; i < block.count; ++i) {
+          const double error = real_of(distances[i]);
+          const double size = std::fabs(real_of(wants[i]));
+          if (error > 0) errors.add({error / size, error / (size + comparison.gauge(lane).typical), error});
+        }
+      }
+      parts[block.thread].add(errors);
+    });
+  }
+  for (const Errors& part : parts) parts[0].add(part);
+  return parts[0];
+}
+
+/// With the margin, and rounded up to one digit.
+std::string suggested(double needed) {
+  const double unit = std::pow(10, std::floor(std::log10(margin * needed)));
+  return fmt::format("{:.1g}", std::ceil(margin * needed / unit) * unit);
+}
+
+double most_terms(const Claim& claim) {
+  double most = 0;
+  for (const Ref node : nodes_under(claim.roots())) {
+    if (node->is_sum() && node->real) most = std::max(most, typical_length(Reduction::of(node)));
+  }
+  return most;
+}
+
+}  // namespace
+
+std::string diagnose_near_miss(Comparison& comparison, const Findings& findings, const WrongValues& samples) {
+  const Reference& reference = comparison.subject().reference;
+  if (findings.unwritten > 0 || samples.empty() || !is_float(samples[0].second.got.type)) return "";
+  const double unit = unit_of(std::min(reference.behaviour.format, samples[0].second.got.type));
+  const double leaning_sum = most_terms(comparison.claim()) * unit;
+  const double limit = std::clamp(std::max(16 * unit, leaning_sum), nearest_miss, nearest_coarse_miss);
+
+  // Rounding is a little everywhere. If only some values miss, they miss by little.
+  size_t barely = 0;
+  for (const auto& [value, sample] : samples) {
+    const double scale = comparison.gauge(value % comparison.lanes()).scale(sample.want.cell);
+    const double error = std::fabs(sample.got.as_real() - sample.want.as_real());
+    if (!(error <= limit * scale)) return "";
+    barely += error <= 4 * std::max(sample.high - sample.low, 4 * unit * scale) ? 1U : 0U;
+  }
+  if (2 * findings.wrong < findings.compared && 2 * barely < samples.size()) return "";
+  const Errors errors = largest_errors(comparison);
+  if (errors.scaled > limit || errors.scaled == 0) return "";
+
+  double typical = 0;
+  for (size_t lane = 0; lane < comparison.lanes(); ++lane) typical = std::max(typical, comparison.gauge(lane).typical);
+  // Where terms cancel, small values have errors as large as the others', and no "rel" holds for the next seed.
+  std::string tolerance = fmt::format(R"("rel": {})", suggested(errors.relative));
+  if (errors.relative > 16 * errors.scaled) {
+    tolerance =
+        errors.absolute <= 8 * errors.scaled * typical
+            ? fmt::format(R"("abs": {})", suggested(errors.absolute))
+            : fmt::format(R"("abs": {} with "rel": {})", suggested(errors.scaled * typical), suggested(errors.scaled));
+  }
+  constexpr double long_sum = 64;
+  if (comparison.is_derived() && leaning_sum > long_sum * unit && errors.scaled <= leaning_sum) {
+    return fmt::format(
+        "a near miss that may be rounding: a long sum can be this far off if its roundings all lean one "
+        "way; {} would pass, and whole numbers are checked exactly",
+        tolerance);
+  }
+  const bool may_be_half = reference.behaviour.format != Scalar::f16 && samples[0].second.got.type == Scalar::f16;
+  return fmt::format("a near miss: if it is rounding (native_ functions, another algorithm), {} would pass{}",
+                     tolerance, may_be_half ? R"(; if the kernel computes in half, say "precision": "half")" : "");
+}
+
+}  // namespace clrun

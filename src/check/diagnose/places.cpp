@@ -1,0 +1,156 @@
+#include <algorithm>
+
+#include "check/diagnose/diagnose.hpp"
+
+namespace clrun {
+namespace {
+
+/// The positions at which any lane is wrong.
+class Places {
+ public:
+  explicit Places(const Comparison& comparison)
+      : wrong_(comparison.wrong()), lanes_(comparison.lanes()), size_(wrong_.size() / lanes_) {
+    each([&](size_t position) {
+      first = count++ == 0 ? position : first;
+      last = position;
+    });
+  }
+
+  template <class Visit>
+  void each(const Visit& visit) const {
+    for (size_t value = wrong_.next(0); value < wrong_.size(); value = wrong_.next((value / lanes_ + 1) * lanes_))
+      visit(value / lanes_);
+  }
+
+  [[nodiscard]] size_t size() const { return size_; }
+  /// Whether they fill from..to but for a few, which can be right by chance.
+  [[nodiscard]] bool fills(size_t from, size_t to) const {
+    return first >= from && last < to && 10 * count >= 9 * (to - from);
+  }
+
+  size_t count = 0;
+  size_t first = 0;
+  size_t last = 0;
+
+ private:
+  const Bitmap& wrong_;
+  size_t lanes_;
+  size_t size_;
+};
+
+std::string one_lane(const Comparison& comparison, const Findings& findings) {
+  const Bitmap& wrong = comparison.wrong();
+  const size_t lane = wrong.next(0) % comparison.lanes();
+  if (comparison.lanes() == 1 || findings.wrong < 4 || !comparison.claim().target) return "";
+  for (size_t value = wrong.next(0); value < wrong.size(); value = wrong.next(value + 1)) {
+    if (value % comparison.lanes() != lane) return "";
+  }
+  const Type& type = comparison.claim().target->type;
+  return fmt::format("only one {} is wrong: {}", type.is_numeric() ? "lane" : "field", type.leaves()[lane].path);
+}
+
+std::string work_groups(const Places& places, const Shape& extents, const WorkItems& items) {
+  // Only where elements and work-items plainly go together: along the last axis, which is the first dimension.
+  const size_t row = items.global.size() == 1 ? places.size() : extents.back();
+  if (items.local.empty() || items.local[0] < 2 || items.global[0] < row || items.global[0] >= row + items.local[0] ||
+      row <= items.local[0])
+    return "";
+  const size_t group = items.local[0];
+  if (items.global.size() == 1 && places.first == group && places.fills(group, places.size())) {
+    return fmt::format(
+        "only the first work-group is right, elements 0 to {}: is get_local_id used where get_global_id is meant?",
+        group - 1);
+  }
+  std::vector<size_t> by_item(group);
+  places.each([&](size_t position) { ++by_item[position % row % group]; });
+  const size_t groups = places.size() / row * (row / group);
+  const auto is_often = [&](size_t item) {
+    return by_item[item] >= 2 && 4 * by_item[item] >= 3 * (groups - places.size() / row);
+  };
+  for (const size_t item : {size_t{0}, group - 1}) {
+    const std::string_view which = item == 0 ? "first" : "last";
+    if (by_item[item] == places.count && is_often(item))
+      return fmt::format("only the {} item of each work-group of {} is wrong", which, group);
+    if (by_item[item] == 0 && 10 * places.count >= 9 * groups * (group - 1))
+      return fmt::format("only the {} item of each work-group of {} is right", which, group);
+  }
+  if (group > 2 && by_item[0] + by_item[group - 1] == places.count && is_often(0) && is_often(group - 1)) {
+    return fmt::format("only the first and last item of each work-group of {} are wrong: is a halo missing?", group);
+  }
+  return "";
+}
+
+/// How many lines at the start and at the end are mostly wrong, where each has `length` elements.
+std::pair<size_t, size_t> margins(const std::vector<size_t>& wrong_in_line, size_t length) {
+  const auto is_sound = [&](size_t wrong) { return 4 * wrong < 3 * length; };
+  return {std::ranges::find_if(wrong_in_line, is_sound) - wrong_in_line.begin(),
+          std::find_if(wrong_in_line.rbegin(), wrong_in_line.rend(), is_sound) - wrong_in_line.rbegin()};
+}
+
+std::string border(const Places& places, const Shape& extents) {
+  if (extents.size() != 2 || std::min(extents[0], extents[1]) < 3) return "";
+  const size_t height = extents[0];
+  const size_t width = extents[1];
+  std::vector<size_t> in_row(height);
+  std::vector<size_t> in_column(width);
+  places.each([&](size_t position) {
+    ++in_row[position / width];
+    ++in_column[position % width];
+  });
+  const auto rows = margins(in_row, width);
+  const auto columns = margins(in_column, height);
+  bool inside_is_right = rows.first + rows.second < height && columns.first + columns.second < width;
+  places.each([&](size_t position) {
+    const size_t row = position / width;
+    const size_t column = position % width;
+    inside_is_right &=
+        row < rows.first || row >= height - rows.second || column < columns.first || column >= width - columns.second;
+  });
+  if (!inside_is_right) return "";
+  Names edges;
+  for (const auto& [count, end, line] : {std::tuple{rows.first, "first", "row"},
+                                         {rows.second, "last", "row"},
+                                         {columns.first, "first", "column"},
+                                         {columns.second, "last", "column"}}) {
+    if (count > 0) edges.push_back(fmt::format("the {} {}", end, count == 1 ? line : counted(count, line)));
+  }
+  return "only the border is wrong: " + join(edges);
+}
+
+std::string first_row(const Places& places, const Shape& extents) {
+  if (extents.size() < 2 || extents.back() < 2 || places.size() < 3 * extents.back()) return "";
+  return places.first == extents.back() && places.fills(extents.back(), places.size())
+             ? "only the first row is right: check that \"global\" has a size for the rows, and that the index uses it"
+             : "";
+}
+
+std::string ends(const Places& places) {
+  const auto some = [](size_t count) { return count == 1 ? "element" : counted(count, "element"); };
+  if (places.first > 0 && places.last + 1 == places.size() && places.fills(places.first, places.size()) &&
+      10 * places.first >= places.size() - places.first) {
+    return fmt::format("only the tail is wrong, the last {}: check the global size and the bounds test",
+                       some(places.size() - places.first));
+  }
+  if (places.first == 0 && 2 * places.last < places.size() && places.fills(0, places.last + 1))
+    return fmt::format("only the start is wrong, the first {}", some(places.last + 1));
+  if (places.count == 2 && places.first == 0 && places.last + 1 == places.size())
+    return "only the border is wrong: the first and the last element";
+  return "";
+}
+
+}  // namespace
+
+std::string diagnose_places(const Comparison& comparison, const Findings& findings, const WorkItems& items) {
+  if (std::string lane = one_lane(comparison, findings); !lane.empty()) return lane;
+  const Places places(comparison);
+  if (places.size() < 4 || places.count == places.size() || !comparison.claim().where->is_integer(1)) return "";
+  const Shape extents = extents_of(comparison.claim());
+  for (const std::string& pattern :
+       {first_row(places, extents), comparison.claim().streams ? work_groups(places, extents, items) : "",
+        border(places, extents), ends(places)}) {
+    if (!pattern.empty()) return pattern;
+  }
+  return "";
+}
+
+}  // namespace clrun

@@ -1,0 +1,29 @@
+#include "protocol/result.hpp"
+
+#include <algorithm>
+
+namespace clrun {
+
+void CheckResult::add(const CheckResult& other) {
+  // A time at which it compared nothing says nothing.
+  if (compared == 0) {
+    weakness = other.weakness;
+    idle_inputs = other.idle_inputs;
+  } else if (other.compared > 0) {
+    if (other.weakness.empty()) weakness.clear();
+    std::erase_if(idle_inputs, [&](const std::string& name) { return !contains(other.idle_inputs, name); });
+  }
+  for (const auto names : {&CheckResult::outputs, &CheckResult::inputs}) {
+    std::ranges::copy_if(other.*names, std::back_inserter(this->*names),
+                         [&](const std::string& name) { return !contains(this->*names, name); });
+  }
+  if (warnings.empty()) warnings = other.warnings;
+  compared += other.compared;
+  wrong += other.wrong;
+  unwritten += other.unwritten;
+  undecided += other.undecided;
+  largest_error = std::max(largest_error, other.largest_error);
+  largest_allowance = std::max(largest_allowance, other.largest_allowance);
+}
+
+}  // namespace clrun
