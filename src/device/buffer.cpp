@@ -61,8 +61,8 @@ class Buffer : public Memory {
     *handle_ = {};
   }
 
-  Array poison(bool second_run) override {
-    Array element = poison_element(layout_.type(), second_run);
+  Array poison(Marker marker) override {
+    Array element = poison_element(layout_.type(), marker);
     if (!fill_on_device(element))
       write([&](std::byte* to, size_t /*first*/, size_t count) { repeat(element, to, count); });
     return element;

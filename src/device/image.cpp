@@ -65,8 +65,8 @@ class Image : public Memory {
     queue_.enqueueWriteImage(*image_, CL_TRUE, {}, region_, 0, 0, pixels.data());
   }
 
-  Array poison(bool second_run) override {
-    const Array channel = poison_element(Type(format_.format->stored), second_run);
+  Array poison(Marker marker) override {
+    const Array channel = poison_element(Type(format_.format->stored), marker);
     const Pages pixels = new_pixels();
     for (size_t byte = 0; byte < layout_.count() * format_.size(); ++byte)
       pixels.data()[byte] = channel.data()[byte % channel.layout.bytes()];

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "data/placement.hpp"
+#include "data/poison.hpp"
 #include "device/device.hpp"
 
 namespace clrun {
@@ -35,7 +36,7 @@ class Memory {
 
   virtual void write(const Producer& produce) = 0;
   /// Fills it with poison, and returns one element of that as it reads back.
-  virtual Array poison(bool second_run) = 0;
+  virtual Array poison(Marker marker) = 0;
   /// At least the elements asked for.
   virtual Window read(size_t first, size_t count) = 0;
   /// Drops what has been read ahead.

@@ -4,26 +4,12 @@
 
 #include "base/files.hpp"
 #include "base/limits.hpp"
+#include "job/c_text.hpp"
 
 namespace clrun {
 namespace {
 
 constexpr size_t none = std::string_view::npos;
-
-void blank(std::string& text, size_t from, size_t to) {
-  for (size_t i = from; i < std::min(to, text.size()); ++i) text[i] = text[i] == '\n' ? '\n' : ' ';
-}
-
-/// The end of the comment or the quoted literal that starts at `at`, or `at` if none does.
-size_t skip_comment_or_literal(std::string_view text, size_t at) {
-  const std::string_view start = text.substr(at, 2);
-  if (start == "//") return std::min(text.find('\n', at), text.size());
-  if (start == "/*") return std::min(text.find("*/", at + 2), text.size() - 2) + 2;
-  if (text[at] != '"' && text[at] != '\'') return at;
-  size_t end = at + 1;
-  while (end < text.size() && text[end] != text[at] && text[end] != '\n') end += text[end] == '\\' ? 2U : 1U;
-  return std::min(end + 1, text.size());
-}
 
 /// If a text holds C++ raw strings, blanks everything but their insides. Lines and columns stay as they were.
 std::string unwrapped(std::string text) {
@@ -41,15 +27,6 @@ std::string unwrapped(std::string text) {
     at = outside_from + closing.size();
   }
   if (outside_from > 0) blank(text, outside_from, text.size());
-  return text;
-}
-
-std::string without_comments(std::string text) {
-  for (size_t at = 0; at < text.size();) {
-    const size_t end = skip_comment_or_literal(text, at);
-    if (text[at] == '/') blank(text, at, end);
-    at = std::max(at + 1, end);
-  }
   return text;
 }
 

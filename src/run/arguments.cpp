@@ -76,7 +76,8 @@ class Binder {
             "{}: {} takes {}, and the device allows {} for a __constant parameter (CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE)",
             location_.text(), buffer.name, bytes_text(layout.bytes()), bytes_text(call_.device.constant_memory));
     }
-    return TakenBuffer{index_, &buffer, !parameter_.read_only && buffer.spec->placement.access != Access::read};
+    return TakenBuffer{index_, &buffer, !parameter_.read_only && buffer.spec->placement.access != Access::read,
+                       given.cast || storage.placement.image ? "" : packed_triples(buffer.name, layout)};
   }
 
   std::optional<TakenBuffer> operator()(const arg::Value& given) const {
@@ -124,6 +125,20 @@ class Binder {
 
  private:
   [[nodiscard]] bool takes_buffer() const { return parameter_.is_pointer() && parameter_.space != "local"; }
+
+  /// Says so if a buffer may pack its values in threes, and the kernel takes them as 3-vectors.
+  [[nodiscard]] std::string packed_triples(const std::string& name, const Layout& layout) const {
+    const Type& held = layout.type();
+    if (!held.is_numeric() || parameter_.base_type() == "void") return "";
+    const std::optional<Type> declared = innermost_type(call_.program, parameter_.base_type());
+    const bool is_packed =
+        held.length() == 1 && (layout.shape().size() == 1 ? layout.count() % 3 == 0 : layout.shape().back() == 3);
+    if (!declared || declared->length() != 3 || !is_packed) return "";
+    return fmt::format(
+        "{0} looks like packed triples, but a {1} takes {2} bytes, as a 4-vector does; use vload3 or vstore3 on a {3} "
+        "pointer, or make {0} a buffer of {1}",
+        name, declared->name(), declared->size(), held.name());
+  }
 
   /// 16 for "float[4][4]*".
   [[nodiscard]] size_t array_length() const {

@@ -10,6 +10,7 @@ struct TakenBuffer {
   size_t index;
   Buffer* buffer;
   bool writes;
+  std::string suspicion;  ///< What may well be wrong with it, if the case fails.
 };
 
 /// What binding a kernel's arguments needs to know.

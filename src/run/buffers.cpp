@@ -127,7 +127,7 @@ void Buffers::upload(Buffer& buffer) {
     storage.memory->write(
         [&](std::byte* to, size_t first, size_t count) { storage.initial->copy_to(to, first, count); });
   } else {
-    storage.poison = storage.memory->poison(ledger_.first_run != nullptr);
+    storage.poison = storage.memory->poison(ledger_.marker);
   }
   storage.uploaded = true;
 }
@@ -174,7 +174,7 @@ ContentsPtr Buffers::contents_in(Memory& memory, const Buffer& buffer, const std
   const PoisonLedger* first = ledger_.first_run.get();
   if (!poison)
     poison =
-        std::make_shared<Poison>(*storage.poison, storage.layout.count(),
+        std::make_shared<Poison>(*storage.poison, storage.layout.count(), ledger_.marker,
                                  first != nullptr && first->states.contains(key) ? first->states.at(key) : nullptr);
   contents->poison = poison;
   return contents;

@@ -11,6 +11,7 @@ namespace clrun {
 
 /// The poison of every state that a run of a case has read, by buffer and launch. A second run consults the first's.
 struct PoisonLedger {
+  Marker marker;
   std::shared_ptr<const PoisonLedger> first_run;
   std::map<std::pair<std::string, uint64_t>, std::shared_ptr<Poison>> states;
 

@@ -49,7 +49,7 @@ size_t beyond_caches(const DeviceInfo& device, size_t least_bytes) {
 
 std::unique_ptr<Memory> new_vectors(Device& device, size_t count) {
   std::unique_ptr<Memory> memory = allocate(device, Layout(Type::vector(Scalar::u32, 4), {count}), {}, false);
-  memory->poison(false);
+  memory->poison(Marker::first);
   return memory;
 }
 

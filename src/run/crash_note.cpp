@@ -46,6 +46,11 @@ void CrashNote::write(uintptr_t address) const {
   };
   const auto nearest = std::ranges::min_element(regions_, {}, distance);
   if (nearest == regions_.end()) return;
+  // From farther away, which buffer is nearest is chance.
+  constexpr int64_t within_reach = int64_t{64} << 20;
+  if (distance(*nearest) > within_reach)
+    return note_.set(
+        "the address was far from every buffer; is an index wild, or read from memory that nothing wrote?");
   std::array<char, 400> text{};
   const auto size = static_cast<int64_t>(nearest->element_size);
   const auto written = fmt::format_to_n(

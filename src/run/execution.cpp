@@ -20,6 +20,7 @@ Execution::Execution(const Context& context, PoisonLedger& ledger)
       checker(context, buffers),
       context_(context),
       scope_(scope_of(context.job, context.params)) {
+  context.session.programs.start_run();
   // Outside checks, the before of a buffer is what the host put there.
   scope_.contents = [this](const std::string& name, Moment moment) {
     return moment == Moment::before ? buffers[name].host_put : buffers.current(buffers[name]);

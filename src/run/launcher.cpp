@@ -57,6 +57,7 @@ const LaunchResult& Launcher::launch(const step::Launch& launch, const Scope& sc
   for (const TakenBuffer& argument : taken) {
     const Memory& memory = buffers_.take(*argument.buffer, argument.writes);
     kernel.set_memory(argument.index, &memory);
+    if (suspicion.empty()) suspicion = argument.suspicion;
     if (!memory.host_bytes().empty())
       regions.push_back({argument.buffer->name, memory.host_bytes(), argument.buffer->storage->layout.type().size()});
   }
@@ -81,8 +82,9 @@ void Launcher::inspect(const std::vector<TakenBuffer>& taken, const LaunchResult
     const std::string variables = loop_variables_text(context_, scope);
     raise(Status::failed, "{}: launch {} of {}{} {}\n    {}", launch.kernel_location.text(), entry.count, entry.kernel,
           variables.empty() ? "" : fmt::format(" ({})", variables), overrun_text(*argument.buffer, *overrun),
-          overrun->first < 0 ? "look for an index that can go below 0"
-                             : "look for a missing bounds test, or an index that is off by one");
+          overrun->first < 0            ? "look for an index that can go below 0"
+          : !argument.suspicion.empty() ? argument.suspicion
+                                        : "look for a missing bounds test, or an index that is off by one");
   }
 }
 

@@ -35,6 +35,8 @@ class Launcher {
   std::vector<LaunchResult> launches;
   /// Every source that has been read, with its program if that built.
   std::vector<std::pair<Source, std::shared_ptr<BuiltProgram>>> sources;
+  /// An argument that is allowed, but is the likely cause if the case fails. Empty if there is none.
+  std::string suspicion;
 
  private:
   void inspect(const std::vector<TakenBuffer>& taken, const LaunchResult& entry, const step::Launch& launch,

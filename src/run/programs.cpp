@@ -4,6 +4,7 @@
 
 #include "base/clock.hpp"
 #include "base/files.hpp"
+#include "job/c_text.hpp"
 
 namespace clrun {
 
@@ -58,9 +59,16 @@ std::shared_ptr<BuiltProgram> Programs::build(Source source, const ProgramSpec& 
   }
   const std::string joined(trim(join(options, " ")));
   if (built_.size() >= most_kept) built_.clear();
-  std::shared_ptr<BuiltProgram>& program = built_[joined + "\n" + source.text];
-  if (!program) program = std::make_shared<BuiltProgram>(device_, std::move(source), joined, cache);
-  return program;
+  Entry& entry = built_[joined + "\n" + source.text];
+  if (!entry.program) entry.keeps_state = may_keep_state(source.text);
+  if (!entry.program || (entry.keeps_state && entry.run != run_)) {
+    // PoCL keeps the variables with the machine code, which it shares between programs of the same text.
+    if (entry.keeps_state && stateful_builds_++ > 0)
+      source.text += fmt::format("\n__constant int clrun_fresh = {};\n", stateful_builds_);
+    entry.program = std::make_shared<BuiltProgram>(device_, std::move(source), joined, cache);
+    entry.run = run_;
+  }
+  return entry.program;
 }
 
 }  // namespace clrun

@@ -38,10 +38,22 @@ class Programs {
 
   std::shared_ptr<BuiltProgram> build(Source source, const ProgramSpec& spec, const std::string& more_options,
                                       bool cache);
+  /// From here on, a program with variables of its own is built again, so that they start afresh.
+  void start_run() { ++run_; }
+  /// Whether that has been so. Each time takes another text, which only a new worker finds in the cache.
+  [[nodiscard]] bool have_kept_state() const { return stateful_builds_ > 0; }
 
  private:
+  struct Entry {
+    std::shared_ptr<BuiltProgram> program;
+    bool keeps_state = false;
+    uint64_t run = 0;
+  };
+
   Device& device_;
-  std::map<std::string, std::shared_ptr<BuiltProgram>> built_;
+  std::map<std::string, Entry> built_;
+  uint64_t run_ = 0;
+  uint64_t stateful_builds_ = 0;
 };
 
 }  // namespace clrun

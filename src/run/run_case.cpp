@@ -18,8 +18,8 @@ namespace {
 
 /// One run of a case, with what came of it.
 struct Attempt {
-  Attempt(const Context& context, std::shared_ptr<const PoisonLedger> first_run)
-      : ledger{std::move(first_run), {}}, execution(context, ledger) {
+  Attempt(const Context& context, Marker marker, std::shared_ptr<const PoisonLedger> first_run = nullptr)
+      : ledger{marker, std::move(first_run), {}}, execution(context, ledger) {
     try {
       passed = execution.run();
       if (passed) execution.checker.conclude();
@@ -54,33 +54,72 @@ class Mute {
 
 /// Runs a case, and again with another poison if some integer still equals the first.
 std::unique_ptr<Attempt> attempt_until_sure(const Context& context) {
-  auto first = std::make_unique<Attempt>(context, nullptr);
+  auto first = std::make_unique<Attempt>(context, Marker::first);
   if (!first->ledger.has_suspects() || context.session.spoilt) return first;
   const auto first_ledger = std::make_shared<PoisonLedger>(first->ledger);
   // A failure stands even if the second run passes, so only then is the first kept.
   if (first->passed) first.reset();
   const Mute mute;
-  auto second = std::make_unique<Attempt>(context, first_ledger);
+  auto second = std::make_unique<Attempt>(context, Marker::second, first_ledger);
   return first && second->passed ? std::move(first) : std::move(second);
 }
 
-/// Runs a quick failure again, to see whether it is the same each time.
-void look_for_race(const Context& context, double seconds, std::vector<CheckResult>& checks) {
+/// A better diagnosis takes the place of the one that there is.
+void overrule(CheckResult& check, std::string diagnosis, bool keeps_earlier) {
+  if (keeps_earlier && !check.diagnosis.empty()) check.notes.push_back("in this run, " + check.diagnosis);
+  check.diagnosis = std::move(diagnosis);
+}
+
+std::optional<CheckResult> same_check_in(const Attempt& attempt, const CheckResult& check) {
+  const std::vector<CheckResult>& again = attempt.execution.checker.results;
+  const auto same = std::ranges::find(again, check.place, &CheckResult::place);
+  return same == again.end() ? std::nullopt : std::optional(*same);
+}
+
+/// Runs a failure again, to see whether it is the same each time.
+bool look_for_race(const Context& context, int runs, CheckResult& failed) {
+  for (; runs > 0 && !context.session.spoilt; --runs) {
+    const std::optional<CheckResult> same = same_check_in(*attempt_until_sure(context), failed);
+    if (same && same->fingerprint == failed.fingerprint) continue;
+    overrule(
+        failed,
+        "the result differs from run to run: a race, or a read of memory that nothing wrote; --sanitize finds where",
+        true);
+    return true;
+  }
+  return false;
+}
+
+/// Runs a failure again with something else in its outputs, to see whether it depends on that.
+void look_for_read_of_output(const Context& context, const Names& outputs, CheckResult& failed) {
+  if (outputs.empty() || context.session.spoilt) return;
+  const std::optional<CheckResult> same = same_check_in(Attempt(context, Marker::number), failed);
+  const bool depends = same && (failed.unwritten > 0 ? 2 * same->unwritten < failed.unwritten
+                                                     : same->unwritten == 0 && same->fingerprint != failed.fingerprint);
+  if (!depends) return;
+  overrule(failed,
+           fmt::format("{} is read before it is written, and an output starts as a marker (for floats NaN, which even "
+                       "0 * NaN keeps); write it first, or give it \"fill\": 0",
+                       outputs.size() == 1 ? outputs[0] : "one of " + join(outputs)),
+           false);
+  // What looked unwritten was written, with the marker's own NaN.
+  if (same->unwritten > 0) return;
+  failed.unwritten = 0;
+  for (Mismatch& mismatch : failed.mismatches) {
+    if (mismatch.got.empty()) mismatch.got = "nan";
+  }
+}
+
+/// Runs a quick failure a few more times, for the causes that one run cannot show.
+void investigate(const Context& context, const Names& outputs, double seconds, CheckResult& failed) {
   constexpr double time_to_spend = 1;
   constexpr double most_runs = 4;
-  const auto failed = std::ranges::find(checks, false, &CheckResult::passed);
-  if (failed == checks.end()) return;
+  // "Never written" may be false, which is worth a longer wait.
+  constexpr double time_for_unwritten = 5;
   const Mute mute;
-  for (auto runs = static_cast<int>(std::min(most_runs, time_to_spend / seconds)); runs > 0 && !context.session.spoilt;
-       --runs) {
-    const std::vector<CheckResult> again = attempt_until_sure(context)->execution.checker.results;
-    const auto same = std::ranges::find(again, failed->place, &CheckResult::place);
-    if (same != again.end() && same->fingerprint == failed->fingerprint) continue;
-    if (!failed->diagnosis.empty()) failed->notes.push_back("in this run, " + failed->diagnosis);
-    failed->diagnosis =
-        "the result differs from run to run: a race, or a read of memory that nothing wrote; --sanitize finds where";
-    return;
-  }
+  if (look_for_race(context, static_cast<int>(std::min(most_runs, time_to_spend / seconds)), failed)) return;
+  if (seconds < (failed.unwritten > 0 ? time_for_unwritten : time_to_spend))
+    look_for_read_of_output(context, outputs, failed);
 }
 
 void deliver_buffers(const Context& context, Execution& execution, Result& result) {
@@ -123,10 +162,15 @@ void run_case(const Context& context, Result& result) {
     const Mute mute;
     bench(context, execution, result);
   }
-  if (!attempt->passed && !settings.searching && !settings.sanitize) {
-    attempt.reset();
-    look_for_race(context, now() - start - context.stages.spent(Work::build), result.checks);
+  const auto failed = std::ranges::find(result.checks, false, &CheckResult::passed);
+  if (failed == result.checks.end() || settings.searching || settings.sanitize) return;
+  if (!execution.launcher.suspicion.empty()) overrule(*failed, execution.launcher.suspicion, true);
+  Names outputs;
+  for (const Buffer& buffer : execution.buffers.all()) {
+    if (buffer.storage->poison) outputs.push_back(buffer.name);
   }
+  attempt.reset();
+  investigate(context, outputs, now() - start - context.stages.spent(Work::build), *failed);
 }
 
 }  // namespace clrun

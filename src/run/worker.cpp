@@ -44,7 +44,8 @@ class Worker {
     getrusage(RUSAGE_SELF, &usage);
     reply.result.peak_memory = 1024 * static_cast<uint64_t>(usage.ru_maxrss);
     // Oclgrind counts its findings over the life of the process.
-    reply.spoilt |= (session_ && session_->spoilt) || request.settings.sanitize;
+    reply.spoilt |=
+        (session_ && (session_->spoilt || session_->programs.have_kept_state())) || request.settings.sanitize;
     return reply;
   }
 

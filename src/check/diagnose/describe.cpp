@@ -73,6 +73,13 @@ std::string element_text(Comparison& comparison, size_t position, size_t lane) {
   return parts.empty() ? "the value" : "at " + join(parts);
 }
 
+/// The distance to the next value of a float type; 0 for an integer.
+double gap_at(const Number& number) {
+  if (!is_float(number.type)) return 0;
+  const int64_t place = ordinal(std::fabs(number.as_real()), number.type);
+  return from_ordinal(place + 1, number.type) - from_ordinal(place, number.type);
+}
+
 std::string allowance_text(const Sample& sample, const Tolerance& tolerance) {
   const double want = sample.want.as_real();
   double allowance = std::max(want - sample.low, sample.high - want);
@@ -81,7 +88,7 @@ std::string allowance_text(const Sample& sample, const Tolerance& tolerance) {
     if (!is_float(sample.want.type)) allowance = std::max(allowance, tolerance.ulp.value_or(0));
   } else if (is_float(sample.want.type) && sample.low == sample.high) {
     return "";
-  } else if (allowance > 0 && std::min(want - sample.low, sample.high - want) < allowance / 4) {
+  } else if (allowance > 2 * gap_at(sample.want) && std::min(want - sample.low, sample.high - want) < allowance / 4) {
     // At a boundary, the other outcome lies on one side only.
     return fmt::format("(or {:.9g} to {:.9g})", sample.low, sample.high);
   }
@@ -137,7 +144,7 @@ Mismatch describe_mismatch(Comparison& comparison, size_t value) {
                     {}};
   if (claim.right.empty()) {
     const std::string sides = failed_comparison(comparison, position, claim.left[lane].node);
-    mismatch = {mismatch.element, "false", "true", sides.empty() ? "" : "for " + sides, {}};
+    mismatch = {mismatch.element, "false", "true", sides.empty() ? "" : "(" + sides + " does not hold)", {}};
   }
   if (comparison.is_unwritten(value)) mismatch.got.clear();
   if (claim.target && info(sample.want.type).kind == 'i' &&
@@ -150,7 +157,11 @@ Mismatch describe_mismatch(Comparison& comparison, size_t value) {
   if (!claim.right.empty()) reads.visit(claim.right[lane].node);
   for (const Ref load : std::span(reads.loads).first(std::min(most_inputs, reads.loads.size()))) {
     const Loaded loaded = load_at(comparison, position, load);
-    const std::string text = fmt::format("{} = {}", loaded.element, loaded.value.text());
+    const bool is_also_a_result = !load->contents->is_result && std::ranges::any_of(reads.loads, [&](Ref other) {
+      return other->contents->is_result && other->contents->name == load->contents->name;
+    });
+    const std::string text =
+        fmt::format("{}{} = {}", is_also_a_result ? "before." : "", loaded.element, loaded.value.text());
     if (!contains(mismatch.inputs, text)) mismatch.inputs.push_back(text);
   }
   if (!reads.loads.empty() && (reads.partial || reads.loads.size() > most_inputs)) mismatch.inputs.emplace_back("...");
