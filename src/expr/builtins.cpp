@@ -67,6 +67,15 @@ Cell truncated(double x) {
   return x >= 0x1p63 ? INT64_MAX : static_cast<Cell>(std::max(x, -0x1p63));
 }
 
+/// An integer as a double that rounds to a float in any direction as the integer itself would: bits that do not fit
+/// are kept as one.
+double sticky_real(Cell x, Scalar type) {
+  constexpr Cell spare = 0x7FF;
+  const Wide value = wide_of(x, type);
+  const bool fits = value > -(Wide{1} << 53) && value < Wide{1} << 53;
+  return static_cast<double>(fits || (x & spare) == 0 ? value : (value & ~Wide{spare}) | (spare + 1));
+}
+
 Cell saturated(Wide value, Scalar type) { return static_cast<Cell>(std::clamp(value, lowest(type), highest(type))); }
 
 __extension__ using UnsignedWide = unsigned __int128;
@@ -138,6 +147,7 @@ std::vector<Builtin> make_table() {
     row("$wrap",              [](Cell x, Scalar type) { return clrun::wrap(x, type); }, 0, Role::wrap),
     row("$real",              [](Cell x) { return static_cast<double>(x); }, 0, to_real),
     row("$unsigned_real",     [](Bits x) { return static_cast<double>(x); }, 0, to_real),
+    row("$sticky_real",       [](Cell x, Scalar type) { return sticky_real(x, type); }),
     row("$truncate",          [](double x) { return truncated(x); }),
     row("$unsigned_truncate", [](double x) { return x >= 0x1p63 ? static_cast<Bits>(truncated(x - 0x1p63)) + (Bits{1} << 63U) : static_cast<Bits>(truncated(x)); }),
     row("$float",             [](double x) { return static_cast<double>(static_cast<float>(x)); }),

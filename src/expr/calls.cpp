@@ -174,7 +174,9 @@ Lane Arithmetic::convert(Lane x, Scalar to, std::string_view modes) {
   if (is_float(to) && (modes.empty() || modes == "_rte")) return cast(x, to);
   if (is_float(to)) {
     const double toward = modes == "_rtz" ? 0 : modes == "_rtp" ? INFINITY : -INFINITY;
-    return cast({graph_.apply("$round_toward", {promote(x, to).node, graph_.real(toward)}, to), to}, to);
+    const Ref real =
+        x.node->real || to == Scalar::f64 ? promote(x, to).node : graph_.apply("$sticky_real", {x.node}, x.type);
+    return cast({graph_.apply("$round_toward", {real, graph_.real(toward)}, to), to}, to);
   }
   if (x.node->real) {
     x = call(rounding->second, {x});

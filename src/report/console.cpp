@@ -35,8 +35,7 @@ void Console::show(const Result& result, bool among_others) {
   }
   if (result.device != device_) terminal_.line(terminal_.paint(Style::dim, "on " + (device_ = result.device)));
   terminal_.line(fmt::format("{}  {}: {}", status_word(result.status), case_name(result), headline(result)));
-  for (const CheckResult& check : result.checks) field("warning", join(check.warnings, "\n"));
-  field("warning", join(result.warnings, "\n"));
+  field("warning", join(warnings_of(result), "\n"));
 }
 
 void Console::show_in_full(const Result& result) {

@@ -39,6 +39,8 @@ std::string status_cell(Status status) {
 
 std::string details_of(const Result& result) {
   std::string html = result.is_good() ? "" : element("pre", failure_text(result));
+  for (const std::string& warning : result.is_good() ? warnings_of(result) : Names())
+    html += element("p", "warning: " + warning);
   if (!result.output.empty()) html += element("pre", result.output);
   const BenchResult& bench = result.bench;
   Names facts{rate_text(bench.bytes, bench.timing.median, bench.ceiling.bytes_per_second, "GB/s"),

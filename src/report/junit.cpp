@@ -34,6 +34,11 @@ std::string test_case(const Result& result) {
                        markup_escaped(headline(result)), markup_escaped(failure_text(result)));
   }
   if (!result.output.empty()) xml += fmt::format("      <system-out>{}</system-out>\n", markup_escaped(result.output));
+  if (result.status == Status::passed && !result.checks.empty()) {
+    std::string proved = headline(result);
+    for (const std::string& warning : warnings_of(result)) proved += "\nwarning: " + warning;
+    xml += fmt::format("      <system-err>{}</system-err>\n", markup_escaped(proved));
+  }
   return xml + "    </testcase>\n";
 }
 

@@ -42,8 +42,11 @@ std::string markdown(const Report& report) {
                         code_block(tuning.options));
   }
   for (const Result& result : report.results) {
-    if (!result.is_good())
-      text += fmt::format("\n### {}\n\n{}\n", escaped(case_name(result)), code_block(failure_text(result)));
+    const std::string details =
+        result.is_good()
+            ? join(warnings_of(result), "\n", [](const std::string& warning) { return "warning: " + warning; })
+            : failure_text(result);
+    if (!details.empty()) text += fmt::format("\n### {}\n\n{}\n", escaped(case_name(result)), code_block(details));
   }
   return text;
 }

@@ -59,6 +59,16 @@ std::string rate_text(double amount, double seconds, double ceiling, std::string
                      ceiling > 0 ? fmt::format(" ({:.0f}% of {})", 100 * rate / ceiling, giga(ceiling)) : "");
 }
 
+Names warnings_of(const Result& result) {
+  Names warnings;
+  for (const CheckResult& check : result.checks) {
+    for (const std::string& warning : check.warnings)
+      warnings.push_back(result.checks.size() > 1 ? check.place + ": " + warning : warning);
+  }
+  warnings.insert(warnings.end(), result.warnings.begin(), result.warnings.end());
+  return warnings;
+}
+
 std::string headline(const Result& result) {
   if (!result.message.empty()) {
     const std::vector<std::string_view> lines = split(result.message, '\n');
@@ -82,6 +92,7 @@ std::string failure_text(const Result& result) {
     lines.push_back(fmt::format("{}: {}\n{}", check.place, check.that, check_summary(check)));
     std::ranges::copy(check_details(check), std::back_inserter(lines));
   }
+  for (const std::string& warning : warnings_of(result)) lines.push_back("warning: " + warning);
   if (!result.message.empty()) lines.push_back(result.message);
   if (!result.command.empty()) lines.push_back("repeat: " + result.command);
   return join(lines, "\n");

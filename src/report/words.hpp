@@ -19,6 +19,8 @@ std::string timing_summary(const Timing& timing);
 /// "2390 GB/s (80% of 2980)"; empty if the job states no such work.
 std::string rate_text(double amount, double seconds, double ceiling, std::string_view unit);
 
+/// Its own warnings and those of its checks.
+Names warnings_of(const Result& result);
 /// The outcome in one line.
 std::string headline(const Result& result);
 /// Everything that is known about why a case did not pass, and the command that repeats it.

@@ -1,4 +1,5 @@
 #include <cmath>
+#include <numeric>
 
 #include "support.hpp"
 
@@ -72,6 +73,46 @@ TEST_CASE("a failure shows its values, its inputs and a map") {
   CHECK(result.mismatches[0].got == "-1");
   CHECK(result.mismatches[0].inputs == Names{"x[1, 1] = " + result.mismatches[0].wanted});
   CHECK(Names(result.map.begin() + 1, result.map.end()) == Names{"....", ".#.."});
+}
+
+TEST_CASE("what is missing is named") {
+  CHECK_SAYS(wrong_at([](size_t i) { return i >= 16; }, "[16, 16]"), "only the first row is right");
+  Host host(
+      R"("x": {"type": "float", "shape": [64, 8], "random": true}, "b": {"type": "float", "shape": 64, "random": true},
+               "y": {"type": "float", "shape": 64, "random": true})");
+  const std::vector<double> x = host.values("x");
+  const std::vector<double> b = host.values("b");
+  const std::vector<double> y = host.values("y");
+  const auto diagnosis = [&](const std::function<double(size_t)>& kernel) {
+    host.compute("y", kernel);
+    return host.check("y[i] = b[i] + sum(k in 0..8, x[i, k])").diagnosis;
+  };
+  const auto row = [&](size_t i, size_t first) { return std::accumulate(&x[8 * i + first], &x[8 * i + 7] + 1, 0.0); };
+  CHECK_SAYS(diagnosis([&](size_t i) { return row(i, 0); }), "a term with b is left out");
+  CHECK_SAYS(diagnosis([&](size_t i) { return b[i] + row(i, 1); }), "the first term of the sum over k");
+  CHECK_SAYS(diagnosis([&](size_t i) { return y[i]; }), "y is unchanged");
+  CHECK_SAYS(diagnosis([&](size_t) { return 0; }), "all zeros");
+}
+
+TEST_CASE("a near miss is said only of what looks like rounding, and its advice holds") {
+  const auto off = [](size_t i, double by) { return by * std::sin(i * i); };
+  CHECK(copy_check([&](const auto& x, size_t i) { return x[i] + (i % 7 == 3 ? off(i, 5e-4) : 0); }).diagnosis.empty());
+  CHECK(copy_check([&](const auto& x, size_t i) { return x[i] * (1 + off(i, 0.01)); }).diagnosis.empty());
+  for (uint64_t seed = 0; seed < 5; ++seed) {
+    Host host(
+        R"("x": {"type": "float", "shape": 999, "random": [-1, 1]}, "y": {"type": "float", "shape": 999, "fill": 0})",
+        "", seed);
+    const std::vector<double> x = host.values("x");
+    host.compute("y", [&](size_t i) { return static_cast<float>(x[i] + 3) - 3; });
+    CHECK_SAYS(host.check("y[i] = x[i]").diagnosis, R"("abs": 4e-07 would pass)");
+    CHECK(host.check("y[i] = x[i]", R"("abs": 4e-07)").passed);
+  }
+}
+
+TEST_CASE("a failed comparison shows both sides") {
+  const Host host(R"("y": {"type": "float", "values": [0.5, 3]})");
+  CHECK_SAYS(host.check("y[i] > 0 && y[i] < 2").mismatches.at(0).allowed, "3 < 2 does not hold");
+  CHECK_SAYS(host.check("y[i] >= 1").mismatches.at(0).allowed, "0.5 >= 1 does not hold");
 }
 
 }  // namespace clrun::test

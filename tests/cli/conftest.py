@@ -18,10 +18,10 @@ for name in ("DISPLAY", "WAYLAND_DISPLAY", "GITHUB_ACTIONS"):
 
 
 def clrun(*words, code=0, says=(), env=None, program=(CLRUN,), **more):
-    """Runs clrun, checks its exit code and what it says, and returns its output."""
+    """Runs clrun, checks its exit code and what it says, and returns its output. A code of None allows any."""
     done = subprocess.run([*map(str, program), *map(str, words)], stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
                           text=True, errors="replace", timeout=600, env=os.environ | (env or {}), **more)
-    assert done.returncode == code, done.stdout
+    assert code in (None, done.returncode), done.stdout
     for text in [says] if isinstance(says, str) else says:
         assert text in done.stdout
     return done.stdout

@@ -1,5 +1,6 @@
 #include "job/source.hpp"
 
+#include "job/c_text.hpp"
 #include "support.hpp"
 
 namespace clrun::test {
@@ -42,6 +43,24 @@ TEST_CASE("each driver's log is put into the user's terms") {
   CHECK(source.translate_log("input.cl:2:9: error: no c") == wanted);
   CHECK(source.translate_log("<kernel>:2:9: error: no c\nint b = c;\n        ^") ==
         "k.cl:11:9: error: no c\nint b = c;\n        ^");
+}
+
+TEST_CASE("variables that outlast a launch are noticed") {
+  for (const char* text :
+       {"global int calls = 0;", "__global float table[4] = {1, 2}; void f() {}", "void f() {}\nint n;",
+        "void f() { static global int n; }", "global struct { int a; } s;", "const global int* p;",
+        "global int n __attribute__((aligned(8)));", "void f() { static int a[2] = {1, 2}; }"}) {
+    CAPTURE(text);
+    CHECK(may_keep_state(text));
+  }
+  for (const char* text :
+       {"kernel void k(global int* y) { global int* p = y; }", "constant int a[2] = {1, 2};",
+        "typedef struct { global int* p; } S; struct T { int a; }; enum E { a = 1 }; struct U;",
+        "#define A \\\n global int n;\n// global int m;\nstatic inline int f(int a);",
+        "const sampler_t s = 0; CONSTANT_AS int k = 1;", "void f() { static constant int a = 1; }"}) {
+    CAPTURE(text);
+    CHECK_FALSE(may_keep_state(text));
+  }
 }
 
 }  // namespace clrun::test

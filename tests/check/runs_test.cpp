@@ -1,0 +1,219 @@
+// What noisy runs decide: loops, repeats, exact arithmetic, precision and rough functions.
+#include "check/kernels.hpp"
+
+namespace clrun::test {
+namespace {
+
+float iterated(float start, int turns, const std::function<float(float)>& step) {
+  for (; turns > 0; --turns) start = step(start);
+  return start;
+}
+
+float in_half(float value) { return static_cast<float>(round_to(value, Scalar::f16)); }
+
+/// Checks y against `reference` applied `turns` times, where the kernel applies `step`.
+CheckResult repeated(const char* reference, int turns, const std::function<float(float)>& step,
+                     const char* type = "float") {
+  Host host(fmt::format(R"("y": {{"type": "{}", "shape": 600, "random": [0.5, 1]}})", type));
+  const std::vector<double> start = host.values("y");
+  host.compute("y", [&](size_t i) { return iterated(static_cast<float>(start[i]), turns, step); });
+  return host.check(fmt::format("y[i] = {}", reference), fmt::format(R"("repeat": {})", turns));
+}
+
+}  // namespace
+
+TEST_CASE("an error that a loop shrinks does not widen its allowance") {
+  const char* root = "let v = x[i]; loop(r = 1.0, n = 0; n < 30; r = r - (r * r - v) / (2 * r), n = n + 1; r)";
+  const char* inputs = R"("random": [1, 100])";
+  CHECK(each(
+            root, [](float x) { return std::sqrt(x); }, "", inputs)
+            .passed);
+  CHECK(each(
+            root, [](float x) { return std::sqrt(x * 1.00001F); }, "", inputs)
+            .wrong == 4000);
+}
+
+TEST_CASE("a loop that runs until it has converged ends in every run") {
+  const char* root = "let v = x[i]; loop(r = v; abs(r * r - v) > 1e-12; r = (r + v / r) / 2; r)";
+  const char* inputs = R"("random": [1, 100])";
+  CHECK(each(
+            root, [](float x) { return std::sqrt(x); }, "", inputs)
+            .passed);
+  CHECK_FALSE(each(
+                  root, [](float x) { return std::sqrt(x) * 1.0001F; }, "", inputs)
+                  .passed);
+}
+
+TEST_CASE("equal additions may lean one way, but not by a whole term") {
+  const char* total = "loop(s = 0.0, n = 0; n < 10000; s = s + x[i], n = n + 1; s)";
+  Host host(buffers(R"("random": [0.5, 1])", 64));
+  const std::vector<double> x = host.values("x");
+  for (const int turns : {10000, 9999}) {
+    host.compute("y",
+                 [&](size_t i) { return iterated(0, turns, [&](float s) { return s + static_cast<float>(x[i]); }); });
+    CHECK(host.check(fmt::format("y[i] = {}", total)).passed == (turns == 10000));
+  }
+}
+
+TEST_CASE("a loop's count may be either at a boundary, and no other") {
+  for (const double count : {9, 10, 11, 12}) {
+    CHECK(each(
+              "loop(t = 0.0, n = 0; t < 1; t = t + 0.1, n = n + 1; n)", [&](float) { return count; }, "",
+              R"("fill": 0)", "int")
+              .passed == (count == 10 || count == 11));
+  }
+}
+
+TEST_CASE("chaos is undecided, but what lies far outside it is wrong") {
+  const char* logistic = "loop(s = x[i], n = 0; n < 100; s = 3.9 * s * (1 - s), n = n + 1; s)";
+  const char* inputs = R"("random": [0.1, 0.9])";
+  const CheckResult right = each(
+      logistic, [](float x) { return iterated(x, 100, [](float s) { return 3.9F * (s - s * s); }); }, "", inputs);
+  CHECK((right.passed && right.undecided == 4000));
+  CHECK_SAYS(right.weakness, "take fewer steps");
+  CHECK(each(
+            logistic, [](float) { return 7; }, "", inputs)
+            .wrong == 4000);
+}
+
+TEST_CASE("a repeat is judged element by element") {
+  CHECK(repeated("y[i] * 1.1", 200, [](float y) { return y * 1.1F; }).passed);
+  CHECK(repeated("y[i] * 1.1", 200, [](float y) { return y * 1.100001F; }).wrong == 600);
+  CHECK(repeated("y[i] * 0.5", 30, [](float y) { return y * 0.3F; }).wrong == 600);
+  CHECK(repeated(
+            "y[i] * 0.9 + 0.01", 20, [](float y) { return in_half(y * 0.9F + 0.01F); }, "half")
+            .passed);
+  CHECK_FALSE(repeated(
+                  "y[i] * 0.9 + 0.01", 20, [](float y) { return in_half(y * 0.9F + 0.011F); }, "half")
+                  .passed);
+  const auto wrapping = [](float y) { return y > 0.9F ? y - 0.5F : y + 0.03F; };
+  CHECK(repeated("y[i] > 0.9 ? y[i] - 0.5 : y[i] + 0.03", 40, wrapping).passed);
+  CHECK_FALSE(repeated("y[i] > 0.9 ? y[i] - 0.5 : y[i] + 0.0301", 40, wrapping).passed);
+  CHECK_SAYS(repeated("y[i] * 0.5", 3, [](float y) { return y; }).mismatches.at(0).inputs.at(0), "y[0] = 0.");
+}
+
+TEST_CASE("exact arithmetic is judged exactly") {
+  const char* quarters = R"("expr": "i % 64 * 0.25")";
+  for (const char* reference :
+       {"floor(x[i] * 3 + 0.25)", "floor((x[i] * 12 + 1) / 4)", "floor(sum(k in 0..3, x[i]) + 0.25)"}) {
+    CAPTURE(reference);
+    const CheckResult right = each(
+        reference, [](float x) { return std::floor(x * 3 + 0.25F); }, "", quarters);
+    CHECK((right.passed && right.largest_allowance == 0));
+    CHECK(each(
+              reference, [](float x) { return std::ceil(x * 3 + 0.25F) - 1; }, "", quarters)
+              .wrong == 1000);
+  }
+  CHECK(each(
+            "1", [](float x) { return x > 1; }, R"("where": "x[i] * 3 >= 3")", quarters)
+            .wrong > 0);
+  CHECK_FALSE(each("x[i] / 8", [](float x) { return std::nextafter(x / 8, 1.0F); }).passed);
+}
+
+TEST_CASE("arithmetic on random data that is exact by chance may be done another way") {
+  Host host(buffers(R"("random": [1, 2])", 60002, "float", 60000));
+  const std::vector<double> x = host.values("x");
+  const auto at = [&](size_t i) { return static_cast<float>(x[i]); };
+  host.compute("y", [&](size_t i) { return (at(i) * 3 + at(i + 1) * 3) - at(i + 2) * 6; });
+  CHECK(host.check("y[i] = (x[i] + x[i + 1]) * 3 - x[i + 2] * 6").passed);
+}
+
+TEST_CASE("a function that wraps around passes on either side of its jump, and not between") {
+  for (const auto& [got, passes] : {std::pair{0.0F, true}, {0.99999994F, true}, {0.5F, false}})
+    CHECK(each(
+              "fract(x[i] * 10)", [value = got](float) { return value; }, "", R"("fill": 0.1)")
+              .passed == passes);
+}
+
+TEST_CASE("a comparison in a condition gets the benefit of rounding") {
+  Host host(buffers(R"("random": [1, 2])", 3000));
+  const std::vector<double> x = host.values("x");
+  for (const float factor : {1.0F, 1.00001F}) {
+    host.compute("y", [&](size_t i) { return static_cast<float>(x[i]) * (1 / 3.0F) * factor; });
+    for (const char* that :
+         {"all(k in 0..3000, y[k] == x[k] / 3)", "y[i] <= x[i] / 3", "count(k in 0..3000, y[k] != x[k] / 3) = 0",
+          "max(k in 0..3000, abs(y[k] - x[k] / 3)) <= 0"}) {
+      CAPTURE(that, factor);
+      CHECK(host.check(that).passed == (factor == 1));
+    }
+  }
+}
+
+TEST_CASE("precision follows the operands, unless the check states it") {
+  const std::string data =
+      R"("d": {"type": "double", "shape": 999, "random": [1, 2]}, "f": {"type": "float", "shape": 999, "random": [1, 2]},
+      "y": {"type": "double", "shape": 999, "fill": 0})";
+  Host host(data);
+  const std::vector<double> d = host.values("d");
+  const std::vector<double> f = host.values("f");
+  host.compute("y", [&](size_t i) { return d[i] + static_cast<float>(f[i] / 3); });
+  CHECK(host.check("y[i] = d[i] + f[i] / 3").passed);
+  CHECK_FALSE(host.check("y[i] = d[i] + double(f[i]) / 3").passed);
+  CHECK_FALSE(host.check("y[i] = d[i] + f[i] / 3", R"("precision": "double")").passed);
+  host.compute("y", [&](size_t i) { return d[i] * (1 / 3.0F); });
+  CHECK_FALSE(host.check("y[i] = d[i] * (1.0 / 3)").passed);
+  CHECK(host.check("y[i] = d[i] * (1.0 / 3)", R"("precision": "float")").passed);
+  CHECK_SAYS(error_of([&] { (void)host.check("y[i] = d[i]", R"("precision": "int")"); }), "\"half\", \"float\" or");
+}
+
+TEST_CASE("half arithmetic needs no stated tolerance") {
+  Host host(buffers(R"("random": [-1, 1])", 64 * 500 + 64, "half", 500, "half"));
+  const std::vector<double> x = host.values("x");
+  const char* that = "y[i] = sum(k in 0..64, x[64 * i + 64 + k] * x[k])";
+  for (const size_t terms : {size_t{64}, size_t{63}}) {
+    host.compute("y", [&](size_t i) {
+      float total = 0;
+      for (size_t k = 0; k < terms; ++k)
+        total = in_half(total + in_half(static_cast<float>(x[64 * i + 64 + k] * x[k])));
+      return total;
+    });
+    const CheckResult result = host.check(that, R"("precision": "half")");
+    CHECK((result.passed == (terms == 64) && result.weakness.empty()));
+    if (terms == 64) CHECK_SAYS(host.check(that).diagnosis, R"("precision": "half")");
+  }
+}
+
+TEST_CASE("a native function gets a native allowance") {
+  const auto rough = [](float x) { return std::exp(x) * 1.0004F - 1; };
+  CHECK(each("native_exp(x[i]) - 1", rough).passed);
+  CHECK_FALSE(each("exp(x[i]) - 1", rough).passed);
+  CHECK_FALSE(each("half_exp(x[i])", [](float x) { return std::exp(x) * 1.01F; }).passed);
+}
+
+TEST_CASE("the tighter rule is kept from sums whose signs follow their index") {
+  Host host(buffers(R"("random": [10, 11])", 4096 + 200, "float", 200));
+  const std::vector<double> x = host.values("x");
+  host.compute("y", [&](size_t i) {
+    float total = 0;
+    for (size_t k = 0; k < 4096; ++k) total += static_cast<float>(x[i + k]) * (k < 2048 ? 1.0F : -1.0F);
+    return total;
+  });
+  CHECK(host.check("y[i] = sum(k in 0..4096, x[i + k] * (k < 2048 ? 1 : -1))").passed);
+}
+
+TEST_CASE("a weak check says why") {
+  const auto same = [](float x) { return x; };
+  CHECK_SAYS(each("x[i] + 1e7 - 1e7", same).weakness, "terms cancel");
+  CHECK_SAYS(each(
+                 "x[i] > 0.1 ? 5 : 9", [](float) { return 5; }, "", R"("fill": 0.1)")
+                 .weakness,
+             "decision");
+  CHECK_SAYS(each("x[i]", same, R"("where": "x[i] * 10 >= 1")", R"("fill": 0.1)").weakness, "\"where\"");
+  CHECK_SAYS(each("max(x[i], 5) - 5", [](float) { return 0; }).weakness, "all zeros");
+  CHECK(each("x[i]", same).weakness.empty());
+  // One value that the survey does not meet is enough to tell, and sentinels are not typical.
+  CHECK(each("x[i]", same, "", R"("expr": "i == 1234")").weakness.empty());
+  CHECK(each("x[i]", same, R"("abs": 1)", R"("expr": "i % 3 ? rand(0, 1) : FLT_MAX")").undecided == 2666);
+}
+
+TEST_CASE("a tolerance may be stated for each lane") {
+  Host host(buffers(R"("random": [1, 2])", 8, "float2", 8, "float2"));
+  const std::vector<double> x = host.values("x");
+  host.compute("y", [&](size_t i) { return x[i] + (i % 2 == 0 ? 0 : 0.01); });
+  CHECK(host.check("y[i] = x[i]", R"("abs": [0, 0.02])").passed);
+  CHECK(host.check("y[i] = x[i]", R"("rel": [0.02, 0])").wrong == 8);
+  CHECK_SAYS(error_of([&] { (void)host.check("y[i] = x[i]", R"("ulp": [1, 2, 3])"); }),
+             "3 amounts, but the check compares 2 lanes");
+}
+
+}  // namespace clrun::test

@@ -1,0 +1,20 @@
+"""Random references, each written out as a kernel in several right ways and some wrong ones."""
+
+import sys
+
+import pytest
+from conftest import ROOT, results
+
+sys.path.insert(0, str(ROOT / "tests/bench"))
+import random_kernels  # noqa: E402
+
+
+@pytest.mark.parametrize("real, seeds", [("float", range(0, 12)), ("float", range(12, 24)), ("double", range(24, 32))])
+def test_right_kernels_pass_and_wrong_ones_do_not(save, real, seeds):
+    right = results(save(random_kernels.job(seeds, 20_000, real)))[0]["checks"]
+    assert len(right) == 4 * len(seeds)
+
+    wrong = results(save(random_kernels.job(seeds, 1000, real, wrong=True)), code=1)[0]["checks"]
+    rows = 1 + len(random_kernels.SCALES)
+    for check in wrong[::rows] + wrong[rows - 1::rows]:
+        assert not check["passed"] or check.get("undecided") or check.get("weakness"), check["that"]
