@@ -94,8 +94,8 @@ bool look_for_race(const Context& context, int runs, CheckResult& failed) {
 void look_for_read_of_output(const Context& context, const Names& outputs, CheckResult& failed) {
   if (outputs.empty() || context.session.spoilt) return;
   const std::optional<CheckResult> same = same_check_in(Attempt(context, Marker::number), failed);
-  const bool depends = same && (failed.unwritten > 0 ? 2 * same->unwritten < failed.unwritten
-                                                     : same->unwritten == 0 && same->fingerprint != failed.fingerprint);
+  const bool depends = same && (same->unwritten == failed.unwritten ? same->fingerprint != failed.fingerprint
+                                                                    : 2 * same->unwritten < failed.unwritten);
   if (!depends) return;
   overrule(failed,
            fmt::format("{} is read before it is written, and an output starts as a marker (for floats NaN, which even "

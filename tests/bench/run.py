@@ -2,7 +2,7 @@
 """Times whole commands, warm, and prints the tables of docs/performance.md.
 
     tests/bench/run.py [--clrun PATH] [--runs N]
-        [peer] [checks] [scaling] [suite] [watch] [baseline] [cluster] [tuner]
+        [peer] [checks] [scaling] [suite] [watch] [baseline] [cluster] [tuner] [verdicts]
 
 With no name it runs `peer` and `checks`. `peer` needs NumPy and PyOpenCL, and `tuner` Kernel Tuner too. The device is
 clrun's default, a GPU if there is one, and the sizes follow it.
@@ -21,6 +21,8 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
+
+import random_kernels
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
@@ -178,8 +180,39 @@ def tuner(clrun: Path, _runs: int) -> None:
     row(size, f"{variants} variants in {own:.0f} s", f"{their_variants} variants in {theirs:.0f} s", f"{ratio:.2f}x")
 
 
+def checks_of(clrun: Path, job: dict[str, Any]) -> list[dict[str, Any]]:
+    with tempfile.TemporaryDirectory() as folder:
+        (Path(folder) / "job.json").write_text(json.dumps(job, indent=1))
+        done = subprocess.run([clrun, Path(folder) / "job.json", "--json"], check=False, stdout=subprocess.PIPE)
+    result = json.loads(done.stdout)["results"][0]
+    if len(result["checks"]) != len(job["expect"]):
+        sys.exit(f"the job of seed {job['seed']} did not run: {result.get('message')}")
+    return list(result["checks"])
+
+
+def verdicts(clrun: Path, _runs: int) -> None:
+    """Right kernels on 10^9 values, then wrong ones on 4096 values each."""
+    batches = [range(first, first + 12) for first in range(1000, 1480, 12)]
+    right = [check for seeds in batches for check in checks_of(clrun, random_kernels.job(seeds, 2**19))]
+    for check in right:
+        if not check["passed"]:
+            print(check["that"], check["mismatches"][0], file=sys.stderr)
+    wrong = [check for seeds in batches for check in checks_of(clrun, random_kernels.job(seeds, 4096, wrong=True))]
+    rows = 1 + len(random_kernels.SCALES)
+
+    def missed(number: int) -> int:
+        return sum(c["passed"] and not c.get("undecided") and not c.get("weakness") for c in wrong[number::rows])
+
+    heading("references", "values of right kernels", "wrong", "undecided", "wrong kernels called correct")
+    totals = [sum(check.get(key, 0) for check in right) for key in ("compared", "wrong", "undecided")]
+    row(len(right) // 4, *(f"{total:,}" for total in totals), missed(0))
+    heading("relative error", *(f"{scale:g}" for scale in random_kernels.SCALES))
+    caught = [statistics.mean(not check["passed"] for check in wrong[number::rows]) for number in range(1, rows)]
+    row("caught", *(f"{part:.1%}" for part in caught))
+
+
 PARTS: dict[str, Callable[[Path, int], None]] = {
-    part.__name__: part for part in (peer, checks, scaling, suite, watch, baseline, cluster, tuner)
+    part.__name__: part for part in (peer, checks, scaling, suite, watch, baseline, cluster, tuner, verdicts)
 }
 
 

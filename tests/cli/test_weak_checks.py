@@ -60,7 +60,7 @@ def test_relaxed_math_follows_the_options(save):
 
 def test_variables_of_a_program_start_afresh_in_each_repeat(save):
     # The result equals the marker of an unwritten byte, so the case runs twice.
-    job = {"code": ["kernel void k(global uchar* y) { static global int calls = 0xA6; y[0] = ++calls; }"],
+    job = {"code": ["global int calls = 0xA6;", "kernel void k(global uchar* y) { y[0] = ++calls; }"],
            "options": "-cl-std=CL2.0", "buffers": {"y": {"type": "uchar", "shape": 1}}, "global": 1,
            "expect": "y[i] = 0xA7"}
     clrun(save(job))
@@ -69,6 +69,7 @@ def test_variables_of_a_program_start_afresh_in_each_repeat(save):
 
 def test_an_output_that_is_added_to_is_named(save):
     job = copy_job("y[i] += x[i];")
+    job["buffers"]["x"]["random"] = [1, 9]
     for kind in ("float", "int"):
         typed = json.loads(json.dumps(job).replace("float", kind))
         output = clrun(save(typed), code=1, says="y is read before it is written")
