@@ -248,6 +248,7 @@ std::vector<Builtin> make_table() {
 
     // Random data. $uniform is in [low, high), after which the caller rounds it to a type.
     row("$hash",    [](Bits key, Bits counter) { return mix(key, counter); }),
+    row("$between", [](double x, double low, double high) { return std::max(std::min(x, high), low); }),
     row("$uniform", [](Bits bits, double low, double high) {
       const double unit = std::bit_cast<double>(bits >> 12U | 0x3FF0000000000000U) - 1;
       return low * (1 - unit) + high * unit;

@@ -12,7 +12,7 @@ Ref uniform_real(Graph& graph, Ref bits, Ref low, Ref high, Scalar type) {
   const Ref top = graph.stored(high, type);
   const Ref below_top = graph.apply("nextafter", {top, graph.real(-INFINITY)}, type);
   const Ref value = graph.stored(graph.apply("$uniform", {bits, low, high}), type);
-  return graph.max(graph.min(value, below_top), graph.stored(low, type));
+  return graph.apply("$between", {value, graph.stored(low, type), below_top});
 }
 
 Ref uniform_integer(Graph& graph, Ref bits, Ref low, Ref high) {

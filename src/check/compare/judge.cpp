@@ -13,7 +13,7 @@ namespace {
 // Work is counted in operations on one value, of which a core does one to three in a nanosecond.
 
 /// Runs that together cost less than this share one program.
-constexpr double work_of_a_program = 1 << 19;
+constexpr double work_of_a_program = 1 << 21;
 /// What a check that has failed may spend on counting its wrong values exactly.
 constexpr double work_after_failure = 1 << 28;
 /// Gathering one run of one value.
