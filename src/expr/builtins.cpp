@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numbers>
+#include <unordered_map>
 #include <vector>
 
 #include "base/hash.hpp"
@@ -270,10 +271,14 @@ std::span<const Builtin> builtins() {
 }
 
 const Builtin* find_builtin(std::string_view name, bool takes_real) {
-  for (const Builtin& builtin : builtins()) {
-    if (builtin.takes_real == takes_real && builtin.name == name) return &builtin;
-  }
-  return nullptr;
+  static const auto by_name = [] {
+    std::array<std::unordered_map<std::string_view, const Builtin*>, 2> maps;
+    for (const Builtin& builtin : builtins()) maps[builtin.takes_real ? 1 : 0][builtin.name] = &builtin;
+    return maps;
+  }();
+  const auto& map = by_name[takes_real ? 1 : 0];
+  const auto found = map.find(name);
+  return found == map.end() ? nullptr : found->second;
 }
 
 Cell run_once(const Builtin& builtin, const std::array<Cell, 3>& in, Scalar type) {

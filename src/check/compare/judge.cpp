@@ -14,6 +14,9 @@ namespace {
 
 /// Runs that together cost less than this share one program.
 constexpr double work_of_a_program = 1 << 21;
+constexpr double work_of_a_glance = 1 << 12;
+/// An allowance of this part of a value is so far from undecided that a rough figure will do.
+constexpr double narrow = 1e-4;
 /// What a check that has failed may spend on counting its wrong values exactly.
 constexpr double work_after_failure = 1 << 28;
 /// Gathering one run of one value.
@@ -37,8 +40,9 @@ class Judge::Hearing {
     for (const Doubt& doubt : doubts) spreads_.push_back(judge.gauge_of(doubt).start(doubt));
   }
 
-  /// Takes the next runs for the doubts that are open, and returns the work of that.
-  double take_runs() {
+  /// Takes the next runs for the doubts that are open, for about `work` if that is more than one, and returns
+  /// what it came to.
+  double take_runs(double work = work_of_a_program) {
     Reference& reference = judge_.reference_;
     const size_t lanes = judge_.gauges.size();
     std::vector<size_t> positions;
@@ -48,10 +52,11 @@ class Judge::Hearing {
         positions.push_back(doubts_[index].value / lanes);
       rows.push_back(positions.size() - 1);
     }
-    const RunSet set = schedule.next(width_for(positions.size()));
+    const RunSet set = schedule.next(width_for(positions.size(), work));
     const size_t each_run = positions.size();
+    const size_t size = judge_.space_.size();
     for (size_t at = 0; at < each_run * static_cast<size_t>(set.count - 1); ++at)
-      positions.push_back(positions[at] + judge_.space_.size());
+      positions.push_back(positions[at] + size);
 
     // The tables of one run are of no use to the next.
     const Graph::Scratch scratch(judge_.planner_.graph);
@@ -101,13 +106,13 @@ class Judge::Hearing {
   std::vector<Ruling> rulings;
 
  private:
-  int width_for(size_t positions) {
+  int width_for(size_t positions, double work) {
     const Reference& reference = judge_.reference_;
     if (!cost_of_position_) {
       cost_of_position_ =
           (judge_.reference_.cost_of_run(positions) - reference.fixed_cost()) / static_cast<double>(positions);
     }
-    double width = work_of_a_program / (reference.fixed_cost() + *cost_of_position_ * static_cast<double>(positions));
+    double width = work / (reference.fixed_cost() + *cost_of_position_ * static_cast<double>(positions));
     // A turn costs the same for a few values as for a block of them.
     if (reference.behaviour.iterates) width = std::max(width, block_size / judge_.space_.volume());
     return static_cast<int>(std::clamp<double>(width, 1, runs::further.count));
@@ -149,6 +154,16 @@ std::vector<Ruling> Judge::measure(std::span<const Doubt> values, double budget)
   // Overflow and flushing are the kernel's choice, and say nothing about the check.
   Hearing hearing(*this, values, false);
   const Schedule& schedule = hearing.schedule;
+  const Behaviour& behaviour = reference_.behaviour;
+  if (!values.empty() && !behaviour.is_exact && !behaviour.decides && !behaviour.iterates) {
+    // Without jumps and feedback, a glance tells an allowance that is nowhere near too wide.
+    budget -= hearing.take_runs(work_of_a_glance);
+    hearing.rule(schedule.noisy_taken());
+    const auto is_narrow = [&](size_t index) {
+      return hearing.rulings[index].width <= narrow * gauge_of(values[index]).scale(values[index].want);
+    };
+    if (std::ranges::all_of(hearing.open, is_narrow)) return std::move(hearing.rulings);
+  }
   while (!values.empty() && !schedule.is_done() && (budget > 0 || schedule.noisy_taken() == 0))
     budget -= hearing.take_runs();
   hearing.rule(schedule.noisy_taken());
