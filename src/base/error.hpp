@@ -31,6 +31,11 @@ template <class... Args>
   throw Error(status, fmt::format(format, std::forward<Args>(args)...));
 }
 
+/// States what the code around it relies on. If that is not so, the fault is clrun's own.
+inline void invariant(bool holds, const char* what) {
+  if (!holds) throw std::logic_error(fmt::format("internal error: expected that {}", what));
+}
+
 /// Refuses bad input that has no place in a file, or whose place the caller adds.
 template <class... Args>
 [[noreturn]] void refuse(fmt::format_string<Args...> format, Args&&... args) {

@@ -2,6 +2,7 @@
 
 #include "base/limits.hpp"
 #include "check/allowance/repeat.hpp"
+#include "check/compare/blind_sums.hpp"
 #include "check/compare/weakness.hpp"
 #include "check/diagnose/describe.hpp"
 #include "check/diagnose/diagnose.hpp"
@@ -38,7 +39,7 @@ size_t steps_of(const Syntax& repeat, const Scope& scope) {
   return steps;
 }
 
-/// A check that is ready to be compared: its numbers are evaluated, and the steps of a "repeat" are taken.
+/// Owns the parts of a Subject. Making it evaluates the check's numbers, and takes the steps of a "repeat".
 struct Prepared {
   Prepared(const Check& check, const Scope& scope, const CheckOptions& options)
       : planner(graph, scope.memo),
@@ -46,10 +47,10 @@ struct Prepared {
         math{check.precision, options.relaxed_math},
         model{Precision(claim, math), {}},
         tolerances(tolerances_of(check, scope, claim.left.size())),
-        outliers(check.outliers ? amount_of(*check.outliers, scope, 1) : 0),
         reference(check.repeat ? repeated_reference(graph, claim, check, scope, math, steps_of(*check.repeat, scope))
                                : direct_reference(planner, claim, model, tolerances[0].is_stated())),
-        comparison(planner, claim, model, *reference, tolerances, outliers) {}
+        subject{planner,    claim,      model,
+                *reference, tolerances, check.outliers ? amount_of(*check.outliers, scope, 1) : 0} {}
 
   Graph graph;
   Planner planner;
@@ -57,24 +58,21 @@ struct Prepared {
   KernelMath math;
   KernelModel model;
   std::vector<Tolerance> tolerances;
-  double outliers;
   std::unique_ptr<Reference> reference;
-  Comparison comparison;
+  Subject subject;
 };
 
 /// Says what a pass does not prove.
-void appraise(Prepared& prepared, const Findings& findings, CheckResult& result) {
-  Comparison& comparison = prepared.comparison;
-  result.weakness = weakness_of(comparison, findings);
+void appraise(Comparison& comparison, const Findings& findings, CheckResult& result) {
   if (findings.compared == 0) return;
-  for (const Ref node : nodes_under(nodes_of(prepared.claim.left))) {
-    if (node->op == Op::load && node->contents->is_result && !contains(result.outputs, node->contents->name))
-      result.outputs.push_back(node->contents->name);
+  result.weakness = weakness_of(comparison, findings);
+  for (const Ref load : results_in(comparison.subject().claim)) {
+    if (!contains(result.outputs, load->contents->name)) result.outputs.push_back(load->contents->name);
   }
-  Inputs inputs = inputs_of(comparison);
+  Inputs inputs = inputs_of(comparison, findings);
   result.inputs = std::move(inputs.read);
   result.idle_inputs = std::move(inputs.idle);
-  if (const uint64_t terms = longest_blind_sum(comparison, prepared.model); terms > 0) {
+  if (const uint64_t terms = longest_blind_sum(comparison.subject()); terms > 0) {
     result.warnings.push_back(
         fmt::format("a sum of {} terms is allowed more error than one term, so a dropped term could pass; "
                     "whole numbers such as \"random\": {{\"from\": [-2, -1, 1, 2]}} are checked exactly",
@@ -82,23 +80,25 @@ void appraise(Prepared& prepared, const Findings& findings, CheckResult& result)
   }
 }
 
-void explain(Prepared& prepared, const Findings& findings, const Circumstances& circumstances, CheckResult& result) {
-  Comparison& comparison = prepared.comparison;
-  const Bitmap& wrong = comparison.wrong();
+void explain(Comparison& comparison, const Findings& findings, const Circumstances& circumstances,
+             CheckResult& result) {
+  Failure failure(comparison, findings);
+  const Bitmap& wrong = failure.wrong;
   for (size_t value = wrong.next(0); value < wrong.size() && result.mismatches.size() < mismatches_shown;
        value = wrong.next(value + 1)) {
-    result.mismatches.push_back(describe_mismatch(comparison, value));
+    result.mismatches.push_back(describe_mismatch(failure, value));
   }
-  result.diagnosis = diagnose(comparison, findings, circumstances);
+  result.diagnosis = diagnose(failure, circumstances);
   result.map = text_map(comparison);
-  if (!circumstances.repeats) result.notes = note_changed_inputs(comparison, wrong.next(0), circumstances.scope);
-  result.notes.insert(result.notes.end(), prepared.claim.differences.begin(), prepared.claim.differences.end());
+  if (!circumstances.repeats) result.notes = note_changed_inputs(failure, wrong.next(0), circumstances.scope);
+  result.notes.insert(result.notes.end(), failure.claim.differences.begin(), failure.claim.differences.end());
 }
 
 void compare(const Check& check, const Scope& scope, const CheckOptions& options, CheckResult& result) {
   Prepared prepared(check, scope, options);
-  const Findings findings = prepared.comparison.run();
-  result.passed = findings.is_excused_by(prepared.outliers);
+  Comparison comparison(prepared.subject);
+  const Findings findings = comparison.run();
+  result.passed = findings.is_excused_by(prepared.subject.outliers);
   result.compared = findings.compared;
   result.wrong = findings.wrong;
   result.unwritten = findings.unwritten;
@@ -106,9 +106,9 @@ void compare(const Check& check, const Scope& scope, const CheckOptions& options
   result.largest_error = findings.largest_error;
   result.largest_allowance = findings.largest_allowance;
   result.fingerprint = findings.fingerprint;
-  if (options.picture) result.picture = picture_of(prepared.comparison);
-  if (result.passed) return appraise(prepared, findings, result);
-  if (options.explain) explain(prepared, findings, {scope, options.items, check.repeat.has_value()}, result);
+  if (options.picture) result.picture = picture_of(comparison);
+  if (result.passed) return appraise(comparison, findings, result);
+  if (options.explain) explain(comparison, findings, {scope, options.items, check.repeat.has_value()}, result);
 }
 
 }  // namespace
@@ -137,7 +137,8 @@ CheckResult run_check(const Check& check, const Scope& scope, const CheckOptions
 
 bool holds(const Check& check, const Scope& scope, const CheckOptions& options) {
   try {
-    return Prepared(check, scope, options).comparison.holds();
+    Prepared prepared(check, scope, options);
+    return Comparison(prepared.subject).holds();
   } catch (const Error&) {
     return false;
   }

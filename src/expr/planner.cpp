@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <numeric>
 
 #include "base/parallel.hpp"
 #include "expr/simplify.hpp"
@@ -97,16 +98,15 @@ Cell Planner::evaluate(Ref node) {
   return value;
 }
 
-bool Planner::holds_anywhere(const Space& space, Ref truth) {
-  if (truth->is_integer(0)) return false;
-  Program program = compile(space, {truth}, faults_);
-  std::atomic<bool> found = false;
-  for (size_t first = 0, count = 1 << 14; first < space.size() && !found; first += count, count *= 2) {
-    program.run(first, std::min(first + count, space.size()), [&](const Block& block) {
-      if (any_equal(block[0], block.count, 1)) found = true;
-    });
+bool Planner::exceeds(const Space& space, Ref count, Cell limit) {
+  if (count->is_integer(0)) return false;
+  Program program = compile(space, {count}, faults_);
+  std::atomic<Cell> total = 0;
+  for (size_t first = 0, piece = 1 << 14; first < space.size() && total <= limit; first += piece, piece *= 2) {
+    program.run(first, std::min(first + piece, space.size()),
+                [&](const Block& block) { total += std::accumulate(block[0], block[0] + block.count, Cell{0}); });
   }
-  return found;
+  return total > limit;
 }
 
 Array Planner::tabulate(const Space& space, Ref node) { return fill_table(space, plan(node, space.volume())); }

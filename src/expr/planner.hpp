@@ -31,8 +31,9 @@ class Planner {
 
   /// The value of a node without free variables.
   Cell evaluate(Ref node);
-  /// Whether a truth holds at any position of `space`. It stops soon after the first.
-  bool holds_anywhere(const Space& space, Ref truth);
+  /// Whether counts that are not negative add up over `space` to more than `limit`. It stops soon after they do.
+  bool exceeds(const Space& space, Ref count, Cell limit);
+  bool holds_anywhere(const Space& space, Ref truth) { return exceeds(space, truth, 0); }
 
   // For the rewrites.
 

@@ -101,6 +101,7 @@ void Program::run(size_t first, size_t end, const Visitor& visit) {
 }
 
 std::vector<Cell> Program::values_at(std::span<const size_t> positions) {
+  invariant(std::ranges::is_sorted(positions), "positions are in rising order");
   const size_t outputs = routine_->outputs.size();
   std::vector<Cell> values(positions.size() * outputs);
   const Visitor keep = [&](const Block& block) {

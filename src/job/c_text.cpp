@@ -32,8 +32,9 @@ bool declares_variable(std::string_view statement) {
     head.erase(at, std::min(head.find("))", at), head.size()) - at + 2);
   const Names words = words_of(head);
   // A pointer to constants can change itself. Macros for the qualifier, such as CONSTANT_AS, have it in their name.
-  const bool is_constant =
-      head.find("const", head.rfind('*') == std::string::npos ? 0 : head.rfind('*')) != std::string::npos;
+  const std::string type =
+      head.substr(0, head.find_last_of(" \t\n*", head.find_last_not_of(" \t\n", head.find_first_of("[,") - 1)) + 1);
+  const bool is_constant = type.find("const", type.rfind('*') + 1) != std::string::npos;
   const bool only_names_a_type =
       head.ends_with('}') || (words.size() == 2 && contains({"struct", "union", "enum"}, words[0]));
   return words.size() > 1 && !is_constant && !only_names_a_type && head.find('(') >= head.find('[') &&

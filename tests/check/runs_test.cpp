@@ -216,4 +216,41 @@ TEST_CASE("a tolerance may be stated for each lane") {
              "3 amounts, but the check compares 2 lanes");
 }
 
+TEST_CASE("doubles that agree in most digits err apart") {
+  Host host(buffers(R"("random": [1, 2])", 20000, "double", 0, "double"));
+  const std::vector<double> x = host.values("x");
+  host.compute("y", [&](size_t i) { return std::exp(x[i] + 1e-12) - std::nextafter(std::exp(x[i]), i % 2 * 9); });
+  CHECK(host.check("y[i] = exp(x[i] + 1e-12) - exp(x[i])").passed);
+}
+
+TEST_CASE("a float that an equation reads does not round its doubles") {
+  Host host(
+      R"("w": {"type": "float", "shape": 9999, "random": true}, "x": {"type": "double", "shape": 9999, "random": true},
+               "y": {"type": "double", "shape": 9999, "fill": 0})");
+  const std::vector<double> w = host.values("w");
+  const std::vector<double> x = host.values("x");
+  host.compute("y", [&](size_t i) { return std::fma(-w[i], x[i], 0.3); });
+  CHECK(host.check("-y[i] = w[i] * x[i] - 0.3").passed);
+  host.compute("y", [&](size_t i) { return static_cast<float>(0.3 - w[i] * x[i]); });
+  CHECK(host.check("-y[i] = w[i] * x[i] - 0.3").wrong > 9900);
+}
+
+TEST_CASE("what a sample misses still counts") {
+  const auto zero = [](float) { return 0; };
+  CHECK_SAYS(each("x[i] > 1.98 ? x[i] : 0", zero, R"("outliers": 0.01)").weakness, "all zeros");
+  CHECK(each(
+            "x[i]", [](float x) { return x * 1.5F; }, R"("rel": 0.6)", R"("expr": "i % 1999 == 1998")")
+            .undecided == 2);
+  CHECK(each(
+            "i % 4 ? x[i] : x[i] + 1e7 - 1e7", [](float x) { return x; }, "", R"("random": [1, 2])")
+            .undecided == 1000);
+}
+
+TEST_CASE("the ends of a range are not tried with zeros") {
+  Host host(
+      R"("a": {"type": "long", "shape": 64, "expr": "(1l << 40) + i"}, "y": {"type": "float", "shape": 64, "fill": 0})");
+  host.compute("y", [](size_t) { return 4; });
+  CHECK(host.check("y[i] = sum(k in a[i]..(1l << 40) + i + 4, k > 0 ? 1.0 : 0.5)").passed);
+}
+
 }  // namespace clrun::test

@@ -15,6 +15,10 @@ def test_a_weak_check_warns_and_fails_only_under_validate(save):
     assert (check["undecided"], check["largest_allowance"], check["outputs"]) == (64, 1, ["y"])
 
 
+def test_a_result_on_the_right_is_checked_too(save):
+    clrun(save(copy_job(expect={"that": "x[i] = after.y[i]", "abs": 1})), "--validate", code=1, says="y has only weak")
+
+
 def test_what_excuses_a_weak_check(save):
     assert "warning" not in clrun(save(copy_job(expect=LOOSE | {"weak": True})), "--validate")
     clrun(save(copy_job(expect=[LOOSE, "y[i] >= x[i]"])), "--validate", says="this check is weak")

@@ -46,10 +46,10 @@ TEST_CASE("each driver's log is put into the user's terms") {
 }
 
 TEST_CASE("variables that outlast a launch are noticed") {
-  for (const char* text :
-       {"global int calls = 0;", "__global float table[4] = {1, 2}; void f() {}", "void f() {}\nint n;",
-        "void f() { static global int n; }", "global struct { int a; } s;", "const global int* p;",
-        "global int n __attribute__((aligned(8)));", "void f() { static int a[2] = {1, 2}; }"}) {
+  for (const char* text : {"global int calls = 0;", "global int constraints [2];",
+                           "__global float table[4] = {1, 2}; void f() {}", "void f() {}\nint n;",
+                           "void f() { static global int n; }", "global struct { int a; } s;", "const global int* p;",
+                           "global int n __attribute__((aligned(8)));", "void f() { static int a[2] = {1, 2}; }"}) {
     CAPTURE(text);
     CHECK(may_keep_state(text));
   }

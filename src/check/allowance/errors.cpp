@@ -14,7 +14,7 @@ using rows::row;
 uint64_t key_of(double x) { return (std::bit_cast<uint64_t>(x) + 0x8000U) >> 16U; }
 
 double shake_of(uint64_t key, Cell run) {
-  const uint64_t bits = mix(key + (static_cast<uint64_t>(run) << 48U), 0);
+  const uint64_t bits = mix(key, static_cast<uint64_t>(run));
   const double centred = std::bit_cast<double>(bits >> 12U | 0x3FF0'0000'0000'0000U) - 1.5;
   // One run alone gives a fair estimate if it moves everything in full. The others must leave no gaps.
   return (run & (unrelated - 1)) == runs::first_noisy ? std::copysign(1.0, centred) : 2 * std::numbers::sqrt3 * centred;
@@ -42,6 +42,10 @@ Ref shake(Graph& graph, Ref key, Ref second_key, Ref run) {
   static const Builtin builtin =
       row("$shake", [](double a, double b, Cell number) { return shake_of(key_of(a) + 3 * key_of(b), number); });
   return graph.apply(builtin, {key, second_key, run});
+}
+
+Ref keyed(Graph& graph, Ref run, Ref key) {
+  return graph.add(run, graph.multiply(graph.apply("$bits", {key}, Scalar::f64), graph.integer(2 * unrelated)));
 }
 
 Ref jittered(Graph& graph, Ref x, Ref relative, Ref run) {

@@ -11,6 +11,8 @@ constexpr int unrelated = 1 << 10;
 /// A real with mean 0 and mean square 1 that follows from two keys. So equal values err equally, as on a device, and a
 /// verdict is the same each time.
 Ref shake(Graph& graph, Ref key, Ref second_key, Ref run);
+/// The number of a run, changed so that its errors follow from every bit of `key` as well.
+Ref keyed(Graph& graph, Ref run, Ref key);
 /// x * (1 + relative * shake(x))
 Ref jittered(Graph& graph, Ref x, Ref relative, Ref run);
 /// x with the digits of `format`, whatever its size.

@@ -87,7 +87,13 @@ Ref Noise::held(Ref result, Scalar format) {
 Ref Noise::correctly_rounded(Ref result, Scalar format, Ref is_exact) {
   if (kind_ != RunKind::noisy) return held(result, format);
   const Ref relative = graph_.select(is_exact, graph_.real(0), graph_.real(allowance_of_ulp(format)));
-  return errors::jittered(graph_, result, relative, run_);
+  return errors::jittered(graph_, result, relative, run_for(result, format));
+}
+
+/// Doubles that differ only in the bits which a key leaves out are different values to a kernel. So those bits count
+/// too, where they do not depend on the plan.
+Ref Noise::run_for(Ref key, Scalar format) {
+  return format == Scalar::f64 && key->real && !key->wobbles ? errors::keyed(graph_, run_, key) : run_;
 }
 
 Ref Noise::approximated(Ref result, Ref argument, const Accuracy& accuracy, Scalar format) {
@@ -98,8 +104,9 @@ Ref Noise::approximated(Ref result, Ref argument, const Accuracy& accuracy, Scal
   const Ref relative = growing(accuracy.ulp * allowance_of_ulp(format), accuracy.ulp_per_x * allowance_of_ulp(format));
   const Ref absolute = accuracy.absolute == 0 ? nullptr : growing(2 * accuracy.absolute, 2 * accuracy.absolute_per_x);
   if (kind_ == RunKind::noisy) {
-    const Ref jittered = errors::jittered(graph_, result, relative, run_);
-    return absolute == nullptr ? jittered : moved(jittered, argument, absolute);
+    const Ref jittered =
+        errors::jittered(graph_, result, relative, run_for(result->wobbles ? argument : result, format));
+    return absolute == nullptr ? jittered : moved(jittered, argument, absolute, format);
   }
   // Twice the deviation of a rounding run is allowed, so leaning by a quarter of the allowance gives the limit itself.
   const Ref direction = graph_.subtract(is_run(runs::leaning_up), is_run(runs::leaning_down));
@@ -110,14 +117,15 @@ Ref Noise::approximated(Ref result, Ref argument, const Accuracy& accuracy, Scal
 }
 
 /// `result` moved by an absolute allowance. An infinite result stays what it is.
-Ref Noise::moved(Ref result, Ref second_key, Ref allowance) {
+Ref Noise::moved(Ref result, Ref second_key, Ref allowance, Scalar format) {
   const Ref finite = graph_.min(allowance, graph_.real(std::numeric_limits<double>::max() / 2));
-  return graph_.add(result, graph_.multiply(errors::shake(graph_, result, second_key, run_), finite));
+  return graph_.add(result,
+                    graph_.multiply(errors::shake(graph_, result, second_key, run_for(result, format)), finite));
 }
 
 Ref Noise::addition(Ref node, Scalar format) {
   if (kind_ == RunKind::noisy && sums_.has_order(node))
-    return moved(partial_sum(node, node, format), node->args[1], sums_.allowance(node, format));
+    return moved(partial_sum(node, node, format), node->args[1], sums_.allowance(node, format), format);
   const Ref result = graph_.rebuild(node, values_of_arguments(node, format));
   return correctly_rounded(kind_ == RunKind::rounding ? fused(node, result, format) : result, format,
                            is_exact(graph_, model_.facts, node, format));
@@ -155,7 +163,7 @@ Ref Noise::fused(Ref node, Ref unfused, Scalar format) {
 Ref Noise::sum(Ref node, Scalar format) {
   const Ref total = bare_sum(node, format);
   // Equal sums of other terms do not err equally.
-  if (kind_ == RunKind::noisy) return moved(total, first_term(graph_, node), sums_.allowance(node, format));
+  if (kind_ == RunKind::noisy) return moved(total, first_term(graph_, node), sums_.allowance(node, format), format);
   // It is not rounded term by term: a serial sum of 2^26 floats stalls, which would excuse losing half of them.
   const Ref rounded = errors::rounded(graph_, total, run_, format);
   if (kind_ == RunKind::rounding) return rounded;
@@ -221,7 +229,7 @@ Ref Noise::loop(Ref node, Scalar format) {
 Ref Noise::stored(Ref value, const Contents& buffer, Scalar format) {
   if (buffer.step > 0) {
     const Ref step = graph_.real(buffer.step);
-    const Ref shaken = kind_ == RunKind::noisy ? moved(value, value, step) : value;
+    const Ref shaken = kind_ == RunKind::noisy ? moved(value, value, step, format) : value;
     return graph_.multiply(graph_.apply("rint", {graph_.apply("/", {shaken, step})}), step);
   }
   const Scalar type = buffer.stored_as.value_or(format);

@@ -3,16 +3,11 @@
 #include <map>
 
 #include "check/allowance/accuracy.hpp"
+#include "check/allowance/kernel_model.hpp"
 #include "check/allowance/run.hpp"
 #include "check/allowance/sums.hpp"
 
 namespace clrun {
-
-/// What is known about the kernel behind a claim. It makes no nodes, so it may outlive a Graph::Scratch.
-struct KernelModel {
-  Precision precision;
-  Facts facts;
-};
 
 /// Rewrites a reference into some of its runs. This is stochastic arithmetic, applied to the reference in place of the
 /// kernel. Unlike intervals it knows that two uses of a value share its error, so an error that shrinks does shrink.
@@ -23,6 +18,8 @@ struct KernelModel {
 ///
 /// A sum is moved once, by its rule, so that a matrix product stays one. A run is made of ordinary nodes, and is
 /// planned and evaluated like the reference, with faults ignored.
+///
+/// least_allowance() must never exceed what these runs allow, so a rule that changes here may have to change there.
 class Noise {
  public:
   /// `run` is the number of the run, which is of that `kind`.
@@ -57,7 +54,8 @@ class Noise {
   Ref bare_sum(Ref node, Scalar format);
   Ref product(Ref node, Scalar format);
   Ref loop(Ref node, Scalar format);
-  Ref moved(Ref result, Ref second_key, Ref allowance);
+  Ref moved(Ref result, Ref second_key, Ref allowance, Scalar format);
+  Ref run_for(Ref key, Scalar format);
   Ref is_run(int number) { return graph_.equal(run_, graph_.integer(number)); }
 
   Ref derive_outcome(Ref node, Scalar format);

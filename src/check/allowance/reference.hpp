@@ -32,6 +32,8 @@ class Reference {
   virtual double cost_of_run(size_t positions) = 0;
   /// The operations of one run that it takes whatever the positions are.
   [[nodiscard]] virtual double fixed_cost() const { return 0; }
+  /// How many runs may be taken at once.
+  [[nodiscard]] virtual double most_runs_at_once() const { return runs::further.count; }
   /// For each lane, what would be wanted if an input held zeros.
   virtual Refs without(const Contents& input) = 0;
 

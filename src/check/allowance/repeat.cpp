@@ -116,7 +116,12 @@ class RepeatedReference : public Reference {
 
   [[nodiscard]] double fixed_cost() const override {
     constexpr double noise_costs = 4;
-    return noise_costs * step_cost_ * static_cast<double>(steps_);
+    return (noise_costs * step_cost_ + static_cast<double>(state_->layout.values())) * static_cast<double>(steps_);
+  }
+
+  [[nodiscard]] double most_runs_at_once() const override {
+    constexpr double most_bytes = 1 << 22;
+    return std::clamp<double>(most_bytes / static_cast<double>(state_->layout.bytes() + 1), 1, runs::further.count);
   }
 
   Refs without(const Contents& input) override {

@@ -9,7 +9,7 @@ Sides sides_of(Graph& graph, const Claim& claim, size_t lane, bool stated, Scala
   if (right.node->real && !left.node->real && (!claim.target || stated))
     sides.got = graph.to_real(left.node, left.type);
   if (!claim.target) {
-    if (sides.is_real()) sides.type = precision;
+    if (sides.is_real()) sides.type = stated ? precision : Scalar::f64;
     return sides;
   }
 

@@ -9,7 +9,7 @@ struct Sides {
   Ref got;
   /// The reference as the target would take it: truncated, wrapped or saturated, but not yet rounded.
   Ref want;
-  /// The type that `got` is stored in. A real that the check computes is taken to have the kernel's precision.
+  /// The type that `got` is stored in. A real that the check computes is not stored, and so is a double.
   Scalar type;
   /// The type of an integer `want`. A ulong may be too large for a signed target, though it has the same bits.
   Scalar want_type;
@@ -19,7 +19,8 @@ struct Sides {
   [[nodiscard]] bool is_real() const { return got->real; }
 };
 
-/// With `stated`, a tolerance is about the reference itself, and not about the integer that it would be cut to.
+/// With `stated`, a tolerance is about the reference itself, and not about the integer that it would be cut to; and a
+/// computed left side counts its ulp in `precision`.
 Sides sides_of(Graph& graph, const Claim& claim, size_t lane, bool stated, Scalar precision);
 
 }  // namespace clrun

@@ -3,8 +3,9 @@
 #include <map>
 #include <optional>
 
-#include "base/bitmap.hpp"
 #include "check/compare/sieve.hpp"
+#include "check/compare/slack.hpp"
+#include "check/compare/undecided.hpp"
 
 namespace clrun {
 
@@ -23,20 +24,14 @@ struct Findings {
   }
 };
 
-/// One value of a claim, looked at closely.
-struct Sample {
-  Number got, want;
-  /// What passes. Unless the value had runs of its own, that is estimated from the survey.
-  double low, high;
-
-  [[nodiscard]] bool accepts(double value) const { return value >= low && value <= high; }
-};
-
-/// Compares the two sides of a claim at every position. Values that the sieve leaves in doubt go to the judge.
+/// Compares the two sides of a claim at every position.
+///
+/// The sieve passes most values. The doubts that it leaves are *near* if they are about as far off as rounding takes
+/// some values of the survey, and otherwise *far*. Far ones get their runs first, a few at a time, because they show
+/// soonest that the check fails. From then on the judge may leave out costly runs.
 class Comparison {
  public:
-  Comparison(Planner& planner, const Claim& claim, KernelModel& model, Reference& reference,
-             std::vector<Tolerance> tolerances, double outliers);
+  explicit Comparison(const Subject& subject);
 
   Findings run();
   /// Whether run() would pass, at a guess that never says so wrongly. It stops at the first sign that it would not.
@@ -45,51 +40,38 @@ class Comparison {
   // After run():
   const Survey& survey();
   [[nodiscard]] const Bitmap& wrong() const { return wrong_; }
-  Sample sample(size_t value);
-  bool is_unwritten(size_t value);
-  /// The values of any nodes at one position.
-  std::vector<Cell> evaluate_at(size_t position, const Refs& nodes);
-
+  /// The first few wrong values that had runs, by their numbers.
+  [[nodiscard]] const std::map<size_t, std::pair<Doubt, Ruling>>& first_wrong() const { return first_wrong_; }
   [[nodiscard]] const Subject& subject() const { return subject_; }
-  [[nodiscard]] const Claim& claim() const { return subject_.claim; }
-  [[nodiscard]] Graph& graph() const { return subject_.planner.graph; }
-  [[nodiscard]] const Gauge& gauge(size_t lane) const { return judge_.gauges[lane]; }
-  [[nodiscard]] size_t lanes() const { return tolerances_.size(); }
-  [[nodiscard]] bool is_derived() const { return !tolerances_[0].is_stated(); }
+  [[nodiscard]] const LaneAllowance& allowance(size_t lane) const { return judge_.allowances[lane]; }
+  [[nodiscard]] bool where_is_uncertain() const { return slack_.surely_compared() != subject_.claim.where; }
 
  private:
-  void compare_all();
+  void compare_all(bool stops_at_failure);
   void take(Sifted sifted);
-  void leave_out_uncertain(std::vector<Doubt>& doubts);
-  void give_benefit_of_doubt(std::vector<Doubt>& doubts);
   void sort_out(const std::vector<Doubt>& doubts);
-  void hear_pending();
-  void hear(std::span<const Doubt> doubts);
-  void condemn(const Doubt& doubt);
-  void count_undecided();
-  void mark_too_wide();
-  void mark_undecided(size_t value);
+  void judge_far_doubts();
+  void judge_near_doubts();
+  void judge(std::span<const Doubt> doubts);
+  void mark_wrong(const Doubt& doubt);
+  void summarise();
+  /// How many more values may be wrong without the check surely failing. Negative if it has.
   [[nodiscard]] int64_t excused() const;
-  std::vector<Cell> values_of(std::span<const Doubt> doubts, const std::function<Refs(size_t lane)>& outputs);
+  [[nodiscard]] bool has_failed() const { return excused() < 0; }
 
-  std::vector<Tolerance> tolerances_;
-  KernelModel& model_;
-  Subject subject_;
-  double outliers_;
-  bool only_whether_ = false;
+  const Subject& subject_;
+  Slack slack_;
   Judge judge_;
   double sieve_cost_ = 0;
   std::optional<Survey> survey_;
-  std::optional<Program> sampler_;
 
   Findings findings_;
   Bitmap wrong_;
-  std::optional<Bitmap> undecided_;
-  /// Doubts that wait for their runs: those that are about as far off as rounding takes some values, and the others.
-  std::vector<Doubt> near_, far_;
-  /// The check has failed, and the far doubts that were heard were wrong. The rest are then taken to be, with no run.
+  Undecided undecided_;
+  std::vector<Doubt> near_, far_;  ///< Those that wait for their runs.
+  /// Far doubts are taken to be wrong with no run: the check has failed, and those that had runs were wrong.
   bool far_is_wrong_ = false;
-  std::map<size_t, Ruling> first_wrong_;
+  std::map<size_t, std::pair<Doubt, Ruling>> first_wrong_;
 };
 
 }  // namespace clrun

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "check/compare/gauge.hpp"
+#include "check/compare/lane_allowance.hpp"
 
 namespace clrun {
 
@@ -17,12 +17,14 @@ class Judge {
   /// How many positions can have all their runs for `budget` operations.
   size_t affordable(double budget);
 
-  [[nodiscard]] const Gauge& gauge_of(const Doubt& doubt) const { return gauges[doubt.value % gauges.size()]; }
+  [[nodiscard]] const LaneAllowance& allowance_of(const Doubt& doubt) const {
+    return allowances[doubt.value % allowances.size()];
+  }
 
-  std::vector<Gauge> gauges;
+  std::vector<LaneAllowance> allowances;
 
  private:
-  class Hearing;
+  class Lot;
 
   Planner& planner_;
   const Space& space_;

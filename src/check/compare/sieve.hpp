@@ -1,6 +1,7 @@
 #pragma once
 
-#include "check/compare/survey.hpp"
+#include "check/compare/doubt.hpp"
+#include "check/compare/subject.hpp"
 
 namespace clrun {
 

@@ -73,17 +73,19 @@ Ref size_of_terms(Graph& graph, Ref node, int depth = 0) {
 
 class Surveyor {
  public:
-  Surveyor(const Subject& subject, Judge& judge)
-      : subject_(subject), graph_(subject.planner.graph), judge_(judge), lanes_(subject.reference.lanes) {}
+  Surveyor(const Subject& subject, Ref surely_compared, Judge& judge)
+      : subject_(subject),
+        surely_compared_(surely_compared),
+        graph_(subject.planner.graph),
+        judge_(judge),
+        lanes_(subject.reference.lanes) {}
 
-  Survey take(double budget) {
-    const bool derived = !subject_.tolerances[0].is_stated();
-    const size_t affordable =
-        derived && !subject_.reference.behaviour.is_exact ? judge_.affordable(budget) : largest_sample;
-    choose_positions(subject_, std::clamp(affordable, smallest_sample, largest_sample), survey_);
+  Survey take(size_t positions, double budget) {
+    const bool derived = subject_.is_derived();
+    choose_positions(subject_, positions, survey_);
     read_wanted_values();
     survey_.rulings = derived ? judge_.measure(survey_.values, budget) : stated_rulings();
-    for (const Gauge& gauge : judge_.gauges) survey_.yardsticks.push_back(gauge.typical);
+    for (const LaneAllowance& allowance : judge_.allowances) survey_.yardsticks.push_back(allowance.typical);
     find_undecided();
     // A lone sum is small if its terms happen to cancel, and a residual always is.
     const bool says_little = !subject_.claim.target || survey_.positions.size() < few_values;
@@ -116,8 +118,8 @@ class Surveyor {
       survey_.values.push_back(
           {survey_.positions[i / lanes_.size()] * lanes_.size() + i % lanes_.size(), wants[i], wants[i]});
     for (size_t lane = 0; lane < lanes_.size(); ++lane) {
-      Gauge& gauge = judge_.gauges[lane];
-      gauge.typical = typical_in_lane(wants, lane, [&](Cell want) { return gauge.wanted(want); });
+      LaneAllowance& allowance = judge_.allowances[lane];
+      allowance.typical = typical_in_lane(wants, lane, [&](Cell want) { return allowance.wanted(want); });
     }
   }
 
@@ -125,7 +127,7 @@ class Surveyor {
     std::vector<Ruling> rulings;
     for (const Cell cell : sample([&](size_t lane) { return subject_.tolerances[lane].width(graph_, lanes_[lane]); })) {
       const Doubt& value = survey_.values[rulings.size()];
-      const double want = judge_.gauge_of(value).wanted(value.want);
+      const double want = judge_.allowance_of(value).wanted(value.want);
       const double width = std::isfinite(want) ? real_of(cell) : 0;
       rulings.push_back({true, false, want - width, want + width, width, width});
     }
@@ -142,17 +144,15 @@ class Surveyor {
     for (size_t lane = 0; lane < lanes_.size(); ++lane) {
       double& yardstick = survey_.yardsticks[lane];
       yardstick = std::max(yardstick, typical_in_lane(sizes, lane, real_of));
-      if (yardstick == 0) yardstick = INFINITY;
     }
   }
 
   void find_undecided() {
     std::vector<Cell> sure(survey_.values.size(), 1);
-    if (subject_.surely_compared != subject_.claim.where)
-      sure = sample([&](size_t) { return subject_.surely_compared; });
+    if (surely_compared_ != subject_.claim.where) sure = sample([&](size_t) { return surely_compared_; });
     survey_.undecided.clear();
     for (size_t i = 0; i < survey_.values.size(); ++i) {
-      const double want = judge_.gauge_of(survey_.values[i]).wanted(survey_.values[i].want);
+      const double want = judge_.allowance_of(survey_.values[i]).wanted(survey_.values[i].want);
       survey_.undecided.push_back(sure[i] == 0 ||
                                   survey_.is_too_wide(i % lanes_.size(), want, survey_.rulings[i].width));
     }
@@ -163,7 +163,7 @@ class Surveyor {
     for (size_t i = 0; i < survey_.values.size(); ++i) {
       const Ruling& ruling = survey_.rulings[i];
       if (std::isfinite(ruling.width)) survey_.largest_allowance = std::max(survey_.largest_allowance, ruling.width);
-      const double scale = judge_.gauge_of(survey_.values[i]).scale(survey_.values[i].want);
+      const double scale = judge_.allowance_of(survey_.values[i]).scale(survey_.values[i].want);
       if (scale > 0) relative[i % lanes_.size()].push_back(ruling.rounding / scale);
     }
     for (size_t lane = 0; lane < lanes_.size(); ++lane) {
@@ -176,6 +176,7 @@ class Surveyor {
   }
 
   const Subject& subject_;
+  Ref surely_compared_;
   Graph& graph_;
   Judge& judge_;
   const std::vector<Sides>& lanes_;
@@ -186,15 +187,26 @@ class Surveyor {
 
 bool Survey::is_too_wide(size_t lane, double want, double width) const {
   if (!std::isfinite(want)) return width > 0;
-  return width > widest_decided * std::max(yardsticks[lane], std::fabs(want));
+  const double scale = std::max(yardsticks[lane], std::fabs(want));
+  return scale > 0 && width > widest_decided * scale;
 }
 
 bool Survey::is_mostly_undecided() const {
   return 2 * static_cast<size_t>(std::ranges::count(undecided, true)) > undecided.size();
 }
 
-Survey take_survey(const Subject& subject, Judge& judge, double budget) {
-  return Surveyor(subject, judge).take(budget);
+Survey take_survey(const Subject& subject, Ref surely_compared, Judge& judge, double budget) {
+  const bool has_runs = subject.is_derived() && !subject.reference.behaviour.is_exact;
+  const size_t positions =
+      has_runs ? std::clamp(judge.affordable(budget), smallest_sample, largest_sample) : largest_sample;
+  Survey survey = Surveyor(subject, surely_compared, judge).take(positions, budget);
+  // If some values are undecided, it is worth a moment to count them all.
+  constexpr double work_of_a_moment = 1 << 28;
+  const size_t all = subject.claim.space.size();
+  if (!has_runs || survey.is_complete || std::ranges::count(survey.undecided, true) == 0 ||
+      subject.reference.fixed_cost() * runs::noisy.count > work_of_a_moment || judge.affordable(work_of_a_moment) < all)
+    return survey;
+  return Surveyor(subject, surely_compared, judge).take(all, INFINITY);
 }
 
 }  // namespace clrun

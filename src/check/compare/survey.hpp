@@ -1,7 +1,7 @@
 #pragma once
 
 #include "check/compare/judge.hpp"
-#include "check/compare/tolerance.hpp"
+#include "check/compare/subject.hpp"
 
 namespace clrun {
 
@@ -14,9 +14,9 @@ struct Survey {
   std::vector<Ruling> rulings;
   bool is_complete = false;  ///< The sample is all that the check compares.
 
-  /// For each lane: what a value's width is held against, if the value itself is smaller. Infinite if nothing says.
+  /// For each lane: what a value's width is held against, if the value itself is smaller. 0 if nothing says.
   std::vector<double> yardsticks;
-  /// For each lane: the most that rounding is allowed, as a part of Gauge::scale.
+  /// For each lane: the most that rounding is allowed, as a part of LaneAllowance::scale.
   std::vector<double> usual_allowances;
   /// The median of that.
   std::vector<double> median_allowances;
@@ -28,17 +28,8 @@ struct Survey {
   [[nodiscard]] bool is_mostly_undecided() const;
 };
 
-/// What a survey is of.
-struct Subject {
-  Planner& planner;
-  const Claim& claim;
-  Reference& reference;
-  std::span<const Tolerance> tolerances;
-  Ref surely_compared;  ///< Where "where" holds however it is rounded.
-};
-
-/// It also sets the typical size in each of the judge's gauges. `budget` is a rough count of operations.
-Survey take_survey(const Subject& subject, Judge& judge, double budget);
+/// It also sets the typical size in each of the judge's allowances. `budget` is a rough count of operations.
+Survey take_survey(const Subject& subject, Ref surely_compared, Judge& judge, double budget);
 
 /// The widest allowance that leaves a value decided, as a part of its size or a typical one.
 constexpr double widest_decided = 0.1;

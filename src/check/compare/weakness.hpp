@@ -5,6 +5,9 @@
 // What a check that has passed does not prove.
 namespace clrun {
 
+/// The loads of what the kernel is to get right: those on the left, or failing that on the right.
+Refs results_in(const Claim& claim);
+
 /// Why an assignment or an equation would also pass a kernel that is plainly wrong, and what to do about it. Empty if
 /// it would not.
 std::string weakness_of(Comparison& comparison, const Findings& findings);
@@ -15,9 +18,6 @@ struct Inputs {
   Names read;
   Names idle;
 };
-Inputs inputs_of(Comparison& comparison);
-
-/// The most terms of any sum in the reference that is allowed more than a typical one of them, or 0.
-uint64_t longest_blind_sum(Comparison& comparison, KernelModel& model);
+Inputs inputs_of(Comparison& comparison, const Findings& findings);
 
 }  // namespace clrun

@@ -12,19 +12,19 @@ constexpr size_t most_inputs = 9;
 /// reduction the first term stands.
 class Reads {
  public:
-  Reads(Comparison& comparison, size_t position) : comparison_(comparison), position_(position) {}
+  Reads(Failure& failure, size_t position) : failure_(failure), position_(position) {}
 
   void visit(Ref node) {
     if (!seen_.insert(node).second || loads.size() > most_inputs || node->op == Op::loop) return;
     if (node->op == Op::reduce || node->op == Op::nth) {
       const Reduction over = Reduction::of(node);
-      const std::vector<Cell> ends = comparison_.evaluate_at(position_, {over.first, over.end});
-      Replacements first_term{{over.variable, comparison_.graph().integer(ends[0])}};
-      if (ends[0] < ends[1]) visit(substitute(comparison_.graph(), over.body, first_term));
+      const std::vector<Cell> ends = failure_.evaluate_at(position_, {over.first, over.end});
+      Replacements first_term{{over.variable, failure_.graph().integer(ends[0])}};
+      if (ends[0] < ends[1]) visit(substitute(failure_.graph(), over.body, first_term));
       partial |= ends[0] + 1 < ends[1];
     } else if (node->is(Role::select)) {
       visit(node->args[0]);
-      visit(node->args[comparison_.evaluate_at(position_, {node->args[0]})[0] != 0 ? 1 : 2]);
+      visit(node->args[failure_.evaluate_at(position_, {node->args[0]})[0] != 0 ? 1 : 2]);
     } else if (node->op == Op::load) {
       visit(node->args[0]);
       loads.push_back(node);
@@ -40,7 +40,7 @@ class Reads {
   bool partial = false;
 
  private:
-  Comparison& comparison_;
+  Failure& failure_;
   size_t position_;
   std::unordered_set<Ref> seen_;
 };
@@ -52,8 +52,8 @@ struct Loaded {
   size_t leaf;
 };
 
-Loaded load_at(Comparison& comparison, size_t position, Ref load) {
-  const std::vector<Cell> cells = comparison.evaluate_at(position, {load, load->args[0], load->args[1]});
+Loaded load_at(Failure& failure, size_t position, Ref load) {
+  const std::vector<Cell> cells = failure.evaluate_at(position, {load, load->args[0], load->args[1]});
   const Layout& layout = load->contents->layout;
   const auto index = static_cast<size_t>(cells[1]);
   const auto leaf = static_cast<size_t>(cells[2]);
@@ -63,13 +63,13 @@ Loaded load_at(Comparison& comparison, size_t position, Ref load) {
           leaf};
 }
 
-std::string element_text(Comparison& comparison, size_t position, size_t lane) {
-  const Claim& claim = comparison.claim();
-  if (claim.target) return load_at(comparison, position, claim.left[lane].node).element;
+std::string element_text(Failure& failure, size_t position, size_t lane) {
+  const Claim& claim = failure.claim;
+  if (claim.target) return load_at(failure, position, claim.left[lane].node).element;
   Names parts;
   for (const Claim::Index& index : claim.indices)
-    parts.push_back(fmt::format("{} = {}", index.name, comparison.evaluate_at(position, {index.value})[0]));
-  if (comparison.lanes() > 1) parts.push_back(fmt::format("lane {}", lane));
+    parts.push_back(fmt::format("{} = {}", index.name, failure.evaluate_at(position, {index.value})[0]));
+  if (failure.lanes() > 1) parts.push_back(fmt::format("lane {}", lane));
   return parts.empty() ? "the value" : "at " + join(parts);
 }
 
@@ -100,15 +100,15 @@ std::string allowance_text(const Sample& sample, const Tolerance& tolerance) {
 }
 
 /// The comparison that makes a condition false at a position, as "0.02 < 0.01". Empty if no one plainly does.
-std::string failed_comparison(Comparison& comparison, size_t position, Ref condition) {
-  const auto value = [&](Ref node) { return comparison.evaluate_at(position, {node})[0]; };
+std::string failed_comparison(Failure& failure, size_t position, Ref condition) {
+  const auto value = [&](Ref node) { return failure.evaluate_at(position, {node})[0]; };
   if (condition->is(Role::bit_and))
-    return failed_comparison(comparison, position, condition->args[value(condition->args[0]) == 0 ? 0 : 1]);
+    return failed_comparison(failure, position, condition->args[value(condition->args[0]) == 0 ? 0 : 1]);
   if (condition->is(Role::select))
-    return failed_comparison(comparison, position, condition->args[value(condition->args[0]) != 0 ? 1 : 2]);
+    return failed_comparison(failure, position, condition->args[value(condition->args[0]) != 0 ? 1 : 2]);
   if (condition->is(Role::bit_or)) {
-    Names both{failed_comparison(comparison, position, condition->args[0]),
-               failed_comparison(comparison, position, condition->args[1])};
+    Names both{failed_comparison(failure, position, condition->args[0]),
+               failed_comparison(failure, position, condition->args[1])};
     std::erase(both, "");
     return join(both, " || ");
   }
@@ -132,31 +132,31 @@ std::string failed_comparison(Comparison& comparison, size_t position, Ref condi
 
 }  // namespace
 
-Mismatch describe_mismatch(Comparison& comparison, size_t value) {
-  const Claim& claim = comparison.claim();
-  const size_t position = value / comparison.lanes();
-  const size_t lane = value % comparison.lanes();
-  const Sample sample = comparison.sample(value);
-  Mismatch mismatch{element_text(comparison, position, lane),
+Mismatch describe_mismatch(Failure& failure, size_t value) {
+  const Claim& claim = failure.claim;
+  const size_t position = value / failure.lanes();
+  const size_t lane = value % failure.lanes();
+  const Sample sample = failure.sample(value);
+  Mismatch mismatch{element_text(failure, position, lane),
                     sample.got.text(),
                     sample.want.text(),
-                    allowance_text(sample, comparison.subject().tolerances[lane]),
+                    allowance_text(sample, failure.subject.tolerances[lane]),
                     {}};
   if (claim.right.empty()) {
-    const std::string sides = failed_comparison(comparison, position, claim.left[lane].node);
+    const std::string sides = failed_comparison(failure, position, claim.left[lane].node);
     mismatch = {mismatch.element, "false", "true", sides.empty() ? "" : "(" + sides + " does not hold)", {}};
   }
-  if (comparison.is_unwritten(value)) mismatch.got.clear();
+  if (failure.is_unwritten(value)) mismatch.got.clear();
   if (claim.target && info(sample.want.type).kind == 'i' &&
       wrap(sample.want.cell, sample.want.type) != sample.want.cell) {
     mismatch.wanted += fmt::format(" (which does not fit in {})", info(sample.want.type).name);
   }
 
-  Reads reads(comparison, position);
+  Reads reads(failure, position);
   if (!claim.target) reads.visit(claim.left[lane].node);
   if (!claim.right.empty()) reads.visit(claim.right[lane].node);
   for (const Ref load : std::span(reads.loads).first(std::min(most_inputs, reads.loads.size()))) {
-    const Loaded loaded = load_at(comparison, position, load);
+    const Loaded loaded = load_at(failure, position, load);
     const bool is_also_a_result = !load->contents->is_result && std::ranges::any_of(reads.loads, [&](Ref other) {
       return other->contents->is_result && other->contents->name == load->contents->name;
     });
@@ -168,13 +168,13 @@ Mismatch describe_mismatch(Comparison& comparison, size_t value) {
   return mismatch;
 }
 
-Names note_changed_inputs(Comparison& comparison, size_t value, const Scope& scope) {
-  const Claim& claim = comparison.claim();
+Names note_changed_inputs(Failure& failure, size_t value, const Scope& scope) {
+  const Claim& claim = failure.claim;
   if (claim.right.empty()) return {};
-  Graph& graph = comparison.graph();
-  const size_t position = value / comparison.lanes();
-  const Ref want = comparison.subject().reference.lanes[value % comparison.lanes()].want;
-  Reads reads(comparison, position);
+  Graph& graph = failure.graph();
+  const size_t position = value / failure.lanes();
+  const Ref want = failure.subject.reference.lanes[value % failure.lanes()].want;
+  Reads reads(failure, position);
   reads.visit(want);
 
   // A buffer on the left is meant to change.
@@ -187,8 +187,8 @@ Names note_changed_inputs(Comparison& comparison, size_t value, const Scope& sco
     for (const Ref node : nodes_under({want})) {
       if (node->contents == before) later[node] = graph.load(after, node->args[0], node->args[1]);
     }
-    const Sample sample = comparison.sample(value);
-    const Number instead{sample.want.type, comparison.evaluate_at(position, {substitute(graph, want, later)})[0]};
+    const Sample sample = failure.sample(value);
+    const Number instead{sample.want.type, failure.evaluate_at(position, {substitute(graph, want, later)})[0]};
     return std::fabs(instead.as_real() - sample.got.as_real()) <= sample.high - sample.low;
   };
 
@@ -198,7 +198,7 @@ Names note_changed_inputs(Comparison& comparison, size_t value, const Scope& sco
     if (contains(passed_over, name)) continue;
     const ContentsPtr after = scope.contents(name, Moment::after);
     if (after == load->contents) continue;
-    const Loaded before = load_at(comparison, position, load);
+    const Loaded before = load_at(failure, position, load);
     const Number now = after->layout.read(after->focus(before.index, 1), before.leaf);
     if (now == before.value) continue;
     passed_over.push_back(name);

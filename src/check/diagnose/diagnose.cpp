@@ -9,13 +9,13 @@ namespace {
 
 constexpr size_t most_samples = 48;
 
-WrongValues samples_of(Comparison& comparison, const Findings& findings) {
-  const Bitmap& wrong = comparison.wrong();
-  const size_t stride = findings.wrong <= most_samples ? 1 : (wrong.size() / most_samples) | 1U;
+WrongValues samples_of(Failure& failure) {
+  const Bitmap& wrong = failure.wrong;
+  const size_t stride = failure.findings.wrong <= most_samples ? 1 : (wrong.size() / most_samples) | 1U;
   WrongValues samples;
   for (size_t value = wrong.next(0); value < wrong.size(); value = wrong.next(value + stride)) {
-    if (findings.unwritten == 0 || !comparison.is_unwritten(value))
-      samples.emplace_back(value, comparison.sample(value));
+    if (failure.findings.unwritten == 0 || !failure.is_unwritten(value))
+      samples.emplace_back(value, failure.sample(value));
   }
   return samples;
 }
@@ -29,10 +29,10 @@ std::string left_unchanged(const Claim& claim, const Scope& scope) {
                      after.name);
 }
 
-std::string all_zeros(const Findings& findings, const WrongValues& samples) {
+std::string all_zeros(const Failure& failure, const WrongValues& samples) {
   const auto is_zero = [](const auto& entry) { return entry.second.got.as_real() == 0; };
-  return findings.wrong >= 4 && 10 * findings.wrong >= 9 * findings.compared && findings.unwritten == 0 &&
-                 std::ranges::all_of(samples, is_zero)
+  return failure.findings.wrong >= 4 && 10 * failure.findings.wrong >= 9 * failure.findings.compared &&
+                 failure.findings.unwritten == 0 && std::ranges::all_of(samples, is_zero)
              ? "the result is all zeros: look for a factor, a count or a size that is 0, or an integer division"
              : "";
 }
@@ -44,23 +44,23 @@ Shape extents_of(const Claim& claim) {
   return whole_target ? claim.target->contents->layout.shape() : claim.space.shape();
 }
 
-std::string diagnose(Comparison& comparison, const Findings& findings, const Circumstances& circumstances) {
-  if (findings.unwritten == findings.compared)
+std::string diagnose(Failure& failure, const Circumstances& circumstances) {
+  if (failure.findings.unwritten == failure.findings.compared)
     return "nothing was written: check the global size, the bounds test and the order of the arguments";
-  const auto places = [&] { return diagnose_places(comparison, findings, circumstances.items); };
-  if (comparison.claim().right.empty()) return places();
-  const WrongValues samples = samples_of(comparison, findings);
+  const auto places = [&] { return diagnose_places(failure, circumstances.items); };
+  if (failure.claim.right.empty()) return places();
+  const WrongValues samples = samples_of(failure);
   // What the values are says more than where they are: a shifted result is also wrong everywhere but at its edge. But
   // rounding keeps to no place.
   const std::initializer_list<std::function<std::string()>> patterns{
-      [&] { return left_unchanged(comparison.claim(), circumstances.scope); },
-      [&] { return all_zeros(findings, samples); }, [&] { return diagnose_values(comparison, findings, samples); },
+      [&] { return left_unchanged(failure.claim, circumstances.scope); }, [&] { return all_zeros(failure, samples); },
+      [&] { return diagnose_values(failure, samples); },
       [&] {
-        const std::string term = circumstances.repeats ? "" : diagnose_terms(comparison, samples);
+        const std::string term = circumstances.repeats ? "" : diagnose_terms(failure, samples);
         const std::string place = places();
         return term.empty() || place.empty() ? term + place : place + "; there " + term;
       },
-      [&] { return diagnose_near_miss(comparison, findings, samples); }};
+      [&] { return diagnose_near_miss(failure, samples); }};
   for (const auto& pattern : patterns) {
     if (std::string found = pattern(); !found.empty()) return found;
   }

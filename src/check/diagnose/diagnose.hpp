@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "check/compare/comparison.hpp"
+#include "check/diagnose/failure.hpp"
 #include "check/diagnose/work_items.hpp"
 
 namespace clrun {
@@ -18,7 +18,7 @@ struct Circumstances {
 using WrongValues = std::vector<std::pair<size_t, Sample>>;
 
 /// Names the pattern of a failure in one line, or says nothing if none fits closely.
-std::string diagnose(Comparison& comparison, const Findings& findings, const Circumstances& circumstances);
+std::string diagnose(Failure& failure, const Circumstances& circumstances);
 
 /// The extents that a claim's positions are laid out in: those of its target, if it walks through that in order.
 Shape extents_of(const Claim& claim);
@@ -26,12 +26,12 @@ Shape extents_of(const Claim& claim);
 // The families of patterns.
 
 /// What the wrong values are: shifted, transposed, scaled, overflowed.
-std::string diagnose_values(Comparison& comparison, const Findings& findings, const WrongValues& samples);
+std::string diagnose_values(Failure& failure, const WrongValues& samples);
 /// Which part of the reference they lack.
-std::string diagnose_terms(Comparison& comparison, const WrongValues& samples);
+std::string diagnose_terms(Failure& failure, const WrongValues& samples);
 /// Which elements are wrong: the tail, the border, one item of each group, one lane.
-std::string diagnose_places(const Comparison& comparison, const Findings& findings, const WorkItems& items);
+std::string diagnose_places(const Failure& failure, const WorkItems& items);
 /// Whether they look like rounding that the reference does not show, and which tolerance would then pass.
-std::string diagnose_near_miss(Comparison& comparison, const Findings& findings, const WrongValues& samples);
+std::string diagnose_near_miss(Failure& failure, const WrongValues& samples);
 
 }  // namespace clrun

@@ -16,8 +16,8 @@ std::vector<double> wrong_fractions(const Comparison& comparison, const Shape& e
   std::vector<double> fractions(tiles(extents[0], tall) * across);
   const Bitmap& wrong = comparison.wrong();
   for (size_t value = wrong.next(0); value < wrong.size();
-       value = wrong.next(value + comparison.lanes() - value % comparison.lanes())) {
-    const size_t position = value / comparison.lanes();
+       value = wrong.next(value + comparison.subject().lanes() - value % comparison.subject().lanes())) {
+    const size_t position = value / comparison.subject().lanes();
     ++fractions[position / extents[1] / tall * across + position % extents[1] / wide];
   }
   for (size_t tile = 0; tile < fractions.size(); ++tile) {
@@ -32,7 +32,7 @@ std::vector<double> wrong_fractions(const Comparison& comparison, const Shape& e
 Names text_map(const Comparison& comparison) {
   constexpr size_t most_rows = 12;
   constexpr size_t most_columns = 48;
-  const Shape extents = extents_of(comparison.claim());
+  const Shape extents = extents_of(comparison.subject().claim);
   if (extents.size() != 2 || std::min(extents[0], extents[1]) < 2) return {};
   const size_t tall = tiles(extents[0], most_rows);
   const size_t wide = tiles(extents[1], most_columns);
@@ -49,7 +49,7 @@ Names text_map(const Comparison& comparison) {
 
 Picture picture_of(const Comparison& comparison) {
   constexpr size_t longest_side = 256;
-  const Claim& claim = comparison.claim();
+  const Claim& claim = comparison.subject().claim;
   if (!claim.streams) return {};
   Contents& target = *claim.target->contents;
   if (!is_drawable(target.layout) || target.layout.count() != claim.space.size()) return {};

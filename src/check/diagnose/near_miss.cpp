@@ -25,10 +25,10 @@ struct Errors {
   }
 };
 
-Errors largest_errors(Comparison& comparison) {
-  const Subject& subject = comparison.subject();
+Errors largest_errors(Failure& failure) {
+  const Subject& subject = failure.subject;
   const Claim& claim = subject.claim;
-  Graph& graph = comparison.graph();
+  Graph& graph = failure.graph();
   Refs outputs;
   for (const Sides& sides : subject.reference.lanes) {
     const Ref error =
@@ -44,13 +44,13 @@ Errors largest_errors(Comparison& comparison) {
     if (claim.streams) claim.target->contents->focus(first, count);
     program.run(first, first + count, [&](const Block& block) {
       Errors errors;
-      for (size_t lane = 0; lane < comparison.lanes(); ++lane) {
+      for (size_t lane = 0; lane < failure.lanes(); ++lane) {
         const Cell* distances = block[2 * lane];
         const Cell* wants = block[2 * lane + 1];
         for (size_t i = 0; i < block.count; ++i) {
           const double error = real_of(distances[i]);
           const double size = std::fabs(real_of(wants[i]));
-          if (error > 0) errors.add({error / size, error / (size + comparison.gauge(lane).typical), error});
+          if (error > 0) errors.add({error / size, error / (size + failure.allowance(lane).typical), error});
         }
       }
       parts[block.thread].add(errors);
@@ -76,27 +76,27 @@ double most_terms(const Claim& claim) {
 
 }  // namespace
 
-std::string diagnose_near_miss(Comparison& comparison, const Findings& findings, const WrongValues& samples) {
-  const Reference& reference = comparison.subject().reference;
-  if (findings.unwritten > 0 || samples.empty() || !is_float(samples[0].second.got.type)) return "";
+std::string diagnose_near_miss(Failure& failure, const WrongValues& samples) {
+  const Reference& reference = failure.subject.reference;
+  if (failure.findings.unwritten > 0 || samples.empty() || !is_float(samples[0].second.got.type)) return "";
   const double unit = unit_of(std::min(reference.behaviour.format, samples[0].second.got.type));
-  const double leaning_sum = most_terms(comparison.claim()) * unit;
+  const double leaning_sum = most_terms(failure.claim) * unit;
   const double limit = std::clamp(std::max(16 * unit, leaning_sum), nearest_miss, nearest_coarse_miss);
 
   // Rounding is a little everywhere. If only some values miss, they miss by little.
   size_t barely = 0;
   for (const auto& [value, sample] : samples) {
-    const double scale = comparison.gauge(value % comparison.lanes()).scale(sample.want.cell);
+    const double scale = failure.allowance(value % failure.lanes()).scale(sample.want.cell);
     const double error = std::fabs(sample.got.as_real() - sample.want.as_real());
     if (!(error <= limit * scale)) return "";
     barely += error <= 4 * std::max(sample.high - sample.low, 4 * unit * scale) ? 1U : 0U;
   }
-  if (2 * findings.wrong < findings.compared && 2 * barely < samples.size()) return "";
-  const Errors errors = largest_errors(comparison);
+  if (2 * failure.findings.wrong < failure.findings.compared && 2 * barely < samples.size()) return "";
+  const Errors errors = largest_errors(failure);
   if (errors.scaled > limit || errors.scaled == 0) return "";
 
   double typical = 0;
-  for (size_t lane = 0; lane < comparison.lanes(); ++lane) typical = std::max(typical, comparison.gauge(lane).typical);
+  for (size_t lane = 0; lane < failure.lanes(); ++lane) typical = std::max(typical, failure.allowance(lane).typical);
   // Where terms cancel, small values have errors as large as the others', and no "rel" holds for the next seed.
   std::string tolerance = fmt::format(R"("rel": {})", suggested(errors.relative));
   if (errors.relative > 16 * errors.scaled) {
@@ -106,7 +106,7 @@ std::string diagnose_near_miss(Comparison& comparison, const Findings& findings,
             : fmt::format(R"("abs": {} with "rel": {})", suggested(errors.scaled * typical), suggested(errors.scaled));
   }
   constexpr double long_sum = 64;
-  if (comparison.is_derived() && leaning_sum > long_sum * unit && errors.scaled <= leaning_sum) {
+  if (failure.subject.is_derived() && leaning_sum > long_sum * unit && errors.scaled <= leaning_sum) {
     return fmt::format(
         "a near miss that may be rounding: a long sum can be this far off if its roundings all lean one "
         "way; {} would pass, and whole numbers are checked exactly",

@@ -8,8 +8,8 @@ namespace {
 /// The positions at which any lane is wrong.
 class Places {
  public:
-  explicit Places(const Comparison& comparison)
-      : wrong_(comparison.wrong()), lanes_(comparison.lanes()), size_(wrong_.size() / lanes_) {
+  explicit Places(const Failure& failure)
+      : wrong_(failure.wrong), lanes_(failure.lanes()), size_(wrong_.size() / lanes_) {
     each([&](size_t position) {
       first = count++ == 0 ? position : first;
       last = position;
@@ -38,14 +38,14 @@ class Places {
   size_t size_;
 };
 
-std::string one_lane(const Comparison& comparison, const Findings& findings) {
-  const Bitmap& wrong = comparison.wrong();
-  const size_t lane = wrong.next(0) % comparison.lanes();
-  if (comparison.lanes() == 1 || findings.wrong < 4 || !comparison.claim().target) return "";
+std::string one_lane(const Failure& failure) {
+  const Bitmap& wrong = failure.wrong;
+  const size_t lane = wrong.next(0) % failure.lanes();
+  if (failure.lanes() == 1 || failure.findings.wrong < 4 || !failure.claim.target) return "";
   for (size_t value = wrong.next(0); value < wrong.size(); value = wrong.next(value + 1)) {
-    if (value % comparison.lanes() != lane) return "";
+    if (value % failure.lanes() != lane) return "";
   }
-  const Type& type = comparison.claim().target->type;
+  const Type& type = failure.claim.target->type;
   return fmt::format("only one {} is wrong: {}", type.is_numeric() ? "lane" : "field", type.leaves()[lane].path);
 }
 
@@ -140,13 +140,13 @@ std::string ends(const Places& places) {
 
 }  // namespace
 
-std::string diagnose_places(const Comparison& comparison, const Findings& findings, const WorkItems& items) {
-  if (std::string lane = one_lane(comparison, findings); !lane.empty()) return lane;
-  const Places places(comparison);
-  if (places.size() < 4 || places.count == places.size() || !comparison.claim().where->is_integer(1)) return "";
-  const Shape extents = extents_of(comparison.claim());
+std::string diagnose_places(const Failure& failure, const WorkItems& items) {
+  if (std::string lane = one_lane(failure); !lane.empty()) return lane;
+  const Places places(failure);
+  if (places.size() < 4 || places.count == places.size() || !failure.claim.where->is_integer(1)) return "";
+  const Shape extents = extents_of(failure.claim);
   for (const std::string& pattern :
-       {first_row(places, extents), comparison.claim().streams ? work_groups(places, extents, items) : "",
+       {first_row(places, extents), failure.claim.streams ? work_groups(places, extents, items) : "",
         border(places, extents), ends(places)}) {
     if (!pattern.empty()) return pattern;
   }

@@ -52,11 +52,11 @@ void add_omissions(Graph& graph, Ref node, std::vector<Omission>& omissions, std
 
 }  // namespace
 
-std::string diagnose_terms(Comparison& comparison, const WrongValues& samples) {
-  const std::vector<Sides>& lanes = comparison.subject().reference.lanes;
+std::string diagnose_terms(Failure& failure, const WrongValues& samples) {
+  const std::vector<Sides>& lanes = failure.subject.reference.lanes;
   // Two small integers differ by some term or other all too often.
   if (samples.empty() || (samples.size() < 4 && !lanes[0].is_real())) return "";
-  Graph& graph = comparison.graph();
+  Graph& graph = failure.graph();
   const size_t lane = samples[0].first % lanes.size();
   std::vector<Omission> omissions;
   std::vector<Ref> seen;
@@ -70,7 +70,7 @@ std::string diagnose_terms(Comparison& comparison, const WrongValues& samples) {
       const auto& [value, sample] = entry;
       if (value % lanes.size() != lane || ++tried > samples_tried) return true;
       const double instead =
-          Number{sample.want.type, comparison.evaluate_at(value / lanes.size(), {without})[0]}.as_real();
+          Number{sample.want.type, failure.evaluate_at(value / lanes.size(), {without})[0]}.as_real();
       const double missed = std::fabs(sample.got.as_real() - instead);
       const double error = std::fabs(sample.got.as_real() - sample.want.as_real());
       return missed <= std::max(sample.high - sample.low, 1e-6 * std::fabs(instead)) && 4 * missed < error;

@@ -12,8 +12,8 @@ constexpr int64_t widest_shift = 64;
 
 class Evidence {
  public:
-  Evidence(Comparison& comparison, const Findings& findings, const WrongValues& samples)
-      : comparison_(comparison), findings_(findings), extents_(extents_of(comparison.claim())), samples_(samples) {}
+  Evidence(Failure& failure, const WrongValues& samples)
+      : failure_(failure), findings_(failure.findings), extents_(extents_of(failure.claim)), samples_(samples) {}
 
   std::string overflow() {
     const auto wraps = [](const auto& entry) {
@@ -67,7 +67,7 @@ class Evidence {
   }
 
  private:
-  [[nodiscard]] int64_t size() const { return static_cast<int64_t>(comparison_.claim().space.size()); }
+  [[nodiscard]] int64_t size() const { return static_cast<int64_t>(failure_.claim.space.size()); }
 
   [[nodiscard]] bool has_variety() const {
     std::set<Cell> distinct;
@@ -84,12 +84,12 @@ class Evidence {
   template <class Source>
   bool comes_from(const Source& source) {
     size_t misses = 0;
-    const size_t lanes = comparison_.lanes();
+    const size_t lanes = failure_.lanes();
     for (const auto& [value, sample] : samples_) {
       const int64_t from = source(static_cast<int64_t>(value / lanes));
       const bool matches =
           from >= 0 && from < size() &&
-          comparison_.sample(static_cast<size_t>(from) * lanes + value % lanes).accepts(sample.got.as_real());
+          failure_.sample(static_cast<size_t>(from) * lanes + value % lanes).accepts(sample.got.as_real());
       if (!matches && ++misses > (samples_.size() + 3) / 8) return false;
     }
     return true;
@@ -109,7 +109,7 @@ class Evidence {
     return 2 * clear > samples_.size();
   }
 
-  Comparison& comparison_;
+  Failure& failure_;
   const Findings& findings_;
   Shape extents_;
   const WrongValues& samples_;
@@ -117,8 +117,8 @@ class Evidence {
 
 }  // namespace
 
-std::string diagnose_values(Comparison& comparison, const Findings& findings, const WrongValues& samples) {
-  Evidence evidence(comparison, findings, samples);
+std::string diagnose_values(Failure& failure, const WrongValues& samples) {
+  Evidence evidence(failure, samples);
   for (const auto pattern : {&Evidence::overflow, &Evidence::moved, &Evidence::rescaled}) {
     if (std::string found = (evidence.*pattern)(); !found.empty()) return found;
   }

@@ -1,0 +1,195 @@
+#include "check/compare/lane_allowance.hpp"
+
+#include <algorithm>
+
+#include "base/hash.hpp"
+#include "check/compare/tolerance.hpp"
+
+namespace clrun {
+namespace {
+
+/// Runs that scatter chaotically fill all the room that they have, and so does the kernel. It may then be this many
+/// times as far off as the farthest of them.
+constexpr double chaos_margin = 3;
+/// From this many outcomes on, the runs cannot have met them all, and what lies between them passes too.
+constexpr int many_outcomes = 9;
+/// The same where jumps add up.
+constexpr int many_added_outcomes = 3;
+/// What passes beyond the outcomes then, as a part of their span.
+constexpr double span_margin = 0.25;
+
+uint64_t bit_for(Cell outcome, bool real) {
+  // The last bits of a real depend on how it was planned.
+  const auto key = static_cast<uint64_t>(real ? (cell_of(real_of(outcome) + 0.0) + 0x80) >> 8U : outcome);
+  return uint64_t{1} << (real ? mix(0, key) : key + mix(0, key >> 6U)) % 64;
+}
+
+void add_noisy_deviation(RunStatistics& runs, double deviation, bool is_squared) {
+  // In units of the largest, squares neither overflow nor underflow.
+  const auto square = [](double x) { return x * x; };
+  if (deviation > runs.noisy_deviation) {
+    runs.squares *= square(runs.noisy_deviation / deviation);
+    runs.noisy_deviation = deviation;
+  }
+  if (is_squared && deviation > 0) runs.squares += square(deviation / runs.noisy_deviation);
+}
+
+}  // namespace
+
+double LaneAllowance::jump_to(Cell outcome, Cell want) const {
+  if (!sides_.is_real()) return static_cast<double>(wide_of(outcome, want_type()) - wide_of(want, want_type()));
+  return real_of(outcome) - (std::isfinite(real_of(want)) ? real_of(want) : 0);
+}
+
+bool LaneAllowance::are_same(Cell got, Cell want) const {
+  if (!sides_.is_real()) return wide_of(got, sides_.type) == wide_of(want, want_type());
+  const double value = real_of(got);
+  return value == round_to(real_of(want), sides_.type) || (std::isnan(value) && std::isnan(real_of(want)));
+}
+
+double LaneAllowance::distance(Cell got, Cell want) const {
+  if (!sides_.is_real()) return std::fabs(static_cast<double>(wide_of(got, sides_.type) - wide_of(want, want_type())));
+  const double apart = std::fabs(real_of(got) - real_of(want));
+  if (std::isfinite(apart)) return apart;
+  return are_same(got, want) ? 0 : INFINITY;
+}
+
+double LaneAllowance::scale(Cell want) const {
+  const double size = std::fabs(wanted(want));
+  return std::isfinite(size) ? std::max(typical, size) : typical;
+}
+
+RunStatistics LaneAllowance::before_any_run(const Doubt& doubt) const {
+  RunStatistics runs{.outcome_bits = bit_for(doubt.want, sides_.is_real()), .nearest_outcome = doubt.want};
+  if (!std::isfinite(wanted(doubt.want))) runs.highest_jump = -(runs.lowest_jump = INFINITY);
+  return runs;
+}
+
+void LaneAllowance::add_run(RunStatistics& runs, const Doubt& doubt, const RunSet& set, Cell value,
+                            Cell outcome) const {
+  // At the edge of a function's domain, rounding alone decides whether there is a value.
+  if (!std::isfinite(wanted(doubt.want))) outcome = value;
+  if (outcome != doubt.want) add_outcome(runs, doubt, set.kind, outcome);
+
+  const double deviation = sides_.is_real() ? std::fabs(real_of(value) - real_of(outcome)) : 0;
+  if (!std::isfinite(deviation)) return;
+  if (set.kind == RunKind::noisy) return add_noisy_deviation(runs, deviation, set.first < runs::further.first);
+  double& largest = set.kind == RunKind::range ? runs.range_deviation : runs.rounding_deviation;
+  largest = std::max(largest, deviation);
+}
+
+void LaneAllowance::add_outcome(RunStatistics& runs, const Doubt& doubt, RunKind kind, Cell outcome) const {
+  const double jump = jump_to(outcome, doubt.want);
+  // A NaN or an infinity that errors have made excuses nothing. One that a plain decision chose is an outcome.
+  const bool excuses = std::isfinite(jump) || !std::isfinite(wanted(doubt.want)) || !behaviour_.decides_often;
+  if (excuses && distance(doubt.got, outcome) < distance(doubt.got, runs.nearest_outcome))
+    runs.nearest_outcome = outcome;
+  // Flushing and overflow do not happen on every device, so they are no sign of what else may.
+  if (kind == RunKind::range || !std::isfinite(jump)) return;
+  runs.outcome_bits |= bit_for(outcome, sides_.is_real());
+  runs.lowest_jump = std::min(runs.lowest_jump, jump);
+  runs.highest_jump = std::max(runs.highest_jump, jump);
+  if (kind == RunKind::rounding) runs.rounding_jump = std::max(runs.rounding_jump, std::fabs(jump));
+}
+
+Ruling LaneAllowance::rule(const RunStatistics& runs, const Doubt& doubt, int noisy_runs) const {
+  if (!std::isfinite(wanted(doubt.want))) return rule_on_nan_or_infinity(runs, doubt);
+  const Reach reach = reach_of_jumps(runs, doubt.want);
+  Ruling ruling = sides_.is_real() ? rule_on_real(runs, doubt, reach, rounding_allowance(runs, doubt.want, noisy_runs))
+                                   : rule_on_integer(runs, doubt, reach);
+  ruling.needs_further_runs = reach.below + reach.above > 0 || is_chaotic(runs.noisy_deviation, doubt.want);
+  return ruling;
+}
+
+bool LaneAllowance::is_chaotic(double deviation, Cell want) const {
+  // An iteration that has lost half its digits may be anywhere on its attractor.
+  return deviation > scale(want) * (behaviour_.iterates ? 4 * std::sqrt(unit_of(behaviour_.format)) : 0.2);
+}
+
+/// How far a real may be from an outcome: the random errors and those that lean one way, in quadrature.
+double LaneAllowance::rounding_allowance(const RunStatistics& runs, Cell want, int noisy_runs) const {
+  const double random = runs.noisy_deviation * std::sqrt(runs.squares / noisy_runs);
+  const double both = runs.rounding_deviation == 0 ? random : std::hypot(random, 2 * runs.rounding_deviation);
+  const double chaos = is_chaotic(runs.noisy_deviation, want) ? chaos_margin * runs.noisy_deviation : 0;
+  return std::max({least_allowance_ * std::fabs(real_of(want)), both, chaos});
+}
+
+LaneAllowance::Reach LaneAllowance::reach_of_jumps(const RunStatistics& runs, Cell want) const {
+  const int outcomes = std::popcount(runs.outcome_bits);
+  const Reach met{-runs.lowest_jump, runs.highest_jump, false};
+  if (outcomes < (behaviour_.decides_often ? many_added_outcomes : many_outcomes)) return met;
+
+  const double farthest = std::max(met.below, met.above);
+  const double margin = span_margin * (met.below + met.above);
+  // Jumps that all lean one way get the margin that rounding does.
+  double either_way = outcomes >= many_outcomes ? 2 * runs.rounding_jump : 0;
+  if (behaviour_.iterates && outcomes > many_added_outcomes && is_chaotic(farthest, want))
+    either_way = chaos_margin * farthest;
+  return {std::max(met.below + margin, either_way), std::max(met.above + margin, either_way), true};
+}
+
+Ruling LaneAllowance::rule_on_integer(const RunStatistics& runs, const Doubt& doubt, const Reach& reach) const {
+  const auto off = static_cast<double>(wide_of(doubt.got, sides_.type) - wide_of(doubt.want, want_type()));
+  const double below = std::floor(reach.below);
+  const double above = std::floor(reach.above);
+  const bool passes = are_same(doubt.got, runs.nearest_outcome) || (reach.is_filled && off >= -below && off <= above);
+  return {.passes = passes,
+          .low = wanted(doubt.want) - below,
+          .high = wanted(doubt.want) + above,
+          .width = std::max({below, above, passes ? std::fabs(off) : 0})};
+}
+
+/// What the buffer may hold if the kernel computed something from `low` to `high`.
+std::pair<double, double> LaneAllowance::as_stored(double low, double high) const {
+  if (sides_.step > 0) return {low - image_steps * sides_.step, high + image_steps * sides_.step};
+  const std::pair nearest{round_to(low, sides_.type), round_to(high, sides_.type)};
+  // A store to half may round in any direction.
+  if (sides_.type != Scalar::f16 || std::isinf(nearest.first) || std::isinf(nearest.second)) return nearest;
+  return {round_toward(low, -INFINITY, sides_.type), round_toward(high, INFINITY, sides_.type)};
+}
+
+bool LaneAllowance::may_be_stored_as(double got, double low, double high) const {
+  const auto [least, most] = as_stored(low, high);
+  // A result that is too small to be normal may be flushed.
+  const double tiny = smallest_normal(std::max(behaviour_.format, Scalar::f32));
+  return (got >= least && got <= most) || (std::fabs(got) < tiny && low < tiny && high > -tiny);
+}
+
+Ruling LaneAllowance::rule_on_real(const RunStatistics& runs, const Doubt& doubt, const Reach& reach,
+                                   double rounding) const {
+  const double got = real_of(doubt.got);
+  const double want = real_of(doubt.want);
+  const double outcome = real_of(runs.nearest_outcome);
+  const double around = std::max(rounding, least_allowance_ * std::fabs(outcome)) + 2 * runs.range_deviation;
+  const double low = want - reach.below - rounding;
+  const double high = want + reach.above + rounding;
+
+  Ruling ruling{.passes = are_same(doubt.got, runs.nearest_outcome) ||
+                          may_be_stored_as(got, outcome - around, outcome + around) ||
+                          (reach.is_filled && may_be_stored_as(got, low, high))};
+  std::tie(ruling.low, ruling.high) = as_stored(low, high);
+  const double held = round_to(want, sides_.type);
+  ruling.width = std::max(held - ruling.low, ruling.high - held);
+  if (!std::isfinite(ruling.width)) ruling.width = std::max(want - low, high - want);
+  ruling.rounding = reach.below + reach.above == 0 ? ruling.width : rounding;
+  if (ruling.passes && std::isfinite(got - want) && (got < ruling.low || got > ruling.high))
+    ruling.width = std::max(ruling.width, std::fabs(got - want));
+  return ruling;
+}
+
+/// If some runs have a finite value where the reference has none, anything in their span passes too.
+Ruling LaneAllowance::rule_on_nan_or_infinity(const RunStatistics& runs, const Doubt& doubt) const {
+  const bool is_met = are_same(doubt.got, doubt.want) || are_same(doubt.got, runs.nearest_outcome);
+  if (runs.lowest_jump > runs.highest_jump)
+    return {.passes = is_met, .low = real_of(doubt.want), .high = real_of(doubt.want)};
+  const double margin =
+      std::max(span_margin * (runs.highest_jump - runs.lowest_jump), least_allowance_ * std::fabs(runs.highest_jump));
+  const auto [low, high] = as_stored(runs.lowest_jump - margin, runs.highest_jump + margin);
+  return {.passes = is_met || (real_of(doubt.got) >= low && real_of(doubt.got) <= high),
+          .needs_further_runs = true,
+          .low = low,
+          .high = high,
+          .width = INFINITY};
+}
+
+}  // namespace clrun

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "check/allowance/reference.hpp"
+#include "check/compare/tolerance.hpp"
+
+namespace clrun {
+
+/// A check that is ready to be compared.
+struct Subject {
+  Planner& planner;
+  const Claim& claim;
+  KernelModel& model;
+  Reference& reference;
+  std::vector<Tolerance> tolerances;  ///< For each lane.
+  double outliers;
+
+  [[nodiscard]] Graph& graph() const { return planner.graph; }
+  [[nodiscard]] size_t lanes() const { return tolerances.size(); }
+  [[nodiscard]] bool is_derived() const { return !tolerances[0].is_stated(); }
+  [[nodiscard]] bool is_condition() const { return claim.right.empty(); }
+};
+
+}  // namespace clrun
