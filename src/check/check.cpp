@@ -72,6 +72,17 @@ void appraise(Comparison& comparison, const Findings& findings, CheckResult& res
   Inputs inputs = inputs_of(comparison, findings);
   result.inputs = std::move(inputs.read);
   result.idle_inputs = std::move(inputs.idle);
+  // Fewer than this may be no more than the values that lie on a boundary.
+  constexpr uint64_t one_in = 5;
+  if (result.weakness.empty() && !result.may_be_weak && one_in * findings.undecided >= findings.compared) {
+    result.warnings.push_back(
+        fmt::format("{} of {} values are undecided: {}", findings.undecided, findings.compared,
+                    comparison.subject().is_condition()
+                        ? "the condition is false as written, and holds only within the rounding of its own arithmetic"
+                        : "they would pass even if they were far off"));
+  }
+  // A condition that holds as written has used no allowance.
+  if (comparison.subject().is_condition() && findings.undecided == 0) return;
   if (const uint64_t terms = longest_blind_sum(comparison.subject()); terms > 0) {
     result.warnings.push_back(
         fmt::format("a sum of {} terms is allowed more error than one term, so a dropped term could pass; "

@@ -1,4 +1,6 @@
 // What noisy runs decide: loops, repeats, exact arithmetic, precision and rough functions.
+#include <algorithm>
+
 #include "check/kernels.hpp"
 
 namespace clrun::test {
@@ -229,10 +231,10 @@ TEST_CASE("a float that an equation reads does not round its doubles") {
                "y": {"type": "double", "shape": 9999, "fill": 0})");
   const std::vector<double> w = host.values("w");
   const std::vector<double> x = host.values("x");
-  host.compute("y", [&](size_t i) { return std::fma(-w[i], x[i], 0.3); });
-  CHECK(host.check("-y[i] = w[i] * x[i] - 0.3").passed);
-  host.compute("y", [&](size_t i) { return static_cast<float>(0.3 - w[i] * x[i]); });
-  CHECK(host.check("-y[i] = w[i] * x[i] - 0.3").wrong > 9900);
+  host.compute("y", [&](size_t i) { return std::fma(-w[i], x[i], 0.25); });
+  CHECK(host.check("-y[i] = w[i] * x[i] - 0.25").passed);
+  host.compute("y", [&](size_t i) { return static_cast<float>(0.25 - w[i] * x[i]); });
+  CHECK(host.check("-y[i] = w[i] * x[i] - 0.25").wrong > 9900);
 }
 
 TEST_CASE("what a sample misses still counts") {
@@ -251,6 +253,72 @@ TEST_CASE("the ends of a range are not tried with zeros") {
       R"("a": {"type": "long", "shape": 64, "expr": "(1l << 40) + i"}, "y": {"type": "float", "shape": 64, "fill": 0})");
   host.compute("y", [](size_t) { return 4; });
   CHECK(host.check("y[i] = sum(k in a[i]..(1l << 40) + i + 4, k > 0 ? 1.0 : 0.5)").passed);
+}
+
+TEST_CASE("a kernel that mixes floats with doubles may take its floats first") {
+  Host host(
+      R"("d": {"type": "double", "shape": 999, "random": true}, "f": {"type": "float", "shape": 1000, "random": true},
+               "y": {"type": "double", "shape": 999, "fill": 0})");
+  const std::vector<double> d = host.values("d");
+  const std::vector<double> f = host.values("f");
+  host.compute("y", [&](size_t i) { return 0.3F * d[i] + f[i]; });
+  CHECK(host.check("y[i] = 0.3 * d[i] + f[i]").passed);
+  CHECK_FALSE(host.check("y[i] = 0.3 * d[i] + double(f[i])").passed);
+  host.compute("y", [&](size_t i) { return d[i] * static_cast<float>(f[i] * f[i + 1]); });
+  CHECK(host.check("y[i] = d[i] * f[i] * f[i + 1]").passed);
+  host.compute("y", [&](size_t i) { return d[i] * static_cast<float>(f[i] + f[i + 1]); });
+  CHECK(host.check("y[i] = sum(k in 0..2, d[i] * f[i + k])").passed);
+  host.compute("y", [&](size_t i) { return d[i] + static_cast<float>(f[i] - f[i + 1]); });
+  CHECK(host.check("y[i] = d[i] + f[i] - f[i + 1]").passed);
+}
+
+TEST_CASE("a sum in order may lean one way where its terms repeat") {
+  Host host(buffers(R"("random": true)", 400));
+  const std::vector<double> x = host.values("x");
+  for (const int end : {600, 599}) {
+    host.compute("y", [&](size_t i) {
+      float total = 0;
+      for (int k = -600; k < end; ++k)
+        total += static_cast<float>(x[static_cast<size_t>(std::clamp(static_cast<int>(i) + k, 0, 399))]);
+      return total;
+    });
+    CHECK(host.check("y[i] = sum(k in -600..600, x[clamp(i + k, 0, 399)])").passed == (end == 600));
+  }
+}
+
+TEST_CASE("a loop that may take one more turn has two outcomes") {
+  const char* growth = "loop(t = 0.0, s = x[i]; t < 1; t = t + 0.1, s = s * 1.01; s)";
+  for (const auto& [turns, passes] : {std::pair{10.0, true}, {10.5, false}, {11.0, true}, {12.0, false}}) {
+    CAPTURE(turns);
+    CHECK(each(growth, [power = turns](float x) { return x * std::pow(1.01, power); }).passed == passes);
+  }
+}
+
+TEST_CASE("an overflow excuses what it leaves, and nothing on the way to it") {
+  const char* huge = R"("random": [1e20, 1e21])";
+  CHECK(each(
+            "x[i] / sqrt(1 + x[i] * x[i])", [](float x) { return x / std::sqrt(1 + x * x); }, "", huge)
+            .undecided == 4000);
+  CHECK(each(
+            "x[i] / sqrt(1 + x[i] * x[i])", [](float) { return 0.5; }, "", huge)
+            .wrong == 4000);
+}
+
+TEST_CASE("a condition gets no slack between equal values, nor from huge results") {
+  Host host(buffers(R"("random": [1, 2])", 1000));
+  const std::vector<double> x = host.values("x");
+  host.compute("y", [&](size_t i) { return x[i]; });
+  CHECK(host.check("y[i] * y[i] < x[i] * x[i]").wrong == 1000);
+  host.compute("y", [](size_t i) { return i % 2 == 0 ? 1e30 : -1e30; });
+  CHECK_FALSE(host.check("abs(sum(y) - sum(x)) < 0.001").passed);
+  CHECK_SAYS(host.check("sum(y) > 1").warnings.at(0), "false as written");
+}
+
+TEST_CASE("a function that saturates may tell its arguments apart") {
+  Host host(buffers(R"("random": [20, 30])", 4000, "int", 500));
+  const std::vector<double> x = host.values("x");
+  host.compute("y", [&](size_t i) { return std::max_element(&x[8 * i], &x[8 * i + 7] + 1) - &x[8 * i]; });
+  CHECK(host.check("y[i] = min(k in 0..8, tanh(x[8 * i + k]) == max(j in 0..8, tanh(x[8 * i + j])) ? k : 8)").passed);
 }
 
 }  // namespace clrun::test

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "check/allowance/outcome.hpp"
+
 namespace clrun {
 namespace {
 
@@ -35,7 +37,7 @@ Ref Envelope::end(Ref node, Scalar context, bool upper) {
 Ref Envelope::derive_end(Ref node, Scalar format, bool upper) {
   const auto operand = [&](size_t index, bool side) { return end(node->args[index], format, side); };
   if (node->is(Role::less) || node->is(Role::less_equal))
-    return graph_.rebuild(node, {operand(0, !upper), operand(1, upper)});
+    return of_order(node->builtin->name, node->args[0], node->args[1], format, upper);
   if (node->is(Role::equal) || node->is(Role::not_equal)) return of_equality(node, format, upper);
   if (node->is(Role::select)) {
     const Ref a = operand(1, upper);
@@ -48,7 +50,7 @@ Ref Envelope::derive_end(Ref node, Scalar format, bool upper) {
     const Ref far = graph_.apply("$negate", {operand(0, !upper)});
     return graph_.apply("$max_or_nan", {graph_.max(near, far), graph_.real(0)});
   }
-  if (!is_rising(node)) return over_runs(node, format, upper);
+  if (!is_rising(node)) return over_runs(node, nullptr, format, upper);
   Refs args = node->args;
   for (size_t i = 0; i < args.size(); ++i) {
     if (node->op == Op::apply || args[i] == Reduction::of(node).body) args[i] = operand(i, upper);
@@ -56,24 +58,56 @@ Ref Envelope::derive_end(Ref node, Scalar format, bool upper) {
   return graph_.rebuild(node, args);
 }
 
+Ref Envelope::of_order(std::string_view symbol, Ref a, Ref b, Scalar format, bool upper) {
+  const auto is_leaf = [&](Ref side) {
+    return side->real && end(side, format, upper) != side && !is_rising(side) && !side->is(Role::abs) &&
+           !side->is(Role::select);
+  };
+  if (!is_leaf(a) || !is_leaf(b)) return graph_.apply(symbol, {end(a, format, !upper), end(b, format, upper)});
+  // Equal values err equally, so x * x < x * x holds in no run.
+  const Ref in_runs = graph_.apply(symbol, {over_runs(a, b, format, !upper), graph_.real(0)});
+  const Ref as_written = graph_.apply(symbol, {a, b});
+  const Ref has_difference = graph_.apply("isfinite", {graph_.subtract(a, b)});
+  return graph_.select(has_difference, in_runs, as_written);
+}
+
 Ref Envelope::of_equality(Ref node, Scalar format, bool upper) {
   // Two values may be equal if their spans overlap, and surely are if neither can be below the other.
   const bool may = upper == node->is(Role::equal);
-  const auto at_most = [&](Ref a, Ref b) { return graph_.at_most(end(a, format, !may), end(b, format, may)); };
+  const auto at_most = [&](Ref a, Ref b) { return of_order("<=", a, b, format, may); };
   const Ref equal = graph_.both(at_most(node->args[0], node->args[1]), at_most(node->args[1], node->args[0]));
   return node->is(Role::equal) ? equal : graph_.is_not(equal);
 }
 
-/// A run that gives NaN is passed over, but a reference that does is not.
-Ref Envelope::over_runs(Ref node, Scalar format, bool upper) {
+/// An end of `node`, or of `node` less `subtracted`.
+Ref Envelope::over_runs(Ref node, Ref subtracted, Scalar format, bool upper) {
+  const auto difference = [&](const auto& of) {
+    return subtracted == nullptr ? of(node) : graph_.subtract(of(node), of(subtracted));
+  };
+  const Ref plain = difference([](Ref side) { return side; });
   const std::string_view combiner = upper ? "max" : "min";
-  Ref extreme = node;
+  Ref extreme = plain;
   for (Source& source : sources_) {
-    const Reduction over{source.run, graph_.integer(source.set.first), graph_.integer(source.set.end()),
-                         source.noise.value(node, format), graph_.integer(1)};
+    Outcome outcome(graph_, model_.precision, source.noise);
+    const Ref value = difference([&](Ref side) {
+      const Ref in_run = source.noise.value(side, format);
+      if (!side->real || source.set.kind != RunKind::noisy) return in_run;
+      // The farthest noisy run goes about 1.7 allowances.
+      const Ref calm = outcome.of(side, format);
+      return graph_.add(calm, graph_.multiply(graph_.real(0.6), graph_.subtract(in_run, calm)));
+    });
+    const Reduction over{source.run, graph_.integer(source.set.first), graph_.integer(source.set.end()), value,
+                         graph_.integer(1)};
     extreme = graph_.apply(combiner, {extreme, graph_.reduce(combiner, over)});
   }
-  return graph_.select(graph_.equal(node, node), extreme, node);
+  if (plain->real && plain->reads_result) {
+    // Huge results that cancel must not buy more than a tenth of the terms that the host supplied.
+    const Ref most = graph_.multiply(graph_.real(upper ? 0.1 : -0.1), size_of_terms(graph_, plain));
+    const Ref capped = graph_.apply(upper ? "min" : "max", {extreme, graph_.add(plain, most)});
+    extreme = graph_.select(graph_.truth(most), capped, extreme);
+  }
+  // A run that gives NaN is passed over, but a reference that does is not.
+  return graph_.select(graph_.equal(plain, plain), extreme, plain);
 }
 
 }  // namespace clrun

@@ -27,7 +27,8 @@ class Envelope {
   Ref end(Ref node, Scalar context, bool upper);
   Ref derive_end(Ref node, Scalar format, bool upper);
   Ref of_equality(Ref node, Scalar format, bool upper);
-  Ref over_runs(Ref node, Scalar format, bool upper);
+  Ref of_order(std::string_view symbol, Ref a, Ref b, Scalar format, bool upper);
+  Ref over_runs(Ref node, Ref subtracted, Scalar format, bool upper);
 
   Graph& graph_;
   KernelModel& model_;

@@ -28,12 +28,11 @@ double without_bits(double x, uint64_t bits) {
 }
 
 double confined_to(double x, Cell run, Scalar format) {
-  const double held = round_to(x, format);
-  if (run != runs::flushed) return held;
   // The kernel's own value may be just across a limit that this one is just inside.
-  const double margin = 1 + 64 * unit_roundoff(std::min(format, Scalar::f32));
-  if (std::fabs(x) < smallest_normal(format) * margin) return std::copysign(0.0, x);
-  return std::isinf(round_to(x * margin, format)) ? x * INFINITY : held;
+  const double margin = 1 + (format == Scalar::f16 ? 8 : 64) * unit_roundoff(format);
+  if (run == runs::overflowing) return std::isinf(round_to(x * margin, format)) ? x * INFINITY : round_to(x, format);
+  if (run == runs::flushing && std::fabs(x) < smallest_normal(format) * margin) return std::copysign(0.0, x);
+  return rounded_literal(x, format);
 }
 
 }  // namespace

@@ -17,7 +17,8 @@ Ref keyed(Graph& graph, Ref run, Ref key);
 Ref jittered(Graph& graph, Ref x, Ref relative, Ref run);
 /// x with the digits of `format`, whatever its size.
 Ref rounded(Graph& graph, Ref x, Ref run, Scalar format);
-/// x as `format` holds it, on a device that flushes subnormal values if the run is runs::flushed.
+/// The same in a range run: with the limits of `format` in runs::overflowing, and its subnormal values flushed in
+/// runs::flushing.
 Ref confined(Graph& graph, Ref x, Ref run, Scalar format);
 /// grain_of(x)
 Ref grain(Graph& graph, Ref x);

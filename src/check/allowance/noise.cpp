@@ -41,7 +41,7 @@ Ref Noise::derive_value(Ref node, Scalar format) {
                ? node
                : graph_.rebuild(node, {graph_.clamp(index, node->range), node->args[1], node->args[2]});
   }
-  if (node->real && node->is_constant()) return literal(node, format);
+  if (node->real && node->is_constant()) return literal(node, model_.precision.of_literal(format));
   if (node->real && node->op == Op::load) return load(node, format);
   if (node->real && node->op == Op::apply) return is_addition(node) ? addition(node, format) : operation(node, format);
   if (node->real && node->is_sum()) return sum(node, format);
@@ -52,8 +52,8 @@ Ref Noise::derive_value(Ref node, Scalar format) {
 /// A kernel has the literal as it is rounded, or as it is written, and nothing between.
 Ref Noise::literal(Ref node, Scalar format) {
   const double written = real_of(node->value);
-  const Ref nearest =
-      graph_.real(kind_ == RunKind::range ? round_to(written, format) : errors::rounded_literal(written, format));
+  const Ref nearest = graph_.real(errors::rounded_literal(written, format));
+  if (kind_ == RunKind::range && !std::isnormal(round_to(written, format)) && written != 0) return held(node, format);
   if (kind_ != RunKind::noisy || nearest == node) return nearest;
   return graph_.select(graph_.less(errors::shake(graph_, node, node, run_), graph_.real(0)), node, nearest);
 }
@@ -104,8 +104,10 @@ Ref Noise::approximated(Ref result, Ref argument, const Accuracy& accuracy, Scal
   const Ref relative = growing(accuracy.ulp * allowance_of_ulp(format), accuracy.ulp_per_x * allowance_of_ulp(format));
   const Ref absolute = accuracy.absolute == 0 ? nullptr : growing(2 * accuracy.absolute, 2 * accuracy.absolute_per_x);
   if (kind_ == RunKind::noisy) {
-    const Ref jittered =
-        errors::jittered(graph_, result, relative, run_for(result->wobbles ? argument : result, format));
+    // tanh(20) and tanh(21) are the same double, but need not be the same float.
+    const Ref run =
+        result->wobbles && !argument->wobbles ? errors::keyed(graph_, run_, argument) : run_for(result, format);
+    const Ref jittered = errors::jittered(graph_, result, relative, run);
     return absolute == nullptr ? jittered : moved(jittered, argument, absolute, format);
   }
   // Twice the deviation of a rounding run is allowed, so leaning by a quarter of the allowance gives the limit itself.
@@ -170,7 +172,31 @@ Ref Noise::sum(Ref node, Scalar format) {
   // Each term that is flushed loses at most the smallest normal value.
   const Ref most_lost = graph_.multiply(graph_.to_real(sums_.count(node)), graph_.real(smallest_normal(format) / 2));
   const Ref lost = graph_.apply("copysign", {graph_.min(most_lost, graph_.abs(total)), total});
-  return graph_.select(is_run(runs::flushed), graph_.subtract(rounded, lost), rounded);
+  // But a short one may be, where equal or similar terms make the roundings lean one way.
+  const double longest = std::min(0x1p16, 1 / unit_of(format));
+  const Ref is_short = graph_.at_most(sums_.count(node), graph_.integer(static_cast<Cell>(longest)));
+  const Ref in_order = graph_.both(is_run(runs::in_order), is_short);
+  const Ref unflushed = graph_.select(in_order, serial_sum(node, graph_.real(0), in_order, format), rounded);
+  return graph_.select(is_run(runs::flushing), graph_.subtract(rounded, lost), unflushed);
+}
+
+/// `start` plus the terms of a sum, added one by one where `wanted` holds.
+Ref Noise::serial_sum(Ref node, Ref start, Ref wanted, Scalar format) {
+  if (!node->is_sum()) return held(graph_.add(start, value(node, format)), format);
+  const Reduction over = Reduction::of(node);
+  const Ref next = graph_.variable("");
+  const Ref total = graph_.variable("", {}, true);
+  const Ref goes_on =
+      graph_.both(graph_.both(wanted, value(over.guard, format)), graph_.less(next, value(over.end, format)));
+  // Lanes that have ended go on reading, so the variable stays where its index checks hold.
+  Replacements counting{{over.variable, graph_.clamp(next, over.variable->range)}};
+  const Ref update = substitute(graph_, serial_sum(over.body, total, goes_on, format), counting);
+  return graph_.loop({goes_on,
+                      total,
+                      {next, total},
+                      {value(over.first, format), start},
+                      {graph_.add(next, graph_.integer(1)), update}},
+                     node->site);
 }
 
 /// A sum with errors in the factors of its terms, but none in multiplying and adding those.
@@ -243,28 +269,6 @@ Ref Noise::stored(Ref value, const Contents& buffer, Scalar format) {
 bool Noise::jumps(Ref node) {
   return may_jump(model_.precision, node) &&
          (std::ranges::any_of(node->free, &Node::real) || value(node, model_.precision.usual()) != node);
-}
-
-Ref Noise::outcome(Ref node, Scalar context) {
-  const Scalar format = model_.precision.of(node, context);
-  return memoised(outcomes_, node, format, [&] { return derive_outcome(node, format); });
-}
-
-Ref Noise::derive_outcome(Ref node, Scalar format) {
-  const Ref in_run = value(node, format);
-  if (in_run == node || node->is_constant()) return node;
-  if (!node->real || is_decision(model_.precision, node)) return in_run;
-  // Rounding and jumps cannot be told apart once they have fed each other.
-  if (node->op == Op::loop && std::ranges::any_of(nodes_under({node}), [&](Ref part) { return jumps(part); }))
-    return in_run;
-  Refs args;
-  for (const Ref arg : node->args) args.push_back(outcome(arg, format));
-  const Ref calm = graph_.rebuild(node, args);
-  const Ref period = period_of(graph_, calm);
-  if (period == nullptr) return calm;
-  const Ref wraps = graph_.apply("rint", {graph_.apply("/", {graph_.subtract(in_run, calm), period})});
-  return graph_.select(graph_.less(graph_.real(0), graph_.abs(wraps)), graph_.add(calm, graph_.multiply(wraps, period)),
-                       calm);
 }
 
 }  // namespace clrun

@@ -28,9 +28,6 @@ class Noise {
 
   /// The value of `node` in the run, where what takes it works in `context`.
   Ref value(Ref node, Scalar context);
-  /// Its value if every decision goes as in the run, but nothing else errs. So this less the reference is a jump, and
-  /// value() less this is rounding.
-  Ref outcome(Ref node, Scalar context);
   /// Whether the run's errors may make `node` jump, on the spot or by way of a loop's variable.
   bool jumps(Ref node);
   /// A real of the run as it is read back from a buffer that is less precise than `format`.
@@ -51,6 +48,7 @@ class Noise {
   Ref partial_sum(Ref node, Ref chain, Scalar format);
   Ref fused(Ref node, Ref unfused, Scalar format);
   Ref sum(Ref node, Scalar format);
+  Ref serial_sum(Ref node, Ref start, Ref wanted, Scalar format);
   Ref bare_sum(Ref node, Scalar format);
   Ref product(Ref node, Scalar format);
   Ref loop(Ref node, Scalar format);
@@ -58,14 +56,12 @@ class Noise {
   Ref run_for(Ref key, Scalar format);
   Ref is_run(int number) { return graph_.equal(run_, graph_.integer(number)); }
 
-  Ref derive_outcome(Ref node, Scalar format);
-
   Graph& graph_;
   KernelModel& model_;
   Sums sums_;
   RunKind kind_;
   Ref run_;
-  Memo values_, outcomes_, partial_sums_, bare_sums_;
+  Memo values_, partial_sums_, bare_sums_;
 };
 
 }  // namespace clrun

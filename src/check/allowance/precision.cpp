@@ -49,11 +49,25 @@ Precision::Precision(const Claim& claim, const KernelMath& math) : math_(math) {
     for (size_t i = 0; i < loop.variables.size(); ++i) assigned_[loop.variables[i]] = {loop.starts[i], loop.updates[i]};
   }
   of_both_sides_ = read.value_or(Scalar::f32);
+
+  std::unordered_set<Ref> seen;
+  for (Refs pending = nodes_of(claim.right); !pending.empty();) {
+    const Ref node = pending.back();
+    pending.pop_back();
+    has_float_operands_ |= node->op == Op::load && node->real && node->type != Scalar::f64;
+    for (const Ref source : node->is(Role::to_double) ? Refs() : sources_of(node)) {
+      if (seen.insert(source).second) pending.push_back(source);
+    }
+  }
 }
 
 Scalar Precision::of(Ref node, Scalar context) {
   if (math_.precision) return *math_.precision;
   return std::min(widest_, own(node).value_or(node->real ? context : usual_));
+}
+
+Scalar Precision::of_literal(Scalar context) const {
+  return !math_.precision && has_float_operands_ ? std::min(context, Scalar::f32) : context;
 }
 
 Scalar Precision::before_conversion(Ref node) {
@@ -66,7 +80,28 @@ std::optional<Scalar> Precision::own(Ref node) {
   if (node->op == Op::variable) return own_[node] = widest_reaching(node);
   std::optional<Scalar> widest;
   for (const Ref operand : real_operands(node)) widest = std::max(widest, own(operand));
+  // In d * x * w or d + x - w, a kernel may take the two floats together first.
+  if (widest == Scalar::f64 && node->real && floats_joined_by(node) > 1) widest = Scalar::f32;
+  if (widest == Scalar::f64 && node->is_sum()) {
+    // Nor need it wait for a double that is the same in every term.
+    std::optional<Scalar> varying;
+    for (const Ref factor : operands_of(Reduction::of(node).body, Role::multiply)) {
+      if (factor->depends_on(Reduction::of(node).variable)) varying = std::max(varying, own(factor));
+    }
+    widest = varying.value_or(Scalar::f64);
+  }
   return own_[node] = widest;
+}
+
+/// How many of the factors of a product, or of the terms of a chain, are floats.
+size_t Precision::floats_joined_by(Ref node) {
+  const auto is_chain = [](Ref part) { return part->is(Role::add) || part->is(Role::subtract); };
+  size_t floats = 0;
+  for (const Ref operand : is_chain(node) || node->is(Role::multiply) ? node->args : Refs()) {
+    const bool goes_on = is_chain(node) ? is_chain(operand) : operand->is(Role::multiply);
+    floats += own(operand) == Scalar::f32 ? 1 : goes_on ? floats_[operand] : 0;
+  }
+  return floats_[node] = floats;
 }
 
 /// A loop's variables feed each other in circles, so this is a search and not a recursion.

@@ -27,6 +27,8 @@ class Precision {
   [[nodiscard]] Scalar of_both_sides() const { return of_both_sides_; }
   /// The format that `node` works in, if what takes its result works in `context`.
   Scalar of(Ref node, Scalar context);
+  /// The format of a literal or a param. A kernel that mixes floats with doubles may have it in either.
+  [[nodiscard]] Scalar of_literal(Scalar context) const;
   /// The format that an element, or the operand of a cast, has before it is converted to of(node).
   Scalar before_conversion(Ref node);
   [[nodiscard]] bool is_relaxed(Scalar format) const { return math_.relaxed && format == Scalar::f32; }
@@ -34,11 +36,14 @@ class Precision {
  private:
   std::optional<Scalar> own(Ref node);
   std::optional<Scalar> widest_reaching(Ref variable);
+  size_t floats_joined_by(Ref node);
 
   KernelMath math_;
   Scalar widest_ = Scalar::f64;
   Scalar usual_ = Scalar::f32;
   Scalar of_both_sides_ = Scalar::f32;
+  bool has_float_operands_ = false;
+  std::unordered_map<Ref, size_t> floats_;
   std::unordered_map<Ref, Refs> assigned_;  ///< The start and the update of each variable of a loop.
   std::unordered_map<Ref, std::optional<Scalar>> own_;
 };

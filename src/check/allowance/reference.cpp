@@ -5,6 +5,7 @@
 #include "check/allowance/errors.hpp"
 #include "check/allowance/exactness.hpp"
 #include "check/allowance/least.hpp"
+#include "check/allowance/outcome.hpp"
 
 namespace clrun {
 namespace {
@@ -29,15 +30,17 @@ class DirectReference : public Reference {
     Noise right(graph_, model_, set.kind, run);
     Noise left(graph_, model_, set.kind,
                set.kind == RunKind::noisy ? graph_.add(run, graph_.integer(errors::unrelated)) : run);
+    Outcome right_outcome(graph_, model_.precision, right);
+    Outcome left_outcome(graph_, model_.precision, left);
     Refs outputs;
     for (const Sides& sides : lanes) {
-      for (const auto what : {&Noise::value, &Noise::outcome}) {
-        Ref output = (right.*what)(sides.want, usual);
-        // The kernel's results have their rounding too. What it does to the left side is moved over to the right.
-        const Ref got = errs_on_the_left(sides) ? (left.*what)(sides.got, usual) : sides.got;
-        if (got != sides.got) output = graph_.subtract(output, graph_.subtract(got, sides.got));
-        outputs.push_back(output);
-      }
+      // The kernel's results have their rounding too. What it does to the left side is moved over to the right.
+      const auto add = [&](Ref want, Ref got) {
+        outputs.push_back(got == sides.got ? want : graph_.subtract(want, graph_.subtract(got, sides.got)));
+      };
+      const bool both = errs_on_the_left(sides);
+      add(right.value(sides.want, usual), both ? left.value(sides.got, usual) : sides.got);
+      add(right_outcome.of(sides.want, usual), both ? left_outcome.of(sides.got, usual) : sides.got);
     }
     return outputs;
   }

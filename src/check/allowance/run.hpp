@@ -7,7 +7,7 @@ namespace clrun {
 
 enum class RunKind : uint8_t {
   rounding,  ///< Rounds every result to the kernel's precision, though not to its range.
-  range,     ///< Also overflows and underflows as the kernel's format does.
+  range,     ///< Also does one thing that only some kernels do: overflows, flushes, or adds a sum up in order.
   noisy,     ///< Moves every result at random, by about its allowance.
 };
 
@@ -26,10 +26,20 @@ struct RunSet {
 
 namespace runs {
 
-enum Number : int { as_written, fused_left, fused_right, leaning_up, leaning_down, gradual, flushed, first_noisy };
+enum Number : int {
+  as_written,
+  fused_left,
+  fused_right,
+  leaning_up,
+  leaning_down,
+  overflowing,
+  flushing,
+  in_order,
+  first_noisy
+};
 
 constexpr RunSet rounding{RunKind::rounding, as_written, 5};
-constexpr RunSet range{RunKind::range, gradual, 2};
+constexpr RunSet range{RunKind::range, overflowing, 3};
 constexpr RunSet noisy{RunKind::noisy, first_noisy, 32};
 /// For a value whose runs part ways, so that its rarer outcomes are met too.
 constexpr RunSet further{RunKind::noisy, noisy.first + noisy.count, 224};

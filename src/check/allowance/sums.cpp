@@ -63,6 +63,14 @@ void add_summands(Ref node, Refs& summands) {
   for (const Ref operand : node->args) add_summands(operand, summands);
 }
 
+/// Whether a kernel may compute the sum of w[k] * (x[k] - c) as two sums that cancel.
+bool may_be_multiplied_out(Ref term) {
+  return std::ranges::any_of(operands_of(term, Role::multiply), [](Ref factor) {
+    const Ref inside = factor->is(Role::to_real) ? factor->args[0] : factor;
+    return inside->is(Role::add) || inside->is(Role::subtract);
+  });
+}
+
 Refs summands_of(Ref node) {
   Refs summands;
   add_summands(node, summands);
@@ -94,6 +102,19 @@ Ref root_sum_square(Graph& graph, Ref sum) {
     square = square == nullptr ? twice : graph.multiply(square, twice);
   }
   return graph.apply("sqrt", {with_term(graph, sum, square)});
+}
+
+Ref size_of_terms(Graph& graph, Ref node, int depth) {
+  constexpr int deepest = 8;
+  if (!node->real || depth > deepest) return graph.real(0);
+  const auto of = [&](size_t operand) { return size_of_terms(graph, node->args[operand], depth + 1); };
+  if (is_addition(node)) return graph.max(of(0), of(1));
+  if (node->is(Role::negate) || node->is(Role::abs) || node->is(Role::to_double)) return of(0);
+  if (node->is(Role::divide) && !node->args[1]->reads_result)
+    return graph.apply("/", {of(0), graph.abs(node->args[1])});
+  if (node->is(Role::multiply)) return graph.multiply(of(0), of(1));
+  if (node->reads_result) return graph.real(0);
+  return node->is_sum() ? root_sum_square(graph, node) : graph.abs(node);
 }
 
 /// |term|, in a form that keeps a matrix product or a tally recognisable.
@@ -151,7 +172,8 @@ Scatter Sums::scatter(Ref node, Scalar format) {
   // Squares of doubles could overflow, and beyond 1 / u terms a running total stalls.
   if (node->is_sum() && facts_.is_fine(node) && format != Scalar::f64 && length_of(node) * unit_of(format) <= 1) {
     const Refs variables = variables_of(node);
-    if (std::ranges::all_of(summands_of(term_of(node)), [&](Ref part) { return is_random_walk(part, variables); }))
+    if (std::ranges::all_of(summands_of(term_of(node)),
+                            [&](Ref part) { return is_random_walk(part, variables) && !may_be_multiplied_out(part); }))
       return Scatter::independent;
   }
   return facts_.is_irregular(node) ? Scatter::irregular : Scatter::regular;
@@ -189,9 +211,11 @@ double Sums::least_allowance(Ref node, Scalar format) {
 
 Ref Sums::is_blind(Ref sum, Scalar format) {
   const Ref n = graph_.to_real(count(sum));
-  const Ref typical_term = scatter(sum, format) == Scatter::independent
-                               ? graph_.apply("/", {root_sum_square(graph_, sum), graph_.apply("sqrt", {n})})
-                               : graph_.apply("/", {terms(sum).magnitude, n});
+  // The mean size of a product of random values is about their root mean square over sqrt(2).
+  const Ref typical_term =
+      scatter(sum, format) == Scatter::independent
+          ? graph_.apply("/", {root_sum_square(graph_, sum), graph_.apply("sqrt", {graph_.add(n, n)})})
+          : graph_.apply("/", {terms(sum).magnitude, n});
   return graph_.less(typical_term, allowance(sum, format));
 }
 

@@ -54,5 +54,7 @@ Ref with_term(Graph& graph, Ref sum, Ref term, std::string_view combiner = "+");
 Ref first_term(Graph& graph, Ref sum);
 /// The root of the sum of the squares of its terms.
 Ref root_sum_square(Graph& graph, Ref sum);
+/// The size of the terms in `node` that the host supplied: b[i] in a residual, the root of the squares in a sum.
+Ref size_of_terms(Graph& graph, Ref node, int depth = 0);
 
 }  // namespace clrun

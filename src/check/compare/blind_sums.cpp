@@ -39,7 +39,7 @@ std::pair<size_t, Cell> longest_row(Planner& planner, const Space& rows, Ref cou
 }  // namespace
 
 uint64_t longest_blind_sum(const Subject& subject) {
-  if (!subject.is_derived() || subject.is_condition()) return 0;
+  if (!subject.is_derived()) return 0;
   Precision& precision = subject.model.precision;
   Sums sums(subject.graph(), subject.model.facts);
   uint64_t longest = 0;

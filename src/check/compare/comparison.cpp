@@ -144,7 +144,8 @@ void Comparison::judge(std::span<const Doubt> doubts) {
     }
     if (std::isfinite(ruling.width)) findings_.largest_allowance = std::max(findings_.largest_allowance, ruling.width);
     const size_t lane = doubt.value % subject_.lanes();
-    if (survey().is_too_wide(lane, allowance(lane).wanted(doubt.want), ruling.width)) undecided_.add(doubt.value);
+    if (ruling.passes_in_chaos || survey().is_too_wide(lane, allowance(lane).wanted(doubt.want), ruling.width))
+      undecided_.add(doubt.value);
   }
 }
 

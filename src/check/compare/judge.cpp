@@ -66,9 +66,10 @@ class Judge::Lot {
       for (size_t i = first; i < first + count; ++i) {
         const Doubt& doubt = doubts_[open[i]];
         const LaneAllowance& allowance = judge_.allowance_of(doubt);
-        for (size_t row = rows.of_value[i]; row < positions.size(); row += each_run) {
+        for (int number = set.first; number < set.end(); ++number) {
+          const size_t row = rows.of_value[i] + static_cast<size_t>(number - set.first) * each_run;
           const Cell* pair = &cells[2 * (row * lanes + doubt.value % lanes)];
-          allowance.add_run(statistics_[open[i]], doubt, set, pair[0], pair[1]);
+          allowance.add_run(statistics_[open[i]], doubt, set.kind, number, pair[0], pair[1]);
         }
       }
     });

@@ -24,14 +24,14 @@ uint64_t bit_for(Cell outcome, bool real) {
   return uint64_t{1} << (real ? mix(0, key) : key + mix(0, key >> 6U)) % 64;
 }
 
-void add_noisy_deviation(RunStatistics& runs, double deviation, bool is_squared) {
+void add_noisy_deviation(RunStatistics& statistics, double deviation, bool is_squared) {
   // In units of the largest, squares neither overflow nor underflow.
   const auto square = [](double x) { return x * x; };
-  if (deviation > runs.noisy_deviation) {
-    runs.squares *= square(runs.noisy_deviation / deviation);
-    runs.noisy_deviation = deviation;
+  if (deviation > statistics.noisy_deviation) {
+    statistics.squares *= square(statistics.noisy_deviation / deviation);
+    statistics.noisy_deviation = deviation;
   }
-  if (is_squared && deviation > 0) runs.squares += square(deviation / runs.noisy_deviation);
+  if (is_squared && deviation > 0) statistics.squares += square(deviation / statistics.noisy_deviation);
 }
 
 }  // namespace
@@ -60,44 +60,52 @@ double LaneAllowance::scale(Cell want) const {
 }
 
 RunStatistics LaneAllowance::before_any_run(const Doubt& doubt) const {
-  RunStatistics runs{.outcome_bits = bit_for(doubt.want, sides_.is_real()), .nearest_outcome = doubt.want};
-  if (!std::isfinite(wanted(doubt.want))) runs.highest_jump = -(runs.lowest_jump = INFINITY);
-  return runs;
+  RunStatistics statistics{.outcome_bits = bit_for(doubt.want, sides_.is_real()), .nearest_outcome = doubt.want};
+  if (!std::isfinite(wanted(doubt.want))) statistics.highest_jump = -(statistics.lowest_jump = INFINITY);
+  return statistics;
 }
 
-void LaneAllowance::add_run(RunStatistics& runs, const Doubt& doubt, const RunSet& set, Cell value,
+void LaneAllowance::add_run(RunStatistics& statistics, const Doubt& doubt, RunKind kind, int run, Cell value,
                             Cell outcome) const {
   // At the edge of a function's domain, rounding alone decides whether there is a value.
   if (!std::isfinite(wanted(doubt.want))) outcome = value;
-  if (outcome != doubt.want) add_outcome(runs, doubt, set.kind, outcome);
+  if (outcome != doubt.want) add_outcome(statistics, doubt, kind, outcome);
 
   const double deviation = sides_.is_real() ? std::fabs(real_of(value) - real_of(outcome)) : 0;
   if (!std::isfinite(deviation)) return;
-  if (set.kind == RunKind::noisy) return add_noisy_deviation(runs, deviation, set.first < runs::further.first);
-  double& largest = set.kind == RunKind::range ? runs.range_deviation : runs.rounding_deviation;
+  if (kind == RunKind::noisy) return add_noisy_deviation(statistics, deviation, run < runs::further.first);
+  // What an overflow leaves is one more outcome, and no device gives a value on the way to it.
+  constexpr double slight = 0.01;
+  if (run == runs::overflowing && deviation > slight * scale(doubt.want))
+    return add_outcome(statistics, doubt, kind, value);
+  double& largest = kind == RunKind::range ? statistics.range_deviation : statistics.rounding_deviation;
   largest = std::max(largest, deviation);
 }
 
-void LaneAllowance::add_outcome(RunStatistics& runs, const Doubt& doubt, RunKind kind, Cell outcome) const {
+void LaneAllowance::add_outcome(RunStatistics& statistics, const Doubt& doubt, RunKind kind, Cell outcome) const {
   const double jump = jump_to(outcome, doubt.want);
   // A NaN or an infinity that errors have made excuses nothing. One that a plain decision chose is an outcome.
   const bool excuses = std::isfinite(jump) || !std::isfinite(wanted(doubt.want)) || !behaviour_.decides_often;
-  if (excuses && distance(doubt.got, outcome) < distance(doubt.got, runs.nearest_outcome))
-    runs.nearest_outcome = outcome;
+  if (excuses && distance(doubt.got, outcome) < distance(doubt.got, statistics.nearest_outcome))
+    statistics.nearest_outcome = outcome;
   // Flushing and overflow do not happen on every device, so they are no sign of what else may.
   if (kind == RunKind::range || !std::isfinite(jump)) return;
-  runs.outcome_bits |= bit_for(outcome, sides_.is_real());
-  runs.lowest_jump = std::min(runs.lowest_jump, jump);
-  runs.highest_jump = std::max(runs.highest_jump, jump);
-  if (kind == RunKind::rounding) runs.rounding_jump = std::max(runs.rounding_jump, std::fabs(jump));
+  statistics.outcome_bits |= bit_for(outcome, sides_.is_real());
+  statistics.lowest_jump = std::min(statistics.lowest_jump, jump);
+  statistics.highest_jump = std::max(statistics.highest_jump, jump);
+  if (kind == RunKind::rounding) statistics.rounding_jump = std::max(statistics.rounding_jump, std::fabs(jump));
 }
 
-Ruling LaneAllowance::rule(const RunStatistics& runs, const Doubt& doubt, int noisy_runs) const {
-  if (!std::isfinite(wanted(doubt.want))) return rule_on_nan_or_infinity(runs, doubt);
-  const Reach reach = reach_of_jumps(runs, doubt.want);
-  Ruling ruling = sides_.is_real() ? rule_on_real(runs, doubt, reach, rounding_allowance(runs, doubt.want, noisy_runs))
-                                   : rule_on_integer(runs, doubt, reach);
-  ruling.needs_further_runs = reach.below + reach.above > 0 || is_chaotic(runs.noisy_deviation, doubt.want);
+Ruling LaneAllowance::rule(const RunStatistics& statistics, const Doubt& doubt, int noisy_runs) const {
+  if (!std::isfinite(wanted(doubt.want))) return rule_on_nan_or_infinity(statistics, doubt);
+  const Reach reach = reach_of_jumps(statistics, doubt.want);
+  Ruling ruling = sides_.is_real()
+                      ? rule_on_real(statistics, doubt, reach, rounding_allowance(statistics, doubt.want, noisy_runs))
+                      : rule_on_integer(statistics, doubt, reach);
+  ruling.needs_further_runs = reach.below + reach.above > 0 || is_chaotic(statistics.noisy_deviation, doubt.want);
+  ruling.passes_in_chaos = ruling.passes && behaviour_.iterates &&
+                           is_chaotic(distance(doubt.got, doubt.want), doubt.want) &&
+                           (reach.is_filled || is_chaotic(statistics.noisy_deviation, doubt.want));
   return ruling;
 }
 
@@ -107,32 +115,34 @@ bool LaneAllowance::is_chaotic(double deviation, Cell want) const {
 }
 
 /// How far a real may be from an outcome: the random errors and those that lean one way, in quadrature.
-double LaneAllowance::rounding_allowance(const RunStatistics& runs, Cell want, int noisy_runs) const {
-  const double random = runs.noisy_deviation * std::sqrt(runs.squares / noisy_runs);
-  const double both = runs.rounding_deviation == 0 ? random : std::hypot(random, 2 * runs.rounding_deviation);
-  const double chaos = is_chaotic(runs.noisy_deviation, want) ? chaos_margin * runs.noisy_deviation : 0;
+double LaneAllowance::rounding_allowance(const RunStatistics& statistics, Cell want, int noisy_runs) const {
+  const double random = statistics.noisy_deviation * std::sqrt(statistics.squares / noisy_runs);
+  const double both =
+      statistics.rounding_deviation == 0 ? random : std::hypot(random, 2 * statistics.rounding_deviation);
+  const double chaos = is_chaotic(statistics.noisy_deviation, want) ? chaos_margin * statistics.noisy_deviation : 0;
   return std::max({least_allowance_ * std::fabs(real_of(want)), both, chaos});
 }
 
-LaneAllowance::Reach LaneAllowance::reach_of_jumps(const RunStatistics& runs, Cell want) const {
-  const int outcomes = std::popcount(runs.outcome_bits);
-  const Reach met{-runs.lowest_jump, runs.highest_jump, false};
+LaneAllowance::Reach LaneAllowance::reach_of_jumps(const RunStatistics& statistics, Cell want) const {
+  const int outcomes = std::popcount(statistics.outcome_bits);
+  const Reach met{-statistics.lowest_jump, statistics.highest_jump, false};
   if (outcomes < (behaviour_.decides_often ? many_added_outcomes : many_outcomes)) return met;
 
   const double farthest = std::max(met.below, met.above);
   const double margin = span_margin * (met.below + met.above);
   // Jumps that all lean one way get the margin that rounding does.
-  double either_way = outcomes >= many_outcomes ? 2 * runs.rounding_jump : 0;
+  double either_way = outcomes >= many_outcomes ? 2 * statistics.rounding_jump : 0;
   if (behaviour_.iterates && outcomes > many_added_outcomes && is_chaotic(farthest, want))
     either_way = chaos_margin * farthest;
   return {std::max(met.below + margin, either_way), std::max(met.above + margin, either_way), true};
 }
 
-Ruling LaneAllowance::rule_on_integer(const RunStatistics& runs, const Doubt& doubt, const Reach& reach) const {
+Ruling LaneAllowance::rule_on_integer(const RunStatistics& statistics, const Doubt& doubt, const Reach& reach) const {
   const auto off = static_cast<double>(wide_of(doubt.got, sides_.type) - wide_of(doubt.want, want_type()));
   const double below = std::floor(reach.below);
   const double above = std::floor(reach.above);
-  const bool passes = are_same(doubt.got, runs.nearest_outcome) || (reach.is_filled && off >= -below && off <= above);
+  const bool passes =
+      are_same(doubt.got, statistics.nearest_outcome) || (reach.is_filled && off >= -below && off <= above);
   return {.passes = passes,
           .low = wanted(doubt.want) - below,
           .high = wanted(doubt.want) + above,
@@ -155,16 +165,16 @@ bool LaneAllowance::may_be_stored_as(double got, double low, double high) const 
   return (got >= least && got <= most) || (std::fabs(got) < tiny && low < tiny && high > -tiny);
 }
 
-Ruling LaneAllowance::rule_on_real(const RunStatistics& runs, const Doubt& doubt, const Reach& reach,
+Ruling LaneAllowance::rule_on_real(const RunStatistics& statistics, const Doubt& doubt, const Reach& reach,
                                    double rounding) const {
   const double got = real_of(doubt.got);
   const double want = real_of(doubt.want);
-  const double outcome = real_of(runs.nearest_outcome);
-  const double around = std::max(rounding, least_allowance_ * std::fabs(outcome)) + 2 * runs.range_deviation;
+  const double outcome = real_of(statistics.nearest_outcome);
+  const double around = std::max(rounding, least_allowance_ * std::fabs(outcome)) + 2 * statistics.range_deviation;
   const double low = want - reach.below - rounding;
   const double high = want + reach.above + rounding;
 
-  Ruling ruling{.passes = are_same(doubt.got, runs.nearest_outcome) ||
+  Ruling ruling{.passes = are_same(doubt.got, statistics.nearest_outcome) ||
                           may_be_stored_as(got, outcome - around, outcome + around) ||
                           (reach.is_filled && may_be_stored_as(got, low, high))};
   std::tie(ruling.low, ruling.high) = as_stored(low, high);
@@ -178,13 +188,13 @@ Ruling LaneAllowance::rule_on_real(const RunStatistics& runs, const Doubt& doubt
 }
 
 /// If some runs have a finite value where the reference has none, anything in their span passes too.
-Ruling LaneAllowance::rule_on_nan_or_infinity(const RunStatistics& runs, const Doubt& doubt) const {
-  const bool is_met = are_same(doubt.got, doubt.want) || are_same(doubt.got, runs.nearest_outcome);
-  if (runs.lowest_jump > runs.highest_jump)
+Ruling LaneAllowance::rule_on_nan_or_infinity(const RunStatistics& statistics, const Doubt& doubt) const {
+  const bool is_met = are_same(doubt.got, doubt.want) || are_same(doubt.got, statistics.nearest_outcome);
+  if (statistics.lowest_jump > statistics.highest_jump)
     return {.passes = is_met, .low = real_of(doubt.want), .high = real_of(doubt.want)};
-  const double margin =
-      std::max(span_margin * (runs.highest_jump - runs.lowest_jump), least_allowance_ * std::fabs(runs.highest_jump));
-  const auto [low, high] = as_stored(runs.lowest_jump - margin, runs.highest_jump + margin);
+  const double margin = std::max(span_margin * (statistics.highest_jump - statistics.lowest_jump),
+                                 least_allowance_ * std::fabs(statistics.highest_jump));
+  const auto [low, high] = as_stored(statistics.lowest_jump - margin, statistics.highest_jump + margin);
   return {.passes = is_met || (real_of(doubt.got) >= low && real_of(doubt.got) <= high),
           .needs_further_runs = true,
           .low = low,

@@ -28,6 +28,8 @@ struct Ruling {
   bool passes = false;
   /// Its runs jump or scatter, so further ones may well give something new.
   bool needs_further_runs = false;
+  /// It is far off, and passes only because an iteration's runs are too.
+  bool passes_in_chaos = false;
   double low = 0;
   double high = 0;
   /// The farthest from the reference that a value may be. For one that passes only as an overflow or an underflow
@@ -44,9 +46,9 @@ class LaneAllowance {
       : sides_(sides), least_allowance_(least_allowance), behaviour_(behaviour) {}
 
   [[nodiscard]] RunStatistics before_any_run(const Doubt& doubt) const;
-  void add_run(RunStatistics& runs, const Doubt& doubt, const RunSet& set, Cell value, Cell outcome) const;
+  void add_run(RunStatistics& statistics, const Doubt& doubt, RunKind kind, int run, Cell value, Cell outcome) const;
   /// `noisy_runs` is what the sum of the squares is divided by.
-  [[nodiscard]] Ruling rule(const RunStatistics& runs, const Doubt& doubt, int noisy_runs) const;
+  [[nodiscard]] Ruling rule(const RunStatistics& statistics, const Doubt& doubt, int noisy_runs) const;
 
   /// Whether two values are the same, NaN included, once `want` is stored.
   [[nodiscard]] bool are_same(Cell got, Cell want) const;
@@ -69,16 +71,16 @@ class LaneAllowance {
 
   [[nodiscard]] Scalar want_type() const { return sides_.is_real() ? Scalar::f64 : sides_.want_type; }
   [[nodiscard]] double jump_to(Cell outcome, Cell want) const;
-  void add_outcome(RunStatistics& runs, const Doubt& doubt, RunKind kind, Cell outcome) const;
+  void add_outcome(RunStatistics& statistics, const Doubt& doubt, RunKind kind, Cell outcome) const;
   [[nodiscard]] bool is_chaotic(double deviation, Cell want) const;
-  [[nodiscard]] double rounding_allowance(const RunStatistics& runs, Cell want, int noisy_runs) const;
-  [[nodiscard]] Reach reach_of_jumps(const RunStatistics& runs, Cell want) const;
+  [[nodiscard]] double rounding_allowance(const RunStatistics& statistics, Cell want, int noisy_runs) const;
+  [[nodiscard]] Reach reach_of_jumps(const RunStatistics& statistics, Cell want) const;
   [[nodiscard]] std::pair<double, double> as_stored(double low, double high) const;
   [[nodiscard]] bool may_be_stored_as(double got, double low, double high) const;
-  [[nodiscard]] Ruling rule_on_integer(const RunStatistics& runs, const Doubt& doubt, const Reach& reach) const;
-  [[nodiscard]] Ruling rule_on_real(const RunStatistics& runs, const Doubt& doubt, const Reach& reach,
+  [[nodiscard]] Ruling rule_on_integer(const RunStatistics& statistics, const Doubt& doubt, const Reach& reach) const;
+  [[nodiscard]] Ruling rule_on_real(const RunStatistics& statistics, const Doubt& doubt, const Reach& reach,
                                     double rounding) const;
-  [[nodiscard]] Ruling rule_on_nan_or_infinity(const RunStatistics& runs, const Doubt& doubt) const;
+  [[nodiscard]] Ruling rule_on_nan_or_infinity(const RunStatistics& statistics, const Doubt& doubt) const;
 
   Sides sides_;
   double least_allowance_;

@@ -57,20 +57,6 @@ double typical_of(std::vector<double> sizes) {
   return sizes.empty() ? 0 : sizes[3 * (sizes.size() - 1) / 4];
 }
 
-/// The size of the terms in a side that the host supplied: b[i] in a residual, the root of the squares in a sum.
-Ref size_of_terms(Graph& graph, Ref node, int depth = 0) {
-  constexpr int deepest = 8;
-  if (!node->real || depth > deepest) return graph.real(0);
-  const auto of = [&](size_t operand) { return size_of_terms(graph, node->args[operand], depth + 1); };
-  if (is_addition(node)) return graph.max(of(0), of(1));
-  if (node->is(Role::negate) || node->is(Role::abs) || node->is(Role::to_double)) return of(0);
-  if (node->is(Role::divide) && !node->args[1]->reads_result)
-    return graph.apply("/", {of(0), graph.abs(node->args[1])});
-  if (node->is(Role::multiply)) return graph.multiply(of(0), of(1));
-  if (node->reads_result) return graph.real(0);
-  return node->is_sum() ? root_sum_square(graph, node) : graph.abs(node);
-}
-
 class Surveyor {
  public:
   Surveyor(const Subject& subject, Ref surely_compared, Judge& judge)
@@ -129,7 +115,7 @@ class Surveyor {
       const Doubt& value = survey_.values[rulings.size()];
       const double want = judge_.allowance_of(value).wanted(value.want);
       const double width = std::isfinite(want) ? real_of(cell) : 0;
-      rulings.push_back({true, false, want - width, want + width, width, width});
+      rulings.push_back({.passes = true, .low = want - width, .high = want + width, .width = width, .rounding = width});
     }
     return rulings;
   }

@@ -116,7 +116,7 @@ std::string why_undecided(Comparison& comparison) {
         "its tolerance is more than a tenth of a typical wanted value, {:.2g}; state a smaller one, or none",
         std::ranges::min(survey.yardsticks));
   }
-  if (!survey.is_mostly_undecided())
+  if (!survey.is_mostly_undecided() && !subject.reference.behaviour.iterates)
     return "most values pass only as overflow or underflow would leave them; scale the data to suit the kernel's "
            "precision";
   if (subject.reference.behaviour.iterates)

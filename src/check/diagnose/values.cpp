@@ -58,7 +58,10 @@ class Evidence {
     const double noise = std::fabs(factor - 1) / 50;
     if (fits([&](double want) { return want * factor; },
              [&](double want) { return std::fabs(want) * std::min(noise, 1e-5); })) {
-      return fmt::format("the wrong values are scaled by a constant: {:.6g} times what is wanted", factor);
+      const std::string times = std::fabs(factor - 1) < 1e-4
+                                    ? fmt::format("1 {:c} {:.3g}", factor < 1 ? '-' : '+', std::fabs(factor - 1))
+                                    : fmt::format("{:.6g}", factor);
+      return fmt::format("the wrong values are scaled by a constant: {} times what is wanted", times);
     }
     if (fits([&](double want) { return want + offset; }, [&](double /*want*/) { return std::fabs(offset) * 1e-3; })) {
       return fmt::format("the wrong values are off by a constant: {:+.6g}", offset);
