@@ -114,7 +114,8 @@ class CommandLine {
 
   void add_checking() {
     group_ = "Finding bugs";
-    flag("--validate", "Also fail on missing, vacuous or partial checks and changed inputs", options_.run.validate);
+    flag("--validate", "Also fail on missing, vacuous, weak or partial checks and changed inputs",
+         options_.run.validate);
     flag("--sanitize", "Look for races and bad reads under Oclgrind", options_.run.sanitize);
     mode("--fuzz", "Vary the seed and the fuzz params, and shrink a failure", Mode::fuzz);
     option("--fuzz-cases", "N", "Cases to try for each job (40)", [this](Text text) {

@@ -24,7 +24,9 @@ std::string check_summary(const CheckResult& check) {
   if (check.wrong > 0) text += fmt::format(", {} {}", check.wrong, check.passed ? "within \"outliers\"" : "wrong");
   if (check.unwritten > 0) text += fmt::format(" ({} never written)", check.unwritten);
   if (check.passed || check.largest_error > 0) text += fmt::format(", largest error {:.3g}", check.largest_error);
-  if (check.passed) text += fmt::format(", largest allowance {:.3g}", check.largest_allowance);
+  // Reports of release 1.0 have no allowance.
+  if (check.passed && (check.largest_allowance > 0 || check.largest_error == 0 || check.wrong > 0))
+    text += fmt::format(", largest allowance {:.3g}", check.largest_allowance);
   return check.when.empty() ? text : fmt::format("{}, at {}", text, check.when);
 }
 

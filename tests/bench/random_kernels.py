@@ -73,8 +73,9 @@ class Generator:
     def term(self, depth: int, index: str) -> Term:
         if depth == 0:
             return self.load(index)
-        kinds = [self.chain, self.chain, self.product, self.product, self.quotient, self.function, self.function,
-                 self.decision]
+        kinds: list[Callable[[int, str], Term]] = [
+            self.chain, self.chain, self.product, self.product, self.quotient, self.function, self.function,
+            self.decision]
         if index == "i":
             kinds += [self.total, self.total, self.extreme, self.loop]
         return self.random.choice(kinds)(depth - 1, index)
@@ -220,7 +221,8 @@ def job(seeds: range, size: int, real: str = "float", wrong: bool = False) -> di
     """A job with a reference for each seed. It checks the rows of `right` in turn, or those of `wrong`."""
     code = ["#pragma OPENCL FP_CONTRACT OFF", "#pragma OPENCL EXTENSION cl_khr_fp64 : enable"]
     code += ["#pragma OPENCL EXTENSION cl_khr_fp16 : enable"] * (real == "half")
-    buffers = {name: {"type": real, "shape": f"n + {WINDOW + 4}", **data} for name, data in INPUTS.items()}
+    buffers: dict[str, Any] = {name: {"type": real, "shape": f"n + {WINDOW + 4}", **data}
+                               for name, data in INPUTS.items()}
     steps, checks = [], []
     for seed in seeds:
         generator = Generator(seed)

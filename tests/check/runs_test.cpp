@@ -321,4 +321,17 @@ TEST_CASE("a function that saturates may tell its arguments apart") {
   CHECK(host.check("y[i] = min(k in 0..8, tanh(x[8 * i + k]) == max(j in 0..8, tanh(x[8 * i + j])) ? k : 8)").passed);
 }
 
+TEST_CASE("a kernel may scale the terms of an exact sum one by one, but not drop one") {
+  Host host(buffers(R"("random": {"from": [-2, -1, 1, 2]})", 2999, "float", 2000));
+  const std::vector<double> x = host.values("x");
+  for (const size_t terms : {size_t{1000}, size_t{999}}) {
+    host.compute("y", [&](size_t i) {
+      float total = 0;
+      for (size_t k = 0; k < terms; ++k) total += 0.3F * static_cast<float>(x[i + k]);
+      return total;
+    });
+    CHECK(host.check("y[i] = 0.3 * sum(k in 0..1000, x[i + k])").wrong == (terms == 1000 ? 0 : 2000));
+  }
+}
+
 }  // namespace clrun::test

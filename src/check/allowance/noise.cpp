@@ -69,10 +69,12 @@ Ref Noise::load(Ref node, Scalar format) {
 
 Ref Noise::operation(Ref node, Scalar format) {
   const Refs args = values_of_arguments(node, format);
-  const Ref result = graph_.rebuild(node, args);
+  Ref result = graph_.rebuild(node, args);
   const Accuracy accuracy = accuracy_of(node, format, model_.precision.is_relaxed(format));
   if (only_scales(node)) return kind_ == RunKind::range ? held(result, format) : result;
   if (accuracy.is_exact()) return result;
+  if (const Ref allowance = kind_ == RunKind::noisy ? sums_.allowance_for_scaling(node, format) : nullptr)
+    result = moved(result, args[0], allowance, format);
   if (accuracy.rounds_correctly())
     return correctly_rounded(result, format, is_exact(graph_, model_.facts, node, format));
   const Ref rough = approximated(result, args[0], accuracy, format);

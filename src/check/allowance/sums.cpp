@@ -204,6 +204,18 @@ Ref Sums::allowance(Ref node, Scalar format) {
   return graph_.select(graph_.at_most(size, exact_up_to), graph_.real(0), amount);
 }
 
+Ref Sums::allowance_for_scaling(Ref node, Scalar format) {
+  const size_t side = node->is(Role::multiply) && node->args[1]->is_sum() ? 1 : 0;
+  if ((!node->is(Role::multiply) && !node->is(Role::divide)) || !node->args[side]->is_sum()) return nullptr;
+  const Ref sum = node->args[side];
+  if (facts_.grain(sum) == 0 || facts_.grain(node) > 0) return nullptr;
+  const Terms& all = terms(sum);
+  const Ref relative = graph_.multiply(graph_.real(2 * unit_of(format)), growth(graph_, all.count, Scatter::irregular));
+  const Ref amount = graph_.rebuild(node, {graph_.multiply(relative, all.magnitude), graph_.abs(node->args[1 - side])});
+  const Ref hides_a_term = graph_.less(graph_.real(0.25), graph_.multiply(relative, graph_.to_real(all.count)));
+  return graph_.select(hides_a_term, graph_.real(0), amount);
+}
+
 double Sums::least_allowance(Ref node, Scalar format) {
   const Ref fewest = graph_.integer(std::max<Cell>(count(node)->range.low, 1));
   return 2 * unit_of(format) * value_of(growth(graph_, fewest, scatter(node, format)));

@@ -18,7 +18,10 @@ class Sums {
   bool has_order(Ref node) { return node->is_sum() || terms(node).count->range.high > 2; }
   /// The absolute allowance of such a node. It is 0 where the terms add up exactly in every order.
   Ref allowance(Ref node, Scalar format);
-  /// The part of it that holds for any data that is not exact, relative to the result.
+  /// For a product or a quotient that scales an exact sum, the allowance of a kernel that scales each term, which is
+  /// not exact. It is 0 for a sum so long that this would hide a term, and null for any other node.
+  Ref allowance_for_scaling(Ref node, Scalar format);
+  /// The part of allowance() that holds for any data that is not exact, relative to the result.
   double least_allowance(Ref node, Scalar format);
   /// The number of terms.
   Ref count(Ref node) { return terms(node).count; }
