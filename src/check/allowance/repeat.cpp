@@ -6,46 +6,11 @@
 #include "base/parallel.hpp"
 #include "check/allowance/exactness.hpp"
 #include "check/allowance/least.hpp"
+#include "check/allowance/repeat_state.hpp"
 #include "data/cells.hpp"
 
 namespace clrun {
 namespace {
-
-/// The states of one or more runs, one after the other, with doubles in place of floats.
-class State : public Contents {
- public:
-  State(Contents& start, size_t copies)
-      : Contents(start.name, Layout(start.layout.type().widened(), shape_of(start.layout, copies))), values_(layout) {
-    const std::byte* data = start.all();
-    const size_t each = start.layout.values();
-    parallel_pieces(each, size_t{1} << 16, [&](size_t first, size_t count) {
-      for (size_t value = first; value < first + count; ++value)
-        values_.write(value, start.layout.read(data, value).cell);
-    });
-    const size_t bytes = layout.bytes() / copies;
-    for (size_t copy = 1; copy < copies; ++copy) parallel_copy(values_.data() + copy * bytes, values_.data(), bytes);
-
-    // The kernel's state has the precision of the buffer, and is exact only where its values show that.
-    for (size_t leaf = 0; leaf < start.layout.type().leaves().size(); ++leaf) {
-      const Scalar type = start.stored_as.value_or(start.layout.type().leaves()[leaf].scalar);
-      if (is_float(type)) stored_as = std::min(stored_as.value_or(type), type);
-      if (start.grain(leaf) == 0) scatter = std::min(start.scatter, Scatter::irregular);
-    }
-    step = start.step;
-    signed_steps = start.signed_steps;
-  }
-
-  double grain(size_t /*leaf*/) override { return 0; }
-  [[nodiscard]] const Array& values() const { return values_; }
-
- private:
-  static Shape shape_of(const Layout& one, size_t copies) {
-    return copies == 1 ? one.shape() : Shape{copies * one.count()};
-  }
-  View fetch(size_t /*first*/, size_t /*count*/) override { return {values_.data(), 0, layout.count()}; }
-
-  Array values_;
-};
 
 /// One step: for each position, whether it is assigned, the index of its element, and its lanes.
 struct Update {
@@ -84,7 +49,7 @@ class RepeatedReference : public Reference {
       : graph_(graph),
         claim_(claim),
         start_(start_of(check, scope, claim.target->contents->name)),
-        state_(std::make_shared<State>(*start_, 1)),
+        state_(std::make_shared<RepeatState>(*start_, 1)),
         steps_(steps),
         step_claim_(lower_step(check, scope)),
         model_{Precision(step_claim_, math), {}} {
@@ -196,7 +161,7 @@ class RepeatedReference : public Reference {
 
   /// Takes the steps, on a copy of the start for each value of the variables in `runs`.
   ContentsPtr evolve(const Update& step, const Refs& runs, Ref copy, Faults faults) {
-    const auto states = std::make_shared<State>(*start_, Space{runs}.size());
+    const auto states = std::make_shared<RepeatState>(*start_, Space{runs}.size());
     const Graph::Scratch scratch(graph_);
     const Ref first = graph_.multiply(copy, graph_.size(start_->layout.count()));
     Refs outputs{step.where, step.index, step_claim_.target->leaf};
@@ -233,7 +198,7 @@ class RepeatedReference : public Reference {
   Graph& graph_;
   const Claim& claim_;
   ContentsPtr start_;
-  std::shared_ptr<State> state_;  ///< What the step reads. Each evolution puts its own in its place.
+  std::shared_ptr<RepeatState> state_;  ///< What the step reads. Each evolution puts its own in its place.
   size_t steps_;
   Claim step_claim_;
   KernelModel model_;

@@ -1,6 +1,7 @@
 #include "check/compare/comparison.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/hash.hpp"
 #include "base/parallel.hpp"
@@ -126,8 +127,11 @@ void Comparison::judge_far_doubts() {
 }
 
 void Comparison::judge_near_doubts() {
-  for (size_t first = 0; first < near_.size(); first += most_pending)
-    judge(std::span(near_).subspan(first, std::min(most_pending, near_.size() - first)));
+  // If most values are in doubt, the kernel may be slightly wrong everywhere, which a few of them show.
+  constexpr size_t few = 4096;
+  size_t piece = 2 * near_.size() > findings_.compared && !has_failed() ? few : most_pending;
+  for (size_t first = 0; first < near_.size(); first += std::exchange(piece, most_pending))
+    judge(std::span(near_).subspan(first, std::min(piece, near_.size() - first)));
   near_.clear();
 }
 
