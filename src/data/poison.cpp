@@ -10,7 +10,8 @@ Array poison_element(const Type& type, Marker marker) {
   constexpr auto integer_poison = static_cast<Cell>(0xA5C3'96E1'B4D2'87A7U);
   Array element(Layout(type, {1}));
   for (size_t leaf = 0; leaf < type.leaves().size(); ++leaf) {
-    const Cell integer = marker == Marker::first ? integer_poison : ~integer_poison;
+    const Cell integer =
+        marker == Marker::second ? ~integer_poison : integer_poison + (marker == Marker::number ? 0x22 : 0);
     element.write(leaf, is_float(type.leaves()[leaf].scalar) ? float_poison : integer);
   }
   return element;

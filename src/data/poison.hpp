@@ -13,7 +13,7 @@ namespace clrun {
 enum class Marker : uint8_t {
   first,   ///< For floats, a NaN that no arithmetic makes up.
   second,  ///< Integers have no such value, so a second run gives them another.
-  number,  ///< That, and for floats a small number: arithmetic passes the NaN on unchanged, but not this.
+  number,  ///< A third, and for floats a small number: arithmetic passes the NaN on unchanged, but not this.
 };
 
 Array poison_element(const Type& type, Marker marker);

@@ -62,7 +62,7 @@ void investigate(const Context& context, std::unique_ptr<Attempt> attempt, doubl
   constexpr double time_for_unwritten = 5;
 
   const Launcher& launcher = attempt->execution.launcher;
-  if (!launcher.suspicion.empty()) overrule(failed, launcher.suspicion, true);
+  if (!launcher.suspicion.empty()) overrule(failed, launcher.suspicion, false);
   Names outputs;
   for (const Buffer& buffer : attempt->execution.buffers.all()) {
     if (buffer.storage->poison) outputs.push_back(buffer.name);

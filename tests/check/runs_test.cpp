@@ -88,6 +88,9 @@ TEST_CASE("a repeat is judged element by element") {
   CHECK_FALSE(repeated(
                   "y[i] * 0.9 + 0.01", 20, [](float y) { return in_half(y * 0.9F + 0.011F); }, "half")
                   .passed);
+  CHECK_FALSE(repeated(
+                  "y[i] * 0.99 + 0.01", 20, [](float y) { return in_half(y * 0.988F + 0.01F); }, "half")
+                  .passed);
   const auto wrapping = [](float y) { return y > 0.9F ? y - 0.5F : y + 0.03F; };
   CHECK(repeated("y[i] > 0.9 ? y[i] - 0.5 : y[i] + 0.03", 40, wrapping).passed);
   CHECK_FALSE(repeated("y[i] > 0.9 ? y[i] - 0.5 : y[i] + 0.0301", 40, wrapping).passed);
@@ -263,6 +266,11 @@ TEST_CASE("a kernel that mixes floats with doubles may take its floats first") {
   const std::vector<double> f = host.values("f");
   host.compute("y", [&](size_t i) { return 0.3F * d[i] + f[i]; });
   CHECK(host.check("y[i] = 0.3 * d[i] + f[i]").passed);
+  for (const auto& [factor, passes] : {std::pair{0.1, true}, {0.1F, true}, {0.1 + 5e-10, false}}) {
+    host.compute("y", [&, by = factor](size_t i) { return by * d[i] * f[i] + 0.7; });
+    CHECK(host.check("y[i] = 0.1 * d[i] * f[i] + 0.7").passed == passes);
+  }
+  host.compute("y", [&](size_t i) { return 0.3F * d[i] + f[i]; });
   CHECK_FALSE(host.check("y[i] = 0.3 * d[i] + double(f[i])").passed);
   host.compute("y", [&](size_t i) { return d[i] * static_cast<float>(f[i] * f[i + 1]); });
   CHECK(host.check("y[i] = d[i] * f[i] * f[i + 1]").passed);

@@ -41,7 +41,7 @@ Ref Noise::derive_value(Ref node, Scalar format) {
                ? node
                : graph_.rebuild(node, {graph_.clamp(index, node->range), node->args[1], node->args[2]});
   }
-  if (node->real && node->is_constant()) return literal(node, model_.precision.of_literal(format));
+  if (node->real && node->is_constant()) return literal(node, format);
   if (node->real && node->op == Op::load) return load(node, format);
   if (node->real && node->op == Op::apply) return is_addition(node) ? addition(node, format) : operation(node, format);
   if (node->real && node->is_sum()) return sum(node, format);
@@ -51,11 +51,22 @@ Ref Noise::derive_value(Ref node, Scalar format) {
 
 /// A kernel has the literal as it is rounded, or as it is written, and nothing between.
 Ref Noise::literal(Ref node, Scalar format) {
+  if (const Ref chosen = chosen_literal(node, format); chosen != node) return chosen;
   const double written = real_of(node->value);
   const Ref nearest = graph_.real(errors::rounded_literal(written, format));
   if (kind_ == RunKind::range && !std::isnormal(round_to(written, format)) && written != 0) return held(node, format);
   if (kind_ != RunKind::noisy || nearest == node) return nearest;
   return graph_.select(graph_.less(errors::shake(graph_, node, node, run_), graph_.real(0)), node, nearest);
+}
+
+Ref Noise::chosen_literal(Ref node, Scalar format) {
+  if (kind_ != RunKind::range || model_.precision.of_literal(format) == format) return node;
+  const Ref as_float = graph_.real(errors::rounded_literal(real_of(node->value), Scalar::f32));
+  if (as_float == node) return node;
+  // In one run all are floats, and in each of the others every second one.
+  if (std::ranges::count(mixed_literals_, node) == 0) mixed_literals_.push_back(node);
+  const bool is_odd = (std::ranges::find(mixed_literals_, node) - mixed_literals_.begin()) % 2 == 1;
+  return graph_.select(is_run(is_odd ? runs::flushing : runs::in_order), node, as_float);
 }
 
 Ref Noise::load(Ref node, Scalar format) {

@@ -30,6 +30,9 @@ class Noise {
   Ref value(Ref node, Scalar context);
   /// Whether the run's errors may make `node` jump, on the spot or by way of a loop's variable.
   bool jumps(Ref node);
+  /// A kernel that mixes floats with doubles may have a literal or a param of a double operation as a float. That is a
+  /// choice and not an error, so it is part of a run's outcome.
+  Ref chosen_literal(Ref node, Scalar format);
   /// A real of the run as it is read back from a buffer that is less precise than `format`.
   Ref stored(Ref value, const Contents& buffer, Scalar format);
 
@@ -61,6 +64,7 @@ class Noise {
   Sums sums_;
   RunKind kind_;
   Ref run_;
+  Refs mixed_literals_;
   Memo values_, partial_sums_, bare_sums_;
 };
 

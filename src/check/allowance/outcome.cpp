@@ -17,7 +17,8 @@ Ref Outcome::derive(Ref node, Scalar format) {
   if (twins_.contains(node)) return twins_.at(node);
   const Ref in_run = noise_.value(node, format);
   const bool has_twins = std::ranges::any_of(node->free, [&](Ref variable) { return twins_.contains(variable); });
-  if ((in_run == node && !has_twins) || node->is_constant()) return node;
+  if (in_run == node && !has_twins) return node;
+  if (node->is_constant()) return noise_.chosen_literal(node, format);
   if (!node->real || is_decision(precision_, node)) return in_run;
   if (node->op == Op::loop && std::ranges::any_of(nodes_under({node}), [&](Ref part) { return noise_.jumps(part); }))
     return of_jumping_loop(node, in_run, format);

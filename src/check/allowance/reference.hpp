@@ -9,7 +9,7 @@ namespace clrun {
 
 /// What a reference does with its rounding errors.
 struct Behaviour {
-  Scalar format = Scalar::f32;  ///< What its last operations work in.
+  Scalar format = Scalar::f32;  ///< What its last operations work in, or a "repeat" is stored in.
   bool is_exact = true;         ///< No run differs from it, unless values leave the format's range.
   bool iterates = false;        ///< It feeds its results back, so errors may grow without limit.
   bool decides = false;         ///< Rounding may make it jump.

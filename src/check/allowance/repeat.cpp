@@ -124,6 +124,8 @@ class RepeatedReference : public Reference {
     behaviour = behaviour_of(graph_, model_, roots);
     behaviour.format = behaviour_of(graph_, model_, step_.lanes).format;
     behaviour.is_exact &= state_->step == 0 && state_->stored_as.value_or(behaviour.format) >= behaviour.format;
+    behaviour.format =
+        std::min(behaviour.format, state_->step > 0 ? Scalar::f16 : state_->stored_as.value_or(Scalar::f64));
     behaviour.iterates = true;
     // The state itself errs, so a decision on it does, however plain.
     std::unordered_set<Ref> reading_state;

@@ -70,17 +70,24 @@ void Comparison::compare_all(bool stops_at_failure) {
 
 void Comparison::take(Sifted sifted) {
   findings_.compared += sifted.compared;
-  findings_.largest_error = std::max(findings_.largest_error, sifted.largest_error);
   for (std::vector<Doubt>* doubts : {&sifted.unwritten, &sifted.doubts}) {
     for (const size_t value : slack_.take_out_uncertain(*doubts)) undecided_.add(value);
   }
   // The marker is left out of the fingerprint, since another run may use another.
   for (const Doubt& doubt : sifted.unwritten) mark_wrong({doubt.value, 0, 0});
   findings_.unwritten += sifted.unwritten.size();
-  if (sifted.doubts.empty()) return;
-  if (!subject_.claim.target && subject_.is_derived()) {
+  if (!subject_.claim.target && subject_.is_derived() && !sifted.doubts.empty()) {
     for (const size_t value : slack_.ease_left_sides(sifted.doubts, excused(), sieve_cost_)) undecided_.add(value);
+    // The error of a truth or a count is what is left of it now.
+    if (std::ranges::none_of(subject_.reference.lanes, &Sides::is_real)) {
+      sifted.largest_error = 0;
+      for (const Doubt& doubt : sifted.doubts)
+        sifted.largest_error =
+            std::max(sifted.largest_error, judge_.allowance_of(doubt).distance(doubt.got, doubt.want));
+    }
   }
+  findings_.largest_error = std::max(findings_.largest_error, sifted.largest_error);
+  if (sifted.doubts.empty()) return;
   sort_out(sifted.doubts);
 }
 
@@ -162,7 +169,6 @@ void Comparison::mark_wrong(const Doubt& doubt) {
 void Comparison::summarise() {
   if (subject_.is_condition() || findings_.compared == 0) {
     findings_.undecided = undecided_.count_without(wrong_);
-    findings_.largest_error = findings_.wrong == 0 ? 0 : 1;
     return;
   }
   const Survey& surveyed = survey();

@@ -116,13 +116,19 @@ std::string why_undecided(Comparison& comparison) {
         "its tolerance is more than a tenth of a typical wanted value, {:.2g}; state a smaller one, or none",
         std::ranges::min(survey.yardsticks));
   }
-  if (!survey.is_mostly_undecided() && !subject.reference.behaviour.iterates)
+  const Behaviour& behaviour = subject.reference.behaviour;
+  if (behaviour.iterates) {
+    return fmt::format(
+        "rounding adds up from step to step until most values could be far off; take fewer steps, or check each step{}",
+        behaviour.decides ? "; if a loop stops at a threshold near rounding, loosen that" : "");
+  }
+  if (!survey.is_mostly_undecided() && !subject.claim.target && !subject.reference.lanes[0].is_real())
+    return "the comparisons on its left side go either way by rounding; compare the values themselves, as in y[i] = "
+           "x[i]";
+  if (!survey.is_mostly_undecided())
     return "most values pass only as overflow or underflow would leave them; scale the data to suit the kernel's "
            "precision";
-  if (subject.reference.behaviour.iterates)
-    return "rounding errors grow from step to step until most values could be almost anything; take fewer steps, or "
-           "check each step";
-  if (subject.reference.behaviour.decides)
+  if (behaviour.decides)
     return "most values are within rounding of a decision that changes them; move the data off the boundary, or use "
            "values that are exact";
   return "rounding may move most values by more than a tenth of a typical one, since large terms cancel; centre or "
