@@ -18,7 +18,9 @@ LAYER = {"LD_PRELOAD": str(BUILD / "tests/libgl_sharing_layer.so")}
 
 @pytest.fixture(scope="module")
 def display():
-    with subprocess.Popen(["Xvfb", "-displayfd", "1", "-screen", "0", "640x480x24"], stdout=subprocess.PIPE) as server:
+    # Without -noreset the server restarts whenever its last client leaves, and refuses any that comes meanwhile.
+    command = ["Xvfb", "-noreset", "-displayfd", "1", "-screen", "0", "640x480x24"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
         yield ":" + server.stdout.readline().decode().strip()
         server.terminate()
 
