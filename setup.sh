@@ -27,7 +27,7 @@ case ${1:-run} in
   run)
     install "${for_building[@]}"
     cmake --preset default
-    cmake --build build --parallel "$(nproc)" --target clrun
+    cmake --build build --parallel "$(nproc)" --target clrun_manual
     build/clrun jobs/square.json
     ;;
   test)

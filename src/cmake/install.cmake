@@ -26,7 +26,7 @@ install(FILES ${generated}/_clrun DESTINATION share/zsh/vendor-completions COMPO
 install(FILES ${generated}/clrun.fish DESTINATION share/fish/vendor_completions.d COMPONENT clrun)
 foreach(extra view mpi)
   if(TARGET clrun-${extra})
-    install(TARGETS clrun-${extra} COMPONENT ${extra})
+    install(TARGETS clrun-${extra} COMPONENT ${extra} OPTIONAL) # ./setup.sh builds neither.
   endif()
 endforeach()
 
