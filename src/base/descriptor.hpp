@@ -1,7 +1,9 @@
 #pragma once
 
+#include <fcntl.h>
 #include <unistd.h>
 
+#include <initializer_list>
 #include <utility>
 
 namespace clrun {
@@ -25,5 +27,13 @@ class Descriptor {
  private:
   int number_;
 };
+
+/// If standard input, output or error is closed, the next file would take its number and be written to. This gives that
+/// number to one on which writing fails as it did.
+inline void occupy_standard_descriptors() {
+  for (const int number : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(number, F_GETFD) < 0) open("/dev/null", O_RDONLY);
+  }
+}
 
 }  // namespace clrun

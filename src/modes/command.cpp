@@ -2,15 +2,16 @@
 
 #include <cerrno>
 #include <cstdio>
-#include <cstdlib>
 #include <cstring>
 
+#include "base/descriptor.hpp"
 #include "base/files.hpp"
 #include "base/parallel.hpp"
 #include "modes/verdicts.hpp"
 #include "pool/interrupt.hpp"
 #include "protocol/encoding.hpp"
 #include "report/formats.hpp"
+#include "report/words.hpp"
 
 namespace clrun {
 namespace {
@@ -62,6 +63,7 @@ int run_and_report(Command& command) {
     run_mode_with_report(command);
   } catch (const Interrupted&) {
     command.report.interrupted = true;
+    command.terminal.line(command.terminal.paint(Style::bad, interruption_text(command.report)));
   } catch (const Error& error) {
     if (command.report.results.empty()) throw;
     ending = error;
@@ -103,15 +105,24 @@ void Command::accept(Result result, bool among_others) {
   const Result& kept = report.results.emplace_back(std::move(result));
   if (kept.status == Status::no_device) throw Error(kept.status, kept.message);
   console.show(kept, among_others);
-  const char* actions = std::getenv("GITHUB_ACTIONS");
-  if (actions == nullptr || std::string_view(actions) != "true") return;
+  if (!under_github_actions()) return;
   for (const std::string& annotation : github_annotations(kept))
-    fmt::print(options.json ? stderr : stdout, "{}\n", annotation);
+    (void)std::fputs((annotation + "\n").c_str(), options.json ? stderr : stdout);
 }
 
 void Command::publish() const {
-  if (options.json) print(report_json(report));
-  for (const std::string& path : options.reports) write_report(path, report);
+  // One that cannot be written does not stop the others.
+  Names problems;
+  const auto attempt = [&](const auto& write) {
+    try {
+      write();
+    } catch (const Error& error) {
+      problems.emplace_back(error.what());
+    }
+  };
+  for (const std::string& path : options.reports) attempt([&] { write_report(path, report); });
+  if (options.json) attempt([&] { print(report_json(report)); });
+  if (!problems.empty()) raise(Status::error, "{}", join(problems, "\nclrun: "));
 }
 
 size_t workers_wanted(const Options& options) {
@@ -122,6 +133,7 @@ size_t workers_wanted(const Options& options) {
 }
 
 int run_command(const Options& options, Executor& executor) {
+  occupy_standard_descriptors();
   catch_interrupts();
   Terminal terminal(options.json);
   Pool pool(executor);
@@ -131,7 +143,8 @@ int run_command(const Options& options, Executor& executor) {
     code = run_mode(command);
   } catch (const Error& error) {
     terminal.clear_progress();
-    fmt::print(stderr, "clrun: {}\n", error.what());
+    const std::string message = under_github_actions() ? without_workflow_commands(error.what()) : error.what();
+    (void)std::fputs(fmt::format("clrun: {}\n", message).c_str(), stderr);
     code = exit_code_of(error.status());
   } catch (const Interrupted&) {
     // Only the exit code is left to say so.

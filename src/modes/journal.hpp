@@ -11,11 +11,12 @@ class Journal {
   /// One that is not `kept` is empty and stays so.
   Journal(const Result& own, std::string_view settings, bool kept);
 
-  [[nodiscard]] std::vector<Variant> read() const;
-  void add(size_t number, const Variant& variant) const;
+  [[nodiscard]] std::vector<Variant> read();
+  void add(const Variant& variant);
 
  private:
   std::string key_;
+  size_t size_ = 0;
 };
 
 }  // namespace clrun

@@ -31,7 +31,7 @@ void require_known(const std::vector<LoadedJob>& jobs, Member Job::*member, cons
 
 std::string repeat_command(const Request& request, const Options& options) {
   const RunSettings& settings = request.settings;
-  Names words{"clrun", shell_quoted(request.job_path)};
+  Names words{"clrun", shell_quoted((request.job_path.starts_with('-') ? "./" : "") + request.job_path)};
   if (!request.device.empty()) words.push_back("--device " + shell_quoted(request.device));
   words.push_back(set_options(request.overrides));
   if (options.seed) words.push_back(fmt::format("--seed {}", request.seed));

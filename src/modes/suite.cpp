@@ -31,6 +31,9 @@ class Suite {
       command_.pool.run([&] { return next_request(); },
                         [&](size_t number, Reply reply) { take(started_[number], std::move(reply)); });
     } catch (const Interrupted&) {
+      for (size_t index = reported_; index < plan_.size(); ++index) {
+        if (!waiting_.contains(index)) command_.report.unfinished.push_back(case_name(plan_[index].result));
+      }
       for (auto& [index, result] : waiting_) command_.accept(std::move(result), true);
       command_.console.summarise(command_.report.results);
       throw;

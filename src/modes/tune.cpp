@@ -6,6 +6,7 @@
 #include "modes/command.hpp"
 #include "modes/journal.hpp"
 #include "modes/tuning_space.hpp"
+#include "modes/verdicts.hpp"
 #include "protocol/encoding.hpp"
 #include "protocol/timing.hpp"
 #include "report/words.hpp"
@@ -25,6 +26,12 @@ constexpr double least_difference = 0.01;
 
 bool is_tie(const Timing& best, const Timing& other) {
   return other.lower_quartile <= best.upper_quartile || other.median <= best.median * (1 + least_difference);
+}
+
+/// A variant is the only case of its job, so what makes a whole job fail keeps it from winning.
+Result judged(Result result) {
+  judge_whole_job({&result, 1});
+  return result;
 }
 
 class Tuner {
@@ -58,7 +65,9 @@ class Tuner {
   [[nodiscard]] PlannedCase own_case() const {
     return plan_case(loaded_, case_of(*loaded_.job, loaded_.fixed), options_, device_);
   }
-  Result measure(const PlannedCase& planned) { return planned.complete(command_.pool.ask(planned.full_request())); }
+  Result measure(const PlannedCase& planned) {
+    return judged(planned.complete(command_.pool.ask(planned.full_request())));
+  }
 
   std::unique_ptr<Search> choose_search(const SearchSpace& space, Tuning& tuning) {
     const bool enumerable = space.volume() <= most_enumerated;
@@ -82,9 +91,11 @@ class Tuner {
       strategy->tell(variant.point, seconds);
       tuning.variants.push_back(variant);
     };
-    const Journal journal(
-        own_, fmt::format("{} {} {}", options_.run.bench.cold, options_.run.validate, options_.timeout.value_or(0)),
-        command_.options.run.cache);
+    // A param that is set is no axis, and the points of one space mean nothing in another.
+    Journal journal(own_,
+                    fmt::format("{} {} {} {}", options_.run.bench.cold, options_.run.validate,
+                                options_.timeout.value_or(0), join(names_of(loaded_.fixed))),
+                    command_.options.run.cache);
     std::ranges::for_each(journal.read(), note);
     tuning.resumed = tuning.variants.size();
 
@@ -101,8 +112,9 @@ class Tuner {
     };
     command_.pool.run(next, [&](size_t number, Reply reply) {
       const auto& [point, planned] = started[number];
-      const Variant variant = variant_of(space, point, planned.complete(std::move(reply)));
-      journal.add(tuning.variants.size(), variant);
+      const bool was_killed = reply.was_killed;
+      const Variant variant = variant_of(space, point, judged(planned.complete(std::move(reply))));
+      if (!was_killed) journal.add(variant);
       note(variant);
       tuning.search_seconds = now() - start;
     });

@@ -49,8 +49,8 @@ void run_watch(Command& command, const std::vector<LoadedJob>& jobs) {
   FileWatcher watcher;
   std::vector<WatchedJob> watched;
   for (const LoadedJob& loaded : jobs) watched.push_back({loaded.path, {}, {}});
-  for (std::set<std::string> changed;; changed = watcher.changes(1)) {
-    throw_if_interrupted();
+  // Between two runs, a signal is the usual end, and cuts nothing short.
+  for (std::set<std::string> changed; interrupting_signal() == 0; changed = watcher.changes(1)) {
     std::vector<WatchedJob*> due;
     for (WatchedJob& job : watched) {
       if (job.files.empty() ||
@@ -64,6 +64,7 @@ void run_watch(Command& command, const std::vector<LoadedJob>& jobs) {
     command.publish();
     command.terminal.line(command.terminal.paint(Style::dim, "watching for changes; Ctrl-C ends\n"));
   }
+  if (command.report.results.empty()) throw Interrupted{};
 }
 
 }  // namespace clrun

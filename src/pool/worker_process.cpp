@@ -161,6 +161,9 @@ Reply WorkerProcess::reply_for_loss(bool late) {
 
   Reply reply;
   reply.spoilt = true;
+  reply.was_killed = !late && WIFSIGNALED(status) &&
+                     (WTERMSIG(status) == SIGKILL || WTERMSIG(status) == SIGTERM || WTERMSIG(status) == SIGINT ||
+                      WTERMSIG(status) == SIGHUP);
   reply.result.status = late ? Status::timeout : Status::crashed;
   reply.result.device = activity_->device.get();
   reply.result.message = join(lines, "\n");

@@ -54,7 +54,7 @@ void fields(auto& io, Tuning& v) {
 }
 void fields(auto& io, Report& v) {
   io.always("version", v.version).always("results", v.results)("best", v.best)("shard", v.shard)("shards", v.shards)
-    ("suite", v.suite)("interrupted", v.interrupted);
+    ("suite", v.suite)("interrupted", v.interrupted)("unfinished", v.unfinished);
 }
 
 void fields(auto& io, DeviceInfo& v) {
@@ -81,7 +81,7 @@ void fields(auto& io, Request& v) {
   io("task", v.task)("device", v.device)("job_path", v.job_path)("job_text", v.job_text)("overrides", v.overrides)
     ("seed", v.seed)("timeout", v.timeout)("launch_timeout", v.launch_timeout)("settings", v.settings);
 }
-void fields(auto& io, Reply& v) { io("result", v.result)("devices", v.devices)("kernels", v.kernels)("spoilt", v.spoilt); }
+void fields(auto& io, Reply& v) { io("result", v.result)("devices", v.devices)("kernels", v.kernels)("spoilt", v.spoilt)("was_killed", v.was_killed); }
 // clang-format on
 
 }  // namespace clrun

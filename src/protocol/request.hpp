@@ -62,6 +62,8 @@ struct Reply {
   std::vector<Signature> kernels;
   /// A kernel may have damaged the worker, so it must not be used again.
   bool spoilt = false;
+  /// The worker was ended from outside, so the result says nothing about the case.
+  bool was_killed = false;
 };
 
 }  // namespace clrun

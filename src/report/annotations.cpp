@@ -1,3 +1,6 @@
+#include <cctype>
+#include <cstdlib>
+#include <filesystem>
 #include <optional>
 
 #include "report/formats.hpp"
@@ -33,15 +36,41 @@ std::optional<Place> place_in(std::string_view line) {
   return std::nullopt;
 }
 
+/// GitHub starts paths at the checkout, wherever a step runs.
+std::string from_workspace(const std::string& file) {
+  const char* workspace = std::getenv("GITHUB_WORKSPACE");
+  std::error_code problem;
+  const std::string relative = workspace == nullptr ? "" : std::filesystem::relative(file, workspace, problem).string();
+  return relative.empty() || relative.starts_with("../") ? file : relative;
+}
+
 std::string annotation(const Result& result, const Place& place, std::string_view message) {
   constexpr std::string_view in_property = "%\r\n:,";
-  return fmt::format("::error file={},line={},col={},title={}::{}", escaped(place.file, in_property), place.line,
-                     place.column,
+  return fmt::format("::error file={},line={},col={},title={}::{}", escaped(from_workspace(place.file), in_property),
+                     place.line, place.column,
                      escaped(fmt::format("clrun: {} {}", case_name(result), name_of(result.status)), in_property),
                      escaped(message, "%\r\n"));
 }
 
 }  // namespace
+
+bool under_github_actions() {
+  const char* actions = std::getenv("GITHUB_ACTIONS");
+  return actions != nullptr && std::string_view(actions) == "true";
+}
+
+std::string without_workflow_commands(std::string_view text) {
+  // A command is "::" after any blanks at the start of a line, or "##[" anywhere.
+  std::string safe;
+  bool at_start = true;
+  for (size_t i = 0; i < text.size(); ++i) {
+    safe += text[i];
+    if ((at_start && text.substr(i).starts_with("::")) || text.substr(i).starts_with("##[")) safe += ' ';
+    const bool may_be_blank = std::isgraph(static_cast<unsigned char>(text[i])) == 0;
+    at_start = text[i] == '\n' || text[i] == '\r' || (at_start && may_be_blank);
+  }
+  return safe;
+}
 
 Names github_annotations(const Result& result) {
   if (result.is_good()) return {};

@@ -46,6 +46,9 @@ std::string markup_escaped(std::string_view text) {
       // XML cannot hold control characters, even escaped.
       escaped += control ? '?' : c;
     }
+    // Nor U+FFFE and U+FFFF.
+    if (escaped.ends_with("\xEF\xBF\xBE") || escaped.ends_with("\xEF\xBF\xBF"))
+      escaped.replace(escaped.size() - 3, 3, "?");
   }
   return escaped;
 }

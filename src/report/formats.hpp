@@ -9,6 +9,10 @@ std::string junit_xml(const Report& report);
 std::string markdown(const Report& report);
 std::string html_page(const Report& report);
 
+/// Whether GitHub Actions reads this program's output.
+bool under_github_actions();
+/// A text in which GitHub Actions finds no workflow command.
+std::string without_workflow_commands(std::string_view text);
 /// Workflow commands that make GitHub Actions mark the places of a failure.
 Names github_annotations(const Result& result);
 

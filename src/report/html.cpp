@@ -90,7 +90,7 @@ std::string html_page(const Report& report) {
       "{}<h1>clrun: "
       "{}{}</h1>\n<table><tr><th>case</th><th>status</th><th>device</th><th>outcome</th></tr>\n{}</table>\n{}{}{}</"
       "html>\n",
-      head, tally_text(report.results), report.interrupted ? " (interrupted)" : "", rows,
+      head, tally_text(report.results), report.interrupted ? " (" + interruption_text(report) + ")" : "", rows,
       rooflines.empty() ? "" : "<h2>Roofline</h2>\n" + rooflines, join(report.best, "", tuning_section), sections);
 }
 

@@ -7,17 +7,18 @@
 namespace clrun {
 namespace {
 
-std::string counts_of(std::span<const Result> results) {
+/// `missing` more cases count as errors.
+std::string counts_of(std::span<const Result> results, size_t missing = 0) {
   size_t failures = 0;
-  size_t errors = 0;
+  size_t errors = missing;
   double seconds = 0;
   for (const Result& result : results) {
     failures += result.status == Status::failed ? 1 : 0;
     errors += !result.is_good() && result.status != Status::failed ? 1 : 0;
     seconds += result.seconds;
   }
-  return fmt::format(R"(tests="{}" failures="{}" errors="{}" time="{:.3f}")", results.size(), failures, errors,
-                     seconds);
+  return fmt::format(R"(tests="{}" failures="{}" errors="{}" time="{:.3f}")", results.size() + missing, failures,
+                     errors, seconds);
 }
 
 std::string test_case(const Result& result) {
@@ -42,11 +43,25 @@ std::string test_case(const Result& result) {
   return xml + "    </testcase>\n";
 }
 
+/// An error for each case without a result, so that a run which was cut short is never green.
+std::string unfinished_suite(const Names& names, std::string_view cause) {
+  std::string xml = fmt::format("  <testsuite name=\"unfinished\" {} skipped=\"0\">\n", counts_of({}, names.size()));
+  for (const std::string& name : names) {
+    xml += fmt::format(
+        "    <testcase classname=\"unfinished\" name=\"{}\" time=\"0.000\">\n"
+        "      <error type=\"interrupted\" message=\"{}\"/>\n    </testcase>\n",
+        markup_escaped(name), markup_escaped(cause));
+  }
+  return xml + "  </testsuite>\n";
+}
+
 }  // namespace
 
 std::string junit_xml(const Report& report) {
+  const Names unfinished =
+      report.interrupted && report.unfinished.empty() ? Names{"the rest of the run"} : report.unfinished;
   std::string xml = fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"clrun\" {}>\n",
-                                counts_of(report.results));
+                                counts_of(report.results, unfinished.size()));
   for (auto first = report.results.begin(); first != report.results.end();) {
     const std::span cases(first, std::find_if(first, report.results.end(),
                                               [&](const Result& result) { return result.job != first->job; }));
@@ -56,6 +71,7 @@ std::string junit_xml(const Report& report) {
     xml += "  </testsuite>\n";
     first += static_cast<ptrdiff_t>(cases.size());
   }
+  if (!unfinished.empty()) xml += unfinished_suite(unfinished, interruption_text(report));
   return xml + "</testsuites>\n";
 }
 

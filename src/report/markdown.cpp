@@ -28,7 +28,7 @@ std::string code_block(std::string_view text) {
 std::string markdown(const Report& report) {
   std::string text =
       fmt::format("## clrun: {}{}\n\n| case | device | status | time | outcome |\n| --- | --- | --- | --- | --- |\n",
-                  tally_text(report.results), report.interrupted ? " (interrupted)" : "");
+                  tally_text(report.results), report.interrupted ? " (" + interruption_text(report) + ")" : "");
   for (const Result& result : report.results) {
     const Timing& timing = result.bench.timing;
     text += fmt::format("| {0} | {1} | {2}{3}{2} | {4} | {5} |\n", escaped(case_name(result)), escaped(result.device),

@@ -10,6 +10,7 @@
 
 #include "base/clock.hpp"
 #include "base/text.hpp"
+#include "report/formats.hpp"
 
 namespace clrun {
 namespace {
@@ -56,7 +57,7 @@ std::string Terminal::paint(Style style, std::string_view text) const {
 void Terminal::line(std::string_view text) {
   if (silent_) return;
   clear_progress();
-  put(stdout, fmt::format("{}\n", text));
+  put(stdout, fmt::format("{}\n", under_github_actions() ? without_workflow_commands(text) : std::string(text)));
 }
 
 void Terminal::progress(std::string_view text) {

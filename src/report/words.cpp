@@ -100,6 +100,12 @@ std::string failure_text(const Result& result) {
   return join(lines, "\n");
 }
 
+std::string interruption_text(const Report& report) {
+  if (!report.interrupted) return "";
+  if (report.unfinished.empty()) return "interrupted before the end";
+  return fmt::format("interrupted, with {} unfinished", counted(report.unfinished.size(), "case"));
+}
+
 std::string tally_text(const std::vector<Result>& results) {
   const auto passed = static_cast<size_t>(std::ranges::count(results, Status::passed, &Result::status));
   const auto skipped = static_cast<size_t>(std::ranges::count(results, Status::skipped, &Result::status));

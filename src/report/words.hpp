@@ -26,6 +26,9 @@ std::string headline(const Result& result);
 /// Everything that is known about why a case did not pass, and the command that repeats it.
 std::string failure_text(const Result& result);
 
+/// "interrupted, with 3 cases unfinished"; empty if it was not.
+std::string interruption_text(const Report& report);
+
 /// "12 passed, 1 failed, 2 skipped"
 std::string tally_text(const std::vector<Result>& results);
 

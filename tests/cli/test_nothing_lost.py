@@ -1,0 +1,104 @@
+"""Interruptions, reports that cannot be written, and users' text in odd places."""
+
+import json
+import os
+import shlex
+import signal
+import subprocess
+from xml.etree import ElementTree
+
+import pytest
+from conftest import CLRUN, clrun, copy_job
+
+HANG = "for (volatile int spin = 1; spin;) {}"
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGHUP])
+def test_every_format_shows_an_interruption(save, tmp_path, ending):
+    jobs = [save(copy_job(), "a.json"), save(copy_job(HANG, sweep={"n": [8, 16]}), "b.json")]
+    reports = {name: tmp_path / f"r.{name}" for name in ("json", "xml", "md", "html")}
+    words = [CLRUN, *jobs, *(word for path in reports.values() for word in ("--report", path))]
+    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True,
+                          preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL)) as process:
+        next(line for line in process.stdout if line.startswith("passed"))
+        process.send_signal(ending)
+        console = process.stdout.read()
+    assert process.returncode == 128 + ending
+    for text in (console, reports["md"].read_text(), reports["html"].read_text()):
+        assert "interrupted, with 2 cases unfinished" in text
+    assert json.loads(reports["json"].read_text())["unfinished"] == [f"{jobs[1]} n=8", f"{jobs[1]} n=16"]
+    junit = ElementTree.parse(reports["xml"]).getroot()
+    assert (junit.get("tests"), junit.get("errors"), len(junit.findall(".//error"))) == ("3", "2", 2)
+
+
+def test_one_report_that_cannot_be_written_stops_no_other(save, tmp_path):
+    (tmp_path / "full.xml").symlink_to("/dev/full")
+    clrun(save(copy_job()), "--report", tmp_path / "full.xml", "--report", tmp_path / "r.md", code=4,
+          says="cannot write")
+    assert "1 passed" in (tmp_path / "r.md").read_text()
+
+
+def test_a_report_that_nobody_reads_yields_to_a_signal(save, tmp_path):
+    os.mkfifo(tmp_path / "fifo.xml")
+    words = [CLRUN, save(copy_job()), "--report", tmp_path / "fifo.xml", "--report", tmp_path / "r.md"]
+    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as process:
+        next(line for line in process.stdout if line.startswith("passed"))
+        process.terminate()
+        assert process.wait(60) == 128 + signal.SIGTERM
+    assert "1 passed" in (tmp_path / "r.md").read_text()
+
+
+def test_closed_standard_streams_change_no_verdict(save, tmp_path):
+    command = shlex.join([str(CLRUN), str(save(copy_job())), "--report", str(tmp_path / "r.json")])
+    for closing in (">&-", "<&- >&- 2>&-"):
+        assert subprocess.run(f"{command} {closing}", shell=True).returncode == 0
+        assert json.loads((tmp_path / "r.json").read_text())["results"][0]["status"] == "passed"
+
+
+def test_any_output_makes_well_formed_xml(save, tmp_path):
+    job = copy_job(r'y[i] = x[i]; if (i == 0) printf("a\xEF\xBF\xBE-\xEF\xBF\xBF-\x01z\n");')
+    clrun(save(job), "--report", tmp_path / "r.xml")
+    assert ElementTree.parse(tmp_path / "r.xml").find(".//system-out").text.strip() == "a?-?-?z"
+
+
+def test_the_repeat_command_runs_for_a_name_like_an_option(save):
+    folder = save(copy_job("y[i] = 0;"), "-a.json").parent
+    repeat = clrun(".", cwd=folder, code=1).split("to repeat: clrun ")[1].splitlines()[0]
+    clrun(*shlex.split(repeat), cwd=folder, code=1, says="64 wrong")
+
+
+def test_names_start_no_workflow_command(save):
+    folder = save(copy_job("y[i] = 0;"), "a\n::notice::b##[group].json").parent
+    output = clrun(".", cwd=folder, code=1, env={"GITHUB_ACTIONS": "true"})
+    commands = [line for line in output.splitlines() if line.lstrip().startswith("::") or "##[" in line]
+    assert commands and all(line.startswith("::error ") for line in commands)
+
+
+def test_the_paths_of_annotations_start_at_the_checkout(save, tmp_path):
+    folder = save(copy_job("y[i] = 0;"), "a.json").parent
+    clrun(".", cwd=folder, code=1, env={"GITHUB_ACTIONS": "true", "GITHUB_WORKSPACE": str(tmp_path)},
+          says="::error file=my café/a.json")
+
+
+def test_tuning_crowns_no_variant_that_compares_nothing(save):
+    job = copy_job(params={"n": 64, "A": 1}, tune={"A": [1, 2]}, expect={"that": "y[i] = x[i]", "where": "x[i] > 2"})
+    clrun(save(job), "--tune", "--no-cache", code=1, says=["compares nothing", "no variant passed"])
+
+
+def test_a_tuning_is_not_resumed_in_another_space(save, tmp_path):
+    job = save(copy_job(params={"n": 64, "A": 1, "B": 1}, tune={"A": [1, 2, 3], "B": [1, 2]}))
+    env = {"CLRUN_CACHE_DIR": str(tmp_path / "cache")}
+    clrun(job, "--tune", env=env, says="6 of 6 variants")
+    assert "resumed from" not in clrun(job, "--tune", "--set", "A=1", env=env, says="2 of 2 variants")
+
+
+def test_a_tuning_is_not_resumed_when_its_files_are_unknown(save, tmp_path):
+    def kernel(body):
+        save("kernel void k(global const float* x, global float* y) { int i = get_global_id(0);"
+             f"y[A == 1 ? i + 10000000 : i] = {body}; }}", "k.cl")
+    job = save(copy_job(code=None, source="k.cl", params={"n": 64, "A": 1}, defines={"A": "A"}, tune={"A": [1, 2]}))
+    env = {"CLRUN_CACHE_DIR": str(tmp_path / "cache")}
+    kernel("0")
+    clrun(job, "--tune", env=env, code=None, says="no variant passed")
+    kernel("x[i]")
+    clrun(job, "--tune", env=env, says="--set A=2")
