@@ -77,7 +77,8 @@ bool may_keep_state(const std::string& text) {
       inner.clear();
       const bool ends_function = depth == 0 && trim(outer).ends_with(')') && outer.find('=') == std::string::npos &&
                                  !trim(outer).starts_with("typedef");
-      if (depth == 0) outer = ends_function ? "" : outer + " {}";
+      if (depth == 0) outer += " {}";
+      if (ends_function) outer.clear();
     } else if (c != ';') {
       (depth == 0 ? outer : inner).push_back(c);
     } else if (depth == 0) {

@@ -177,8 +177,9 @@ TEST_CASE("planned and unplanned evaluation agree on NaN, infinities and signed 
                                                                          {"product", {"1.0", "t * ({})"}},
                                                                          {"min", {"inf", "fmin(t, {})"}},
                                                                          {"max", {"-inf", "fmax(t, {})"}}};
-  const auto bits = [](std::vector<double> values) {
+  const auto bits = [](const std::vector<double>& values) {
     std::vector<Cell> cells;
+    cells.reserve(values.size());
     for (const double value : values) cells.push_back(std::isnan(value) ? -1 : cell_of(value));
     return cells;
   };

@@ -93,7 +93,7 @@ void Comparison::take(Sifted sifted) {
 
 /// Settles the doubts that need no runs, and puts the others aside for theirs.
 void Comparison::sort_out(const std::vector<Doubt>& doubts) {
-  enum Kind : uint8_t { right, wrong, near, far };
+  enum Kind : uint8_t { right, faulty, near, far };
   const std::vector<double> usual = subject_.is_derived() ? survey().usual_allowances : std::vector<double>();
   const auto kind_of = [&](const Doubt& doubt) {
     const size_t lane = doubt.value % subject_.lanes();
@@ -101,7 +101,7 @@ void Comparison::sort_out(const std::vector<Doubt>& doubts) {
     if (!subject_.is_derived()) {
       // No tolerance is met by a NaN, or by an overflow in storing.
       const bool is_special = subject_.reference.lanes[lane].is_real() && !std::isfinite(real_of(doubt.got));
-      return is_special && allowed.are_same(doubt.got, doubt.want) ? right : wrong;
+      return is_special && allowed.are_same(doubt.got, doubt.want) ? right : faulty;
     }
     if (allowed.rule(allowed.before_any_run(doubt), doubt, 1).passes) return right;
     return allowed.distance(doubt.got, doubt.want) <= 2 * usual[lane] * allowed.scale(doubt.want) ? near : far;
@@ -111,7 +111,7 @@ void Comparison::sort_out(const std::vector<Doubt>& doubts) {
     std::transform(&doubts[first], &doubts[first] + count, &kinds[first], kind_of);
   });
   for (size_t i = 0; i < doubts.size(); ++i) {
-    if (kinds[i] == wrong || (kinds[i] == far && far_is_wrong_)) {
+    if (kinds[i] == faulty || (kinds[i] == far && far_is_wrong_)) {
       mark_wrong(doubts[i]);
     } else if (kinds[i] != right) {
       (kinds[i] == near ? near_ : far_).push_back(doubts[i]);
