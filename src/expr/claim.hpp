@@ -29,6 +29,8 @@ struct Claim {
 
   /// Both sides and `where`.
   [[nodiscard]] Refs roots() const;
+  /// What marks the unwritten values of the target, or null.
+  [[nodiscard]] Poison* poison() const { return target ? target->contents->poison.get() : nullptr; }
 };
 
 /// Binds a check's indices and lowers its sides. The planner is needed for ranges that are read from buffers.

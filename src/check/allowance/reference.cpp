@@ -55,10 +55,8 @@ class DirectReference : public Reference {
   }
 
   Refs without(const Contents& input) override {
-    Refs wants;
-    for (const Sides& sides : lanes) wants.push_back(sides.want);
     return with_loads_replaced(
-        graph_, wants, [&](Ref load) { return load->contents.get() == &input; }, 0);
+        graph_, wants(), [&](Ref load) { return load->contents.get() == &input; }, 0);
   }
 
  private:
@@ -73,6 +71,12 @@ class DirectReference : public Reference {
 };
 
 }  // namespace
+
+Refs Reference::wants() const {
+  Refs nodes;
+  for (const Sides& sides : lanes) nodes.push_back(sides.want);
+  return nodes;
+}
 
 Behaviour behaviour_of(Graph& graph, KernelModel& model, const Refs& roots) {
   const Scalar usual = model.precision.usual();

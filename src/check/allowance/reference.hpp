@@ -36,6 +36,8 @@ class Reference {
   [[nodiscard]] virtual double most_runs_at_once() const { return runs::further.count; }
   /// For each lane, what would be wanted if an input held zeros.
   virtual Refs without(const Contents& input) = 0;
+  /// What is wanted in each lane.
+  [[nodiscard]] Refs wants() const;
 
   std::vector<Sides> lanes;
   std::vector<double> least_allowances;

@@ -94,9 +94,9 @@ class RepeatedReference : public Reference {
     blind.lanes = with_loads_replaced(
         graph_, step_.lanes, [&](Ref load) { return load->contents.get() == &input; }, 0);
     const ContentsPtr end = evolve(blind, {}, graph_.integer(0), Faults::ignore);
-    Refs wants;
-    for (size_t lane = 0; lane < lanes.size(); ++lane) wants.push_back(element_of(end, graph_.integer(0), lane));
-    return wants;
+    Refs ends;
+    for (size_t lane = 0; lane < lanes.size(); ++lane) ends.push_back(element_of(end, graph_.integer(0), lane));
+    return ends;
   }
 
  private:

@@ -27,8 +27,6 @@ CLRUN_VECTORISED size_t total_of(const Cell* truths, size_t count) {
   return static_cast<size_t>(std::accumulate(truths, truths + count, Cell{0}));
 }
 
-Poison* poison_of(const Claim& claim) { return claim.target ? claim.target->contents->poison.get() : nullptr; }
-
 Program compile_sieve(const Subject& subject) {
   Graph& graph = subject.planner.graph;
   const Claim& claim = subject.claim;
@@ -44,9 +42,9 @@ Program compile_sieve(const Subject& subject) {
     outputs.insert(outputs.end(), {close, loaded, sides.got, sides.want});
     passes = graph.both(passes, close);
     error = error == nullptr ? error_of(graph, sides) : graph.max(error, error_of(graph, sides));
-    if (poison_of(claim) == nullptr) continue;
+    if (claim.poison() == nullptr) continue;
     // Poison that is a NaN fails the test by itself.
-    const Cell poison = poison_of(claim)->cell(static_cast<size_t>(loaded->args[1]->range.low));
+    const Cell poison = claim.poison()->cell(static_cast<size_t>(loaded->args[1]->range.low));
     if (!loaded->real || !std::isnan(real_of(poison)))
       passes = graph.both(passes, graph.apply("!=", {loaded, graph.constant(poison, loaded->real)}));
   }
@@ -100,7 +98,7 @@ void Sieve::look_closer(const Block& block, Sifted& found) const {
   const size_t lanes = claim_.left.size();
   std::vector<const Cell*> outputs;
   while (outputs.size() < shared_outputs + lanes * lane_outputs) outputs.push_back(block[outputs.size()]);
-  Poison* poison = poison_of(claim_);
+  Poison* poison = claim_.poison();
   for (size_t i = 0; i < block.count; ++i) {
     for (size_t lane = 0; lane < lanes && outputs[all_pass][i] == 0; ++lane) {
       const auto output = [&](LaneOutput which) { return outputs[shared_outputs + lane * lane_outputs + which][i]; };

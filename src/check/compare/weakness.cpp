@@ -94,15 +94,12 @@ bool passes_with_all(Comparison& comparison, uint64_t compared, const Refs& resu
       return result->contents == load->contents && a.low <= b.high && b.low <= a.high;
     });
   };
+  const Reference& reference = comparison.subject().reference;
   Refs gots;
-  Refs wants;
-  for (const Sides& sides : comparison.subject().reference.lanes) {
-    gots.push_back(sides.got);
-    wants.push_back(sides.want);
-  }
+  for (const Sides& sides : reference.lanes) gots.push_back(sides.got);
   Graph& graph = comparison.subject().graph();
   return cannot_tell(comparison, compared, with_loads_replaced(graph, gots, is_result, value),
-                     with_loads_replaced(graph, wants, is_result, value));
+                     with_loads_replaced(graph, reference.wants(), is_result, value));
 }
 
 std::string why_undecided(Comparison& comparison) {
@@ -183,8 +180,6 @@ Inputs inputs_of(Comparison& comparison, const Findings& findings) {
     if (node->op == Op::load && !node->contents->is_result && std::ranges::count(inputs, node->contents.get()) == 0)
       inputs.push_back(node->contents.get());
   }
-  Refs wants;
-  for (const Sides& sides : reference.lanes) wants.push_back(sides.want);
 
   Inputs found;
   for (const Contents* input : inputs) {
@@ -192,7 +187,7 @@ Inputs inputs_of(Comparison& comparison, const Findings& findings) {
     found.read.push_back(input->name);
     if (std::ranges::count(untried, input) > 0 || comparison.survey().values.empty()) continue;
     // The kernel's own rounding may hide as much again of a derived allowance.
-    if (cannot_tell(comparison, findings.compared, reference.without(*input), wants,
+    if (cannot_tell(comparison, findings.compared, reference.without(*input), reference.wants(),
                     comparison.subject().is_derived() ? 2 : 1))
       found.idle.push_back(input->name);
   }

@@ -38,7 +38,7 @@ Sample Failure::sample(size_t value) {
 }
 
 bool Failure::is_unwritten(size_t value) const {
-  Poison* poison = claim.target ? claim.target->contents->poison.get() : nullptr;
+  Poison* poison = claim.poison();
   if (poison == nullptr) return false;
   const Ref loaded = claim.left[value % lanes()].node;
   const std::vector<Cell> cells = evaluate_at(value / lanes(), {loaded, loaded->args[0], loaded->args[1]});
