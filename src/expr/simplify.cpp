@@ -189,10 +189,14 @@ std::optional<int64_t> constant_difference(Ref end, Ref first) {
   return varies ? std::nullopt : std::optional(static_cast<int64_t>(terms[nullptr]));
 }
 
-bool moves_with(Ref index, Ref variable) {
+std::map<Ref, uint64_t> linear_terms(Ref node) {
   std::map<Ref, uint64_t> terms;
-  add_terms(index, 1, terms);
-  return std::ranges::any_of(terms, [&](const auto& term) {
+  add_terms(node, 1, terms);
+  return terms;
+}
+
+bool moves_with(Ref index, Ref variable) {
+  return std::ranges::any_of(linear_terms(index), [&](const auto& term) {
     const auto [node, scale] = term;
     return node != nullptr && scale != 0 &&
            (node == variable || (node->op == Op::check_index && moves_with(node->args[0], variable)));
@@ -200,9 +204,7 @@ bool moves_with(Ref index, Ref variable) {
 }
 
 bool steps_with(Ref index, Ref variable) {
-  std::map<Ref, uint64_t> terms;
-  add_terms(index, 1, terms);
-  return std::ranges::any_of(terms, [&](const auto& term) {
+  return std::ranges::any_of(linear_terms(index), [&](const auto& term) {
     const auto [node, scale] = term;
     if (node == nullptr || scale != 1) return false;
     const bool passes_through = node->op == Op::check_index || node->is(Role::min) || node->is(Role::max);

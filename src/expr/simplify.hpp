@@ -2,6 +2,8 @@
 
 #include <optional>
 
+#include <map>
+
 #include "expr/graph.hpp"
 
 // What can be known about integers before any data is read. It removes most index checks and sizes tables.
@@ -16,6 +18,9 @@ Ref simplified(Graph& graph, const Node& node);
 
 /// end - first, if that is the same whatever the variables are.
 std::optional<int64_t> constant_difference(Ref end, Ref first);
+
+/// An integer as a sum of multiples of other nodes, modulo 2^64. Null stands for the constant 1.
+std::map<Ref, uint64_t> linear_terms(Ref node);
 
 /// Whether `index` changes by a fixed step with `variable`, leaving checks aside.
 bool moves_with(Ref index, Ref variable);

@@ -196,6 +196,41 @@ TEST_CASE("the tighter rule is kept from sums whose signs follow their index") {
   CHECK(host.check("y[i] = sum(k in 0..4096, x[i + k] * (k < 2048 ? 1 : -1))").passed);
 }
 
+TEST_CASE("a running sum passes for a sliding window, however that is written") {
+  constexpr size_t length = 512;
+  Host host(buffers(R"("random": [-1, 1])", 64 * length + 63, "float", 64 * length));
+  const std::vector<double> x = host.values("x");
+  const auto run_along = [&](size_t width) {
+    float total = 0;
+    host.compute("y", [&](size_t i) {
+      if (i % length == 0) total = 0;
+      for (size_t k = i % length == 0 ? 0 : width - 1; k < width; ++k) total += static_cast<float>(x[i + k]);
+      if (i % length != 0) total -= static_cast<float>(x[i - 1]);
+      return total;
+    });
+  };
+  for (const char* window : {"y[i] = sum(k in 0..64, x[i + k])", "y[i] = sum(k in i..i + 64, x[k])",
+                             "y[i] = sum(k in max(i, 0)..min(i + 64, len(x)), x[k])",
+                             "y[i] = sum(k in -63..1, x[clamp(i - k, 0, len(x) - 1)])",
+                             "y[i] = sum(a in 0..8, b in 0..8, x[(i + 8 * a + b) % len(x)])"}) {
+    CAPTURE(window);
+    run_along(64);
+    CHECK(host.check(window).passed);
+    run_along(63);
+    CHECK_FALSE(host.check(window).passed);
+  }
+}
+
+TEST_CASE("windows that do not overlap keep the tighter rule") {
+  Host host(buffers(R"("random": [-1, 1])", 64 * 64 + 64, "float", 64));
+  host.compute("y", [](size_t) { return 0; });
+  const auto allowance = [&](const char* sum) { return host.check(std::string("y[i] = ") + sum).largest_allowance; };
+  const double sliding = allowance("sum(k in 0..64, x[i + k])");
+  for (const char* apart :
+       {"sum(k in 0..64, x[64 * i + k])", "sum(k in 64 * i..64 * i + 64, x[k])", "sum(k in 0..64, x[64 * k + i])"})
+    CHECK(allowance(apart) < sliding / 2);
+}
+
 TEST_CASE("a weak check says why") {
   const auto same = [](float x) { return x; };
   CHECK_SAYS(each("x[i] + 1e7 - 1e7", same).weakness, "terms cancel");

@@ -4,6 +4,7 @@
 
 #include "check/allowance/errors.hpp"
 #include "check/allowance/precision.hpp"
+#include "check/allowance/windows.hpp"
 #include "expr/routine.hpp"
 
 namespace clrun {
@@ -171,6 +172,8 @@ Sums::Terms Sums::terms_of_sum(Ref sum) {
 Scatter Sums::scatter(Ref node, Scalar format) {
   // Squares of doubles could overflow, and beyond 1 / u terms a running total stalls.
   if (node->is_sum() && facts_.is_fine(node) && format != Scalar::f64 && length_of(node) * unit_of(format) <= 1) {
+    // In half, the wider rule would leave every convolution undecided.
+    if (format == Scalar::f32 && has_sliding_window(node)) return Scatter::irregular;
     const Refs variables = variables_of(node);
     if (std::ranges::all_of(summands_of(term_of(node)),
                             [&](Ref part) { return is_random_walk(part, variables) && !may_be_multiplied_out(part); }))
