@@ -28,7 +28,7 @@ configure_file(modes/schema.cpp.in schema.cpp @ONLY)
 target_sources(clrun_modes PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/schema.cpp)
 
 if(CLRUN_VIEWER)
-  clrun_layer(window USES base HIDES glfw OpenGL::GL)
+  clrun_layer(window USES protocol HIDES glfw OpenGL::GL)
 endif()
 if(CLRUN_MPI)
   clrun_layer(cluster USES pool HIDES MPI::MPI_CXX)

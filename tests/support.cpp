@@ -6,8 +6,8 @@
 #include "check/check.hpp"
 #include "expr/evaluate.hpp"
 #include "job/cases.hpp"
-#include "job/initialise.hpp"
-#include "job/reader.hpp"
+#include "job/data/initialise.hpp"
+#include "job/read/reader.hpp"
 #include "job/rehearse.hpp"
 
 namespace clrun::test {

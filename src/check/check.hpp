@@ -1,8 +1,8 @@
 #pragma once
 
 #include "check/diagnose/work_items.hpp"
-#include "expr/check_syntax.hpp"
-#include "expr/scope.hpp"
+#include "expr/lower/scope.hpp"
+#include "expr/syntax/check_syntax.hpp"
 #include "protocol/result.hpp"
 
 namespace clrun {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "base/bitmap.hpp"
-#include "expr/contents.hpp"
+#include "expr/ir/contents.hpp"
 
 // What --validate looks for in whole buffers. Each gives its finding in words, or nothing.
 namespace clrun {

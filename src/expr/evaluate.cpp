@@ -1,8 +1,8 @@
 #include "expr/evaluate.hpp"
 
 #include "base/limits.hpp"
-#include "expr/lower.hpp"
-#include "expr/planner.hpp"
+#include "expr/lower/lower.hpp"
+#include "expr/plan/planner.hpp"
 
 namespace clrun {
 namespace {

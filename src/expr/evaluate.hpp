@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "expr/scope.hpp"
+#include "expr/lower/scope.hpp"
 
 // Expressions that stand for one value: params, shapes, ranges, arguments and conditions. Buffers are read as they are
 // now.

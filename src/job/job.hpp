@@ -5,8 +5,8 @@
 
 #include "data/placement.hpp"
 #include "data/sampler.hpp"
-#include "expr/check_syntax.hpp"
-#include "expr/scope.hpp"
+#include "expr/lower/scope.hpp"
+#include "expr/syntax/check_syntax.hpp"
 
 // A job as it was written: names are resolved and expressions parsed, but nothing is evaluated.
 namespace clrun {

@@ -3,11 +3,11 @@
 #include <map>
 
 #include "base/files.hpp"
-#include "expr/claim.hpp"
 #include "expr/evaluate.hpp"
+#include "expr/lower/claim.hpp"
 #include "job/cases.hpp"
-#include "job/generated.hpp"
-#include "job/initialise.hpp"
+#include "job/data/generated.hpp"
+#include "job/data/initialise.hpp"
 
 namespace clrun {
 namespace {

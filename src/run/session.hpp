@@ -1,7 +1,7 @@
 #pragma once
 
-#include "expr/table_memo.hpp"
-#include "run/programs.hpp"
+#include "expr/run/table_memo.hpp"
+#include "run/program/user_program.hpp"
 
 namespace clrun {
 

@@ -10,10 +10,10 @@
 #include "job/cases.hpp"
 
 #include "protocol/encoding.hpp"
-#include "run/describe_program.hpp"
-#include "run/run_case.hpp"
-#include "run/sanitizer.hpp"
-#include "run/view.hpp"
+#include "run/case/run_case.hpp"
+#include "run/program/describe_program.hpp"
+#include "run/sanitize/sanitizer.hpp"
+#include "run/view/view.hpp"
 
 namespace clrun {
 namespace {

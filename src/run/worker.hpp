@@ -1,6 +1,6 @@
 #pragma once
 
-#include "run/screen.hpp"
+#include "protocol/screen.hpp"
 
 namespace clrun {
 

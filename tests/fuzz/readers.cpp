@@ -3,11 +3,11 @@
 
 #include "data/csv.hpp"
 #include "data/npy.hpp"
-#include "expr/lower.hpp"
-#include "expr/planner.hpp"
+#include "expr/lower/lower.hpp"
+#include "expr/plan/planner.hpp"
 #include "job/cases.hpp"
-#include "job/defines.hpp"
 #include "job/rehearse.hpp"
+#include "job/source/defines.hpp"
 
 namespace clrun::readers {
 

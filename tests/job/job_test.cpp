@@ -1,9 +1,9 @@
 #include <algorithm>
 
 #include "job/cases.hpp"
-#include "job/defines.hpp"
-#include "job/json.hpp"
-#include "job/reader.hpp"
+#include "job/read/json.hpp"
+#include "job/read/reader.hpp"
+#include "job/source/defines.hpp"
 #include "modes/command.hpp"
 #include "support.hpp"
 

@@ -1,6 +1,6 @@
-#include "job/source.hpp"
+#include "job/source/source.hpp"
 
-#include "job/c_text.hpp"
+#include "job/source/c_text.hpp"
 #include "support.hpp"
 
 namespace clrun::test {

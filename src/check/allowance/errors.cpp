@@ -3,7 +3,7 @@
 #include <numbers>
 
 #include "base/hash.hpp"
-#include "expr/builtin_row.hpp"
+#include "expr/ir/builtin_row.hpp"
 
 namespace clrun::errors {
 namespace {

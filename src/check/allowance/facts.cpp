@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "expr/simplify.hpp"
+#include "expr/ir/simplify.hpp"
 
 namespace clrun {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "expr/graph.hpp"
+#include "expr/ir/graph.hpp"
 
 namespace clrun {
 

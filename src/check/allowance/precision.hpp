@@ -3,7 +3,7 @@
 #include <optional>
 #include <unordered_map>
 
-#include "expr/claim.hpp"
+#include "expr/lower/claim.hpp"
 
 namespace clrun {
 

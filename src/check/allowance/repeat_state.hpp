@@ -1,6 +1,6 @@
 #pragma once
 
-#include "expr/contents.hpp"
+#include "expr/ir/contents.hpp"
 
 namespace clrun {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "expr/graph.hpp"
+#include "expr/ir/graph.hpp"
 
 // A run is one more evaluation of a reference, with errors such as a device may make. Each has a number.
 namespace clrun {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "expr/claim.hpp"
+#include "expr/lower/claim.hpp"
 
 namespace clrun {
 

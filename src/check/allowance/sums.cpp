@@ -5,7 +5,7 @@
 #include "check/allowance/errors.hpp"
 #include "check/allowance/precision.hpp"
 #include "check/allowance/windows.hpp"
-#include "expr/routine.hpp"
+#include "expr/run/routine.hpp"
 
 namespace clrun {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "expr/routine.hpp"
-#include "expr/simplify.hpp"
+#include "expr/ir/simplify.hpp"
+#include "expr/run/routine.hpp"
 
 namespace clrun {
 namespace {

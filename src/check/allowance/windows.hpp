@@ -1,6 +1,6 @@
 #pragma once
 
-#include "expr/graph.hpp"
+#include "expr/ir/graph.hpp"
 
 namespace clrun {
 

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <utility>
+
+#include "base/vectorised.hpp"
+#include "expr/ir/builtins.hpp"
+
+// Makes a Builtin, which runs over blocks in vector code, from a lambda over single values.
+namespace clrun::rows {
+
+template <class Value>
+Value operand(const Cell* cells, size_t i, Scalar type) {
+  if constexpr (std::is_same_v<Value, Scalar>) {
+    return type;
+  } else if constexpr (std::is_same_v<Value, double>) {
+    return real_of(cells[i]);
+  } else {
+    return static_cast<Value>(cells[i]);
+  }
+}
+
+template <class Function, class Result, class... Arguments, size_t... Index>
+CLRUN_VECTORISED void run_block(const Operands& operands, std::index_sequence<Index...> /*arguments*/) {
+  const std::array<const Cell*, 4> in{operands.in[0], operands.in[1], operands.in[2], nullptr};
+  Cell* const out = operands.out;
+  const size_t count = operands.count;
+  const Scalar type = operands.type;
+#ifndef __clang__
+#pragma GCC ivdep  // The output may be an input, but then lane for lane.
+#endif
+  for (size_t i = 0; i < count; ++i) {
+    const Result result = Function{}(operand<Arguments>(in[Index], i, type)...);
+    if constexpr (std::is_same_v<Result, double>) {
+      out[i] = cell_of(result);
+    } else {
+      out[i] = static_cast<Cell>(result);
+    }
+  }
+}
+
+template <class Function, class Result, class First, class... Rest>
+Builtin describe(std::string_view name, Result (Function::* /*call*/)(First, Rest...) const) {
+  const auto run = [](const Operands& operands) {
+    run_block<Function, Result, First, Rest...>(operands, std::index_sequence_for<First, Rest...>{});
+  };
+  return {name, run, (1 + ... + (std::is_same_v<Rest, Scalar> ? 0 : 1)), std::is_same_v<First, double>,
+          std::is_same_v<Result, double>};
+}
+
+/// A row made from a lambda over single values. A last parameter of type Scalar receives the declared type.
+template <class Function>
+Builtin row(std::string_view name, Function /*function*/, double ulp = 0, Role role = Role::other) {
+  Builtin builtin = describe(name, &Function::operator());
+  builtin.ulp = ulp;
+  builtin.role = role;
+  return builtin;
+}
+
+}  // namespace clrun::rows

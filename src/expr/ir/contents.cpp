@@ -1,0 +1,62 @@
+#include "expr/ir/contents.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/parallel.hpp"
+#include "data/cells.hpp"
+
+namespace clrun {
+namespace {
+
+class KeptContents : public Contents {
+ public:
+  KeptContents(std::string buffer_name, Array array)
+      : Contents(std::move(buffer_name), array.layout), array_(std::move(array)) {
+    array_.pages.protect();
+  }
+
+ private:
+  View fetch(size_t /*first*/, size_t /*count*/) override { return {array_.data(), 0, layout.count()}; }
+
+  Array array_;
+};
+
+double grain_in(const Layout& layout, const std::byte* data, const Leaf& leaf) {
+  std::array<Cell, 512> cells{};
+  const size_t stride = layout.type().size();
+  double grain = 1;
+  for (size_t first = 0; first < layout.count() && grain > 0; first += cells.size()) {
+    const size_t count = std::min(cells.size(), layout.count() - first);
+    load_cells(leaf.scalar, data + first * stride + leaf.offset, static_cast<ptrdiff_t>(stride), count, cells.data());
+    for (size_t i = 0; i < count; ++i) grain = std::min(grain, grain_of(real_of(cells[i])));
+  }
+  return grain;
+}
+
+}  // namespace
+
+const std::byte* Contents::focus(size_t first, size_t count) {
+  if (view_.data == nullptr || first < view_.first || first + count > view_.first + view_.count)
+    view_ = fetch(first, count);
+  return view_.data + (first - view_.first) * layout.type().size();
+}
+
+void Contents::copy_to(std::byte* to, size_t first, size_t count) {
+  parallel_copy(to, focus(first, count), count * layout.type().size());
+}
+
+double Contents::grain(size_t leaf) {
+  const std::vector<Leaf>& leaves = layout.type().leaves();
+  if (!is_float(leaves[leaf].scalar)) return 1;
+  if (scatter >= Scatter::independent) return 0;
+  grains_.resize(leaves.size());
+  if (!grains_[leaf]) grains_[leaf] = grain_in(layout, all(), leaves[leaf]);
+  return *grains_[leaf];
+}
+
+ContentsPtr kept_contents(std::string name, Array array) {
+  return std::make_shared<KeptContents>(std::move(name), std::move(array));
+}
+
+}  // namespace clrun

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+
+#include "expr/lower/lower.hpp"
+#include "expr/plan/planner.hpp"
+#include "expr/syntax/check_syntax.hpp"
+
+namespace clrun {
+
+/// What a check says, for each position of a space.
+struct Claim {
+  struct Index {
+    std::string name;
+    Ref value;
+  };
+
+  Space space;
+  std::vector<Index> indices;
+  Ref where = nullptr;
+  /// The two sides of an assignment, lane by lane. For a condition, `left` is its truth and `right` is empty.
+  Lanes left, right;
+  /// Set if the left side is simply part of a buffer. Its loads leave poison for the comparison to find.
+  std::optional<Place> target;
+  /// Whether the target is read in order, and so may be fetched piece by piece.
+  bool streams = false;
+  /// Where it may not mean what the same text means in a kernel.
+  Names differences;
+
+  /// Both sides and `where`.
+  [[nodiscard]] Refs roots() const;
+  /// What marks the unwritten values of the target, or null.
+  [[nodiscard]] Poison* poison() const { return target ? target->contents->poison.get() : nullptr; }
+};
+
+/// Binds a check's indices and lowers its sides. The planner is needed for ranges that are read from buffers.
+Claim lower_claim(const Check& syntax, const Scope& scope, Planner& planner);
+
+}  // namespace clrun

@@ -1,0 +1,172 @@
+#include "expr/run/frame.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "data/cells.hpp"
+#include "data/poison.hpp"
+
+namespace clrun {
+
+void Fault::add_variable(Ref variable, Cell value) {
+  if (variable->label.empty()) return;
+  variables.insert(variables.begin(), fmt::format("{} = {}", variable->label,
+                                                  Number{variable->real ? Scalar::f64 : Scalar::i64, value}.text()));
+}
+
+FaultError Fault::error() const {
+  return {status, node->site.message(variables.empty() ? cause : fmt::format("{}, at {}", cause, join(variables)))};
+}
+
+Frame::Frame(const Routine& routine, Faults faults)
+    : routine_(routine), faults_(faults), registers_(routine.registers) {
+  for (const Instruction& instruction : routine.code) {
+    if (instruction.inner.empty()) continue;
+    Workspace& space = workspaces_.emplace_back();
+    space.frames.reserve(instruction.inner.size());
+    for (const Routine& inner : instruction.inner) space.frames.emplace_back(inner, faults);
+    space.registers.resize(2 * instruction.operands.size() + 1);
+  }
+}
+
+void Frame::run(size_t count, const Cell* mask) {
+  count_ = count;
+  mask_ = mask;
+  auto space = workspaces_.begin();
+  for (const Instruction& instruction : routine_.code) {
+    Register& result = registers_[instruction.result];
+    switch (instruction.node->op) {
+      case Op::constant: result.set({instruction.node->value, 0}); break;
+      case Op::variable: break;
+      case Op::apply: apply(instruction, result); break;
+      case Op::load: load(instruction, result); break;
+      case Op::check_index: check_index(instruction, result); break;
+      case Op::check_divisor: check_divisor(instruction, result); break;
+      case Op::reduce: reduce(instruction, *space++, result); break;
+      case Op::nth: nth(instruction, *space++, result); break;
+      case Op::span: span(instruction, result); break;
+      case Op::loop: loop(instruction, *space++, result); break;
+    }
+  }
+}
+
+void Frame::apply(const Instruction& instruction, Register& result) {
+  if (apply_to_lines(instruction, result)) return;
+  Operands operands{nullptr, {}, count_, instruction.node->type};
+  for (size_t i = 0; i < instruction.operands.size(); ++i) operands.in[i] = operand(instruction, i).cells(count_);
+  operands.out = result.overwrite();
+  instruction.node->builtin->run(operands);
+}
+
+/// Does an operation without touching every lane, where its operands allow that.
+bool Frame::apply_to_lines(const Instruction& instruction, Register& result) {
+  const Node& node = *instruction.node;
+  Register& first = operand(instruction, 0);
+  if (!first.line()) return false;
+  if (node.is(Role::select) && first.is_uniform()) {
+    result.alias(operand(instruction, first.at(0) != 0 ? 1 : 2));
+    return true;
+  }
+  if (std::ranges::all_of(instruction.operands, [&](size_t index) { return registers_[index].is_uniform(); })) {
+    std::array<Cell, 3> in{};
+    for (size_t i = 0; i < instruction.operands.size(); ++i) in[i] = operand(instruction, i).at(0);
+    result.set({run_once(*node.builtin, in, node.type), 0});
+    return true;
+  }
+  std::optional<Line> line;
+  if (node.is(Role::wrap) && all_within(first, count_, node.range.low, node.range.high)) line = first.line();
+  if (instruction.operands.size() == 2 && !node.builtin->takes_real && operand(instruction, 1).line()) {
+    line = combine_lines(node.builtin->role, *first.line(), *operand(instruction, 1).line(), count_);
+  }
+  if (line) result.set(*line);
+  return line.has_value();
+}
+
+void Frame::check_index(const Instruction& instruction, Register& result) {
+  Register& index = operand(instruction, 0);
+  const Register& extent = operand(instruction, 1);
+  if (extent.is_uniform() && extent.at(0) > 0 && all_within(index, count_, 0, extent.at(0) - 1))
+    return result.alias(index);
+  Cell* safe = result.overwrite();
+  for (size_t lane = 0; lane < count_; ++lane) {
+    const bool inside = index.at(lane) >= 0 && index.at(lane) < extent.at(lane);
+    safe[lane] = inside ? index.at(lane) : 0;
+    if (inside || faults_ == Faults::ignore || !is_live(operand(instruction, 2), lane)) continue;
+    throw Fault{instruction.node,
+                Status::invalid,
+                fmt::format("index {} is out of range: {} has {}", index.at(lane), instruction.node->label,
+                            counted(static_cast<uint64_t>(std::max<Cell>(extent.at(lane), 0)), "element")),
+                lane,
+                {}};
+  }
+}
+
+void Frame::check_divisor(const Instruction& instruction, Register& result) {
+  Register& divisor = operand(instruction, 0);
+  result.alias(divisor);
+  if (faults_ == Faults::ignore || all_within(divisor, count_, 1, INT64_MAX)) return;
+  for (size_t lane = 0; lane < count_; ++lane) {
+    if (divisor.at(lane) == 0 && is_live(operand(instruction, 1), lane))
+      throw Fault{instruction.node, Status::invalid, "integer division by zero", lane, {}};
+  }
+}
+
+void Frame::load(const Instruction& instruction, Register& result) {
+  const Node& node = *instruction.node;
+  const Contents::View& view = node.contents->view();
+  const Type& type = node.contents->layout.type();
+  const auto stride = static_cast<ptrdiff_t>(type.size());
+  Register& index = operand(instruction, 0);
+  const Register& leaf = operand(instruction, 1);
+  const auto offset = [&](size_t lane) { return type.leaves()[static_cast<size_t>(leaf.at(lane))].offset; };
+  const auto address = [&](size_t lane) {
+    return view.data + (static_cast<size_t>(index.at(lane)) - view.first) * type.size() + offset(lane);
+  };
+
+  if (leaf.is_uniform() && index.is_uniform()) {
+    result.set({load_cell(node.type, address(0)), 0});
+  } else if (leaf.is_uniform() && index.line()) {
+    load_cells(node.type, address(0), count_ == 1 ? 0 : stride * index.line()->step, count_, result.overwrite());
+  } else if (leaf.is_uniform() && view.first == 0) {
+    gather_cells(node.type, view.data + offset(0), stride, index.cells(count_), count_, result.overwrite());
+  } else {
+    Cell* cells = result.overwrite();
+    for (size_t lane = 0; lane < count_; ++lane) cells[lane] = load_cell(node.type, address(lane));
+  }
+  if (instruction.operands.size() == 3 && faults_ == Faults::stop) watch(instruction, result);
+}
+
+/// Records what a load has read, and faults on what was never written.
+void Frame::watch(const Instruction& instruction, Register& loaded) {
+  const Node& node = *instruction.node;
+  const Contents& contents = *node.contents;
+  const Register& index = operand(instruction, 0);
+  const Register& leaf = operand(instruction, 1);
+  const Register& guard = operand(instruction, 2);
+  const auto index_at = [&](size_t lane) { return static_cast<size_t>(index.at(lane)); };
+  const auto leaf_at = [&](size_t lane) { return static_cast<size_t>(leaf.at(lane)); };
+
+  if ((node.value & records_coverage) != 0) {
+    const bool one_run =
+        mask_ == nullptr && guard.is_uniform() && leaf.is_uniform() && index.line() && index.line()->step == 1;
+    for (size_t lane = 0; lane < (one_run ? 1 : count_); ++lane) {
+      if (is_live(guard, lane))
+        contents.coverage->set(leaf_at(lane) * contents.layout.count() + index_at(lane), one_run ? count_ : 1);
+    }
+  }
+  if ((node.value & faults_on_poison) == 0) return;
+  const Cell poison = contents.poison->cell(leaf_at(0));
+  if (!any_equal(loaded.cells(count_), count_, poison)) return;
+  for (size_t lane = 0; lane < count_; ++lane) {
+    if (loaded.at(lane) != poison || !is_live(guard, lane) || !contents.poison->confirm(index_at(lane), leaf_at(lane)))
+      continue;
+    throw Fault{&node,
+                Status::failed,
+                fmt::format("{}{}{} was never written", contents.name, contents.layout.subscript(index_at(lane)),
+                            contents.layout.type().leaves()[leaf_at(lane)].path),
+                lane,
+                {}};
+  }
+}
+
+}  // namespace clrun

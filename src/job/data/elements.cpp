@@ -1,0 +1,88 @@
+#include "job/data/elements.hpp"
+
+#include "expr/evaluate.hpp"
+
+namespace clrun {
+namespace {
+
+void add_sources(const Data& data, const Type& type, std::span<LeafSource> sources) {
+  if (data.kind == Data::Kind::value) {
+    for (size_t leaf = 0; leaf < sources.size(); ++leaf) sources[leaf] = {&data.value, leaf, sources.size()};
+    return;
+  }
+  const bool is_struct = type.kind() == Type::Kind::structure;
+  if (is_struct != (data.kind == Data::Kind::object) || type.kind() == Type::Kind::scalar) {
+    data.location.refuse("a {} is not written as {}", type.name(),
+                         data.kind == Data::Kind::list ? "a list" : "an object");
+  }
+  if (!is_struct && data.items.size() != type.length())
+    data.location.refuse("a {} has {} values, not {}", type.name(), type.length(), data.items.size());
+  for (size_t i = 0; i < data.items.size(); ++i) {
+    const Data& item = data.items[i];
+    const Field* field = is_struct ? find_named(type.fields(), item.name) : nullptr;
+    if (is_struct && field == nullptr)
+      item.location.refuse("{} has no field '{}'{}", type.name(), item.name,
+                           suggestion(item.name, names_of(type.fields())));
+    const Type& part = is_struct ? field->type : type.element();
+    add_sources(item, part,
+                sources.subspan(is_struct ? field->first_leaf : i * part.leaves().size(), part.leaves().size()));
+  }
+}
+
+/// What one item of a list of values is: a struct, or else one lane.
+Type item_type(const Type& type) { return type.is_numeric() ? Type(type.scalar()) : type; }
+
+Shape shape_of(const Data& data) {
+  if (data.kind != Data::Kind::list) return {};
+  Shape shape = data.items.empty() ? Shape{} : shape_of(data.items[0]);
+  for (const Data& item : data.items) {
+    if (&item != data.items.data() && shape_of(item) != shape)
+      item.location.refuse("this item is not of the same size as the first in its list");
+  }
+  shape.insert(shape.begin(), data.items.size());
+  return shape;
+}
+
+void add_values(const Data& data, const Type& item, const Scope& scope, std::vector<Cell>& cells) {
+  if (data.kind == Data::Kind::list) {
+    for (const Data& inner : data.items) add_values(inner, item, scope, cells);
+  } else {
+    for (const Cell cell : evaluate_element(data, item, scope)) cells.push_back(cell);
+  }
+}
+
+}  // namespace
+
+size_t LeafSource::pick(size_t count) const {
+  if (count != 1 && count != lanes) syntax->site.refuse("this has {} lanes, where {} are needed", count, lanes);
+  return lane % count;
+}
+
+std::vector<LeafSource> leaf_sources(const Data& data, const Type& type) {
+  std::vector<LeafSource> sources(type.leaves().size());
+  add_sources(data, type, sources);
+  return sources;
+}
+
+std::vector<Cell> evaluate_element(const Data& data, const Type& type, const Scope& scope) {
+  std::vector<Cell> cells;
+  for (const LeafSource& source : leaf_sources(data, type)) {
+    const Scalar scalar = type.leaves()[cells.size()].scalar;
+    Cell& cell = cells.emplace_back();
+    if (source.syntax == nullptr) continue;
+    const std::vector<Number> lanes = evaluate_lanes(*source.syntax, scope, is_float(scalar));
+    const Number& value = lanes[source.pick(lanes.size())];
+    if (!scope.rehearsal) cell = source.syntax->site.blame([&] { return value.fitted(scalar).cell; });
+  }
+  return cells;
+}
+
+Layout layout_of_values(const Data& data, const Type& type) { return {item_type(type), shape_of(data)}; }
+
+std::vector<Cell> evaluate_values(const Data& data, const Type& type, const Scope& scope) {
+  std::vector<Cell> cells;
+  add_values(data, item_type(type), scope, cells);
+  return cells;
+}
+
+}  // namespace clrun

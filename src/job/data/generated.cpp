@@ -1,0 +1,61 @@
+#include "job/data/generated.hpp"
+
+#include <cstring>
+
+#include "data/cells.hpp"
+#include "expr/plan/planner.hpp"
+
+namespace clrun {
+namespace {
+
+class GeneratedContents : public Contents {
+ public:
+  GeneratedContents(const std::string& buffer_name, const Layout& buffer_layout, Recipe recipe, double grain)
+      : Contents(buffer_name, buffer_layout), recipe_(std::move(recipe)), grain_(grain) {}
+
+  void copy_to(std::byte* to, size_t first, size_t count) override {
+    if (all_in_view()) return Contents::copy_to(to, first, count);
+    Graph graph;
+    const Ref index = graph.counter("", layout.count());
+    Refs leaves;
+    while (leaves.size() < layout.type().leaves().size()) leaves.push_back(recipe_(graph, index, leaves.size()));
+    write_elements(graph, {index}, leaves, layout.type(), first, count, to);
+  }
+
+  Ref recipe(Graph& graph, Ref index, size_t leaf) override { return recipe_(graph, index, leaf); }
+  double grain(size_t /*leaf*/) override { return grain_; }
+
+ private:
+  View fetch(size_t first, size_t count) override {
+    Array part(Layout(layout.type(), {count}));
+    copy_to(part.data(), first, count);
+    part.pages.protect();
+    held_ = part.pages;
+    return {held_.data(), first, count};
+  }
+
+  Recipe recipe_;
+  double grain_;
+  Pages held_;
+};
+
+}  // namespace
+
+ContentsPtr generated_contents(const std::string& name, const Layout& layout, Recipe recipe, double grain) {
+  return std::make_shared<GeneratedContents>(name, layout, std::move(recipe), grain);
+}
+
+void write_elements(Graph& graph, const Refs& variables, const Refs& leaves, const Type& type, size_t first,
+                    size_t count, std::byte* to) {
+  const bool padded = !type.is_numeric() || type.length() == 3;
+  Planner(graph).compile({variables}, leaves, Faults::stop).run(first, first + count, [&](const Block& block) {
+    std::byte* elements = to + (block.first - first) * type.size();
+    if (padded) std::memset(elements, 0, block.count * type.size());
+    for (size_t i = 0; i < leaves.size(); ++i) {
+      const Leaf& leaf = type.leaves()[i];
+      store_cells(leaf.scalar, block[i], block.count, elements + leaf.offset, static_cast<ptrdiff_t>(type.size()));
+    }
+  });
+}
+
+}  // namespace clrun

@@ -1,0 +1,273 @@
+#include "job/data/initialise.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/hash.hpp"
+#include "data/formats.hpp"
+#include "expr/evaluate.hpp"
+#include "expr/ir/random.hpp"
+#include "expr/lower/lower.hpp"
+#include "expr/plan/planner.hpp"
+#include "job/data/elements.hpp"
+#include "job/data/generated.hpp"
+
+namespace clrun {
+namespace {
+
+/// One value in this many is an edge value, where those are planted.
+constexpr int64_t edge_rarity = 8;
+
+double grain_of(const Number& number) { return std::min(1.0, clrun::grain_of(number.as_real())); }
+
+Ref node_of(Graph& graph, const Number& number) { return graph.constant(number.cell, is_float(number.type)); }
+
+/// choices[which]
+Ref pick(Graph& graph, const std::vector<Number>& choices, Ref which) {
+  if (choices.size() == 1) return node_of(graph, choices[0]);
+  const Array table = make_table(choices.size(), is_float(choices[0].type));
+  std::ranges::transform(choices, cells_of(table), &Number::cell);
+  return graph.load(kept_contents("choices", table), which, graph.integer(0));
+}
+
+Ref pick_at_random(Graph& graph, const std::vector<Number>& choices, Ref bits) {
+  return pick(graph, choices, uniform_integer(graph, bits, graph.integer(0), graph.size(choices.size() - 1)));
+}
+
+/// The values in a uniform range at which kernels tend to go wrong.
+std::vector<Number> edge_values(const Number& min, const Number& max) {
+  const Scalar type = min.type;
+  std::vector<Number> edges{min, max};
+  if (is_float(type) && min != max) edges[1].cell = cell_of(from_ordinal(ordinal(max.as_real(), type) - 1, type));
+  for (const double value : {0.0, -0.0, 1.0, -1.0, 0.5}) {
+    const bool inside = value >= min.as_real() && value <= edges[1].as_real();
+    if (inside && (is_float(type) || value != 0.5)) edges.push_back(Number::real(value).fitted(type));
+  }
+  return edges;
+}
+
+/// Turns each kind of initialiser into contents.
+class Maker {
+ public:
+  Maker(const std::string& name, const Layout& layout, const Location& location, const Scope& scope,
+        const Randomness& randomness)
+      : name_(name),
+        layout_(layout),
+        leaves_(layout.type().leaves()),
+        location_(location),
+        scope_(scope),
+        key_(mix(mix(randomness.seed, name), randomness.earlier_sets)),
+        edges_(randomness.edges) {}
+
+  ContentsPtr operator()(const init::Poison& /*poison*/) const { return nullptr; }
+
+  ContentsPtr operator()(const init::Uniform& uniform) const {
+    std::vector<std::pair<Number, Number>> ranges;
+    for (const Leaf& leaf : leaves_) {
+      const Number min = number_or(uniform.min, 0, leaf.scalar);
+      const Number max = number_or(uniform.max, is_float(leaf.scalar) ? 1 : 100, leaf.scalar);
+      const bool ordered = is_float(leaf.scalar) ? min.as_real() <= max.as_real() && std::isfinite(min.as_real()) &&
+                                                       std::isfinite(max.as_real())
+                                                 : wide_of(min.cell, min.type) <= wide_of(max.cell, max.type);
+      if (!ordered && layout_.count() > 0 && !scope_.rehearsal)
+        location_.refuse("random values cannot lie between {} and {}", min.text(), max.text());
+      ranges.emplace_back(min, max);
+    }
+    const bool symmetric =
+        std::ranges::all_of(ranges, [](const auto& range) { return range.first.as_real() == -range.second.as_real(); });
+    return scattered(symmetric ? Scatter::symmetric : Scatter::independent,
+                     generated(
+                         [ranges, key = key_, edges = edges_](Graph& graph, Ref index, size_t leaf) {
+                           const auto [min, max] = ranges[leaf];
+                           const Ref bits = random_bits(graph, mix(key, leaf), index);
+                           const Ref value =
+                               is_float(min.type)
+                                   ? uniform_real(graph, bits, node_of(graph, min), node_of(graph, max), min.type)
+                                   : uniform_integer(graph, bits, node_of(graph, min), node_of(graph, max));
+                           if (!edges) return value;
+                           const Ref other_bits = random_bits(graph, key, bits);
+                           return graph.select(graph.apply("&", {other_bits, graph.integer(edge_rarity - 1)}), value,
+                                               pick_at_random(graph, edge_values(min, max), other_bits));
+                         },
+                         0));
+  }
+
+  ContentsPtr operator()(const init::Normal& normal) const {
+    const double mean = number_or(normal.mean, 0, Scalar::f64).as_real();
+    const double deviation = number_or(normal.stddev, 1, Scalar::f64).as_real();
+    if (!(deviation >= 0) && !scope_.rehearsal) location_.refuse("\"stddev\" cannot be {}", deviation);
+    // Vector and scalar math functions may differ in the last bit, so these values are kept and not made again.
+    Graph graph;
+    const Ref index = graph.counter("", layout_.count());
+    Refs values;
+    for (const Leaf& leaf : leaves_) {
+      const Ref value = normal_real(graph, random_bits(graph, mix(key_, values.size()), index), mean, deviation);
+      const std::string conversion = fmt::format("convert_{}_sat_rte", info(leaf.scalar).name);
+      values.push_back(
+          is_float(leaf.scalar) ? value : Arithmetic(graph, nullptr, {}).call(conversion, {{value, Scalar::f64}}).node);
+    }
+    return scattered(mean == 0 ? Scatter::symmetric : Scatter::independent, computed(graph, {index}, values));
+  }
+
+  ContentsPtr operator()(const init::Pick& picked) const {
+    std::vector<std::vector<Number>> choices(leaves_.size());
+    double grain = 1;
+    for (size_t leaf = 0; leaf < leaves_.size(); ++leaf) {
+      for (const Syntax& choice : picked.from)
+        grain = std::min(grain, grain_of(choices[leaf].emplace_back(number_or(choice, 0, leaves_[leaf].scalar))));
+    }
+    return generated(
+        [choices, key = key_](Graph& graph, Ref index, size_t leaf) {
+          return pick_at_random(graph, choices[leaf], random_bits(graph, mix(key, leaf), index));
+        },
+        grain);
+  }
+
+  ContentsPtr operator()(const init::Fill& fill) const {
+    const std::vector<Cell> cells = evaluate_values(fill.data, layout_.type(), scope_);
+    if (cells.empty()) location_.refuse("\"fill\" is an empty list");
+    // Each leaf repeats every period-th element, with the values that fall on it.
+    const size_t period = cells.size() / std::gcd(cells.size(), leaves_.size());
+    std::vector<std::vector<Number>> patterns(leaves_.size());
+    double grain = 1;
+    for (size_t value = 0; value < period * leaves_.size(); ++value) {
+      const size_t leaf = value % leaves_.size();
+      const Number& number = patterns[leaf].emplace_back(Number{leaves_[leaf].scalar, cells[value % cells.size()]});
+      grain = std::min(grain, grain_of(number));
+    }
+    return generated(
+        [patterns, period](Graph& graph, Ref index, size_t leaf) {
+          return pick(graph, patterns[leaf], graph.apply("%", {index, graph.size(period)}));
+        },
+        grain);
+  }
+
+  ContentsPtr operator()(const init::Range& range) const {
+    if (!layout_.type().is_numeric()) location_.refuse(R"("range" counts through numbers; for a struct use "expr")");
+    const Scalar type = layout_.type().scalar();
+    const Number start = number_or(range.start, 0, is_float(type) ? Scalar::f64 : type);
+    const Number step = number_or(range.step, 1, is_float(type) ? Scalar::f64 : Scalar::i64);
+    return generated(
+        [start, step, type, lanes = leaves_.size()](Graph& graph, Ref index, size_t leaf) {
+          const Ref count = graph.add(graph.multiply(index, graph.size(lanes)), graph.size(leaf));
+          return graph.stored(
+              graph.add(node_of(graph, start),
+                        graph.multiply(is_float(type) ? graph.to_real(count) : count, node_of(graph, step))),
+              type);
+        },
+        std::min(grain_of(start), grain_of(step)));
+  }
+
+  ContentsPtr operator()(const init::Values& values) const {
+    const std::vector<Cell> cells = evaluate_values(values.data, layout_.type(), scope_);
+    if (scope_.rehearsal) return stand_in();
+    const Layout held = layout_of_values(values.data, layout_.type());
+    const Array array(location_.blame([&] { return fitted_layout(held, layout_.type(), layout_.shape()); }));
+    for (size_t value = 0; value < cells.size(); ++value) array.write(value, cells[value]);
+    return kept_contents(name_, array);
+  }
+
+  ContentsPtr operator()(const init::Formula& formula) const {
+    Graph graph;
+    Space space;
+    Lowering lowering(graph, scope_);
+    for (const size_t extent : layout_.shape()) {
+      const std::string index(1, "ijkl"[space.variables.size()]);
+      lowering.bind(index, Lanes{{space.variables.emplace_back(graph.counter(index, extent))}});
+    }
+    Refs values;
+    for (const LeafSource& source : leaf_sources(formula.data, layout_.type())) {
+      const Scalar type = leaves_[values.size()].scalar;
+      lowering.random = {mix(key_, values.size()), space.position(graph), type};
+      values.push_back(source.syntax == nullptr ? graph.constant(0, is_float(type))
+                                                : lower_leaf(graph, lowering, source, type, space));
+    }
+    const bool has_chance = std::ranges::any_of(nodes_under(values), [](Ref node) {
+      return node->op == Op::load ? node->contents->scatter != Scatter::regular
+                                  : node->op == Op::apply && node->builtin->name == "$uniform";
+    });
+    return scattered(has_chance ? Scatter::irregular : Scatter::regular, computed(graph, space.variables, values));
+  }
+
+  ContentsPtr operator()(const init::File& file) const {
+    if (scope_.rehearsal) return stand_in();
+    return scattered(
+        Scatter::irregular,
+        kept_contents(name_, location_.blame([&] { return read_data(file.path, layout_.type(), layout_.shape()); })));
+  }
+
+ private:
+  Ref lower_leaf(Graph& graph, Lowering& lowering, const LeafSource& source, Scalar type, const Space& space) const {
+    const Site& site = source.syntax->site;
+    for (const Ref index : space.variables) {
+      const Syntax* use = find_name(*source.syntax, index->label);
+      if (use != nullptr && find_named(scope_.constants, index->label) != nullptr) {
+        use->site.refuse("'{}' is both an index of this buffer and a param or loop variable; rename that",
+                         index->label);
+      }
+    }
+    const Lanes lanes = lowering.lanes(*source.syntax);
+    const Lane& lane = lanes[source.pick(lanes.size())];
+    return site.blame([&] { return Arithmetic(graph, nullptr, site).cast(lane, type).node; });
+  }
+
+  [[nodiscard]] Number number_or(const std::optional<Syntax>& syntax, int64_t otherwise, Scalar type) const {
+    if (syntax && scope_.rehearsal) evaluate(*syntax, scope_);
+    return syntax && !scope_.rehearsal ? evaluate_as(*syntax, scope_, type) : Number::integer(otherwise).fitted(type);
+  }
+
+  [[nodiscard]] ContentsPtr generated(Recipe recipe, double grain) const {
+    return generated_contents(name_, layout_, std::move(recipe), grain);
+  }
+  [[nodiscard]] ContentsPtr stand_in() const { return generated(nullptr, 0); }
+
+  [[nodiscard]] ContentsPtr computed(Graph& graph, const Refs& variables, const Refs& values) const {
+    if (scope_.rehearsal) return stand_in();
+    const Array array(layout_);
+    write_elements(graph, variables, values, layout_.type(), 0, layout_.count(), array.data());
+    return kept_contents(name_, array);
+  }
+
+  static ContentsPtr scattered(Scatter scatter, ContentsPtr contents) {
+    contents->scatter = scatter;
+    return contents;
+  }
+
+  const std::string& name_;
+  const Layout& layout_;
+  const std::vector<Leaf>& leaves_;
+  const Location& location_;
+  const Scope& scope_;
+  uint64_t key_;
+  bool edges_;
+};
+
+}  // namespace
+
+ContentsPtr make_contents(const std::string& name, const Layout& layout, const Initialiser& initialiser,
+                          const Scope& scope, const Randomness& randomness) {
+  return std::visit(Maker(name, layout, initialiser.location, scope, randomness), initialiser.how);
+}
+
+Initial initialise(const BufferSpec& buffer, const Scope& scope, const Randomness& randomness) {
+  std::optional<Shape> shape;
+  for (const Syntax& extent : buffer.shape)
+    (shape ? *shape : shape.emplace()).push_back(evaluate_size(extent, scope, "a shape"));
+  const Initialiser& initialiser = buffer.initialiser;
+  if (const auto* file = std::get_if<init::File>(&initialiser.how); file != nullptr && (!buffer.type || !shape)) {
+    const ContentsPtr contents = kept_contents(buffer.name, initialiser.location.blame([&] {
+      return read_data(file->path, buffer.type, scope.rehearsal ? std::nullopt : shape);
+    }));
+    contents->scatter = Scatter::irregular;
+    return {Layout(contents->layout.type(), shape.value_or(contents->layout.shape())), contents};
+  }
+  const std::optional<Layout> held =
+      shape ? std::nullopt
+            : std::optional(layout_of_values(std::get<init::Values>(initialiser.how).data, *buffer.type));
+  const Layout layout = (held ? initialiser.location : buffer.location).blame([&] {
+    return held ? fitted_layout(*held, *buffer.type, shape) : Layout(*buffer.type, *shape);
+  });
+  return {layout, make_contents(buffer.name, layout, initialiser, scope, randomness)};
+}
+
+}  // namespace clrun

@@ -1,0 +1,148 @@
+#include <algorithm>
+#include <cmath>
+
+#include "base/files.hpp"
+#include "base/limits.hpp"
+#include "job/read/reader.hpp"
+
+namespace clrun {
+namespace {
+
+constexpr int64_t format_version = 1;
+
+std::span<const Json> members_of(const Json& root, std::string_view key) {
+  const Json* json = root.find(key);
+  return json == nullptr ? std::span<const Json>() : json->members();
+}
+
+/// Comes before any other check, since a later format may have keys that this release does not know.
+void require_known_version(const Json& root) {
+  const Json* version = root.find("version");
+  if (version == nullptr || version->number.as_real() == format_version) return;
+  if (version->kind != Json::Kind::number) version->refuse_kind("a number");
+  version->location.refuse("this job has format version {}, and this clrun reads version {}", version->text,
+                           format_version);
+}
+
+Param read_param(const Json& json) {
+  require_identifier(json);
+  Param param{json.name, read_expression(json)};
+  // Only a decimal point makes a param floating: 1e6 is a million.
+  const double value = param.value.number.as_real();
+  if (param.value.kind == Syntax::Kind::number && is_float(param.value.number.type) &&
+      json.text.find('.') == std::string::npos && value == std::floor(value) && std::fabs(value) < 0x1p63) {
+    param.value.number = Number::integer(static_cast<int64_t>(value));
+  }
+  return param;
+}
+
+Function read_function(const Json& json, const Job& job) {
+  const Syntax head = parse_expression(json.name, {json.name_location.file, json.name_location.offset + 1});
+  if (head.kind != Syntax::Kind::call) head.site.refuse("a function is written as \"name(a, b)\": \"a + b\"");
+  if (find_named(job.functions, head.text) != nullptr)
+    head.site.refuse("there is a function called {} already", head.text);
+  Function function{head.text, {}, read_expression(json)};
+  for (const Syntax& parameter : head.children) {
+    if (parameter.kind != Syntax::Kind::name || contains(function.parameters, parameter.text))
+      parameter.site.refuse("a function's parameters must be distinct names");
+    function.parameters.push_back(parameter.text);
+  }
+  return function;
+}
+
+Type read_struct(const Json& json, const Job& job) {
+  require_identifier(json);
+  if (Type::named(json.name)) json.name_location.refuse("{} is one of OpenCL's own types", json.name);
+  if (json.members().empty()) json.location.refuse("a struct needs a field");
+  std::vector<std::pair<std::string, Type>> fields;
+  for (const Json& field : json.members()) {
+    require_identifier(field);
+    fields.emplace_back(field.name, read_type(field, job, true));
+  }
+  return json.location.blame([&] { return Type::structure(json.name, fields); });
+}
+
+std::vector<Axis> read_axes(const Json& root, std::string_view key, const Job& job) {
+  std::vector<Axis> axes;
+  for (const Json& json : members_of(root, key)) {
+    if (find_named(job.params, json.name) == nullptr) {
+      json.name_location.refuse(R"("{}" varies '{}', which is not among "params"{})", key, json.name,
+                                suggestion(json.name, names_of(job.params)));
+    }
+    if (key == "fuzz") json.allow({"min", "max"});
+    axes.push_back({json.name, key == "fuzz"
+                                   ? std::vector{read_expression(json.at("min")), read_expression(json.at("max"))}
+                                   : read_expressions(json, limits::cases)});
+  }
+  return axes;
+}
+
+void read_work(const Json& root, Job& job) {
+  const Json* steps = root.find("steps");
+  const auto launch_key =
+      std::ranges::find_if(root.items, [](const Json& member) { return contains(keys::launch, member.name); });
+  if (steps != nullptr && launch_key != root.items.end())
+    launch_key->name_location.refuse(R"(with "steps", "{}" belongs in a step)", launch_key->name);
+  if (const Json* expect = root.find("expect")) job.checks = read_checks(*expect);
+
+  if (steps != nullptr) {
+    job.steps = read_steps(*steps, job);
+    bool launches = false;
+    for_each_step(job.steps, [&](const Step& step) { launches |= std::holds_alternative<step::Launch>(step.action); });
+    if (!launches) steps->location.refuse("none of these steps launches a kernel");
+  } else if (launch_key != root.items.end() || !job.buffers.empty() || !job.checks.empty()) {
+    job.steps.push_back({root.location, std::nullopt, read_launch(root, job.program, job)});
+  } else if (job.program.is_empty()) {
+    root.location.refuse(R"(a job needs "source" or "code")");
+  }
+}
+
+void read_variation(const Json& root, Job& job) {
+  job.sweep = read_axes(root, "sweep", job);
+  job.tune = read_axes(root, "tune", job);
+  job.fuzz = read_axes(root, "fuzz", job);
+  if (const Json* constraints = root.find("constraints")) {
+    for (const Json& constraint : constraints->one_or_many()) job.constraints.push_back(read_expression(constraint));
+  }
+}
+
+}  // namespace
+
+Job parse_job(const std::shared_ptr<const TextFile>& file) {
+  const Json root = parse_json(file);
+  if (root.kind != Json::Kind::object) root.location.refuse("a job is a JSON object, written in {{ }}");
+  require_known_version(root);
+  root.allow(joined({keys::job, keys::program, keys::launch}));
+
+  Job job;
+  job.file = file;
+  job.program = read_program(root, {});
+  for (const Json& json : members_of(root, "params")) job.params.push_back(read_param(json));
+  for (const Json& json : members_of(root, "functions")) job.functions.push_back(read_function(json, job));
+  for (const Json& json : members_of(root, "structs")) job.structs.emplace_back(json.name, read_struct(json, job));
+  for (const Json& json : members_of(root, "buffers")) job.buffers.push_back(read_buffer(json, job));
+  read_work(root, job);
+  read_variation(root, job);
+  if (const Json* work = root.find("work")) {
+    work->allow({"bytes", "flops"});
+    job.bytes = read_optional(*work, "bytes");
+    job.flops = read_optional(*work, "flops");
+  }
+  if (const Json* requirements = root.find("requires")) {
+    for (const Json& requirement : requirements->one_or_many()) {
+      // A misspelt requirement would skip the job for ever.
+      if (requirement.string() != "images" && !requirement.text.starts_with("cl"))
+        requirement.location.refuse(R"(a job can require "images" or an extension, such as "cl_khr_fp64")");
+      job.requirements.push_back(requirement.text);
+    }
+  }
+  job.seed = read_optional(root, "seed");
+  job.timeout = read_optional(root, "timeout");
+  return job;
+}
+
+Job read_job(const std::string& path) {
+  return parse_job(std::make_shared<const TextFile>(TextFile{path, read_text(path, limits::job_bytes)}));
+}
+
+}  // namespace clrun

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "job/job.hpp"
+#include "job/read/json.hpp"
+
+// What the parts of the job reader share. Each refuses what it cannot read, with the place.
+namespace clrun {
+
+/// The keys that each kind of object may have. The schema is tested against these.
+namespace keys {
+inline const Names program{"source", "code", "defines", "include", "options"};
+inline const Names launch{"kernel", "args", "global", "local", "offset"};
+inline const Names job{"$schema", "version", "description", "params", "functions", "structs",
+                       "buffers", "steps",   "expect",      "sweep",  "tune",      "constraints",
+                       "fuzz",    "work",    "requires",    "seed",   "timeout"};
+inline const Names initialiser{"random", "fill", "range", "values", "expr", "file"};
+inline const Names buffer{"type", "shape", "access", "memory", "image", "save"};
+inline const Names step{"if", "description", "set", "swap", "for", "while", "limit", "steps", "expect"};
+inline const Names check{"that", "for",       "where",   "repeat", "ulp",     "abs",
+                         "rel",  "precision", "partial", "weak",   "outliers"};
+}  // namespace keys
+
+Names joined(std::initializer_list<Names> lists);
+
+Syntax read_expression(const Json& json);
+std::optional<Syntax> read_optional(const Json& object, std::string_view key);
+/// One expression or a list of 1 to `most`.
+std::vector<Syntax> read_expressions(const Json& json, size_t most);
+Data read_data_tree(const Json& json);
+Path read_path(const Json& json);
+/// A scalar, vector or struct type; with `arrays`, also "int[8]".
+Type read_type(const Json& json, const Job& job, bool arrays = false);
+/// The name of one of the job's buffers.
+std::string read_buffer_name(const Json& json, const Job& job);
+/// Refuses a member whose key could not be written in an expression.
+void require_identifier(const Json& member);
+
+/// The row of `table` that a string names, in any letter case.
+template <class Table>
+const auto& read_choice(const Json& json, const Table& table) {
+  for (const auto& row : table) {
+    if (lowercase(row.name) == lowercase(json.string())) return row;
+  }
+  json.location.refuse("\"{}\" cannot be \"{}\"{}", json.name, json.text, suggestion(json.text, names_of(table)));
+}
+
+/// The program keys of `object`, laid over those of `outer`.
+ProgramSpec read_program(const Json& object, ProgramSpec outer);
+Initialiser read_initialiser(const Json& object);
+BufferSpec read_buffer(const Json& json, const Job& job);
+std::vector<Check> read_checks(const Json& json);
+step::Launch read_launch(const Json& object, ProgramSpec program, const Job& job);
+Steps read_steps(const Json& json, const Job& job, const Names& loop_variables = {});
+
+}  // namespace clrun

@@ -1,0 +1,235 @@
+#include "run/case/arguments.hpp"
+
+#include <algorithm>
+
+#include "expr/evaluate.hpp"
+#include "job/data/elements.hpp"
+#include "run/program/device_types.hpp"
+
+namespace clrun {
+namespace {
+
+/// Whether two scalars differ at most in being signed.
+bool is_like(Scalar a, Scalar b) { return is_float(a) == is_float(b) && info(a).size == info(b).size; }
+
+/// One argument for each parameter, in the kernel's order.
+std::vector<Argument> arguments_in_order(const Call& call, const Scope& scope) {
+  const step::Launch& launch = call.launch;
+  const std::vector<Parameter>& parameters = call.signature.parameters;
+  const Location& location = launch.arguments_location;
+  if (launch.by_position && launch.arguments.size() != parameters.size()) {
+    location.refuse("the kernel takes {}, but the job gives {}\n    {}", counted(parameters.size(), "argument"),
+                    launch.arguments.size(), call.signature.text());
+  }
+  if (launch.by_position) return launch.arguments;
+  for (const Argument& argument : launch.arguments) {
+    if (find_named(parameters, argument.name) != nullptr) continue;
+    argument.location.refuse("the kernel has no parameter '{}'{}\n    {}", argument.name,
+                             suggestion(argument.name, names_of(parameters)), call.signature.text());
+  }
+  std::vector<Argument> ordered;
+  for (const Parameter& parameter : parameters) {
+    if (const Argument* given = find_named(launch.arguments, parameter.name)) {
+      ordered.push_back(*given);
+    } else if (contains(scope.buffers, parameter.name)) {
+      ordered.push_back({parameter.name, location, arg::Buffer{parameter.name}});
+    } else if (const Constant* constant = find_named(scope.constants, parameter.name)) {
+      ordered.push_back({parameter.name, location,
+                         arg::Value{{Data::Kind::value, location, "", constant_syntax(constant->value, location), {}},
+                                    std::nullopt}});
+    } else {
+      location.refuse("nothing is given for '{0}', and no buffer or param has that name{1}\n    {2}", parameter.name,
+                      suggestion(parameter.name, parameter.is_pointer() ? scope.buffers : names_of(scope.constants)),
+                      call.signature.text());
+    }
+  }
+  return ordered;
+}
+
+/// Binds one argument of any kind to one parameter.
+class Binder {
+ public:
+  Binder(const Call& call, Kernel& kernel, Buffers& buffers, const Scope& scope, size_t index, const Location& location)
+      : call_(call),
+        kernel_(kernel),
+        buffers_(buffers),
+        scope_(scope),
+        index_(index),
+        parameter_(call.signature.parameters[index]),
+        location_(location) {}
+
+  std::optional<TakenBuffer> operator()(const arg::Buffer& given) const {
+    Buffer& buffer = buffers_[given.name];
+    const Storage& storage = *buffer.storage;
+    const Layout& layout = storage.layout;
+    if (storage.placement.image) {
+      require(parameter_.type == fmt::format("image{}d_t", layout.shape().size()),
+              fmt::format("{} is a {}-D image", buffer.name, layout.shape().size()));
+      require(buffer.spec->placement.access != (parameter_.read_only ? Access::write : Access::read),
+              fmt::format("the \"access\" of {} forbids that", buffer.name));
+    } else {
+      require(takes_buffer(), buffer.name + " is a buffer");
+      if (!given.cast) require_pointee(buffer.name, layout.type());
+    }
+    if (parameter_.space == "constant" && layout.bytes() > call_.device.constant_memory) {
+      raise(Status::error,
+            "{}: {} takes {}, and the device allows {} for a __constant parameter (CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE)",
+            location_.text(), buffer.name, bytes_text(layout.bytes()), bytes_text(call_.device.constant_memory));
+    }
+    return TakenBuffer{index_, &buffer, !parameter_.read_only && buffer.spec->placement.access != Access::read,
+                       given.cast || storage.placement.image ? "" : packed_triples(buffer.name, layout)};
+  }
+
+  std::optional<TakenBuffer> operator()(const arg::Value& given) const {
+    require(!parameter_.is_pointer() && !parameter_.is_image() && parameter_.type != "sampler_t",
+            "it is given a value");
+    const Type type = value_type(given);
+    const Array element(Layout(type, {1}));
+    try {
+      const std::vector<Cell> cells = evaluate_element(given.data, type, scope_);
+      for (size_t leaf = 0; leaf < cells.size(); ++leaf) element.write(leaf, cells[leaf]);
+    } catch (const Error& error) {
+      raise(error.status(), "{}\n    for the parameter '{}' of {}", error.what(), parameter_.text(),
+            call_.signature.name);
+    }
+    kernel_.set_value(index_, {element.data(), type.size()});
+    return std::nullopt;
+  }
+
+  std::optional<TakenBuffer> operator()(const arg::Local& given) const {
+    require(parameter_.space == "local", "it is given local memory");
+    const size_t count = evaluate_size(given.count, scope_, "the size of local memory");
+    if (count == 0) given.count.site.refuse("local memory needs at least 1 element");
+    const size_t size = given.type ? given.type->size() : location_.blame([&] {
+      return size_of_type(call_.program, parameter_.base_type());
+    }) * array_length();
+    if (count > call_.device.local_memory / size) {
+      raise(Status::error, "{}: {} of {} bytes exceed the device's {} of local memory (CL_DEVICE_LOCAL_MEM_SIZE)",
+            location_.text(), counted(count, "element"), size, bytes_text(call_.device.local_memory));
+    }
+    kernel_.set_local(index_, count * size);
+    return std::nullopt;
+  }
+
+  std::optional<TakenBuffer> operator()(const Sampler& sampler) const {
+    require(parameter_.type == "sampler_t", "it is given a sampler");
+    kernel_.set_sampler(index_, sampler);
+    return std::nullopt;
+  }
+
+  std::optional<TakenBuffer> operator()(const arg::Null& /*null*/) const {
+    require(takes_buffer(), "it is given null");
+    kernel_.set_memory(index_, nullptr);
+    return std::nullopt;
+  }
+
+ private:
+  [[nodiscard]] bool takes_buffer() const { return parameter_.is_pointer() && parameter_.space != "local"; }
+
+  /// Says so if a buffer may pack its values in threes, and the kernel takes them as 3-vectors.
+  [[nodiscard]] std::string packed_triples(const std::string& name, const Layout& layout) const {
+    const Type& held = layout.type();
+    if (!held.is_numeric() || parameter_.base_type() == "void") return "";
+    const std::optional<Type> declared = innermost_type(call_.program, parameter_.base_type());
+    const bool is_packed =
+        held.length() == 1 && (layout.shape().size() == 1 ? layout.count() % 3 == 0 : layout.shape().back() == 3);
+    if (!declared || declared->length() != 3 || !is_packed) return "";
+    return fmt::format(
+        "{0} looks like packed triples, but a {1} takes {2} bytes, as a 4-vector does; use vload3 or vstore3 on a {3} "
+        "pointer, or make {0} a buffer of {1}",
+        name, declared->name(), declared->size(), held.name());
+  }
+
+  /// 16 for "float[4][4]*".
+  [[nodiscard]] size_t array_length() const {
+    size_t length = 1;
+    for (size_t at = 0; (at = parameter_.type.find('[', at)) != std::string::npos;)
+      length *= std::stoul(parameter_.type.substr(++at));
+    return length;
+  }
+
+  void require(bool holds, const std::string& but) const {
+    if (holds) return;
+    std::string_view advice;
+    if (parameter_.space == "local") advice = R"(; write {"local": COUNT})";
+    if (parameter_.type == "sampler_t") advice = R"(; write {"sampler": {}})";
+    location_.refuse("argument {} is declared '{}', but {}{}\n    {}", index_ + 1, parameter_.text(), but, advice,
+                     call_.signature.text());
+  }
+
+  /// Whether the parameter's type is `type`, but for lanes and signedness. A struct that differs is refused.
+  [[nodiscard]] bool is_declared_like(const Type& type) const {
+    const std::string base = parameter_.base_type();
+    if (!type.is_numeric()) {
+      if (!Type::named(base)) location_.blame([&] { require_same_struct(call_.program, base, type); });
+      return !Type::named(base);
+    }
+    const std::optional<Type> declared = (parameter_.is_pointer() ? innermost_type : numeric_type)(call_.program, base);
+    // A typedef of half cannot be probed on a device that only stores halves.
+    return declared ? is_like(declared->scalar(), type.scalar())
+                    : type.name() == "half" && size_of_type(call_.program, base) == type.size();
+  }
+
+  void require_pointee(const std::string& name, const Type& type) const {
+    require(parameter_.base_type() == "void" || is_declared_like(type),
+            fmt::format(R"({0} holds {1}; change its "type", or pass {{"buffer": "{0}", "cast": true}})", name,
+                        type.name()));
+  }
+
+  [[nodiscard]] Type value_type(const arg::Value& given) const {
+    const std::string base = parameter_.base_type();
+    std::optional<Type> type = given.type;
+    for (const auto& [name, layout] : call_.job.structs) {
+      if (!type && (base == name || base == "struct " + name)) type = layout;
+    }
+    if (type)
+      require((given.cast || is_declared_like(*type)) &&
+                  ((!type->is_numeric() && !given.cast) || type->size() == size_of_type(call_.program, base)),
+              "it is given as " + type->name());
+    if (!type) type = numeric_type(call_.program, base);
+    require(type.has_value(),
+            R"(that is no number; describe it under "structs" and pass {"type": ..., "value": {...}})");
+    return *type;
+  }
+
+  const Call& call_;
+  Kernel& kernel_;
+  Buffers& buffers_;
+  const Scope& scope_;
+  size_t index_;
+  const Parameter& parameter_;
+  const Location& location_;
+};
+
+}  // namespace
+
+const Signature& choose_kernel(const step::Launch& launch, const BuiltProgram& program) {
+  const std::vector<Signature>& kernels = program.kernels();
+  if (kernels.empty()) launch.kernel_location.refuse("the program has no kernel; is __kernel missing?");
+  if (launch.kernel.empty() && kernels.size() == 1) return kernels[0];
+  if (launch.kernel.empty())
+    launch.kernel_location.refuse("the program has several kernels, so \"kernel\" must name one: {}",
+                                  join(names_of(kernels)));
+  const Signature* named = find_named(kernels, launch.kernel);
+  if (named == nullptr)
+    launch.kernel_location.refuse("the program has no kernel '{}'; it has {}", launch.kernel, join(names_of(kernels)));
+  return *named;
+}
+
+std::vector<TakenBuffer> bind_arguments(const Call& call, Kernel& kernel, Buffers& buffers, const Scope& scope) {
+  std::vector<TakenBuffer> taken;
+  size_t index = 0;
+  for (const Argument& argument : arguments_in_order(call, scope)) {
+    if (const auto buffer = std::visit(Binder(call, kernel, buffers, scope, index++, argument.location), argument.what))
+      taken.push_back(*buffer);
+  }
+  // Too much of it aborts PoCL.
+  if (kernel.local_bytes() > call.device.local_memory) {
+    raise(Status::error, "{}: {} needs {} of local memory, and the device has {} (CL_DEVICE_LOCAL_MEM_SIZE)",
+          call.launch.kernel_location.text(), call.signature.name, bytes_text(kernel.local_bytes()),
+          bytes_text(call.device.local_memory));
+  }
+  return taken;
+}
+
+}  // namespace clrun

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "run/case/execution.hpp"
+
+namespace clrun {
+
+/// One run of a case, with what came of it.
+struct Attempt {
+  Attempt(const Context& context, Marker marker, std::shared_ptr<const PoisonLedger> first_run = nullptr);
+
+  PoisonLedger ledger;
+  Execution execution;
+  bool passed = false;
+  std::exception_ptr failure;
+};
+
+/// Runs a case, and again with another poison if some integer still equals the first.
+std::unique_ptr<Attempt> attempt_until_sure(const Context& context);
+
+}  // namespace clrun

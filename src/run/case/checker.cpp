@@ -1,0 +1,82 @@
+#include "run/case/checker.hpp"
+
+#include "check/check.hpp"
+#include "check/inspect.hpp"
+
+namespace clrun {
+
+bool Checker::check(const std::vector<Check>& checks, const Scope& scope, ContentsPtr Buffer::*before) {
+  const RunSettings& settings = context_.request.settings;
+  bool passed = true;
+  for (const Check& check : checks) {
+    Scope seen = scope;
+    seen.memo = settings.searching ? &context_.session.references : nullptr;
+    seen.contents = [&](const std::string& name, Moment moment) {
+      if (moment == Moment::before) return buffers_[name].*before;
+      if (check.partial && !contains(partly_checked_, name)) partly_checked_.push_back(name);
+      return buffers_.current(buffers_[name]);
+    };
+    context_.stages.begin(Work::check, check.that.site.origin->text);
+    CheckResult result = run_check(check, seen, {items, settings.pictures, !settings.searching, relaxed_math_});
+    if (!result.passed) result.when = loop_variables_text(context_, scope);
+    passed &= result.passed;
+    record(check, std::move(result));
+    if (passed && is_vacuous()) needs_kernel_ = !holds_without_kernel(check, scope, before);
+  }
+  return passed;
+}
+
+void Checker::record(const Check& check, CheckResult result) {
+  const auto [entry, is_new] = entries_.try_emplace(&check, results.size());
+  if (is_new) return results.push_back(std::move(result));
+  result.add(results[entry->second]);
+  results[entry->second] = std::move(result);
+}
+
+bool Checker::holds_without_kernel(const Check& check, Scope scope, ContentsPtr Buffer::*before) {
+  scope.contents = [&](const std::string& name, Moment moment) {
+    const Buffer& buffer = buffers_[name];
+    if (moment == Moment::before && before == &Buffer::host_put) return buffer.host_put;
+    if (moment == Moment::after && !buffer.storage->initial) raise(Status::failed, "{} would never be written", name);
+    return buffer.storage->initial;
+  };
+  return holds(check, scope, {.items = items, .relaxed_math = relaxed_math_});
+}
+
+void Checker::inspect_input(Buffer& buffer) {
+  const Storage& storage = *buffer.storage;
+  if (!context_.request.settings.validate || !storage.uploaded || storage.written || !storage.initial) return;
+  context_.stages.begin(Work::check, buffer.name);
+  if (const std::optional<std::string> change = first_change(*storage.initial, *buffers_.current(buffer))) {
+    raise(Status::failed, "{}: {} is {}, but it has changed: {}", buffer.spec->location.text(), buffer.name,
+          buffer.spec->placement.access == Access::read ? "read-only (\"access\": \"read\")" : "passed only as const",
+          *change);
+  }
+}
+
+void Checker::conclude() {
+  const auto list_unreached = [&](const std::vector<Check>& checks) {
+    for (const Check& check : checks) {
+      if (!entries_.contains(&check)) record(check, blank_result(check));
+    }
+  };
+  for_each_step(context_.job.steps, [&](const Step& step) {
+    if (const auto* expect = std::get_if<step::Expect>(&step.action)) list_unreached(expect->checks);
+  });
+  if (!context_.request.settings.validate || context_.job.steps.empty()) return;
+
+  if (results.empty())
+    raise(Status::failed, "{}: the job has no check, which --validate requires; add \"expect\"",
+          Location{context_.job.file, 0}.text());
+  for (Buffer& buffer : buffers_.all()) {
+    inspect_input(buffer);
+    if (!buffer.coverage || contains(partly_checked_, buffer.name)) continue;
+    if (const auto gap = unchecked_part(*buffer.coverage, *buffers_.current(buffer), buffer.storage->initial.get())) {
+      raise(Status::failed,
+            "{}: the checks read only part of {}: {}; check the rest, or add \"partial\": true to the check",
+            buffer.spec->location.text(), buffer.name, *gap);
+    }
+  }
+}
+
+}  // namespace clrun

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "check/diagnose/work_items.hpp"
+#include "run/case/launcher.hpp"
+
+namespace clrun {
+
+/// Makes the checks of one run of a case, and gathers what --validate asks about them.
+class Checker {
+ public:
+  Checker(const Context& context, Buffers& buffers)
+      : context_(context), buffers_(buffers), relaxed_math_(uses_relaxed_math(context.job)) {}
+
+  /// `before` is the member of a Buffer that gives its before contents here. False if any check fails.
+  bool check(const std::vector<Check>& checks, const Scope& scope, ContentsPtr Buffer::*before);
+
+  /// Under --validate, fails the case if a buffer that kernels may only read has changed.
+  void inspect_input(Buffer& buffer);
+  /// After a run whose checks passed: lists those that were never reached and, under --validate, inspects every buffer.
+  void conclude();
+
+  /// Whether every check so far would also hold had no kernel run.
+  [[nodiscard]] bool is_vacuous() const { return context_.request.settings.validate && !needs_kernel_; }
+
+  WorkItems items;
+  std::vector<CheckResult> results;
+
+ private:
+  void record(const Check& check, CheckResult result);
+  bool holds_without_kernel(const Check& check, Scope scope, ContentsPtr Buffer::*before);
+
+  const Context& context_;
+  Buffers& buffers_;
+  bool relaxed_math_;
+  std::map<const Check*, size_t> entries_;
+  Names partly_checked_;
+  bool needs_kernel_ = false;
+};
+
+}  // namespace clrun

@@ -1,0 +1,120 @@
+#include "run/case/execution.hpp"
+
+#include <algorithm>
+
+#include "base/limits.hpp"
+#include "expr/evaluate.hpp"
+#include "job/cases.hpp"
+#include "job/rehearse.hpp"
+
+namespace clrun {
+namespace {
+
+constexpr size_t default_while_limit = 100'000;
+
+}  // namespace
+
+Execution::Execution(const Context& context, PoisonLedger& ledger)
+    : buffers(context.session.device, context.stages, context.request, ledger),
+      launcher(context, buffers),
+      checker(context, buffers),
+      context_(context),
+      scope_(scope_of(context.job, context.params)) {
+  context.session.programs.start_run();
+  // Outside checks, the before of a buffer is what the host put there.
+  scope_.contents = [this](const std::string& name, Moment moment) {
+    return moment == Moment::before ? buffers[name].host_put : buffers.current(buffers[name]);
+  };
+  Names swapped;
+  bool checks_in_steps = false;
+  for_each_step(context.job.steps, [&](const Step& step) {
+    if (const auto* swap = std::get_if<step::Swap>(&step.action))
+      swapped.insert(swapped.end(), {swap->first, swap->second});
+    checks_in_steps |= std::holds_alternative<step::Expect>(step.action);
+  });
+  if (checks_in_steps) remembered_ = rehearse(context.job, context.params);
+  for (const BufferSpec& spec : context.job.buffers) {
+    buffers.create(spec, scope_, contains(swapped, spec.name));
+    scope_.buffers.push_back(spec.name);
+  }
+}
+
+bool Execution::run() {
+  if (context_.job.steps.empty()) launcher.build(context_.job.program, context_.params);
+  return take(context_.job.steps) && checker.check(context_.job.checks, scope_, &Buffer::host_put);
+}
+
+void Execution::replay(const Constants& params, bool inspect_guards) {
+  checking_ = false;
+  inspects_guards_ = inspect_guards;
+  turns_ = 0;
+  scope_.constants = params;
+  take(context_.job.steps);
+}
+
+bool Execution::take(const Steps& steps) {
+  return std::ranges::all_of(steps, [&](const Step& step) {
+    if (step.condition && !evaluate_condition(*step.condition, scope_)) return true;
+    return std::visit([&](const auto& action) { return this->take(action, step.location); }, step.action);
+  });
+}
+
+bool Execution::take(const step::Launch& launch, const Location& /*location*/) {
+  if (checking_) buffers.remember(remembered_);
+  const LaunchResult& launched = launcher.launch(launch, scope_, inspects_guards_);
+  checker.items = {launched.global, launched.local};
+  return true;
+}
+
+bool Execution::take(const step::Set& set, const Location& /*location*/) {
+  if (checking_) checker.inspect_input(buffers[set.buffer]);
+  buffers.set(set, scope_);
+  return true;
+}
+
+bool Execution::take(const step::Swap& swap, const Location& location) {
+  location.blame([&] { buffers.swap(swap); });
+  return true;
+}
+
+void Execution::count_turn(const Location& location) {
+  if (++turns_ > limits::step_turns)
+    location.refuse("the job's loops take more than {} turns, the limit", limits::step_turns);
+}
+
+bool Execution::take(const step::For& loop, const Location& location, size_t range) {
+  if (range == loop.ranges.children.size()) return take(loop.steps);
+  const Syntax& written = loop.ranges[range];
+  const Cell first = evaluate_as(written[0], scope_, Scalar::i64).cell;
+  const Cell end = evaluate_as(written[1], scope_, Scalar::i64).cell;
+  if (Wide{end} - first > limits::step_turns)
+    written.site.refuse("this loop has {} turns; the limit is {}", Wide{end} - first, limits::step_turns);
+  bool passing = true;
+  for (Cell value = first; passing && value < end; ++value) {
+    count_turn(location);
+    scope_.constants.push_back({written.text, Number::integer(value)});
+    passing = take(loop, location, range + 1);
+    scope_.constants.pop_back();
+  }
+  return passing;
+}
+
+bool Execution::take(const step::While& loop, const Location& location) {
+  const size_t limit = loop.limit ? evaluate_size(*loop.limit, scope_, "\"limit\"") : default_while_limit;
+  for (size_t turn = 0; evaluate_condition(loop.condition, scope_); ++turn) {
+    if (turn == limit)
+      throw Error(Status::failed, loop.condition.site.message(fmt::format(
+                                      "this still holds after {}, the loop's \"limit\"", counted(limit, "turn"))));
+    count_turn(location);
+    if (!take(loop.steps)) return false;
+  }
+  return true;
+}
+
+bool Execution::take(const step::Group& group, const Location& /*location*/) { return take(group.steps); }
+
+bool Execution::take(const step::Expect& expect, const Location& /*location*/) {
+  return !checking_ || checker.check(expect.checks, scope_, &Buffer::before_launch);
+}
+
+}  // namespace clrun

@@ -1,0 +1,91 @@
+#include "run/case/launcher.hpp"
+
+#include <algorithm>
+
+#include "job/source/defines.hpp"
+#include "run/case/crash_note.hpp"
+#include "run/case/ranges.hpp"
+
+namespace clrun {
+namespace {
+
+std::string overrun_text(const Buffer& buffer, const Overrun& overrun) {
+  const Layout& layout = buffer.storage->layout;
+  const auto size = static_cast<int64_t>(layout.type().size());
+  const auto element = [&](int64_t offset) {
+    return fmt::format("{}[{}]", buffer.name, (offset - (offset < 0 ? size - 1 : 0)) / size);
+  };
+  const std::string first = element(overrun.first);
+  const std::string last = element(overrun.last);
+  return fmt::format("wrote {} of {}, which has {}: at {} (byte offset {})",
+                     overrun.first < 0 ? "before the start" : "past the end", buffer.name,
+                     counted(layout.count(), "element"), first == last ? first : first + " to " + last, overrun.first);
+}
+
+}  // namespace
+
+std::string loop_variables_text(const Context& context, const Scope& scope) {
+  return join(std::span(scope.constants).subspan(context.params.size()), ", ",
+              [](const Constant& variable) { return variable.name + " = " + variable.value.text(); });
+}
+
+std::shared_ptr<BuiltProgram> Launcher::build(const ProgramSpec& spec, const Constants& constants) {
+  const std::string defines = define_lines(context_.job, spec, constants);
+  std::shared_ptr<BuiltProgram>& program = built[{&spec, defines}];
+  if (program) return program;
+  context_.stages.begin(Work::build, spec.sources.empty() ? "the code" : spec.sources.back().path);
+  auto& [source, of_source] = sources.emplace_back(assemble_source(spec, defines, context_.job.file->path), nullptr);
+  // Oclgrind gives up on some optimised kernels, and finds more in the others.
+  const RunSettings& settings = context_.request.settings;
+  return program = of_source = context_.session.programs.build(source, spec, settings.sanitize ? "-cl-opt-disable" : "",
+                                                               settings.cache && !settings.sanitize);
+}
+
+const LaunchResult& Launcher::launch(const step::Launch& launch, const Scope& scope, bool inspect_guards) {
+  const DeviceInfo& device = context_.session.device.info();
+  const std::shared_ptr<BuiltProgram> program = build(launch.program, scope.constants);
+  const Signature& signature = choose_kernel(launch, *program);
+  context_.stages.begin(Work::build, signature.name);
+  Kernel kernel = program->kernel(signature.name);
+  const std::vector<TakenBuffer> taken =
+      bind_arguments({context_.job, launch, signature, *program, device}, kernel, buffers_, scope);
+  const NdRange range = range_for(launch, scope, kernel, device, context_.request.settings.local);
+
+  context_.lock.before_using_device();
+  buffers_.forget_reads();
+  std::vector<HostRegion> regions;
+  for (const TakenBuffer& argument : taken) {
+    const Memory& memory = buffers_.take(*argument.buffer, argument.writes);
+    kernel.set_memory(argument.index, &memory);
+    if (suspicion.empty()) suspicion = argument.suspicion;
+    if (!memory.host_bytes().empty())
+      regions.push_back({argument.buffer->name, memory.host_bytes(), argument.buffer->storage->layout.type().size()});
+  }
+
+  context_.stages.begin(Work::launch, signature.name);
+  const CrashNote note(context_.stages.activity().fault, std::move(regions));
+  const double seconds = kernel.launch(range);
+  const size_t number = entries_.try_emplace(&launch, launches.size()).first->second;
+  LaunchResult& entry = number < launches.size() ? launches[number] : launches.emplace_back();
+  entry = {signature.name, range.global, range.local, entry.count + 1, entry.seconds + seconds, {}};
+  if (inspect_guards) inspect(taken, entry, launch, scope);
+  return entry;
+}
+
+void Launcher::inspect(const std::vector<TakenBuffer>& taken, const LaunchResult& entry, const step::Launch& launch,
+                       const Scope& scope) {
+  for (const TakenBuffer& argument : taken) argument.buffer->storage->memory->request_guards();
+  for (const TakenBuffer& argument : taken) {
+    const std::optional<Overrun> overrun = argument.buffer->storage->memory->overrun();
+    if (!overrun) continue;
+    context_.session.spoilt = true;
+    const std::string variables = loop_variables_text(context_, scope);
+    raise(Status::failed, "{}: launch {} of {}{} {}\n    {}", launch.kernel_location.text(), entry.count, entry.kernel,
+          variables.empty() ? "" : fmt::format(" ({})", variables), overrun_text(*argument.buffer, *overrun),
+          overrun->first < 0            ? "look for an index that can go below 0"
+          : !argument.suspicion.empty() ? argument.suspicion
+                                        : "look for a missing bounds test, or an index that is off by one");
+  }
+}
+
+}  // namespace clrun

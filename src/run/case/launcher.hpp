@@ -1,0 +1,54 @@
+#pragma once
+
+#include <map>
+
+#include "run/case/arguments.hpp"
+#include "run/measure/timing_lock.hpp"
+#include "run/session.hpp"
+
+namespace clrun {
+
+/// One case on one device: what every part of running it needs.
+struct Context {
+  const Request& request;
+  const Job& job;
+  const Constants& params;
+  Session& session;
+  Stages& stages;
+  TimingLock& lock;
+};
+
+/// Builds and launches the kernels of one run of a case.
+class Launcher {
+ public:
+  Launcher(const Context& context, Buffers& buffers) : context_(context), buffers_(buffers) {}
+
+  std::shared_ptr<BuiltProgram> build(const ProgramSpec& spec, const Constants& constants);
+
+  /// Returns the launch's entry in `launches`. With `inspect_guards`, a write outside a buffer fails the case.
+  const LaunchResult& launch(const step::Launch& launch, const Scope& scope, bool inspect_guards);
+
+  /// The program for each spec and its defines. Sources are read only for what is not here.
+  using Built = std::map<std::pair<const ProgramSpec*, std::string>, std::shared_ptr<BuiltProgram>>;
+  Built built;
+  /// One for each launch of the job, in the order in which they first ran.
+  std::vector<LaunchResult> launches;
+  /// Every source that has been read, with its program if that built.
+  std::vector<std::pair<Source, std::shared_ptr<BuiltProgram>>> sources;
+  /// An argument that is allowed, but is the likely cause if the case fails. Empty if there is none.
+  std::string suspicion;
+
+ private:
+  void inspect(const std::vector<TakenBuffer>& taken, const LaunchResult& entry, const step::Launch& launch,
+               const Scope& scope);
+
+  const Context& context_;
+  Buffers& buffers_;
+
+  std::map<const step::Launch*, size_t> entries_;
+};
+
+/// The loop variables among a scope's constants, as "t = 3".
+std::string loop_variables_text(const Context& context, const Scope& scope);
+
+}  // namespace clrun

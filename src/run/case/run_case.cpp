@@ -1,0 +1,62 @@
+#include "run/case/run_case.hpp"
+
+#include <algorithm>
+
+#include "base/clock.hpp"
+#include "base/files.hpp"
+#include "data/formats.hpp"
+#include "run/buffers/print.hpp"
+#include "run/case/investigate.hpp"
+#include "run/measure/bench.hpp"
+#include "run/mute.hpp"
+#include "run/sanitize/sanitizer.hpp"
+
+namespace clrun {
+namespace {
+
+void deliver_buffers(const Context& context, Execution& execution, Result& result) {
+  const RunSettings& settings = context.request.settings;
+  for (Buffer& buffer : execution.buffers.all()) {
+    Names paths;
+    if (buffer.spec->save && !settings.searching) paths.push_back(buffer.spec->save->path);
+    if (const Setting* asked = find_named(settings.save, buffer.name)) paths.push_back(asked->value);
+    for (const std::string& path : paths) {
+      if (std::ranges::any_of(result.files, [&](const std::string& file) { return same_file(file, path); }))
+        refuse("{} is not saved to {}, which the job reads", buffer.name, path);
+      context.stages.begin(Work::save, path);
+      write_data(path, buffer.storage->layout, execution.buffers.current(buffer)->all());
+    }
+    if (contains(settings.print, buffer.name))
+      result.printed.push_back(buffer_text(buffer.name, *execution.buffers.current(buffer)));
+  }
+}
+
+}  // namespace
+
+void run_case(const Context& context, Result& result) {
+  const RunSettings& settings = context.request.settings;
+  if (context.session.device.info().is_cpu()) context.lock.before_using_device();
+
+  const double start = now();
+  std::unique_ptr<Attempt> attempt = attempt_until_sure(context);
+  Execution& execution = attempt->execution;
+  result.launches = execution.launcher.launches;
+  result.checks = execution.checker.results;
+  for (const auto& [source, program] : execution.launcher.sources)
+    result.files.insert(result.files.end(), source.names.begin(), source.names.end());
+  if (settings.sanitize) report_sanitizer_findings(context, execution, result.warnings);
+  if (attempt->failure) std::rethrow_exception(attempt->failure);
+  result.status = attempt->passed ? Status::passed : Status::failed;
+  result.vacuous = attempt->passed && !result.checks.empty() && execution.checker.is_vacuous();
+  deliver_buffers(context, execution, result);
+
+  if (attempt->passed && settings.bench.enabled) {
+    const Mute mute;
+    bench(context, execution, result);
+  }
+  const auto failed = std::ranges::find(result.checks, false, &CheckResult::passed);
+  if (failed == result.checks.end() || settings.searching || settings.sanitize) return;
+  investigate(context, std::move(attempt), now() - start - context.stages.spent(Work::build), *failed);
+}
+
+}  // namespace clrun

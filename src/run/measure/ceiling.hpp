@@ -1,0 +1,24 @@
+#pragma once
+
+#include "run/session.hpp"
+#include "run/timeline.hpp"
+
+// Kernels of clrun's own, which measuring needs.
+namespace clrun {
+
+/// The device's copy bandwidth and float arithmetic at their best. They are measured once, and kept in the cache.
+Ceiling ceiling_of(Session& session, Stages& stages);
+
+/// Pushes a case's data out of the device's caches.
+class CacheFlush {
+ public:
+  explicit CacheFlush(Session& session);
+  void run();
+
+ private:
+  DeviceProgram program_;
+  size_t count_;
+  std::unique_ptr<Memory> memory_;
+};
+
+}  // namespace clrun

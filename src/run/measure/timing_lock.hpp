@@ -1,0 +1,25 @@
+#pragma once
+
+#include "base/descriptor.hpp"
+#include "run/timeline.hpp"
+
+namespace clrun {
+
+/// Keeps other workers quiet while one is timing. They share the lock while they do what could disturb a measurement:
+/// on a CPU anything, on another device only what uses it. For a case that is not timed, it does nothing.
+class TimingLock {
+ public:
+  TimingLock(const DeviceInfo& device, bool timed, Stages& stages);
+
+  void before_using_device();
+  void before_timing();
+
+ private:
+  void hold(int mode);
+
+  Descriptor file_;
+  Stages& stages_;
+  int held_ = 0;
+};
+
+}  // namespace clrun
