@@ -48,7 +48,7 @@ class CommandLine {
     } catch (const CLI::Success& answer) {
       return app_.exit(answer);
     } catch (const CLI::ExtrasError&) {
-      Names known;
+      Strings known;
       for (const OptionHelp& option : help()) known.insert(known.end(), option.names.begin(), option.names.end());
       const std::string unknown = app_.remaining().at(0);
       refuse("unknown option {}{}", unknown, suggestion(unknown, known));
@@ -186,7 +186,7 @@ class CommandLine {
   std::vector<OptionHelp> help() {
     std::vector<OptionHelp> all;
     for (const CLI::Option* option : app_.get_options()) {
-      Names names;
+      Strings names;
       for (const std::string& name : option->get_snames()) names.push_back(fmt::format("-{}", name));
       for (const std::string& name : option->get_lnames()) names.push_back(fmt::format("--{}", name));
       if (!names.empty())

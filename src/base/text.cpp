@@ -49,21 +49,21 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
   return parts;
 }
 
-Names words_of(std::string_view text) {
-  Names words;
+Strings words_of(std::string_view text) {
+  Strings words;
   for (text = trim(text); !text.empty(); text = trim(text.substr(words.back().size()))) {
     words.emplace_back(text.substr(0, text.find_first_of(white_space)));
   }
   return words;
 }
 
-std::string join(const Names& parts, std::string_view separator) {
+std::string join(const Strings& parts, std::string_view separator) {
   std::string joined;
   for (const std::string& part : parts) joined.append(&part == parts.data() ? "" : separator).append(part);
   return joined;
 }
 
-bool contains(const Names& names, std::string_view name) { return std::ranges::find(names, name) != names.end(); }
+bool contains(const Strings& names, std::string_view name) { return std::ranges::find(names, name) != names.end(); }
 
 bool is_name_character(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
 
@@ -71,7 +71,7 @@ bool is_identifier(std::string_view text) {
   return !text.empty() && (text[0] < '0' || text[0] > '9') && std::ranges::all_of(text, is_name_character);
 }
 
-std::string suggestion(std::string_view name, const Names& choices) {
+std::string suggestion(std::string_view name, const Strings& choices) {
   constexpr size_t longest_compared = 64;
   constexpr size_t most_listed = 12;
   const std::string wanted = lowercase(name.substr(0, longest_compared));

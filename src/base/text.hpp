@@ -7,30 +7,30 @@
 
 namespace clrun {
 
-using Names = std::vector<std::string>;
+using Strings = std::vector<std::string>;
 
 std::string lowercase(std::string_view text);
 std::string_view trim(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
 /// The runs of `text` between white space.
-Names words_of(std::string_view text);
-std::string join(const Names& parts, std::string_view separator = ", ");
-bool contains(const Names& names, std::string_view name);
+Strings words_of(std::string_view text);
+std::string join(const Strings& parts, std::string_view separator = ", ");
+bool contains(const Strings& names, std::string_view name);
 bool is_name_character(char c);
 bool is_identifier(std::string_view text);
 
 /// Joins what `describe` makes of each item.
 template <class Items, class Describe>
 std::string join(const Items& items, std::string_view separator, const Describe& describe) {
-  Names parts;
+  Strings parts;
   for (const auto& item : items) parts.emplace_back(describe(item));
   return join(parts, separator);
 }
 
 /// The `name` of each item.
 template <class Items>
-Names names_of(const Items& items) {
-  Names names;
+Strings names_of(const Items& items) {
+  Strings names;
   for (const auto& item : items) names.emplace_back(item.name);
   return names;
 }
@@ -45,7 +45,7 @@ auto* find_named(Items& items, std::string_view name) {
 }
 
 /// "; did you mean 'x'?" if a choice is near `name`, else the choices if they are few, else nothing.
-std::string suggestion(std::string_view name, const Names& choices);
+std::string suggestion(std::string_view name, const Strings& choices);
 
 /// "1 element", "3 elements"
 std::string counted(uint64_t count, std::string_view noun);

@@ -31,17 +31,17 @@ World::World() {
 
 World::~World() { MPI_Finalize(); }
 
-void send_letter(size_t rank, std::string_view bytes) {
+void send_to_rank(size_t rank, std::string_view bytes) {
   MPI_Send(bytes.data(), static_cast<int>(bytes.size()), MPI_BYTE, static_cast<int>(rank), 0, MPI_COMM_WORLD);
 }
 
-std::optional<Letter> await_letter(double seconds) {
+std::optional<RankMessage> await_message(double seconds) {
   constexpr useconds_t longest_nap = 1000;
   const double end = now() + seconds;
   MPI_Status status;
   for (useconds_t nap = 20;; nap = std::min(longest_nap, nap + nap / 2)) {
     int arrived = 0;
-    // One probe may only move a letter in, for the next to find.
+    // One probe may only move a message in, for the next to find.
     for (int probes = 0; probes < 2 && arrived == 0; ++probes)
       MPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &arrived, &status);
     if (arrived != 0) break;
@@ -50,9 +50,9 @@ std::optional<Letter> await_letter(double seconds) {
   }
   int size = 0;
   MPI_Get_count(&status, MPI_BYTE, &size);
-  Letter letter{static_cast<size_t>(status.MPI_SOURCE), std::string(static_cast<size_t>(size), '\0')};
-  MPI_Recv(letter.bytes.data(), size, MPI_BYTE, status.MPI_SOURCE, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-  return letter;
+  RankMessage message{static_cast<size_t>(status.MPI_SOURCE), std::string(static_cast<size_t>(size), '\0')};
+  MPI_Recv(message.bytes.data(), size, MPI_BYTE, status.MPI_SOURCE, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  return message;
 }
 
 }  // namespace clrun

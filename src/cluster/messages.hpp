@@ -19,15 +19,15 @@ class World {
   size_t rank_on_host = 0;
 };
 
-struct Letter {
+struct RankMessage {
   size_t sender;
   std::string bytes;
 };
 
-void send_letter(size_t rank, std::string_view bytes);
+void send_to_rank(size_t rank, std::string_view bytes);
 
-/// A letter from any rank, if one comes within `seconds`. It sleeps meanwhile: MPI's own waiting would spin on a core
+/// A message from any rank, if one comes within `seconds`. It sleeps meanwhile: MPI's own waiting would spin on a core
 /// that a worker needs.
-std::optional<Letter> await_letter(double seconds);
+std::optional<RankMessage> await_message(double seconds);
 
 }  // namespace clrun

@@ -8,11 +8,11 @@
 namespace clrun {
 
 MpiExecutor::MpiExecutor(const World& world, const std::string& selector) : device_names_(world.size) {
-  for (size_t rank = 1; rank < world.size; ++rank) send_letter(rank, selector);
+  for (size_t rank = 1; rank < world.size; ++rank) send_to_rank(rank, selector);
   device_names_[0] = own_.emplace(world, selector).device_name;
   for (size_t heard = 1; heard < world.size;) {
-    if (const std::optional<Letter> letter = await_letter(1)) {
-      device_names_[letter->sender] = letter->bytes;
+    if (const std::optional<RankMessage> message = await_message(1)) {
+      device_names_[message->sender] = message->bytes;
       ++heard;
     }
   }
@@ -24,11 +24,11 @@ MpiExecutor::MpiExecutor(const World& world, const std::string& selector) : devi
 }
 
 MpiExecutor::~MpiExecutor() {
-  for (size_t rank = 1; rank < device_names_.size(); ++rank) send_letter(rank, "");
+  for (size_t rank = 1; rank < device_names_.size(); ++rank) send_to_rank(rank, "");
 }
 
 void MpiExecutor::start(size_t slot, const Request& request) {
-  if (ranks_[slot] != 0) return send_letter(ranks_[slot], pack(request));
+  if (ranks_[slot] != 0) return send_to_rank(ranks_[slot], pack(request));
   own_->start(request);
   own_is_busy_ = true;
 }
@@ -38,9 +38,9 @@ std::optional<Executor::Finished> MpiExecutor::wait(double seconds) {
   constexpr double turn_seconds = 200e-6;
   const double end = now() + seconds;
   do {
-    if (const std::optional<Letter> letter = await_letter(own_is_busy_ ? 0 : seconds)) {
-      return Finished{static_cast<size_t>(std::ranges::lower_bound(ranks_, letter->sender) - ranks_.begin()),
-                      unpack<Reply>(letter->bytes)};
+    if (const std::optional<RankMessage> message = await_message(own_is_busy_ ? 0 : seconds)) {
+      return Finished{static_cast<size_t>(std::ranges::lower_bound(ranks_, message->sender) - ranks_.begin()),
+                      unpack<Reply>(message->bytes)};
     }
     if (std::optional<Reply> reply = own_is_busy_ ? own_->wait(turn_seconds) : std::nullopt) {
       own_is_busy_ = false;

@@ -19,9 +19,9 @@ class MpiExecutor : public Executor {
   std::optional<Finished> wait(double seconds) override;
 
  private:
-  std::optional<Station> own_;
+  std::optional<RankWorker> own_;
   bool own_is_busy_ = false;
-  Names device_names_;         ///< By rank.
+  Strings device_names_;       ///< By rank.
   std::vector<size_t> ranks_;  ///< By slot.
 };
 

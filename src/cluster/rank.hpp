@@ -6,10 +6,10 @@
 namespace clrun {
 
 /// One rank's worker and its device. Kernels run in the worker, so a crash does not end the rank.
-class Station {
+class RankWorker {
  public:
   /// The ranks of a host take turns among the devices that `selector` matches.
-  Station(const World& world, const std::string& selector);
+  RankWorker(const World& world, const std::string& selector);
 
   void start(Request request);
   std::optional<Reply> wait(double seconds);
@@ -24,7 +24,7 @@ class Station {
 };
 
 /// What every rank but the first does. It is sent the --device value and answers with its device's name; then it
-/// answers requests, until an empty letter comes.
+/// answers requests, until an empty message comes.
 void serve_coordinator(const World& world);
 
 }  // namespace clrun

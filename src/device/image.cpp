@@ -16,7 +16,7 @@ void require_format(const cl::Context& context, const Placement& placement, size
   const PixelFormat& wanted = *placement.image;
   std::vector<cl::ImageFormat> listed;
   context.getSupportedImageFormats(flags_for(placement.access), object_type(dimensions), &listed);
-  Names orders;
+  Strings orders;
   for (const cl::ImageFormat& format : listed) {
     if (format.image_channel_data_type != wanted.format->code) continue;
     if (format.image_channel_order == wanted.order->code) return;

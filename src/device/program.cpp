@@ -8,7 +8,7 @@
 
 namespace clrun {
 
-struct DeviceProgram::Handle {
+struct Program::Handle {
   cl::Program program;
 };
 
@@ -52,7 +52,7 @@ cl::NDRange range_of(const Shape& extents) {
 
 }  // namespace
 
-DeviceProgram::DeviceProgram(Device& device, const std::string& text, const std::string& options, bool cache)
+Program::Program(Device& device, const std::string& text, const std::string& options, bool cache)
     : device_(device), options_("-cl-kernel-arg-info " + options), handle_(std::make_unique<Handle>()) {
   const std::string key = join({device.identity(), options_, text}, "\n");
   if (const auto entry = cache ? cache::read("programs", key) : std::nullopt; entry && load(*entry)) return;
@@ -60,9 +60,9 @@ DeviceProgram::DeviceProgram(Device& device, const std::string& text, const std:
   if (cache && !kernels_.empty()) cache::write("programs", key, cache_entry());
 }
 
-DeviceProgram::~DeviceProgram() = default;
+Program::~Program() = default;
 
-void DeviceProgram::build(const std::string& text) {
+void Program::build(const std::string& text) {
   const Device::Handles& cl = device_.handles();
   cl::Program& program = handle_->program = cl::Program(cl.context, text);
   try {
@@ -79,13 +79,13 @@ void DeviceProgram::build(const std::string& text) {
 }
 
 // Some drivers describe no parameters for a program made from a binary, so an entry holds the signatures before it.
-std::string DeviceProgram::cache_entry() const {
+std::string Program::cache_entry() const {
   const std::string signatures = pack(kernels_);
   const std::vector<unsigned char> binary = handle_->program.getInfo<CL_PROGRAM_BINARIES>().at(0);
   return fmt::format("{}\n{}", signatures.size(), signatures).append(binary.begin(), binary.end());
 }
 
-bool DeviceProgram::load(std::string_view entry) {
+bool Program::load(std::string_view entry) {
   const size_t start = entry.find('\n') + 1;
   const size_t size = std::stoul(std::string(entry.substr(0, start)));
   const std::string_view binary = entry.substr(start + size);
@@ -100,7 +100,7 @@ bool DeviceProgram::load(std::string_view entry) {
   return true;
 }
 
-Kernel DeviceProgram::kernel(const std::string& name) {
+Kernel Program::kernel(const std::string& name) {
   return Kernel(std::make_shared<Kernel::Handle>(
       Kernel::Handle{device_.handles(), cl::Kernel(handle_->program, name.c_str()), {}}));
 }

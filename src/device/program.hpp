@@ -42,14 +42,14 @@ class Kernel {
   std::shared_ptr<Handle> handle_;
 };
 
-class DeviceProgram {
+class Program {
  public:
   /// Builds `text`, or with `cache` loads what an earlier run built. A failure has Status::build_error and the driver's
   /// log.
-  DeviceProgram(Device& device, const std::string& text, const std::string& options, bool cache);
-  DeviceProgram(const DeviceProgram&) = delete;
-  DeviceProgram& operator=(const DeviceProgram&) = delete;
-  ~DeviceProgram();
+  Program(Device& device, const std::string& text, const std::string& options, bool cache);
+  Program(const Program&) = delete;
+  Program& operator=(const Program&) = delete;
+  ~Program();
 
   [[nodiscard]] const std::vector<Signature>& kernels() const { return kernels_; }
   Kernel kernel(const std::string& name);

@@ -13,9 +13,9 @@ void for_each_step(const Steps& steps, const std::function<void(const Step&)>& v
   }
 }
 
-Names files_named_by(const Job& job) {
-  Names files{job.file->path};
-  const auto add_program = [&](const ProgramSpec& program) {
+Strings files_named_by(const Job& job) {
+  Strings files{job.file->path};
+  const auto add_program = [&](const BuildSpec& program) {
     for (const Path& source : program.sources) files.push_back(source.path);
   };
   const auto add_data = [&](const Initialiser& initialiser) {
@@ -31,8 +31,8 @@ Names files_named_by(const Job& job) {
 }
 
 bool uses_relaxed_math(const Job& job) {
-  const auto is_relaxed = [](const ProgramSpec& program) {
-    const Names options = words_of(join(program.options, " "));
+  const auto is_relaxed = [](const BuildSpec& program) {
+    const Strings options = words_of(join(program.options, " "));
     return contains(options, "-cl-fast-relaxed-math") || contains(options, "-cl-unsafe-math-optimizations");
   };
   bool relaxed = is_relaxed(job.program);

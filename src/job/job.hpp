@@ -85,12 +85,12 @@ struct CodeLines {
   Location location;
 };
 
-struct ProgramSpec {
+struct BuildSpec {
   std::vector<Path> sources;
   std::vector<CodeLines> code;
   std::vector<Define> defines;
-  Names include_folders;
-  Names options;
+  Strings include_folders;
+  Strings options;
 
   [[nodiscard]] bool is_empty() const { return sources.empty() && code.empty(); }
 };
@@ -123,7 +123,7 @@ using Steps = std::vector<Step>;
 
 namespace step {
 struct Launch {
-  ProgramSpec program;
+  BuildSpec program;
   std::string kernel;  ///< Empty for the program's only one.
   Location kernel_location;
   std::vector<Argument> arguments;
@@ -175,7 +175,7 @@ struct Axis {
 
 struct Job {
   std::shared_ptr<const TextFile> file;
-  ProgramSpec program;
+  BuildSpec program;
   std::vector<Param> params;
   std::vector<Function> functions;
   std::vector<std::pair<std::string, Type>> structs;
@@ -185,7 +185,7 @@ struct Job {
   std::vector<Axis> sweep, tune, fuzz;
   std::vector<Syntax> constraints;
   std::optional<Syntax> bytes, flops, seed, timeout;
-  Names requirements;
+  Strings requirements;
 };
 
 Job parse_job(const std::shared_ptr<const TextFile>& file);
@@ -198,6 +198,6 @@ void for_each_step(const Steps& steps, const std::function<void(const Step&)>& v
 bool uses_relaxed_math(const Job& job);
 
 /// The job file, and the source and data files that it names.
-Names files_named_by(const Job& job);
+Strings files_named_by(const Job& job);
 
 }  // namespace clrun

@@ -85,7 +85,7 @@ class Rehearsal {
     }
   }
 
-  Names read_before;
+  Strings read_before;
 
  private:
   void steps(const Steps& all) {
@@ -106,7 +106,7 @@ class Rehearsal {
     for (const Data& item : tree.items) data(item);
   }
 
-  static void sources(const ProgramSpec& program) {
+  static void sources(const BuildSpec& program) {
     for (const Path& source : program.sources) require_file(source.path, source.location);
   }
 
@@ -121,6 +121,6 @@ class Rehearsal {
 
 }  // namespace
 
-Names rehearse(const Job& job, const Constants& params) { return Rehearsal(job, params).read_before; }
+Strings rehearse(const Job& job, const Constants& params) { return Rehearsal(job, params).read_before; }
 
 }  // namespace clrun

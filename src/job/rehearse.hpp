@@ -6,6 +6,6 @@ namespace clrun {
 
 /// Goes through a job with no device and no data, and refuses what is wrong with its expressions and files, also in
 /// branches that will not be taken. Returns the buffers whose before contents a check among the steps reads.
-Names rehearse(const Job& job, const Constants& params);
+Strings rehearse(const Job& job, const Constants& params);
 
 }  // namespace clrun

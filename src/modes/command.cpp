@@ -30,12 +30,12 @@ std::vector<DeviceInfo> ask_devices(Pool& pool, const std::string& selector) {
 }
 
 void require_safe_outputs(const Options& options, const std::vector<LoadedJob>& jobs) {
-  Names outputs = options.reports;
+  Strings outputs = options.reports;
   if (!options.t4.empty()) outputs.push_back(options.t4);
   for (const std::string& output : outputs) {
     require_report_path(output);
     for (const LoadedJob& loaded : jobs) {
-      for (const std::string& file : loaded.job ? files_named_by(*loaded.job) : Names{loaded.path}) {
+      for (const std::string& file : loaded.job ? files_named_by(*loaded.job) : Strings{loaded.path}) {
         if (same_file(file, output)) refuse("{} belongs to a job, and a report is never written over that", output);
       }
     }
@@ -91,11 +91,11 @@ int run_mode(Command& command) {
 
 }  // namespace
 
-Names Command::devices() {
+Strings Command::devices() {
   // Under Oclgrind there is one device, whatever was asked for.
   if (options.run.sanitize) return {""};
   if (lowercase(options.device) != "all") return {options.device};
-  Names indices;
+  Strings indices;
   for (const DeviceInfo& device : ask_devices(pool, "all")) indices.push_back(std::to_string(device.index));
   return indices;
 }
@@ -112,7 +112,7 @@ void Command::accept(Result result, bool among_others) {
 
 void Command::publish() const {
   // One that cannot be written does not stop the others.
-  Names problems;
+  Strings problems;
   const auto attempt = [&](const auto& write) {
     try {
       write();

@@ -15,7 +15,7 @@ struct Command {
   Report report;
 
   /// The --device values to run on: each device's index for "all", else the one that was given.
-  Names devices();
+  Strings devices();
   /// Shows a final result and adds it to the report. Finding no device ends the command.
   void accept(Result result, bool among_others);
   /// Writes the report to the files and the stream that were asked for.

@@ -48,7 +48,7 @@ class Draft {
   }
 
   [[nodiscard]] std::string text(const std::string& source) const {
-    const auto block = [](std::string_view key, const Names& members) {
+    const auto block = [](std::string_view key, const Strings& members) {
       return members.empty() ? "" : fmt::format("  \"{}\": {{\n    {}\n  }},\n", key, join(members, ",\n    "));
     };
     const std::string target = output_ != nullptr ? output_->name : "y";
@@ -81,7 +81,7 @@ class Draft {
  private:
   static std::string quoted(std::string_view text) { return fmt::format("\"{}\"", text); }
   static std::string extents(const std::string& each, size_t count) {
-    return count == 1 ? each : fmt::format("[{}]", join(Names(count, each)));
+    return count == 1 ? each : fmt::format("[{}]", join(Strings(count, each)));
   }
   [[nodiscard]] size_t group_extent() const { return std::array<size_t, 3>{64, 16, 4}.at(guess_.dimensions - 1); }
 
@@ -127,7 +127,7 @@ class Draft {
                                ? R"(, "random": [-1, 1])"
                                : fmt::format(R"(, "random": [0, {}])", std::min<size_t>(guess_.extent, 128) - 1);
     if (parameter.number_type.empty()) {
-      shape = quoted(fmt::format("{} * {}", join(Names(rank, size_), " * "), std::max<size_t>(parameter.size, 8)));
+      shape = quoted(fmt::format("{} * {}", join(Strings(rank, size_), " * "), std::max<size_t>(parameter.size, 8)));
       contents = R"(, "fill": 0)";
       argument(
           parameter,
@@ -143,7 +143,7 @@ class Draft {
   const Guess& guess_;
   std::string size_;  ///< The param that all extents come from.
   const Parameter* output_ = nullptr;
-  Names params_, structs_, buffers_, arguments_;
+  Strings params_, structs_, buffers_, arguments_;
 };
 
 }  // namespace

@@ -24,8 +24,8 @@ bool is_own_file(const std::string& path) {
   }
 }
 
-void add_jobs_under(const fs::path& folder, Names& jobs) {
-  Names found;
+void add_jobs_under(const fs::path& folder, Strings& jobs) {
+  Strings found;
   std::error_code problem;
   for (fs::recursive_directory_iterator entry(folder, problem), end; !problem && entry != end;
        entry.increment(problem)) {
@@ -60,8 +60,8 @@ fs::path examples_folder() {
 
 }  // namespace
 
-Names find_jobs(const Options& options) {
-  Names jobs;
+Strings find_jobs(const Options& options) {
+  Strings jobs;
   if (options.self_test) add_jobs_under(examples_folder(), jobs);
   if (options.paths.empty() && !options.self_test) add_jobs_under(nearest_jobs_folder(), jobs);
   for (const std::string& path : options.paths) {

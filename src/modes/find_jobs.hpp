@@ -5,6 +5,6 @@
 namespace clrun {
 
 /// The job files that a command line means, in a stable order. Finding none is refused.
-Names find_jobs(const Options& options);
+Strings find_jobs(const Options& options);
 
 }  // namespace clrun

@@ -176,7 +176,7 @@ Result fuzz_job(Command& command, const LoadedJob& loaded, const std::string& de
 }  // namespace
 
 void run_fuzz(Command& command, const std::vector<LoadedJob>& jobs) {
-  const Names devices = command.devices();
+  const Strings devices = command.devices();
   const std::vector<LoadedJob> chosen = select_jobs(jobs, command.options, command.report);
   const bool several = chosen.size() * devices.size() != 1;
   for (const std::string& device : devices) {

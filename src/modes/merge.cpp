@@ -8,7 +8,7 @@
 namespace clrun {
 
 void merge_reports(Command& command) {
-  const Names& paths = command.options.paths;
+  const Strings& paths = command.options.paths;
   if (paths.empty()) refuse("--merge needs the JSON reports to join");
   std::vector<Report> parts;
   std::map<size_t, std::string> path_of_shard;
@@ -20,7 +20,7 @@ void merge_reports(Command& command) {
     if (part.shards > 0 && !path_of_shard.emplace(part.shard, path).second)
       refuse("{} and {} are both shard {}/{}", path_of_shard[part.shard], path, part.shard, part.shards);
   }
-  Names missing;
+  Strings missing;
   for (size_t shard = 1; shard <= parts[0].shards && missing.size() < 20; ++shard) {
     if (!path_of_shard.contains(shard)) missing.push_back(fmt::format("{}/{}", shard, parts[0].shards));
   }

@@ -11,7 +11,7 @@ enum class Mode { suite, list_devices, dry_run, fuzz, tune, watch, init, schema,
 /// The command line, as values.
 struct Options {
   Mode mode = Mode::suite;
-  Names paths;
+  Strings paths;
   std::string device;
   Settings set;
   std::optional<uint64_t> seed;
@@ -19,10 +19,10 @@ struct Options {
   RunSettings run;
 
   bool json = false;
-  Names reports;
+  Strings reports;
 
   size_t workers = 0;  ///< 0 leaves it to the mode.
-  Names filters;
+  Strings filters;
   bool fail_fast = false;
   size_t shard = 0;
   size_t shards = 0;

@@ -19,7 +19,7 @@ constexpr double default_timeout = 60;
 template <class Member>
 void require_known(const std::vector<LoadedJob>& jobs, Member Job::*member, const std::string& name,
                    std::string_view option, std::string_view kind) {
-  Names known;
+  Strings known;
   for (const LoadedJob& loaded : jobs) {
     if (!loaded.job) return;
     std::ranges::copy_if(names_of((*loaded.job).*member), std::back_inserter(known),
@@ -31,7 +31,7 @@ void require_known(const std::vector<LoadedJob>& jobs, Member Job::*member, cons
 
 std::string repeat_command(const Request& request, const Options& options) {
   const RunSettings& settings = request.settings;
-  Names words{"clrun", shell_quoted((request.job_path.starts_with('-') ? "./" : "") + request.job_path)};
+  Strings words{"clrun", shell_quoted((request.job_path.starts_with('-') ? "./" : "") + request.job_path)};
   if (!request.device.empty()) words.push_back("--device " + shell_quoted(request.device));
   words.push_back(set_options(request.overrides));
   if (options.seed) words.push_back(fmt::format("--seed {}", request.seed));
@@ -152,7 +152,7 @@ Result PlannedCase::complete(Reply reply) const {
                     each.column, each.strict, each.command);
   };
   known(done) = known(result);
-  for (const Stage& stage : done.stages) done.seconds += stage.seconds;
+  for (const StageTime& stage : done.stages) done.seconds += stage.seconds;
   return done;
 }
 
@@ -187,7 +187,7 @@ PlannedCase refused_case(const std::string& path, const std::string& problem) {
   return refused;
 }
 
-std::vector<PlannedCase> plan_suite(const std::vector<LoadedJob>& jobs, const Options& options, const Names& devices,
+std::vector<PlannedCase> plan_suite(const std::vector<LoadedJob>& jobs, const Options& options, const Strings& devices,
                                     Report& report) {
   std::vector<PlannedCase> plan;
   Selection selection(options);

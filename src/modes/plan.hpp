@@ -40,7 +40,7 @@ PlannedCase refused_case(const std::string& path, const std::string& problem);
 // Each of these leaves out what --filter and --shard do, and notes in the report which shard this is.
 
 /// The cases of the jobs, on each device.
-std::vector<PlannedCase> plan_suite(const std::vector<LoadedJob>& jobs, const Options& options, const Names& devices,
+std::vector<PlannedCase> plan_suite(const std::vector<LoadedJob>& jobs, const Options& options, const Strings& devices,
                                     Report& report);
 /// Whole jobs, for the modes that make their own cases.
 std::vector<LoadedJob> select_jobs(const std::vector<LoadedJob>& jobs, const Options& options, Report& report);

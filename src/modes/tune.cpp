@@ -228,7 +228,7 @@ void tune_job(Command& command, const LoadedJob& loaded, const std::string& devi
 
 void run_tune(Command& command, const std::vector<LoadedJob>& jobs) {
   const std::vector<LoadedJob> chosen = select_jobs(jobs, command.options, command.report);
-  const Names devices = command.devices();
+  const Strings devices = command.devices();
   const std::string& t4 = command.options.t4;
   if (!t4.empty() && chosen.size() * devices.size() * command.pool.kinds().size() != 1)
     refuse("a T4 file holds the tuning of one job on one kind of device");

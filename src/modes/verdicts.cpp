@@ -19,12 +19,12 @@ std::vector<CheckResult> added_up(std::span<const Result> cases) {
   return checks;
 }
 
-void warn_once(Names& warnings, const std::string& warning) {
+void warn_once(Strings& warnings, const std::string& warning) {
   if (!contains(warnings, warning)) warnings.push_back(warning);
 }
 
 void add_warnings(const std::vector<CheckResult>& checks, Result& last) {
-  Names idle;
+  Strings idle;
   for (size_t i = 0; i < checks.size(); ++i) {
     if (!checks[i].weakness.empty() && !checks[i].may_be_weak)
       warn_once(last.checks[i].warnings, "this check is weak: " + checks[i].weakness);

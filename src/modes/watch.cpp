@@ -28,7 +28,7 @@ void run_again(Command& command, const std::vector<WatchedJob*>& due, FileWatche
   for (WatchedJob* job : due) {
     job->files.insert(watcher.watch(job->path));
     loaded.push_back(load_job(job->path, command.options));
-    for (const std::string& file : loaded.back().job ? files_named_by(*loaded.back().job) : Names())
+    for (const std::string& file : loaded.back().job ? files_named_by(*loaded.back().job) : Strings())
       job->files.insert(watcher.watch(file));
   }
   command.report.results.clear();

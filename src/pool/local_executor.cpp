@@ -20,7 +20,7 @@ WorkerCommand command_for(const Request& request) {
       {request.settings.view.window ? program_folder() + "/clrun-view" : plain, std::string(worker_argument)},
       // Threads that spin while they wait would take the cores from a CPU device's own.
       {"OMP_WAIT_POLICY=passive"}};
-  command.speaks = !request.settings.view.buffer.empty();
+  command.prints_to_stderr = !request.settings.view.buffer.empty();
   if (request.settings.sanitize) command.words.insert(command.words.begin(), "oclgrind");
   return command;
 }
@@ -65,7 +65,7 @@ std::optional<Executor::Finished> LocalExecutor::wait(double seconds) {
                                              : own.worker->collect(watched[per_slot * slot].revents != 0);
     if (!reply) continue;
     own.busy = false;
-    if (reply->spoilt) own.worker.reset();
+    if (reply->replace_worker) own.worker.reset();
     return Finished{slot, std::move(*reply)};
   }
   return std::nullopt;

@@ -7,7 +7,8 @@
 
 namespace clrun {
 
-/// Worker processes on this machine. Each is started when its slot is first used, and reused until it is spoilt.
+/// Worker processes on this machine. Each is started when its slot is first used, and reused until a reply says that it
+/// must be replaced.
 class LocalExecutor : public Executor {
  public:
   explicit LocalExecutor(size_t slots) : slots_(slots) {}

@@ -28,8 +28,8 @@ void Pool::run(const Source& next, const Sink& take) {
   }
 }
 
-Names Pool::kinds() const {
-  Names kinds;
+Strings Pool::kinds() const {
+  Strings kinds;
   for (size_t slot = 0; slot < executor_.slots(); ++slot) {
     if (!contains(kinds, executor_.kind(slot))) kinds.push_back(executor_.kind(slot));
   }

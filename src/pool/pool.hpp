@@ -21,7 +21,7 @@ class Pool {
   Reply ask(const Request& request);
 
   /// The kinds of device that the slots have.
-  [[nodiscard]] Names kinds() const;
+  [[nodiscard]] Strings kinds() const;
 
   /// If set, only the slots of this kind are used.
   std::optional<std::string> only_kind;

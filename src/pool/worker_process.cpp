@@ -62,8 +62,8 @@ WorkerProcess::WorkerProcess(WorkerCommand command) : command_(std::move(command
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_adddup2(&actions, command_.speaks ? STDERR_FILENO : output.get(), STDOUT_FILENO);
-  if (!command_.speaks) posix_spawn_file_actions_adddup2(&actions, errors.get(), STDERR_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, command_.prints_to_stderr ? STDERR_FILENO : output.get(), STDOUT_FILENO);
+  if (!command_.prints_to_stderr) posix_spawn_file_actions_adddup2(&actions, errors.get(), STDERR_FILENO);
   posix_spawn_file_actions_adddup2(&actions, far_end.get(), channel_descriptor);
   posix_spawn_file_actions_adddup2(&actions, shared.get(), activity_descriptor);
   // In a group of its own, it is not hit by Ctrl-C, and the linkers that drivers start can be killed with it.
@@ -141,7 +141,7 @@ std::optional<Reply> WorkerProcess::collect(bool channel_is_ready) {
 Reply WorkerProcess::reply_for_loss(bool late) {
   const int status = stop();
   const std::string doing = activity_->doing.get();
-  Names lines;
+  Strings lines;
   if (late) {
     lines = {fmt::format("timed out after {} while {}: {}", seconds_text(activity_->allowed), doing,
                          activity_->if_late.get()),
@@ -160,7 +160,7 @@ Reply WorkerProcess::reply_for_loss(bool late) {
   std::erase(lines, "");
 
   Reply reply;
-  reply.spoilt = true;
+  reply.replace_worker = true;
   reply.was_killed = !late && WIFSIGNALED(status) &&
                      (WTERMSIG(status) == SIGKILL || WTERMSIG(status) == SIGTERM || WTERMSIG(status) == SIGINT ||
                       WTERMSIG(status) == SIGHUP);

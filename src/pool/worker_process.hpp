@@ -10,9 +10,9 @@ namespace clrun {
 
 /// How to start a worker.
 struct WorkerCommand {
-  Names words;
-  Names environment;    ///< NAME=value, for the variables that the user has not set.
-  bool speaks = false;  ///< What it prints goes straight to standard error, as a view needs.
+  Strings words;
+  Strings environment;            ///< NAME=value, for the variables that the user has not set.
+  bool prints_to_stderr = false;  ///< What it prints goes straight to standard error, as a view needs.
   bool operator==(const WorkerCommand&) const = default;
 };
 
@@ -31,8 +31,7 @@ class WorkerProcess {
   [[nodiscard]] std::array<int, 3> descriptors() const {
     return {channel_.get(), output_.pipe.get(), errors_.pipe.get()};
   }
-  /// The reply, if there is one by now. For a worker that has died or overrun its deadline, one is made up and marked
-  /// spoilt.
+  /// The reply, if there is one by now. For a worker that has died or overrun its deadline, one is made up.
   std::optional<Reply> collect(bool channel_is_ready);
 
   [[nodiscard]] const WorkerCommand& command() const { return command_; }

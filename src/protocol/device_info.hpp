@@ -26,7 +26,7 @@ struct DeviceInfo {
   uint64_t largest_group = 0;
   std::vector<size_t> largest_group_extents;
   bool images = false;
-  Names extensions;
+  Strings extensions;
 
   [[nodiscard]] bool is_cpu() const { return type == "cpu"; }
   [[nodiscard]] bool has(std::string_view requirement) const {

@@ -33,7 +33,7 @@ void fields(auto& io, BenchResult& v) {
   io("timing", v.timing)("bytes", v.bytes)("flops", v.flops)("ceiling", v.ceiling)("build_seconds", v.build_seconds)
     ("transfer_seconds", v.transfer_seconds)("comparison", v.comparison);
 }
-void fields(auto& io, Stage& v) { io.always("name", v.name).always("seconds", v.seconds); }
+void fields(auto& io, StageTime& v) { io.always("name", v.name).always("seconds", v.seconds); }
 void fields(auto& io, Result& v) {
   io.always("job", v.job).always("device", v.device).always("params", v.params).always("status", v.status)
     ("message", v.message).always("checks", v.checks)("launches", v.launches)("varied", v.varied).always("seed", v.seed)
@@ -81,7 +81,7 @@ void fields(auto& io, Request& v) {
   io("task", v.task)("device", v.device)("job_path", v.job_path)("job_text", v.job_text)("overrides", v.overrides)
     ("seed", v.seed)("timeout", v.timeout)("launch_timeout", v.launch_timeout)("settings", v.settings);
 }
-void fields(auto& io, Reply& v) { io("result", v.result)("devices", v.devices)("kernels", v.kernels)("spoilt", v.spoilt)("was_killed", v.was_killed); }
+void fields(auto& io, Reply& v) { io("result", v.result)("devices", v.devices)("kernels", v.kernels)("replace_worker", v.replace_worker)("was_killed", v.was_killed); }
 // clang-format on
 
 }  // namespace clrun

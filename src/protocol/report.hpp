@@ -42,7 +42,7 @@ struct Report {
   size_t shards = 0;
   std::string suite;  ///< Tells shards of the same cases from those of others.
   bool interrupted = false;
-  Names unfinished;  ///< The cases that an interruption left without a result, as far as they were known.
+  Strings unfinished;  ///< The cases that an interruption left without a result, as far as they were known.
 };
 
 }  // namespace clrun

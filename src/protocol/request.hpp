@@ -36,7 +36,7 @@ struct RunSettings {
   /// For searches: what a failure is like does not matter, and references are kept from case to case.
   bool searching = false;
   bool verbose = false;
-  Names print;
+  Strings print;
   Settings save;
   std::vector<size_t> local;  ///< Replaces the local size of every launch.
   BenchSettings bench;
@@ -61,7 +61,7 @@ struct Reply {
   std::vector<DeviceInfo> devices;
   std::vector<Signature> kernels;
   /// A kernel may have damaged the worker, so it must not be used again.
-  bool spoilt = false;
+  bool replace_worker = false;
   /// The worker was ended from outside, so the result says nothing about the case.
   bool was_killed = false;
 };

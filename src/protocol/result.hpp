@@ -23,7 +23,7 @@ struct Mismatch {
   std::string got;
   std::string wanted;
   std::string allowed;
-  Names inputs;  ///< What the reference read, as "x[3] = 0.5".
+  Strings inputs;  ///< What the reference read, as "x[3] = 0.5".
 };
 
 /// A 2-D result, scaled down if it is large.
@@ -49,18 +49,18 @@ struct CheckResult {
   std::string when;  ///< The loop variables at the failure, as "t = 3".
   std::vector<Mismatch> mismatches;
   std::string diagnosis;
-  Names notes;
-  Names warnings;
-  Names map;
+  Strings notes;
+  Strings warnings;
+  Strings map;
   Picture picture;
   uint64_t fingerprint = 0;  ///< Of the wrong values, to tell whether another run gives the same.
 
   // What a pass does not prove in this case. It matters only if it is so in every case of the job.
   std::string weakness;  ///< Its cause and its cure; empty if the check is not weak.
   bool may_be_weak = false;
-  Names outputs;      ///< The buffers that it checks.
-  Names inputs;       ///< Those that it reads as the host filled them.
-  Names idle_inputs;  ///< Those of them that it would not miss.
+  Strings outputs;      ///< The buffers that it checks.
+  Strings inputs;       ///< Those that it reads as the host filled them.
+  Strings idle_inputs;  ///< Those of them that it would not miss.
 
   /// Counts in another time that the same check ran, or another check.
   void add(const CheckResult& other);
@@ -110,7 +110,7 @@ struct BenchResult {
 };
 
 /// Where a case's time went.
-struct Stage {
+struct StageTime {
   std::string name;
   double seconds = 0;
 };
@@ -126,8 +126,8 @@ struct Result {
   std::string message;  ///< Why it did not pass, unless a check says that.
   std::vector<LaunchResult> launches;
   std::vector<CheckResult> checks;
-  Names warnings;
-  Names printed;           ///< Buffers that were asked for.
+  Strings warnings;
+  Strings printed;         ///< Buffers that were asked for.
   std::string output;      ///< What kernels printed.
   bool vacuous = false;    ///< The checks hold without the kernel.
   bool strict = false;     ///< Weak checks fail the job: it runs under --validate, with no param set.
@@ -138,9 +138,9 @@ struct Result {
   size_t column = 0;  ///< Under --device all, 1 more than the index of its device.
   BenchResult bench;
   double seconds = 0;
-  std::vector<Stage> stages;
+  std::vector<StageTime> stages;
   uint64_t peak_memory = 0;
-  Names files;  ///< Every file that the case read.
+  Strings files;  ///< Every file that the case read.
 
   [[nodiscard]] bool is_good() const { return status == Status::passed || status == Status::skipped; }
 };

@@ -7,7 +7,7 @@
 namespace clrun {
 
 std::string Parameter::base_type() const {
-  Names words = words_of(type.substr(0, type.find_first_of("*[(")));
+  Strings words = words_of(type.substr(0, type.find_first_of("*[(")));
   std::erase_if(words, [](const std::string& word) {
     return contains({"__global", "__local", "__constant", "__private", "const", "volatile"}, word);
   });

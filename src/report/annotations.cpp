@@ -72,7 +72,7 @@ std::string without_workflow_commands(std::string_view text) {
   return safe;
 }
 
-Names github_annotations(const Result& result) {
+Strings github_annotations(const Result& result) {
   if (result.is_good()) return {};
   // Each line that starts with a place begins an annotation, and the lines below belong to it.
   const std::string text = failure_text(result);
@@ -84,7 +84,7 @@ Names github_annotations(const Result& result) {
     if (!findings.empty()) findings.back().second.append(line).push_back('\n');
   }
   if (findings.empty()) findings.emplace_back(Place{result.job}, text);
-  Names lines;
+  Strings lines;
   for (const auto& [place, message] : findings) lines.push_back(annotation(result, place, trim(message)));
   return lines;
 }

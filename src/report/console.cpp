@@ -57,8 +57,8 @@ void Console::show_in_full(const Result& result) {
   field("warning", join(result.warnings, "\n"));
   show_bench(result);
   if (verbose_ && !result.stages.empty()) {
-    field("time",
-          join(result.stages, ", ", [](const Stage& stage) { return stage.name + " " + seconds_text(stage.seconds); }));
+    field("time", join(result.stages, ", ",
+                       [](const StageTime& stage) { return stage.name + " " + seconds_text(stage.seconds); }));
     field("memory", bytes_text(result.peak_memory) + " at most in the worker");
   }
   for (const std::string& buffer : result.printed) terminal_.line(buffer);
@@ -74,8 +74,8 @@ void Console::show_bench(const Result& result) {
   for (const LaunchResult& launch : result.launches) {
     if (result.launches.size() > 1) field("", launch.kernel + ": " + timing_summary(launch.timing));
   }
-  Names rates{rate_text(bench.bytes, bench.timing.median, bench.ceiling.bytes_per_second, "GB/s"),
-              rate_text(bench.flops, bench.timing.median, bench.ceiling.flops_per_second, "GFLOP/s")};
+  Strings rates{rate_text(bench.bytes, bench.timing.median, bench.ceiling.bytes_per_second, "GB/s"),
+                rate_text(bench.flops, bench.timing.median, bench.ceiling.flops_per_second, "GFLOP/s")};
   std::erase(rates, "");
   field("rate", join(rates));
   field("apart", fmt::format("build {}, making and transferring data {}", seconds_text(bench.build_seconds),
@@ -95,7 +95,7 @@ void Console::summarise(const std::vector<Result>& results) {
 }
 
 void Console::show_bench_table(const std::vector<Result>& results) {
-  std::vector<Names> rows{{"case", "median", "quartiles", "minimum", "samples", "noise", "", "", ""}};
+  std::vector<Strings> rows{{"case", "median", "quartiles", "minimum", "samples", "noise", "", "", ""}};
   for (const Result& result : results) {
     const BenchResult& bench = result.bench;
     const Timing& timing = bench.timing;
@@ -111,13 +111,13 @@ void Console::show_bench_table(const std::vector<Result>& results) {
 }
 
 void Console::show_devices_side_by_side(const std::vector<Result>& results) {
-  std::vector<Names> rows{{"case"}};
+  std::vector<Strings> rows{{"case"}};
   for (const Result& result : results) {
     if (result.column == 0) continue;
     const std::string name = case_name(result);
-    auto row = std::find_if(rows.begin() + 1, rows.end(), [&](const Names& cells) { return cells[0] == name; });
+    auto row = std::find_if(rows.begin() + 1, rows.end(), [&](const Strings& cells) { return cells[0] == name; });
     if (row == rows.end()) row = rows.insert(row, {name});
-    for (Names* cells : {rows.data(), &*row}) cells->resize(std::max(cells->size(), result.column + 1));
+    for (Strings* cells : {rows.data(), &*row}) cells->resize(std::max(cells->size(), result.column + 1));
     if (!result.device.empty()) rows[0][result.column] = fmt::format("{}: {}", result.column - 1, result.device);
     (*row)[result.column] = status_word(result.status);
   }
@@ -140,8 +140,8 @@ void Console::show(const Tuning& tuning) {
   }
   if (tuning.seconds == 0) return terminal_.line(status_word(Status::failed) + ": no variant passed");
 
-  Names best{seconds_text(tuning.seconds), rate_text(tuning.bytes, tuning.seconds, 0, "GB/s"),
-             rate_text(tuning.flops, tuning.seconds, 0, "GFLOP/s")};
+  Strings best{seconds_text(tuning.seconds), rate_text(tuning.bytes, tuning.seconds, 0, "GB/s"),
+               rate_text(tuning.flops, tuning.seconds, 0, "GFLOP/s")};
   std::erase(best, "");
   field("best", join(best));
   for (const Variant& tie : tuning.ties)
@@ -158,7 +158,7 @@ void Console::show(const Tuning& tuning) {
 }
 
 void Console::show(const std::vector<DeviceInfo>& devices) {
-  std::vector<Names> rows{{"index", "type", "name", "platform", "units", "memory"}};
+  std::vector<Strings> rows{{"index", "type", "name", "platform", "units", "memory"}};
   for (const DeviceInfo& device : devices) {
     rows.push_back({std::to_string(device.index), device.type, device.name, device.platform,
                     std::to_string(device.compute_units), bytes_text(device.memory)});

@@ -65,7 +65,7 @@ std::string roofline(const std::vector<const Result*>& results) {
 }
 
 std::string landscape(const Tuning& tuning, const std::vector<const Variant*>& timed, size_t param) {
-  Names values;
+  Strings values;
   for (const Variant* variant : timed) {
     if (!contains(values, variant->params[param].value)) values.push_back(variant->params[param].value);
   }

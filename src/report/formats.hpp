@@ -14,7 +14,7 @@ bool under_github_actions();
 /// A text in which GitHub Actions finds no workflow command.
 std::string without_workflow_commands(std::string_view text);
 /// Workflow commands that make GitHub Actions mark the places of a failure.
-Names github_annotations(const Result& result);
+Strings github_annotations(const Result& result);
 
 /// Refuses a path whose ending names no format, or that holds something other than a report.
 void require_report_path(const std::string& path);

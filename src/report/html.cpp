@@ -39,12 +39,13 @@ std::string status_cell(Status status) {
 
 std::string details_of(const Result& result) {
   std::string html = result.is_good() ? "" : element("pre", failure_text(result));
-  for (const std::string& warning : result.is_good() ? warnings_of(result) : Names())
+  for (const std::string& warning : result.is_good() ? warnings_of(result) : Strings())
     html += element("p", "warning: " + warning);
   if (!result.output.empty()) html += element("pre", result.output);
   const BenchResult& bench = result.bench;
-  Names facts{rate_text(bench.bytes, bench.timing.median, bench.ceiling.bytes_per_second, "GB/s"),
-              rate_text(bench.flops, bench.timing.median, bench.ceiling.flops_per_second, "GFLOP/s"), bench.comparison};
+  Strings facts{rate_text(bench.bytes, bench.timing.median, bench.ceiling.bytes_per_second, "GB/s"),
+                rate_text(bench.flops, bench.timing.median, bench.ceiling.flops_per_second, "GFLOP/s"),
+                bench.comparison};
   std::erase(facts, "");
   if (!facts.empty()) html += element("p", join(facts, "; "));
   for (const CheckResult& check : result.checks) html += picture_figures(check.picture);

@@ -44,7 +44,7 @@ std::string test_case(const Result& result) {
 }
 
 /// An error for each case without a result, so that a run which was cut short is never green.
-std::string unfinished_suite(const Names& names, std::string_view cause) {
+std::string unfinished_suite(const Strings& names, std::string_view cause) {
   std::string xml = fmt::format("  <testsuite name=\"unfinished\" {} skipped=\"0\">\n", counts_of({}, names.size()));
   for (const std::string& name : names) {
     xml += fmt::format(
@@ -58,8 +58,8 @@ std::string unfinished_suite(const Names& names, std::string_view cause) {
 }  // namespace
 
 std::string junit_xml(const Report& report) {
-  const Names unfinished =
-      report.interrupted && report.unfinished.empty() ? Names{"the rest of the run"} : report.unfinished;
+  const Strings unfinished =
+      report.interrupted && report.unfinished.empty() ? Strings{"the rest of the run"} : report.unfinished;
   std::string xml = fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"clrun\" {}>\n",
                                 counts_of(report.results, unfinished.size()));
   for (auto first = report.results.begin(); first != report.results.end();) {

@@ -74,14 +74,14 @@ void Terminal::clear_progress() {
   showing_progress_ = false;
 }
 
-std::string table_text(const std::vector<Names>& rows) {
+std::string table_text(const std::vector<Strings>& rows) {
   std::vector<size_t> widths;
-  for (const Names& row : rows) {
+  for (const Strings& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
     for (size_t column = 0; column < row.size(); ++column)
       widths[column] = std::max(widths[column], width_of(row[column]));
   }
-  return join(rows, "\n", [&](const Names& row) {
+  return join(rows, "\n", [&](const Strings& row) {
     std::string line;
     for (size_t column = 0; column < row.size(); ++column)
       line += row[column] + std::string(widths[column] - width_of(row[column]) + 2, ' ');

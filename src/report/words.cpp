@@ -30,8 +30,8 @@ std::string check_summary(const CheckResult& check) {
   return check.when.empty() ? text : fmt::format("{}, at {}", text, check.when);
 }
 
-Names check_details(const CheckResult& check) {
-  Names lines;
+Strings check_details(const CheckResult& check) {
+  Strings lines;
   for (const Mismatch& mismatch : check.mismatches) lines.push_back(mismatch_text(mismatch));
   if (!check.diagnosis.empty()) lines.push_back("pattern: " + check.diagnosis);
   lines.insert(lines.end(), check.map.begin(), check.map.end());
@@ -61,8 +61,8 @@ std::string rate_text(double amount, double seconds, double ceiling, std::string
                      ceiling > 0 ? fmt::format(" ({:.0f}% of {})", 100 * rate / ceiling, giga(ceiling)) : "");
 }
 
-Names warnings_of(const Result& result) {
-  Names warnings;
+Strings warnings_of(const Result& result) {
+  Strings warnings;
   for (const CheckResult& check : result.checks) {
     for (const std::string& warning : check.warnings)
       warnings.push_back(result.checks.size() > 1 ? check.place + ": " + warning : warning);
@@ -88,7 +88,7 @@ std::string headline(const Result& result) {
 }
 
 std::string failure_text(const Result& result) {
-  Names lines;
+  Strings lines;
   for (const CheckResult& check : result.checks) {
     if (check.passed) continue;
     lines.push_back(fmt::format("{}: {}\n{}", check.place, check.that, check_summary(check)));

@@ -11,7 +11,7 @@ std::string case_name(const Result& result);
 /// "1024/1024 correct, largest error 0"
 std::string check_summary(const CheckResult& check);
 /// The first wrong values, the pattern and the map of a check that failed.
-Names check_details(const CheckResult& check);
+Strings check_details(const CheckResult& check);
 /// "square, global 1024, local 256: 12 us"
 std::string launch_summary(const LaunchResult& launch);
 /// "median 0.9 ms, quartiles ..., 120 samples, noise 1%"
@@ -20,7 +20,7 @@ std::string timing_summary(const Timing& timing);
 std::string rate_text(double amount, double seconds, double ceiling, std::string_view unit);
 
 /// Its own warnings and those of its checks.
-Names warnings_of(const Result& result);
+Strings warnings_of(const Result& result);
 /// The outcome in one line.
 std::string headline(const Result& result);
 /// Everything that is known about why a case did not pass, and the command that repeats it.

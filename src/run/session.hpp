@@ -8,16 +8,16 @@ namespace clrun {
 /// What a worker keeps from one case to the next on one device.
 struct Session {
   explicit Session(std::string device_selector, const std::vector<intptr_t>& sharing = {})
-      : selector(std::move(device_selector)), device(selector, sharing), programs(device) {}
+      : selector(std::move(device_selector)), device(selector, sharing), builds(device) {}
 
   std::string selector;
   Device device;
-  Programs programs;
+  BuildCache builds;
   TableMemo references;
   /// Why the device shares nothing with a window; empty if it does.
   std::string not_sharing = "there is no window";
   /// A kernel has written outside its buffers, and may have hit anything.
-  bool spoilt = false;
+  bool memory_damaged = false;
 };
 
 }  // namespace clrun

@@ -29,12 +29,12 @@ constexpr double least_for_driver = 30;
 
 }  // namespace
 
-void Stages::begin(Work work, std::string_view subject) {
+void Timeline::begin(Work work, std::string_view subject) {
   const WorkRow& row = works.at(static_cast<size_t>(work));
   const double time = now();
   if (!current_.empty()) {
-    Stage* stage = find_named(stages_, current_);
-    (stage != nullptr ? *stage : stages_.emplace_back(Stage{std::string(current_), 0})).seconds += time - since_;
+    StageTime* stage = find_named(stages_, current_);
+    (stage != nullptr ? *stage : stages_.emplace_back(StageTime{std::string(current_), 0})).seconds += time - since_;
   }
   current_ = row.stage;
   since_ = time;
@@ -47,12 +47,12 @@ void Stages::begin(Work work, std::string_view subject) {
   activity_.if_late.set(row.if_late);
 }
 
-double Stages::spent(Work work) const {
-  const Stage* stage = find_named(stages_, works.at(static_cast<size_t>(work)).stage);
+double Timeline::spent(Work work) const {
+  const StageTime* stage = find_named(stages_, works.at(static_cast<size_t>(work)).stage);
   return stage == nullptr ? 0 : stage->seconds;
 }
 
-std::vector<Stage> Stages::finish() {
+std::vector<StageTime> Timeline::finish() {
   begin(Work::wait);
   return stages_;
 }

@@ -9,23 +9,23 @@ namespace clrun {
 enum class Work { device, build, data, launch, check, save, wait };
 
 /// Tells the parent what the worker is doing and by when that must end, and adds up where the time goes.
-class Stages {
+class Timeline {
  public:
-  Stages(Activity& activity, const Request& request) : activity_(activity), request_(request) {}
+  Timeline(Activity& activity, const Request& request) : activity_(activity), request_(request) {}
 
   /// Ends the present piece of work and begins another. `subject` is what it is about, such as a kernel's name.
   void begin(Work work, std::string_view subject = {});
   /// The seconds of the pieces of one kind that have ended.
   [[nodiscard]] double spent(Work work) const;
   /// Ends the last piece.
-  std::vector<Stage> finish();
+  std::vector<StageTime> finish();
 
   [[nodiscard]] Activity& activity() const { return activity_; }
 
  private:
   Activity& activity_;
   const Request& request_;
-  std::vector<Stage> stages_;
+  std::vector<StageTime> stages_;
   std::string_view current_;
   double since_ = 0;
 };

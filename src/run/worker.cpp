@@ -24,33 +24,33 @@ class Worker {
 
   Reply answer(const Request& request) {
     Reply reply;
-    Stages stages(*activity_, request);
+    Timeline timeline(*activity_, request);
     try {
-      stages.begin(Work::device);
+      timeline.begin(Work::device);
       if (request.task == Task::list_devices) {
         reply.devices = list_devices();
       } else {
-        work_on_job(request, stages, reply);
+        work_on_job(request, timeline, reply);
       }
     } catch (...) {
       const Error error = as_error(std::current_exception());
       // After a fault, a GPU's context fails every call.
-      reply.spoilt = error.status() == Status::error;
+      reply.replace_worker = error.status() == Status::error;
       reply.result.status = error.status();
       reply.result.message = error.what();
     }
-    reply.result.stages = stages.finish();
+    reply.result.stages = timeline.finish();
     rusage usage{};
     getrusage(RUSAGE_SELF, &usage);
     reply.result.peak_memory = 1024 * static_cast<uint64_t>(usage.ru_maxrss);
     // Oclgrind counts its findings over the life of the process.
-    reply.spoilt |=
-        (session_ && (session_->spoilt || session_->programs.have_kept_state())) || request.settings.sanitize;
+    reply.replace_worker |=
+        (session_ && (session_->memory_damaged || session_->builds.have_kept_state())) || request.settings.sanitize;
     return reply;
   }
 
  private:
-  void work_on_job(const Request& request, Stages& stages, Reply& reply) {
+  void work_on_job(const Request& request, Timeline& timeline, Reply& reply) {
     // The cases of a sweep or a search come one after another.
     if (!job_.file || job_.file->text != request.job_text || job_.file->path != request.job_path)
       job_ = parse_job(std::make_shared<const TextFile>(TextFile{request.job_path, request.job_text}));
@@ -65,8 +65,8 @@ class Worker {
       if (!device.has(requirement)) raise(Status::skipped, "the device lacks {}", requirement);
     }
 
-    TimingLock lock(device, request.settings.bench.enabled, stages);
-    const Context context{request, job, params, *session_, stages, lock};
+    TimingLock lock(device, request.settings.bench.enabled, timeline);
+    const Context context{request, job, params, *session_, timeline, lock};
     if (request.task == Task::describe_program) {
       reply.kernels = describe_program(context);
     } else if (request.settings.view.buffer.empty()) {

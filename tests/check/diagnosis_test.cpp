@@ -71,8 +71,8 @@ TEST_CASE("a failure shows its values, its inputs and a map") {
   REQUIRE(result.mismatches.size() == 1);
   CHECK(result.mismatches[0].element == "y[1, 1]");
   CHECK(result.mismatches[0].got == "-1");
-  CHECK(result.mismatches[0].inputs == Names{"x[1, 1] = " + result.mismatches[0].wanted});
-  CHECK(Names(result.map.begin() + 1, result.map.end()) == Names{"....", ".#.."});
+  CHECK(result.mismatches[0].inputs == Strings{"x[1, 1] = " + result.mismatches[0].wanted});
+  CHECK(Strings(result.map.begin() + 1, result.map.end()) == Strings{"....", ".#.."});
 }
 
 TEST_CASE("what is missing is named") {

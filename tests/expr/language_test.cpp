@@ -186,7 +186,7 @@ TEST_CASE("mistakes are named") {
   for (const auto& [expression, says] : cases) CHECK_SAYS(host().value(expression), says);
   CHECK_SAYS(host().value("1 + $"), "    1 + $\n        ^");
   CHECK_SAYS(host().value(std::string(100'000, '(')), "nests deeper");
-  CHECK_SAYS(host().value(join(Names(100'000, "1"), "+")), "nests deeper");
+  CHECK_SAYS(host().value(join(Strings(100'000, "1"), "+")), "nests deeper");
   CHECK_SAYS(host().value("loop(n = 0; 1; n = n + 1; n)"), "has not ended");
 }
 

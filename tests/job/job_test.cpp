@@ -127,7 +127,7 @@ TEST_CASE("a computed define is a double only in a job of doubles") {
 
 TEST_CASE("the schema has the keys that the parser has") {
   const Json schema = parse_json(std::make_shared<const TextFile>(TextFile{"schema", std::string(job_schema())}));
-  const auto same = [](const Json& object, const Names& keys) {
+  const auto same = [](const Json& object, const Strings& keys) {
     return std::ranges::is_permutation(names_of(object.at("properties").items), keys);
   };
   const Json& parts = schema.at("$defs");

@@ -186,11 +186,11 @@ class RepeatedReference : public Reference {
     for (size_t taken = 0; taken < steps_;) {
       const Graph::Scratch tables(graph_);
       Planner planner(graph_);
-      Program program = planner.compile(space, outputs, faults);
-      if (faults == Faults::stop) step_cost_ = planner.work() + program.cost() * space.volume();
+      Interpreter interpreter = planner.compile(space, outputs, faults);
+      if (faults == Faults::stop) step_cost_ = planner.work() + interpreter.cost() * space.volume();
       // A plan without tables serves every step. Tables are of one step's state.
       for (const size_t last = planner.work() == 0 ? steps_ : taken + 1; taken < last; ++taken) {
-        program.run(0, space.size(), [&](const Block& block) { write_block(block, step.lanes.size(), next); });
+        interpreter.run(0, space.size(), [&](const Block& block) { write_block(block, step.lanes.size(), next); });
         parallel_copy(states->values().data(), next.data(), next.layout.bytes());
       }
     }

@@ -24,12 +24,12 @@ bool pin_wide_variables(Graph& graph, const Space& space, const Refs& free, Refs
 std::pair<size_t, Cell> longest_row(Planner& planner, const Space& rows, Ref count) {
   if (count->is_constant()) return {0, count->value};
   std::pair<size_t, Cell> longest{0, 0};
-  Program program = planner.compile(rows, {count}, Faults::ignore);
+  Interpreter interpreter = planner.compile(rows, {count}, Faults::ignore);
   constexpr size_t batch = size_t{1} << 20;
   for (size_t first = 0; first < rows.size(); first += batch) {
     std::vector<size_t> positions(std::min(batch, rows.size() - first));
     std::iota(positions.begin(), positions.end(), first);
-    const std::vector<Cell> counts = program.values_at(positions);
+    const std::vector<Cell> counts = interpreter.values_at(positions);
     const auto most = std::ranges::max_element(counts);
     if (*most > longest.second) longest = {positions[static_cast<size_t>(most - counts.begin())], *most};
   }

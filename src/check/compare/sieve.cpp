@@ -12,7 +12,7 @@ namespace {
 
 constexpr size_t batch_bytes = size_t{16} << 20;
 
-// The outputs of the program. Those that all lanes share come first, then a group for each lane.
+// The outputs of the sieve. Those that all lanes share come first, then a group for each lane.
 enum SharedOutput : size_t { is_compared, all_pass, largest_error, target_index, target_leaf, shared_outputs };
 enum LaneOutput : size_t { lane_passes, lane_loaded, lane_got, lane_want, lane_outputs };
 
@@ -27,7 +27,7 @@ CLRUN_VECTORISED size_t total_of(const Cell* truths, size_t count) {
   return static_cast<size_t>(std::accumulate(truths, truths + count, Cell{0}));
 }
 
-Program compile_sieve(const Subject& subject) {
+Interpreter compile_sieve(const Subject& subject) {
   Graph& graph = subject.planner.graph;
   const Claim& claim = subject.claim;
   Refs outputs(shared_outputs, graph.integer(0));
@@ -63,7 +63,7 @@ void merge_into(std::vector<Doubt>& all, const std::vector<Doubt>& more) {
 
 }  // namespace
 
-Sieve::Sieve(const Subject& subject) : claim_(subject.claim), program_(compile_sieve(subject)) {}
+Sieve::Sieve(const Subject& subject) : claim_(subject.claim), interpreter_(compile_sieve(subject)) {}
 
 size_t Sieve::batch() const {
   // The doubts of a batch take memory too.
@@ -75,7 +75,7 @@ Sifted Sieve::run(size_t first, size_t count) {
   struct alignas(64) OfThread : Sifted {};  // Each has a cache line of its own.
   std::vector<OfThread> parts(thread_count());
   if (claim_.streams) claim_.target->contents->focus(first, count);
-  program_.run(first, first + count, [&](const Block& block) {
+  interpreter_.run(first, first + count, [&](const Block& block) {
     Sifted& found = parts[block.thread];
     found.compared +=
         claim_.left.size() * (claim_.where->is_integer(1) ? block.count : total_of(block[is_compared], block.count));

@@ -23,13 +23,13 @@ class Sieve {
   [[nodiscard]] size_t batch() const;
   Sifted run(size_t first, size_t count);
   /// A rough count of the operations for one position.
-  [[nodiscard]] double cost() const { return program_.cost(); }
+  [[nodiscard]] double cost() const { return interpreter_.cost(); }
 
  private:
   void look_closer(const Block& block, Sifted& found) const;
 
   const Claim& claim_;
-  Program program_;
+  Interpreter interpreter_;
 };
 
 }  // namespace clrun

@@ -31,7 +31,7 @@ void choose_positions(const Subject& subject, size_t count, Survey& survey) {
     survey.is_complete = count >= space.size();
     return;
   }
-  Program where = subject.planner.compile(space, {subject.claim.where}, Faults::ignore);
+  Interpreter where = subject.planner.compile(space, {subject.claim.where}, Faults::ignore);
   constexpr size_t most_tried = size_t{1} << 22;
   for (size_t tried = 2 * count;; tried *= 16) {
     std::vector<size_t> holding;

@@ -15,8 +15,8 @@ std::string weakness_of(Comparison& comparison, const Findings& findings);
 /// The buffers that the host filled and a claim reads, and those of them that could hold zeros with no value of the
 /// reference moving by its allowance.
 struct Inputs {
-  Names read;
-  Names idle;
+  Strings read;
+  Strings idle;
 };
 Inputs inputs_of(Comparison& comparison, const Findings& findings);
 

@@ -66,7 +66,7 @@ Loaded load_at(Failure& failure, size_t position, Ref load) {
 std::string element_text(Failure& failure, size_t position, size_t lane) {
   const Claim& claim = failure.claim;
   if (claim.target) return load_at(failure, position, claim.left[lane].node).element;
-  Names parts;
+  Strings parts;
   for (const Claim::Index& index : claim.indices)
     parts.push_back(fmt::format("{} = {}", index.name, failure.evaluate_at(position, {index.value})[0]));
   if (failure.lanes() > 1) parts.push_back(fmt::format("lane {}", lane));
@@ -92,7 +92,7 @@ std::string allowance_text(const Sample& sample, const Tolerance& tolerance) {
     // At a boundary, the other outcome lies on one side only.
     return fmt::format("(or {:.9g} to {:.9g})", sample.low, sample.high);
   }
-  Names amounts;
+  Strings amounts;
   if (allowance > 0) amounts.push_back(fmt::format("{:.2g}", allowance));
   if (tolerance.ulp.value_or(0) > 0 && is_float(sample.want.type))
     amounts.push_back(fmt::format("{} ulp", *tolerance.ulp));
@@ -107,8 +107,8 @@ std::string failed_comparison(Failure& failure, size_t position, Ref condition) 
   if (condition->is(Role::select))
     return failed_comparison(failure, position, condition->args[value(condition->args[0]) != 0 ? 1 : 2]);
   if (condition->is(Role::bit_or)) {
-    Names both{failed_comparison(failure, position, condition->args[0]),
-               failed_comparison(failure, position, condition->args[1])};
+    Strings both{failed_comparison(failure, position, condition->args[0]),
+                 failed_comparison(failure, position, condition->args[1])};
     std::erase(both, "");
     return join(both, " || ");
   }
@@ -168,7 +168,7 @@ Mismatch describe_mismatch(Failure& failure, size_t value) {
   return mismatch;
 }
 
-Names note_changed_inputs(Failure& failure, size_t value, const Scope& scope) {
+Strings note_changed_inputs(Failure& failure, size_t value, const Scope& scope) {
   const Claim& claim = failure.claim;
   if (claim.right.empty()) return {};
   Graph& graph = failure.graph();
@@ -178,7 +178,7 @@ Names note_changed_inputs(Failure& failure, size_t value, const Scope& scope) {
   reads.visit(want);
 
   // A buffer on the left is meant to change.
-  Names passed_over;
+  Strings passed_over;
   for (const Ref node : nodes_under(nodes_of(claim.left))) {
     if (node->op == Op::load) passed_over.push_back(node->contents->name);
   }
@@ -192,7 +192,7 @@ Names note_changed_inputs(Failure& failure, size_t value, const Scope& scope) {
     return std::fabs(instead.as_real() - sample.got.as_real()) <= sample.high - sample.low;
   };
 
-  Names notes;
+  Strings notes;
   for (const Ref load : reads.loads) {
     const std::string& name = load->contents->name;
     if (contains(passed_over, name)) continue;

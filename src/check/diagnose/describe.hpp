@@ -9,6 +9,6 @@ namespace clrun {
 Mismatch describe_mismatch(Failure& failure, size_t value);
 
 /// A note for each buffer whose before contents the reference read for a value, and which has changed there since.
-Names note_changed_inputs(Failure& failure, size_t value, const Scope& scope);
+Strings note_changed_inputs(Failure& failure, size_t value, const Scope& scope);
 
 }  // namespace clrun

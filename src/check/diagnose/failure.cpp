@@ -47,9 +47,9 @@ bool Failure::is_unwritten(size_t value) const {
 }
 
 std::vector<Cell> Failure::evaluate_at(size_t position, const Refs& nodes) const {
-  Program program = subject.planner.compile(claim.space, nodes, Faults::ignore, 1);
+  Interpreter interpreter = subject.planner.compile(claim.space, nodes, Faults::ignore, 1);
   if (claim.streams) claim.target->contents->focus(position, 1);
-  return program.values_at({&position, 1});
+  return interpreter.values_at({&position, 1});
 }
 
 }  // namespace clrun

@@ -39,7 +39,7 @@ class Failure {
 
  private:
   Comparison& comparison_;
-  std::optional<Program> sampler_;
+  std::optional<Interpreter> sampler_;
 };
 
 }  // namespace clrun

@@ -29,16 +29,16 @@ std::vector<double> wrong_fractions(const Comparison& comparison, const Shape& e
 
 }  // namespace
 
-Names text_map(const Comparison& comparison) {
+Strings text_map(const Comparison& comparison) {
   constexpr size_t most_rows = 12;
   constexpr size_t most_columns = 48;
   const Shape extents = extents_of(comparison.subject().claim);
   if (extents.size() != 2 || std::min(extents[0], extents[1]) < 2) return {};
   const size_t tall = tiles(extents[0], most_rows);
   const size_t wide = tiles(extents[1], most_columns);
-  Names lines{tall * wide == 1
-                  ? "each mark is an element: . right, # wrong"
-                  : fmt::format("each mark is {} x {} elements: . right, x some wrong, # all wrong", tall, wide)};
+  Strings lines{tall * wide == 1
+                    ? "each mark is an element: . right, # wrong"
+                    : fmt::format("each mark is {} x {} elements: . right, x some wrong, # all wrong", tall, wide)};
   size_t tile = 0;
   for (const double fraction : wrong_fractions(comparison, extents, tall, wide)) {
     if (tile++ % tiles(extents[1], wide) == 0) lines.emplace_back();

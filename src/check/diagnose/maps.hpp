@@ -7,7 +7,7 @@
 namespace clrun {
 
 /// A few lines of text: '.' where all is right, 'x' where some is wrong and '#' where all is.
-Names text_map(const Comparison& comparison);
+Strings text_map(const Comparison& comparison);
 
 Picture picture_of(const Comparison& comparison);
 

@@ -36,13 +36,13 @@ Errors largest_errors(Failure& failure) {
     outputs.insert(outputs.end(),
                    {graph.select(claim.where, error, graph.real(0)), graph.to_real(sides.want, sides.type)});
   }
-  Program program = subject.planner.compile(claim.space, outputs, Faults::ignore);
+  Interpreter interpreter = subject.planner.compile(claim.space, outputs, Faults::ignore);
   std::vector<Errors> parts(thread_count());
   constexpr size_t batch = size_t{1} << 20;
   for (size_t first = 0; first < claim.space.size(); first += batch) {
     const size_t count = std::min(batch, claim.space.size() - first);
     if (claim.streams) claim.target->contents->focus(first, count);
-    program.run(first, first + count, [&](const Block& block) {
+    interpreter.run(first, first + count, [&](const Block& block) {
       Errors errors;
       for (size_t lane = 0; lane < failure.lanes(); ++lane) {
         const Cell* distances = block[2 * lane];

@@ -107,7 +107,7 @@ std::string border(const Places& places, const Shape& extents) {
         row < rows.first || row >= height - rows.second || column < columns.first || column >= width - columns.second;
   });
   if (!inside_is_right) return "";
-  Names edges;
+  Strings edges;
   for (const auto& [count, end, line] : {std::tuple{rows.first, "first", "row"},
                                          {rows.second, "last", "row"},
                                          {columns.first, "first", "column"},

@@ -20,7 +20,7 @@ std::string name_of_term(Ref term) {
   if (term->is_constant())
     return fmt::format("the term {}", Number{term->real ? Scalar::f64 : Scalar::i64, term->value}.text());
   if (term->is_sum()) return "the whole sum, one term of the reference,";
-  Names buffers;
+  Strings buffers;
   for (const Ref node : nodes_under({term})) {
     if (node->op == Op::load && !contains(buffers, node->contents->name)) buffers.push_back(node->contents->name);
   }

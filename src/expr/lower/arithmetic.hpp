@@ -49,7 +49,7 @@ class Arithmetic {
 
   /// How many arguments the function of that name takes, if there is one.
   static std::optional<size_t> arity_of(std::string_view name);
-  static Names function_names();
+  static Strings function_names();
   Lane call(std::string_view name, const Lanes& args);
   /// The bits of `x` as a value of another type of its size. Nothing if the two differ in size or have lanes alike.
   std::optional<Lanes> repack(const Lanes& x, const Type& to);

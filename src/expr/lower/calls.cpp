@@ -61,8 +61,8 @@ std::optional<size_t> Arithmetic::arity_of(std::string_view name) {
   return builtin == nullptr ? std::nullopt : std::optional(builtin->arity);
 }
 
-Names Arithmetic::function_names() {
-  Names names{"fabs", "fmin", "fmax", "upsample", "bitselect", "as_int", "as_uint", "as_float"};
+Strings Arithmetic::function_names() {
+  Strings names{"fabs", "fmin", "fmax", "upsample", "bitselect", "as_int", "as_uint", "as_float"};
   for (const ScalarInfo& scalar : scalars) names.emplace_back(scalar.name);
   for (const Builtin& builtin : builtins()) {
     if (is_identifier(builtin.name)) names.emplace_back(builtin.name);

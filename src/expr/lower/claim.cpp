@@ -91,9 +91,9 @@ class ClaimBuilder {
   }
 
   /// Gives each unbound name that is a whole subscript the range of its dimension. `inner` are the names bound within.
-  void bind_subscripts(const Syntax& syntax, Names inner) {
+  void bind_subscripts(const Syntax& syntax, Strings inner) {
     if (syntax.kind == Kind::let) {
-      Names with_binding = inner;
+      Strings with_binding = inner;
       with_binding.push_back(syntax[0].text);
       bind_subscripts(syntax[1], with_binding);
       return bind_subscripts(syntax[0], inner);

@@ -25,7 +25,7 @@ struct Claim {
   /// Whether the target is read in order, and so may be fetched piece by piece.
   bool streams = false;
   /// Where it may not mean what the same text means in a kernel.
-  Names differences;
+  Strings differences;
 
   /// Both sides and `where`.
   [[nodiscard]] Refs roots() const;

@@ -15,7 +15,7 @@ bool may_shift_out(std::string_view shift, const Lane& value, const Lane& count)
 
 }  // namespace
 
-void note_differences(std::string_view operation, const std::vector<Lanes>& operands, Names& notes) {
+void note_differences(std::string_view operation, const std::vector<Lanes>& operands, Strings& notes) {
   const auto note = [&](const char* text) {
     if (!contains(notes, text)) notes.emplace_back(text);
   };

@@ -22,7 +22,7 @@ std::string_view without_speed_prefix(std::string_view name) {
   return name;
 }
 
-void append(Names& names, const Names& more) { names.insert(names.end(), more.begin(), more.end()); }
+void append(Strings& names, const Strings& more) { names.insert(names.end(), more.begin(), more.end()); }
 
 }  // namespace
 
@@ -88,7 +88,7 @@ Value Lowering::name(const Syntax& syntax) {
     if (const Constant* constant = find_named(constants, syntax.text))
       return Lanes{Arithmetic(graph_, guard_, syntax.site).constant(constant->value)};
   }
-  Names known = names_of(std::span(locals_).subspan(first_visible_));
+  Strings known = names_of(std::span(locals_).subspan(first_visible_));
   append(known, names_of(scope_.constants));
   append(known, scope_.buffers);
   syntax.site.refuse("unknown name '{}'{}", syntax.text, suggestion(syntax.text, known));
@@ -227,7 +227,7 @@ Lanes Lowering::builtin_call(const Syntax& syntax, std::string_view name) {
   const std::optional<size_t> arity = Arithmetic::arity_of(name);
   if (!arity) {
     if (contains(scope_.buffers, name)) syntax.site.refuse("{0} is a buffer; write {0}[...]", name);
-    Names known = names_of(scope_.functions);
+    Strings known = names_of(scope_.functions);
     append(known, {"sum", "product", "count", "any", "all", "nth", "len", "loop", "select", "rand", "randint"});
     append(known, names_of(vector_functions()));
     append(known, names_of(prelude_functions()));

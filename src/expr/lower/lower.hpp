@@ -66,7 +66,7 @@ class Lowering {
   /// Whether sum(x) and its kin keep the lanes of a vector buffer apart.
   bool reduces_by_lane = false;
   /// Where what has been lowered may not mean what the same text means in a kernel.
-  Names differences;
+  Strings differences;
 
  private:
   struct Local {

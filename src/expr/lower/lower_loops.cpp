@@ -140,7 +140,7 @@ Lanes Lowering::loop(const Syntax& syntax) {
 std::optional<Lanes> Lowering::try_loop(const Syntax& syntax, std::vector<Lanes>& starts) {
   const Nested nested(*this);
   random.reset();
-  Names names;
+  Strings names;
   std::vector<Lanes> updates = starts;
   Loop loop;
   for (Lanes& state : updates) {

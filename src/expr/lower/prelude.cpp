@@ -9,7 +9,7 @@ namespace {
 
 Function define(const std::string& head, const std::string& body) {
   const Syntax call = parse_expression(head, {});
-  Names parameters;
+  Strings parameters;
   for (const Syntax& parameter : call.children) parameters.push_back(parameter.text);
   return {call.text, parameters, parse_expression(body, {})};
 }

@@ -22,7 +22,7 @@ using Constants = std::vector<Constant>;
 /// A function that a job defines.
 struct Function {
   std::string name;
-  Names parameters;
+  Strings parameters;
   Syntax body;
 };
 
@@ -34,7 +34,7 @@ enum class Moment { before, after };
 struct Scope {
   Constants constants;
   std::span<const Function> functions;
-  Names buffers;
+  Strings buffers;
   /// The contents of one of `buffers`. Null for the before of an output.
   std::function<ContentsPtr(const std::string& name, Moment moment)> contents;
   /// Set while a job is only being looked over: buffers have no data, and the constants are not final.

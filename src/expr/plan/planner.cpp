@@ -64,7 +64,7 @@ Refs without(Refs variables, Ref variable) {
   return variables;
 }
 
-Program Planner::compile(const Space& space, const Refs& outputs, Faults faults, std::optional<double> times) {
+Interpreter Planner::compile(const Space& space, const Refs& outputs, Faults faults, std::optional<double> times) {
   faults_ = faults;
   Refs planned;
   for (const Ref output : outputs) planned.push_back(plan(output, times.value_or(space.volume())));
@@ -86,7 +86,7 @@ double Planner::share_tables(const Refs& outputs, Ref varying, double times) {
 
 std::vector<Cell> Planner::values_at(const Space& space, const Refs& outputs, std::span<const size_t> positions) {
   const auto times = static_cast<double>(positions.size());
-  Program program = compile(space, outputs, Faults::ignore, times);
+  Interpreter program = compile(space, outputs, Faults::ignore, times);
   work_ += program.cost() * times;
   return program.values_at(positions);
 }
@@ -100,7 +100,7 @@ Cell Planner::evaluate(Ref node) {
 
 bool Planner::exceeds(const Space& space, Ref count, Cell limit) {
   if (count->is_integer(0)) return false;
-  Program program = compile(space, {count}, faults_);
+  Interpreter program = compile(space, {count}, faults_);
   std::atomic<Cell> total = 0;
   for (size_t first = 0, piece = 1 << 14; first < space.size() && total <= limit; first += piece, piece *= 2) {
     program.run(first, std::min(first + piece, space.size()),
@@ -113,7 +113,7 @@ Array Planner::tabulate(const Space& space, Ref node) { return fill_table(space,
 
 Array Planner::fill_table(const Space& space, Ref planned) {
   Array table = make_table(space.size(), planned->real);
-  Program program(graph, space, {planned}, faults_);
+  Interpreter program(graph, space, {planned}, faults_);
   work_ += program.cost() * space.volume();
   program.run(0, space.size(),
               [&](const Block& block) { std::copy_n(block[0], block.count, cells_of(table) + block.first); });

@@ -20,11 +20,11 @@ class Planner {
   }
 
   /// A program that is going to run at `times` positions; by default, at all.
-  Program compile(const Space& space, const Refs& outputs, Faults faults, std::optional<double> times = {});
+  Interpreter compile(const Space& space, const Refs& outputs, Faults faults, std::optional<double> times = {});
   /// For expressions that are going to be compiled once for each value of `varying`: makes the tables that all of them
   /// share, and returns a rough count of the operations that are left for one position.
   double share_tables(const Refs& outputs, Ref varying, double times);
-  /// Program::values_at for a program that runs once, and ignores faults.
+  /// Interpreter::values_at for a program that runs once, and ignores faults.
   std::vector<Cell> values_at(const Space& space, const Refs& outputs, std::span<const size_t> positions);
   /// A rough count of the operations that have gone into tables and values_at.
   [[nodiscard]] double work() const { return work_; }

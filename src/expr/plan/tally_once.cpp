@@ -17,13 +17,13 @@ struct Tally {
   Ref bin = nullptr;
   Ref low = nullptr;
   Ref high = nullptr;
-  Ref weight = nullptr;  ///< What a term adds to those bins.
-  Ref spoils = nullptr;  ///< Whether it would add NaN to the others.
+  Ref weight = nullptr;    ///< What a term adds to those bins.
+  Ref adds_nan = nullptr;  ///< Whether it would add NaN to the others.
 };
 
 class TallyMatcher {
  public:
-  TallyMatcher(Graph& graph, Ref variable) : graph_(graph), variable_(variable) { tally_.spoils = graph.integer(0); }
+  TallyMatcher(Graph& graph, Ref variable) : graph_(graph), variable_(variable) { tally_.adds_nan = graph.integer(0); }
 
   std::optional<Tally> match(Ref body) {
     tally_.weight = weight_of(body);
@@ -48,7 +48,7 @@ class TallyMatcher {
     }
     const Ref weight = graph_.rebuild(node, weights);
     if (node->real && node->is(Role::multiply))
-      tally_.spoils = graph_.either(tally_.spoils, graph_.is_not(graph_.apply("isfinite", {weight})));
+      tally_.adds_nan = graph_.either(tally_.adds_nan, graph_.is_not(graph_.apply("isfinite", {weight})));
     return weight;
   }
 
@@ -101,7 +101,7 @@ Ref tally_once(Planner& planner, Ref node, double times) {
     return nullptr;
   Graph& graph = planner.graph;
   const std::optional<Tally> tally = TallyMatcher(graph, over.variable).match(over.body);
-  if (!tally || tally->bin->range.size() > times * terms.volume() || planner.holds_anywhere(terms, tally->spoils))
+  if (!tally || tally->bin->range.size() > times * terms.volume() || planner.holds_anywhere(terms, tally->adds_nan))
     return nullptr;
 
   const Ref first_bin = graph.integer(tally->bin->range.low);

@@ -63,7 +63,7 @@ Ref Space::position(Graph& graph) const {
   return position;
 }
 
-Program::Program(Graph& graph, Space space, const Refs& outputs, Faults faults)
+Interpreter::Interpreter(Graph& graph, Space space, const Refs& outputs, Faults faults)
     : space_(std::move(space)), shape_(space_.shape()), faults_(faults), frames_(thread_count()) {
   const Refs final_outputs = regenerated(graph, outputs);
   for (const Ref node : nodes_under(final_outputs)) {
@@ -77,7 +77,7 @@ Program::Program(Graph& graph, Space space, const Refs& outputs, Faults faults)
   routine_ = std::make_unique<const Routine>(schedule(inputs, final_outputs));
 }
 
-std::pair<size_t, size_t> Program::grain(size_t total) const {
+std::pair<size_t, size_t> Interpreter::grain(size_t total) const {
   constexpr double operations_per_task = 1 << 18;
   const auto worthwhile = static_cast<size_t>(std::ceil(operations_per_task / (routine_->cost + 1)));
   const size_t fair_share = (total + 4 * thread_count() - 1) / (4 * thread_count());
@@ -85,7 +85,7 @@ std::pair<size_t, size_t> Program::grain(size_t total) const {
   return {block, (worthwhile + block - 1) / block * block};
 }
 
-void Program::run(size_t first, size_t end, const Visitor& visit) {
+void Interpreter::run(size_t first, size_t end, const Visitor& visit) {
   const auto sizes = grain(end - first);
   const size_t row = shape_.empty() ? 1 : shape_.back();
   // Threads that share a huge page wait for each other while it is first touched, so large runs get large tasks.
@@ -100,7 +100,7 @@ void Program::run(size_t first, size_t end, const Visitor& visit) {
   });
 }
 
-std::vector<Cell> Program::values_at(std::span<const size_t> positions) {
+std::vector<Cell> Interpreter::values_at(std::span<const size_t> positions) {
   invariant(std::ranges::is_sorted(positions), "positions are in rising order");
   const size_t outputs = routine_->outputs.size();
   std::vector<Cell> values(positions.size() * outputs);
@@ -126,7 +126,7 @@ std::vector<Cell> Program::values_at(std::span<const size_t> positions) {
   return values;
 }
 
-void Program::run_block(size_t thread, size_t first, size_t count, const size_t* positions, const Visitor& visit) {
+void Interpreter::run_block(size_t thread, size_t first, size_t count, const size_t* positions, const Visitor& visit) {
   if (!frames_[thread]) frames_[thread] = std::make_unique<Frame>(*routine_, faults_);
   Frame& frame = *frames_[thread];
   const Block block{count, thread, first, positions, frame};

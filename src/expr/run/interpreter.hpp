@@ -33,11 +33,11 @@ struct Block {
 };
 
 /// Expressions made ready to run over a space, in blocks, on every core. Faults come out as Errors.
-class Program {
+class Interpreter {
  public:
   using Visitor = std::function<void(const Block&)>;
 
-  Program(Graph& graph, Space space, const Refs& outputs, Faults faults);
+  Interpreter(Graph& graph, Space space, const Refs& outputs, Faults faults);
 
   /// `visit` is called from many threads at once.
   void run(size_t first, size_t end, const Visitor& visit);

@@ -58,7 +58,7 @@ const Json& Json::at(std::string_view key) const {
   return *member;
 }
 
-void Json::allow(const Names& keys) const {
+void Json::allow(const Strings& keys) const {
   for (const Json& member : members()) {
     if (contains(keys, member.name)) continue;
     const auto* synonym =

@@ -39,7 +39,7 @@ struct Json {
   }
 
   /// Refuses an object with a key that is not among `keys`, and suggests the nearest.
-  void allow(const Names& keys) const;
+  void allow(const Strings& keys) const;
   [[noreturn]] void refuse_kind(std::string_view wanted) const;
 };
 

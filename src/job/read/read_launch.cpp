@@ -62,7 +62,7 @@ void read_ranges(const Json& object, step::Launch& launch) {
 
 }  // namespace
 
-step::Launch read_launch(const Json& object, ProgramSpec program, const Job& job) {
+step::Launch read_launch(const Json& object, BuildSpec program, const Job& job) {
   step::Launch launch;
   launch.program = std::move(program);
   if (launch.program.is_empty()) object.location.refuse(R"(there is no kernel to launch; give "source" or "code")");

@@ -25,12 +25,12 @@ Define read_define(const Json& json) {
 }
 
 /// Include folders are taken out of the options, because clrun expands includes itself.
-void read_options(const Json& json, ProgramSpec& program) {
+void read_options(const Json& json, BuildSpec& program) {
   const std::string folder = folder_of(json.location.file->path);
-  Names words;
+  Strings words;
   for (const Json& item : json.one_or_many()) {
     const bool one_folder = json.kind == Json::Kind::list && item.string().starts_with("-I") && item.text.size() > 2;
-    for (const std::string& word : one_folder ? Names{item.text} : words_of(item.string())) words.push_back(word);
+    for (const std::string& word : one_folder ? Strings{item.text} : words_of(item.string())) words.push_back(word);
   }
   for (size_t i = 0; i < words.size(); ++i) {
     std::string word = words[i];
@@ -49,8 +49,8 @@ void read_options(const Json& json, ProgramSpec& program) {
 
 }  // namespace
 
-ProgramSpec read_program(const Json& object, ProgramSpec outer) {
-  ProgramSpec program = std::move(outer);
+BuildSpec read_program(const Json& object, BuildSpec outer) {
+  BuildSpec program = std::move(outer);
   const auto items_of = [&](std::string_view key) {
     return object.find(key) == nullptr ? std::span<const Json>() : object.at(key).one_or_many();
   };

@@ -38,7 +38,7 @@ Check read_check(const Json& json) {
           .weak = flag("weak")};
 }
 
-step::For read_for(const Json& json, const Job& job, Names loop_variables) {
+step::For read_for(const Json& json, const Job& job, Strings loop_variables) {
   Syntax ranges = read_ranges(json.at("for"));
   for (const Syntax& range : ranges.children) {
     if (find_named(job.buffers, range.text) != nullptr || find_named(job.params, range.text) != nullptr ||
@@ -57,9 +57,9 @@ step::Swap read_swap(const Json& json, const Job& job) {
   return swap;
 }
 
-Action read_action(const Json& json, const Job& job, const Names& loop_variables) {
+Action read_action(const Json& json, const Job& job, const Strings& loop_variables) {
   // The key that says what a step is decides which others it may have.
-  const auto is = [&](const std::string& key, const Names& others) {
+  const auto is = [&](const std::string& key, const Strings& others) {
     if (json.find(key) != nullptr) json.allow(joined({{key, "if", "description"}, others}));
     return json.find(key) != nullptr;
   };
@@ -84,7 +84,7 @@ std::vector<Check> read_checks(const Json& json) {
   return checks;
 }
 
-Steps read_steps(const Json& json, const Job& job, const Names& loop_variables) {
+Steps read_steps(const Json& json, const Job& job, const Strings& loop_variables) {
   Steps steps;
   for (const Json& item : json.list())
     steps.push_back({item.location, read_optional(item, "if"), read_action(item, job, loop_variables)});

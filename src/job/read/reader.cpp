@@ -6,9 +6,9 @@
 
 namespace clrun {
 
-Names joined(std::initializer_list<Names> lists) {
-  Names all;
-  for (const Names& list : lists) all.insert(all.end(), list.begin(), list.end());
+Strings joined(std::initializer_list<Strings> lists) {
+  Strings all;
+  for (const Strings& list : lists) all.insert(all.end(), list.begin(), list.end());
   return all;
 }
 
@@ -62,7 +62,7 @@ Type read_type(const Json& json, const Job& job, bool arrays) {
     }
   }
   std::optional<Type> type = Type::named(name.starts_with("unsigned ") ? "u" + std::string(name.substr(9)) : name);
-  Names known;
+  Strings known;
   for (const auto& [struct_name, layout] : job.structs) {
     if (known.emplace_back(struct_name) == name) type = layout;
   }

@@ -8,19 +8,19 @@ namespace clrun {
 
 /// The keys that each kind of object may have. The schema is tested against these.
 namespace keys {
-inline const Names program{"source", "code", "defines", "include", "options"};
-inline const Names launch{"kernel", "args", "global", "local", "offset"};
-inline const Names job{"$schema", "version", "description", "params", "functions", "structs",
-                       "buffers", "steps",   "expect",      "sweep",  "tune",      "constraints",
-                       "fuzz",    "work",    "requires",    "seed",   "timeout"};
-inline const Names initialiser{"random", "fill", "range", "values", "expr", "file"};
-inline const Names buffer{"type", "shape", "access", "memory", "image", "save"};
-inline const Names step{"if", "description", "set", "swap", "for", "while", "limit", "steps", "expect"};
-inline const Names check{"that", "for",       "where",   "repeat", "ulp",     "abs",
-                         "rel",  "precision", "partial", "weak",   "outliers"};
+inline const Strings program{"source", "code", "defines", "include", "options"};
+inline const Strings launch{"kernel", "args", "global", "local", "offset"};
+inline const Strings job{"$schema", "version", "description", "params", "functions", "structs",
+                         "buffers", "steps",   "expect",      "sweep",  "tune",      "constraints",
+                         "fuzz",    "work",    "requires",    "seed",   "timeout"};
+inline const Strings initialiser{"random", "fill", "range", "values", "expr", "file"};
+inline const Strings buffer{"type", "shape", "access", "memory", "image", "save"};
+inline const Strings step{"if", "description", "set", "swap", "for", "while", "limit", "steps", "expect"};
+inline const Strings check{"that", "for",       "where",   "repeat", "ulp",     "abs",
+                           "rel",  "precision", "partial", "weak",   "outliers"};
 }  // namespace keys
 
-Names joined(std::initializer_list<Names> lists);
+Strings joined(std::initializer_list<Strings> lists);
 
 Syntax read_expression(const Json& json);
 std::optional<Syntax> read_optional(const Json& object, std::string_view key);
@@ -45,11 +45,11 @@ const auto& read_choice(const Json& json, const Table& table) {
 }
 
 /// The program keys of `object`, laid over those of `outer`.
-ProgramSpec read_program(const Json& object, ProgramSpec outer);
+BuildSpec read_program(const Json& object, BuildSpec outer);
 Initialiser read_initialiser(const Json& object);
 BufferSpec read_buffer(const Json& json, const Job& job);
 std::vector<Check> read_checks(const Json& json);
-step::Launch read_launch(const Json& object, ProgramSpec program, const Job& job);
-Steps read_steps(const Json& json, const Job& job, const Names& loop_variables = {});
+step::Launch read_launch(const Json& object, BuildSpec program, const Job& job);
+Steps read_steps(const Json& json, const Job& job, const Strings& loop_variables = {});
 
 }  // namespace clrun

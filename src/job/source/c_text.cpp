@@ -30,7 +30,7 @@ bool declares_variable(std::string_view statement) {
   std::string head = lowercase(trim(statement.substr(0, statement.find('='))));
   for (size_t at = 0; (at = head.find("__attribute", at)) != std::string::npos;)
     head.erase(at, std::min(head.find("))", at), head.size()) - at + 2);
-  const Names words = words_of(head);
+  const Strings words = words_of(head);
   // A pointer to constants can change itself. Macros for the qualifier, such as CONSTANT_AS, have it in their name.
   const std::string type =
       head.substr(0, head.find_last_of(" \t\n*", head.find_last_not_of(" \t\n", head.find_first_of("[,") - 1)) + 1);

@@ -42,7 +42,7 @@ bool has_float_literal(const Syntax& syntax) {
 
 }  // namespace
 
-std::string define_lines(const Job& job, const ProgramSpec& program, const Constants& constants) {
+std::string define_lines(const Job& job, const BuildSpec& program, const Constants& constants) {
   const Scope scope = scope_of(job, constants);
   const bool doubles = has_scalar(job, Scalar::f64) && !has_scalar(job, Scalar::f32);
   std::string lines;

@@ -39,7 +39,7 @@ std::optional<std::string_view> directive(std::string_view line, std::string_vie
 
 class Assembler {
  public:
-  Assembler(const ProgramSpec& program, const std::string& job_path)
+  Assembler(const BuildSpec& program, const std::string& job_path)
       : program_(program), job_folder_(folder_of(job_path)) {}
 
   /// `origins` has an entry for each line of `text`.
@@ -104,7 +104,7 @@ class Assembler {
       return add_line(fmt::format("#include {}", target), origin);
     }
     const std::string name(target.substr(1, target.size() - 2));
-    Names folders = program_.include_folders;
+    Strings folders = program_.include_folders;
     folders.insert(target[0] == '"' ? folders.begin() : folders.end(), folder);
     folders.push_back(job_folder_);
     for (const std::string& candidate : folders) {
@@ -118,14 +118,14 @@ class Assembler {
     add_line(fmt::format("#error \"{} was not found; add its folder to the job's include\"", name), origin);
   }
 
-  const ProgramSpec& program_;
+  const BuildSpec& program_;
   std::string job_folder_;
   std::vector<size_t> open_files_;
 };
 
 }  // namespace
 
-Source assemble_source(const ProgramSpec& program, const std::string& defines, const std::string& job_path) {
+Source assemble_source(const BuildSpec& program, const std::string& defines, const std::string& job_path) {
   Assembler assembler(program, job_path);
   const size_t job = assembler.file_number(job_path);
   const std::vector<std::string_view> define_lines = split(defines, '\n');
@@ -133,7 +133,7 @@ Source assemble_source(const ProgramSpec& program, const std::string& defines, c
     assembler.add_line(define_lines[i], {job, program.defines[i].location.line()});
   for (const Path& source : program.sources) source.location.blame([&] { assembler.add_file(source.path); });
 
-  Names code;
+  Strings code;
   std::vector<Source::Line> origins;
   for (const CodeLines& piece : program.code) {
     std::erase(code.emplace_back(piece.text), '\r');

@@ -14,7 +14,7 @@ struct Source {
 
   std::string text;
   std::vector<Line> lines;
-  Names names;
+  Strings names;
   /// Set if an #include names its file through a macro, which only the driver can follow.
   bool has_unseen_includes = false;
 
@@ -27,6 +27,6 @@ struct Source {
 
 /// Joins defines, files and code, and expands their includes. Drivers differ in how they find headers, name them in a
 /// log and notice that they have changed; with the text expanded here, none of that matters.
-Source assemble_source(const ProgramSpec& program, const std::string& defines, const std::string& job_path);
+Source assemble_source(const BuildSpec& program, const std::string& defines, const std::string& job_path);
 
 }  // namespace clrun

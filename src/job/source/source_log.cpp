@@ -49,7 +49,7 @@ std::string Source::place_of(size_t line, size_t column) const {
 std::string Source::translate_log(std::string_view log) const {
   const std::vector<std::string_view> log_lines = split(log, '\n');
   const std::vector<std::string_view> text_lines = split(text, '\n');
-  Names translated;
+  Strings translated;
   for (size_t i = 0; i < log_lines.size(); ++i) {
     std::string line(log_lines[i]);
     std::optional<Mention> first;

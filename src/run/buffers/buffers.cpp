@@ -49,7 +49,7 @@ Buffers::~Buffers() {
 }
 
 void Buffers::create(const BufferSpec& spec, const Scope& scope, bool swapped) {
-  stages_.begin(Work::data, spec.name);
+  timeline_.begin(Work::data, spec.name);
   const Initial initial = initialise(spec, scope, {request_.seed, 0, request_.settings.edges});
   const auto storage =
       std::make_shared<Storage>(Storage{initial.layout, spec.placement, {}, {}, {}, false, false, {}, {}});
@@ -71,7 +71,7 @@ void Buffers::put(Buffer& buffer, const ContentsPtr& contents) {
 }
 
 void Buffers::set(const step::Set& step, const Scope& scope) {
-  stages_.begin(Work::data, step.buffer);
+  timeline_.begin(Work::data, step.buffer);
   Buffer& buffer = (*this)[step.buffer];
   put(buffer, make_contents(buffer.name, buffer.storage->layout, step.initialiser, scope,
                             {request_.seed, ++buffer.sets, request_.settings.edges}));
@@ -118,7 +118,7 @@ std::unique_ptr<Memory> Buffers::allocate_for(const Buffer& buffer, bool guards)
 }
 
 void Buffers::upload(Buffer& buffer) {
-  stages_.begin(Work::data, buffer.name);
+  timeline_.begin(Work::data, buffer.name);
   Storage& storage = *buffer.storage;
   // Guard zones would hide overruns from Oclgrind.
   if (!storage.memory) storage.memory = allocate_for(buffer, request_.settings.guards && !request_.settings.sanitize);
@@ -148,7 +148,7 @@ void Buffers::forget_reads() {
   }
 }
 
-void Buffers::remember(const Names& names) {
+void Buffers::remember(const Strings& names) {
   for (const std::string& name : names) {
     Buffer& buffer = (*this)[name];
     buffer.before_launch = buffer.storage->initial;

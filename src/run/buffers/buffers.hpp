@@ -48,8 +48,8 @@ struct Buffer {
 /// The buffers of one run of a case. Nothing moves to or from the device until it is needed there.
 class Buffers {
  public:
-  Buffers(Device& device, Stages& stages, const Request& request, PoisonLedger& ledger)
-      : device_(device), stages_(stages), request_(request), ledger_(ledger) {}
+  Buffers(Device& device, Timeline& timeline, const Request& request, PoisonLedger& ledger)
+      : device_(device), timeline_(timeline), request_(request), ledger_(ledger) {}
   Buffers(const Buffers&) = delete;
   Buffers& operator=(const Buffers&) = delete;
   ~Buffers();
@@ -62,7 +62,7 @@ class Buffers {
   void rewind();
 
   /// Keeps the present contents of `names` as their before_launch.
-  void remember(const Names& names);
+  void remember(const Strings& names);
   /// The memory of a buffer, ready for a launch.
   Memory& take(Buffer& buffer, bool writes);
   /// Called as a launch starts: whatever has been read may change.
@@ -80,7 +80,7 @@ class Buffers {
   ContentsPtr contents_in(Memory& memory, const Buffer& buffer, const std::string& state);
 
   Device& device_;
-  Stages& stages_;
+  Timeline& timeline_;
   const Request& request_;
   PoisonLedger& ledger_;
   std::vector<Buffer> buffers_;

@@ -11,7 +11,7 @@ constexpr size_t most_elements = 2048;
 constexpr size_t shown_at_each_end = 64;
 constexpr size_t line_width = 100;
 
-void add_elements(Contents& contents, size_t first, size_t count, Names& lines) {
+void add_elements(Contents& contents, size_t first, size_t count, Strings& lines) {
   const Layout& layout = contents.layout;
   contents.focus(first, count);
   for (size_t index = first; index < first + count; ++index) {
@@ -28,7 +28,7 @@ void add_elements(Contents& contents, size_t first, size_t count, Names& lines) 
 std::string element_text(Contents& contents, size_t index) {
   const std::byte* data = contents.focus(index, 1);
   const Type& type = contents.layout.type();
-  Names values;
+  Strings values;
   for (const Leaf& leaf : type.leaves()) {
     const size_t number = values.size();
     const Number value = contents.layout.read(data, number);
@@ -41,7 +41,7 @@ std::string element_text(Contents& contents, size_t index) {
 
 std::string buffer_text(const std::string& name, Contents& contents) {
   const size_t count = contents.layout.count();
-  Names lines{fmt::format("{}: {}", name, contents.layout.text())};
+  Strings lines{fmt::format("{}: {}", name, contents.layout.text())};
   add_elements(contents, 0, count <= most_elements ? count : shown_at_each_end, lines);
   if (count > most_elements) {
     lines.push_back(

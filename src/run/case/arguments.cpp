@@ -203,7 +203,7 @@ class Binder {
 
 }  // namespace
 
-const Signature& choose_kernel(const step::Launch& launch, const BuiltProgram& program) {
+const Signature& choose_kernel(const step::Launch& launch, const UserProgram& program) {
   const std::vector<Signature>& kernels = program.kernels();
   if (kernels.empty()) launch.kernel_location.refuse("the program has no kernel; is __kernel missing?");
   if (launch.kernel.empty() && kernels.size() == 1) return kernels[0];

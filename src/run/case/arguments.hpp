@@ -18,12 +18,12 @@ struct Call {
   const Job& job;
   const step::Launch& launch;
   const Signature& signature;
-  BuiltProgram& program;
+  UserProgram& program;
   const DeviceInfo& device;
 };
 
 /// The signature of the kernel that a launch means.
-const Signature& choose_kernel(const step::Launch& launch, const BuiltProgram& program);
+const Signature& choose_kernel(const step::Launch& launch, const UserProgram& program);
 
 /// Checks each argument against its parameter and gives it to the kernel. Buffers are only checked, and returned, so
 /// that no data moves for a launch that is refused.

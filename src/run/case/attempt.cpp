@@ -17,7 +17,7 @@ Attempt::Attempt(const Context& context, Marker marker, std::shared_ptr<const Po
 
 std::unique_ptr<Attempt> attempt_until_sure(const Context& context) {
   auto first = std::make_unique<Attempt>(context, Marker::first);
-  if (!first->ledger.has_suspects() || context.session.spoilt) return first;
+  if (!first->ledger.has_suspects() || context.session.memory_damaged) return first;
   const auto first_ledger = std::make_shared<PoisonLedger>(first->ledger);
   // A failure stands even if the second run passes, so only then is the first kept.
   if (first->passed) first.reset();

@@ -16,7 +16,7 @@ bool Checker::check(const std::vector<Check>& checks, const Scope& scope, Conten
       if (check.partial && !contains(partly_checked_, name)) partly_checked_.push_back(name);
       return buffers_.current(buffers_[name]);
     };
-    context_.stages.begin(Work::check, check.that.site.origin->text);
+    context_.timeline.begin(Work::check, check.that.site.origin->text);
     CheckResult result = run_check(check, seen, {items, settings.pictures, !settings.searching, relaxed_math_});
     if (!result.passed) result.when = loop_variables_text(context_, scope);
     passed &= result.passed;
@@ -46,7 +46,7 @@ bool Checker::holds_without_kernel(const Check& check, Scope scope, ContentsPtr 
 void Checker::inspect_input(Buffer& buffer) {
   const Storage& storage = *buffer.storage;
   if (!context_.request.settings.validate || !storage.uploaded || storage.written || !storage.initial) return;
-  context_.stages.begin(Work::check, buffer.name);
+  context_.timeline.begin(Work::check, buffer.name);
   if (const std::optional<std::string> change = first_change(*storage.initial, *buffers_.current(buffer))) {
     raise(Status::failed, "{}: {} is {}, but it has changed: {}", buffer.spec->location.text(), buffer.name,
           buffer.spec->placement.access == Access::read ? "read-only (\"access\": \"read\")" : "passed only as const",

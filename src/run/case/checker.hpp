@@ -33,7 +33,7 @@ class Checker {
   Buffers& buffers_;
   bool relaxed_math_;
   std::map<const Check*, size_t> entries_;
-  Names partly_checked_;
+  Strings partly_checked_;
   bool needs_kernel_ = false;
 };
 

@@ -15,17 +15,17 @@ constexpr size_t default_while_limit = 100'000;
 }  // namespace
 
 Execution::Execution(const Context& context, PoisonLedger& ledger)
-    : buffers(context.session.device, context.stages, context.request, ledger),
+    : buffers(context.session.device, context.timeline, context.request, ledger),
       launcher(context, buffers),
       checker(context, buffers),
       context_(context),
       scope_(scope_of(context.job, context.params)) {
-  context.session.programs.start_run();
+  context.session.builds.start_run();
   // Outside checks, the before of a buffer is what the host put there.
   scope_.contents = [this](const std::string& name, Moment moment) {
     return moment == Moment::before ? buffers[name].host_put : buffers.current(buffers[name]);
   };
-  Names swapped;
+  Strings swapped;
   bool checks_in_steps = false;
   for_each_step(context.job.steps, [&](const Step& step) {
     if (const auto* swap = std::get_if<step::Swap>(&step.action))

@@ -21,7 +21,7 @@ std::optional<CheckResult> same_check_in(const Attempt& attempt, const CheckResu
 
 /// Runs a failure again, to see whether it is the same each time.
 bool look_for_race(const Context& context, int runs, CheckResult& failed) {
-  for (; runs > 0 && !context.session.spoilt; --runs) {
+  for (; runs > 0 && !context.session.memory_damaged; --runs) {
     const std::optional<CheckResult> same = same_check_in(*attempt_until_sure(context), failed);
     if (same && same->fingerprint == failed.fingerprint) continue;
     overrule(
@@ -34,8 +34,8 @@ bool look_for_race(const Context& context, int runs, CheckResult& failed) {
 }
 
 /// Runs a failure again with something else in its outputs, to see whether it depends on that.
-void look_for_read_of_output(const Context& context, const Names& outputs, CheckResult& failed) {
-  if (outputs.empty() || context.session.spoilt) return;
+void look_for_read_of_output(const Context& context, const Strings& outputs, CheckResult& failed) {
+  if (outputs.empty() || context.session.memory_damaged) return;
   const std::optional<CheckResult> same = same_check_in(Attempt(context, Marker::number), failed);
   const bool depends = same && (same->unwritten == failed.unwritten ? same->fingerprint != failed.fingerprint
                                                                     : 2 * same->unwritten < failed.unwritten);
@@ -63,7 +63,7 @@ void investigate(const Context& context, std::unique_ptr<Attempt> attempt, doubl
 
   const Launcher& launcher = attempt->execution.launcher;
   if (!launcher.suspicion.empty()) overrule(failed, launcher.suspicion, false);
-  Names outputs;
+  Strings outputs;
   for (const Buffer& buffer : attempt->execution.buffers.all()) {
     if (buffer.storage->poison) outputs.push_back(buffer.name);
   }

@@ -29,23 +29,23 @@ std::string loop_variables_text(const Context& context, const Scope& scope) {
               [](const Constant& variable) { return variable.name + " = " + variable.value.text(); });
 }
 
-std::shared_ptr<BuiltProgram> Launcher::build(const ProgramSpec& spec, const Constants& constants) {
+std::shared_ptr<UserProgram> Launcher::build(const BuildSpec& spec, const Constants& constants) {
   const std::string defines = define_lines(context_.job, spec, constants);
-  std::shared_ptr<BuiltProgram>& program = built[{&spec, defines}];
+  std::shared_ptr<UserProgram>& program = built[{&spec, defines}];
   if (program) return program;
-  context_.stages.begin(Work::build, spec.sources.empty() ? "the code" : spec.sources.back().path);
+  context_.timeline.begin(Work::build, spec.sources.empty() ? "the code" : spec.sources.back().path);
   auto& [source, of_source] = sources.emplace_back(assemble_source(spec, defines, context_.job.file->path), nullptr);
   // Oclgrind gives up on some optimised kernels, and finds more in the others.
   const RunSettings& settings = context_.request.settings;
-  return program = of_source = context_.session.programs.build(source, spec, settings.sanitize ? "-cl-opt-disable" : "",
-                                                               settings.cache && !settings.sanitize);
+  return program = of_source = context_.session.builds.build(source, spec, settings.sanitize ? "-cl-opt-disable" : "",
+                                                             settings.cache && !settings.sanitize);
 }
 
 const LaunchResult& Launcher::launch(const step::Launch& launch, const Scope& scope, bool inspect_guards) {
   const DeviceInfo& device = context_.session.device.info();
-  const std::shared_ptr<BuiltProgram> program = build(launch.program, scope.constants);
+  const std::shared_ptr<UserProgram> program = build(launch.program, scope.constants);
   const Signature& signature = choose_kernel(launch, *program);
-  context_.stages.begin(Work::build, signature.name);
+  context_.timeline.begin(Work::build, signature.name);
   Kernel kernel = program->kernel(signature.name);
   const std::vector<TakenBuffer> taken =
       bind_arguments({context_.job, launch, signature, *program, device}, kernel, buffers_, scope);
@@ -62,8 +62,8 @@ const LaunchResult& Launcher::launch(const step::Launch& launch, const Scope& sc
       regions.push_back({argument.buffer->name, memory.host_bytes(), argument.buffer->storage->layout.type().size()});
   }
 
-  context_.stages.begin(Work::launch, signature.name);
-  const CrashNote note(context_.stages.activity().fault, std::move(regions));
+  context_.timeline.begin(Work::launch, signature.name);
+  const CrashNote note(context_.timeline.activity().fault, std::move(regions));
   const double seconds = kernel.launch(range);
   const size_t number = entries_.try_emplace(&launch, launches.size()).first->second;
   LaunchResult& entry = number < launches.size() ? launches[number] : launches.emplace_back();
@@ -78,7 +78,7 @@ void Launcher::inspect(const std::vector<TakenBuffer>& taken, const LaunchResult
   for (const TakenBuffer& argument : taken) {
     const std::optional<Overrun> overrun = argument.buffer->storage->memory->overrun();
     if (!overrun) continue;
-    context_.session.spoilt = true;
+    context_.session.memory_damaged = true;
     const std::string variables = loop_variables_text(context_, scope);
     raise(Status::failed, "{}: launch {} of {}{} {}\n    {}", launch.kernel_location.text(), entry.count, entry.kernel,
           variables.empty() ? "" : fmt::format(" ({})", variables), overrun_text(*argument.buffer, *overrun),

@@ -14,7 +14,7 @@ struct Context {
   const Job& job;
   const Constants& params;
   Session& session;
-  Stages& stages;
+  Timeline& timeline;
   TimingLock& lock;
 };
 
@@ -23,18 +23,18 @@ class Launcher {
  public:
   Launcher(const Context& context, Buffers& buffers) : context_(context), buffers_(buffers) {}
 
-  std::shared_ptr<BuiltProgram> build(const ProgramSpec& spec, const Constants& constants);
+  std::shared_ptr<UserProgram> build(const BuildSpec& spec, const Constants& constants);
 
   /// Returns the launch's entry in `launches`. With `inspect_guards`, a write outside a buffer fails the case.
   const LaunchResult& launch(const step::Launch& launch, const Scope& scope, bool inspect_guards);
 
   /// The program for each spec and its defines. Sources are read only for what is not here.
-  using Built = std::map<std::pair<const ProgramSpec*, std::string>, std::shared_ptr<BuiltProgram>>;
+  using Built = std::map<std::pair<const BuildSpec*, std::string>, std::shared_ptr<UserProgram>>;
   Built built;
   /// One for each launch of the job, in the order in which they first ran.
   std::vector<LaunchResult> launches;
   /// Every source that has been read, with its program if that built.
-  std::vector<std::pair<Source, std::shared_ptr<BuiltProgram>>> sources;
+  std::vector<std::pair<Source, std::shared_ptr<UserProgram>>> sources;
   /// An argument that is allowed, but is the likely cause if the case fails. Empty if there is none.
   std::string suspicion;
 

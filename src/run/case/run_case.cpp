@@ -17,13 +17,13 @@ namespace {
 void deliver_buffers(const Context& context, Execution& execution, Result& result) {
   const RunSettings& settings = context.request.settings;
   for (Buffer& buffer : execution.buffers.all()) {
-    Names paths;
+    Strings paths;
     if (buffer.spec->save && !settings.searching) paths.push_back(buffer.spec->save->path);
     if (const Setting* asked = find_named(settings.save, buffer.name)) paths.push_back(asked->value);
     for (const std::string& path : paths) {
       if (std::ranges::any_of(result.files, [&](const std::string& file) { return same_file(file, path); }))
         refuse("{} is not saved to {}, which the job reads", buffer.name, path);
-      context.stages.begin(Work::save, path);
+      context.timeline.begin(Work::save, path);
       write_data(path, buffer.storage->layout, execution.buffers.current(buffer)->all());
     }
     if (contains(settings.print, buffer.name))
@@ -56,7 +56,7 @@ void run_case(const Context& context, Result& result) {
   }
   const auto failed = std::ranges::find(result.checks, false, &CheckResult::passed);
   if (failed == result.checks.end() || settings.searching || settings.sanitize) return;
-  investigate(context, std::move(attempt), now() - start - context.stages.spent(Work::build), *failed);
+  investigate(context, std::move(attempt), now() - start - context.timeline.spent(Work::build), *failed);
 }
 
 }  // namespace clrun

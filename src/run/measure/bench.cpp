@@ -49,12 +49,12 @@ void bench(const Context& context, Execution& execution, Result& result) {
   const BenchSettings& settings = context.request.settings.bench;
   result.bench.bytes = amount_of(context.job.bytes, execution.scope());
   result.bench.flops = amount_of(context.job.flops, execution.scope());
-  result.bench.build_seconds = context.stages.spent(Work::build);
-  result.bench.transfer_seconds = context.stages.spent(Work::data);
+  result.bench.build_seconds = context.timeline.spent(Work::build);
+  result.bench.transfer_seconds = context.timeline.spent(Work::data);
   if (result.launches.empty()) return;
   context.lock.before_timing();
   if (!context.request.settings.searching && (context.job.bytes || context.job.flops))
-    result.bench.ceiling = ceiling_of(context.session, context.stages);
+    result.bench.ceiling = ceiling_of(context.session, context.timeline);
   std::optional<CacheFlush> flush;
   if (settings.cold) flush.emplace(context.session);
 

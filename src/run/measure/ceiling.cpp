@@ -34,7 +34,7 @@ constexpr size_t chains = 12;
 /// A CPU needs vectors to reach its peak.
 size_t lanes_for(const DeviceInfo& device) { return device.is_cpu() ? 8 : 1; }
 
-DeviceProgram build_kernels(Device& device) {
+Program build_kernels(Device& device) {
   return {device, measuring_kernels,
           fmt::format("-DTURNS={} -DLANES={}", turns, Type::vector(Scalar::f32, lanes_for(device.info())).name()),
           true};
@@ -61,7 +61,7 @@ double best_seconds(Kernel& kernel, const NdRange& range) {
 
 Ceiling measure(Device& device) {
   const DeviceInfo& info = device.info();
-  DeviceProgram program = build_kernels(device);
+  Program program = build_kernels(device);
   const size_t count = beyond_caches(info, size_t{1} << (info.is_cpu() ? 28 : 30));
   const std::unique_ptr<Memory> from = new_vectors(device, count);
   const std::unique_ptr<Memory> to = new_vectors(device, count);
@@ -82,13 +82,13 @@ Ceiling measure(Device& device) {
 
 }  // namespace
 
-Ceiling ceiling_of(Session& session, Stages& stages) {
+Ceiling ceiling_of(Session& session, Timeline& timeline) {
   const std::string key = fmt::format("{}{}", session.device.identity(), session.device.info().compute_units);
   if (const std::optional<std::string> kept = cache::read("ceilings", key)) {
-    const Names numbers = words_of(*kept);
+    const Strings numbers = words_of(*kept);
     return {std::stod(numbers.at(0)), std::stod(numbers.at(1))};
   }
-  stages.begin(Work::device, "to measure its ceilings");
+  timeline.begin(Work::device, "to measure its ceilings");
   const Ceiling ceiling = measure(session.device);
   cache::write("ceilings", key, fmt::format("{} {}", ceiling.bytes_per_second, ceiling.flops_per_second));
   return ceiling;

@@ -7,7 +7,7 @@
 namespace clrun {
 
 /// The device's copy bandwidth and float arithmetic at their best. They are measured once, and kept in the cache.
-Ceiling ceiling_of(Session& session, Stages& stages);
+Ceiling ceiling_of(Session& session, Timeline& timeline);
 
 /// Pushes a case's data out of the device's caches.
 class CacheFlush {
@@ -16,7 +16,7 @@ class CacheFlush {
   void run();
 
  private:
-  DeviceProgram program_;
+  Program program_;
   size_t count_;
   std::unique_ptr<Memory> memory_;
 };

@@ -7,7 +7,7 @@
 
 namespace clrun {
 
-TimingLock::TimingLock(const DeviceInfo& device, bool timed, Stages& stages) : stages_(stages) {
+TimingLock::TimingLock(const DeviceInfo& device, bool timed, Timeline& timeline) : timeline_(timeline) {
   // One file for each device of this host, which the workers of every clrun of this user agree on.
   const std::string path =
       fmt::format("/tmp/clrun-{}-{}.lock", getuid(), device.is_cpu() ? "cpu" : std::to_string(device.index));
@@ -22,7 +22,7 @@ void TimingLock::before_timing() { hold(LOCK_EX); }
 
 void TimingLock::hold(int mode) {
   if (!file_) return;
-  stages_.begin(Work::wait, "for its turn");
+  timeline_.begin(Work::wait, "for its turn");
   while (flock(file_.get(), mode) != 0 && errno == EINTR) {
   }
   held_ = mode;

@@ -9,7 +9,7 @@ namespace clrun {
 /// on a CPU anything, on another device only what uses it. For a case that is not timed, it does nothing.
 class TimingLock {
  public:
-  TimingLock(const DeviceInfo& device, bool timed, Stages& stages);
+  TimingLock(const DeviceInfo& device, bool timed, Timeline& timeline);
 
   void before_using_device();
   void before_timing();
@@ -18,7 +18,7 @@ class TimingLock {
   void hold(int mode);
 
   Descriptor file_;
-  Stages& stages_;
+  Timeline& timeline_;
   int held_ = 0;
 };
 

@@ -6,8 +6,8 @@ namespace clrun {
 
 std::vector<Signature> describe_program(const Context& context) {
   PoisonLedger ledger;
-  Buffers none(context.session.device, context.stages, context.request, ledger);
-  const std::shared_ptr<BuiltProgram> program = Launcher(context, none).build(context.job.program, context.params);
+  Buffers none(context.session.device, context.timeline, context.request, ledger);
+  const std::shared_ptr<UserProgram> program = Launcher(context, none).build(context.job.program, context.params);
   std::vector<Signature> kernels = program->kernels();
   for (Signature& kernel : kernels) {
     for (Parameter& parameter : kernel.parameters) {

@@ -38,7 +38,7 @@ void add_members(const Type& type, const std::string& path, size_t offset, std::
 
 }  // namespace
 
-std::optional<Type> numeric_type(BuiltProgram& program, const std::string& name) {
+std::optional<Type> numeric_type(UserProgram& program, const std::string& name) {
   if (std::optional<Type> type = Type::named(name)) return type;
   // Half of -1 is 0 only in a signed integer.
   const auto found =
@@ -56,14 +56,14 @@ std::optional<Type> numeric_type(BuiltProgram& program, const std::string& name)
   return std::nullopt;
 }
 
-std::optional<Type> innermost_type(BuiltProgram& program, const std::string& name) {
+std::optional<Type> innermost_type(UserProgram& program, const std::string& name) {
   if (std::optional<Type> type = numeric_type(program, name)) return type;
   const std::string element = fmt::format("__typeof__((({}){{0}})[0])", name);
   return program.probe(fmt::format("clrun_out[0] = sizeof({});\n", element), 1) ? innermost_type(program, element)
                                                                                 : std::nullopt;
 }
 
-size_t size_of_type(BuiltProgram& program, const std::string& name) {
+size_t size_of_type(UserProgram& program, const std::string& name) {
   if (const std::optional<Type> type = Type::named(name)) return type->size();
   if (name == "void") return 1;
   const auto size = program.probe(fmt::format("clrun_out[0] = sizeof({});\n", name), 1);
@@ -71,7 +71,7 @@ size_t size_of_type(BuiltProgram& program, const std::string& name) {
   return size->front();
 }
 
-void require_same_struct(BuiltProgram& program, const std::string& name, const Type& type) {
+void require_same_struct(UserProgram& program, const std::string& name, const Type& type) {
   std::vector<Member> members;
   add_members(type, "", 0, members);
   std::string statements = fmt::format("{} clrun_value;\nclrun_out[0] = sizeof(clrun_value);\n", name);

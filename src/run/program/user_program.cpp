@@ -8,19 +8,18 @@
 
 namespace clrun {
 
-BuiltProgram::BuiltProgram(Device& device, Source source, std::string options, bool cache)
+UserProgram::UserProgram(Device& device, Source source, std::string options, bool cache)
     : device_(device), source_(std::move(source)), options_(std::move(options)), cache_(cache) {
   try {
-    program_ = std::make_unique<DeviceProgram>(device, source_.text, options_, cache);
+    program_ = std::make_unique<Program>(device, source_.text, options_, cache);
   } catch (const Error& error) {
     throw Error(error.status(), source_.translate_log(error.what()));
   }
 }
 
-std::optional<std::vector<uint64_t>> BuiltProgram::probe(const std::string& statements, size_t count,
-                                                         std::string* log) {
+std::optional<std::vector<uint64_t>> UserProgram::probe(const std::string& statements, size_t count, std::string* log) {
   if (const auto known = probed_.find(statements); known != probed_.end()) return known->second;
-  std::optional<DeviceProgram> extended;
+  std::optional<Program> extended;
   try {
     extended.emplace(
         device_,
@@ -41,16 +40,16 @@ std::optional<std::vector<uint64_t>> BuiltProgram::probe(const std::string& stat
   return probed_[statements] = values;
 }
 
-std::shared_ptr<BuiltProgram> Programs::build(Source source, const ProgramSpec& spec, const std::string& more_options,
-                                              bool cache) {
+std::shared_ptr<UserProgram> BuildCache::build(Source source, const BuildSpec& spec, const std::string& more_options,
+                                               bool cache) {
   constexpr size_t most_kept = 64;
-  Names options = spec.options;
+  Strings options = spec.options;
   options.push_back(more_options);
   if (source.has_unseen_includes) {
     // Nothing is known about the headers that the driver will read, so no cache may answer, the driver's neither.
     cache = false;
     options.push_back(fmt::format("-DCLRUN_BUILD={:.0f}", 1e9 * now()));
-    Names folders = spec.include_folders;
+    Strings folders = spec.include_folders;
     for (const std::string& file : source.names) folders.push_back(path_from(folder_of(file), "."));
     for (const std::string& folder : folders) {
       // A space in an option crashes some drivers, and quotes fail on others.
@@ -65,7 +64,7 @@ std::shared_ptr<BuiltProgram> Programs::build(Source source, const ProgramSpec& 
     // PoCL keeps the variables with the machine code, which it shares between programs of the same text.
     if (entry.keeps_state && stateful_builds_++ > 0)
       source.text += fmt::format("\n__constant int clrun_fresh = {};\n", stateful_builds_);
-    entry.program = std::make_shared<BuiltProgram>(device_, std::move(source), joined, cache);
+    entry.program = std::make_shared<UserProgram>(device_, std::move(source), joined, cache);
     entry.run = run_;
   }
   return entry.program;

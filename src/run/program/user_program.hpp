@@ -10,10 +10,10 @@
 namespace clrun {
 
 /// A job's program, built for a device.
-class BuiltProgram {
+class UserProgram {
  public:
   /// A build error carries the log in the user's terms.
-  BuiltProgram(Device& device, Source source, std::string options, bool cache);
+  UserProgram(Device& device, Source source, std::string options, bool cache);
 
   [[nodiscard]] const std::vector<Signature>& kernels() const { return program_->kernels(); }
   Kernel kernel(const std::string& name) { return program_->kernel(name); }
@@ -27,17 +27,16 @@ class BuiltProgram {
   Source source_;
   std::string options_;
   bool cache_;
-  std::unique_ptr<DeviceProgram> program_;
+  std::unique_ptr<Program> program_;
   std::map<std::string, std::vector<uint64_t>> probed_;
 };
 
 /// The programs that a worker has built on one device, by their whole text, so that none can be stale.
-class Programs {
+class BuildCache {
  public:
-  explicit Programs(Device& device) : device_(device) {}
+  explicit BuildCache(Device& device) : device_(device) {}
 
-  std::shared_ptr<BuiltProgram> build(Source source, const ProgramSpec& spec, const std::string& more_options,
-                                      bool cache);
+  std::shared_ptr<UserProgram> build(Source source, const BuildSpec& spec, const std::string& more_options, bool cache);
   /// From here on, a program with variables of its own is built again, so that they start afresh.
   void start_run() { ++run_; }
   /// Whether that has been so. Each time takes another text, which only a new worker finds in the cache.
@@ -45,7 +44,7 @@ class Programs {
 
  private:
   struct Entry {
-    std::shared_ptr<BuiltProgram> program;
+    std::shared_ptr<UserProgram> program;
     bool keeps_state = false;
     uint64_t run = 0;
   };

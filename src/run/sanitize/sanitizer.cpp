@@ -56,8 +56,8 @@ std::vector<Message> messages_in(std::string_view log) {
 class Translator {
  public:
   Translator(const Context& context, Execution& execution) : launcher_(execution.launcher) {
-    DeviceProgram program(context.session.device,
-                          "__kernel void where(__global char* p, __global ulong* out) { *out = (ulong)p; }", "", false);
+    Program program(context.session.device,
+                    "__kernel void where(__global char* p, __global ulong* out) { *out = (ulong)p; }", "", false);
     const std::unique_ptr<Memory> out = allocate(context.session.device, Layout(Type(Scalar::u64), {1}), {}, false);
     for (const Buffer& buffer : execution.buffers.all()) {
       if (!buffer.own_storage->memory || buffer.own_storage->placement.image) continue;
@@ -125,7 +125,7 @@ std::string merged_findings(const std::vector<Message>& messages, const Translat
     const auto [entry, is_new] = numbers.try_emplace(key, findings.size());
     ++(is_new ? findings.emplace_back(Finding{&message, 0}) : findings[entry->second]).times;
   }
-  Names lines{fmt::format("Oclgrind found {}", counted(findings.size(), "problem"))};
+  Strings lines{fmt::format("Oclgrind found {}", counted(findings.size(), "problem"))};
   for (const Finding& finding : std::span(findings).first(std::min(findings.size(), findings_shown))) {
     const auto [what, where] = translator.what_and_where(*finding.first);
     const auto places = translator.places(*finding.first);
@@ -147,7 +147,7 @@ void prepare_sanitizer() {
   setenv("OCLGRIND_MAX_ERRORS", "5000", 1);
 }
 
-void report_sanitizer_findings(const Context& context, Execution& execution, Names& warnings) {
+void report_sanitizer_findings(const Context& context, Execution& execution, Strings& warnings) {
   if (context.session.device.info().platform != "Oclgrind")
     raise(Status::error, "--sanitize could not start Oclgrind, so nothing was sanitized");
   const std::string log = read_file(log_path(), limits::buffer_bytes);

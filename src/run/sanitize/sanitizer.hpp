@@ -10,6 +10,6 @@ void prepare_sanitizer();
 
 /// Fails the case with the findings so far, merged by source line. If Oclgrind gave up or is not there, that is an
 /// error.
-void report_sanitizer_findings(const Context& context, Execution& execution, Names& warnings);
+void report_sanitizer_findings(const Context& context, Execution& execution, Strings& warnings);
 
 }  // namespace clrun

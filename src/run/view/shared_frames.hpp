@@ -13,7 +13,7 @@ class SharedFrames {
   void paint(const Memory& frame);
 
  private:
-  DeviceProgram program_;
+  Program program_;
   SharedTexture texture_;
   Shape shape_;
   bool is_colour_;

@@ -61,7 +61,7 @@ class Animation {
       fmt::print(stderr, "the new kernel is running\n");
       return true;
     } catch (const Error& error) {
-      if (context_.session.spoilt) throw;
+      if (context_.session.memory_damaged) throw;
       fmt::print(stderr, "{}\nthe last good kernel stays\n", error.what());
       execution_.launcher.built = std::move(last_good);
       return false;
@@ -104,7 +104,7 @@ class Viewer {
     const double start = now();
     deliver();
     for (double due = start; settings_.frames == 0 || animation_.frames < settings_.frames;) {
-      context_.stages.begin(Work::wait, "for the next frame");
+      context_.timeline.begin(Work::wait, "for the next frame");
       // With a count of frames there is nobody to wait for.
       const double pause = settings_.frames == 0 ? std::max(due - now(), 0.0) : 0;
       const Screen::Input input =
@@ -149,7 +149,7 @@ class Viewer {
   }
 
   void deliver() {
-    context_.stages.begin(Work::save, "a frame");
+    context_.timeline.begin(Work::save, "a frame");
     if (shared_) shared_->paint(animation_.memory());
     const bool records = !settings_.record.empty();
     const std::vector<uint8_t> pixels =
