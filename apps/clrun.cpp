@@ -1,6 +1,7 @@
 #include "command_line.hpp"
 #include "modes/command.hpp"
 #include "pool/local_executor.hpp"
+#include "protocol/channel.hpp"
 #include "run/worker.hpp"
 
 int main(int argc, char** argv) {

@@ -6,7 +6,6 @@
 #include "base/limits.hpp"
 #include "manual.hpp"
 #include "option_values.hpp"
-#include "pool/local_executor.hpp"
 
 namespace clrun {
 namespace {

@@ -1,14 +1,12 @@
 #pragma once
 
-#include <ctime>
+#include <chrono>
 
 namespace clrun {
 
 /// Seconds on a steady clock that all processes of a machine share.
 inline double now() {
-  timespec time{};
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) * 1e-9;
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
 }  // namespace clrun

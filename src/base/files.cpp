@@ -1,7 +1,5 @@
 #include "base/files.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
@@ -12,6 +10,7 @@
 #include "base/error.hpp"
 #include "base/memory.hpp"
 #include "base/text.hpp"
+#include "platform/process.hpp"
 
 namespace clrun {
 namespace {
@@ -64,7 +63,7 @@ void write_file(const std::string& path, std::initializer_list<std::string_view>
   // Renaming over a device or a pipe would replace it.
   const bool in_place = fs::is_other(path, ignored);
   const std::string target = fs::is_symlink(path, ignored) ? fs::weakly_canonical(path, ignored).string() : path;
-  const std::string draft = in_place ? path : fmt::format("{}.{}.tmp", target, getpid());
+  const std::string draft = in_place ? path : fmt::format("{}.{}.tmp", target, own_id());
   if (write_parts(draft, parts) && (in_place || std::rename(draft.c_str(), target.c_str()) == 0)) return;
   const std::string cause = std::strerror(errno);
   if (!in_place) fs::remove(draft, ignored);
@@ -95,6 +94,8 @@ std::string path_from(const std::string& folder, const std::string& path) {
               : joined)
       .string();
 }
+
+std::string program_folder() { return folder_of(own_path()); }
 
 std::string ending_of(const std::string& path) { return lowercase(fs::path(path).extension().string()); }
 

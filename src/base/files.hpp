@@ -21,6 +21,9 @@ bool same_file(const std::string& a, const std::string& b);
 std::string folder_of(const std::string& path);
 /// `path` as seen from the working folder, where it was written as seen from `folder`.
 std::string path_from(const std::string& folder, const std::string& path);
+/// The folder that holds the running program.
+std::string program_folder();
+
 /// ".npy" for "X.NPY".
 std::string ending_of(const std::string& path);
 

@@ -15,13 +15,12 @@ class Pages {
   /// `fence` bytes on each side are reserved and fault when touched.
   explicit Pages(size_t size, size_t fence = 0);
 
-  [[nodiscard]] std::byte* data() const { return data_; }
+  [[nodiscard]] std::byte* data() const { return data_.get(); }
   /// Makes any later write a fault, so that a stray kernel cannot change a reference.
   void protect() const;
 
  private:
-  std::shared_ptr<void> mapping_;
-  std::byte* data_ = nullptr;
+  std::shared_ptr<std::byte> data_;
   size_t size_ = 0;
 };
 

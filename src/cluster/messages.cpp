@@ -1,9 +1,9 @@
 #include "cluster/messages.hpp"
 
 #include <mpi.h>
-#include <unistd.h>
 
 #include <algorithm>
+#include <thread>
 
 #include "base/clock.hpp"
 
@@ -36,17 +36,17 @@ void send_to_rank(size_t rank, std::string_view bytes) {
 }
 
 std::optional<RankMessage> await_message(double seconds) {
-  constexpr useconds_t longest_nap = 1000;
+  constexpr int longest_nap = 1000;
   const double end = now() + seconds;
   MPI_Status status;
-  for (useconds_t nap = 20;; nap = std::min(longest_nap, nap + nap / 2)) {
+  for (int nap = 20;; nap = std::min(longest_nap, nap + nap / 2)) {
     int arrived = 0;
     // One probe may only move a message in, for the next to find.
     for (int probes = 0; probes < 2 && arrived == 0; ++probes)
       MPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &arrived, &status);
     if (arrived != 0) break;
     if (now() >= end) return std::nullopt;
-    usleep(nap);
+    std::this_thread::sleep_for(std::chrono::microseconds(nap));
   }
   int size = 0;
   MPI_Get_count(&status, MPI_BYTE, &size);

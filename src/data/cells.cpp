@@ -3,7 +3,7 @@
 #include <cstring>
 #include <type_traits>
 
-#include "base/vectorised.hpp"
+#include "platform/vectorised.hpp"
 
 namespace clrun {
 namespace {

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <system_error>
 
 #include "device/opencl.hpp"
 
@@ -101,6 +102,8 @@ Error as_error(const std::exception_ptr& exception) {
             fmt::format("{} failed with {} ({}): {}", error.what(), known->name, known->code, known->cause)};
   } catch (const std::bad_alloc&) {
     return {Status::error, "out of host memory"};
+  } catch (const std::system_error& error) {
+    return {Status::error, error.what()};
   } catch (const std::exception& error) {
     return {Status::error, fmt::format("internal error: {}", error.what())};
   }

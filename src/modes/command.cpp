@@ -4,11 +4,12 @@
 #include <cstdio>
 #include <cstring>
 
-#include "base/descriptor.hpp"
 #include "base/files.hpp"
+#include "base/interrupt.hpp"
 #include "base/parallel.hpp"
 #include "modes/verdicts.hpp"
-#include "pool/interrupt.hpp"
+#include "platform/signals.hpp"
+#include "platform/streams.hpp"
 #include "protocol/encoding.hpp"
 #include "report/formats.hpp"
 #include "report/words.hpp"
@@ -133,8 +134,8 @@ size_t workers_wanted(const Options& options) {
 }
 
 int run_command(const Options& options, Executor& executor) {
-  occupy_standard_descriptors();
-  catch_interrupts();
+  occupy_standard_streams();
+  catch_interrupts([] { stop_is_wanted = true; });
   Terminal terminal(options.json);
   Pool pool(executor);
   Command command{options, pool, terminal, Console(terminal, options.run.verbose), {}};
@@ -146,6 +147,9 @@ int run_command(const Options& options, Executor& executor) {
     const std::string message = under_github_actions() ? without_workflow_commands(error.what()) : error.what();
     (void)std::fputs(fmt::format("clrun: {}\n", message).c_str(), stderr);
     code = exit_code_of(error.status());
+  } catch (const std::system_error& error) {
+    (void)std::fputs(fmt::format("clrun: {}\n", error.what()).c_str(), stderr);
+    code = exit_code_of(Status::error);
   } catch (const Interrupted&) {
     // Only the exit code is left to say so.
   }

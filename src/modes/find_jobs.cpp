@@ -5,7 +5,6 @@
 
 #include "base/files.hpp"
 #include "base/limits.hpp"
-#include "pool/local_executor.hpp"
 #include "protocol/encoding.hpp"
 
 namespace clrun {

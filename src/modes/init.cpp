@@ -1,4 +1,3 @@
-#include <unistd.h>
 
 #include <filesystem>
 
@@ -6,6 +5,7 @@
 #include "base/limits.hpp"
 #include "modes/command.hpp"
 #include "modes/draft.hpp"
+#include "platform/streams.hpp"
 #include "protocol/encoding.hpp"
 
 namespace clrun {
@@ -15,10 +15,9 @@ namespace fs = std::filesystem;
 
 /// A job's paths start at its own folder, which is known only if standard output is a file.
 std::string path_for_job(const std::string& source) {
-  if (isatty(STDOUT_FILENO) != 0) return source;
-  std::error_code unknown;
-  const fs::path job = fs::canonical("/dev/stdout", unknown);
-  return fs::is_regular_file(job, unknown) ? fs::relative(source, job.parent_path()) : fs::canonical(source);
+  if (is_terminal(Stream::output)) return source;
+  const std::optional<std::string> job = file_of_output();
+  return job ? fs::relative(source, folder_of(*job)) : fs::canonical(source);
 }
 
 const Signature& choose_kernel(const std::vector<Signature>& kernels, const Options& options) {

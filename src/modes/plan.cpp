@@ -1,7 +1,5 @@
 #include "modes/plan.hpp"
 
-#include <fnmatch.h>
-
 #include <algorithm>
 
 #include "base/hash.hpp"
@@ -9,6 +7,7 @@
 #include "expr/evaluate.hpp"
 #include "job/rehearse.hpp"
 #include "modes/find_jobs.hpp"
+#include "platform/wildcards.hpp"
 #include "report/words.hpp"
 
 namespace clrun {
@@ -72,8 +71,7 @@ class Selection {
   /// The place of a thing among those that pass the filters, if it is this shard's.
   std::optional<size_t> take(const std::string& name) {
     const auto matches = [&](const std::string& filter) {
-      return name.find(filter) != std::string::npos ||
-             fnmatch(fmt::format("*{}*", filter).c_str(), name.c_str(), FNM_CASEFOLD) == 0;
+      return name.find(filter) != std::string::npos || matches_wildcards(fmt::format("*{}*", filter), name);
     };
     if (!options_.filters.empty() && std::ranges::none_of(options_.filters, matches)) return std::nullopt;
     if (count_ == limits::cases) refuse("these jobs have more than {} cases, the limit", limits::cases);

@@ -1,11 +1,11 @@
 #include <map>
 
 #include "base/clock.hpp"
+#include "base/interrupt.hpp"
 #include "job/rehearse.hpp"
 #include "modes/baseline.hpp"
 #include "modes/command.hpp"
 #include "modes/verdicts.hpp"
-#include "pool/interrupt.hpp"
 #include "report/words.hpp"
 
 namespace clrun {

@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "base/file_watcher.hpp"
 #include "base/files.hpp"
+#include "base/interrupt.hpp"
 #include "modes/command.hpp"
-#include "pool/interrupt.hpp"
+#include "platform/file_watcher.hpp"
 
 namespace clrun {
 namespace {
@@ -50,7 +50,7 @@ void run_watch(Command& command, const std::vector<LoadedJob>& jobs) {
   std::vector<WatchedJob> watched;
   for (const LoadedJob& loaded : jobs) watched.push_back({loaded.path, {}, {}});
   // Between two runs, a signal is the usual end, and cuts nothing short.
-  for (std::set<std::string> changed; interrupting_signal() == 0; changed = watcher.changes(1)) {
+  for (std::set<std::string> changed; !stop_is_wanted; changed = watcher.changes(1)) {
     std::vector<WatchedJob*> due;
     for (WatchedJob& job : watched) {
       if (job.files.empty() ||

@@ -1,16 +1,12 @@
 #include "pool/local_executor.hpp"
 
-#include <poll.h>
-
-#include <cmath>
-#include <filesystem>
+#include <system_error>
 
 #include "base/files.hpp"
+#include "protocol/channel.hpp"
 
 namespace clrun {
 namespace {
-
-std::string own_path() { return std::filesystem::read_symlink("/proc/self/exe"); }
 
 WorkerCommand command_for(const Request& request) {
   // Only the program that opens windows links OpenGL, and only clrun-mpi links MPI.
@@ -27,7 +23,11 @@ WorkerCommand command_for(const Request& request) {
 
 }  // namespace
 
-std::string program_folder() { return folder_of(own_path()); }
+LocalExecutor::~LocalExecutor() {
+  for (const Slot& slot : slots_) {
+    if (slot.worker) slot.worker->kill();
+  }
+}
 
 void LocalExecutor::start(size_t slot, const Request& request) {
   Slot& own = slots_[slot];
@@ -36,9 +36,9 @@ void LocalExecutor::start(size_t slot, const Request& request) {
     const WorkerCommand command = command_for(request);
     if (!own.worker || own.worker->command() != command) own.worker = std::make_unique<WorkerProcess>(command);
     own.worker->send(request);
-  } catch (const Error& error) {
+  } catch (const std::system_error& error) {
     Result& result = own.refusal.emplace().result;
-    result.status = error.status();
+    result.status = Status::error;
     result.message = error.what();
     if (request.settings.sanitize) result.message += "\n--sanitize needs Oclgrind: sudo apt install oclgrind";
     if (request.settings.view.window)
@@ -49,20 +49,20 @@ void LocalExecutor::start(size_t slot, const Request& request) {
 
 std::optional<Executor::Finished> LocalExecutor::wait(double seconds) {
   constexpr size_t per_slot = 3;
-  std::vector<pollfd> watched(per_slot * slots_.size(), {-1, POLLIN, 0});
+  std::vector<int> watched(per_slot * slots_.size(), -1);
   for (size_t slot = 0; slot < slots_.size(); ++slot) {
     if (slots_[slot].refusal) seconds = 0;
     if (!slots_[slot].busy || slots_[slot].refusal) continue;
-    for (size_t i = 0; i < per_slot; ++i) watched[per_slot * slot + i].fd = slots_[slot].worker->descriptors()[i];
+    for (size_t i = 0; i < per_slot; ++i) watched[per_slot * slot + i] = slots_[slot].worker->descriptors()[i];
   }
-  const timespec patience{static_cast<time_t>(seconds), static_cast<long>(1e9 * std::fmod(seconds, 1))};
-  if (ppoll(watched.data(), watched.size(), &patience, nullptr) < 0) return std::nullopt;
+  const std::optional<std::vector<bool>> readable = await_readable(watched, seconds);
+  if (!readable) return std::nullopt;
 
   for (size_t slot = 0; slot < slots_.size(); ++slot) {
     Slot& own = slots_[slot];
     if (!own.busy) continue;
-    std::optional<Reply> reply = own.refusal ? std::exchange(own.refusal, std::nullopt)
-                                             : own.worker->collect(watched[per_slot * slot].revents != 0);
+    std::optional<Reply> reply =
+        own.refusal ? std::exchange(own.refusal, std::nullopt) : own.worker->collect((*readable)[per_slot * slot]);
     if (!reply) continue;
     own.busy = false;
     if (reply->replace_worker) own.worker.reset();
@@ -72,7 +72,7 @@ std::optional<Executor::Finished> LocalExecutor::wait(double seconds) {
 }
 
 std::string LocalExecutor::activity(size_t slot) const {
-  return slots_[slot].worker ? slots_[slot].worker->activity().doing.get() : "";
+  return slots_[slot].worker ? slots_[slot].worker->activity().text() : "";
 }
 
 }  // namespace clrun

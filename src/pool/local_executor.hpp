@@ -12,6 +12,9 @@ namespace clrun {
 class LocalExecutor : public Executor {
  public:
   explicit LocalExecutor(size_t slots) : slots_(slots) {}
+  LocalExecutor(const LocalExecutor&) = delete;
+  LocalExecutor& operator=(const LocalExecutor&) = delete;
+  ~LocalExecutor() override;
 
   [[nodiscard]] size_t slots() const override { return slots_.size(); }
   void start(size_t slot, const Request& request) override;
@@ -27,8 +30,5 @@ class LocalExecutor : public Executor {
 
   std::vector<Slot> slots_;
 };
-
-/// The folder that holds the running program.
-std::string program_folder();
 
 }  // namespace clrun

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "pool/interrupt.hpp"
+#include "base/interrupt.hpp"
 
 namespace clrun {
 

@@ -1,9 +1,10 @@
 #pragma once
 
-#include <sys/types.h>
+#include <array>
 
-#include "base/descriptor.hpp"
-#include "protocol/channel.hpp"
+#include "platform/descriptor.hpp"
+#include "platform/process.hpp"
+#include "protocol/activity.hpp"
 #include "protocol/request.hpp"
 
 namespace clrun {
@@ -21,11 +22,10 @@ class WorkerProcess {
  public:
   /// Starts it by exec: a child that was only forked hangs once OpenCL or OpenMP has run.
   explicit WorkerProcess(WorkerCommand command);
-  WorkerProcess(const WorkerProcess&) = delete;
-  WorkerProcess& operator=(const WorkerProcess&) = delete;
-  ~WorkerProcess();
 
   void send(const Request& request);
+  /// A GPU's driver takes a while to let a process go, so many workers are all killed before any is waited for.
+  void kill() const { process_->kill(); }
 
   /// What to wait on for news.
   [[nodiscard]] std::array<int, 3> descriptors() const {
@@ -45,16 +45,14 @@ class WorkerProcess {
     void drain();
   };
 
-  /// Kills it if it still runs, and returns its wait status.
-  int stop();
   Reply reply_for_loss(bool late);
 
   WorkerCommand command_;
-  pid_t pid_ = 0;
   Descriptor channel_;
   Capture output_;
   Capture errors_;
   std::shared_ptr<Activity> activity_;
+  std::optional<ChildProcess> process_;
 };
 
 }  // namespace clrun

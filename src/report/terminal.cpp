@@ -1,8 +1,6 @@
 #include "report/terminal.hpp"
 
 #include <fmt/core.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #include <array>
 #include <cstdio>
@@ -10,6 +8,7 @@
 
 #include "base/clock.hpp"
 #include "base/text.hpp"
+#include "platform/streams.hpp"
 #include "report/formats.hpp"
 
 namespace clrun {
@@ -18,9 +17,9 @@ namespace {
 constexpr double seconds_before_progress = 1;
 constexpr double seconds_between_progress = 0.1;
 
-bool is_terminal(int descriptor) {
+bool is_interactive(Stream stream) {
   const char* kind = std::getenv("TERM");
-  return isatty(descriptor) != 0 && (kind == nullptr || std::string_view(kind) != "dumb");
+  return is_terminal(stream) && (kind == nullptr || std::string_view(kind) != "dumb");
 }
 
 void put(std::FILE* stream, std::string_view text) {
@@ -44,9 +43,9 @@ size_t width_of(std::string_view text) {
 }  // namespace
 
 Terminal::Terminal(bool silent)
-    : silent_(silent), interactive_(is_terminal(STDERR_FILENO)), next_progress_(now() + seconds_before_progress) {
+    : silent_(silent), interactive_(is_interactive(Stream::errors)), next_progress_(now() + seconds_before_progress) {
   const char* no_colour = std::getenv("NO_COLOR");
-  colour_ = is_terminal(STDOUT_FILENO) && (no_colour == nullptr || *no_colour == '\0');
+  colour_ = is_interactive(Stream::output) && (no_colour == nullptr || *no_colour == '\0');
 }
 
 std::string Terminal::paint(Style style, std::string_view text) const {
@@ -63,9 +62,7 @@ void Terminal::line(std::string_view text) {
 void Terminal::progress(std::string_view text) {
   if (!interactive_ || now() < next_progress_) return;
   next_progress_ = now() + seconds_between_progress;
-  winsize size{};
-  ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
-  put(stderr, fmt::format("\r{}\033[K", split(text, '\n')[0].substr(0, size.ws_col > 0 ? size.ws_col - 1U : 79)));
+  put(stderr, fmt::format("\r{}\033[K", split(text, '\n')[0].substr(0, terminal_width(Stream::errors) - 1)));
   showing_progress_ = true;
 }
 

@@ -1,12 +1,11 @@
 #pragma once
 
-#include "protocol/channel.hpp"
+#include <optional>
+
+#include "protocol/activity.hpp"
 #include "protocol/request.hpp"
 
 namespace clrun {
-
-/// The kinds of work in a case. Each piece of one has its own deadline.
-enum class Work { device, build, data, launch, check, save, wait };
 
 /// Tells the parent what the worker is doing and by when that must end, and adds up where the time goes.
 class Timeline {
@@ -26,7 +25,7 @@ class Timeline {
   Activity& activity_;
   const Request& request_;
   std::vector<StageTime> stages_;
-  std::string_view current_;
+  std::optional<Work> current_;
   double since_ = 0;
 };
 

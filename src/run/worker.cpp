@@ -1,14 +1,12 @@
 #include "run/worker.hpp"
 
-#include <fcntl.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
-
-#include <csignal>
 #include <cstdio>
+#include <cstdlib>
 
 #include "job/cases.hpp"
-
+#include "platform/pages.hpp"
+#include "platform/process.hpp"
+#include "protocol/channel.hpp"
 #include "protocol/encoding.hpp"
 #include "run/case/run_case.hpp"
 #include "run/program/describe_program.hpp"
@@ -40,9 +38,7 @@ class Worker {
       reply.result.message = error.what();
     }
     reply.result.stages = timeline.finish();
-    rusage usage{};
-    getrusage(RUSAGE_SELF, &usage);
-    reply.result.peak_memory = 1024 * static_cast<uint64_t>(usage.ru_maxrss);
+    reply.result.peak_memory = peak_memory();
     // Oclgrind counts its findings over the life of the process.
     reply.replace_worker |=
         (session_ && (session_->memory_damaged || session_->builds.have_kept_state())) || request.settings.sanitize;
@@ -90,13 +86,12 @@ class Worker {
     if (request.settings.sanitize) prepare_sanitizer();
     if (screen != nullptr) open_for_viewing(session_, request.device, *screen);
     if (!session_ || session_->selector != request.device) session_.emplace(request.device);
-    activity_->holds_accelerator = !session_->device.info().is_cpu();
     activity_->device.set(session_->device.info().name);
     return session_->device.info();
   }
 
   ScreenMaker make_screen_;
-  std::shared_ptr<Activity> activity_ = map_activity(activity_descriptor);
+  std::shared_ptr<Activity> activity_ = map_activity(Descriptor::inherited(activity_descriptor));
   std::optional<Session> session_;
   Job job_;
 };
@@ -105,19 +100,17 @@ class Worker {
 
 void serve(const ScreenMaker& make_screen) {
   // A kernel that hangs would never notice that the parent is gone. If it is gone already, the first read ends.
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  const rlimit no_core{0, 0};
-  setrlimit(RLIMIT_CORE, &no_core);
-  for (const int descriptor : {channel_descriptor, activity_descriptor}) fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+  become_expendable();
+  const Descriptor channel = Descriptor::inherited(channel_descriptor);
 
   Worker worker(make_screen);
-  while (const std::optional<std::string> message = receive_message(channel_descriptor)) {
+  while (const std::optional<std::string> message = receive_message(channel)) {
     const Reply reply = worker.answer(unpack<Request>(*message));
     (void)std::fflush(nullptr);
-    if (!send_message(channel_descriptor, pack(reply))) break;
+    if (!send_message(channel, pack(reply))) break;
   }
   // Drivers take long to shut down in good order, and some crash in it.
-  _exit(0);
+  std::_Exit(0);
 }
 
 }  // namespace clrun

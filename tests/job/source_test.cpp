@@ -1,5 +1,4 @@
 #include "job/source/source.hpp"
-
 #include "job/source/c_text.hpp"
 #include "support.hpp"
 

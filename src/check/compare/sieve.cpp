@@ -4,8 +4,8 @@
 #include <numeric>
 
 #include "base/parallel.hpp"
-#include "base/vectorised.hpp"
 #include "data/poison.hpp"
+#include "platform/vectorised.hpp"
 
 namespace clrun {
 namespace {

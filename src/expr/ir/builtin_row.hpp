@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "base/vectorised.hpp"
 #include "expr/ir/builtins.hpp"
+#include "platform/vectorised.hpp"
 
 // Makes a Builtin, which runs over blocks in vector code, from a lambda over single values.
 namespace clrun::rows {

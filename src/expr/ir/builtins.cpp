@@ -7,7 +7,7 @@
 
 #include "base/hash.hpp"
 #include "expr/ir/builtin_row.hpp"
-#include "expr/vector_math.hpp"
+#include "platform/vector_math.hpp"
 
 namespace clrun {
 namespace {

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <optional>
-
 #include <map>
+#include <optional>
 
 #include "expr/ir/graph.hpp"
 

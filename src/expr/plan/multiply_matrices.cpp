@@ -5,13 +5,14 @@
 //
 // With two factors it holds for any data. More are multiplied in another order, which holds if no partial product
 // leaves the range of a double, so that is tested on the data.
-#include <dlfcn.h>
 
 #include <algorithm>
 #include <cstdlib>
 
 #include "base/parallel.hpp"
 #include "expr/plan/planner.hpp"
+#include "platform/library.hpp"
+#include "platform/process.hpp"
 
 namespace clrun {
 namespace {
@@ -23,9 +24,8 @@ using Gemm = void (*)(int order, int transpose_a, int transpose_b, int m, int n,
 Gemm load_gemm() {
   static const Gemm gemm = [] {
     // The work is shared out here, so its own threads would only compete.
-    setenv("OPENBLAS_NUM_THREADS", "1", 1);
-    void* library = dlopen("libopenblas.so.0", RTLD_LAZY | RTLD_LOCAL);
-    return library == nullptr ? nullptr : reinterpret_cast<Gemm>(dlsym(library, "cblas_dgemm"));
+    set_variable("OPENBLAS_NUM_THREADS", "1");
+    return reinterpret_cast<Gemm>(load_function("libopenblas.so.0", "cblas_dgemm"));
   }();
   return gemm;
 }

@@ -1,6 +1,6 @@
 #include "expr/run/registers.hpp"
 
-#include "base/vectorised.hpp"
+#include "platform/vectorised.hpp"
 
 namespace clrun {
 namespace {

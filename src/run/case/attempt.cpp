@@ -1,6 +1,6 @@
 #include "run/case/attempt.hpp"
 
-#include "run/mute.hpp"
+#include "platform/streams.hpp"
 
 namespace clrun {
 
@@ -21,7 +21,7 @@ std::unique_ptr<Attempt> attempt_until_sure(const Context& context) {
   const auto first_ledger = std::make_shared<PoisonLedger>(first->ledger);
   // A failure stands even if the second run passes, so only then is the first kept.
   if (first->passed) first.reset();
-  const Mute mute;
+  const MutedOutput muted;
   auto second = std::make_unique<Attempt>(context, Marker::second, first_ledger);
   return first && second->passed ? std::move(first) : std::move(second);
 }

@@ -3,36 +3,23 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <csignal>
+
+#include "platform/signals.hpp"
 
 namespace clrun {
 namespace {
 
 std::atomic<const CrashNote*> current = nullptr;
 
-void on_bad_address(int signal, siginfo_t* details, void* /*context*/) {
-  if (const CrashNote* note = current.exchange(nullptr)) {
-    note->write(reinterpret_cast<uintptr_t>(details->si_addr));
-    // Returning runs the instruction again, and now it is fatal. Other threads that fault come back here until then.
-    (void)std::signal(signal, SIG_DFL);
-  }
-}
-
 }  // namespace
 
 CrashNote::CrashNote(Note& note, std::vector<HostRegion> regions) : note_(note), regions_(std::move(regions)) {
   current = this;
   // PoCL installs its own handlers whenever it likes, so this is done for each launch.
-  struct sigaction action {};
-  action.sa_sigaction = on_bad_address;
-  action.sa_flags = SA_SIGINFO | SA_ONSTACK;
-  for (const int signal : {SIGSEGV, SIGBUS}) sigaction(signal, &action, nullptr);
+  catch_bad_addresses([](uintptr_t address) { current.load()->write(address); });
 }
 
-CrashNote::~CrashNote() {
-  for (const int signal : {SIGSEGV, SIGBUS}) (void)std::signal(signal, SIG_DFL);
-  current = nullptr;
-}
+CrashNote::~CrashNote() { catch_bad_addresses(nullptr); }
 
 void CrashNote::write(uintptr_t address) const {
   constexpr uintptr_t first_pages = 1 << 20;

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "protocol/channel.hpp"
+#include "protocol/activity.hpp"
 
 namespace clrun {
 

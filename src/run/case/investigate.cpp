@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "run/mute.hpp"
+#include "platform/streams.hpp"
 
 namespace clrun {
 namespace {
@@ -68,7 +68,7 @@ void investigate(const Context& context, std::unique_ptr<Attempt> attempt, doubl
     if (buffer.storage->poison) outputs.push_back(buffer.name);
   }
   attempt.reset();
-  const Mute mute;
+  const MutedOutput muted;
   if (look_for_race(context, static_cast<int>(std::min(most_runs, time_to_spend / seconds)), failed)) return;
   if (seconds < (failed.unwritten > 0 ? time_for_unwritten : time_to_spend))
     look_for_read_of_output(context, outputs, failed);

@@ -5,10 +5,10 @@
 #include "base/clock.hpp"
 #include "base/files.hpp"
 #include "data/formats.hpp"
+#include "platform/streams.hpp"
 #include "run/buffers/print.hpp"
 #include "run/case/investigate.hpp"
 #include "run/measure/bench.hpp"
-#include "run/mute.hpp"
 #include "run/sanitize/sanitizer.hpp"
 
 namespace clrun {
@@ -51,7 +51,7 @@ void run_case(const Context& context, Result& result) {
   deliver_buffers(context, execution, result);
 
   if (attempt->passed && settings.bench.enabled) {
-    const Mute mute;
+    const MutedOutput muted;
     bench(context, execution, result);
   }
   const auto failed = std::ranges::find(result.checks, false, &CheckResult::passed);

@@ -1,31 +1,22 @@
 #include "run/measure/timing_lock.hpp"
 
-#include <fcntl.h>
-#include <sys/file.h>
-
-#include <cerrno>
-
 namespace clrun {
 
 TimingLock::TimingLock(const DeviceInfo& device, bool timed, Timeline& timeline) : timeline_(timeline) {
-  // One file for each device of this host, which the workers of every clrun of this user agree on.
-  const std::string path =
-      fmt::format("/tmp/clrun-{}-{}.lock", getuid(), device.is_cpu() ? "cpu" : std::to_string(device.index));
-  if (timed) file_ = Descriptor(open(path.c_str(), O_RDONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600));
+  if (timed) lock_.emplace(device.is_cpu() ? "cpu" : std::to_string(device.index));
 }
 
 void TimingLock::before_using_device() {
-  if (held_ == 0) hold(LOCK_SH);
+  if (!lock_ || std::exchange(is_held_, true)) return;
+  timeline_.begin(Work::wait, "for its turn");
+  lock_->hold_shared();
 }
 
-void TimingLock::before_timing() { hold(LOCK_EX); }
-
-void TimingLock::hold(int mode) {
-  if (!file_) return;
+void TimingLock::before_timing() {
+  if (!lock_) return;
+  is_held_ = true;
   timeline_.begin(Work::wait, "for its turn");
-  while (flock(file_.get(), mode) != 0 && errno == EINTR) {
-  }
-  held_ = mode;
+  lock_->hold_alone();
 }
 
 }  // namespace clrun

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "base/descriptor.hpp"
+#include <optional>
+
+#include "platform/host_lock.hpp"
 #include "run/timeline.hpp"
 
 namespace clrun {
@@ -15,11 +17,9 @@ class TimingLock {
   void before_timing();
 
  private:
-  void hold(int mode);
-
-  Descriptor file_;
+  std::optional<HostLock> lock_;
   Timeline& timeline_;
-  int held_ = 0;
+  bool is_held_ = false;
 };
 
 }  // namespace clrun

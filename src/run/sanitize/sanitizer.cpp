@@ -1,7 +1,5 @@
 #include "run/sanitize/sanitizer.hpp"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <charconv>
 #include <cstdlib>
@@ -10,6 +8,8 @@
 
 #include "base/files.hpp"
 #include "base/limits.hpp"
+#include "platform/pages.hpp"
+#include "platform/process.hpp"
 
 namespace clrun {
 namespace {
@@ -20,8 +20,8 @@ constexpr size_t findings_shown = 10;
 constexpr int offset_bits = 48;
 
 std::string log_path() {
-  static const int descriptor = memfd_create("oclgrind", MFD_CLOEXEC);
-  return fmt::format("/proc/self/fd/{}", descriptor);
+  static const Descriptor log = memory_file();
+  return path_of(log);
 }
 
 /// One message of the log: a heading, and indented lines below it.
@@ -140,11 +140,11 @@ std::string merged_findings(const std::vector<Message>& messages, const Translat
 }  // namespace
 
 void prepare_sanitizer() {
-  setenv("OCLGRIND_LOG", log_path().c_str(), 1);
-  setenv("OCLGRIND_DATA_RACES", "1", 1);
-  setenv("OCLGRIND_UNINITIALIZED", "1", 1);
+  set_variable("OCLGRIND_LOG", log_path());
+  set_variable("OCLGRIND_DATA_RACES", "1");
+  set_variable("OCLGRIND_UNINITIALIZED", "1");
   // One race can give a message for every work-item.
-  setenv("OCLGRIND_MAX_ERRORS", "5000", 1);
+  set_variable("OCLGRIND_MAX_ERRORS", "5000");
 }
 
 void report_sanitizer_findings(const Context& context, Execution& execution, Strings& warnings) {

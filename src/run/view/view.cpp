@@ -4,10 +4,10 @@
 #include <filesystem>
 
 #include "base/clock.hpp"
-#include "base/file_watcher.hpp"
 #include "data/colours.hpp"
 #include "data/formats.hpp"
 #include "job/cases.hpp"
+#include "platform/file_watcher.hpp"
 #include "run/buffers/print.hpp"
 #include "run/case/execution.hpp"
 #include "run/view/shared_frames.hpp"

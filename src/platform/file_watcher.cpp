@@ -1,19 +1,17 @@
-#include "base/file_watcher.hpp"
+#include "platform/file_watcher.hpp"
 
 #include <poll.h>
 #include <sys/inotify.h>
+#include <unistd.h>
 
 #include <array>
 #include <cerrno>
-#include <cstring>
 #include <filesystem>
-
-#include "base/error.hpp"
 
 namespace clrun {
 
 FileWatcher::FileWatcher() : events_(inotify_init1(IN_CLOEXEC | IN_NONBLOCK)) {
-  if (!events_) raise(Status::error, "cannot watch files: {}", std::strerror(errno));
+  require_success(static_cast<bool>(events_), "watch files");
 }
 
 std::string FileWatcher::watch(const std::string& path) {

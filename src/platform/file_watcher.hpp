@@ -2,9 +2,9 @@
 
 #include <map>
 #include <set>
+#include <string>
 
-#include "base/descriptor.hpp"
-#include "base/text.hpp"
+#include "platform/descriptor.hpp"
 
 namespace clrun {
 

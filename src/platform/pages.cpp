@@ -1,0 +1,59 @@
+#include "platform/pages.hpp"
+
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+namespace clrun {
+namespace {
+
+constexpr size_t huge_page = size_t{2} << 20;
+
+size_t page_size() { return static_cast<size_t>(sysconf(_SC_PAGESIZE)); }
+
+std::shared_ptr<std::byte> owning(void* mapping, size_t size) {
+  return {static_cast<std::byte*>(mapping), [size](std::byte* start) { munmap(start, size); }};
+}
+
+}  // namespace
+
+size_t installed_memory() { return static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * page_size(); }
+
+size_t peak_memory() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return 1024 * static_cast<size_t>(usage.ru_maxrss);
+}
+
+std::shared_ptr<std::byte> map_pages(size_t size, size_t fence) {
+  const size_t alignment = size >= huge_page ? huge_page : page_size();
+  const size_t reserved = size + 2 * fence + alignment;
+  void* start = mmap(nullptr, reserved, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (start == MAP_FAILED) return nullptr;
+  const std::shared_ptr<std::byte> mapping = owning(start, reserved);
+  void* inside = mapping.get() + fence;
+  size_t room = reserved - fence;
+  std::align(alignment, size, inside, room);
+  if (mprotect(inside, size, PROT_READ | PROT_WRITE) != 0) return nullptr;
+  if (size >= huge_page) madvise(inside, size, MADV_HUGEPAGE);
+  return {mapping, static_cast<std::byte*>(inside)};
+}
+
+void make_read_only(std::byte* pages, size_t size) { mprotect(pages, size, PROT_READ); }
+
+Descriptor memory_file() {
+  Descriptor file(memfd_create("clrun", MFD_CLOEXEC));
+  require_success(static_cast<bool>(file), "make a file in memory");
+  return file;
+}
+
+std::string path_of(const Descriptor& file) { return "/proc/self/fd/" + std::to_string(file.get()); }
+
+std::shared_ptr<std::byte> map_shared(const Descriptor& file, size_t size) {
+  require_success(ftruncate(file.get(), static_cast<off_t>(size)) == 0, "share memory");
+  void* start = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
+  require_success(start != MAP_FAILED, "share memory");
+  return owning(start, size);
+}
+
+}  // namespace clrun

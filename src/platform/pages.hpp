@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+
+#include "platform/descriptor.hpp"
+
+namespace clrun {
+
+size_t installed_memory();
+/// The most that this process has had in memory at once.
+size_t peak_memory();
+
+/// Zeroed, page-aligned memory, with `fence` bytes on each side that fault when touched. Null if there is not so much.
+std::shared_ptr<std::byte> map_pages(size_t size, size_t fence);
+void make_read_only(std::byte* pages, size_t size);
+
+/// A file that lives in memory alone, for as long as a process has it open.
+Descriptor memory_file();
+/// A path by which this process can open such a file again.
+std::string path_of(const Descriptor& file);
+/// Gives a file that size and maps it, so that every process which does the same sees the same bytes.
+std::shared_ptr<std::byte> map_shared(const Descriptor& file, size_t size);
+
+}  // namespace clrun

@@ -1,0 +1,95 @@
+#include "platform/process.hpp"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstring>
+#include <filesystem>
+
+#include "platform/descriptor.hpp"
+
+namespace clrun {
+namespace {
+
+Ending::Kind kind_of_signal(int signal) {
+  if (signal == SIGSEGV || signal == SIGBUS) return Ending::Kind::bad_address;
+  if (signal == SIGKILL) return Ending::Kind::killed;
+  return signal == SIGTERM || signal == SIGINT || signal == SIGHUP ? Ending::Kind::dismissed : Ending::Kind::fault;
+}
+
+Ending ending_of_status(int status) {
+  if (!WIFSIGNALED(status)) return {Ending::Kind::exit, "code " + std::to_string(WEXITSTATUS(status))};
+  const int signal = WTERMSIG(status);
+  const char* name = sigabbrev_np(signal);  // Real-time signals have none.
+  return {kind_of_signal(signal),
+          "SIG" + (name == nullptr ? std::to_string(signal) : name) + " (" + strsignal(signal) + ")"};
+}
+
+std::vector<char*> environment_with(std::vector<std::string>& defaults) {
+  std::vector<char*> variables;
+  for (char** variable = environ; *variable != nullptr; ++variable) variables.push_back(*variable);
+  for (std::string& variable : defaults) {
+    if (std::getenv(variable.substr(0, variable.find('=')).c_str()) == nullptr) variables.push_back(variable.data());
+  }
+  variables.push_back(nullptr);
+  return variables;
+}
+
+}  // namespace
+
+ChildProcess::ChildProcess(std::vector<std::string> words, std::vector<std::string> defaults,
+                           const std::map<int, int>& descriptors) {
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  // Each is passed from a copy under a higher number, so that passing one does not close another.
+  std::vector<Descriptor> copies;
+  for (const auto& [number, own] : descriptors) {
+    copies.emplace_back(fcntl(own, F_DUPFD_CLOEXEC, descriptors.rbegin()->first + 1));
+    posix_spawn_file_actions_adddup2(&actions, copies.back().get(), number);
+  }
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+
+  std::vector<char*> arguments;
+  for (std::string& word : words) arguments.push_back(word.data());
+  arguments.push_back(nullptr);
+  const int problem =
+      posix_spawnp(&id_, arguments[0], &actions, &attributes, arguments.data(), environment_with(defaults).data());
+  posix_spawn_file_actions_destroy(&actions);
+  posix_spawnattr_destroy(&attributes);
+  if (problem != 0) throw std::system_error(problem, std::generic_category(), "cannot start " + words[0]);
+}
+
+void ChildProcess::kill() const {
+  if (id_ != 0) ::kill(-id_, SIGKILL);
+}
+
+Ending ChildProcess::stop() {
+  int status = 0;
+  kill();
+  while (id_ != 0 && waitpid(id_, &status, 0) < 0 && errno == EINTR) {
+  }
+  id_ = 0;
+  return ending_of_status(status);
+}
+
+std::string own_path() { return std::filesystem::read_symlink("/proc/self/exe"); }
+
+int own_id() { return getpid(); }
+
+void set_variable(const char* name, const std::string& value) { setenv(name, value.c_str(), 1); }
+
+void become_expendable() {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  const rlimit no_core{0, 0};
+  setrlimit(RLIMIT_CORE, &no_core);
+}
+
+}  // namespace clrun

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace clrun {
+
+/// How a process ended.
+struct Ending {
+  enum class Kind {
+    exit,
+    bad_address,
+    fault,      ///< Any other signal that it brought on itself.
+    killed,     ///< By the signal that cannot be caught, which the system also sends when it runs out of memory.
+    dismissed,  ///< By a signal that asks a process to end.
+  };
+  Kind kind = Kind::exit;
+  std::string cause;  ///< "code 3", or "SIGSEGV (Segmentation fault)"
+};
+
+/// Another program. It is in a group of its own, so it is not hit by Ctrl-C, and the linkers that drivers start can be
+/// killed with it. When this is destroyed it is killed and waited for.
+class ChildProcess {
+ public:
+  /// `defaults` are NAME=value, for variables that are not set already. `descriptors` maps each number that the child
+  /// gets to one of this process. Its standard input is empty.
+  ChildProcess(std::vector<std::string> words, std::vector<std::string> defaults,
+               const std::map<int, int>& descriptors);
+  ChildProcess(const ChildProcess&) = delete;
+  ChildProcess& operator=(const ChildProcess&) = delete;
+  ~ChildProcess() { stop(); }
+
+  /// Kills it, and does not wait.
+  void kill() const;
+  /// Kills it if it still runs, and waits.
+  Ending stop();
+
+ private:
+  int id_ = 0;
+};
+
+// About this process.
+
+std::string own_path();
+int own_id();
+void set_variable(const char* name, const std::string& value);
+/// Has it killed when its parent ends, and leave no core file.
+void become_expendable();
+
+}  // namespace clrun

@@ -1,0 +1,46 @@
+#include "protocol/activity.hpp"
+
+#include <algorithm>
+
+#include "base/clock.hpp"
+#include "base/text.hpp"
+#include "platform/pages.hpp"
+
+namespace clrun {
+
+const WorkWords& words_for(Work work) {
+  // In the order of Work.
+  static constexpr std::array<WorkWords, 8> words{{
+      {"start", "starting", "the machine is overloaded"},
+      {"device", "opening the device", "the driver does not answer"},
+      {"build", "building", "the compiler is stuck or slow"},
+      {"data", "preparing", "the initialiser is too slow"},
+      {"launch", "running the kernel", "it may loop for ever, or wait at a barrier that not every work-item reaches"},
+      {"check", "checking", "the reference is too slow; try a smaller size or a cheaper check"},
+      {"save", "saving", "the disk is too slow"},
+      {"wait", "waiting", ""},
+  }};
+  // A stray kernel may have overwritten an Activity.
+  return words[std::min(static_cast<size_t>(work), words.size() - 1)];
+}
+
+void Note::set(std::string_view text) { text_[text.copy(text_.data(), text_.size() - 1)] = '\0'; }
+
+std::string Note::get() const { return {text_.begin(), std::ranges::find(text_, '\0')}; }
+
+void Activity::begin(Work kind, std::string_view about, double seconds) {
+  deadline = kind == Work::wait ? 0 : now() + seconds;
+  allowed = seconds;
+  work = kind;
+  subject.set(about);
+}
+
+std::string Activity::text() const {
+  return std::string(trim(std::string(words_for(work).doing) + " " + subject.get()));
+}
+
+std::shared_ptr<Activity> map_activity(const Descriptor& file) {
+  return std::reinterpret_pointer_cast<Activity>(map_shared(file, sizeof(Activity)));
+}
+
+}  // namespace clrun
