@@ -2,7 +2,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 add_library(clrun_command_line STATIC command_line.cpp manual.cpp option_values.cpp)
 target_compile_definitions(clrun_command_line PRIVATE CLRUN_VERSION="${PROJECT_VERSION}")
-target_link_libraries(clrun_command_line PUBLIC clrun_modes PRIVATE CLI11::CLI11)
+target_link_libraries(clrun_command_line PUBLIC clrun_cli PRIVATE CLI11::CLI11)
 
 add_executable(clrun clrun.cpp)
 target_link_libraries(clrun PRIVATE clrun_command_line clrun_run)

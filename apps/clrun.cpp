@@ -1,5 +1,5 @@
+#include "cli/command.hpp"
 #include "command_line.hpp"
-#include "modes/command.hpp"
 #include "pool/local_executor.hpp"
 #include "protocol/channel.hpp"
 #include "run/worker.hpp"

@@ -1,6 +1,6 @@
+#include "cli/command.hpp"
 #include "cluster/mpi_executor.hpp"
 #include "command_line.hpp"
-#include "modes/command.hpp"
 
 int main(int argc, char** argv) {
   using namespace clrun;

@@ -2,7 +2,7 @@
 
 #include <variant>
 
-#include "modes/options.hpp"
+#include "engine/options.hpp"
 
 namespace clrun {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "modes/options.hpp"
+#include "engine/options.hpp"
 
 // Reads the values of single options. What cannot be read is refused, with the form that is wanted.
 namespace clrun {

@@ -14,7 +14,7 @@ namespace clrun::test {
 namespace {
 
 std::shared_ptr<const TextFile> file_of(const std::string& text) {
-  return std::make_shared<const TextFile>(TextFile{"job.json", text});
+  return std::make_shared<const TextFile>("job.json", text);
 }
 
 }  // namespace

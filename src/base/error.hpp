@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace clrun {
 
@@ -16,14 +17,39 @@ std::string_view name_of(Status status);
 Status status_named(std::string_view name);
 int exit_code_of(Status status);
 
+/// A place in a file, as an editor counts it. With no file, it is the command line or no place at all.
+struct FilePlace {
+  std::string file;
+  size_t line = 1;
+  size_t column = 1;
+
+  /// "file:line:column"
+  [[nodiscard]] std::string text() const;
+  bool operator==(const FilePlace&) const = default;
+};
+
+/// A part of a message that is about one place: a refusal, an error in a build log, a finding of the sanitizer.
+struct Finding {
+  FilePlace place;
+  std::string text;
+};
+
 /// Ends a case, or the whole command, with a message written for the user.
 class Error : public std::runtime_error {
  public:
-  Error(Status status, const std::string& message) : std::runtime_error(message), status_(status) {}
+  Error(Status status, const std::string& message, std::vector<Finding> findings = {})
+      : std::runtime_error(message), status_(status), findings_(std::move(findings)) {}
+  /// "file:line:column: cause"
+  Error(Status status, const FilePlace& place, std::string_view cause);
+
   [[nodiscard]] Status status() const { return status_; }
+  [[nodiscard]] const std::vector<Finding>& findings() const { return findings_; }
+  /// The same, with one more line at its end.
+  [[nodiscard]] Error followed_by(std::string_view line) const;
 
  private:
   Status status_;
+  std::vector<Finding> findings_;
 };
 
 template <class... Args>

@@ -9,21 +9,33 @@ size_t characters_in(std::string_view utf8) {
   return static_cast<size_t>(std::ranges::count_if(utf8, [](char c) { return (c & 0xC0) != 0x80; }));
 }
 
-std::string_view text_before(const Location& location) {
-  return location.file ? std::string_view(location.file->text).substr(0, location.offset) : "";
+constexpr size_t between_milestones = 512;
+
+FilePlace moved_over(FilePlace place, std::string_view text) {
+  if (const size_t last_break = text.rfind('\n'); last_break != std::string_view::npos) {
+    place.line += static_cast<size_t>(std::ranges::count(text, '\n'));
+    place.column = 1;
+    text.remove_prefix(last_break + 1);
+  }
+  place.column += characters_in(text);
+  return place;
 }
 
 }  // namespace
 
-size_t Location::line() const { return 1 + static_cast<size_t>(std::ranges::count(text_before(*this), '\n')); }
-
-size_t Location::column() const {
-  const std::string_view before = text_before(*this);
-  return 1 + characters_in(before.substr(before.rfind('\n') + 1));
+TextFile::TextFile(std::string file_path, std::string file_text)
+    : path(std::move(file_path)), text(std::move(file_text)), milestones_(1) {
+  for (size_t start = 0; start < text.size(); start += between_milestones)
+    milestones_.push_back(moved_over(milestones_.back(), std::string_view(text).substr(start, between_milestones)));
 }
 
-std::string Location::text() const {
-  return file ? fmt::format("{}:{}:{}", file->path, line(), column()) : "command line";
+FilePlace TextFile::place_at(size_t offset) const {
+  offset = std::min(offset, text.size());
+  const size_t rest = offset % between_milestones;
+  FilePlace place =
+      moved_over(milestones_[offset / between_milestones], std::string_view(text).substr(offset - rest, rest));
+  place.file = path;
+  return place;
 }
 
 std::string excerpt(std::string_view line, size_t offset) {

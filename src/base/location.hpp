@@ -2,14 +2,24 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "base/error.hpp"
 
 namespace clrun {
 
-struct TextFile {
-  std::string path;
-  std::string text;
+class TextFile {
+ public:
+  TextFile(std::string file_path, std::string file_text);
+
+  /// Takes no longer in a long file than in a short one.
+  [[nodiscard]] FilePlace place_at(size_t offset) const;
+
+  const std::string path;
+  const std::string text;
+
+ private:
+  std::vector<FilePlace> milestones_;  ///< At even distances, without the file's name.
 };
 
 /// A place in a file that the user wrote. Without a file it stands for the command line.
@@ -17,14 +27,16 @@ struct Location {
   std::shared_ptr<const TextFile> file;
   size_t offset = 0;
 
-  [[nodiscard]] size_t line() const;
-  [[nodiscard]] size_t column() const;
-  /// "file:line:column"
-  [[nodiscard]] std::string text() const;
+  [[nodiscard]] FilePlace place() const { return file ? file->place_at(offset) : FilePlace{}; }
+
+  template <class... Args>
+  [[noreturn]] void raise(Status status, fmt::format_string<Args...> format, Args&&... args) const {
+    throw Error(status, place(), fmt::format(format, std::forward<Args>(args)...));
+  }
 
   template <class... Args>
   [[noreturn]] void refuse(fmt::format_string<Args...> format, Args&&... args) const {
-    clrun::refuse("{}: {}", text(), fmt::format(format, std::forward<Args>(args)...));
+    raise(Status::invalid, format, std::forward<Args>(args)...);
   }
 
   /// Runs code that knows no places, and puts this one in front of what it throws.
@@ -33,7 +45,7 @@ struct Location {
     try {
       return action();
     } catch (const Error& error) {
-      raise(error.status(), "{}: {}", text(), error.what());
+      raise(error.status(), "{}", error.what());
     }
   }
 };

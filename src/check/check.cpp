@@ -127,7 +127,7 @@ void compare(const Check& check, const Scope& scope, const CheckOptions& options
 CheckResult blank_result(const Check& check) {
   CheckResult result;
   result.that = check.that.site.origin->text;
-  result.place = check.that.site.origin->location.text();
+  result.place = check.that.site.origin->location.place();
   result.may_be_weak = check.weak;
   return result;
 }

@@ -7,7 +7,7 @@
 
 namespace clrun {
 
-void Pool::run(const Source& next, const Sink& take) {
+void Pool::run(const Source& next, const Sink& take, const Watcher& on_wait) {
   constexpr double patience = 0.1;
   std::vector<std::optional<size_t>> numbers(executor_.slots());
   size_t started = 0;

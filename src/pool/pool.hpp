@@ -14,10 +14,13 @@ class Pool {
   /// Takes the reply to the `number`-th request of this run.
   using Sink = std::function<void(size_t number, Reply reply)>;
 
+  /// Called several times a second, with what one of the workers is doing.
+  using Watcher = std::function<void(const std::string& activity)>;
+
   explicit Pool(Executor& executor) : executor_(executor) {}
 
   /// Returns when the source has nothing and every reply is in. Throws Interrupted.
-  void run(const Source& next, const Sink& take);
+  void run(const Source& next, const Sink& take, const Watcher& on_wait = nullptr);
   Reply ask(const Request& request);
 
   /// The kinds of device that the slots have.
@@ -25,9 +28,6 @@ class Pool {
 
   /// If set, only the slots of this kind are used.
   std::optional<std::string> only_kind;
-
-  /// Called several times a second while waiting, with what one of the workers is doing.
-  std::function<void(const std::string& activity)> on_wait;
 
  private:
   Executor& executor_;

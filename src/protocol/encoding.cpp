@@ -65,7 +65,9 @@ Json encode_settings(const Settings& settings, Audience audience) {
   Json json = Json::object();
   for (const Setting& setting : settings) {
     const Json parsed = audience == Audience::user ? Json::parse(setting.value, nullptr, false) : Json();
-    json[setting.name] = parsed.is_number() || parsed.is_array() ? parsed : Json(setting.value);
+    // The names differ, and adding by key would search the whole object each time.
+    json.get_ref<Json::object_t&>().emplace_back(
+        setting.name, parsed.is_number() || parsed.is_array() ? parsed : Json(setting.value));
   }
   return json;
 }
@@ -76,6 +78,8 @@ Json encode(const Value& value, Audience audience) {
     return value;
   } else if constexpr (std::is_same_v<Value, Status>) {
     return name_of(value);
+  } else if constexpr (std::is_same_v<Value, FilePlace>) {
+    return value.file.empty() ? "" : value.text();
   } else if constexpr (std::is_same_v<Value, Settings>) {
     return encode_settings(value, audience);
   } else if constexpr (std::is_same_v<Value, std::vector<uint8_t>>) {
@@ -90,6 +94,19 @@ Json encode(const Value& value, Audience audience) {
   }
 }
 
+/// A place is stored as "file:line:column".
+FilePlace decode_place(std::string text) {
+  FilePlace place;
+  for (size_t* number : {&place.column, &place.line}) {
+    const size_t colon = text.rfind(':');
+    if (colon == std::string::npos) break;
+    *number = std::strtoul(&text[colon + 1], nullptr, 10);
+    text.resize(colon);
+  }
+  place.file = std::move(text);
+  return place;
+}
+
 template <class Value>
 void decode(const Json& json, Value& value) {
   if constexpr (is_plain<Value>) {
@@ -97,6 +114,8 @@ void decode(const Json& json, Value& value) {
     if (!json.is_null()) json.get_to(value);
   } else if constexpr (std::is_same_v<Value, Status>) {
     value = status_named(json.get<std::string>());
+  } else if constexpr (std::is_same_v<Value, FilePlace>) {
+    value = decode_place(json.get<std::string>());
   } else if constexpr (std::is_same_v<Value, Settings>) {
     for (const auto& [name, item] : json.get_ref<const Json::object_t&>())
       value.push_back({name, item.is_string() ? item.template get<std::string>() : item.dump()});

@@ -11,6 +11,7 @@ namespace clrun {
 void fields(auto& io, Mismatch& v) {
   io.always("element", v.element)("got", v.got)("wanted", v.wanted)("allowed", v.allowed)("inputs", v.inputs);
 }
+void fields(auto& io, Finding& v) { io("place", v.place).always("text", v.text); }
 void fields(auto& io, Picture& v) { io("width", v.width)("height", v.height)("pixels", v.pixels)("wrong", v.wrong); }
 void fields(auto& io, CheckResult& v) {
   io.always("that", v.that).always("place", v.place).always("passed", v.passed).always("compared", v.compared)
@@ -18,7 +19,7 @@ void fields(auto& io, CheckResult& v) {
     .always("largest_allowance", v.largest_allowance)("unwritten", v.unwritten)("undecided", v.undecided)("when", v.when)
     ("weakness", v.weakness)("may_be_weak", v.may_be_weak)("outputs", v.outputs)("inputs", v.inputs)("idle_inputs", v.idle_inputs)
     ("mismatches", v.mismatches)("diagnosis", v.diagnosis)("notes", v.notes)("warnings", v.warnings)("map", v.map)
-    .internal("picture", v.picture);
+    .internal("picture", v.picture).internal("fingerprint", v.fingerprint);
 }
 void fields(auto& io, Timing& v) {
   io("samples", v.samples)("median", v.median)("lower_quartile", v.lower_quartile)("upper_quartile", v.upper_quartile)
@@ -36,9 +37,9 @@ void fields(auto& io, BenchResult& v) {
 void fields(auto& io, StageTime& v) { io.always("name", v.name).always("seconds", v.seconds); }
 void fields(auto& io, Result& v) {
   io.always("job", v.job).always("device", v.device).always("params", v.params).always("status", v.status)
-    ("message", v.message).always("checks", v.checks)("launches", v.launches)("varied", v.varied).always("seed", v.seed)
+    ("message", v.message)("findings", v.findings).always("checks", v.checks)("launches", v.launches)("varied", v.varied).always("seed", v.seed)
     ("warnings", v.warnings)("printed", v.printed)("output", v.output)("vacuous", v.vacuous)("strict", v.strict)
-    ("command", v.command)
+    ("command", v.command).internal("job_command", v.job_command)
     ("case_number", v.case_number)("case_count", v.case_count)("number", v.number)("column", v.column)
     ("bench", v.bench).always("seconds", v.seconds)
     ("stages", v.stages)("peak_memory", v.peak_memory).internal("files", v.files);

@@ -4,6 +4,12 @@
 
 namespace clrun {
 
+void Result::end_with(const Error& error) {
+  status = error.status();
+  message = error.what();
+  findings = error.findings();
+}
+
 void CheckResult::add(const CheckResult& other) {
   // A time at which it compared nothing says nothing.
   if (compared == 0) {

@@ -37,7 +37,7 @@ struct Picture {
 /// One check of a job, added up over the times that it ran.
 struct CheckResult {
   std::string that;
-  std::string place;
+  FilePlace place;
   bool passed = true;
   uint64_t compared = 0;
   uint64_t wrong = 0;
@@ -123,16 +123,18 @@ struct Result {
   Settings varied;  ///< The params that tell this case from the job as written.
   uint64_t seed = 0;
   Status status = Status::passed;
-  std::string message;  ///< Why it did not pass, unless a check says that.
+  std::string message;            ///< Why it did not pass, unless a check says that.
+  std::vector<Finding> findings;  ///< The parts of that which have a place.
   std::vector<LaunchResult> launches;
   std::vector<CheckResult> checks;
   Strings warnings;
-  Strings printed;         ///< Buffers that were asked for.
-  std::string output;      ///< What kernels printed.
-  bool vacuous = false;    ///< The checks hold without the kernel.
-  bool strict = false;     ///< Weak checks fail the job: it runs under --validate, with no param set.
-  std::string command;     ///< Repeats the case.
-  size_t case_number = 0;  ///< With `case_count`, its place among the cases of its job on this device.
+  Strings printed;          ///< Buffers that were asked for.
+  std::string output;       ///< What kernels printed.
+  bool vacuous = false;     ///< The checks hold without the kernel.
+  bool strict = false;      ///< Weak checks fail the job: it runs under --validate, with no param set.
+  std::string command;      ///< Repeats the case.
+  std::string job_command;  ///< Repeats all cases of its job.
+  size_t case_number = 0;   ///< With `case_count`, its place among the cases of its job on this device.
   size_t case_count = 1;
   size_t number = 0;  ///< Its place among all cases of the command, before any were left to other shards.
   size_t column = 0;  ///< Under --device all, 1 more than the index of its device.
@@ -142,6 +144,7 @@ struct Result {
   uint64_t peak_memory = 0;
   Strings files;  ///< Every file that the case read.
 
+  void end_with(const Error& error);
   [[nodiscard]] bool is_good() const { return status == Status::passed || status == Status::skipped; }
 };
 

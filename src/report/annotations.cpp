@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cctype>
 #include <cstdlib>
 #include <filesystem>
@@ -16,26 +17,6 @@ std::string escaped(std::string_view text, std::string_view special) {
   return result;
 }
 
-struct Place {
-  std::string file;
-  std::string_view line = "1";
-  std::string_view column = "1";
-};
-
-bool is_number(std::string_view text) {
-  return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
-}
-
-/// The "file:line:column" that a line starts with.
-std::optional<Place> place_in(std::string_view line) {
-  const std::vector<std::string_view> parts = split(line, ':');
-  for (size_t i = 1; i + 1 < parts.size() && !line.starts_with(' '); ++i) {
-    if (is_number(parts[i]) && is_number(parts[i + 1]))
-      return Place{std::string(line.data(), parts[i].data() - 1), parts[i], parts[i + 1]};
-  }
-  return std::nullopt;
-}
-
 /// GitHub starts paths at the checkout, wherever a step runs.
 std::string from_workspace(const std::string& file) {
   const char* workspace = std::getenv("GITHUB_WORKSPACE");
@@ -44,7 +25,7 @@ std::string from_workspace(const std::string& file) {
   return relative.empty() || relative.starts_with("../") ? file : relative;
 }
 
-std::string annotation(const Result& result, const Place& place, std::string_view message) {
+std::string annotation(const Result& result, const FilePlace& place, std::string_view message) {
   constexpr std::string_view in_property = "%\r\n:,";
   return fmt::format("::error file={},line={},col={},title={}::{}", escaped(from_workspace(place.file), in_property),
                      place.line, place.column,
@@ -74,18 +55,18 @@ std::string without_workflow_commands(std::string_view text) {
 
 Strings github_annotations(const Result& result) {
   if (result.is_good()) return {};
-  // Each line that starts with a place begins an annotation, and the lines below belong to it.
-  const std::string text = failure_text(result);
-  std::vector<std::pair<Place, std::string>> findings;
-  for (const std::string_view line : split(text, '\n')) {
-    const bool is_aside =
-        line.find(": warning: ") != std::string_view::npos || line.find(": note: ") != std::string_view::npos;
-    if (const std::optional<Place> place = place_in(line); place && !is_aside) findings.emplace_back(*place, "");
-    if (!findings.empty()) findings.back().second.append(line).push_back('\n');
+  std::vector<Finding> findings;
+  for (const CheckResult& check : result.checks) {
+    if (!check.passed) findings.push_back({check.place, failure_text(check)});
   }
-  if (findings.empty()) findings.emplace_back(Place{result.job}, text);
+  std::ranges::copy_if(result.findings, std::back_inserter(findings),
+                       [](const Finding& finding) { return !finding.place.file.empty(); });
+  if (findings.empty()) return {annotation(result, {result.job}, failure_text(result))};
+
+  for (const std::string& warning : warnings_of(result)) findings.back().text += "\nwarning: " + warning;
+  if (!result.command.empty()) findings.back().text += "\nrepeat: " + result.command;
   Strings lines;
-  for (const auto& [place, message] : findings) lines.push_back(annotation(result, place, trim(message)));
+  for (const Finding& finding : findings) lines.push_back(annotation(result, finding.place, finding.text));
   return lines;
 }
 

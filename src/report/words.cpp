@@ -65,19 +65,16 @@ Strings warnings_of(const Result& result) {
   Strings warnings;
   for (const CheckResult& check : result.checks) {
     for (const std::string& warning : check.warnings)
-      warnings.push_back(result.checks.size() > 1 ? check.place + ": " + warning : warning);
+      warnings.push_back(result.checks.size() > 1 ? check.place.text() + ": " + warning : warning);
   }
   warnings.insert(warnings.end(), result.warnings.begin(), result.warnings.end());
   return warnings;
 }
 
 std::string headline(const Result& result) {
-  if (!result.message.empty()) {
-    const std::vector<std::string_view> lines = split(result.message, '\n');
-    const auto error = std::ranges::find_if(
-        lines, [](std::string_view line) { return line.find("error: ") != std::string_view::npos; });
-    return std::string(result.status == Status::build_error && error != lines.end() ? *error : lines[0]);
-  }
+  // A build log may begin with warnings.
+  const bool is_log = result.status == Status::build_error && !result.findings.empty();
+  if (!result.message.empty()) return std::string(split(is_log ? result.findings[0].text : result.message, '\n')[0]);
   if (result.checks.empty()) return result.launches.empty() ? "builds" : "ran, with no check";
   CheckResult all;
   for (const CheckResult& check : result.checks) {
@@ -87,12 +84,16 @@ std::string headline(const Result& result) {
   return check_summary(all);
 }
 
+std::string failure_text(const CheckResult& check) {
+  Strings lines = check_details(check);
+  lines.insert(lines.begin(), {fmt::format("{}: {}", check.place.text(), check.that), check_summary(check)});
+  return join(lines, "\n");
+}
+
 std::string failure_text(const Result& result) {
   Strings lines;
   for (const CheckResult& check : result.checks) {
-    if (check.passed) continue;
-    lines.push_back(fmt::format("{}: {}\n{}", check.place, check.that, check_summary(check)));
-    std::ranges::copy(check_details(check), std::back_inserter(lines));
+    if (!check.passed) lines.push_back(failure_text(check));
   }
   for (const std::string& warning : warnings_of(result)) lines.push_back("warning: " + warning);
   if (!result.message.empty()) lines.push_back(result.message);

@@ -23,6 +23,8 @@ std::string rate_text(double amount, double seconds, double ceiling, std::string
 Strings warnings_of(const Result& result);
 /// The outcome in one line.
 std::string headline(const Result& result);
+/// The place and the text of a check that failed, its summary and its details.
+std::string failure_text(const CheckResult& check);
 /// Everything that is known about why a case did not pass, and the command that repeats it.
 std::string failure_text(const Result& result);
 

@@ -34,8 +34,7 @@ class Worker {
       const Error error = as_error(std::current_exception());
       // After a fault, a GPU's context fails every call.
       reply.replace_worker = error.status() == Status::error;
-      reply.result.status = error.status();
-      reply.result.message = error.what();
+      reply.result.end_with(error);
     }
     reply.result.stages = timeline.finish();
     reply.result.peak_memory = peak_memory();
@@ -49,7 +48,7 @@ class Worker {
   void work_on_job(const Request& request, Timeline& timeline, Reply& reply) {
     // The cases of a sweep or a search come one after another.
     if (!job_.file || job_.file->text != request.job_text || job_.file->path != request.job_path)
-      job_ = parse_job(std::make_shared<const TextFile>(TextFile{request.job_path, request.job_text}));
+      job_ = parse_job(std::make_shared<const TextFile>(request.job_path, request.job_text));
     const Job& job = job_;
     reply.result.files = files_named_by(job);
     const Constants params = resolve_params(job, overrides_from(request.overrides));

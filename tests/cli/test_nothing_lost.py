@@ -80,6 +80,19 @@ def test_the_paths_of_annotations_start_at_the_checkout(save, tmp_path):
           says="::error file=my café/a.json")
 
 
+def test_annotations_take_no_place_from_a_name(save):
+    folder = save(copy_job("y[i] = z;"), "a:7:9.json").parent
+    clrun(".", cwd=folder, code=3, env={"GITHUB_ACTIONS": "true"}, says="::error file=a%3A7%3A9.json,line=5,")
+
+
+def test_a_verdict_on_a_whole_job_is_repeated_with_all_its_cases(save):
+    job = save(copy_job(params={"n": 64, "least": 0}, sweep={"n": [8, 16]},
+                        expect={"that": "y[i] = x[i]", "where": "x[i] > least"}))
+    for mode in ([], ["--fuzz-cases", "3"]):
+        repeat = clrun(job, "--set", "least=2", *mode, code=1).split("to repeat: clrun ")[1].splitlines()[0]
+        clrun(*shlex.split(repeat), code=1, says="compares nothing in every case")
+
+
 def test_tuning_crowns_no_variant_that_compares_nothing(save):
     job = copy_job(params={"n": 64, "A": 1}, tune={"A": [1, 2]}, expect={"that": "y[i] = x[i]", "where": "x[i] > 2"})
     clrun(save(job), "--tune", "--no-cache", code=1, says=["compares nothing", "no variant passed"])

@@ -3,8 +3,8 @@
 #include "job/cases.hpp"
 #include "job/read/json.hpp"
 #include "job/read/reader.hpp"
+#include "job/schema.hpp"
 #include "job/source/defines.hpp"
-#include "modes/command.hpp"
 #include "support.hpp"
 
 namespace clrun::test {
@@ -126,7 +126,7 @@ TEST_CASE("a computed define is a double only in a job of doubles") {
 }
 
 TEST_CASE("the schema has the keys that the parser has") {
-  const Json schema = parse_json(std::make_shared<const TextFile>(TextFile{"schema", std::string(job_schema())}));
+  const Json schema = parse_json(std::make_shared<const TextFile>("schema", std::string(job_schema())));
   const auto same = [](const Json& object, const Strings& keys) {
     return std::ranges::is_permutation(names_of(object.at("properties").items), keys);
   };

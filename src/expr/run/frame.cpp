@@ -15,7 +15,8 @@ void Fault::add_variable(Ref variable, Cell value) {
 }
 
 FaultError Fault::error() const {
-  return {status, node->site.message(variables.empty() ? cause : fmt::format("{}, at {}", cause, join(variables)))};
+  return FaultError(
+      node->site.error(status, variables.empty() ? cause : fmt::format("{}, at {}", cause, join(variables))));
 }
 
 Frame::Frame(const Routine& routine, Faults faults)

@@ -13,7 +13,7 @@ enum class Faults { stop, ignore };
 /// A Fault as it leaves a program.
 class FaultError : public Error {
  public:
-  using Error::Error;
+  explicit FaultError(const Error& error) : Error(error) {}
 };
 
 /// Something that an expression cannot do. The variables' values are gathered as it travels outwards.

@@ -4,9 +4,9 @@
 
 namespace clrun {
 
-std::string Site::message(std::string_view cause) const {
-  const std::string head = fmt::format("{}: {}", location().text(), cause);
-  return origin->text.empty() ? head : head + "\n" + excerpt(origin->text, offset);
+Error Site::error(Status status, std::string_view cause) const {
+  const Error head(status, location().place(), cause);
+  return origin->text.empty() ? head : head.followed_by(excerpt(origin->text, offset));
 }
 
 const Syntax* find_name(const Syntax& syntax, std::string_view name) {

@@ -22,11 +22,11 @@ struct Site {
 
   [[nodiscard]] Location location() const { return {origin->location.file, origin->location.offset + offset}; }
   /// "file:line:column: cause", then the expression with a caret under this place.
-  [[nodiscard]] std::string message(std::string_view cause) const;
+  [[nodiscard]] Error error(Status status, std::string_view cause) const;
 
   template <class... Args>
   [[noreturn]] void refuse(fmt::format_string<Args...> format, Args&&... args) const {
-    throw Error(Status::invalid, message(fmt::format(format, std::forward<Args>(args)...)));
+    throw error(Status::invalid, fmt::format(format, std::forward<Args>(args)...));
   }
 
   /// Runs code that knows no places, and adds this one to what it throws.
@@ -34,8 +34,8 @@ struct Site {
   decltype(auto) blame(const Action& action) const {
     try {
       return action();
-    } catch (const Error& error) {
-      throw Error(error.status(), message(error.what()));
+    } catch (const Error& placeless) {
+      throw error(placeless.status(), placeless.what());
     }
   }
 };

@@ -142,7 +142,7 @@ Job parse_job(const std::shared_ptr<const TextFile>& file) {
 }
 
 Job read_job(const std::string& path) {
-  return parse_job(std::make_shared<const TextFile>(TextFile{path, read_text(path, limits::job_bytes)}));
+  return parse_job(std::make_shared<const TextFile>(path, read_text(path, limits::job_bytes)));
 }
 
 }  // namespace clrun

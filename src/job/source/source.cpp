@@ -125,19 +125,25 @@ class Assembler {
 
 }  // namespace
 
+FilePlace Source::place_of(size_t line, size_t column) const {
+  const Line& origin = lines[line - 1];
+  return {names[origin.file], origin.number, origin.first_column + column - 1};
+}
+
 Source assemble_source(const BuildSpec& program, const std::string& defines, const std::string& job_path) {
   Assembler assembler(program, job_path);
   const size_t job = assembler.file_number(job_path);
   const std::vector<std::string_view> define_lines = split(defines, '\n');
   for (size_t i = 0; i < program.defines.size(); ++i)
-    assembler.add_line(define_lines[i], {job, program.defines[i].location.line()});
+    assembler.add_line(define_lines[i], {job, program.defines[i].location.place().line});
   for (const Path& source : program.sources) source.location.blame([&] { assembler.add_file(source.path); });
 
   Strings code;
   std::vector<Source::Line> origins;
   for (const CodeLines& piece : program.code) {
     std::erase(code.emplace_back(piece.text), '\r');
-    Source::Line origin{job, piece.location.line(), piece.location.column()};
+    const FilePlace start = piece.location.place();
+    Source::Line origin{job, start.line, start.column};
     // In the job, each line of a string follows the two characters of an escaped line end.
     for (const std::string_view line : split(code.back(), '\n')) {
       origins.push_back(origin);

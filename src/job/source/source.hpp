@@ -18,11 +18,8 @@ struct Source {
   /// Set if an #include names its file through a macro, which only the driver can follow.
   bool has_unseen_includes = false;
 
-  /// "file:line:column" for a line and a column of `text`, which count from 1.
-  [[nodiscard]] std::string place_of(size_t line, size_t column) const;
-
-  /// The driver's log with the user's own file names and lines, and the source line under each message that lacks it.
-  [[nodiscard]] std::string translate_log(std::string_view log) const;
+  /// Where a line and a column of `text` came from. Both count from 1.
+  [[nodiscard]] FilePlace place_of(size_t line, size_t column) const;
 };
 
 /// Joins defines, files and code, and expands their includes. Drivers differ in how they find headers, name them in a

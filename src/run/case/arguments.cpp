@@ -72,9 +72,10 @@ class Binder {
       if (!given.cast) require_pointee(buffer.name, layout.type());
     }
     if (parameter_.space == "constant" && layout.bytes() > call_.device.constant_memory) {
-      raise(Status::error,
-            "{}: {} takes {}, and the device allows {} for a __constant parameter (CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE)",
-            location_.text(), buffer.name, bytes_text(layout.bytes()), bytes_text(call_.device.constant_memory));
+      location_.raise(
+          Status::error,
+          "{} takes {}, and the device allows {} for a __constant parameter (CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE)",
+          buffer.name, bytes_text(layout.bytes()), bytes_text(call_.device.constant_memory));
     }
     return TakenBuffer{index_, &buffer, !parameter_.read_only && buffer.spec->placement.access != Access::read,
                        given.cast || storage.placement.image ? "" : packed_triples(buffer.name, layout)};
@@ -89,8 +90,7 @@ class Binder {
       const std::vector<Cell> cells = evaluate_element(given.data, type, scope_);
       for (size_t leaf = 0; leaf < cells.size(); ++leaf) element.write(leaf, cells[leaf]);
     } catch (const Error& error) {
-      raise(error.status(), "{}\n    for the parameter '{}' of {}", error.what(), parameter_.text(),
-            call_.signature.name);
+      throw error.followed_by(fmt::format("    for the parameter '{}' of {}", parameter_.text(), call_.signature.name));
     }
     kernel_.set_value(index_, {element.data(), type.size()});
     return std::nullopt;
@@ -104,8 +104,8 @@ class Binder {
       return size_of_type(call_.program, parameter_.base_type());
     }) * array_length();
     if (count > call_.device.local_memory / size) {
-      raise(Status::error, "{}: {} of {} bytes exceed the device's {} of local memory (CL_DEVICE_LOCAL_MEM_SIZE)",
-            location_.text(), counted(count, "element"), size, bytes_text(call_.device.local_memory));
+      location_.raise(Status::error, "{} of {} bytes exceed the device's {} of local memory (CL_DEVICE_LOCAL_MEM_SIZE)",
+                      counted(count, "element"), size, bytes_text(call_.device.local_memory));
     }
     kernel_.set_local(index_, count * size);
     return std::nullopt;
@@ -225,9 +225,9 @@ std::vector<TakenBuffer> bind_arguments(const Call& call, Kernel& kernel, Buffer
   }
   // Too much of it aborts PoCL.
   if (kernel.local_bytes() > call.device.local_memory) {
-    raise(Status::error, "{}: {} needs {} of local memory, and the device has {} (CL_DEVICE_LOCAL_MEM_SIZE)",
-          call.launch.kernel_location.text(), call.signature.name, bytes_text(kernel.local_bytes()),
-          bytes_text(call.device.local_memory));
+    call.launch.kernel_location.raise(
+        Status::error, "{} needs {} of local memory, and the device has {} (CL_DEVICE_LOCAL_MEM_SIZE)",
+        call.signature.name, bytes_text(kernel.local_bytes()), bytes_text(call.device.local_memory));
   }
   return taken;
 }

@@ -48,9 +48,10 @@ void Checker::inspect_input(Buffer& buffer) {
   if (!context_.request.settings.validate || !storage.uploaded || storage.written || !storage.initial) return;
   context_.timeline.begin(Work::check, buffer.name);
   if (const std::optional<std::string> change = first_change(*storage.initial, *buffers_.current(buffer))) {
-    raise(Status::failed, "{}: {} is {}, but it has changed: {}", buffer.spec->location.text(), buffer.name,
-          buffer.spec->placement.access == Access::read ? "read-only (\"access\": \"read\")" : "passed only as const",
-          *change);
+    buffer.spec->location.raise(
+        Status::failed, "{} is {}, but it has changed: {}", buffer.name,
+        buffer.spec->placement.access == Access::read ? "read-only (\"access\": \"read\")" : "passed only as const",
+        *change);
   }
 }
 
@@ -66,15 +67,15 @@ void Checker::conclude() {
   if (!context_.request.settings.validate || context_.job.steps.empty()) return;
 
   if (results.empty())
-    raise(Status::failed, "{}: the job has no check, which --validate requires; add \"expect\"",
-          Location{context_.job.file, 0}.text());
+    Location{context_.job.file, 0}.raise(Status::failed,
+                                         "the job has no check, which --validate requires; add \"expect\"");
   for (Buffer& buffer : buffers_.all()) {
     inspect_input(buffer);
     if (!buffer.coverage || contains(partly_checked_, buffer.name)) continue;
     if (const auto gap = unchecked_part(*buffer.coverage, *buffers_.current(buffer), buffer.storage->initial.get())) {
-      raise(Status::failed,
-            "{}: the checks read only part of {}: {}; check the rest, or add \"partial\": true to the check",
-            buffer.spec->location.text(), buffer.name, *gap);
+      buffer.spec->location.raise(
+          Status::failed, "the checks read only part of {}: {}; check the rest, or add \"partial\": true to the check",
+          buffer.name, *gap);
     }
   }
 }

@@ -103,8 +103,8 @@ bool Execution::take(const step::While& loop, const Location& location) {
   const size_t limit = loop.limit ? evaluate_size(*loop.limit, scope_, "\"limit\"") : default_while_limit;
   for (size_t turn = 0; evaluate_condition(loop.condition, scope_); ++turn) {
     if (turn == limit)
-      throw Error(Status::failed, loop.condition.site.message(fmt::format(
-                                      "this still holds after {}, the loop's \"limit\"", counted(limit, "turn"))));
+      throw loop.condition.site.error(
+          Status::failed, fmt::format("this still holds after {}, the loop's \"limit\"", counted(limit, "turn")));
     count_turn(location);
     if (!take(loop.steps)) return false;
   }

@@ -80,11 +80,12 @@ void Launcher::inspect(const std::vector<TakenBuffer>& taken, const LaunchResult
     if (!overrun) continue;
     context_.session.memory_damaged = true;
     const std::string variables = loop_variables_text(context_, scope);
-    raise(Status::failed, "{}: launch {} of {}{} {}\n    {}", launch.kernel_location.text(), entry.count, entry.kernel,
-          variables.empty() ? "" : fmt::format(" ({})", variables), overrun_text(*argument.buffer, *overrun),
-          overrun->first < 0            ? "look for an index that can go below 0"
-          : !argument.suspicion.empty() ? argument.suspicion
-                                        : "look for a missing bounds test, or an index that is off by one");
+    launch.kernel_location.raise(
+        Status::failed, "launch {} of {}{} {}\n    {}", entry.count, entry.kernel,
+        variables.empty() ? "" : fmt::format(" ({})", variables), overrun_text(*argument.buffer, *overrun),
+        overrun->first < 0            ? "look for an index that can go below 0"
+        : !argument.suspicion.empty() ? argument.suspicion
+                                      : "look for a missing bounds test, or an index that is off by one");
   }
 }
 

@@ -45,17 +45,16 @@ void require_fit(const step::Launch& launch, const NdRange& range, const Kernel&
           extent, range.global[axis], written.empty() ? std::to_string(range.global[axis]) : written, extent);
     }
     if (extent > device.largest_group_extents[axis]) {
-      raise(Status::error,
-            "{}: the local size {} exceeds the device's limit of {} in dimension {} (CL_DEVICE_MAX_WORK_ITEM_SIZES)",
-            place.text(), extent, device.largest_group_extents[axis], axis);
+      place.raise(Status::error,
+                  "the local size {} exceeds the device's limit of {} in dimension {} (CL_DEVICE_MAX_WORK_ITEM_SIZES)",
+                  extent, device.largest_group_extents[axis], axis);
     }
   }
   // NVIDIA states 256 for many kernels that run with 1024, so on a GPU only the launch itself can tell.
   const size_t most = device.is_cpu() ? kernel.largest_group() : device.largest_group;
   if (items_in(range.local) > static_cast<double>(most)) {
-    raise(Status::error, "{}: a work-group of {} exceeds the limit of {} work-items ({})", place.text(),
-          extents_text(range.local), most,
-          most == device.largest_group ? "CL_DEVICE_MAX_WORK_GROUP_SIZE" : "CL_KERNEL_WORK_GROUP_SIZE");
+    place.raise(Status::error, "a work-group of {} exceeds the limit of {} work-items ({})", extents_text(range.local),
+                most, most == device.largest_group ? "CL_DEVICE_MAX_WORK_GROUP_SIZE" : "CL_KERNEL_WORK_GROUP_SIZE");
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/clock.hpp"
 #include "base/files.hpp"
+#include "job/source/build_log.hpp"
 #include "job/source/c_text.hpp"
 
 namespace clrun {
@@ -13,7 +14,8 @@ UserProgram::UserProgram(Device& device, Source source, std::string options, boo
   try {
     program_ = std::make_unique<Program>(device, source_.text, options_, cache);
   } catch (const Error& error) {
-    throw Error(error.status(), source_.translate_log(error.what()));
+    if (error.status() != Status::build_error) throw;
+    throw build_error(source_, error.what());
   }
 }
 

@@ -93,9 +93,9 @@ class Translator {
                         outside ? fmt::format(", where {} has {}", name, counted(layout.count(), "element")) : "")};
   }
 
-  /// Each place of a message as "file:line:column" and its line of source.
-  [[nodiscard]] std::vector<std::pair<std::string, std::string>> places(const Message& message) const {
-    std::vector<std::pair<std::string, std::string>> found;
+  /// Each place of a message, with its line of source.
+  [[nodiscard]] std::vector<std::pair<FilePlace, std::string>> places(const Message& message) const {
+    std::vector<std::pair<FilePlace, std::string>> found;
     for (const auto& [source, program] : launcher_.sources) {
       if (!program || find_named(program->kernels(), message.kernel) == nullptr || !found.empty()) continue;
       for (const auto& [line, column] : message.places) {
@@ -112,29 +112,32 @@ class Translator {
   std::map<uint64_t, const Buffer*> buffers_;
 };
 
-std::string merged_findings(const std::vector<Message>& messages, const Translator& translator) {
-  struct Finding {
+Error merged_findings(const std::vector<Message>& messages, const Translator& translator) {
+  struct Problem {
     const Message* first;
     size_t times;
   };
-  std::vector<Finding> findings;
+  std::vector<Problem> problems;
   std::map<std::string, size_t> numbers;
   for (const Message& message : messages) {
     std::string key = message.kernel + translator.what_and_where(message).first;
     for (const auto& place : message.places) key += fmt::format(":{}", place.first);
-    const auto [entry, is_new] = numbers.try_emplace(key, findings.size());
-    ++(is_new ? findings.emplace_back(Finding{&message, 0}) : findings[entry->second]).times;
+    const auto [entry, is_new] = numbers.try_emplace(key, problems.size());
+    ++(is_new ? problems.emplace_back(Problem{&message, 0}) : problems[entry->second]).times;
   }
-  Strings lines{fmt::format("Oclgrind found {}", counted(findings.size(), "problem"))};
-  for (const Finding& finding : std::span(findings).first(std::min(findings.size(), findings_shown))) {
-    const auto [what, where] = translator.what_and_where(*finding.first);
-    const auto places = translator.places(*finding.first);
-    lines.push_back(fmt::format("{}: {}{} ({})", places.empty() ? finding.first->kernel : places[0].first, what, where,
-                                counted(finding.times, "time")));
+  std::string text = fmt::format("Oclgrind found {}", counted(problems.size(), "problem"));
+  std::vector<Finding> findings;
+  for (const Problem& problem : std::span(problems).first(std::min(problems.size(), findings_shown))) {
+    const auto [what, where] = translator.what_and_where(*problem.first);
+    const auto places = translator.places(*problem.first);
+    const FilePlace main = places.empty() ? FilePlace{} : places[0].first;
+    Strings lines{fmt::format("{}: {}{} ({})", places.empty() ? problem.first->kernel : main.text(), what, where,
+                              counted(problem.times, "time"))};
     for (const auto& [place, code] : places)
-      lines.push_back(place == places[0].first ? "    " + code : fmt::format("  with {}:\n    {}", place, code));
+      lines.push_back(place == main ? "    " + code : fmt::format("  with {}:\n    {}", place.text(), code));
+    text += "\n" + findings.emplace_back(Finding{main, join(lines, "\n")}).text;
   }
-  return join(lines, "\n");
+  return {Status::failed, text, findings};
 }
 
 }  // namespace
@@ -167,7 +170,7 @@ void report_sanitizer_findings(const Context& context, Execution& execution, Str
         "uninitialised values were not looked for: Oclgrind reports false ones in programs that call get_image_width "
         "or its kin");
   }
-  if (!messages.empty()) raise(Status::failed, "{}", merged_findings(messages, Translator(context, execution)));
+  if (!messages.empty()) throw merged_findings(messages, Translator(context, execution));
 }
 
 }  // namespace clrun

@@ -1,0 +1,93 @@
+#include "cli/command.hpp"
+
+#include <cstdio>
+#include <system_error>
+
+#include "base/interrupt.hpp"
+#include "base/parallel.hpp"
+#include "cli/init.hpp"
+#include "cli/outputs.hpp"
+#include "cli/watch.hpp"
+#include "job/schema.hpp"
+#include "platform/signals.hpp"
+#include "platform/streams.hpp"
+#include "protocol/encoding.hpp"
+#include "report/formats.hpp"
+#include "report/words.hpp"
+
+namespace clrun {
+namespace {
+
+Outcome load_and_run(const Options& options, Pool& pool, Console& console) {
+  try {
+    const std::vector<LoadedJob> jobs = options.mode == Mode::merge ? std::vector<LoadedJob>() : load_jobs(options);
+    require_outputs_apart(options, jobs);
+    return options.mode == Mode::watch ? watch_jobs(options, jobs, pool, console)
+                                       : run_jobs(options, jobs, pool, console);
+  } catch (const Interrupted&) {
+    Outcome nothing;
+    nothing.report.interrupted = true;
+    return nothing;
+  }
+}
+
+/// Whatever ends the work early, the results so far are reported.
+int run_and_report(const Options& options, Pool& pool, Console& console) {
+  prepare_outputs(options);
+  const Outcome outcome = load_and_run(options, pool, console);
+  if (outcome.report.interrupted) console.say(Style::bad, interruption_text(outcome.report));
+  if (!outcome.error || !outcome.report.results.empty()) publish(options, outcome.report);
+  if (outcome.error) throw Error(*outcome.error);
+  return exit_code_of(outcome.report);
+}
+
+int carry_out(const Options& options, Pool& pool) {
+  Console console(options);
+  if (options.mode == Mode::schema) {
+    print(job_schema());
+  } else if (options.mode == Mode::init) {
+    print(draft_job(options, pool));
+  } else if (options.mode == Mode::list_devices) {
+    const std::vector<DeviceInfo> devices = find_devices(pool, "all");
+    console.show(devices);
+    if (options.json) print(devices_json(devices));
+  } else {
+    return run_and_report(options, pool, console);
+  }
+  return 0;
+}
+
+int complain(Status status, const std::string& message) {
+  (void)std::fputs(
+      fmt::format("clrun: {}\n", under_github_actions() ? without_workflow_commands(message) : message).c_str(),
+      stderr);
+  return exit_code_of(status);
+}
+
+}  // namespace
+
+size_t workers_wanted(const Options& options) {
+  if (options.workers > 0) return options.workers;
+  // A variant that is built waits until no other is being built. Spare workers keep a few cores busy meanwhile.
+  if (options.mode == Mode::tune) return std::max(thread_count(), std::min<size_t>(2 * thread_count(), 8));
+  return options.mode == Mode::fuzz ? thread_count() : 1;
+}
+
+int run_command(const Options& options, Executor& executor) {
+  occupy_standard_streams();
+  catch_interrupts([] { stop_is_wanted = true; });
+  Pool pool(executor);
+  int code = 0;
+  try {
+    code = carry_out(options, pool);
+  } catch (const Error& error) {
+    code = complain(error.status(), error.what());
+  } catch (const std::system_error& error) {
+    code = complain(Status::error, error.what());
+  } catch (const Interrupted&) {
+    // Only the exit code is left to say so.
+  }
+  return interrupting_signal() != 0 ? 128 + interrupting_signal() : code;
+}
+
+}  // namespace clrun

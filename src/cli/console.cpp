@@ -1,0 +1,203 @@
+#include "cli/console.hpp"
+
+#include <algorithm>
+#include <cstdio>
+#include <utility>
+
+#include "report/formats.hpp"
+#include "report/words.hpp"
+
+namespace clrun {
+namespace {
+
+constexpr size_t label_width = 9;
+
+}  // namespace
+
+std::string Console::status_word(Status status) const {
+  std::string word(name_of(status));
+  std::ranges::replace(word, '_', ' ');
+  if (status == Status::passed) return terminal_.paint(Style::good, word);
+  return terminal_.paint(status == Status::skipped ? Style::warning : Style::bad, word);
+}
+
+void Console::field(std::string_view label, std::string_view text) {
+  if (text.empty()) return;
+  for (const std::string_view line : split(text, '\n'))
+    terminal_.line(fmt::format(
+        "  {}{}", terminal_.paint(Style::dim, fmt::format("{:{}}", std::exchange(label, ""), label_width)), line));
+}
+
+void Console::on_progress(const Progress& progress) {
+  terminal_.progress(fmt::format("{}: {}",
+                                 progress.total > 1 ? progress_bar(progress.done, progress.total, progress.seconds_left)
+                                                    : fmt::format("{:.0f} s", progress.seconds),
+                                 progress.doing));
+}
+
+void Console::on_result(const Result& result, bool among_others) {
+  show(result, among_others);
+  for (const std::string& annotation : under_github_actions() ? github_annotations(result) : Strings())
+    (void)std::fputs((annotation + "\n").c_str(), options_.json ? stderr : stdout);
+}
+
+void Console::show(const Result& result, bool among_others) {
+  if (options_.mode == Mode::dry_run && result.is_good()) return terminal_.line(case_name(result));
+  const bool has_more = !result.output.empty() || !result.printed.empty();
+  if (!among_others || options_.run.verbose || has_more || !result.is_good()) {
+    show_in_full(result);
+    if (among_others) terminal_.line("");
+    return;
+  }
+  if (result.device != device_) say(Style::dim, "on " + (device_ = result.device));
+  terminal_.line(fmt::format("{}  {}: {}", status_word(result.status), case_name(result), headline(result)));
+  field("warning", join(warnings_of(result), "\n"));
+}
+
+void Console::show_in_full(const Result& result) {
+  say(Style::bold, case_name(result));
+  field("device", result.device);
+  if (options_.run.verbose) field("params", settings_text(result.params));
+  for (const LaunchResult& launch : result.launches) field("launch", launch_summary(launch));
+  if (!result.output.empty())
+    field("printf", join(split(trim(result.output), '\n'), "\n",
+                         [](std::string_view line) { return fmt::format("| {}", line); }));
+  for (const CheckResult& check : result.checks) {
+    field("check", check.that);
+    field("", terminal_.paint(check.passed ? Style::good : Style::bad, check_summary(check)));
+    field("", join(check_details(check), "\n"));
+    field("warning", join(check.warnings, "\n"));
+  }
+  if (result.status == Status::passed && result.checks.empty() && result.message.empty())
+    field("check", result.launches.empty() ? "none: the program builds" : "none: add \"expect\" to the job");
+  field("warning", join(result.warnings, "\n"));
+  show_bench(result);
+  if (options_.run.verbose && !result.stages.empty()) {
+    field("time", join(result.stages, ", ",
+                       [](const StageTime& stage) { return stage.name + " " + seconds_text(stage.seconds); }));
+    field("memory", bytes_text(result.peak_memory) + " at most in the worker");
+  }
+  for (const std::string& buffer : result.printed) terminal_.line(buffer);
+  // A message starts with its place, which editors find only at the start of a line.
+  if (!result.message.empty()) terminal_.line(result.message);
+  terminal_.line(status_word(result.status) + (result.command.empty() ? "" : "; to repeat: " + result.command));
+}
+
+void Console::show_bench(const Result& result) {
+  const BenchResult& bench = result.bench;
+  if (bench.timing.samples == 0) return;
+  field("bench", timing_summary(bench.timing));
+  for (const LaunchResult& launch : result.launches) {
+    if (result.launches.size() > 1) field("", launch.kernel + ": " + timing_summary(launch.timing));
+  }
+  Strings rates{rate_text(bench.bytes, bench.timing.median, bench.ceiling.bytes_per_second, "GB/s"),
+                rate_text(bench.flops, bench.timing.median, bench.ceiling.flops_per_second, "GFLOP/s")};
+  std::erase(rates, "");
+  field("rate", join(rates));
+  field("apart", fmt::format("build {}, making and transferring data {}", seconds_text(bench.build_seconds),
+                             seconds_text(bench.transfer_seconds)));
+  field("baseline", bench.comparison);
+}
+
+void Console::on_end(const std::vector<Result>& results) {
+  if (options_.mode == Mode::dry_run) {
+    return terminal_.line(fmt::format("{}, {} invalid; none was run", counted(results.size(), "case"),
+                                      std::ranges::count(results, false, &Result::is_good)));
+  }
+  terminal_.line("");
+  show_bench_table(results);
+  show_devices_side_by_side(results);
+  terminal_.line(tally_text(results));
+  for (const Result& result : results) {
+    if (!result.is_good())
+      terminal_.line(fmt::format("{}  {}: {}", status_word(result.status), case_name(result), headline(result)));
+  }
+}
+
+void Console::show_bench_table(const std::vector<Result>& results) {
+  std::vector<Strings> rows{{"case", "median", "quartiles", "minimum", "samples", "noise", "", "", ""}};
+  for (const Result& result : results) {
+    const BenchResult& bench = result.bench;
+    const Timing& timing = bench.timing;
+    if (timing.samples == 0) continue;
+    rows.push_back(
+        {case_name(result), seconds_text(timing.median),
+         seconds_text(timing.lower_quartile) + " to " + seconds_text(timing.upper_quartile),
+         seconds_text(timing.minimum), std::to_string(timing.samples), fmt::format("{:.1f}%", 100 * timing.noise),
+         rate_text(bench.bytes, timing.median, bench.ceiling.bytes_per_second, "GB/s"),
+         rate_text(bench.flops, timing.median, bench.ceiling.flops_per_second, "GFLOP/s"), bench.comparison});
+  }
+  if (rows.size() > 1) terminal_.line(table_text(rows) + "\n");
+}
+
+void Console::show_devices_side_by_side(const std::vector<Result>& results) {
+  std::vector<Strings> rows{{"case"}};
+  for (const Result& result : results) {
+    if (result.column == 0) continue;
+    const std::string name = case_name(result);
+    auto row = std::find_if(rows.begin() + 1, rows.end(), [&](const Strings& cells) { return cells[0] == name; });
+    if (row == rows.end()) row = rows.insert(row, {name});
+    for (Strings* cells : {rows.data(), &*row}) cells->resize(std::max(cells->size(), result.column + 1));
+    if (!result.device.empty()) rows[0][result.column] = fmt::format("{}: {}", result.column - 1, result.device);
+    (*row)[result.column] = status_word(result.status);
+  }
+  if (rows[0].size() > 2) terminal_.line(table_text(rows) + "\n");
+}
+
+void Console::on_tuning(const Tuning& tuning) {
+  say(Style::bold, tuning.job);
+  field("device", tuning.device);
+  field("search", fmt::format("{} of {} in {}", tuning.variants.size(), counted(tuning.space, "variant"),
+                              seconds_text(tuning.search_seconds)));
+  if (tuning.resumed > 0)
+    field("", fmt::format("{} resumed from an earlier run; --no-cache starts afresh", tuning.resumed));
+  for (const Status status :
+       {Status::failed, Status::invalid, Status::build_error, Status::crashed, Status::timeout, Status::error}) {
+    const auto first = std::ranges::find(tuning.variants, status, &Variant::status);
+    if (first == tuning.variants.end()) continue;
+    field("dropped", fmt::format("{} {}, such as {}: {}", std::ranges::count(tuning.variants, status, &Variant::status),
+                                 status_word(status), settings_text(first->params, " "), first->reason));
+  }
+  if (tuning.seconds == 0) return terminal_.line(status_word(Status::failed) + ": no variant passed");
+
+  Strings best{seconds_text(tuning.seconds), rate_text(tuning.bytes, tuning.seconds, 0, "GB/s"),
+               rate_text(tuning.flops, tuning.seconds, 0, "GFLOP/s")};
+  std::erase(best, "");
+  field("best", join(best));
+  for (const Variant& tie : tuning.ties)
+    field("tie with", fmt::format("{}: {}", settings_text(tie.params, " "), seconds_text(tie.timing.median)));
+  const bool no_gain = tuning.own_seconds > 0 && tuning.own_seconds < 1.02 * tuning.seconds;
+  if (no_gain)
+    field("gain", fmt::format("none: a tie with the job's own params ({})", seconds_text(tuning.own_seconds)));
+  if (!no_gain)
+    field("gain", tuning.own_seconds == 0
+                      ? "the job's own params do not pass"
+                      : fmt::format("{:.2f}x over the job's own params ({})", tuning.own_seconds / tuning.seconds,
+                                    seconds_text(tuning.own_seconds)));
+  say(Style::good, tuning.options.empty() ? "the job is best as it is" : tuning.options);
+}
+
+void Console::show(const std::vector<DeviceInfo>& devices) {
+  std::vector<Strings> rows{{"index", "type", "name", "platform", "units", "memory"}};
+  for (const DeviceInfo& device : devices) {
+    rows.push_back({std::to_string(device.index), device.type, device.name, device.platform,
+                    std::to_string(device.compute_units), bytes_text(device.memory)});
+  }
+  terminal_.line(table_text(rows));
+  for (const DeviceInfo& device : devices) {
+    if (!options_.run.verbose) break;
+    terminal_.line("\n" + terminal_.paint(Style::bold, fmt::format("{}: {}", device.index, device.name)));
+    terminal_.line(table_text({{"  version", device.version},
+                               {"  driver", device.driver},
+                               {"  clock", fmt::format("{} MHz", device.clock_mhz)},
+                               {"  largest buffer", bytes_text(device.largest_buffer)},
+                               {"  local memory", bytes_text(device.local_memory)},
+                               {"  constant memory", bytes_text(device.constant_memory)},
+                               {"  largest work-group", fmt::format("{} ({})", device.largest_group,
+                                                                    extents_text(device.largest_group_extents))},
+                               {"  images", device.images ? "yes" : "no"},
+                               {"  extensions", join(device.extensions, " ")}}));
+  }
+}
+
+}  // namespace clrun

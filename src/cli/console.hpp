@@ -1,0 +1,37 @@
+#pragma once
+
+#include "cli/terminal.hpp"
+#include "engine/observer.hpp"
+#include "engine/options.hpp"
+
+namespace clrun {
+
+/// Shows results as they come. A case that passes among others takes one line; any other is shown in full.
+class Console : public Observer {
+ public:
+  explicit Console(const Options& options) : options_(options), terminal_(options.json) {}
+
+  void on_progress(const Progress& progress) override;
+  void on_result(const Result& result, bool among_others) override;
+  void on_tuning(const Tuning& tuning) override;
+  /// The tables that a run of several cases ends with, and its failures last of all.
+  void on_end(const std::vector<Result>& results) override;
+
+  void say(Style style, std::string_view text) { terminal_.line(terminal_.paint(style, text)); }
+  void show(const std::vector<DeviceInfo>& devices);
+
+ private:
+  [[nodiscard]] std::string status_word(Status status) const;
+  void field(std::string_view label, std::string_view text);
+  void show(const Result& result, bool among_others);
+  void show_in_full(const Result& result);
+  void show_bench(const Result& result);
+  void show_devices_side_by_side(const std::vector<Result>& results);
+  void show_bench_table(const std::vector<Result>& results);
+
+  const Options& options_;
+  Terminal terminal_;
+  std::string device_;  ///< The last that was named.
+};
+
+}  // namespace clrun

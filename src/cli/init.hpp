@@ -1,0 +1,11 @@
+#pragma once
+
+#include "engine/options.hpp"
+#include "pool/pool.hpp"
+
+namespace clrun {
+
+/// --init: the text of a job for a kernel, from its signature.
+std::string draft_job(const Options& options, Pool& pool);
+
+}  // namespace clrun

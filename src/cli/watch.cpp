@@ -1,0 +1,77 @@
+#include "cli/watch.hpp"
+
+#include <algorithm>
+
+#include "base/files.hpp"
+#include "base/interrupt.hpp"
+#include "cli/outputs.hpp"
+#include "platform/file_watcher.hpp"
+
+namespace clrun {
+namespace {
+
+struct WatchedJob {
+  std::string path;
+  std::set<std::string> files;  ///< Every file that it has ever read.
+  std::vector<Result> results;
+
+  [[nodiscard]] bool is_touched_by(const std::string& file) const {
+    // What is missing cannot be known by name, so any new kernel, header or data file may be it.
+    const bool lacks_something = std::ranges::any_of(results, [](const Result& result) {
+      return result.status == Status::invalid || result.status == Status::build_error;
+    });
+    return files.contains(file) ||
+           (lacks_something && contains({".cl", ".h", ".npy", ".csv", ".png"}, ending_of(file)));
+  }
+};
+
+/// Reads the jobs again, and watches the files that they name.
+std::vector<LoadedJob> reload(const std::vector<WatchedJob*>& due, const Options& options, FileWatcher& watcher) {
+  std::vector<LoadedJob> loaded;
+  for (WatchedJob* job : due) {
+    job->files.insert(watcher.watch(job->path));
+    loaded.push_back(load_job(job->path, options));
+    for (const std::string& file : loaded.back().job ? files_named_by(*loaded.back().job) : Strings())
+      job->files.insert(watcher.watch(file));
+  }
+  return loaded;
+}
+
+void keep_results(WatchedJob& job, const Report& report, FileWatcher& watcher) {
+  job.results.clear();
+  std::ranges::copy_if(report.results, std::back_inserter(job.results),
+                       [&](const Result& result) { return result.job == job.path; });
+  for (const Result& result : job.results) {
+    for (const std::string& file : result.files) job.files.insert(watcher.watch(file));
+  }
+}
+
+}  // namespace
+
+Outcome watch_jobs(const Options& options, const std::vector<LoadedJob>& jobs, Pool& pool, Console& console) {
+  FileWatcher watcher;
+  std::vector<WatchedJob> watched;
+  for (const LoadedJob& loaded : jobs) watched.push_back({loaded.path, {}, {}});
+  Outcome latest;
+  latest.report.interrupted = true;
+  // Between two rounds, a signal is the usual end, and cuts nothing short.
+  for (std::set<std::string> changed; !stop_is_wanted; changed = watcher.changes(1)) {
+    std::vector<WatchedJob*> due;
+    for (WatchedJob& job : watched) {
+      if (job.files.empty() ||
+          std::ranges::any_of(changed, [&](const std::string& file) { return job.is_touched_by(file); }))
+        due.push_back(&job);
+    }
+    if (due.empty()) continue;
+    latest = run_jobs(options, reload(due, options, watcher), pool, console);
+    for (WatchedJob* job : due) keep_results(*job, latest.report, watcher);
+    latest.report.results.clear();
+    for (const WatchedJob& job : watched) std::ranges::copy(job.results, std::back_inserter(latest.report.results));
+    if (latest.error || latest.report.interrupted) break;
+    publish(options, latest.report);
+    console.say(Style::dim, "watching for changes; Ctrl-C ends\n");
+  }
+  return latest;
+}
+
+}  // namespace clrun

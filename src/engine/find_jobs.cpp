@@ -1,0 +1,78 @@
+#include "engine/find_jobs.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "base/files.hpp"
+#include "base/limits.hpp"
+#include "protocol/encoding.hpp"
+
+namespace clrun {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view try_self_test = "--self-test runs the examples that come with clrun";
+
+bool is_own_file(const std::string& path) {
+  try {
+    return is_own_output(read_text(path, limits::buffer_bytes));
+  } catch (const Error&) {
+    // Reading it as a job will say what is wrong.
+    return false;
+  }
+}
+
+void add_jobs_under(const fs::path& folder, Strings& jobs) {
+  Strings found;
+  std::error_code problem;
+  for (fs::recursive_directory_iterator entry(folder, problem), end; !problem && entry != end;
+       entry.increment(problem)) {
+    const std::string name = entry->path().filename();
+    if (name.starts_with('_') || name.starts_with('.')) {
+      entry.disable_recursion_pending();
+    } else if (ending_of(name) == ".json" && !entry->is_directory() && !is_own_file(entry->path())) {
+      found.push_back(entry->path().lexically_normal());
+    }
+  }
+  if (problem) refuse("cannot read all of {}: {}", folder.string(), problem.message());
+  if (found.empty()) refuse("there is no job in {}; {}", folder.string(), try_self_test);
+  std::ranges::sort(found);
+  jobs.insert(jobs.end(), found.begin(), found.end());
+}
+
+fs::path nearest_jobs_folder() {
+  for (fs::path folder = fs::current_path();; folder = folder.parent_path()) {
+    if (fs::is_directory(folder / "jobs")) return fs::relative(folder / "jobs");
+    if (fs::exists(folder / ".git") || folder == folder.root_path())
+      refuse("no job was named, and there is no jobs folder here or above; {}", try_self_test);
+  }
+}
+
+/// An installed copy has the examples beside its bin folder, and a build has a link to them of the same kind.
+fs::path examples_folder() {
+  for (const char* prefix : {"/../share/clrun/jobs", "/share/clrun/jobs"}) {
+    if (fs::is_directory(program_folder() + prefix)) return fs::canonical(program_folder() + prefix);
+  }
+  refuse("the examples are not installed beside {}", program_folder());
+}
+
+}  // namespace
+
+Strings find_jobs(const Options& options) {
+  Strings jobs;
+  if (options.self_test) add_jobs_under(examples_folder(), jobs);
+  if (options.paths.empty() && !options.self_test) add_jobs_under(nearest_jobs_folder(), jobs);
+  for (const std::string& path : options.paths) {
+    std::error_code ignored;
+    if (ending_of(path) == ".cl") refuse("{0} is a kernel, not a job; clrun --init {0} writes a job for it", path);
+    if (fs::is_directory(path, ignored)) {
+      add_jobs_under(path, jobs);
+    } else if (!contains(jobs, path)) {
+      jobs.push_back(path);
+    }
+  }
+  return jobs;
+}
+
+}  // namespace clrun

@@ -1,0 +1,180 @@
+#include "engine/fuzz/fuzz.hpp"
+
+#include <algorithm>
+
+#include "base/clock.hpp"
+#include "base/hash.hpp"
+#include "engine/fuzz/fuzz_values.hpp"
+#include "expr/evaluate.hpp"
+
+namespace clrun {
+namespace {
+
+/// A seed, whether edge values are planted, and a value for each fuzzed param.
+struct Trial {
+  uint64_t seed = 0;
+  bool edges = false;
+  std::vector<Number> values;
+};
+
+class Fuzzer {
+ public:
+  Fuzzer(Engine& engine, const LoadedJob& loaded, std::string device)
+      : engine_(engine),
+        loaded_(loaded),
+        job_(*loaded.job),
+        device_(std::move(device)),
+        sweep_(cases_of(job_, job_.sweep, loaded.fixed)) {
+    const Scope scope = scope_of(job_, resolve_params(job_, loaded.fixed));
+    for (const Axis& axis : job_.fuzz) {
+      if (find_named(loaded.fixed, axis.name) != nullptr) continue;
+      const Scalar type = is_float(find_named(scope.constants, axis.name)->value.type) ? Scalar::f64 : Scalar::i64;
+      const FuzzRange& range = ranges_.emplace_back(
+          FuzzRange{axis.name, evaluate_as(axis.values[0], scope, type), evaluate_as(axis.values[1], scope, type)});
+      if (!(range.min.as_real() <= range.max.as_real())) axis.values[0].site.refuse("\"min\" is above \"max\"");
+    }
+    const PlannedCase plain = plan_case(loaded, sweep_[0], engine.options, device_);
+    first_seed_ = plain.request.seed;
+    job_command_ = plain.result.job_command;
+  }
+
+  Judged run() {
+    std::vector<Trial> trials;
+    const size_t wanted = engine_.options.fuzz_cases;
+    for (uint64_t draw = 0; trials.size() < wanted && draw < 1000 * wanted; ++draw) {
+      Trial trial{first_seed_ + trials.size(), trials.size() % 2 == 1, {}};
+      for (const FuzzRange& range : ranges_)
+        trial.values.push_back(awkward_value(range, draw, mix(mix(first_seed_, range.name), draw)));
+      if (plan(trial, false)) trials.push_back(trial);
+    }
+    if (trials.empty())
+      job_.constraints[0].site.refuse("none of the values that were drawn from \"fuzz\" meets the constraints");
+
+    std::vector<Result> passed;
+    std::optional<Trial> failing = first_failing(trials, "fuzzing", &passed);
+    if (!failing) return summary_of(std::move(passed));
+    const Settings first_seen = failure_.varied;
+    shrink(*failing);
+    // The last run is for the explanation. A race may not show in it, and then the failure that was seen stands.
+    const PlannedCase last = *plan(*failing, true);
+    Result result = last.complete(engine_.pool.ask(last.full_request()));
+    if (result.is_good()) result = failure_;
+    if (result.varied != first_seen)
+      result.warnings.push_back("this is the smallest failure that was found, shrunk from " +
+                                settings_text(first_seen));
+    return JobVerdict::of_one(std::move(result));
+  }
+
+ private:
+  /// Nothing if the values break the constraints.
+  [[nodiscard]] std::optional<PlannedCase> plan(const Trial& trial, bool explained) const {
+    Overrides overrides;
+    for (size_t i = 0; i < ranges_.size(); ++i)
+      overrides.push_back({ranges_[i].name, constant_syntax(trial.values[i], {})});
+    // The cases of a sweep take turns.
+    std::ranges::copy(sweep_[trial.seed / 2 % sweep_.size()].overrides, std::back_inserter(overrides));
+    const Case chosen = case_of(job_, overrides);
+    if (!ranges_.empty() && !meets_constraints(job_, chosen.params)) return std::nullopt;
+    Options options = engine_.options;
+    options.seed = trial.seed;
+    options.run.edges = trial.edges;
+    options.run.searching = !explained;
+    return plan_case(loaded_, chosen, options, device_);
+  }
+
+  /// Runs trials until one fails; with `passed`, in any way, and otherwise in the way that is being shrunk.
+  std::optional<Trial> first_failing(const std::vector<Trial>& trials, std::string_view doing,
+                                     std::vector<Result>* passed = nullptr) {
+    std::vector<PlannedCase> started;
+    size_t first = trials.size();
+    const Status wanted = failure_.status;
+    const double start = now();
+    const auto show_progress = [&](const std::string& /*activity*/) {
+      engine_.observer.on_progress(
+          Progress::at(started.size(), trials.size(), now() - start, fmt::format("{} {}", doing, loaded_.path)));
+    };
+    engine_.pool.run(
+        [&]() -> std::optional<Request> {
+          if (started.size() >= first) return std::nullopt;
+          return started.emplace_back(*plan(trials[started.size()], false)).full_request();
+        },
+        [&](size_t number, Reply reply) {
+          Result result = started[number].complete(std::move(reply));
+          if (passed != nullptr && result.status == Status::passed) return passed->push_back(std::move(result));
+          if (number > first || (passed == nullptr && result.status != wanted)) return;
+          first = number;
+          failure_ = std::move(result);
+        },
+        show_progress);
+    return first < trials.size() ? std::optional(trials[first]) : std::nullopt;
+  }
+
+  bool take_first_failing(Trial& failing, std::vector<Trial> candidates) {
+    std::erase_if(candidates, [&](const Trial& candidate) { return !plan(candidate, false); });
+    const std::optional<Trial> found = first_failing(candidates, "shrinking a failure of");
+    if (found) failing = *found;
+    return found.has_value();
+  }
+
+  void shrink(Trial& failing) {
+    // Each try of a hang costs the whole timeout, and nothing is learnt from a smaller job that does not build.
+    if (failure_.status != Status::failed && failure_.status != Status::crashed && failure_.status != Status::invalid)
+      return;
+    if (failing.edges) take_first_failing(failing, {{failing.seed, false, failing.values}});
+    for (bool smaller = true; smaller;) {
+      smaller = false;
+      for (size_t i = 0; i < ranges_.size(); ++i) {
+        std::vector<Trial> candidates;
+        for (const Number& value : smaller_values(ranges_[i], failing.values[i]))
+          candidates.emplace_back(failing).values[i] = value;
+        smaller |= take_first_failing(failing, candidates);
+      }
+    }
+  }
+
+  /// One result that stands for all the trials.
+  [[nodiscard]] Judged summary_of(std::vector<Result> passed) const {
+    std::ranges::sort(passed, {}, [&](const Result& result) { return result.seed - first_seed_; });
+    passed.back().job_command = fmt::format("{} --fuzz-cases {}", job_command_, engine_.options.fuzz_cases);
+    std::string message = fmt::format(
+        "{} passed, varying the seed{}", counted(passed.size(), "fuzzed case"),
+        ranges_.empty() ? R"( alone; "fuzz" in the job names params to vary)" : " and " + join(names_of(ranges_)));
+    return JobVerdict::of_all(std::move(passed), std::move(message));
+  }
+
+  Engine& engine_;
+  const LoadedJob& loaded_;
+  const Job& job_;
+  std::string device_;
+  std::vector<Case> sweep_;
+  std::vector<FuzzRange> ranges_;
+  uint64_t first_seed_ = 0;
+  std::string job_command_;
+  Result failure_;
+};
+
+Judged fuzz_job(Engine& engine, const LoadedJob& loaded, const std::string& device) {
+  try {
+    if (loaded.problem) throw Error(*loaded.problem);
+    return Fuzzer(engine, loaded, device).run();
+  } catch (const Error& error) {
+    return JobVerdict::of_one(refused_case(loaded.path, error).result);
+  }
+}
+
+}  // namespace
+
+void run_fuzz(Engine& engine, const std::vector<LoadedJob>& jobs) {
+  const Strings devices = device_selectors(engine.options, engine.pool);
+  const std::vector<LoadedJob> chosen = select_jobs(jobs, engine.options, engine.report);
+  const bool several = chosen.size() * devices.size() != 1;
+  for (const std::string& device : devices) {
+    for (const LoadedJob& loaded : chosen) {
+      if (engine.options.fail_fast && !std::ranges::all_of(engine.report.results, &Result::is_good)) break;
+      engine.accept(fuzz_job(engine, loaded, device), several);
+    }
+  }
+  if (several) engine.observer.on_end(engine.report.results);
+}
+
+}  // namespace clrun

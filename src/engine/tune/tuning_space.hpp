@@ -1,0 +1,29 @@
+#pragma once
+
+#include "engine/plan.hpp"
+#include "engine/tune/search.hpp"
+
+namespace clrun {
+
+/// What --tune may vary in a job: its "tune" params or, if it has none, the local size of its launches.
+class TuningSpace {
+ public:
+  /// `own` is the result of the job as it is, which shows its launches.
+  TuningSpace(const LoadedJob& loaded, const Result& own);
+
+  [[nodiscard]] SearchSpace search_space() const;
+  [[nodiscard]] PlannedCase plan(const Point& point, Options options, const std::string& device) const;
+  [[nodiscard]] Settings settings_of(const Point& point) const;
+  /// What to add to a command line to run that point.
+  [[nodiscard]] std::string options_for(const Point& point) const;
+
+ private:
+  [[nodiscard]] Case case_at(const Point& point) const;
+  [[nodiscard]] Shape local_at(const Point& point) const;
+
+  const LoadedJob& loaded_;
+  std::vector<const Axis*> axes_;
+  std::vector<Shape> local_choices_;
+};
+
+}  // namespace clrun
