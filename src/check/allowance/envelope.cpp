@@ -13,7 +13,7 @@ bool is_rising(Ref node) {
   const Role role = node->builtin->role;
   if (role == Role::bit_and || role == Role::bit_or) return std::ranges::all_of(node->args, &Node::is_truth);
   return role == Role::min || role == Role::max || (role == Role::add && !node->real) ||
-         (role == Role::to_real && node->args[0]->is_truth());
+         (role == Role::to_real && node->operand()->is_truth());
 }
 
 }  // namespace
@@ -35,25 +35,25 @@ Ref Envelope::end(Ref node, Scalar context, bool upper) {
 }
 
 Ref Envelope::derive_end(Ref node, Scalar format, bool upper) {
-  const auto operand = [&](size_t index, bool side) { return end(node->args[index], format, side); };
+  const auto at = [&](Ref operand, bool side) { return end(operand, format, side); };
   if (node->is(Role::less) || node->is(Role::less_equal))
-    return of_order(node->builtin->name, node->args[0], node->args[1], format, upper);
+    return of_order(node->builtin->name, node->left(), node->right(), format, upper);
   if (node->is(Role::equal) || node->is(Role::not_equal)) return of_equality(node, format, upper);
   if (node->is(Role::select)) {
-    const Ref a = operand(1, upper);
-    const Ref b = operand(2, upper);
+    const Ref a = at(node->if_true(), upper);
+    const Ref b = at(node->if_false(), upper);
     const Ref either = upper ? graph_.max(a, b) : graph_.min(a, b);
-    return graph_.select(operand(0, false), a, graph_.select(operand(0, true), either, b));
+    return graph_.select(at(node->condition(), false), a, graph_.select(at(node->condition(), true), either, b));
   }
   if (node->is(Role::abs) && node->real) {
-    const Ref near = operand(0, upper);
-    const Ref far = graph_.apply("$negate", {operand(0, !upper)});
+    const Ref near = at(node->operand(), upper);
+    const Ref far = graph_.apply("$negate", {at(node->operand(), !upper)});
     return graph_.apply("$max_or_nan", {graph_.max(near, far), graph_.real(0)});
   }
   if (!is_rising(node)) return over_runs(node, nullptr, format, upper);
   Refs args = node->args;
-  for (size_t i = 0; i < args.size(); ++i) {
-    if (node->op == Op::apply || args[i] == Reduction::of(node).body) args[i] = operand(i, upper);
+  for (Ref& arg : args) {
+    if (node->op == Op::apply || arg == Reduction::of(node).body) arg = at(arg, upper);
   }
   return graph_.rebuild(node, args);
 }
@@ -75,7 +75,7 @@ Ref Envelope::of_equality(Ref node, Scalar format, bool upper) {
   // Two values may be equal if their spans overlap, and surely are if neither can be below the other.
   const bool may = upper == node->is(Role::equal);
   const auto at_most = [&](Ref a, Ref b) { return of_order("<=", a, b, format, may); };
-  const Ref equal = graph_.both(at_most(node->args[0], node->args[1]), at_most(node->args[1], node->args[0]));
+  const Ref equal = graph_.both(at_most(node->left(), node->right()), at_most(node->right(), node->left()));
   return node->is(Role::equal) ? equal : graph_.is_not(equal);
 }
 

@@ -1,31 +1,14 @@
 #include "check/allowance/exactness.hpp"
 
 #include <algorithm>
-#include <numbers>
 
 #include "check/allowance/errors.hpp"
 
 namespace clrun {
-namespace {
-
-struct Wrapping {
-  std::string_view name;
-  double period;  ///< 0 if that is the second operand.
-};
-
-constexpr std::array<Wrapping, 6> wrappings{
-    {{"fract", 1}, {"modf", 1}, {"fmod", 0}, {"remainder", 0}, {"atan2", 2 * std::numbers::pi}, {"atan2pi", 2}}};
-
-const Wrapping* wrapping_of(Ref node) {
-  return node->op == Op::apply ? find_named(wrappings, node->builtin->name) : nullptr;
-}
-
-}  // namespace
 
 bool only_scales(Ref node) {
   if (node->is(Role::multiply)) return std::ranges::any_of(node->args, is_power_of_two);
-  return node->is(Role::divide) ? is_power_of_two(node->args[1])
-                                : node->op == Op::apply && node->builtin->name == "ldexp";
+  return node->is(Role::divide) ? is_power_of_two(node->right()) : node->traits().only_scales;
 }
 
 Ref is_exact(Graph& graph, Facts& facts, Ref node, Scalar format) {
@@ -33,10 +16,10 @@ Ref is_exact(Graph& graph, Facts& facts, Ref node, Scalar format) {
     return facts.is_fine(x) ? graph.integer(0) : graph.equal(errors::grain(graph, x), graph.abs(x));
   };
   // OpenCL lets any other division be off, even 6 / 3.
-  if (node->is(Role::divide)) return is_scale(node->args[1]);
+  if (node->is(Role::divide)) return is_scale(node->right());
 
   Ref exact = graph.integer(0);
-  if (node->is(Role::multiply)) exact = graph.either(is_scale(node->args[0]), is_scale(node->args[1]));
+  if (node->is(Role::multiply)) exact = graph.either(is_scale(node->left()), is_scale(node->right()));
   if (facts.is_fine(node)) return exact;
 
   Refs grains;
@@ -57,11 +40,13 @@ bool is_decision(Precision& precision, Ref node) {
 }
 
 Ref period_of(Graph& graph, Ref node) {
-  const Wrapping* wrapping = wrapping_of(node);
-  if (wrapping == nullptr) return nullptr;
-  return wrapping->period == 0 ? node->args[1] : graph.real(wrapping->period);
+  const std::optional<double> period = node->traits().period;
+  if (!period) return nullptr;
+  return *period == Traits::second_operand ? node->right() : graph.real(*period);
 }
 
-bool may_jump(Precision& precision, Ref node) { return is_decision(precision, node) || wrapping_of(node) != nullptr; }
+bool may_jump(Precision& precision, Ref node) {
+  return is_decision(precision, node) || node->traits().period.has_value();
+}
 
 }  // namespace clrun

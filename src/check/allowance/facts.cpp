@@ -17,7 +17,7 @@ bool depends_on_any(Ref node, const Refs& variables) {
 /// Whether a load reads another drawn value for each combination of `variables`.
 bool draws_afresh(Ref node, const Refs& variables, Scatter least) {
   return node->op == Op::load && node->contents->scatter >= least && std::ranges::all_of(variables, [&](Ref variable) {
-           return moves_with(node->args[0], variable) || moves_with(node->args[1], variable);
+           return moves_with(node->index(), variable) || moves_with(node->leaf(), variable);
          });
 }
 
@@ -37,7 +37,7 @@ bool varies_only_by_draws(Ref term, const Refs& variables) {
 bool has_independent_sign(Ref term, const Refs& variables) {
   const Refs factors = operands_of(term, Role::multiply);
   return std::ranges::any_of(factors, [&](const Ref& factor) {
-    const Ref load = factor->is(Role::to_real) ? factor->args[0] : factor;
+    const Ref load = factor->is(Role::to_real) ? factor->operand() : factor;
     const auto reads_the_same = [&](const Ref& other) {
       return &other != &factor &&
              std::ranges::any_of(nodes_under({other}), [&](Ref part) { return part->contents == load->contents; });
@@ -59,21 +59,21 @@ double Facts::derive_grain(Ref node) {
   if (node->is_constant()) return grain_of(real_of(node->value));
   double finest = 1;
   if (node->op == Op::load) {
-    for (Cell leaf = node->args[1]->range.low; leaf <= node->args[1]->range.high; ++leaf)
+    for (Cell leaf = node->leaf()->range.low; leaf <= node->leaf()->range.high; ++leaf)
       finest = std::min(finest, node->contents->grain(static_cast<size_t>(leaf)));
     return finest;
   }
   if (node->op == Op::variable || node->op == Op::loop) return 0;
-  if (node->is(Role::multiply)) return grain(node->args[0]) * grain(node->args[1]);
+  if (node->is(Role::multiply)) return grain(node->left()) * grain(node->right());
   if (node->is(Role::divide))
-    return is_power_of_two(node->args[1]) ? grain(node->args[0]) / std::fabs(real_of(node->args[1]->value)) : 0;
+    return is_power_of_two(node->right()) ? grain(node->left()) / std::fabs(real_of(node->right()->value)) : 0;
 
   for (const Ref source : sources_of(node)) finest = std::min(finest, grain(source));
   if (node->op == Op::nth) return finest;
   switch (node->builtin->role) {
     case Role::multiply: return finest == 1 ? 1 : 0;
     case Role::approximate: return 0;
-    case Role::other: return node->builtin->name == "$float" || node->builtin->name == "$half" ? finest : 0;
+    case Role::other: return node->traits().converts_to ? finest : 0;
     default: return finest;
   }
 }

@@ -41,7 +41,7 @@ class Least {
     const double own = only_scales(node) ? 0 : 2 * accuracy.ulp * rounding;
     switch (node->builtin->role) {
       case Role::multiply:
-      case Role::divide: return of(node->args[0], format) + of(node->args[1], format) + own;
+      case Role::divide: return of(node->left(), format) + of(node->right(), format) + own;
       case Role::other: return own;
       default: return own + among_sources(node, format);
     }

@@ -36,10 +36,10 @@ Ref Noise::derive_value(Ref node, Scalar format) {
   if (node->op == Op::loop) return loop(node, format);
   if (node->op == Op::check_index) {
     // A decision that goes the other way must not lead out of the buffer.
-    const Ref index = value(node->args[0], format);
-    return index == node->args[0]
+    const Ref index = value(node->index(), format);
+    return index == node->index()
                ? node
-               : graph_.rebuild(node, {graph_.clamp(index, node->range), node->args[1], node->args[2]});
+               : graph_.rebuild(node, Refs{graph_.clamp(index, node->range), node->extent(), node->guard()});
   }
   if (node->real && node->is_constant()) return literal(node, format);
   if (node->real && node->op == Op::load) return load(node, format);
@@ -85,10 +85,10 @@ Ref Noise::operation(Ref node, Scalar format) {
   if (only_scales(node)) return kind_ == RunKind::range ? held(result, format) : result;
   if (accuracy.is_exact()) return result;
   if (const Ref allowance = kind_ == RunKind::noisy ? sums_.allowance_for_scaling(node, format) : nullptr)
-    result = moved(result, args[0], allowance, format);
+    result = moved(result, args.front(), allowance, format);
   if (accuracy.rounds_correctly())
     return correctly_rounded(result, format, is_exact(graph_, model_.facts, node, format));
-  const Ref rough = approximated(result, args[0], accuracy, format);
+  const Ref rough = approximated(result, args.front(), accuracy, format);
   return node->is(Role::divide) ? graph_.select(is_exact(graph_, model_.facts, node, format), result, rough) : rough;
 }
 
@@ -106,7 +106,7 @@ Ref Noise::correctly_rounded(Ref result, Scalar format, Ref is_exact) {
 /// Doubles that differ only in the bits which a key leaves out are different values to a kernel. So those bits count
 /// too, where they do not depend on the plan.
 Ref Noise::run_for(Ref key, Scalar format) {
-  return format == Scalar::f64 && key->real && !key->wobbles ? errors::keyed(graph_, run_, key) : run_;
+  return format == Scalar::f64 && key->real && !key->last_bits_vary ? errors::keyed(graph_, run_, key) : run_;
 }
 
 Ref Noise::approximated(Ref result, Ref argument, const Accuracy& accuracy, Scalar format) {
@@ -118,8 +118,8 @@ Ref Noise::approximated(Ref result, Ref argument, const Accuracy& accuracy, Scal
   const Ref absolute = accuracy.absolute == 0 ? nullptr : growing(2 * accuracy.absolute, 2 * accuracy.absolute_per_x);
   if (kind_ == RunKind::noisy) {
     // tanh(20) and tanh(21) are the same double, but need not be the same float.
-    const Ref run =
-        result->wobbles && !argument->wobbles ? errors::keyed(graph_, run_, argument) : run_for(result, format);
+    const Ref run = result->last_bits_vary && !argument->last_bits_vary ? errors::keyed(graph_, run_, argument)
+                                                                        : run_for(result, format);
     const Ref jittered = errors::jittered(graph_, result, relative, run);
     return absolute == nullptr ? jittered : moved(jittered, argument, absolute, format);
   }
@@ -140,7 +140,7 @@ Ref Noise::moved(Ref result, Ref second_key, Ref allowance, Scalar format) {
 
 Ref Noise::addition(Ref node, Scalar format) {
   if (kind_ == RunKind::noisy && sums_.has_order(node))
-    return moved(partial_sum(node, node, format), node->args[1], sums_.allowance(node, format), format);
+    return moved(partial_sum(node, node, format), node->right(), sums_.allowance(node, format), format);
   const Ref result = graph_.rebuild(node, values_of_arguments(node, format));
   return correctly_rounded(kind_ == RunKind::rounding ? fused(node, result, format) : result, format,
                            is_exact(graph_, model_.facts, node, format));
@@ -152,7 +152,8 @@ Ref Noise::partial_sum(Ref node, Ref chain, Scalar format) {
   if (!is_addition(node) || node->free != chain->free || model_.precision.of(node, format) != format)
     return value(node, format);
   return memoised(partial_sums_, node, format, [&] {
-    return graph_.rebuild(node, {partial_sum(node->args[0], chain, format), partial_sum(node->args[1], chain, format)});
+    return graph_.rebuild(node,
+                          Refs{partial_sum(node->left(), chain, format), partial_sum(node->right(), chain, format)});
   });
 }
 
@@ -160,17 +161,17 @@ Ref Noise::partial_sum(Ref node, Ref chain, Scalar format) {
 Ref Noise::fused(Ref node, Ref unfused, Scalar format) {
   const auto negated = [&](Ref x, bool is_subtracted) { return is_subtracted ? graph_.apply("$negate", {x}) : x; };
   Ref result = unfused;
-  for (const size_t side : {size_t{0}, size_t{1}}) {
-    const Ref product = node->args[side];
+  for (const bool on_left : {true, false}) {
+    const Ref product = on_left ? node->left() : node->right();
+    const Ref other = on_left ? node->right() : node->left();
     if (!product->is(Role::multiply) || model_.precision.of(product, format) != format) continue;
-    Ref chosen = is_run(side == 0 ? runs::fused_left : runs::fused_right);
-    if (!node->args[1 - side]->is(Role::multiply))
-      chosen = graph_.either(is_run(runs::fused_left), is_run(runs::fused_right));
+    Ref chosen = is_run(on_left ? runs::fused_left : runs::fused_right);
+    if (!other->is(Role::multiply)) chosen = graph_.either(is_run(runs::fused_left), is_run(runs::fused_right));
     const Refs factors = values_of_arguments(product, format);
     const bool subtracts = node->is(Role::subtract);
-    const Ref addend = negated(value(node->args[1 - side], format), subtracts && side == 0);
+    const Ref addend = negated(value(other, format), subtracts && on_left);
     result = graph_.select(
-        chosen, graph_.apply("fma", {negated(factors[0], subtracts && side == 1), factors[1], addend}), result);
+        chosen, graph_.apply("fma", {negated(factors[0], subtracts && !on_left), factors[1], addend}), result);
   }
   return result;
 }

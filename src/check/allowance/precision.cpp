@@ -21,12 +21,7 @@ Refs real_operands(Ref node) {
 std::optional<Scalar> declared_format(Ref node) {
   if (!node->real) return std::nullopt;
   if (node->op == Op::load) return node->contents->stored_as.value_or(node->type);
-  if (node->op != Op::apply) return std::nullopt;
-  const std::string_view name = node->builtin->name;
-  if (name == "$from_bits" || name == "$round_toward") return node->type;
-  if (name == "$half") return Scalar::f16;
-  if (name == "$float") return Scalar::f32;
-  return node->is(Role::to_double) ? std::optional(Scalar::f64) : std::nullopt;
+  return node->traits().gives_declared_type ? node->type : node->traits().converts_to;
 }
 
 double unit_of(Scalar format) { return (format == Scalar::f64 ? 2 : 1) * unit_roundoff(format); }
@@ -71,7 +66,7 @@ Scalar Precision::of_literal(Scalar context) const {
 }
 
 Scalar Precision::before_conversion(Ref node) {
-  return node->op == Op::load ? *declared_format(node) : of(node->args[0], of(node, usual_));
+  return node->op == Op::load ? *declared_format(node) : of(node->operand(), of(node, usual_));
 }
 
 std::optional<Scalar> Precision::own(Ref node) {

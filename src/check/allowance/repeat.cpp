@@ -140,7 +140,7 @@ class RepeatedReference : public Reference {
 
   Ref element_of(const ContentsPtr& states, Ref copy, size_t lane) {
     const Ref first = graph_.multiply(copy, graph_.size(start_->layout.count()));
-    return graph_.load(states, graph_.add(first, claim_.target->index), claim_.left[lane].node->args[1]);
+    return graph_.load(states, graph_.add(first, claim_.target->index), claim_.left[lane].node->leaf());
   }
 
   /// The end states of some runs. They are kept while there is room, since the next doubts will want them too.
@@ -172,8 +172,8 @@ class RepeatedReference : public Reference {
     const Refs nodes = nodes_under(outputs);
     for (const Ref node : nodes) {
       if (node->contents != state_) continue;
-      own[node] = graph_.load(states, graph_.add(first, substitute(graph_, node->args[0], own)),
-                              substitute(graph_, node->args[1], own));
+      own[node] = graph_.load(states, graph_.add(first, substitute(graph_, node->index(), own)),
+                              substitute(graph_, node->leaf(), own));
     }
     for (Ref& output : outputs) output = substitute(graph_, output, own);
     outputs[1] = graph_.add(first, outputs[1]);

@@ -19,8 +19,7 @@ Sides sides_of(Graph& graph, const Claim& claim, size_t lane, bool stated, Scala
     sides.want = graph.min(graph.max(sides.want, graph.real(target.signed_steps ? -1 : 0)), graph.real(1));
   if (left.node->real) sides.type = target.stored_as.value_or(left.type);
   if (!sides.is_real()) {
-    if (right.node->real)
-      sides.want = graph.apply(left.type == Scalar::u64 ? "$unsigned_truncate" : "$truncate", {sides.want});
+    sides.want = graph.truncated(sides.want, left.type);
     if (is_unsigned(left.type)) sides.want = graph.stored(sides.want, left.type);
     if (is_unsigned(left.type) || right.node->real) sides.want_type = left.type;
   }

@@ -31,13 +31,6 @@ Ref growth(Graph& graph, Ref count, Scatter scatter) {
                                                        : graph.multiply(graph.real(0.5), at_most(unlucky_terms)));
 }
 
-/// The value of arithmetic on real constants.
-double value_of(Ref plain) {
-  std::array<Cell, 3> in{};
-  std::ranges::transform(plain->args, in.begin(), [](Ref arg) { return cell_of(value_of(arg)); });
-  return real_of(plain->is_constant() ? plain->value : run_once(*plain->builtin, in, plain->type));
-}
-
 Refs variables_of(Ref sum) {
   Refs variables;
   for (; sum->is_sum(); sum = Reduction::of(sum).body) variables.push_back(Reduction::of(sum).variable);
@@ -51,7 +44,7 @@ double length_of(Ref sum) {
 /// The sum in `alpha * sum(...)` or `sum(...) / n`, whose terms a kernel may scale and add one by one; or null.
 Ref scaled_sum(Ref node) {
   if (node->is_sum()) return node;
-  if (node->is(Role::divide) || node->is(Role::negate)) return scaled_sum(node->args[0]);
+  if (node->is(Role::divide) || node->is(Role::negate)) return scaled_sum(node->operand());
   const Refs factors = operands_of(node, Role::multiply);
   const auto sum = std::ranges::find_if(factors, &Node::is_sum);
   return sum == factors.end() ? nullptr : *sum;
@@ -67,7 +60,7 @@ void add_summands(Ref node, Refs& summands) {
 /// Whether a kernel may compute the sum of w[k] * (x[k] - c) as two sums that cancel.
 bool may_be_multiplied_out(Ref term) {
   return std::ranges::any_of(operands_of(term, Role::multiply), [](Ref factor) {
-    const Ref inside = factor->is(Role::to_real) ? factor->args[0] : factor;
+    const Ref inside = factor->is(Role::to_real) ? factor->operand() : factor;
     return inside->is(Role::add) || inside->is(Role::subtract);
   });
 }
@@ -108,12 +101,12 @@ Ref root_sum_square(Graph& graph, Ref sum) {
 Ref size_of_terms(Graph& graph, Ref node, int depth) {
   constexpr int deepest = 8;
   if (!node->real || depth > deepest) return graph.real(0);
-  const auto of = [&](size_t operand) { return size_of_terms(graph, node->args[operand], depth + 1); };
-  if (is_addition(node)) return graph.max(of(0), of(1));
-  if (node->is(Role::negate) || node->is(Role::abs) || node->is(Role::to_double)) return of(0);
-  if (node->is(Role::divide) && !node->args[1]->reads_result)
-    return graph.apply("/", {of(0), graph.abs(node->args[1])});
-  if (node->is(Role::multiply)) return graph.multiply(of(0), of(1));
+  const auto of = [&](Ref operand) { return size_of_terms(graph, operand, depth + 1); };
+  if (is_addition(node)) return graph.max(of(node->left()), of(node->right()));
+  if (node->is(Role::negate) || node->is(Role::abs) || node->is(Role::to_double)) return of(node->operand());
+  if (node->is(Role::divide) && !node->right()->reads_result)
+    return graph.apply("/", {of(node->left()), graph.abs(node->right())});
+  if (node->is(Role::multiply)) return graph.multiply(of(node->left()), of(node->right()));
   if (node->reads_result) return graph.real(0);
   return node->is_sum() ? root_sum_square(graph, node) : graph.abs(node);
 }
@@ -122,9 +115,9 @@ Ref size_of_terms(Graph& graph, Ref node, int depth) {
 Ref Sums::magnitude(Ref term) {
   Ref product = nullptr;
   for (const Ref factor : operands_of(term, Role::multiply)) {
-    Ref size = factor->is(Role::to_real) && factor->args[0]->range.low >= 0 ? factor : graph_.abs(factor);
+    Ref size = factor->is(Role::to_real) && factor->operand()->range.low >= 0 ? factor : graph_.abs(factor);
     if (factor->is(Role::select))
-      size = graph_.select(factor->args[0], graph_.abs(factor->args[1]), graph_.abs(factor->args[2]));
+      size = graph_.select(factor->condition(), graph_.abs(factor->if_true()), graph_.abs(factor->if_false()));
     product = product == nullptr ? size : graph_.multiply(product, size);
   }
   return product;
@@ -148,11 +141,11 @@ Sums::Terms Sums::derive_terms(Ref node) {
     const bool is_shared_mean = operand->is(Role::divide) && sum->free.size() < node->free.size();
     return {is_shared_mean ? graph_.integer(1) : count(sum), graph_.abs(operand), errors::grain(graph_, operand)};
   };
-  const Terms a = part(node->args[node->args.size() - 2]);
-  const Terms b = part(node->args.back());
+  const Terms a = part(is_addition(node) ? node->left() : node->if_true());
+  const Terms b = part(is_addition(node) ? node->right() : node->if_false());
   if (is_addition(node))
     return {graph_.add(a.count, b.count), graph_.add(a.magnitude, b.magnitude), graph_.min(a.grain, b.grain)};
-  const Ref condition = node->args[0];
+  const Ref condition = node->condition();
   return {graph_.select(condition, a.count, b.count), graph_.select(condition, a.magnitude, b.magnitude),
           graph_.select(condition, a.grain, b.grain)};
 }
@@ -201,27 +194,30 @@ Ref Sums::allowance(Ref node, Scalar format) {
   const size_t products = node->is_sum() ? operands_of(term_of(node), Role::multiply).size() - 1 : 0;
   const Ref factor = graph_.add(growth(graph_, all.count, kind), graph_.real(static_cast<double>(products)));
   const Ref relative = graph_.multiply(graph_.real(2 * unit_of(format)), factor);
-  const Ref amount = graph_.multiply(all.count->is_constant() ? graph_.real(value_of(relative)) : relative, size);
+  const Ref amount =
+      graph_.multiply(all.count->is_constant() ? graph_.constant(plain_value(relative), true) : relative, size);
   if (facts_.is_fine(node)) return amount;
   const Ref exact_up_to = graph_.multiply(graph_.real(1 / unit_roundoff(format)), all.grain);
   return graph_.select(graph_.at_most(size, exact_up_to), graph_.real(0), amount);
 }
 
 Ref Sums::allowance_for_scaling(Ref node, Scalar format) {
-  const size_t side = node->is(Role::multiply) && node->args[1]->is_sum() ? 1 : 0;
-  if ((!node->is(Role::multiply) && !node->is(Role::divide)) || !node->args[side]->is_sum()) return nullptr;
-  const Ref sum = node->args[side];
+  if (!node->is(Role::multiply) && !node->is(Role::divide)) return nullptr;
+  Ref sum = node->left();
+  Ref scale = node->right();
+  if (node->is(Role::multiply) && scale->is_sum()) std::swap(sum, scale);
+  if (!sum->is_sum()) return nullptr;
   if (facts_.grain(sum) == 0 || facts_.grain(node) > 0) return nullptr;
   const Terms& all = terms(sum);
   const Ref relative = graph_.multiply(graph_.real(2 * unit_of(format)), growth(graph_, all.count, Scatter::irregular));
-  const Ref amount = graph_.rebuild(node, {graph_.multiply(relative, all.magnitude), graph_.abs(node->args[1 - side])});
+  const Ref amount = graph_.rebuild(node, Refs{graph_.multiply(relative, all.magnitude), graph_.abs(scale)});
   const Ref hides_a_term = graph_.less(graph_.real(0.25), graph_.multiply(relative, graph_.to_real(all.count)));
   return graph_.select(hides_a_term, graph_.real(0), amount);
 }
 
 double Sums::least_allowance(Ref node, Scalar format) {
   const Ref fewest = graph_.integer(std::max<Cell>(count(node)->range.low, 1));
-  return 2 * unit_of(format) * value_of(growth(graph_, fewest, scatter(node, format)));
+  return 2 * unit_of(format) * real_of(plain_value(growth(graph_, fewest, scatter(node, format))));
 }
 
 Ref Sums::is_blind(Ref sum, Scalar format) {

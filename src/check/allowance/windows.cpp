@@ -30,7 +30,7 @@ bool slides_in(Ref term, const Reduction& over, Ref sum) {
   const double length = over.variable->range.size();
   Refs indices;
   for (const Ref node : nodes_under({term})) {
-    if (node->op == Op::load) indices.push_back(node->args[0]);
+    if (node->op == Op::load) indices.push_back(node->index());
   }
   return std::ranges::any_of(nodes_under(indices), [&](Ref index) {
     if (index->real || !index->depends_on(over.variable)) return false;

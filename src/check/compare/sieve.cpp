@@ -44,7 +44,7 @@ Interpreter compile_sieve(const Subject& subject) {
     error = error == nullptr ? error_of(graph, sides) : graph.max(error, error_of(graph, sides));
     if (claim.poison() == nullptr) continue;
     // Poison that is a NaN fails the test by itself.
-    const Cell poison = claim.poison()->cell(static_cast<size_t>(loaded->args[1]->range.low));
+    const Cell poison = claim.poison()->cell(static_cast<size_t>(loaded->leaf()->range.low));
     if (!loaded->real || !std::isnan(real_of(poison)))
       passes = graph.both(passes, graph.apply("!=", {loaded, graph.constant(poison, loaded->real)}));
   }

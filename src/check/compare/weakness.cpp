@@ -10,8 +10,7 @@ std::vector<const Contents*> steering_contents(const Refs& roots) {
   Refs loops;
   for (const Ref node : nodes_under(roots)) {
     if (node->op == Op::loop && !Loop::of(node).is_counted()) loops.push_back(node);
-    if (node->op == Op::reduce || node->op == Op::nth)
-      loops.insert(loops.end(), {Reduction::of(node).first, Reduction::of(node).end});
+    if (node->is_reduction()) loops.insert(loops.end(), {Reduction::of(node).first, Reduction::of(node).end});
   }
   std::vector<const Contents*> contents;
   for (const Ref node : nodes_under(loops)) {
@@ -89,8 +88,8 @@ bool cannot_tell(Comparison& comparison, uint64_t compared, const Refs& these, c
 bool passes_with_all(Comparison& comparison, uint64_t compared, const Refs& results, double value) {
   const auto is_result = [&](Ref load) {
     return std::ranges::any_of(results, [&](Ref result) {
-      const Interval a = result->args[1]->range;
-      const Interval b = load->args[1]->range;
+      const Interval a = result->leaf()->range;
+      const Interval b = load->leaf()->range;
       return result->contents == load->contents && a.low <= b.high && b.low <= a.high;
     });
   };

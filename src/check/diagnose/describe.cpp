@@ -16,23 +16,22 @@ class Reads {
 
   void visit(Ref node) {
     if (!seen_.insert(node).second || loads.size() > most_inputs || node->op == Op::loop) return;
-    if (node->op == Op::reduce || node->op == Op::nth) {
+    if (node->is_reduction()) {
       const Reduction over = Reduction::of(node);
       const std::vector<Cell> ends = failure_.evaluate_at(position_, {over.first, over.end});
       Replacements first_term{{over.variable, failure_.graph().integer(ends[0])}};
       if (ends[0] < ends[1]) visit(substitute(failure_.graph(), over.body, first_term));
       partial |= ends[0] + 1 < ends[1];
     } else if (node->is(Role::select)) {
-      visit(node->args[0]);
-      visit(node->args[failure_.evaluate_at(position_, {node->args[0]})[0] != 0 ? 1 : 2]);
+      visit(node->condition());
+      visit(failure_.evaluate_at(position_, {node->condition()})[0] != 0 ? node->if_true() : node->if_false());
     } else if (node->op == Op::load) {
-      visit(node->args[0]);
+      visit(node->index());
       loads.push_back(node);
-    } else {
-      for (const Ref arg : node->op == Op::apply
-                               ? node->args
-                               : Refs(node->args.begin(), node->args.begin() + (node->args.empty() ? 0 : 1)))
-        visit(arg);
+    } else if (node->op == Op::apply) {
+      for (const Ref arg : node->args) visit(arg);
+    } else if (node->has_guard()) {
+      visit(node->op == Op::check_index ? node->index() : node->divisor());
     }
   }
 
@@ -53,7 +52,7 @@ struct Loaded {
 };
 
 Loaded load_at(Failure& failure, size_t position, Ref load) {
-  const std::vector<Cell> cells = failure.evaluate_at(position, {load, load->args[0], load->args[1]});
+  const std::vector<Cell> cells = failure.evaluate_at(position, {load, load->index(), load->leaf()});
   const Layout& layout = load->contents->layout;
   const auto index = static_cast<size_t>(cells[1]);
   const auto leaf = static_cast<size_t>(cells[2]);
@@ -103,12 +102,13 @@ std::string allowance_text(const Sample& sample, const Tolerance& tolerance) {
 std::string failed_comparison(Failure& failure, size_t position, Ref condition) {
   const auto value = [&](Ref node) { return failure.evaluate_at(position, {node})[0]; };
   if (condition->is(Role::bit_and))
-    return failed_comparison(failure, position, condition->args[value(condition->args[0]) == 0 ? 0 : 1]);
+    return failed_comparison(failure, position, value(condition->left()) == 0 ? condition->left() : condition->right());
   if (condition->is(Role::select))
-    return failed_comparison(failure, position, condition->args[value(condition->args[0]) != 0 ? 1 : 2]);
+    return failed_comparison(failure, position,
+                             value(condition->condition()) != 0 ? condition->if_true() : condition->if_false());
   if (condition->is(Role::bit_or)) {
-    Strings both{failed_comparison(failure, position, condition->args[0]),
-                 failed_comparison(failure, position, condition->args[1])};
+    Strings both{failed_comparison(failure, position, condition->left()),
+                 failed_comparison(failure, position, condition->right())};
     std::erase(both, "");
     return join(both, " || ");
   }
@@ -125,9 +125,11 @@ std::string failed_comparison(Failure& failure, size_t position, Ref condition) 
     return side->real ? fmt::format("{:.9g}", real_of(value(side))) : std::to_string(value(side));
   };
   // a > b is kept as b < a, and a constant is more often written last.
-  const bool turns = condition->args[0]->is_constant() && condition->builtin->name[0] == '<';
-  return fmt::format("{} {}{} {}", text(condition->args[turns ? 1 : 0]), turns ? ">" : "",
-                     condition->builtin->name.substr(turns ? 1 : 0), text(condition->args[turns ? 0 : 1]));
+  const std::string left = text(condition->left());
+  const std::string right = text(condition->right());
+  if (condition->left()->is_constant() && (condition->is(Role::less) || condition->is(Role::less_equal)))
+    return fmt::format("{} {} {}", right, condition->is(Role::less) ? ">" : ">=", left);
+  return fmt::format("{} {} {}", left, condition->builtin->name, right);
 }
 
 }  // namespace
@@ -185,7 +187,7 @@ Strings note_changed_inputs(Failure& failure, size_t value, const Scope& scope) 
   const auto passes_with = [&](const ContentsPtr& before, const ContentsPtr& after) {
     Replacements later;
     for (const Ref node : nodes_under({want})) {
-      if (node->contents == before) later[node] = graph.load(after, node->args[0], node->args[1]);
+      if (node->contents == before) later[node] = graph.load(after, node->index(), node->leaf());
     }
     const Sample sample = failure.sample(value);
     const Number instead{sample.want.type, failure.evaluate_at(position, {substitute(graph, want, later)})[0]};

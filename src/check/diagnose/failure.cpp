@@ -41,7 +41,7 @@ bool Failure::is_unwritten(size_t value) const {
   Poison* poison = claim.poison();
   if (poison == nullptr) return false;
   const Ref loaded = claim.left[value % lanes()].node;
-  const std::vector<Cell> cells = evaluate_at(value / lanes(), {loaded, loaded->args[0], loaded->args[1]});
+  const std::vector<Cell> cells = evaluate_at(value / lanes(), {loaded, loaded->index(), loaded->leaf()});
   const auto leaf = static_cast<size_t>(cells[2]);
   return cells[0] == poison->cell(leaf) && poison->confirm(static_cast<size_t>(cells[1]), leaf);
 }

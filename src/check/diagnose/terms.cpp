@@ -41,11 +41,11 @@ void add_omissions(Graph& graph, Ref node, std::vector<Omission>& omissions, std
     }
   }
   if (node->is(Role::add) || node->is(Role::subtract)) {
-    for (const size_t side : {size_t{1}, size_t{0}}) {
-      Refs args = node->args;
-      args[side] = graph.constant(0, node->real);
-      omissions.push_back({node, graph.rebuild(node, args), name_of_term(node->args[side]) + " is left out"});
-    }
+    const Ref zero = graph.constant(0, node->real);
+    omissions.push_back(
+        {node, graph.rebuild(node, Refs{node->left(), zero}), name_of_term(node->right()) + " is left out"});
+    omissions.push_back(
+        {node, graph.rebuild(node, Refs{zero, node->right()}), name_of_term(node->left()) + " is left out"});
   }
   for (const Ref source : sources_of(node)) add_omissions(graph, source, omissions, seen);
 }

@@ -49,10 +49,12 @@ Builtin describe(std::string_view name, Result (Function::* /*call*/)(First, Res
 
 /// A row made from a lambda over single values. A last parameter of type Scalar receives the declared type.
 template <class Function>
-Builtin row(std::string_view name, Function /*function*/, double ulp = 0, Role role = Role::other) {
+Builtin row(std::string_view name, Function /*function*/, double ulp = 0, Role role = Role::other,
+            const Traits& traits = {}) {
   Builtin builtin = describe(name, &Function::operator());
   builtin.ulp = ulp;
   builtin.role = role;
+  builtin.traits = traits;
   return builtin;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -35,6 +36,30 @@ enum class Role : uint8_t {
   approximate,  ///< Changes no value, but says that the kernel's is that of a native_ or half_ function.
 };
 
+/// How a function may err under relaxed math: its row of the specification's table.
+enum class Relaxed : uint8_t { rough, unchanged, sine, tangent, exponential, logarithm, from_exp_or_log };
+
+/// What only a few operations have to say about themselves. No pass goes by an operation's name.
+struct Traits {
+  static constexpr double second_operand = 0;
+
+  bool gives_truth = false;
+  bool draws_at_random = false;
+
+  // For the types of integer functions.
+  bool typed_by_first = false;  ///< The other operands do not widen it.
+  bool gives_unsigned = false;
+  bool reads_unsigned = false;
+
+  // For allowances.
+  Relaxed relaxed = Relaxed::rough;
+  bool only_scales = false;                          ///< By a power of two.
+  bool cancels_at_roots = false;                     ///< So it has no relative accuracy there.
+  std::optional<double> period = std::nullopt;       ///< How far it jumps where it wraps, or `second_operand`.
+  std::optional<Scalar> converts_to = std::nullopt;  ///< The float type that it casts a real to.
+  bool gives_declared_type = false;                  ///< Its real has the type that the node declares.
+};
+
 /// One operation over a block. `out` may be one of the inputs.
 struct Operands {
   Cell* out;
@@ -52,6 +77,7 @@ struct Builtin {
   bool gives_real;
   double ulp = 0;  ///< The error that OpenCL allows a device.
   Role role = Role::other;
+  Traits traits = {};
 };
 
 std::span<const Builtin> builtins();

@@ -30,7 +30,7 @@ Refs free_variables(const Node& node) {
   for (const Ref arg : node.args) free.insert(free.end(), arg->free.begin(), arg->free.end());
   std::ranges::sort(free, {}, &Node::id);
   free.erase(std::unique(free.begin(), free.end()), free.end());
-  if (node.op == Op::reduce || node.op == Op::nth) std::erase(free, node.args[0]);
+  if (node.is_reduction()) std::erase(free, Reduction::of(&node).variable);
   if (node.op == Op::loop) {
     for (const Ref variable : Loop::of(&node).variables) std::erase(free, variable);
   }
@@ -38,25 +38,34 @@ Refs free_variables(const Node& node) {
 }
 
 bool may_fault(const Node& node) {
-  const bool guarded =
-      node.op == Op::check_index || node.op == Op::check_divisor || (node.op == Op::load && node.args.size() == 3);
-  return node.op == Op::loop || (guarded && !node.args.back()->is_integer(0)) ||
+  return node.op == Op::loop || (node.has_guard() && !node.guard()->is_integer(0)) ||
          std::ranges::any_of(node.args, &Node::may_fault);
 }
 
-bool wobbles(const Node& node) {
+bool last_bits_vary(const Node& node) {
   if (!node.real) return false;
   const bool rounds = node.builtin != nullptr && node.builtin->ulp > 0;
   const bool library_function = node.op == Op::apply && node.builtin->role == Role::other && node.builtin->ulp > 0.5;
   return (node.op == Op::reduce && rounds) || library_function ||
-         std::ranges::any_of(sources_of(&node), &Node::wobbles);
+         std::ranges::any_of(sources_of(&node), &Node::last_bits_vary);
 }
 
 }  // namespace
 
 bool Node::depends_on(Ref variable) const { return std::ranges::find(free, variable) != free.end(); }
 
+const Traits& Node::traits() const {
+  static constexpr Traits none;
+  return op == Op::apply ? builtin->traits : none;
+}
+
+Reduction Reduction::of(Ref node) {
+  invariant(node->is_reduction(), "a node is a reduction");
+  return {node->args[0], node->args[1], node->args[2], node->args[3], node->args[4]};
+}
+
 Loop Loop::of(Ref node) {
+  invariant(node->op == Op::loop, "a node is a loop");
   const auto count = static_cast<ptrdiff_t>(node->args.size() - 2) / 3;
   const auto part = [&](ptrdiff_t n) {
     return Refs(node->args.begin() + 2 + n * count, node->args.begin() + 2 + (n + 1) * count);
@@ -120,7 +129,7 @@ Ref Graph::make(Node node) {
   node.free = free_variables(node);
   node.reads_result =
       node.op == Op::load ? node.contents->is_result : std::ranges::any_of(sources_of(&node), &Node::reads_result);
-  node.wobbles = wobbles(node);
+  node.last_bits_vary = last_bits_vary(node);
   for (const Ref arg : node.args) node.depth = std::max(node.depth, arg->depth + 1);
   if (node.depth > deepest || node.id > most_nodes)
     refuse("the expression is too large once its functions are expanded");
@@ -149,6 +158,7 @@ Ref Graph::apply(std::string_view name, Refs args, Scalar type) {
 }
 
 Ref Graph::apply(const Builtin& builtin, Refs args, Scalar type) {
+  invariant(args.size() == builtin.arity, "a builtin gets as many operands as it takes");
   const bool real = builtin.role == Role::select ? args[1]->real : builtin.gives_real;
   Node node = node_of(Op::apply, real, std::move(args));
   node.builtin = &builtin;
@@ -165,6 +175,10 @@ Ref Graph::to_real(Ref x, Scalar from) {
 Ref Graph::stored(Ref x, Scalar to) {
   if (info(to).size == sizeof(Cell)) return x;
   return is_float(to) ? apply(to == Scalar::f32 ? "$float" : "$half", {x}) : apply("$wrap", {x}, to);
+}
+
+Ref Graph::truncated(Ref x, Scalar to) {
+  return x->real ? apply(to == Scalar::u64 ? "$unsigned_truncate" : "$truncate", {x}) : x;
 }
 
 Ref Graph::load(const ContentsPtr& contents, Ref index, Ref leaf, uint8_t flags, Ref guard, const Site& site) {
@@ -224,6 +238,12 @@ Ref Graph::rebuild(Ref node, Refs args) {
   return make(std::move(copy));
 }
 
+Ref Graph::rebuild(Ref node, const Reduction& over) {
+  Refs args{over.variable, over.first, over.end, over.body, over.guard};
+  if (node->op == Op::nth) args.push_back(node->rank());
+  return rebuild(node, std::move(args));
+}
+
 Ref substitute(Graph& graph, Ref node, Replacements& done) {
   if (const auto found = done.find(node); found != done.end()) return found->second;
   Refs args;
@@ -248,9 +268,19 @@ bool is_plain_arithmetic(Ref node) {
                              [](Ref part) { return part->is_constant() || part->op == Op::apply; });
 }
 
+Cell plain_value(Ref node) {
+  std::unordered_map<Ref, Cell> values;
+  for (const Ref part : nodes_under({node})) {
+    std::array<Cell, 3> in{};
+    std::ranges::transform(part->args, in.begin(), [&](Ref arg) { return values.at(arg); });
+    values[part] = part->is_constant() ? part->value : run_once(*part->builtin, in, part->type);
+  }
+  return values.at(node);
+}
+
 Refs sources_of(Ref node) {
-  if (node->op == Op::reduce || node->op == Op::nth) return {Reduction::of(node).body};
-  if (node->is(Role::select)) return {node->args[1], node->args[2]};
+  if (node->is_reduction()) return {Reduction::of(node).body};
+  if (node->is(Role::select)) return {node->if_true(), node->if_false()};
   if (node->op == Op::loop) return {node->args.begin() + 1, node->args.end()};
   return node->op == Op::load || node->is_truth() ? Refs{} : node->args;
 }
@@ -262,8 +292,8 @@ Refs operands_of(Ref node, Role role) {
   for (size_t i = 0; i < operands.size(); ++i) {
     while (operands[i]->is(role) && operands.size() < most) {
       const Ref split = operands[i];
-      operands[i] = split->args[0];
-      operands.push_back(split->args[1]);
+      operands[i] = split->left();
+      operands.push_back(split->right());
     }
   }
   return operands;

@@ -26,18 +26,18 @@ struct Interval {
   [[nodiscard]] double size() const { return high < low ? 0 : static_cast<double>(Wide{high} - low + 1); }
 };
 
-/// What a node does, with its arguments. A guard says which lanes count: the others must not fault.
+/// What a node does. The comments name its operands. A guard says which lanes count: the others must not fault.
 enum class Op : uint8_t {
   constant,
   variable,
-  apply,          ///< builtin(args...)
-  load,           ///< index, leaf[, guard]
+  apply,          ///< operand; left, right; or condition, if_true, if_false
+  load,           ///< index, leaf, and a guard if it watches what it reads
   check_index,    ///< index, extent, guard
   check_divisor,  ///< divisor, guard
-  reduce,         ///< variable, first, end, body, guard; combined by builtin
-  nth,            ///< variable, first, end, body, guard, rank
-  span,           ///< first, end: a reduction answered from the tree of partial results in `contents`
-  loop,           ///< condition, result, then the variables, their starts and their updates
+  reduce,         ///< Those of a Reduction, whose terms the builtin combines.
+  nth,            ///< Those of a Reduction, and rank.
+  span,           ///< left, right: the ends of a reduction that the segment tree in `contents` answers.
+  loop,           ///< Those of a Loop.
 };
 
 /// What a load does beyond reading.
@@ -51,7 +51,7 @@ enum LoadFlags : uint8_t {
 struct Node {
   Op op = Op::constant;
   bool real = false;
-  Refs args;
+  Refs args;                  ///< For passes that treat all operands alike. Others use the names below.
   Cell value = 0;             ///< A constant's value, or a load's flags.
   Scalar type = Scalar::i64;  ///< The type that is loaded, or that the builtin is given.
   const Builtin* builtin = nullptr;
@@ -67,23 +67,51 @@ struct Node {
   bool may_fault = false;
   bool reads_result = false;  ///< Its value is made from something that a kernel wrote.
   /// Its last bits depend on how it is run: on the order of a sum, or on which copy of a math function is used.
-  bool wobbles = false;
+  bool last_bits_vary = false;
 
   [[nodiscard]] bool is(Role role) const { return op == Op::apply && builtin->role == role; }
   [[nodiscard]] bool is_constant() const { return op == Op::constant; }
   [[nodiscard]] bool is_integer(int64_t wanted) const { return is_constant() && !real && value == wanted; }
   [[nodiscard]] bool is_sum() const { return op == Op::reduce && builtin->role == Role::add; }
   [[nodiscard]] bool is_truth() const { return !real && range.within(0, 1); }
+  [[nodiscard]] bool is_reduction() const { return op == Op::reduce || op == Op::nth; }
+  [[nodiscard]] bool has_guard() const {
+    return op == Op::check_index || op == Op::check_divisor || (op == Op::load && args.size() == 3);
+  }
   [[nodiscard]] bool depends_on(Ref variable) const;
+  /// Those of its builtin, if it applies one.
+  [[nodiscard]] const Traits& traits() const;
+
+  [[nodiscard]] Ref operand() const { return arg(0, op == Op::apply); }
+  [[nodiscard]] Ref left() const { return arg(0, is_binary()); }
+  [[nodiscard]] Ref right() const { return arg(1, is_binary()); }
+  [[nodiscard]] Ref condition() const { return arg(0, is(Role::select)); }
+  [[nodiscard]] Ref if_true() const { return arg(1, is(Role::select)); }
+  [[nodiscard]] Ref if_false() const { return arg(2, is(Role::select)); }
+  [[nodiscard]] Ref index() const { return arg(0, op == Op::load || op == Op::check_index); }
+  [[nodiscard]] Ref leaf() const { return arg(1, op == Op::load); }
+  [[nodiscard]] Ref extent() const { return arg(1, op == Op::check_index); }
+  [[nodiscard]] Ref divisor() const { return arg(0, op == Op::check_divisor); }
+  [[nodiscard]] Ref guard() const { return arg(args.size() - 1, has_guard()); }
+  [[nodiscard]] Ref rank() const { return arg(args.size() - 1, op == Op::nth); }
+
+ private:
+  [[nodiscard]] bool is_binary() const { return (op == Op::apply || op == Op::span) && args.size() == 2; }
+  [[nodiscard]] Ref arg(size_t number, bool exists) const {
+    invariant(exists, "a node has the operand that it is asked for");
+    return args[number];
+  }
 };
 
-/// The arguments of a reduce or nth node by name.
+/// The operands of a reduce or nth node: `body` for each `variable` in first..end.
 struct Reduction {
   Ref variable, first, end, body, guard;
-  static Reduction of(Ref node) { return {node->args[0], node->args[1], node->args[2], node->args[3], node->args[4]}; }
+  static Reduction of(Ref node);
+
+  [[nodiscard]] bool has_constant_ends() const { return first->is_constant() && end->is_constant(); }
 };
 
-/// The arguments of a loop node by name.
+/// The operands of a loop node.
 struct Loop {
   Ref condition = nullptr;
   Ref result = nullptr;
@@ -134,6 +162,8 @@ class Graph {
   Ref to_real(Ref x, Scalar from = Scalar::i64);
   /// What a variable of type `to` holds once `x`, of the same kind, is stored in it.
   Ref stored(Ref x, Scalar to);
+  /// A real without its fraction, as the widest integer on the way to `to`. An integer stays as it is.
+  Ref truncated(Ref x, Scalar to);
 
   Ref load(const ContentsPtr& contents, Ref index, Ref leaf, uint8_t flags = 0, Ref guard = nullptr,
            const Site& site = {});
@@ -148,6 +178,8 @@ class Graph {
 
   /// A node like `node`, with other arguments.
   Ref rebuild(Ref node, Refs args);
+  /// A reduction like `node`, over something else.
+  Ref rebuild(Ref node, const Reduction& over);
 
   /// Frees, as it ends, the nodes that were made during its life, with the tables that they hold. Nothing that outlives
   /// it may keep one.
@@ -180,6 +212,8 @@ Refs nodes_under(const Refs& roots);
 
 /// Whether a node is made of constants and operations alone, so that its value can be had at once.
 bool is_plain_arithmetic(Ref node);
+/// The value of such a node.
+Cell plain_value(Ref node);
 
 /// The arguments that a node's value is made of, as opposed to those that choose or locate it.
 Refs sources_of(Ref node);

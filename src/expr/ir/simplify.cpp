@@ -58,18 +58,15 @@ Interval range_of_binary(Role role, Interval a, Interval b) {
 
 Interval range_of_application(const Node& node) {
   const Role role = node.builtin->role;
-  const Interval a = node.args[0]->range;
-  if (node.builtin->takes_real) {
-    const std::string_view name = node.builtin->name;
-    return role != Role::other || name.starts_with("is") || name == "signbit" || name == "$close" ? maybe : Interval{};
-  }
+  const Interval a = node.operand()->range;
+  if (node.builtin->takes_real) return role != Role::other || node.traits().gives_truth ? maybe : Interval{};
   if (role == Role::select)
-    return around(
-        {node.args[1]->range.low, node.args[1]->range.high, node.args[2]->range.low, node.args[2]->range.high});
+    return around({node.if_true()->range.low, node.if_true()->range.high, node.if_false()->range.low,
+                   node.if_false()->range.high});
   if (role == Role::wrap) return range_of_type(node.type);
   if (role == Role::abs)
     return a.low == INT64_MIN || node.type == Scalar::u64 ? Interval{} : Interval{0, std::max(-a.low, a.high)};
-  return node.args.size() == 2 ? range_of_binary(role, a, node.args[1]->range) : Interval{};
+  return node.args.size() == 2 ? range_of_binary(role, a, node.right()->range) : Interval{};
 }
 
 Ref folded(Graph& graph, const Node& node) {
@@ -100,18 +97,18 @@ Ref surviving_operand(Role role, Ref a, Ref b) {
 Ref simplified_application(Graph& graph, const Node& node) {
   if (const Ref constant = folded(graph, node)) return constant;
   const Role role = node.builtin->role;
-  const Ref a = node.args[0];
-  if (role == Role::select && a->is_constant()) return node.args[a->value != 0 ? 1 : 2];
-  if (role == Role::select && node.args[1] == node.args[2] && !a->may_fault) return node.args[1];
+  const Ref a = node.operand();
+  if (role == Role::select && a->is_constant()) return a->value != 0 ? node.if_true() : node.if_false();
+  if (role == Role::select && node.if_true() == node.if_false() && !a->may_fault) return node.if_true();
   if (role == Role::wrap && a->range.within(node.range.low, node.range.high)) return a;
   if ((role == Role::abs || role == Role::to_double) && a->is(role)) return a;
   if (node.args.size() != 2) return nullptr;
-  const Ref b = node.args[1];
+  const Ref b = node.right();
   if (a == b && (role == Role::min || role == Role::max || role == Role::bit_and || role == Role::bit_or)) return a;
   if (a->real) return nullptr;
   // x - x % n is how many write the start of a row. As x / n * n it is seen to depend on the row alone.
-  if (role == Role::subtract && b->is(Role::remainder) && b->args[0] == a && b->args[1]->range.low > 0) {
-    return graph.multiply(graph.apply("/", {a, b->args[1]}), b->args[1]);
+  if (role == Role::subtract && b->is(Role::remainder) && b->left() == a && b->right()->range.low > 0) {
+    return graph.multiply(graph.apply("/", {a, b->right()}), b->right());
   }
   if (const Ref survivor = surviving_operand(role, a, b)) return survivor;
   return role == Role::subtract || role == Role::divide ? nullptr : surviving_operand(role, b, a);
@@ -123,7 +120,7 @@ Ref simplified_reduction(Graph& graph, const Node& node) {
     // The body must go, since its index checks were dropped for a variable that has no value. The faults of the ends
     // and of nth's rank must stay.
     Ref value = graph.constant(node.op == Op::nth ? 0 : identity_of(*node.builtin), node.real);
-    for (const Ref operand : {over.first, over.end, node.op == Op::nth ? node.args.back() : over.end}) {
+    for (const Ref operand : {over.first, over.end, node.op == Op::nth ? node.rank() : over.end}) {
       if (operand->may_fault) value = graph.select(graph.truth(operand), value, value);
     }
     return value;
@@ -141,11 +138,12 @@ void add_terms(Ref node, uint64_t scale, std::map<Ref, uint64_t>& terms, int dep
   if (node->is_constant()) {
     terms[nullptr] += scale * static_cast<uint64_t>(node->value);
   } else if (shallow && (node->is(Role::add) || node->is(Role::subtract))) {
-    add_terms(node->args[0], scale, terms, depth + 1);
-    add_terms(node->args[1], node->is(Role::add) ? scale : 0 - scale, terms, depth + 1);
+    add_terms(node->left(), scale, terms, depth + 1);
+    add_terms(node->right(), node->is(Role::add) ? scale : 0 - scale, terms, depth + 1);
   } else if (shallow && node->is(Role::multiply) && std::ranges::any_of(node->args, &Node::is_constant)) {
-    const size_t factor = node->args[0]->is_constant() ? 0 : 1;
-    add_terms(node->args[1 - factor], scale * static_cast<uint64_t>(node->args[factor]->value), terms, depth + 1);
+    const auto [factor, rest] =
+        node->left()->is_constant() ? std::pair(node->left(), node->right()) : std::pair(node->right(), node->left());
+    add_terms(rest, scale * static_cast<uint64_t>(factor->value), terms, depth + 1);
   } else {
     terms[node] += scale;
   }
@@ -159,8 +157,8 @@ Interval range_of(const Node& node) {
     case Op::constant: return {node.value, node.value};
     case Op::apply: return range_of_application(node);
     case Op::load: return range_of_type(node.type);
-    case Op::check_index: return {0, std::max<int64_t>(node.args[1]->range.high, 1) - 1};
-    case Op::check_divisor: return node.args[0]->range;
+    case Op::check_index: return {0, std::max<int64_t>(node.extent()->range.high, 1) - 1};
+    case Op::check_divisor: return node.divisor()->range;
     default: return {};
   }
 }
@@ -171,9 +169,9 @@ Ref simplified(Graph& graph, const Node& node) {
   switch (node.op) {
     case Op::apply: return simplified_application(graph, node);
     case Op::check_index:
-      return node.args[0]->range.low >= 0 && node.args[0]->range.high < node.args[1]->range.low ? node.args[0]
-                                                                                                : nullptr;
-    case Op::check_divisor: return node.range.low > 0 || node.range.high < 0 ? node.args[0] : nullptr;
+      return node.index()->range.low >= 0 && node.index()->range.high < node.extent()->range.low ? node.index()
+                                                                                                 : nullptr;
+    case Op::check_divisor: return node.range.low > 0 || node.range.high < 0 ? node.divisor() : nullptr;
     case Op::reduce:
     case Op::nth: return simplified_reduction(graph, node);
     default: return nullptr;
@@ -199,7 +197,7 @@ bool moves_with(Ref index, Ref variable) {
   return std::ranges::any_of(linear_terms(index), [&](const auto& term) {
     const auto [node, scale] = term;
     return node != nullptr && scale != 0 &&
-           (node == variable || (node->op == Op::check_index && moves_with(node->args[0], variable)));
+           (node == variable || (node->op == Op::check_index && moves_with(node->index(), variable)));
   });
 }
 
@@ -208,7 +206,7 @@ bool steps_with(Ref index, Ref variable) {
     const auto [node, scale] = term;
     if (node == nullptr || scale != 1) return false;
     const bool passes_through = node->op == Op::check_index || node->is(Role::min) || node->is(Role::max);
-    return node == variable || (passes_through && steps_with(node->args[0], variable));
+    return node == variable || (passes_through && steps_with(node->args.front(), variable));
   });
 }
 

@@ -41,9 +41,7 @@ Lane Arithmetic::promote(const Lane& x, Scalar to) {
 Lane Arithmetic::cast(const Lane& x, Scalar to) {
   if (to == Scalar::f64) return {graph_.apply("$double", {promote(x, to).node}), to};
   if (is_float(to)) return {graph_.stored(promote(x, to).node, to), to};
-  const Ref whole =
-      x.node->real ? graph_.apply(to == Scalar::u64 ? "$unsigned_truncate" : "$truncate", {x.node}) : x.node;
-  return {graph_.stored(whole, to), to, false, x.tested};
+  return {graph_.stored(graph_.truncated(x.node, to), to), to, false, x.tested};
 }
 
 Ref Arithmetic::ordered(const Lane& x) {
@@ -77,7 +75,7 @@ Lane Arithmetic::binary(std::string_view symbol, const Lane& a, const Lane& b) {
 
 Lane Arithmetic::compare(std::string_view symbol, const Lane& a, const Lane& b) {
   if (symbol[0] == '>') return compare(symbol == ">" ? "<" : "<=", b, a);
-  if (a.node->wobbles && b.node->wobbles) {
+  if (a.node->last_bits_vary && b.node->last_bits_vary) {
     // In d(k) == min(j in 0..n, d(j)) one distance is computed twice, and must equal itself.
     const Ref wobble = graph_.real(a.type == Scalar::f64 ? 0x1p-48 : 0x1p-40);
     return {graph_.apply(symbol, {graph_.apply("$snap", {a.node, b.node, wobble}), b.node})};

@@ -108,12 +108,12 @@ Lane Arithmetic::call_integer(const Builtin& builtin, const Lanes& args) {
     const Ref chosen = graph_.apply(builtin, {ordered(promote(args[0], type)), ordered(promote(args[1], type))});
     return {ordered({chosen, type}), type};
   }
-  const Scalar type = builtin.name == "rotate" ? args[0].type : declared_type(args);
+  const Scalar type = builtin.traits.typed_by_first ? args[0].type : declared_type(args);
   Refs nodes;
   for (const Lane& arg : args) nodes.push_back(promote(arg, type).node);
   // These two give unsigned results. Those of ints stay signed, since a long holds them.
   const bool is_size =
-      (builtin.name == "abs_diff" || (builtin.role == Role::abs && type < Scalar::i32)) && type != Scalar::i32;
+      (builtin.traits.gives_unsigned || (builtin.role == Role::abs && type < Scalar::i32)) && type != Scalar::i32;
   return {graph_.apply(builtin, nodes, type), is_size ? *scalar_of('u', info(type).size) : type};
 }
 

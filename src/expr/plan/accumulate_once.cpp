@@ -33,7 +33,7 @@ Ref accumulate_once(Planner& planner, Ref node, double times) {
   // Coverage would count all of the table as checked, whatever the ranges take from it.
   const bool records = std::ranges::any_of(
       nodes_under({over.body}), [](Ref part) { return part->op == Op::load && (part->value & records_coverage) != 0; });
-  if (node->op != Op::reduce || (over.first->is_constant() && over.end->is_constant()) || records) return nullptr;
+  if (node->op != Op::reduce || over.has_constant_ends() || records) return nullptr;
   const Space rows{without(over.body->free, over.variable)};
   Space terms = rows;
   terms.variables.push_back(over.variable);

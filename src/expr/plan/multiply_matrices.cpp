@@ -77,8 +77,7 @@ Ref multiply_matrices(Planner& planner, Ref node, double times) {
   constexpr double least_extent = 8;
   constexpr double faster_by = 32;
   const Reduction over = Reduction::of(node);
-  if (!node->is_sum() || !node->real || node->free.empty() || !over.first->is_constant() || !over.end->is_constant())
-    return nullptr;
+  if (!node->is_sum() || !node->real || node->free.empty() || !over.has_constant_ends()) return nullptr;
 
   // The factors that depend on the innermost variable make one matrix, and the others the other.
   Graph& graph = planner.graph;

@@ -13,12 +13,6 @@ namespace {
 /// Below this many terms in all, no plan beats running the reduction as written.
 constexpr double least_work = 4096;
 
-Ref with_argument(Graph& graph, Ref node, size_t index, Ref argument) {
-  Refs args = node->args;
-  args[index] = argument;
-  return graph.rebuild(node, args);
-}
-
 /// Turns k in a..a + n into k in 0..n, which moves the dependence on a into the body. A fault in a moves with
 /// it, so the body must read k if there may be one.
 Ref counted_from_zero(Graph& graph, Ref node) {
@@ -28,9 +22,8 @@ Ref counted_from_zero(Graph& graph, Ref node) {
   if ((over.first->may_fault || over.end->may_fault) && !over.body->depends_on(over.variable)) return node;
   const Ref offset = graph.counter("", static_cast<size_t>(*length));
   Replacements shift{{over.variable, graph.add(over.first, offset)}};
-  Refs args{offset, graph.integer(0), graph.integer(*length), substitute(graph, over.body, shift)};
-  args.insert(args.end(), node->args.begin() + 4, node->args.end());
-  return graph.rebuild(node, args);
+  return graph.rebuild(node, Reduction{offset, graph.integer(0), graph.integer(*length),
+                                       substitute(graph, over.body, shift), over.guard});
 }
 
 /// A flat index that is only used as i / n and i % n stands for a row and a column. This gives each a variable, and
@@ -41,7 +34,7 @@ Ref with_digits_as_variables(Graph& graph, Ref node, Replacements& meanings) {
     for (const Ref part : nodes_under({node})) {
       const bool digit =
           part->is(Role::divide) || part->is(Role::remainder) || part->is(Role::shift_right) || part->is(Role::bit_and);
-      if (digit && part->args[0] == variable && part->args[1]->is_constant() && !part->real)
+      if (digit && part->left() == variable && part->right()->is_constant() && !part->real)
         digits[part] = graph.variable("", part->range);
     }
     Replacements done = digits;
@@ -52,8 +45,6 @@ Ref with_digits_as_variables(Graph& graph, Ref node, Replacements& meanings) {
   }
   return node;
 }
-
-bool is_reduction(Ref node) { return node->op == Op::reduce || node->op == Op::nth; }
 
 }  // namespace
 
@@ -127,7 +118,7 @@ Ref Planner::look_up(const Array& table, Ref index) {
 Ref Planner::plan(Ref node, double times) {
   if (const auto found = planned_.find(node); found != planned_.end() && times <= 4 * found->second.times)
     return found->second.node;
-  const bool may_tabulate = is_reduction(node) && (varying_ == nullptr || !node->depends_on(varying_));
+  const bool may_tabulate = node->is_reduction() && (varying_ == nullptr || !node->depends_on(varying_));
   if (const Ref looked_up = may_tabulate ? tabulated(node, times) : nullptr)
     return (planned_[node] = {looked_up, INFINITY}).node;
   return (planned_[node] = {plan_arguments(node, times), times}).node;
@@ -136,7 +127,7 @@ Ref Planner::plan(Ref node, double times) {
 Ref Planner::plan_arguments(Ref node, double times) {
   Refs args;
   for (const Ref arg : node->args) {
-    const bool repeated = is_reduction(node) && args.size() == 3;
+    const bool repeated = node->is_reduction() && args.size() == 3;
     args.push_back(plan(arg, repeated ? times * typical_length(Reduction::of(node)) : times));
   }
   return graph.rebuild(node, args);
@@ -146,7 +137,9 @@ Ref Planner::plan_arguments(Ref node, double times) {
 Ref Planner::tabulated(Ref node, double times) {
   if (times * typical_length(Reduction::of(node)) < least_work) return nullptr;
   try {
-    const Ref unguarded = with_argument(graph, node, 4, graph.integer(1));
+    Reduction over = Reduction::of(node);
+    over.guard = graph.integer(1);
+    const Ref unguarded = graph.rebuild(node, over);
     const Ref recalled = recall(unguarded, times);
     return recalled != nullptr ? recalled : rewrite(unguarded, times);
   } catch (const FaultError&) {
@@ -159,7 +152,7 @@ Ref Planner::tabulated(Ref node, double times) {
 Ref Planner::recall(Ref node, double times) {
   constexpr double least_terms_per_value = 32;
   const Space space{node->free};
-  if (memo_ == nullptr || !is_reduction(node) || node->may_fault || space.volume() > std::min(times, largest_table) ||
+  if (memo_ == nullptr || !node->is_reduction() || node->may_fault || space.volume() > std::min(times, largest_table) ||
       typical_length(Reduction::of(node)) < least_terms_per_value) {
     return nullptr;
   }
@@ -172,11 +165,11 @@ Ref Planner::recall(Ref node, double times) {
 }
 
 Ref Planner::rewrite(Ref node, double times) {
-  if (!is_reduction(node)) return plan(node, times);
+  if (!node->is_reduction()) return plan(node, times);
   if (const Ref accumulated = accumulate_once(*this, node, times)) return accumulated;
   Replacements meanings;
   node = with_digits_as_variables(graph, counted_from_zero(graph, node), meanings);
-  if (!is_reduction(node)) return nullptr;
+  if (!node->is_reduction()) return nullptr;
   for (const auto rewrite : {sort_once, tally_once, multiply_matrices}) {
     if (const Ref replacement = rewrite(*this, node, times)) return substitute(graph, replacement, meanings);
   }
@@ -193,7 +186,7 @@ Ref Planner::hoist(Ref node, double times) {
   const bool too_few_to_share = space.volume() < static_cast<double>(4 * thread_count()) && length > 2 * piece &&
                                 space.volume() * length / piece < largest_table;
 
-  if (too_few_to_share && node->op == Op::reduce && over.first->is_constant() && over.end->is_constant()) {
+  if (too_few_to_share && node->op == Op::reduce && over.has_constant_ends()) {
     const size_t pieces = (static_cast<size_t>(length) + piece - 1) / piece;
     Space partial = space;
     const Ref which = partial.variables.emplace_back(graph.counter("", pieces));

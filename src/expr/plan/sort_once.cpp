@@ -33,7 +33,7 @@ void sort_rows(Cell* cells, size_t rows, size_t length) {
 
 Ref sort_once(Planner& planner, Ref node, double times) {
   const Reduction over = Reduction::of(node);
-  if (node->op != Op::nth || !over.first->is_constant() || !over.end->is_constant()) return nullptr;
+  if (node->op != Op::nth || !over.has_constant_ends()) return nullptr;
   const Space rows{without(over.body->free, over.variable)};
   Space terms = rows;
   terms.variables.push_back(over.variable);
@@ -47,8 +47,8 @@ Ref sort_once(Planner& planner, Ref node, double times) {
   if (node->real) std::ranges::transform(cells, cells.begin(), sort_key);
 
   Graph& graph = planner.graph;
-  return planner.look_up(table, graph.add(graph.multiply(rows.position(graph), graph.size(length)),
-                                          planner.plan(node->args.back(), times)));
+  return planner.look_up(
+      table, graph.add(graph.multiply(rows.position(graph), graph.size(length)), planner.plan(node->rank(), times)));
 }
 
 }  // namespace clrun

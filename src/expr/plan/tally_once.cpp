@@ -37,7 +37,7 @@ class TallyMatcher {
   Ref weight_of(Ref node) {
     if (is_of_term(node)) return node;
     if (node->is(Role::equal) || node->is(Role::less) || node->is(Role::less_equal)) return narrow_bins(node);
-    const bool chooses = node->is(Role::select) && node->args[2]->is_constant() && node->args[2]->value == 0;
+    const bool chooses = node->is(Role::select) && node->if_false()->is_constant() && node->if_false()->value == 0;
     const bool joins = node->is(Role::bit_and) && std::ranges::all_of(node->args, &Node::is_truth);
     if (!chooses && !joins && !node->is(Role::multiply) && !node->is(Role::to_real) && !node->is(Role::to_double))
       return nullptr;
@@ -54,11 +54,11 @@ class TallyMatcher {
 
   /// Keeps the bins for which a comparison of a term's key with the bin holds, and returns its truth in them.
   Ref narrow_bins(Ref comparison) {
-    const bool key_first = is_of_term(comparison->args[0]);
-    const Ref key = comparison->args[key_first ? 0 : 1];
-    Ref bin = comparison->args[key_first ? 1 : 0];
-    if (bin->is(Role::to_double)) bin = bin->args[0];
-    if (bin->is(Role::to_real)) bin = bin->args[0];
+    const bool key_first = is_of_term(comparison->left());
+    const Ref key = key_first ? comparison->left() : comparison->right();
+    Ref bin = key_first ? comparison->right() : comparison->left();
+    if (bin->is(Role::to_double)) bin = bin->operand();
+    if (bin->is(Role::to_real)) bin = bin->operand();
     if (!is_of_term(key) || bin->real || bin->depends_on(variable_) || (tally_.bin != nullptr && tally_.bin != bin))
       return nullptr;
     // The bin is computed outside the sum, where a fault would no longer be guarded.
@@ -96,8 +96,7 @@ class TallyMatcher {
 Ref tally_once(Planner& planner, Ref node, double times) {
   const Reduction over = Reduction::of(node);
   const Space terms{{over.variable}};
-  if (!node->is_sum() || !over.first->is_constant() || !over.end->is_constant() || times < 4 ||
-      terms.volume() > Planner::largest_table)
+  if (!node->is_sum() || !over.has_constant_ends() || times < 4 || terms.volume() > Planner::largest_table)
     return nullptr;
   Graph& graph = planner.graph;
   const std::optional<Tally> tally = TallyMatcher(graph, over.variable).match(over.body);

@@ -59,7 +59,7 @@ void Frame::walk_range(const Instruction& instruction, Frame& body, size_t lane,
     try {
       body.run(count);
     } catch (Fault& fault) {
-      fault.add_variable(instruction.node->args[0], variable.at(done + fault.lane));
+      fault.add_variable(Reduction::of(instruction.node).variable, variable.at(done + fault.lane));
       fault.lane = lane;
       throw;
     }
@@ -104,7 +104,7 @@ void Frame::reduce_each_lane(const Instruction& instruction, Workspace& space, R
 void Frame::reduce_in_step(const Instruction& instruction, Workspace& space, Register& result, size_t longest,
                            bool even) {
   const Builtin& combiner = *instruction.node->builtin;
-  const Ref variable = instruction.node->args[0];
+  const Ref variable = Reduction::of(instruction.node).variable;
   const Register& first = operand(instruction, 0);
   Frame& body = space.frames[0];
   body.import_block(*this);

@@ -21,17 +21,17 @@ Refs regenerated(Graph& graph, const Refs& outputs) {
   std::map<Contents*, double> reads;
   for (const Ref node : nodes) {
     if (node->op == Op::load)
-      reads[node->contents.get()] += node->args[1]->is_constant() ? volume_of(node->free) : INFINITY;
+      reads[node->contents.get()] += node->leaf()->is_constant() ? volume_of(node->free) : INFINITY;
   }
   Replacements done;
   for (const Ref node : nodes) {
     Contents* contents = node->contents.get();
-    if (node->op != Op::load || node->args.size() == 3 || contents->all_in_view() ||
+    if (node->op != Op::load || node->has_guard() || contents->all_in_view() ||
         contents->layout.count() < smallest_not_kept)
       continue;
     if (reads[contents] > 1.5 * static_cast<double>(contents->layout.values())) continue;
-    const Ref index = substitute(graph, node->args[0], done);
-    if (const Ref recipe = contents->recipe(graph, index, static_cast<size_t>(node->args[1]->value)))
+    const Ref index = substitute(graph, node->index(), done);
+    if (const Ref recipe = contents->recipe(graph, index, static_cast<size_t>(node->leaf()->value)))
       done[node] = recipe;
   }
   Refs result;

@@ -13,7 +13,7 @@ bool walks_along_memory(const Reduction& over) {
   return std::ranges::any_of(nodes_under({over.body}), [&](Ref node) {
     // A load that is the same for every element, such as a filter's weights, costs nothing either way.
     return node->op == Op::load && (node->free.size() > 1 || !over.first->is_constant()) &&
-           steps_with(node->args[0], over.variable);
+           steps_with(node->index(), over.variable);
   });
 }
 
@@ -56,10 +56,10 @@ class Scheduler {
   Routine::Instruction instruction_for(Ref node, size_t result) {
     Routine::Instruction instruction{node, result, {}, {}};
     double cost = 1;
-    if (node->op == Op::reduce || node->op == Op::nth) {
+    if (node->is_reduction()) {
       const Reduction over = Reduction::of(node);
       instruction.operands = registers_of({over.first, over.end, over.guard});
-      if (node->op == Op::nth) instruction.operands.push_back(register_of(node->args.back()));
+      if (node->op == Op::nth) instruction.operands.push_back(register_of(node->rank()));
       instruction.inner.push_back(Scheduler({over.variable}, this, true).finish({over.body}));
       instruction.contiguous = walks_along_memory(over);
       cost = typical_length(over) * (instruction.inner[0].cost + 1);

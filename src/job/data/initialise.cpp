@@ -183,8 +183,7 @@ class Maker {
                                                 : lower_leaf(graph, lowering, source, type, space));
     }
     const bool has_chance = std::ranges::any_of(nodes_under(values), [](Ref node) {
-      return node->op == Op::load ? node->contents->scatter != Scatter::regular
-                                  : node->op == Op::apply && node->builtin->name == "$uniform";
+      return node->op == Op::load ? node->contents->scatter != Scatter::regular : node->traits().draws_at_random;
     });
     return scattered(has_chance ? Scatter::irregular : Scatter::regular, computed(graph, space.variables, values));
   }
