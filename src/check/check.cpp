@@ -41,10 +41,10 @@ size_t steps_of(const Syntax& repeat, const Scope& scope) {
 
 /// Owns the parts of a Subject. Making it evaluates the check's numbers, and takes the steps of a "repeat".
 struct Prepared {
-  Prepared(const Check& check, const Scope& scope, const CheckOptions& options)
+  Prepared(const Check& check, const Scope& scope, const CheckOptions& options, bool regroups_sums = false)
       : planner(graph, scope.memo),
         claim(lower_claim(check, scope, planner)),
-        math{check.precision, options.relaxed_math},
+        math{check.precision, options.relaxed_math, regroups_sums},
         model{Precision(claim, math), {}},
         tolerances(tolerances_of(check, scope, claim.left.size())),
         reference(check.repeat ? repeated_reference(graph, claim, check, scope, math, steps_of(*check.repeat, scope))
@@ -74,7 +74,8 @@ void appraise(Comparison& comparison, const Findings& findings, CheckResult& res
   result.idle_inputs = std::move(inputs.idle);
   // Fewer than this may be no more than the values that lie on a boundary.
   constexpr uint64_t one_in = 5;
-  if (result.weakness.empty() && !result.may_be_weak && one_in * findings.undecided >= findings.compared) {
+  if (result.weakness.empty() && result.warnings.empty() && !result.may_be_weak &&
+      one_in * findings.undecided >= findings.compared) {
     result.warnings.push_back(
         fmt::format("{} of {} values are undecided: {}", findings.undecided, findings.compared,
                     comparison.subject().is_condition()
@@ -105,11 +106,34 @@ void explain(Comparison& comparison, const Findings& findings, const Circumstanc
   result.notes.insert(result.notes.end(), failure.claim.differences.begin(), failure.claim.differences.end());
 }
 
+/// Whether a check that has failed holds for a kernel that regroups its sums, whose errors the rule for random terms
+/// does not cover. Such errors are small, and most values still meet that rule.
+bool holds_if_regrouped(const Subject& subject, const Findings& findings, const Check& check, const Scope& scope,
+                        const CheckOptions& options) {
+  constexpr double most_gained = 32;
+  const auto is_real_sum = [](Ref node) { return node->real && node->is_sum(); };
+  if (!subject.is_derived() || subject.reference.behaviour.format != Scalar::f32 || findings.unwritten > 0 ||
+      2 * findings.wrong > findings.compared + 1 || findings.largest_error > most_gained * findings.largest_allowance ||
+      std::ranges::none_of(nodes_under(subject.claim.roots()), is_real_sum))
+    return false;
+  Prepared regrouped(check, scope, options, true);
+  return Comparison(regrouped.subject).holds();
+}
+
 void compare(const Check& check, const Scope& scope, const CheckOptions& options, CheckResult& result) {
   Prepared prepared(check, scope, options);
   Comparison comparison(prepared.subject);
-  const Findings findings = comparison.run();
+  Findings findings = comparison.run();
   result.passed = findings.is_excused_by(prepared.subject.outliers);
+  if (!result.passed && holds_if_regrouped(prepared.subject, findings, check, scope, options)) {
+    result.passed = true;
+    result.warnings.push_back(fmt::format(
+        "{} undecided: off by more than adding up a sum's own terms explains, but not by more than a running sum or "
+        "another regrouping would be; if the kernel is of that kind, state \"abs\"",
+        counted(findings.wrong, "value")));
+    findings.undecided += std::exchange(findings.wrong, 0);
+    findings.largest_allowance = std::max(findings.largest_allowance, findings.largest_error);
+  }
   result.compared = findings.compared;
   result.wrong = findings.wrong;
   result.unwritten = findings.unwritten;

@@ -1,5 +1,6 @@
 // What noisy runs decide: loops, repeats, exact arithmetic, precision and rough functions.
 #include <algorithm>
+#include <numeric>
 
 #include "check/kernels.hpp"
 
@@ -196,39 +197,35 @@ TEST_CASE("the tighter rule is kept from sums whose signs follow their index") {
   CHECK(host.check("y[i] = sum(k in 0..4096, x[i + k] * (k < 2048 ? 1 : -1))").passed);
 }
 
-TEST_CASE("a running sum passes for a sliding window, however that is written") {
+TEST_CASE("a kernel that regroups a sum passes, with what it needs that for undecided") {
   constexpr size_t length = 512;
   Host host(buffers(R"("random": [-1, 1])", 64 * length + 63, "float", 64 * length));
   const std::vector<double> x = host.values("x");
-  const auto run_along = [&](size_t width) {
+  const auto running_sum = [&](size_t skipped) {
     float total = 0;
     host.compute("y", [&](size_t i) {
       if (i % length == 0) total = 0;
-      for (size_t k = i % length == 0 ? 0 : width - 1; k < width; ++k) total += static_cast<float>(x[i + k]);
+      for (size_t k = i % length == 0 ? 0 : 63; k < 64; ++k) total += static_cast<float>(x[i + k]);
       if (i % length != 0) total -= static_cast<float>(x[i - 1]);
-      return total;
+      return i == skipped ? total - x[i] : total;
     });
+    return host.check("y[i] = sum(k in 0..64, x[i + k])");
   };
-  for (const char* window : {"y[i] = sum(k in 0..64, x[i + k])", "y[i] = sum(k in i..i + 64, x[k])",
-                             "y[i] = sum(k in max(i, 0)..min(i + 64, len(x)), x[k])",
-                             "y[i] = sum(k in -63..1, x[clamp(i - k, 0, len(x) - 1)])",
-                             "y[i] = sum(a in 0..8, b in 0..8, x[(i + 8 * a + b) % len(x)])"}) {
-    CAPTURE(window);
-    run_along(64);
-    CHECK(host.check(window).passed);
-    run_along(63);
-    CHECK_FALSE(host.check(window).passed);
-  }
+  const CheckResult right = running_sum(SIZE_MAX);
+  CHECK((right.passed && right.wrong == 0 && right.undecided > 0));
+  CHECK_SAYS(join(right.warnings), "running sum");
+  CHECK_FALSE(running_sum(1000).passed);
 }
 
-TEST_CASE("windows that do not overlap keep the tighter rule") {
-  Host host(buffers(R"("random": [-1, 1])", 64 * 64 + 64, "float", 64));
-  host.compute("y", [](size_t) { return 0; });
-  const auto allowance = [&](const char* sum) { return host.check(std::string("y[i] = ") + sum).largest_allowance; };
-  const double sliding = allowance("sum(k in 0..64, x[i + k])");
-  for (const char* apart :
-       {"sum(k in 0..64, x[64 * i + k])", "sum(k in 64 * i..64 * i + 64, x[k])", "sum(k in 0..64, x[64 * k + i])"})
-    CHECK(allowance(apart) < sliding / 2);
+TEST_CASE("regrouping excuses no term of a long sum") {
+  constexpr size_t length = 1 << 17;
+  Host host(buffers(R"("random": [-1, 1])", 4 * length, "float", 4));
+  const std::vector<double> x = host.values("x");
+  for (const double lost : {0.0, 0.1}) {
+    host.compute("y",
+                 [&](size_t i) { return std::accumulate(&x[i * length], &x[i * length] + length, i == 0 ? lost : 0); });
+    CHECK(host.check("y[i] = sum(k in 0..131072, x[131072 * i + k])").passed == (lost == 0));
+  }
 }
 
 TEST_CASE("a weak check says why") {

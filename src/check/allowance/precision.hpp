@@ -11,6 +11,8 @@ namespace clrun {
 struct KernelMath {
   std::optional<Scalar> precision;
   bool relaxed = false;  ///< It is built with -cl-fast-relaxed-math or its like.
+  /// It may add up a sum by the signs of its terms, or from totals that hold other terms too, as a running sum does.
+  bool regroups_sums = false;
 };
 
 /// The float format in which a kernel is taken to compute each node of a claim.
@@ -32,6 +34,8 @@ class Precision {
   /// The format that an element, or the operand of a cast, has before it is converted to of(node).
   Scalar before_conversion(Ref node);
   [[nodiscard]] bool is_relaxed(Scalar format) const { return math_.relaxed && format == Scalar::f32; }
+
+  [[nodiscard]] const KernelMath& math() const { return math_; }
 
  private:
   std::optional<Scalar> own(Ref node);

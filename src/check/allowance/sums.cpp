@@ -4,7 +4,6 @@
 
 #include "check/allowance/errors.hpp"
 #include "check/allowance/precision.hpp"
-#include "check/allowance/windows.hpp"
 #include "expr/run/routine.hpp"
 
 namespace clrun {
@@ -18,6 +17,9 @@ constexpr double unlucky_terms = 32;
 constexpr double leaning_terms = 4096;
 /// Up to this many, a sum is tested term by term for being exact. A longer one must be known to be.
 constexpr double tested_terms = 256;
+
+/// However a kernel regroups a sum, it is not allowed more than this part of a typical term.
+constexpr double regrouped_part_of_term = 1.0 / 64;
 
 /// f(n).
 Ref growth(Graph& graph, Ref count, Scatter scatter) {
@@ -165,8 +167,6 @@ Sums::Terms Sums::terms_of_sum(Ref sum) {
 Scatter Sums::scatter(Ref node, Scalar format) {
   // Squares of doubles could overflow, and beyond 1 / u terms a running total stalls.
   if (node->is_sum() && facts_.is_fine(node) && format != Scalar::f64 && length_of(node) * unit_of(format) <= 1) {
-    // In half, the wider rule would leave every convolution undecided.
-    if (format == Scalar::f32 && has_sliding_window(node)) return Scatter::irregular;
     const Refs variables = variables_of(node);
     if (std::ranges::all_of(summands_of(term_of(node)),
                             [&](Ref part) { return is_random_walk(part, variables) && !may_be_multiplied_out(part); }))
@@ -192,10 +192,16 @@ Ref Sums::allowance(Ref node, Scalar format) {
   const Ref size = kind == Scatter::independent ? size_of_walk(node) : all.magnitude;
   // The products in a term of a sum(...) are not moved one by one, so they are allowed for here.
   const size_t products = node->is_sum() ? operands_of(term_of(node), Role::multiply).size() - 1 : 0;
-  const Ref factor = graph_.add(growth(graph_, all.count, kind), graph_.real(static_cast<double>(products)));
-  const Ref relative = graph_.multiply(graph_.real(2 * unit_of(format)), factor);
-  const Ref amount =
-      graph_.multiply(all.count->is_constant() ? graph_.constant(plain_value(relative), true) : relative, size);
+  const auto relative = [&](Scatter rule) {
+    const Ref factor = graph_.add(growth(graph_, all.count, rule), graph_.real(static_cast<double>(products)));
+    const Ref part = graph_.multiply(graph_.real(2 * unit_of(format)), factor);
+    return all.count->is_constant() ? graph_.constant(plain_value(part), true) : part;
+  };
+  const Ref amount = graph_.multiply(relative(kind), size);
+  if (kind == Scatter::independent && regrouped_) {
+    const Ref of_a_term = graph_.apply("/", {graph_.real(regrouped_part_of_term), graph_.to_real(all.count)});
+    return graph_.max(amount, graph_.multiply(graph_.min(relative(Scatter::irregular), of_a_term), all.magnitude));
+  }
   if (facts_.is_fine(node)) return amount;
   const Ref exact_up_to = graph_.multiply(graph_.real(1 / unit_roundoff(format)), all.grain);
   return graph_.select(graph_.at_most(size, exact_up_to), graph_.real(0), amount);
