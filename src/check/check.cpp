@@ -42,18 +42,18 @@ size_t steps_of(const Syntax& repeat, const Scope& scope) {
 /// Owns the parts of a Subject. Making it evaluates the check's numbers, and takes the steps of a "repeat".
 struct Prepared {
   Prepared(const Check& check, const Scope& scope, const CheckOptions& options, bool regroups_sums = false)
-      : planner(graph, scope.memo),
-        claim(lower_claim(check, scope, planner)),
+      : evaluator(graph, scope.memo),
+        claim(lower_claim(check, scope, graph, [this](Ref end) { return evaluator.evaluate(end); })),
         math{check.precision, options.relaxed_math, regroups_sums},
         model{Precision(claim, math), {}},
         tolerances(tolerances_of(check, scope, claim.left.size())),
         reference(check.repeat ? repeated_reference(graph, claim, check, scope, math, steps_of(*check.repeat, scope))
-                               : direct_reference(planner, claim, model, tolerances[0].is_stated())),
-        subject{planner,    claim,      model,
+                               : direct_reference(evaluator, claim, model, tolerances[0].is_stated())),
+        subject{evaluator,  claim,      model,
                 *reference, tolerances, check.outliers ? amount_of(*check.outliers, scope, 1) : 0} {}
 
   Graph graph;
-  Planner planner;
+  Evaluator evaluator;
   Claim claim;
   KernelMath math;
   KernelModel model;

@@ -1,8 +1,8 @@
 #include "expr/evaluate.hpp"
 
 #include "base/limits.hpp"
+#include "expr/evaluator.hpp"
 #include "expr/lower/lower.hpp"
-#include "expr/plan/planner.hpp"
 
 namespace clrun {
 namespace {
@@ -18,7 +18,7 @@ std::vector<Number> evaluate_lanes(const Syntax& syntax, const Scope& scope, boo
   if (syntax.kind == Syntax::Kind::number)
     return {is_float(syntax.number.type) ? Number{Scalar::f64, syntax.number.cell} : syntax.number};
   Graph graph;
-  Planner planner(graph);
+  Evaluator evaluator(graph);
   std::vector<Number> numbers;
   for (Lane lane : Lowering(graph, scope).lanes(syntax)) {
     if (as_float)
@@ -29,7 +29,7 @@ std::vector<Number> evaluate_lanes(const Syntax& syntax, const Scope& scope, boo
       syntax.site.refuse("this takes more than {:g} operations, the limit for a param", limits::param_operations);
     }
     const Cell stand_in = lane.node->real ? cell_of(1) : 1;
-    const Cell cell = scope.rehearsal && !is_plain_arithmetic(lane.node) ? stand_in : planner.evaluate(lane.node);
+    const Cell cell = scope.rehearsal && !is_plain_arithmetic(lane.node) ? stand_in : evaluator.evaluate(lane.node);
     if (lane.node->real) {
       numbers.push_back({Scalar::f64, cell});
     } else {

@@ -75,8 +75,7 @@ class Rehearsal {
   void operator()(const step::Expect& expect) {
     for (const Check& check : expect.checks) {
       Graph graph;
-      Planner planner(graph);
-      const Claim claim = lower_claim(check, scope_, planner);
+      const Claim claim = lower_claim(check, scope_, graph, [](Ref) { return 1; });
       if (check.repeat) scope_.contents(claim.target->contents->name, Moment::before);
       optionals({&check.repeat, &check.outliers});
       for (const std::vector<Syntax>* amounts : {&check.ulp, &check.abs, &check.rel}) {

@@ -3,8 +3,8 @@
 
 #include "data/csv.hpp"
 #include "data/npy.hpp"
+#include "expr/evaluator.hpp"
 #include "expr/lower/lower.hpp"
-#include "expr/plan/planner.hpp"
 #include "job/cases.hpp"
 #include "job/rehearse.hpp"
 #include "job/source/defines.hpp"
@@ -30,7 +30,7 @@ void expression(const std::string& text) {
   for (const Lane& lane : Lowering(graph, scope).lanes(parse_expression(text, {}))) {
     if (std::ranges::none_of(nodes_under({lane.node}),
                              [](Ref node) { return node->op == Op::variable && node->range.size() > 100; }))
-      Planner(graph).evaluate(lane.node);
+      Evaluator(graph).evaluate(lane.node);
   }
 }
 

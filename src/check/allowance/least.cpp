@@ -10,7 +10,7 @@ namespace {
 
 class Least {
  public:
-  Least(Graph& graph, KernelModel& model) : model_(model), sums_(graph, model) {}
+  Least(Graph& graph, KernelModel& model) : model_(model), sums_(graph, model.facts) {}
 
   double of(Ref node, Scalar context) {
     if (!node->real || model_.facts.grain(node) > 0) return 0;

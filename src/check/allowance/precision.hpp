@@ -11,7 +11,7 @@ namespace clrun {
 struct KernelMath {
   std::optional<Scalar> precision;
   bool relaxed = false;  ///< It is built with -cl-fast-relaxed-math or its like.
-  /// It may add up a sum by the signs of its terms, or from totals that hold other terms too, as a running sum does.
+  /// It may add up a sum by the signs of its terms, from totals that hold other terms too, or by a recurrence.
   bool regroups_sums = false;
 };
 

@@ -12,8 +12,8 @@ namespace {
 
 class DirectReference : public Reference {
  public:
-  DirectReference(Planner& planner, const Claim& claim, KernelModel& model, bool stated)
-      : planner_(planner), graph_(planner.graph), model_(model), computes_got_(!claim.target) {
+  DirectReference(Evaluator& evaluator, const Claim& claim, KernelModel& model, bool stated)
+      : evaluator_(evaluator), graph_(evaluator.graph), model_(model), computes_got_(!claim.target) {
     Refs roots;
     for (size_t lane = 0; lane < claim.left.size(); ++lane) {
       const Sides& sides = lanes.emplace_back(sides_of(graph_, claim, lane, stated, model.precision.of_both_sides()));
@@ -51,7 +51,7 @@ class DirectReference : public Reference {
       in_any_run_ = in_runs(runs::noisy, any_run_);
     }
     const auto times = static_cast<double>(positions);
-    return planner_.share_tables(in_any_run_, any_run_, 2 * times) * times;
+    return evaluator_.share_tables(in_any_run_, any_run_, 2 * times) * times;
   }
 
   Refs without(const Contents& input) override {
@@ -62,7 +62,7 @@ class DirectReference : public Reference {
  private:
   [[nodiscard]] bool errs_on_the_left(const Sides& sides) const { return computes_got_ && sides.is_real(); }
 
-  Planner& planner_;
+  Evaluator& evaluator_;
   Graph& graph_;
   KernelModel& model_;
   bool computes_got_;
@@ -96,8 +96,8 @@ Behaviour behaviour_of(Graph& graph, KernelModel& model, const Refs& roots) {
   return behaviour;
 }
 
-std::unique_ptr<Reference> direct_reference(Planner& planner, const Claim& claim, KernelModel& model, bool stated) {
-  return std::make_unique<DirectReference>(planner, claim, model, stated);
+std::unique_ptr<Reference> direct_reference(Evaluator& evaluator, const Claim& claim, KernelModel& model, bool stated) {
+  return std::make_unique<DirectReference>(evaluator, claim, model, stated);
 }
 
 Refs with_loads_replaced(Graph& graph, const Refs& nodes, const std::function<bool(Ref)>& chosen, double value) {

@@ -4,6 +4,7 @@
 
 #include "check/allowance/noise.hpp"
 #include "check/allowance/sides.hpp"
+#include "expr/evaluator.hpp"
 
 namespace clrun {
 
@@ -45,7 +46,7 @@ class Reference {
 };
 
 /// The reference of a claim without "repeat".
-std::unique_ptr<Reference> direct_reference(Planner& planner, const Claim& claim, KernelModel& model, bool stated);
+std::unique_ptr<Reference> direct_reference(Evaluator& evaluator, const Claim& claim, KernelModel& model, bool stated);
 
 /// `nodes` with `value` in place of each load for which `chosen` holds. Integers get 0.
 Refs with_loads_replaced(Graph& graph, const Refs& nodes, const std::function<bool(Ref load)>& chosen, double value);

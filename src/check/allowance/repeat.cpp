@@ -114,8 +114,7 @@ class RepeatedReference : public Reference {
     stepping.contents = [&](const std::string& name, Moment moment) {
       return name == start_->name && moment == Moment::before ? state_ : scope.contents(name, moment);
     };
-    Planner planner(graph_);
-    return lower_claim(check, stepping, planner);
+    return lower_claim(check, stepping, graph_, [this](Ref end) { return Evaluator(graph_).evaluate(end); });
   }
 
   void describe_behaviour() {
@@ -185,11 +184,11 @@ class RepeatedReference : public Reference {
     states->copy_to(next.data(), 0, next.layout.count());
     for (size_t taken = 0; taken < steps_;) {
       const Graph::Scratch tables(graph_);
-      Planner planner(graph_);
-      Interpreter interpreter = planner.compile(space, outputs, faults);
-      if (faults == Faults::stop) step_cost_ = planner.work() + interpreter.cost() * space.volume();
+      Evaluator evaluator(graph_);
+      Interpreter interpreter = evaluator.compile(space, outputs, faults);
+      if (faults == Faults::stop) step_cost_ = evaluator.work() + interpreter.cost() * space.volume();
       // A plan without tables serves every step. Tables are of one step's state.
-      for (const size_t last = planner.work() == 0 ? steps_ : taken + 1; taken < last; ++taken) {
+      for (const size_t last = evaluator.work() == 0 ? steps_ : taken + 1; taken < last; ++taken) {
         interpreter.run(0, space.size(), [&](const Block& block) { write_block(block, step.lanes.size(), next); });
         parallel_copy(states->values().data(), next.data(), next.layout.bytes());
       }

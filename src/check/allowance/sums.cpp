@@ -4,7 +4,7 @@
 
 #include "check/allowance/errors.hpp"
 #include "check/allowance/precision.hpp"
-#include "expr/run/routine.hpp"
+#include "expr/ir/space.hpp"
 
 namespace clrun {
 namespace {
@@ -17,9 +17,6 @@ constexpr double unlucky_terms = 32;
 constexpr double leaning_terms = 4096;
 /// Up to this many, a sum is tested term by term for being exact. A longer one must be known to be.
 constexpr double tested_terms = 256;
-
-/// However a kernel regroups a sum, it is not allowed more than this part of a typical term.
-constexpr double regrouped_part_of_term = 1.0 / 64;
 
 /// f(n).
 Ref growth(Graph& graph, Ref count, Scatter scatter) {
@@ -186,22 +183,32 @@ Ref Sums::size_of_walk(Ref sum) {
   return size;
 }
 
+/// 2 u f(n)
+Ref Sums::relative_allowance(Ref node, Scalar format, Scatter rule) {
+  // The products in a term of a sum(...) are not moved one by one, so they are allowed for here.
+  const size_t products = node->is_sum() ? operands_of(term_of(node), Role::multiply).size() - 1 : 0;
+  const Ref factor = graph_.add(growth(graph_, count(node), rule), graph_.real(static_cast<double>(products)));
+  const Ref relative = graph_.multiply(graph_.real(2 * unit_of(format)), factor);
+  return count(node)->is_constant() ? graph_.constant(plain_value(relative), true) : relative;
+}
+
+Ref Sums::allowance_if_regrouped(Ref sum, Ref in_run, Scalar format) {
+  constexpr double most_of_a_term = 1.0 / 64;
+  const Ref usual = allowance(sum, format);
+  if (!facts_.is_fine(sum) || !in_run->is_sum()) return usual;
+  const Terms& all = terms(sum);
+  const Ref leaning = with_term(graph_, in_run, graph_.abs(graph_.subtract(term_of(in_run), term_of(sum))));
+  const Ref wide =
+      graph_.add(graph_.multiply(relative_allowance(sum, format, Scatter::irregular), all.magnitude), leaning);
+  const Ref typical_term = graph_.apply("/", {all.magnitude, graph_.to_real(all.count)});
+  return graph_.max(usual, graph_.min(wide, graph_.multiply(graph_.real(most_of_a_term), typical_term)));
+}
+
 Ref Sums::allowance(Ref node, Scalar format) {
   const Terms& all = terms(node);
   const Scatter kind = scatter(node, format);
   const Ref size = kind == Scatter::independent ? size_of_walk(node) : all.magnitude;
-  // The products in a term of a sum(...) are not moved one by one, so they are allowed for here.
-  const size_t products = node->is_sum() ? operands_of(term_of(node), Role::multiply).size() - 1 : 0;
-  const auto relative = [&](Scatter rule) {
-    const Ref factor = graph_.add(growth(graph_, all.count, rule), graph_.real(static_cast<double>(products)));
-    const Ref part = graph_.multiply(graph_.real(2 * unit_of(format)), factor);
-    return all.count->is_constant() ? graph_.constant(plain_value(part), true) : part;
-  };
-  const Ref amount = graph_.multiply(relative(kind), size);
-  if (kind == Scatter::independent && regrouped_) {
-    const Ref of_a_term = graph_.apply("/", {graph_.real(regrouped_part_of_term), graph_.to_real(all.count)});
-    return graph_.max(amount, graph_.multiply(graph_.min(relative(Scatter::irregular), of_a_term), all.magnitude));
-  }
+  const Ref amount = graph_.multiply(relative_allowance(node, format, kind), size);
   if (facts_.is_fine(node)) return amount;
   const Ref exact_up_to = graph_.multiply(graph_.real(1 / unit_roundoff(format)), all.grain);
   return graph_.select(graph_.at_most(size, exact_up_to), graph_.real(0), amount);

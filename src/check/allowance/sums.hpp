@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "check/allowance/kernel_model.hpp"
+#include "check/allowance/facts.hpp"
 
 namespace clrun {
 
@@ -12,13 +12,15 @@ namespace clrun {
 /// size. For sum(k in 0..K, a[i, k] * b[k, j]) the size is itself a matrix product, and is planned as one.
 class Sums {
  public:
-  Sums(Graph& graph, KernelModel& model)
-      : graph_(graph), facts_(model.facts), regrouped_(model.precision.math().regroups_sums) {}
+  Sums(Graph& graph, Facts& facts) : graph_(graph), facts_(facts) {}
 
   /// Whether a sum or an addition has more than two terms, so that their order matters.
   bool has_order(Ref node) { return node->is_sum() || terms(node).count->range.high > 2; }
   /// The absolute allowance of such a node. It is 0 where the terms add up exactly in every order.
   Ref allowance(Ref node, Scalar format);
+  /// The same for a kernel that regroups a sum(...). Nothing is then taken to cancel: neither its terms, nor the errors
+  /// that they have `in_run`. It stays far below one term.
+  Ref allowance_if_regrouped(Ref sum, Ref in_run, Scalar format);
   /// For a product or a quotient that scales an exact sum, the allowance of a kernel that scales each term, which is
   /// not exact. It is 0 for a sum so long that this would hide a term, and null for any other node.
   Ref allowance_for_scaling(Ref node, Scalar format);
@@ -42,10 +44,10 @@ class Sums {
   Ref magnitude(Ref term);
   Scatter scatter(Ref node, Scalar format);
   Ref size_of_walk(Ref sum);
+  Ref relative_allowance(Ref node, Scalar format, Scatter rule);
 
   Graph& graph_;
   Facts& facts_;
-  bool regrouped_;
   std::unordered_map<Ref, Terms> terms_;
 };
 

@@ -21,10 +21,10 @@ bool pin_wide_variables(Graph& graph, const Space& space, const Refs& free, Refs
 }
 
 /// The position of `rows` at which `count` is largest, and that count.
-std::pair<size_t, Cell> longest_row(Planner& planner, const Space& rows, Ref count) {
+std::pair<size_t, Cell> longest_row(Evaluator& evaluator, const Space& rows, Ref count) {
   if (count->is_constant()) return {0, count->value};
   std::pair<size_t, Cell> longest{0, 0};
-  Interpreter interpreter = planner.compile(rows, {count}, Faults::ignore);
+  Interpreter interpreter = evaluator.compile(rows, {count}, Faults::ignore);
   constexpr size_t batch = size_t{1} << 20;
   for (size_t first = 0; first < rows.size(); first += batch) {
     std::vector<size_t> positions(std::min(batch, rows.size() - first));
@@ -41,7 +41,7 @@ std::pair<size_t, Cell> longest_row(Planner& planner, const Space& rows, Ref cou
 uint64_t longest_blind_sum(const Subject& subject) {
   if (!subject.is_derived()) return 0;
   Precision& precision = subject.model.precision;
-  Sums sums(subject.graph(), subject.model);
+  Sums sums(subject.graph(), subject.model.facts);
   uint64_t longest = 0;
   for (const Ref sum : nodes_under(subject.claim.roots())) {
     if (!sum->is_sum() || !sum->real) continue;
@@ -58,9 +58,9 @@ uint64_t longest_blind_sum(const Subject& subject) {
     }
     if (rows.volume() == 0 || rows.volume() > std::max(subject.claim.space.volume(), 0x1p24)) continue;
     // Only the longest of them is added up again.
-    Planner planner = subject.planner.without_memo();
-    const auto [row, count] = longest_row(planner, rows, nodes[1]);
-    if (count >= fewest && planner.values_at(rows, {nodes[2]}, {&row, 1})[0] != 0)
+    Evaluator evaluator = subject.evaluator.without_memo();
+    const auto [row, count] = longest_row(evaluator, rows, nodes[1]);
+    if (count >= fewest && evaluator.values_at(rows, {nodes[2]}, {&row, 1})[0] != 0)
       longest = std::max(longest, static_cast<uint64_t>(count));
   }
   return longest;

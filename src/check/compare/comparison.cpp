@@ -24,7 +24,7 @@ constexpr size_t rulings_kept = 64;
 Comparison::Comparison(const Subject& subject)
     : subject_(subject),
       slack_(subject),
-      judge_(subject.planner, subject.claim.space, subject.reference),
+      judge_(subject.evaluator, subject.claim.space, subject.reference),
       wrong_(subject.claim.space.size() * subject.lanes()),
       undecided_(subject) {}
 
@@ -43,7 +43,7 @@ bool Comparison::holds() {
 
 const Survey& Comparison::survey() {
   if (!survey_) {
-    const double work = subject_.planner.work() + sieve_cost_ * subject_.claim.space.volume();
+    const double work = subject_.evaluator.work() + sieve_cost_ * subject_.claim.space.volume();
     survey_ = take_survey(subject_, slack_.surely_compared(), judge_, std::max(least_survey_work, survey_share * work));
   }
   return *survey_;

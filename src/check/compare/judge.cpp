@@ -55,12 +55,12 @@ class Judge::Lot {
       positions.push_back(positions[at] + size);
 
     // The tables of one run are of no use to the next.
-    const Graph::Scratch scratch(judge_.planner_.graph);
-    Planner planner = judge_.planner_.without_memo();
-    const Ref run = set.number(planner.graph);
+    const Graph::Scratch scratch(judge_.evaluator_.graph);
+    Evaluator evaluator = judge_.evaluator_.without_memo();
+    const Ref run = set.number(evaluator.graph);
     Space space = judge_.space_;
     if (set.count > 1) space.variables.insert(space.variables.begin(), run);
-    const std::vector<Cell> cells = planner.values_at(space, reference.in_runs(set, run), positions);
+    const std::vector<Cell> cells = evaluator.values_at(space, reference.in_runs(set, run), positions);
 
     parallel_pieces(open.size(), 4096, [&](size_t first, size_t count) {
       for (size_t i = first; i < first + count; ++i) {
@@ -73,7 +73,7 @@ class Judge::Lot {
         }
       }
     });
-    return planner.work() - judge_.planner_.work() +
+    return evaluator.work() - judge_.evaluator_.work() +
            set.count * (reference.fixed_cost() + work_of_gathering * static_cast<double>(open.size()));
   }
 
@@ -122,8 +122,8 @@ class Judge::Lot {
   std::optional<double> cost_of_position_;
 };
 
-Judge::Judge(Planner& planner, const Space& space, Reference& reference)
-    : planner_(planner), space_(space), reference_(reference) {
+Judge::Judge(Evaluator& evaluator, const Space& space, Reference& reference)
+    : evaluator_(evaluator), space_(space), reference_(reference) {
   for (size_t lane = 0; lane < reference.lanes.size(); ++lane)
     allowances.emplace_back(reference.lanes[lane], reference.least_allowances[lane], reference.behaviour);
 }

@@ -7,7 +7,7 @@ namespace clrun {
 /// Takes the runs of a reference at the values that are in doubt, until each passes or there are no more.
 class Judge {
  public:
-  Judge(Planner& planner, const Space& space, Reference& reference);
+  Judge(Evaluator& evaluator, const Space& space, Reference& reference);
 
   /// `doubts` are in rising order. `excused` is how many may be wrong without failing the check; it is negative if the
   /// check has failed already. Once it has, costly runs are left out and the allowances estimated from the others.
@@ -26,7 +26,7 @@ class Judge {
  private:
   class Lot;
 
-  Planner& planner_;
+  Evaluator& evaluator_;
   const Space& space_;
   Reference& reference_;
   double work_ = 0;

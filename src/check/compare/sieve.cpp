@@ -28,7 +28,7 @@ CLRUN_VECTORISED size_t total_of(const Cell* truths, size_t count) {
 }
 
 Interpreter compile_sieve(const Subject& subject) {
-  Graph& graph = subject.planner.graph;
+  Graph& graph = subject.evaluator.graph;
   const Claim& claim = subject.claim;
   Refs outputs(shared_outputs, graph.integer(0));
   Ref passes = graph.integer(1);
@@ -53,7 +53,7 @@ Interpreter compile_sieve(const Subject& subject) {
   outputs[largest_error] = graph.select(claim.where, error, graph.real(0));
   if (claim.target)
     std::tie(outputs[target_index], outputs[target_leaf]) = std::tie(claim.target->index, claim.target->leaf);
-  return subject.planner.compile(claim.space, outputs, Faults::stop);
+  return subject.evaluator.compile(claim.space, outputs, Faults::stop);
 }
 
 void merge_into(std::vector<Doubt>& all, const std::vector<Doubt>& more) {

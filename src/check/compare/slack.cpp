@@ -16,7 +16,7 @@ std::vector<Cell> Slack::values_at(std::span<const Doubt> doubts, const Refs& ou
   const size_t lanes = subject_.lanes();
   Rows rows;
   for (const Doubt& doubt : doubts) rows.add(doubt.value / lanes);
-  const std::vector<Cell> cells = subject_.planner.values_at(subject_.claim.space, outputs, rows.positions);
+  const std::vector<Cell> cells = subject_.evaluator.values_at(subject_.claim.space, outputs, rows.positions);
   std::vector<Cell> picked;
   for (size_t i = 0; i < doubts.size(); ++i)
     std::copy_n(&cells[(rows.of_value[i] * lanes + doubts[i].value % lanes) * each], each, std::back_inserter(picked));

@@ -31,7 +31,7 @@ void choose_positions(const Subject& subject, size_t count, Survey& survey) {
     survey.is_complete = count >= space.size();
     return;
   }
-  Interpreter where = subject.planner.compile(space, {subject.claim.where}, Faults::ignore);
+  Interpreter where = subject.evaluator.compile(space, {subject.claim.where}, Faults::ignore);
   constexpr size_t most_tried = size_t{1} << 22;
   for (size_t tried = 2 * count;; tried *= 16) {
     std::vector<size_t> holding;
@@ -62,7 +62,7 @@ class Surveyor {
   Surveyor(const Subject& subject, Ref surely_compared, Judge& judge)
       : subject_(subject),
         surely_compared_(surely_compared),
-        graph_(subject.planner.graph),
+        graph_(subject.evaluator.graph),
         judge_(judge),
         lanes_(subject.reference.lanes) {}
 
@@ -89,7 +89,7 @@ class Surveyor {
   std::vector<Cell> sample(const std::function<Ref(size_t lane)>& output) {
     Refs outputs;
     while (outputs.size() < lanes_.size()) outputs.push_back(output(outputs.size()));
-    return subject_.planner.values_at(subject_.claim.space, outputs, survey_.positions);
+    return subject_.evaluator.values_at(subject_.claim.space, outputs, survey_.positions);
   }
 
   double typical_in_lane(const std::vector<Cell>& cells, size_t lane, const std::function<double(Cell)>& real) {

@@ -39,7 +39,7 @@ void Undecided::add_too_widely_tolerated(const Survey& survey) {
         graph.both(graph.both(claim.where, is_number), graph.both(graph.less(graph.real(0), scale), is_wide)));
   }
   if (!values_) values_.emplace(claim.space.size() * lanes);
-  subject_.planner.compile(claim.space, wide, Faults::ignore).run(0, claim.space.size(), [&](const Block& block) {
+  subject_.evaluator.compile(claim.space, wide, Faults::ignore).run(0, claim.space.size(), [&](const Block& block) {
     for (size_t lane = 0; lane < lanes; ++lane) {
       const Cell* marks = block[lane];
       for (size_t i = 0; i < block.count; ++i) {

@@ -22,7 +22,7 @@ Sample Failure::sample(size_t value) {
       const Sides& of_lane = subject.reference.lanes[each];
       outputs.insert(outputs.end(), {of_lane.got, of_lane.want, subject.tolerances[each].width(graph(), of_lane)});
     }
-    sampler_.emplace(subject.planner.compile(claim.space, outputs, Faults::ignore));
+    sampler_.emplace(subject.evaluator.compile(claim.space, outputs, Faults::ignore));
   }
   if (claim.streams) claim.target->contents->focus(position, 1);
   const std::vector<Cell> cells = sampler_->values_at({&position, 1});
@@ -47,7 +47,7 @@ bool Failure::is_unwritten(size_t value) const {
 }
 
 std::vector<Cell> Failure::evaluate_at(size_t position, const Refs& nodes) const {
-  Interpreter interpreter = subject.planner.compile(claim.space, nodes, Faults::ignore, 1);
+  Interpreter interpreter = subject.evaluator.compile(claim.space, nodes, Faults::ignore, 1);
   if (claim.streams) claim.target->contents->focus(position, 1);
   return interpreter.values_at({&position, 1});
 }

@@ -36,7 +36,7 @@ Errors largest_errors(Failure& failure) {
     outputs.insert(outputs.end(),
                    {graph.select(claim.where, error, graph.real(0)), graph.to_real(sides.want, sides.type)});
   }
-  Interpreter interpreter = subject.planner.compile(claim.space, outputs, Faults::ignore);
+  Interpreter interpreter = subject.evaluator.compile(claim.space, outputs, Faults::ignore);
   std::vector<Errors> parts(thread_count());
   constexpr size_t batch = size_t{1} << 20;
   for (size_t first = 0; first < claim.space.size(); first += batch) {

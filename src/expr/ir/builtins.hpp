@@ -86,6 +86,17 @@ const Builtin* find_builtin(std::string_view name, bool takes_real);
 /// Runs an operation on single values.
 Cell run_once(const Builtin& builtin, const std::array<Cell, 3>& in, Scalar type);
 
+/// totals[i] = combiner(totals[i], terms[i])
+inline void combine(const Builtin& combiner, Cell* totals, const Cell* terms, size_t count) {
+  combiner.run({totals, {totals, terms}, count, Scalar::i64});
+}
+
+/// Combines at least one cell pairwise, overwriting them.
+inline Cell combine_all(const Builtin& combiner, Cell* cells, size_t count) {
+  for (; count > 1; count -= count / 2) combine(combiner, cells, cells + count - count / 2, count / 2);
+  return cells[0];
+}
+
 /// What combining nothing gives, for +, *, min and max.
 Cell identity_of(const Builtin& combiner);
 

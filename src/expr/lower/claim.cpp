@@ -11,8 +11,8 @@ using Kind = Syntax::Kind;
 
 class ClaimBuilder {
  public:
-  ClaimBuilder(const Scope& scope, Planner& planner)
-      : scope_(scope), planner_(planner), graph_(planner.graph), lowering_(graph_, scope) {
+  ClaimBuilder(const Scope& scope, Graph& graph, const std::function<Cell(Ref)>& value_of)
+      : scope_(scope), value_of_(value_of), graph_(graph), lowering_(graph_, scope) {
     claim_.where = graph_.integer(1);
   }
 
@@ -65,13 +65,12 @@ class ClaimBuilder {
 
   /// The largest value of `node` over the indices so far.
   Cell largest(Ref node) {
-    if (scope_.rehearsal) return 1;
     if (!node->free.empty()) node = graph_.select(claim_.where, node, graph_.integer(0));
     for (const Ref variable : Refs(node->free)) {
       node = graph_.reduce("max", {variable, graph_.integer(variable->range.low),
                                    graph_.integer(variable->range.high + 1), node, graph_.integer(1)});
     }
-    return planner_.evaluate(node);
+    return value_of_(node);
   }
 
   void bind_range(const Syntax& range) {
@@ -179,7 +178,7 @@ class ClaimBuilder {
   }
 
   const Scope& scope_;
-  Planner& planner_;
+  const std::function<Cell(Ref)>& value_of_;
   Graph& graph_;
   Lowering lowering_;
   Claim claim_;
@@ -193,8 +192,8 @@ Refs Claim::roots() const {
   return nodes;
 }
 
-Claim lower_claim(const Check& syntax, const Scope& scope, Planner& planner) {
-  return ClaimBuilder(scope, planner).build(syntax);
+Claim lower_claim(const Check& syntax, const Scope& scope, Graph& graph, const std::function<Cell(Ref)>& value_of) {
+  return ClaimBuilder(scope, graph, value_of).build(syntax);
 }
 
 }  // namespace clrun

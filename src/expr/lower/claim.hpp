@@ -2,8 +2,8 @@
 
 #include <optional>
 
+#include "expr/ir/space.hpp"
 #include "expr/lower/lower.hpp"
-#include "expr/plan/planner.hpp"
 #include "expr/syntax/check_syntax.hpp"
 
 namespace clrun {
@@ -33,7 +33,7 @@ struct Claim {
   [[nodiscard]] Poison* poison() const { return target ? target->contents->poison.get() : nullptr; }
 };
 
-/// Binds a check's indices and lowers its sides. The planner is needed for ranges that are read from buffers.
-Claim lower_claim(const Check& syntax, const Scope& scope, Planner& planner);
+/// Binds a check's indices and lowers its sides. `value_of` gives the ends of its ranges, which may read buffers.
+Claim lower_claim(const Check& syntax, const Scope& scope, Graph& graph, const std::function<Cell(Ref)>& value_of);
 
 }  // namespace clrun

@@ -7,7 +7,6 @@
 #include "expr/ir/random.hpp"
 #include "expr/lower/prelude.hpp"
 #include "expr/lower/vector_functions.hpp"
-#include "expr/plan/planner.hpp"
 
 namespace clrun {
 namespace {
@@ -70,7 +69,7 @@ Ref Lowering::integer(const Syntax& syntax) {
   if (!lane.node->real) return lane.node;
   if (!is_plain_arithmetic(lane.node))
     place_of(syntax.site).refuse("an integer is needed here, but this is a float; write int(...)");
-  const Number number{Scalar::f64, Planner(graph_).evaluate(lane.node)};
+  const Number number{Scalar::f64, plain_value(lane.node)};
   return graph_.integer(place_of(syntax.site).blame([&] { return number.fitted(Scalar::i64).cell; }));
 }
 

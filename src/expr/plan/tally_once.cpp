@@ -7,7 +7,7 @@
 // (s[k] == b) * x[k] does only while x[k] is finite, so that is tested on the data.
 #include <algorithm>
 
-#include "expr/plan/planner.hpp"
+#include "expr/plan/rewrites.hpp"
 
 namespace clrun {
 namespace {
@@ -63,8 +63,7 @@ class TallyMatcher {
       return nullptr;
     // The bin is computed outside the sum, where a fault would no longer be guarded.
     constexpr Cell exact_in_double = Cell{1} << 52;
-    if (bin->may_fault || bin->range.size() > Planner::largest_table ||
-        !bin->range.within(-exact_in_double, exact_in_double))
+    if (bin->may_fault || bin->range.size() > largest_table || !bin->range.within(-exact_in_double, exact_in_double))
       return nullptr;
     if (tally_.bin == nullptr) {
       tally_.bin = bin;
@@ -93,37 +92,22 @@ class TallyMatcher {
 
 }  // namespace
 
-Ref tally_once(Planner& planner, Ref node, double times) {
+Ref tally_once(Rewriter& rewriter, Ref node, double times) {
   const Reduction over = Reduction::of(node);
   const Space terms{{over.variable}};
-  if (!node->is_sum() || !over.has_constant_ends() || times < 4 || terms.volume() > Planner::largest_table)
-    return nullptr;
-  Graph& graph = planner.graph;
+  if (!node->is_sum() || !over.has_constant_ends() || times < 4 || terms.volume() > largest_table) return nullptr;
+  Graph& graph = rewriter.graph;
   const std::optional<Tally> tally = TallyMatcher(graph, over.variable).match(over.body);
-  if (!tally || tally->bin->range.size() > times * terms.volume() || planner.holds_anywhere(terms, tally->adds_nan))
-    return nullptr;
+  if (!tally || tally->bin->range.size() > times * terms.volume()) return nullptr;
 
+  rewriter.forbid(terms, tally->adds_nan);
   const Ref first_bin = graph.integer(tally->bin->range.low);
-  const Array lows = planner.tabulate(terms, graph.subtract(tally->low, first_bin));
-  const Array highs = planner.tabulate(terms, graph.subtract(tally->high, first_bin));
-  const Array weights = planner.tabulate(terms, tally->weight);
-  const auto count = static_cast<size_t>(tally->bin->range.size());
-  const Array table = make_table(count + 1, node->real);
-  Cell* bins = cells_of(table);
-  auto* steps = reinterpret_cast<uint64_t*>(bins);
-
-  // Integers are exact, so a run of bins takes a step up and a step down, which are added up at the end.
-  for (size_t term = 0; term < terms.size(); ++term) {
-    const Cell low = cells_of(lows)[term];
-    const Cell high = cells_of(highs)[term];
-    const Cell weight = cells_of(weights)[term];
-    for (Cell bin = low; node->real && bin <= high; ++bin) bins[bin] = cell_of(real_of(bins[bin]) + real_of(weight));
-    if (node->real || low > high) continue;
-    steps[low] += static_cast<uint64_t>(weight);
-    steps[high + 1] -= static_cast<uint64_t>(weight);
-  }
-  for (size_t bin = 1; !node->real && bin < count; ++bin) steps[bin] += steps[bin - 1];
-  return planner.look_up(table, graph.subtract(planner.plan(tally->bin, times), first_bin));
+  const stage::Tally work{rewriter.tabulate(terms, graph.subtract(tally->low, first_bin)),
+                          rewriter.tabulate(terms, graph.subtract(tally->high, first_bin)),
+                          rewriter.tabulate(terms, tally->weight)};
+  const TablePtr bins = rewriter.table(static_cast<size_t>(tally->bin->range.size()), node->real, work,
+                                       {work.lows, work.highs, work.weights});
+  return rewriter.look_up(bins, graph.subtract(rewriter.plan(tally->bin, times), first_bin));
 }
 
 }  // namespace clrun

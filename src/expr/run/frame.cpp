@@ -5,35 +5,36 @@
 #include "base/text.hpp"
 #include "data/cells.hpp"
 #include "data/poison.hpp"
+#include "expr/run/looper.hpp"
+#include "expr/run/reducer.hpp"
+#include "expr/run/segment_tree.hpp"
 
 namespace clrun {
 
-void Fault::add_variable(Ref variable, Cell value) {
-  if (variable->label.empty()) return;
-  variables.insert(variables.begin(), fmt::format("{} = {}", variable->label,
-                                                  Number{variable->real ? Scalar::f64 : Scalar::i64, value}.text()));
-}
-
-FaultError Fault::error() const {
-  return FaultError(
-      node->site.error(status, variables.empty() ? cause : fmt::format("{}, at {}", cause, join(variables))));
-}
-
-Frame::Frame(const Routine& routine, Faults faults)
-    : routine_(routine), faults_(faults), registers_(routine.registers) {
+Frame::Frame(const Routine& routine, const RunRules& rules)
+    : routine_(routine), rules_(rules), registers_(routine.registers) {
   for (const Instruction& instruction : routine.code) {
-    if (instruction.inner.empty()) continue;
-    Workspace& space = workspaces_.emplace_back();
-    space.frames.reserve(instruction.inner.size());
-    for (const Routine& inner : instruction.inner) space.frames.emplace_back(inner, faults);
-    space.registers.resize(2 * instruction.operands.size() + 1);
+    if (instruction.node->is_reduction()) nests_.push_back(make_reducer(instruction, rules));
+    if (instruction.node->op == Op::loop) nests_.push_back(make_looper(instruction, rules));
   }
+}
+
+void Frame::import_block(const Frame& outer) {
+  for (const Routine::Import& import : routine_.imports) registers_[import.inner].alias(outer.registers_[import.outer]);
+}
+
+void Frame::import_lane(const Frame& outer, size_t lane) {
+  for (const Routine::Import& import : routine_.imports)
+    registers_[import.inner].set({outer.registers_[import.outer].at(lane), 0});
 }
 
 void Frame::run(size_t count, const Cell* mask) {
   count_ = count;
   mask_ = mask;
-  auto space = workspaces_.begin();
+  // Choosing an operation costs about as much as doing it for this many lanes.
+  constexpr size_t overhead = 32;
+  if (rules_.limit != nullptr) rules_.limit->spend((count + overhead) * (routine_.code.size() + 1));
+  auto nest = nests_.begin();
   for (const Instruction& instruction : routine_.code) {
     Register& result = registers_[instruction.result];
     switch (instruction.node->op) {
@@ -43,10 +44,10 @@ void Frame::run(size_t count, const Cell* mask) {
       case Op::load: load(instruction, result); break;
       case Op::check_index: check_index(instruction, result); break;
       case Op::check_divisor: check_divisor(instruction, result); break;
-      case Op::reduce: reduce(instruction, *space++, result); break;
-      case Op::nth: nth(instruction, *space++, result); break;
       case Op::span: span(instruction, result); break;
-      case Op::loop: loop(instruction, *space++, result); break;
+      case Op::reduce:
+      case Op::nth:
+      case Op::loop: (*nest++)->run(*this, result); break;
     }
   }
 }
@@ -92,7 +93,7 @@ void Frame::check_index(const Instruction& instruction, Register& result) {
   for (size_t lane = 0; lane < count_; ++lane) {
     const bool inside = index.at(lane) >= 0 && index.at(lane) < extent.at(lane);
     safe[lane] = inside ? index.at(lane) : 0;
-    if (inside || faults_ == Faults::ignore || !is_live(operand(instruction, 2), lane)) continue;
+    if (inside || rules_.faults == Faults::ignore || !is_live(operand(instruction, 2), lane)) continue;
     throw Fault{instruction.node,
                 Status::invalid,
                 fmt::format("index {} is out of range: {} has {}", index.at(lane), instruction.node->label,
@@ -105,7 +106,7 @@ void Frame::check_index(const Instruction& instruction, Register& result) {
 void Frame::check_divisor(const Instruction& instruction, Register& result) {
   Register& divisor = operand(instruction, 0);
   result.alias(divisor);
-  if (faults_ == Faults::ignore || all_within(divisor, count_, 1, INT64_MAX)) return;
+  if (rules_.faults == Faults::ignore || all_within(divisor, count_, 1, INT64_MAX)) return;
   for (size_t lane = 0; lane < count_; ++lane) {
     if (divisor.at(lane) == 0 && is_live(operand(instruction, 1), lane))
       throw Fault{instruction.node, Status::invalid, "integer division by zero", lane, {}};
@@ -134,7 +135,7 @@ void Frame::load(const Instruction& instruction, Register& result) {
     Cell* cells = result.overwrite();
     for (size_t lane = 0; lane < count_; ++lane) cells[lane] = load_cell(node.type, address(lane));
   }
-  if (instruction.operands.size() == 3 && faults_ == Faults::stop) watch(instruction, result);
+  if (instruction.operands.size() == 3 && rules_.faults == Faults::stop) watch(instruction, result);
 }
 
 /// Records what a load has read, and faults on what was never written.
@@ -167,6 +168,25 @@ void Frame::watch(const Instruction& instruction, Register& loaded) {
                             contents.layout.type().leaves()[leaf_at(lane)].path),
                 lane,
                 {}};
+  }
+}
+
+void Frame::span(const Instruction& instruction, Register& result) {
+  const Builtin& combiner = *instruction.node->builtin;
+  const Contents::View& view = instruction.node->contents->view();
+  const std::span tree(reinterpret_cast<const Cell*>(view.data), view.count);
+  const size_t leaves = view.count / 2;
+  Cell* totals = result.overwrite();
+  size_t last_first = 0;
+  size_t last_end = SIZE_MAX - 1;
+  for (size_t lane = 0; lane < count_; ++lane) {
+    const auto first = static_cast<size_t>(operand(instruction, 0).at(lane));
+    const auto end = static_cast<size_t>(operand(instruction, 1).at(lane));
+    const bool extends_last = first == last_first && end == last_end + 1 && first < end;
+    totals[lane] = extends_last ? run_once(combiner, {totals[lane - 1], tree[leaves + last_end]}, Scalar::i64)
+                                : query_segment_tree(combiner, tree, first, end);
+    last_first = first;
+    last_end = end;
   }
 }
 

@@ -1,7 +1,9 @@
 #include "expr/run/interpreter.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <map>
+#include <numeric>
 
 #include "base/parallel.hpp"
 
@@ -41,30 +43,8 @@ Refs regenerated(Graph& graph, const Refs& outputs) {
 
 }  // namespace
 
-Shape Space::shape() const {
-  Shape shape;
-  for (const Ref variable : variables) shape.push_back(static_cast<size_t>(variable->range.size()));
-  return shape;
-}
-
-double Space::volume() const {
-  double volume = 1;
-  for (const Ref variable : variables) volume *= variable->range.size();
-  return volume;
-}
-
-Ref Space::position(Graph& graph) const {
-  Ref position = graph.integer(0);
-  for (const Ref variable : variables) {
-    const Ref extent = graph.size(static_cast<size_t>(variable->range.size()));
-    position =
-        graph.add(graph.multiply(position, extent), graph.subtract(variable, graph.integer(variable->range.low)));
-  }
-  return position;
-}
-
-Interpreter::Interpreter(Graph& graph, Space space, const Refs& outputs, Faults faults)
-    : space_(std::move(space)), shape_(space_.shape()), faults_(faults), frames_(thread_count()) {
+Interpreter::Interpreter(Graph& graph, Space space, const Refs& outputs, const RunRules& rules)
+    : space_(std::move(space)), shape_(space_.shape()), rules_(rules), frames_(thread_count()) {
   const Refs final_outputs = regenerated(graph, outputs);
   for (const Ref node : nodes_under(final_outputs)) {
     if (node->contents && (node->value & streamed) == 0) node->contents->all();
@@ -126,8 +106,17 @@ std::vector<Cell> Interpreter::values_at(std::span<const size_t> positions) {
   return values;
 }
 
+bool Interpreter::total_exceeds(Cell limit) {
+  std::atomic<Cell> total = 0;
+  for (size_t first = 0, piece = 1 << 14; first < space_.size() && total <= limit; first += piece, piece *= 2) {
+    run(first, std::min(first + piece, space_.size()),
+        [&](const Block& block) { total += std::accumulate(block[0], block[0] + block.count, Cell{0}); });
+  }
+  return total > limit;
+}
+
 void Interpreter::run_block(size_t thread, size_t first, size_t count, const size_t* positions, const Visitor& visit) {
-  if (!frames_[thread]) frames_[thread] = std::make_unique<Frame>(*routine_, faults_);
+  if (!frames_[thread]) frames_[thread] = std::make_unique<Frame>(*routine_, rules_);
   Frame& frame = *frames_[thread];
   const Block block{count, thread, first, positions, frame};
   const bool in_one_row = positions == nullptr && (shape_.empty() || first % shape_.back() + count <= shape_.back());

@@ -4,23 +4,12 @@
 #include <memory>
 #include <span>
 
+#include "expr/ir/space.hpp"
 #include "expr/run/frame.hpp"
 
 namespace clrun {
 
-/// All combinations of some variables' values, numbered row-major.
-struct Space {
-  Refs variables;
-
-  [[nodiscard]] Shape shape() const;
-  /// As a real, because a space that is only being considered may be of any size.
-  [[nodiscard]] double volume() const;
-  [[nodiscard]] size_t size() const { return static_cast<size_t>(volume()); }
-  /// The number of the current combination.
-  [[nodiscard]] Ref position(Graph& graph) const;
-};
-
-/// Some consecutive or chosen positions, with the program's outputs there.
+/// Some consecutive or chosen positions, with the outputs there.
 struct Block {
   size_t count;
   size_t thread;
@@ -37,12 +26,15 @@ class Interpreter {
  public:
   using Visitor = std::function<void(const Block&)>;
 
-  Interpreter(Graph& graph, Space space, const Refs& outputs, Faults faults);
+  Interpreter(Graph& graph, Space space, const Refs& outputs, const RunRules& rules);
 
   /// `visit` is called from many threads at once.
   void run(size_t first, size_t end, const Visitor& visit);
   /// The outputs at some positions, which are in rising order: all of the first position's, then the next's.
   std::vector<Cell> values_at(std::span<const size_t> positions);
+
+  /// Whether the first output, which is never negative, adds up to more than `limit`. It stops soon after it does.
+  bool total_exceeds(Cell limit);
 
   /// A rough count of the operations for one position.
   [[nodiscard]] double cost() const { return routine_->cost + 1; }
@@ -54,7 +46,7 @@ class Interpreter {
 
   Space space_;
   Shape shape_;
-  Faults faults_;
+  RunRules rules_;
   bool takes_position_ = false;
   std::unique_ptr<const Routine> routine_;
   std::vector<std::unique_ptr<Frame>> frames_;

@@ -98,6 +98,11 @@ bool all_within(Register& values, size_t count, Cell low, Cell high) {
   return values.at(0) >= low && values.at(0) <= high && last >= low && last <= high;
 }
 
+void blend(Cell* to, const Cell* mask, const Cell* from, const Cell* otherwise, size_t count) {
+  static const Builtin& select = *find_builtin("$select", false);
+  select.run({to, {mask, from, otherwise}, count, Scalar::i64});
+}
+
 CLRUN_VECTORISED bool any_equal(const Cell* cells, size_t count, Cell wanted) {
   Cell found = 0;
   for (size_t lane = 0; lane < count; ++lane) found |= Cell{cells[lane] == wanted};

@@ -62,6 +62,9 @@ std::optional<Line> combine_lines(Role role, Line a, Line b, size_t count);
 /// Whether the first `count` lanes all lie in low..high, both included.
 bool all_within(Register& values, size_t count, Cell low, Cell high);
 
+/// to = mask ? from : otherwise
+void blend(Cell* to, const Cell* mask, const Cell* from, const Cell* otherwise, size_t count);
+
 /// Whether any of `count` cells equals `wanted`.
 bool any_equal(const Cell* cells, size_t count, Cell wanted);
 

@@ -3,11 +3,10 @@
 #include <algorithm>
 
 #include "expr/ir/simplify.hpp"
+#include "expr/ir/space.hpp"
 
 namespace clrun {
 namespace {
-
-constexpr double unknown_length = 64;
 
 bool walks_along_memory(const Reduction& over) {
   return std::ranges::any_of(nodes_under({over.body}), [&](Ref node) {
@@ -89,13 +88,5 @@ class Scheduler {
 }  // namespace
 
 Routine schedule(const Refs& inputs, const Refs& outputs) { return Scheduler(inputs, nullptr, false).finish(outputs); }
-
-double typical_length(const Reduction& over) {
-  if (const std::optional<int64_t> length = constant_difference(over.end, over.first))
-    return static_cast<double>(std::max<int64_t>(*length, 0));
-  // Bounds that are read from a buffer have the range of their type, which says nothing.
-  const double most = over.variable->range.size();
-  return most < 0x1p30 ? most / 2 : unknown_length;
-}
 
 }  // namespace clrun

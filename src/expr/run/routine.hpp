@@ -38,7 +38,4 @@ struct Routine {
 
 Routine schedule(const Refs& inputs, const Refs& outputs);
 
-/// A rough count of the terms of a reduction.
-double typical_length(const Reduction& over);
-
 }  // namespace clrun

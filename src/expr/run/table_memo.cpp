@@ -17,10 +17,12 @@ uint64_t digest_of(Contents& contents) {
   return digest;
 }
 
-uint64_t digest_of(Ref root) {
+}  // namespace
+
+uint64_t TableMemo::key_of(Ref reduction) {
   std::unordered_map<Ref, uint64_t> digests;
   std::map<Contents*, uint64_t> data;
-  for (const Ref node : nodes_under({root})) {
+  for (const Ref node : nodes_under({reduction})) {
     // A variable is known by its range, and by where it is first met.
     uint64_t digest = node->op == Op::variable ? digests.size()
                                                : mix(static_cast<uint64_t>(node->value),
@@ -32,25 +34,24 @@ uint64_t digest_of(Ref root) {
     if (node->contents && !data.contains(node->contents.get())) data[node->contents.get()] = digest_of(*node->contents);
     digests[node] = node->contents ? mix(digest, data[node->contents.get()]) : digest;
   }
-  uint64_t digest = digests.at(root);
-  for (const Ref variable : root->free) digest = mix(digest, digests.at(variable));
+  uint64_t digest = digests.at(reduction);
+  for (const Ref variable : reduction->free) digest = mix(digest, digests.at(variable));
   return digest;
 }
 
-}  // namespace
+std::optional<Array> TableMemo::find(uint64_t key) const {
+  const auto known = tables_.find(key);
+  return known == tables_.end() ? std::nullopt : std::optional(known->second);
+}
 
-Array TableMemo::table_of(Ref node, const std::function<Array()>& make) {
+void TableMemo::keep(uint64_t key, const Array& table) {
   constexpr size_t most_bytes = size_t{1} << 30;
-  const uint64_t digest = digest_of(node);
-  if (const auto known = tables_.find(digest); known != tables_.end()) return known->second;
-  Array table = make();
   if (bytes_ + table.layout.bytes() > most_bytes) {
     tables_.clear();
     bytes_ = 0;
   }
   bytes_ += table.layout.bytes();
-  tables_.emplace(digest, table);
-  return table;
+  tables_.emplace(key, table);
 }
 
 }  // namespace clrun

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <functional>
 #include <map>
+#include <optional>
 
 #include "expr/ir/graph.hpp"
 
@@ -11,8 +11,11 @@ namespace clrun {
 /// reference. A table is known by the structure of its reduction and the bytes that this reads, so it cannot be stale.
 class TableMemo {
  public:
-  /// The table of `node` over its free variables, made by `make` unless it is known.
-  Array table_of(Ref node, const std::function<Array()>& make);
+  /// What the table of `reduction` over its free variables is known by.
+  static uint64_t key_of(Ref reduction);
+
+  [[nodiscard]] std::optional<Array> find(uint64_t key) const;
+  void keep(uint64_t key, const Array& table);
 
  private:
   std::map<uint64_t, Array> tables_;

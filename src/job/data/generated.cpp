@@ -3,7 +3,7 @@
 #include <cstring>
 
 #include "data/cells.hpp"
-#include "expr/plan/planner.hpp"
+#include "expr/evaluator.hpp"
 
 namespace clrun {
 namespace {
@@ -48,7 +48,7 @@ ContentsPtr generated_contents(const std::string& name, const Layout& layout, Re
 void write_elements(Graph& graph, const Refs& variables, const Refs& leaves, const Type& type, size_t first,
                     size_t count, std::byte* to) {
   const bool padded = !type.is_numeric() || type.length() == 3;
-  Planner(graph).compile({variables}, leaves, Faults::stop).run(first, first + count, [&](const Block& block) {
+  Evaluator(graph).compile({variables}, leaves, Faults::stop).run(first, first + count, [&](const Block& block) {
     std::byte* elements = to + (block.first - first) * type.size();
     if (padded) std::memset(elements, 0, block.count * type.size());
     for (size_t i = 0; i < leaves.size(); ++i) {

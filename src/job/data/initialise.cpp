@@ -6,9 +6,9 @@
 #include "base/hash.hpp"
 #include "data/formats.hpp"
 #include "expr/evaluate.hpp"
+#include "expr/evaluator.hpp"
 #include "expr/ir/random.hpp"
 #include "expr/lower/lower.hpp"
-#include "expr/plan/planner.hpp"
 #include "job/data/elements.hpp"
 #include "job/data/generated.hpp"
 
@@ -25,7 +25,7 @@ Ref node_of(Graph& graph, const Number& number) { return graph.constant(number.c
 /// choices[which]
 Ref pick(Graph& graph, const std::vector<Number>& choices, Ref which) {
   if (choices.size() == 1) return node_of(graph, choices[0]);
-  const Array table = make_table(choices.size(), is_float(choices[0].type));
+  const Array table = make_cells(choices.size(), is_float(choices[0].type));
   std::ranges::transform(choices, cells_of(table), &Number::cell);
   return graph.load(kept_contents("choices", table), which, graph.integer(0));
 }

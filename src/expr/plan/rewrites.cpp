@@ -1,0 +1,28 @@
+#include "expr/plan/rewrites.hpp"
+
+namespace clrun {
+
+TablePtr Rewriter::table(size_t size, bool real, Stage::Work work, const std::vector<TablePtr>& inputs, Ref keeps) {
+  Stage stage{std::move(work), conditions_, choice_, keeps};
+  stage.inputs.insert(stage.inputs.end(), inputs.begin(), inputs.end());
+  return std::make_shared<Table>(size, real, std::move(stage));
+}
+
+TablePtr Rewriter::fill(const Space& space, Ref planned, Ref keeps) {
+  return table(space.size(), planned->real, stage::Fill{space, planned}, tables_under({planned}), keeps);
+}
+
+void Rewriter::forbid(const Space& space, Ref truth) {
+  if (truth->is_integer(0)) return;
+  const Ref planned = plan(truth, space.volume());
+  conditions_.push_back(table(0, false, stage::Forbid{space, planned}, tables_under({planned})));
+}
+
+Space space_of_terms(const Reduction& over) {
+  Space terms{over.body->free};
+  std::erase(terms.variables, over.variable);
+  terms.variables.push_back(over.variable);
+  return terms;
+}
+
+}  // namespace clrun

@@ -1,0 +1,51 @@
+#include "expr/run/blas.hpp"
+
+#include <algorithm>
+
+#include "base/parallel.hpp"
+#include "platform/library.hpp"
+#include "platform/process.hpp"
+
+namespace clrun {
+namespace {
+
+using Gemm = void (*)(int order, int transpose_a, int transpose_b, int m, int n, int k, double alpha, const double* a,
+                      int a_stride, const double* b, int b_stride, double beta, double* c, int c_stride);
+
+/// OpenBLAS's cblas_dgemm, or null. It is loaded on first use, because loading it takes longer than a small job does.
+Gemm load_gemm() {
+  static const Gemm gemm = [] {
+    // The work is shared out here, so its own threads would only compete.
+    set_variable("OPENBLAS_NUM_THREADS", "1");
+    return reinterpret_cast<Gemm>(load_function("libopenblas.so.0", "cblas_dgemm"));
+  }();
+  return gemm;
+}
+
+double* reals_of(const Array& table) { return reinterpret_cast<double*>(table.data()); }
+
+}  // namespace
+
+std::optional<Array> multiply_with_blas(const stage::MatrixProduct& product) {
+  constexpr int row_major = 101;
+  constexpr int as_is = 111;
+  const Gemm gemm = load_gemm();
+  if (gemm == nullptr) return std::nullopt;
+  Array result = make_cells(product.batches * product.rows * product.columns, true);
+  const size_t panels = std::clamp<size_t>(thread_count() / product.batches, 1, product.rows);
+  parallel_for(product.batches * panels, [&](size_t task, size_t /*thread*/) {
+    const size_t batch = task / panels;
+    const size_t first = task % panels * product.rows / panels;
+    const size_t end = (task % panels + 1) * product.rows / panels;
+    const size_t row = batch * product.rows + first;
+    const auto n = static_cast<int>(product.columns);
+    const auto k = static_cast<int>(product.depth);
+    gemm(row_major, as_is, as_is, static_cast<int>(end - first), n, k, 1,
+         reals_of(product.left->values()) + row * product.depth, k,
+         reals_of(product.right->values()) + batch * product.depth * product.columns, n, 0,
+         reals_of(result) + row * product.columns, n);
+  });
+  return result;
+}
+
+}  // namespace clrun
