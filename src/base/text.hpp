@@ -15,6 +15,7 @@ std::vector<std::string_view> split(std::string_view text, char separator);
 /// The runs of `text` between white space.
 Strings words_of(std::string_view text);
 std::string join(const Strings& parts, std::string_view separator = ", ");
+inline void append(Strings& to, const Strings& more) { to.insert(to.end(), more.begin(), more.end()); }
 bool contains(const Strings& names, std::string_view name);
 bool is_name_character(char c);
 bool is_identifier(std::string_view text);

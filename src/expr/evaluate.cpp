@@ -2,7 +2,7 @@
 
 #include "base/limits.hpp"
 #include "expr/evaluator.hpp"
-#include "expr/lower/lower.hpp"
+#include "expr/lower/lowering.hpp"
 
 namespace clrun {
 namespace {

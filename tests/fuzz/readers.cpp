@@ -4,7 +4,7 @@
 #include "data/csv.hpp"
 #include "data/npy.hpp"
 #include "expr/evaluator.hpp"
-#include "expr/lower/lower.hpp"
+#include "expr/lower/lowering.hpp"
 #include "job/cases.hpp"
 #include "job/rehearse.hpp"
 #include "job/source/defines.hpp"

@@ -201,7 +201,9 @@ Ref Sums::allowance_if_regrouped(Ref sum, Ref in_run, Scalar format) {
   const Ref wide =
       graph_.add(graph_.multiply(relative_allowance(sum, format, Scatter::irregular), all.magnitude), leaning);
   const Ref typical_term = graph_.apply("/", {all.magnitude, graph_.to_real(all.count)});
-  return graph_.max(usual, graph_.min(wide, graph_.multiply(graph_.real(most_of_a_term), typical_term)));
+  // Twice that, since the runs give an allowance only to within a fifth or so.
+  return graph_.max(usual,
+                    graph_.min(graph_.add(wide, wide), graph_.multiply(graph_.real(most_of_a_term), typical_term)));
 }
 
 Ref Sums::allowance(Ref node, Scalar format) {

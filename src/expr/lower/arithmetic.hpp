@@ -24,11 +24,11 @@ using Lanes = std::vector<Lane>;
 
 Refs nodes_of(const Lanes& lanes);
 
-/// C's rules for operators and conversions, and OpenCL's functions, on scalars. Refusals carry no place.
+/// C's rules for operators and conversions, on scalars. Refusals carry no place.
 class Arithmetic {
  public:
   /// Faults are reported at `site`, for the lanes where `guard` holds.
-  Arithmetic(Graph& graph, Ref guard, Site site) : graph_(graph), guard_(guard), site_(std::move(site)) {}
+  Arithmetic(Graph& nodes, Ref guard, Site site) : graph(nodes), guard_(guard), site_(std::move(site)) {}
 
   Lane constant(Number number);
   Lane unary(std::string_view symbol, const Lane& x);
@@ -44,17 +44,7 @@ class Arithmetic {
   /// Turns a ulong into a long that sorts the same way, and back.
   Ref ordered(const Lane& x);
 
-  /// The builtin that "min" or "max" means for these operands. It skips a NaN, unless that may be a kernel's result.
-  static std::string_view ordering(std::string_view name, const Lanes& operands);
-
-  /// How many arguments the function of that name takes, if there is one.
-  static std::optional<size_t> arity_of(std::string_view name);
-  static Strings function_names();
-  Lane call(std::string_view name, const Lanes& args);
-  /// The bits of `x` as a value of another type of its size. Nothing if the two differ in size or have lanes alike.
-  std::optional<Lanes> repack(const Lanes& x, const Type& to);
-  /// Whether a lane of a vector, as the third argument of select, picks the second: by its top bit.
-  Ref selects(const Lane& mask);
+  Graph& graph;
 
  private:
   Lane compare(std::string_view symbol, const Lane& a, const Lane& b);
@@ -62,13 +52,6 @@ class Arithmetic {
   Lane integer_operation(std::string_view symbol, const Lane& a, const Lane& b);
   void refuse_overflow(Wide exact, Scalar type) const;
 
-  Lane call_builtin(std::string_view name, const Lanes& args);
-  Lane call_integer(const Builtin& builtin, const Lanes& args);
-  Lane blend_bits(const Lanes& args);
-  Lane reinterpret(const Lane& x, Scalar to);
-  Lane convert(Lane x, Scalar to, std::string_view modes);
-
-  Graph& graph_;
   Ref guard_;
   Site site_;
 };

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "expr/ir/space.hpp"
-#include "expr/lower/lower.hpp"
+#include "expr/lower/lowering.hpp"
 #include "expr/syntax/check_syntax.hpp"
 
 namespace clrun {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "expr/lower/scalar_functions.hpp"
+
 namespace clrun {
 namespace {
 
@@ -27,9 +29,9 @@ Lanes cross(Arithmetic& math, const std::vector<Lanes>& args) {
 Lanes length(Arithmetic& math, const std::vector<Lanes>& args) {
   const Lanes& v = args[0];
   // A length must not overflow or underflow on the way. The squares of floats do not, in double.
-  if (v[0].type != Scalar::f64) return {math.call("sqrt", dot(math, {v, v}))};
-  Lane total = math.call("fabs", {v[0]});
-  for (const Lane& lane : std::span(v).subspan(1)) total = math.call("hypot", {total, lane});
+  if (v[0].type != Scalar::f64) return {call_function(math, "sqrt", dot(math, {v, v}))};
+  Lane total = call_function(math, "fabs", {v[0]});
+  for (const Lane& lane : std::span(v).subspan(1)) total = call_function(math, "hypot", {total, lane});
   return {total};
 }
 

@@ -8,7 +8,8 @@
 #include "expr/evaluate.hpp"
 #include "expr/evaluator.hpp"
 #include "expr/ir/random.hpp"
-#include "expr/lower/lower.hpp"
+#include "expr/lower/conversions.hpp"
+#include "expr/lower/lowering.hpp"
 #include "job/data/elements.hpp"
 #include "job/data/generated.hpp"
 
@@ -102,9 +103,9 @@ class Maker {
     Refs values;
     for (const Leaf& leaf : leaves_) {
       const Ref value = normal_real(graph, random_bits(graph, mix(key_, values.size()), index), mean, deviation);
-      const std::string conversion = fmt::format("convert_{}_sat_rte", info(leaf.scalar).name);
-      values.push_back(
-          is_float(leaf.scalar) ? value : Arithmetic(graph, nullptr, {}).call(conversion, {{value, Scalar::f64}}).node);
+      Arithmetic math(graph, nullptr, {});
+      values.push_back(is_float(leaf.scalar) ? value
+                                             : convert(math, {value, Scalar::f64}, leaf.scalar, "_sat_rte").node);
     }
     return scattered(mean == 0 ? Scatter::symmetric : Scatter::independent, computed(graph, {index}, values));
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <utility>
 #include <variant>
 
 #include "expr/lower/arithmetic.hpp"
@@ -41,16 +42,20 @@ struct RandomStream {
   Scalar type;  ///< What the value is going to be stored as.
 };
 
-/// Turns syntax into typed nodes: resolves names, expands functions and adds the checks that can fault.
+/// Turns syntax into typed nodes: resolves names, expands functions and adds the checks that can fault. It holds what
+/// is in force at one point of an expression. Subscripts, calls, reductions and loops are lowered by functions that
+/// take it.
 class Lowering {
  public:
-  Lowering(Graph& graph, const Scope& scope) : graph_(graph), scope_(scope), guard_(graph.integer(1)) {}
+  class Nested;
+
+  Lowering(Graph& nodes, const Scope& names) : graph(nodes), scope(names), guard_(nodes.integer(1)) {}
 
   Value value(const Syntax& syntax);
   Lanes lanes(const Syntax& syntax) { return read(value(syntax), syntax.site); }
   Lane scalar(const Syntax& syntax);
   Ref integer(const Syntax& syntax);
-  Ref truth(const Syntax& syntax) { return graph_.truth(scalar(syntax).node); }
+  Ref truth(const Syntax& syntax) { return graph.truth(scalar(syntax).node); }
   Lanes read(const Value& value, const Site& site);
   Lanes read(const Place& place, uint8_t flags, const Site& site);
 
@@ -59,10 +64,31 @@ class Lowering {
   void bind(std::string name, Value value) { locals_.push_back({std::move(name), std::move(value)}); }
   [[nodiscard]] bool is_bound(std::string_view name) const { return local(name) != nullptr; }
   /// From here on, only the elements where `condition` holds can fault.
-  void assume(Ref condition) { guard_ = graph_.both(guard_, condition); }
+  void assume(Ref condition) { guard_ = graph.both(guard_, condition); }
+  [[nodiscard]] Ref guard() const { return guard_; }
+  /// Returns the guard, for a node that applies it itself to what follows.
+  Ref take_guard() { return std::exchange(guard_, graph.integer(1)); }
+  /// `syntax`, which can fault only where `condition` holds.
+  Lanes guarded(const Syntax& syntax, Ref condition);
 
+  [[nodiscard]] Arithmetic math(const Site& site) const { return {graph, guard_, site}; }
+  /// Applies `operation` to the same lane of each operand. A scalar goes with every lane.
+  Lanes each_lane(const std::vector<Lanes>& operands, const Site& site,
+                  const std::function<Lane(Arithmetic&, const Lanes&)>& operation);
+
+  void require_arguments(const Syntax& call, size_t least, size_t most) const;
+  std::vector<Lanes> arguments(const Syntax& call, size_t least, size_t most);
+  /// The body of a function, with its parameters bound to the arguments of `call`.
+  Value expand(const Function& function, const Syntax& call, bool built_in);
+  [[nodiscard]] bool is_in_prelude() const { return built_in_call_ != nullptr; }
+  /// Where to report a problem: inside a function of the prelude, that is its call.
+  [[nodiscard]] const Site& place_of(const Site& site) const { return is_in_prelude() ? *built_in_call_ : site; }
+
+  Graph& graph;
+  const Scope& scope;
   Reading reading = Reading::after;
   std::optional<RandomStream> random;
+  uint64_t draws = 0;  ///< From that, so far.
   /// Whether sum(x) and its kin keep the lanes of a vector buffer apart.
   bool reduces_by_lane = false;
   /// Where what has been lowered may not mean what the same text means in a kernel.
@@ -73,9 +99,7 @@ class Lowering {
     std::string name;
     Value value;
   };
-  class Nested;
 
-  // lower.cpp: names, operators and calls
   Value dispatch(const Syntax& syntax);
   [[nodiscard]] const Local* local(std::string_view name) const;
   Value name(const Syntax& syntax);
@@ -83,43 +107,8 @@ class Lowering {
   Lanes binary(const Syntax& syntax);
   Lanes logical(const Syntax& syntax);
   Lanes conditional(const Syntax& syntax);
-  Lanes guarded(const Syntax& syntax, Ref condition);
-  Value call(const Syntax& syntax);
-  Value library_call(const Syntax& syntax, std::string_view name);
-  Value expand(const Function& function, const Syntax& call, bool built_in);
-  Lanes builtin_call(const Syntax& syntax, std::string_view name);
-  Lanes select(const Syntax& syntax);
-  Lanes vector_literal(const Syntax& syntax, const Type& type);
-  Lanes draw(const Syntax& syntax);
-  /// Applies `operation` to the same lane of each operand. A scalar goes with every lane.
-  Lanes each_lane(const std::vector<Lanes>& operands, const Site& site,
-                  const std::function<Lane(Arithmetic&, const Lanes&)>& operation);
-  /// Where to report a problem: inside a built-in function, that is its call.
-  [[nodiscard]] const Site& place_of(const Site& site) const {
-    return built_in_call_ != nullptr ? *built_in_call_ : site;
-  }
-  void require_arguments(const Syntax& call, size_t least, size_t most) const;
-  std::vector<Lanes> arguments(const Syntax& call, size_t least, size_t most);
-
-  // lower_access.cpp: subscripts, lanes and fields
   WholeBuffer open(const Syntax& name, Reading how);
-  Value subscript(const Syntax& syntax);
-  Place element(const WholeBuffer& buffer, const Syntax& syntax);
-  Value member(const Syntax& syntax);
-  Lanes length(const Syntax& syntax);
 
-  // lower_loops.cpp: reductions and loops
-  [[nodiscard]] static bool is_reduction(const Syntax& call);
-  Lanes reduction(const Syntax& syntax);
-  Lanes reduce_buffer(const Syntax& syntax);
-  Reduction open_range(const Syntax& range);
-  Lane fold(const Syntax& call, const std::vector<Reduction>& ranges, Lane term);
-  Lanes nth(const Syntax& syntax);
-  Lanes loop(const Syntax& syntax);
-  std::optional<Lanes> try_loop(const Syntax& syntax, std::vector<Lanes>& starts);
-
-  Graph& graph_;
-  const Scope& scope_;
   Ref guard_;
   std::vector<Local> locals_;
   size_t first_visible_ = 0;  ///< A function's body does not see its caller's locals.
@@ -127,7 +116,6 @@ class Lowering {
   const Site* built_in_call_ = nullptr;
   size_t depth_ = 0;
   size_t operations_ = 0;
-  uint64_t draws_ = 0;
 };
 
 /// Undoes the bindings and assumptions that are made during its life.

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "expr/lower/lowering.hpp"
+
+// Reaching into buffers. What is reached stays a Place for as long as it can, so that only what is used is loaded.
+namespace clrun {
+
+/// x[r, c], or a subscript of an array or a vector in an element.
+Value lower_subscript(Lowering& lowering, const Syntax& syntax);
+/// after.x, a field of a struct, or lanes such as v.xy
+Value lower_member(Lowering& lowering, const Syntax& syntax);
+/// len(x) or len(x, 0)
+Lanes lower_length(Lowering& lowering, const Syntax& syntax);
+
+}  // namespace clrun
