@@ -10,6 +10,7 @@
 #include "base/error.hpp"
 #include "base/memory.hpp"
 #include "base/text.hpp"
+#include "platform/pages.hpp"
 #include "platform/process.hpp"
 
 namespace clrun {
@@ -31,13 +32,25 @@ bool write_parts(const std::string& path, std::initializer_list<std::string_view
   return std::fclose(file.release()) == 0;
 }
 
-}  // namespace
-
-std::string read_file(const std::string& path, size_t limit) {
+size_t size_within(const std::string& path, size_t limit) {
   std::error_code problem;
   const size_t size = fs::file_size(path, problem);
   if (problem) refuse("cannot read {}: {}", path, problem.message());
   if (size > limit) refuse("{} holds {}; the limit is {}", path, bytes_text(size), bytes_text(limit));
+  return size;
+}
+
+}  // namespace
+
+FileView::FileView(const std::string& path, size_t limit) {
+  const size_t size = size_within(path, limit);
+  pages_ = map_file(path, size);
+  if (!pages_) refuse("cannot read {}: {}", path, std::strerror(errno));
+  bytes = {reinterpret_cast<const char*>(pages_.get()), size};
+}
+
+std::string read_file(const std::string& path, size_t limit) {
+  const size_t size = size_within(path, limit);
   require_memory(size);
   const File file(std::fopen(path.c_str(), "rbe"));
   std::string bytes(size, '\0');

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <initializer_list>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -8,6 +9,16 @@ namespace clrun {
 
 /// A whole file. One that is missing, unreadable or larger than `limit` is refused by name.
 std::string read_file(const std::string& path, size_t limit);
+
+/// A file as read_file gives it, of which only the parts that are looked at are read.
+struct FileView {
+  FileView(const std::string& path, size_t limit);
+
+  std::string_view bytes;
+
+ private:
+  std::shared_ptr<const std::byte> pages_;
+};
 
 /// A UTF-8 file, without its byte-order mark and with "\n" for line ends.
 std::string read_text(const std::string& path, size_t limit);

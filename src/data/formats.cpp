@@ -59,13 +59,17 @@ Array converted(const Array& file, const Layout& layout) {
   return array;
 }
 
-Array parse_raw(std::string_view bytes, const std::optional<Type>& type) {
+Layout raw_layout(std::string_view bytes, const std::optional<Type>& type) {
   if (!type) refuse("raw bytes do not say their type; give the buffer a \"type\"");
   if (bytes.size() % type->size() != 0) {
     refuse("it holds {}, which is no multiple of the {} of one {}", counted(bytes.size(), "byte"),
            counted(type->size(), "byte"), type->name());
   }
-  Array array(Layout(*type, {bytes.size() / type->size()}));
+  return {*type, {bytes.size() / type->size()}};
+}
+
+Array parse_raw(std::string_view bytes, const std::optional<Type>& type) {
+  Array array(raw_layout(bytes, type));
   std::memcpy(array.data(), bytes.data(), bytes.size());
   return array;
 }
@@ -74,6 +78,15 @@ Array parse(const std::string& ending, std::string_view bytes, const std::option
   if (ending == ".npy") return parse_npy(bytes, type);
   if (ending == ".png") return parse_png(bytes, type);
   return is_text(ending) ? parse_csv(bytes, type.value_or(Type(Scalar::f32))) : parse_raw(bytes, type);
+}
+
+/// Refusals from `read` get the path at their start.
+auto naming(const std::string& path, const auto& read) {
+  try {
+    return read();
+  } catch (const Error& error) {
+    raise(error.status(), "{}: {}", path, error.what());
+  }
 }
 
 }  // namespace
@@ -99,12 +112,20 @@ Layout fitted_layout(const Layout& held, const Type& type, const std::optional<S
 Array read_data(const std::string& path, const std::optional<Type>& type, const std::optional<Shape>& shape) {
   const std::string ending = ending_of(path);
   const std::string bytes = (is_text(ending) ? read_text : read_file)(path, limits::buffer_bytes);
-  try {
+  return naming(path, [&] {
     const Array file = parse(ending, bytes, type);
     return converted(file, fitted_layout(file.layout, type.value_or(file.layout.type()), shape));
-  } catch (const Error& error) {
-    raise(error.status(), "{}: {}", path, error.what());
-  }
+  });
+}
+
+Layout read_layout(const std::string& path, const std::optional<Type>& type) {
+  const std::string ending = ending_of(path);
+  if (is_text(ending)) return read_data(path, type, std::nullopt).layout;
+  const FileView file(path, limits::buffer_bytes);
+  return naming(path, [&] {
+    const Layout held = (ending == ".npy" ? npy_layout : ending == ".png" ? png_layout : raw_layout)(file.bytes, type);
+    return fitted_layout(held, type.value_or(held.type()), std::nullopt);
+  });
 }
 
 void write_data(const std::string& path, const Layout& layout, const std::byte* data) {

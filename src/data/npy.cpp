@@ -110,9 +110,15 @@ std::string code_of(Scalar scalar) {
   return fmt::format("'{}{}{}'", info(scalar).size == 1 ? '|' : '<', info(scalar).kind, info(scalar).size);
 }
 
-}  // namespace
+/// What a header says, and the bytes that follow it.
+struct NpyFile {
+  Item item;
+  Layout layout;
+  bool fortran;
+  std::string_view data;
+};
 
-Array parse_npy(std::string_view bytes, const std::optional<Type>& wanted) {
+NpyFile open_npy(std::string_view bytes, const std::optional<Type>& wanted) {
   if (!bytes.starts_with(magic) || bytes.size() < 12) refuse("it is not a .npy file");
   const size_t length_size = bytes[6] == 1 ? 2 : 4;
   uint32_t header_size = 0;
@@ -131,15 +137,22 @@ Array parse_npy(std::string_view bytes, const std::optional<Type>& wanted) {
   const Layout layout(type_of(item, entry(header, "descr").word.empty(), wanted), shape);
   if (layout.count() > bytes.size() / item.size)
     refuse("it is cut short: {} does not fit in its {} of data", layout.text(), bytes_text(bytes.size()));
+  return {item, layout, entry(header, "fortran_order").word == "True", bytes};
+}
 
+}  // namespace
+
+Layout npy_layout(std::string_view bytes, const std::optional<Type>& wanted) { return open_npy(bytes, wanted).layout; }
+
+Array parse_npy(std::string_view bytes, const std::optional<Type>& wanted) {
+  const auto [item, layout, fortran, data] = open_npy(bytes, wanted);
   Array array(layout);
-  const bool fortran = entry(header, "fortran_order").word == "True";
   if (!fortran && layout.type().is_numeric() && item.size == layout.type().size() && !item.parts[0].big_endian) {
-    std::memcpy(array.data(), bytes.data(), layout.bytes());
+    std::memcpy(array.data(), data.data(), layout.bytes());
     return array;
   }
   for (size_t index = 0; index < layout.count(); ++index) {
-    const char* from = bytes.data() + (fortran ? column_major(index, shape) : index) * item.size;
+    const char* from = data.data() + (fortran ? column_major(index, layout.shape()) : index) * item.size;
     for (size_t i = 0; i < item.parts.size(); ++i) {
       const Item::Part& part = item.parts[i];
       std::byte* to = array.data() + index * layout.type().size() + layout.type().leaves()[i].offset;

@@ -38,40 +38,65 @@ std::vector<png_bytep> rows_of(const Array& samples) {
   return rows;
 }
 
-Array read_samples(std::string_view bytes, size_t lanes) {
-  png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, nullptr, throw_problem, ignore_warning);
-  png_infop header = png_create_info_struct(png);
-  const std::shared_ptr<void> cleanup(nullptr, [&](void*) { png_destroy_read_struct(&png, &header, nullptr); });
-  png_set_read_fn(png, &bytes, take_bytes);
-  png_read_info(png, header);
-  png_set_expand(png);
-  png_set_swap(png);
-  png_set_interlace_handling(png);
-  if (lanes >= 3) png_set_gray_to_rgb(png);
-  if (lanes == 3) png_set_strip_alpha(png);
-  if (lanes == 2 || lanes == 4) png_set_add_alpha(png, 0xFFFF, PNG_FILLER_AFTER);
-  png_read_update_info(png, header);
-  Array samples(
-      Layout(Type(png_get_bit_depth(png, header) == 16 ? Scalar::u16 : Scalar::u8),
-             {png_get_image_height(png, header), png_get_image_width(png, header), png_get_channels(png, header)}));
-  png_read_image(png, rows_of(samples).data());
-  return samples;
-}
+/// A picture whose header has been read, set up to give the channels that are wanted.
+class PngReader {
+ public:
+  PngReader(std::string_view bytes, const std::optional<Type>& wanted)
+      : bytes_(bytes), wanted_(wanted), lanes_(wanted ? wanted->leaves().size() : 0) {
+    png_set_read_fn(png_, &bytes_, take_bytes);
+    png_read_info(png_, header_);
+    png_set_expand(png_);
+    png_set_swap(png_);
+    png_set_interlace_handling(png_);
+    if (lanes_ >= 3) png_set_gray_to_rgb(png_);
+    if (lanes_ == 3) png_set_strip_alpha(png_);
+    if (lanes_ == 2 || lanes_ == 4) png_set_add_alpha(png_, 0xFFFF, PNG_FILLER_AFTER);
+    png_read_update_info(png_, header_);
+  }
+
+  [[nodiscard]] Layout layout() const {
+    Shape shape = sample_layout().shape();
+    const size_t channels = shape.back();
+    if (lanes_ > 1 && lanes_ != channels)
+      refuse("its pixels have {} channels, which do not fit {}", channels, wanted_->name());
+    if (lanes_ != 1 || channels == 1) shape.pop_back();
+    const bool scaled = wanted_ && is_float(wanted_->scalar());
+    return {Type::vector(scaled ? wanted_->scalar() : sample_layout().type().scalar(), lanes_ == 1 ? 1 : channels),
+            shape};
+  }
+
+  Array read_samples() {
+    Array samples(sample_layout());
+    png_read_image(png_, rows_of(samples).data());
+    return samples;
+  }
+
+ private:
+  [[nodiscard]] Layout sample_layout() const {
+    return {Type(png_get_bit_depth(png_, header_) == 16 ? Scalar::u16 : Scalar::u8),
+            {png_get_image_height(png_, header_), png_get_image_width(png_, header_), png_get_channels(png_, header_)}};
+  }
+
+  std::string_view bytes_;
+  std::optional<Type> wanted_;
+  size_t lanes_;
+  png_structp png_ = png_create_read_struct(PNG_LIBPNG_VER_STRING, nullptr, throw_problem, ignore_warning);
+  png_infop header_ = png_create_info_struct(png_);
+  std::shared_ptr<void> cleanup_{nullptr, [this](void*) { png_destroy_read_struct(&png_, &header_, nullptr); }};
+};
 
 }  // namespace
 
-Array parse_png(std::string_view bytes, const std::optional<Type>& wanted) {
-  const size_t lanes = wanted ? wanted->leaves().size() : 0;
-  const Array samples = read_samples(bytes, lanes);
-  Shape shape = samples.layout.shape();
-  const size_t channels = shape.back();
-  if (lanes > 1 && lanes != channels)
-    refuse("its pixels have {} channels, which do not fit {}", channels, wanted->name());
-  if (lanes != 1 || channels == 1) shape.pop_back();
+Layout png_layout(std::string_view bytes, const std::optional<Type>& wanted) {
+  return PngReader(bytes, wanted).layout();
+}
 
+Array parse_png(std::string_view bytes, const std::optional<Type>& wanted) {
+  PngReader reader(bytes, wanted);
+  Array array(reader.layout());
+  const Array samples = reader.read_samples();
   const Scalar stored = samples.layout.type().scalar();
-  const bool scaled = wanted && is_float(wanted->scalar());
-  Array array(Layout(Type::vector(scaled ? wanted->scalar() : stored, lanes == 1 ? 1 : channels), shape));
+  const bool scaled = is_float(array.layout.type().scalar());
   parallel_pieces(samples.layout.count(), size_t{1} << 16, [&](size_t first, size_t count) {
     for (size_t value = first; value < first + count; ++value) {
       const Number sample = samples.read(value);

@@ -10,6 +10,8 @@ namespace clrun {
 
 /// Reads a picture, with as many channels as a `wanted` vector type has lanes.
 Array parse_png(std::string_view bytes, const std::optional<Type>& wanted);
+/// The layout of that, from the header alone.
+Layout png_layout(std::string_view bytes, const std::optional<Type>& wanted);
 
 /// Writes a 2-D array of 1 to 4 lanes, or a 3-D one whose last axis has 1 to 4 channels.
 std::string format_png(const Layout& layout, const std::byte* data);

@@ -1,5 +1,6 @@
 #include "platform/pages.hpp"
 
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -40,6 +41,14 @@ std::shared_ptr<std::byte> map_pages(size_t size, size_t fence) {
 }
 
 void make_read_only(std::byte* pages, size_t size) { mprotect(pages, size, PROT_READ); }
+
+std::shared_ptr<const std::byte> map_file(const std::string& path, size_t size) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file) return nullptr;
+  // A mapping cannot be empty.
+  void* start = mmap(nullptr, size + 1, PROT_READ, MAP_PRIVATE, file.get(), 0);
+  return start == MAP_FAILED ? nullptr : owning(start, size + 1);
+}
 
 Descriptor memory_file() {
   Descriptor file(memfd_create("clrun", MFD_CLOEXEC));

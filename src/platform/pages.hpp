@@ -16,6 +16,9 @@ size_t peak_memory();
 std::shared_ptr<std::byte> map_pages(size_t size, size_t fence);
 void make_read_only(std::byte* pages, size_t size);
 
+/// The first `size` bytes of a file, which are read only as they are touched. Null, with errno set, if it cannot be.
+std::shared_ptr<const std::byte> map_file(const std::string& path, size_t size);
+
 /// A file that lives in memory alone, for as long as a process has it open.
 Descriptor memory_file();
 /// A path by which this process can open such a file again.
