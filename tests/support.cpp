@@ -6,9 +6,9 @@
 #include "check/check.hpp"
 #include "expr/evaluate.hpp"
 #include "job/cases.hpp"
+#include "job/checked_job.hpp"
 #include "job/data/initialise.hpp"
 #include "job/read/reader.hpp"
-#include "job/rehearse.hpp"
 
 namespace clrun::test {
 namespace {
@@ -36,7 +36,7 @@ std::string error_of(const std::function<void()>& action) {
 
 Job job_from(const std::string& text) {
   Job job = parse_job(file_of(text));
-  rehearse(job, resolve_params(job, {}));
+  CheckedJob(job, resolve_params(job, {})).check_case(resolve_params(job, {}));
   return job;
 }
 

@@ -25,7 +25,7 @@ std::string unless_it_says(const std::string& text, std::string_view part);
 /// The message of the Error that `action` throws, or "no error".
 std::string error_of(const std::function<void()>& action);
 
-/// Parses and rehearses the text of a job called job.json.
+/// Parses and checks the text of a job called job.json.
 Job job_from(const std::string& text);
 
 /// A job's buffers on the host, with no device. A buffer called x_after stands for what a kernel left in x.

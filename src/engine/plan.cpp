@@ -6,14 +6,11 @@
 #include "base/limits.hpp"
 #include "engine/find_jobs.hpp"
 #include "expr/evaluate.hpp"
-#include "job/rehearse.hpp"
 #include "platform/wildcards.hpp"
 #include "report/words.hpp"
 
 namespace clrun {
 namespace {
-
-constexpr double default_timeout = 60;
 
 template <class Member>
 void require_known(const std::vector<LoadedJob>& jobs, Member Job::*member, const std::string& name,
@@ -100,14 +97,14 @@ class Selection {
 LoadedJob load_job(const std::string& path, const Options& options) {
   LoadedJob loaded{path, nullptr, std::nullopt, {}};
   try {
-    const auto job = std::make_shared<const Job>(read_job(path));
+    Job job = read_job(path);
     // Of two values for one name the later holds, and overrides go by the first.
     loaded.fixed = overrides_from(Settings(options.set.rbegin(), options.set.rend()));
-    std::erase_if(loaded.fixed, [&](const Param& given) { return find_named(job->params, given.name) == nullptr; });
+    std::erase_if(loaded.fixed, [&](const Param& given) { return !job.params.contains(given.name); });
     Overrides first_case = loaded.fixed;
-    for (const Axis& axis : job->sweep) first_case.push_back({axis.name, axis.values[0]});
-    rehearse(*job, resolve_params(*job, job->constraints.empty() ? first_case : loaded.fixed));
-    loaded.job = job;
+    for (const Axis& axis : job.sweep) first_case.push_back({axis.name, axis.values[0]});
+    const Constants params = resolve_params(job, job.constraints.empty() ? first_case : loaded.fixed);
+    loaded.job = std::make_shared<const CheckedJob>(std::move(job), params);
   } catch (const Error& error) {
     loaded.problem = error;
   }
@@ -140,6 +137,7 @@ std::string set_options(const Settings& settings) {
 Request PlannedCase::full_request() const {
   Request full = request;
   full.job_text = job->file->text;
+  full.read_before_launch = job->read_before_launch;
   return full;
 }
 
@@ -157,7 +155,10 @@ Result PlannedCase::complete(Reply reply) const {
 PlannedCase plan_case(const LoadedJob& loaded, const Case& chosen, const Options& options, const std::string& device) {
   const Job& job = *loaded.job;
   const Scope scope = scope_of(job, chosen.params);
-  Request request{Task::run_case, device, loaded.path, "", {}, 0, default_timeout, 0, options.run};
+  Request request;
+  request.device = device;
+  request.job_path = loaded.path;
+  request.settings = options.run;
   for (const Param& override : chosen.overrides)
     request.overrides.push_back(setting_of(override.name, override.value.number));
   if (job.seed) request.seed = static_cast<uint64_t>(evaluate_as(*job.seed, scope, Scalar::u64).cell);

@@ -4,6 +4,7 @@
 
 #include "engine/options.hpp"
 #include "job/cases.hpp"
+#include "job/checked_job.hpp"
 #include "protocol/report.hpp"
 
 namespace clrun {
@@ -11,21 +12,21 @@ namespace clrun {
 /// A job file that was asked for.
 struct LoadedJob {
   std::string path;
-  std::shared_ptr<const Job> job;  ///< Null if it is bad, and `problem` says why.
+  std::shared_ptr<const CheckedJob> job;  ///< Null if it is bad, and `problem` says why.
   std::optional<Error> problem;
   Overrides fixed;  ///< What --set gives it.
 };
 
-/// Reads a job and looks it over.
+/// Reads a job and checks it.
 LoadedJob load_job(const std::string& path, const Options& options);
 /// Loads each job of a command line. A --set, --print, --save or --view name that no job has is refused.
 std::vector<LoadedJob> load_jobs(const Options& options);
 
 /// A case that is ready to be handed out.
 struct PlannedCase {
-  std::shared_ptr<const Job> job;  ///< Null if the result is already known.
-  Request request;                 ///< Without the job's text.
-  Result result;                   ///< What is known beforehand.
+  std::shared_ptr<const CheckedJob> job;  ///< Null if the result is already known.
+  Request request;                        ///< Without what the job itself supplies.
+  Result result;                          ///< What is known beforehand.
 
   [[nodiscard]] Request full_request() const;
   /// The result of a reply to the request, or to one like it.

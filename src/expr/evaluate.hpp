@@ -11,7 +11,7 @@ namespace clrun {
 /// The value in the type that the expression has. A float keeps the precision of a double.
 Number evaluate(const Syntax& syntax, const Scope& scope);
 
-/// One value for each lane or field of an expression. In a rehearsal those that need data are 1.
+/// One value for each lane or field of an expression.
 std::vector<Number> evaluate_lanes(const Syntax& syntax, const Scope& scope, bool as_float = false);
 
 /// The value converted to `type`. One that does not fit is refused.
@@ -23,5 +23,15 @@ size_t evaluate_size(const Syntax& syntax, const Scope& scope, std::string_view 
 inline bool evaluate_condition(const Syntax& syntax, const Scope& scope) {
   return evaluate(syntax, scope).as_real() != 0;
 }
+
+/// What can be told of a value at once, with no data read, no loop run and no fault met.
+struct Outline {
+  Scalar type;
+  std::optional<Number> value;  ///< Set if plain arithmetic gives it.
+};
+
+// These refuse what is wrong with an expression as it is written, as evaluating it would.
+Outline outline(const Syntax& syntax, const Scope& scope);
+std::vector<Outline> outline_lanes(const Syntax& syntax, const Scope& scope);
 
 }  // namespace clrun

@@ -10,32 +10,32 @@ namespace clrun {
 namespace {
 
 /// An overriding value in the kind of the param's own: a floating param stays so, and 1e6 stays an integer.
-Number in_kind_of(const Number& own, const Number& value) {
+Number in_kind_of(Scalar own, const Number& value) {
   const double real = value.as_real();
-  if (is_float(own.type)) return Number::real(real);
+  if (is_float(own)) return Number::real(real);
   const Number whole = is_float(value.type) && real == std::floor(real) && std::fabs(real) < 0x1p63
                            ? Number::integer(static_cast<int64_t>(real))
                            : value;
-  const bool fits_own =
-      is_unsigned(own.type) && !is_float(whole.type) && whole.cell >= 0 && whole.cell <= highest(own.type);
-  return fits_own ? Number{own.type, whole.cell} : whole;
+  const bool fits_own = is_unsigned(own) && !is_float(whole.type) && whole.cell >= 0 && whole.cell <= highest(own);
+  return fits_own ? Number{own, whole.cell} : whole;
 }
 
 }  // namespace
 
-Scope scope_of(const Job& job, Constants params) { return {std::move(params), job.functions, {}, {}}; }
+Scope scope_of(const Job& job, Constants params) { return {std::move(params), &job.functions, {}, {}}; }
 
 Constants resolve_params(const Job& job, const Overrides& overrides) {
   Scope scope = scope_of(job, {});
   for (const Param& param : job.params) {
     const Param* override = find_named(overrides, param.name);
+    if (override == nullptr) {
+      scope.constants.push_back({param.name, evaluate(param.value, scope)});
+      continue;
+    }
     // Only the kind of an overridden value matters, and computing it could fault.
-    scope.rehearsal = override != nullptr;
-    Number value = evaluate(param.value, scope);
-    scope.rehearsal = false;
-    if (override != nullptr)
-      value = in_kind_of(value, evaluate_lanes(override->value, scope, is_float(value.type)).at(0));
-    scope.constants.push_back({param.name, value});
+    const Scalar own = outline(param.value, scope).type;
+    scope.constants.push_back(
+        {param.name, in_kind_of(own, evaluate_lanes(override->value, scope, is_float(own)).at(0))});
   }
   return std::move(scope.constants);
 }

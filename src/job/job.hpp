@@ -176,10 +176,10 @@ struct Axis {
 struct Job {
   std::shared_ptr<const TextFile> file;
   BuildSpec program;
-  std::vector<Param> params;
-  std::vector<Function> functions;
+  Named<Param> params;
+  Named<Function> functions;
   std::vector<std::pair<std::string, Type>> structs;
-  std::vector<BufferSpec> buffers;
+  Named<BufferSpec> buffers;
   Steps steps;
   std::vector<Check> checks;
   std::vector<Axis> sweep, tune, fuzz;

@@ -80,6 +80,7 @@ void fields(auto& io, RunSettings& v) {
 }
 void fields(auto& io, Request& v) {
   io("task", v.task)("device", v.device)("job_path", v.job_path)("job_text", v.job_text)("overrides", v.overrides)
+    ("read_before_launch", v.read_before_launch)
     ("seed", v.seed)("timeout", v.timeout)("launch_timeout", v.launch_timeout)("settings", v.settings);
 }
 void fields(auto& io, Reply& v) { io("result", v.result)("devices", v.devices)("kernels", v.kernels)("replace_worker", v.replace_worker)("was_killed", v.was_killed); }

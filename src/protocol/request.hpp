@@ -48,7 +48,8 @@ struct Request {
   Task task = Task::run_case;
   std::string device;
   std::string job_path;
-  std::string job_text;
+  std::string job_text;        ///< Of a job that has been checked.
+  Strings read_before_launch;  ///< What that found; see CheckedJob.
   Settings overrides;
   uint64_t seed = 0;
   double timeout = 60;

@@ -5,10 +5,11 @@ import os
 import shlex
 import signal
 import subprocess
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from conftest import CLRUN, clrun, copy_job
+from conftest import CLRUN, clrun, copy_job, eventually
 
 HANG = "for (volatile int spin = 1; spin;) {}"
 
@@ -115,3 +116,18 @@ def test_a_tuning_is_not_resumed_when_its_files_are_unknown(save, tmp_path):
     clrun(job, "--tune", env=env, code=None, says="no variant passed")
     kernel("x[i]")
     clrun(job, "--tune", env=env, says="--set A=2")
+
+
+def test_a_slow_param_yields_to_a_signal(save):
+    slow = "sum(a in 0..500, loop(k = 0; k < 900000; k = k + 1; k + a)) + n"
+    job = save(copy_job(params={"n": 64, "slow": slow}, sweep={"n": list(range(1, 5000))}))
+    with subprocess.Popen([CLRUN, job], stdout=subprocess.PIPE, text=True) as process:
+        eventually(lambda: int(Path(f"/proc/{process.pid}/stat").read_text().split()[13]) > 10)
+        process.terminate()
+        assert process.wait(60) == 128 + signal.SIGTERM
+
+
+def test_too_many_turns_are_refused_before_the_build(save):
+    job = copy_job("no C", **{"global": None}, steps=[{"for": "a in 0..100000, b in 0..100000", "steps": [{"global": 1}]}])
+    for flags in ([], ["--dry-run"]):
+        clrun(save(job), *flags, code=2, says="at least 10000100000 turns")

@@ -12,7 +12,9 @@ std::string read_back(const std::string& name, std::string_view bytes, const std
                       const std::optional<Shape>& shape = {}) {
   const TemporaryFolder folder;
   try {
-    const Array array = read_data(folder.write(name, bytes), Type::named(type), shape);
+    const std::string path = folder.write(name, bytes);
+    const Array array = read_data(path, Type::named(type), shape);
+    if (!shape) CHECK(read_layout(path, Type::named(type)).text() == array.layout.text());
     std::string text = array.layout.text() + ":";
     for (size_t i = 0; i < array.layout.values(); ++i) text += " " + array.read(i).text();
     return text;

@@ -6,7 +6,7 @@
 #include "expr/evaluator.hpp"
 #include "expr/lower/lowering.hpp"
 #include "job/cases.hpp"
-#include "job/rehearse.hpp"
+#include "job/checked_job.hpp"
 #include "job/source/defines.hpp"
 
 namespace clrun::readers {
@@ -15,16 +15,16 @@ void job(const std::string& text) {
   const Job job = parse_job(std::make_shared<const TextFile>("job.json", text));
   const Constants params = resolve_params(job, {});
   define_lines(job, job.program, params);
-  rehearse(job, params);
+  CheckedJob(job, params).check_case(params);
 }
 
 void expression(const std::string& text) {
   static const ContentsPtr x = kept_contents("x", Array(Layout(Type(Scalar::i32), {3, 4})));
   static const ContentsPtr v = kept_contents("v", Array(Layout(Type::vector(Scalar::f32, 4), {5})));
-  Scope scope{
-      {{"N", Number::integer(7)}, {"F", Number::real(0.5)}}, {}, {"x", "v"}, [](const std::string& name, Moment) {
-        return name == "x" ? x : v;
-      }};
+  Scope scope{{{"N", Number::integer(7)}, {"F", Number::real(0.5)}},
+              &no_functions,
+              {"x", "v"},
+              [](const std::string& name, Moment) { return name == "x" ? x : v; }};
   // What may run for long is only lowered: a slow reference is the deadline's business.
   Graph graph;
   for (const Lane& lane : Lowering(graph, scope).lanes(parse_expression(text, {}))) {

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "job/cases.hpp"
+#include "job/checked_job.hpp"
 #include "job/read/json.hpp"
 #include "job/read/reader.hpp"
 #include "job/schema.hpp"
@@ -59,6 +60,11 @@ TEST_CASE("a bad job is refused with its place and a suggestion") {
       {R"("params": {"a": "b", "b": 1})", "job.json:1:44: unknown name 'b'"},
       {R"("params": {"N": 1}, "sweep": {"n": [1]})", "did you mean 'N'"},
       {R"x("params": {"N": "sum(k in 0..1 << 40, k * k)"})x", "the limit for a param"},
+      {R"x("params": {"N": "sum(a in 0..100000, loop(k = 0; k < 900000; k = k + 1; k + a))"})x",
+       "the limit for a param"},
+      {R"("buffers": {"x": {"type": "int", "shape": 1, "fill": [[]]}})", "empty list"},
+      {R"("buffers": {"x": {"type": "int", "shape": 1, "random": [0, "typo"]}})", "unknown name 'typo'"},
+      {R"x("buffers": {"x": {"type": "int", "values": [1, "int2(1, 2)"]}})x", "2 lanes"},
       {R"("local": [1, 1])", "has 2 dimensions"},
       {R"("options": "-w -D")", "bare -D"},
       {R"("requires": "fp64")", "cl_khr_fp64"},
@@ -66,6 +72,41 @@ TEST_CASE("a bad job is refused with its place and a suggestion") {
       {R"("expect": {"that": "1 < 2", "ulp": 1})", "two sides"}};
   for (const auto& [members, says] : cases) CHECK_SAYS(launch_refusal(members), says);
   CHECK_SAYS(refusal(R"({"code": "", "steps": [{"if": 0, "global": "typo"}]})"), "unknown name 'typo'");
+}
+
+TEST_CASE("loops that are sure to take too many turns are refused before the first") {
+  const auto loops = [](const char* outer, const char* inner = R"("description": "")") {
+    return refusal(fmt::format(R"x({{"code": "", "functions": {{"twice(x)": "2 * x"}},
+        "steps": [{{"for": "{}", "steps": [{{{}, "steps": [{{"global": 1}}]}}]}}]}})x",
+                               outer, inner));
+  };
+  CHECK_SAYS(loops("a in 0..100000, b in 0..100000"), "at least 10000100000 turns");
+  CHECK_SAYS(loops("a in 0..100000", R"x("for": "b in 0..twice(50000)")x"), "at least 10000100000 turns");
+  CHECK_SAYS(loops("a in 0..100000", R"("for": "b in 0..a")"), "the limit is 10000000");
+  CHECK(loops("a in 0..1000000", R"("for": "b in 0..9")") == "no error");
+  CHECK(loops("a in 0..100000", R"x("for": "b in 0..(a == 0 ? 100000 : 1)")x") == "no error");
+  CHECK(loops("a in 0..100000", R"("if": "a == 0", "for": "b in 0..100000")") == "no error");
+  CHECK(loops("a in 5..0", R"("for": "b in 0..100000000")") == "no error");
+}
+
+TEST_CASE("many names are told apart") {
+  std::string params = R"("p0": 0)";
+  for (int i = 1; i < 40'000; ++i) params += fmt::format(R"(, "p{}": "p{} + 1")", i, i - 1);
+  const Job job = job_from(fmt::format(R"({{"code": "", "params": {{{}}}}})", params));
+  Constants values = resolve_params(job, {});
+  CHECK(values.find("p39999")->value.cell == 39'999);
+  values.push_back({"p7", Number::integer(-1)});
+  CHECK(values.find("p7")->value.cell == 7);
+  values.pop_back();
+  values.pop_back();
+  CHECK((values.contains("p7") && !values.contains("p39999")));
+}
+
+TEST_CASE("the analysis finds which buffers a check among the steps reads as they were") {
+  const Job job = job_from(R"({"code": "", "expect": "y[i] = before.z[i]",
+      "buffers": {"x": {"type": "int", "values": [1]}, "y": {"type": "int", "shape": 1}, "z": {"type": "int", "values": [1]}},
+      "steps": [{"global": 1}, {"if": 0, "expect": "y[i] = x[i] + after.z[i]"}]})");
+  CHECK(CheckedJob(job, {}).read_before_launch == Strings{"x"});
 }
 
 TEST_CASE("initialisers give the values that they say") {

@@ -28,7 +28,7 @@ class Fuzzer {
     const Scope scope = scope_of(job_, resolve_params(job_, loaded.fixed));
     for (const Axis& axis : job_.fuzz) {
       if (find_named(loaded.fixed, axis.name) != nullptr) continue;
-      const Scalar type = is_float(find_named(scope.constants, axis.name)->value.type) ? Scalar::f64 : Scalar::i64;
+      const Scalar type = is_float(scope.constants.find(axis.name)->value.type) ? Scalar::f64 : Scalar::i64;
       const FuzzRange& range = ranges_.emplace_back(
           FuzzRange{axis.name, evaluate_as(axis.values[0], scope, type), evaluate_as(axis.values[1], scope, type)});
       if (!(range.min.as_real() <= range.max.as_real())) axis.values[0].site.refuse("\"min\" is above \"max\"");

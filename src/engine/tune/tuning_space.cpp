@@ -73,8 +73,7 @@ PlannedCase TuningSpace::plan(const Point& point, Options options, const std::st
 Settings TuningSpace::settings_of(const Point& point) const {
   Settings settings;
   const Case chosen = case_at(point);
-  for (const Axis* axis : axes_)
-    settings.push_back(setting_of(axis->name, find_named(chosen.params, axis->name)->value));
+  for (const Axis* axis : axes_) settings.push_back(setting_of(axis->name, chosen.params.find(axis->name)->value));
   for (const size_t extent : local_at(point))
     settings.push_back({fmt::format("local_{}", "xyz"[settings.size()]), std::to_string(extent)});
   return settings;

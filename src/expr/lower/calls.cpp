@@ -25,8 +25,8 @@ std::string_view without_speed_prefix(std::string_view name) {
 Lanes builtin_call(Lowering& lowering, const Syntax& syntax, std::string_view name) {
   const std::optional<size_t> arity = arity_of(name);
   if (!arity) {
-    if (contains(lowering.scope.buffers, name)) syntax.site.refuse("{0} is a buffer; write {0}[...]", name);
-    Strings known = names_of(lowering.scope.functions);
+    if (lowering.scope.buffers.contains(name)) syntax.site.refuse("{0} is a buffer; write {0}[...]", name);
+    Strings known = names_of(*lowering.scope.functions);
     append(known, {"sum", "product", "count", "any", "all", "nth", "len", "loop", "select", "rand", "randint"});
     append(known, names_of(vector_functions()));
     append(known, names_of(prelude_functions()));
@@ -98,8 +98,7 @@ Value library_call(Lowering& lowering, const Syntax& syntax, std::string_view na
 }  // namespace
 
 Value lower_call(Lowering& lowering, const Syntax& syntax) {
-  if (const Function* own = find_named(lowering.scope.functions, syntax.text);
-      own != nullptr && !lowering.is_in_prelude())
+  if (const Function* own = lowering.scope.functions->find(syntax.text); own != nullptr && !lowering.is_in_prelude())
     return lowering.expand(*own, syntax, false);
   if (is_reduction_call(syntax)) return lower_reduction(lowering, syntax);
   if (syntax.text == "nth") return lower_nth(lowering, syntax);

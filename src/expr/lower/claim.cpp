@@ -104,7 +104,7 @@ class ClaimBuilder {
       if (&child == syntax.children.data() || syntax.kind != Kind::subscript || child.kind != Kind::name) {
         bind_subscripts(child, inner);
       } else if (!contains(inner, child.text) && !lowering_.is_bound(child.text) &&
-                 !contains(scope_.buffers, child.text)) {
+                 !scope_.buffers.contains(child.text)) {
         bind_subscript(syntax, static_cast<size_t>(&child - syntax.children.data()) - 1);
       }
     }
@@ -112,7 +112,7 @@ class ClaimBuilder {
 
   void bind_subscript(const Syntax& subscript, size_t axis) {
     const Syntax& name = subscript[axis + 1];
-    if (find_named(scope_.constants, name.text) != nullptr) {
+    if (scope_.constants.contains(name.text)) {
       name.site.refuse(
           "'{0}' is a param or loop variable, so this would check one element; write [({0})] if that is meant, or use "
           "another name",

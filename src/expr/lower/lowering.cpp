@@ -74,13 +74,13 @@ const Lowering::Local* Lowering::local(std::string_view name) const {
 Value Lowering::name(const Syntax& syntax) {
   if (const Local* found = local(syntax.text)) return found->value;
   if (const std::optional<WholeBuffer> whole = buffer(syntax)) return *whole;
-  for (const std::span<const Constant> constants : {std::span(scope.constants), prelude_constants()}) {
-    if (const Constant* constant = find_named(constants, syntax.text))
+  for (const Constants* constants : {&scope.constants, &prelude_constants()}) {
+    if (const Constant* constant = constants->find(syntax.text))
       return Lanes{math(syntax.site).constant(constant->value)};
   }
   Strings known = names_of(std::span(locals_).subspan(first_visible_));
   append(known, names_of(scope.constants));
-  append(known, scope.buffers);
+  append(known, scope.buffers.items());
   syntax.site.refuse("unknown name '{}'{}", syntax.text, suggestion(syntax.text, known));
 }
 
@@ -177,13 +177,13 @@ Value Lowering::expand(const Function& function, const Syntax& call, bool built_
 }
 
 std::optional<WholeBuffer> Lowering::buffer(const Syntax& syntax) {
-  const auto is_buffer = [&](const std::string& name) { return !is_bound(name) && contains(scope.buffers, name); };
+  const auto is_buffer = [&](const std::string& name) { return !is_bound(name) && scope.buffers.contains(name); };
   if (syntax.kind == Kind::name && is_buffer(syntax.text)) return open(syntax, reading);
   if (syntax.kind != Kind::member || is_bound(syntax[0].text)) return std::nullopt;
   const bool before = syntax[0].is(Kind::name, "before");
   if (!before && !syntax[0].is(Kind::name, "after")) return std::nullopt;
-  if (!contains(scope.buffers, syntax.text))
-    syntax.site.refuse("there is no buffer '{}'{}", syntax.text, suggestion(syntax.text, scope.buffers));
+  if (!scope.buffers.contains(syntax.text))
+    syntax.site.refuse("there is no buffer '{}'{}", syntax.text, suggestion(syntax.text, scope.buffers.items()));
   return open(syntax, before ? Reading::before : std::max(reading, Reading::after));
 }
 

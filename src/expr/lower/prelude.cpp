@@ -51,7 +51,7 @@ std::span<const Function> prelude_functions() {
   return functions;
 }
 
-std::span<const Constant> prelude_constants() {
+const Constants& prelude_constants() {
   static const Constants constants{
       {"pi", Number::real(std::numbers::pi)},
       {"inf", Number::real(INFINITY)},

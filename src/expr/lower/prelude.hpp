@@ -9,6 +9,6 @@ namespace clrun {
 /// The built-in functions that are written in the language itself, so that their error bounds follow from their bodies.
 std::span<const Function> prelude_functions();
 
-std::span<const Constant> prelude_constants();
+const Constants& prelude_constants();
 
 }  // namespace clrun

@@ -1,10 +1,9 @@
 #pragma once
 
 #include <functional>
-#include <span>
 #include <string>
-#include <vector>
 
+#include "base/named.hpp"
 #include "base/text.hpp"
 #include "expr/ir/contents.hpp"
 #include "expr/syntax/syntax.hpp"
@@ -15,9 +14,8 @@ namespace clrun {
 struct Constant {
   std::string name;
   Number value;
-  bool operator==(const Constant&) const = default;
 };
-using Constants = std::vector<Constant>;
+using Constants = Named<Constant>;
 
 /// A function that a job defines.
 struct Function {
@@ -26,6 +24,8 @@ struct Function {
   Syntax body;
 };
 
+inline const Named<Function> no_functions;
+
 class TableMemo;
 
 enum class Moment { before, after };
@@ -33,12 +33,10 @@ enum class Moment { before, after };
 /// What the names in an expression mean.
 struct Scope {
   Constants constants;
-  std::span<const Function> functions;
-  Strings buffers;
+  const Named<Function>* functions = &no_functions;
+  Named<std::string> buffers;
   /// The contents of one of `buffers`. Null for the before of an output.
   std::function<ContentsPtr(const std::string& name, Moment moment)> contents;
-  /// Set while a job is only being looked over: buffers have no data, and the constants are not final.
-  bool rehearsal = false;
   /// Where checks keep their costly tables for later cases, if they should.
   TableMemo* memo = nullptr;
 };

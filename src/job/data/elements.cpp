@@ -1,5 +1,7 @@
 #include "job/data/elements.hpp"
 
+#include <algorithm>
+
 #include "expr/evaluate.hpp"
 
 namespace clrun {
@@ -43,12 +45,9 @@ Shape shape_of(const Data& data) {
   return shape;
 }
 
-void add_values(const Data& data, const Type& item, const Scope& scope, std::vector<Cell>& cells) {
-  if (data.kind == Data::Kind::list) {
-    for (const Data& inner : data.items) add_values(inner, item, scope, cells);
-  } else {
-    for (const Cell cell : evaluate_element(data, item, scope)) cells.push_back(cell);
-  }
+void for_each_item(const Data& data, const std::function<void(const Data&)>& visit) {
+  if (data.kind != Data::Kind::list) return visit(data);
+  for (const Data& inner : data.items) for_each_item(inner, visit);
 }
 
 }  // namespace
@@ -72,7 +71,7 @@ std::vector<Cell> evaluate_element(const Data& data, const Type& type, const Sco
     if (source.syntax == nullptr) continue;
     const std::vector<Number> lanes = evaluate_lanes(*source.syntax, scope, is_float(scalar));
     const Number& value = lanes[source.pick(lanes.size())];
-    if (!scope.rehearsal) cell = source.syntax->site.blame([&] { return value.fitted(scalar).cell; });
+    cell = source.syntax->site.blame([&] { return value.fitted(scalar).cell; });
   }
   return cells;
 }
@@ -81,8 +80,23 @@ Layout layout_of_values(const Data& data, const Type& type) { return {item_type(
 
 std::vector<Cell> evaluate_values(const Data& data, const Type& type, const Scope& scope) {
   std::vector<Cell> cells;
-  add_values(data, item_type(type), scope, cells);
+  const Type item = item_type(type);
+  for_each_item(data, [&](const Data& element) {
+    std::ranges::copy(evaluate_element(element, item, scope), std::back_inserter(cells));
+  });
   return cells;
+}
+
+size_t check_values(const Data& data, const Type& type, const Scope& scope) {
+  const Type item = item_type(type);
+  size_t count = 0;
+  for_each_item(data, [&](const Data& element) {
+    for (const LeafSource& source : leaf_sources(element, item)) {
+      if (source.syntax != nullptr) (void)source.pick(outline_lanes(*source.syntax, scope).size());
+      ++count;
+    }
+  });
+  return count;
 }
 
 }  // namespace clrun

@@ -25,5 +25,7 @@ Layout layout_of_values(const Data& data, const Type& type);
 
 /// Evaluates nested lists of values or structs, in order.
 std::vector<Cell> evaluate_values(const Data& data, const Type& type, const Scope& scope);
+/// Refuses what is wrong with them as they are written, and returns how many values there are.
+size_t check_values(const Data& data, const Type& type, const Scope& scope);
 
 }  // namespace clrun

@@ -9,8 +9,8 @@
 #include "expr/evaluator.hpp"
 #include "expr/ir/random.hpp"
 #include "expr/lower/conversions.hpp"
-#include "expr/lower/lowering.hpp"
 #include "job/data/elements.hpp"
+#include "job/data/formula.hpp"
 #include "job/data/generated.hpp"
 
 namespace clrun {
@@ -47,6 +47,13 @@ std::vector<Number> edge_values(const Number& min, const Number& max) {
   return edges;
 }
 
+ContentsPtr file_contents(const std::string& name, const init::File& file, const Location& location,
+                          const std::optional<Type>& type, const std::optional<Shape>& shape) {
+  ContentsPtr contents = kept_contents(name, location.blame([&] { return read_data(file.path, type, shape); }));
+  contents->scatter = Scatter::irregular;
+  return contents;
+}
+
 /// Turns each kind of initialiser into contents.
 class Maker {
  public:
@@ -70,7 +77,7 @@ class Maker {
       const bool ordered = is_float(leaf.scalar) ? min.as_real() <= max.as_real() && std::isfinite(min.as_real()) &&
                                                        std::isfinite(max.as_real())
                                                  : wide_of(min.cell, min.type) <= wide_of(max.cell, max.type);
-      if (!ordered && layout_.count() > 0 && !scope_.rehearsal)
+      if (!ordered && layout_.count() > 0)
         location_.refuse("random values cannot lie between {} and {}", min.text(), max.text());
       ranges.emplace_back(min, max);
     }
@@ -96,7 +103,7 @@ class Maker {
   ContentsPtr operator()(const init::Normal& normal) const {
     const double mean = number_or(normal.mean, 0, Scalar::f64).as_real();
     const double deviation = number_or(normal.stddev, 1, Scalar::f64).as_real();
-    if (!(deviation >= 0) && !scope_.rehearsal) location_.refuse("\"stddev\" cannot be {}", deviation);
+    if (!(deviation >= 0)) location_.refuse("\"stddev\" cannot be {}", deviation);
     // Vector and scalar math functions may differ in the last bit, so these values are kept and not made again.
     Graph graph;
     const Ref index = graph.counter("", layout_.count());
@@ -126,7 +133,7 @@ class Maker {
 
   ContentsPtr operator()(const init::Fill& fill) const {
     const std::vector<Cell> cells = evaluate_values(fill.data, layout_.type(), scope_);
-    if (cells.empty()) location_.refuse("\"fill\" is an empty list");
+    invariant(!cells.empty(), "a checked job has no empty fill");
     // Each leaf repeats every period-th element, with the values that fall on it.
     const size_t period = cells.size() / std::gcd(cells.size(), leaves_.size());
     std::vector<std::vector<Number>> patterns(leaves_.size());
@@ -144,7 +151,6 @@ class Maker {
   }
 
   ContentsPtr operator()(const init::Range& range) const {
-    if (!layout_.type().is_numeric()) location_.refuse(R"("range" counts through numbers; for a struct use "expr")");
     const Scalar type = layout_.type().scalar();
     const Number start = number_or(range.start, 0, is_float(type) ? Scalar::f64 : type);
     const Number step = number_or(range.step, 1, is_float(type) ? Scalar::f64 : Scalar::i64);
@@ -161,7 +167,6 @@ class Maker {
 
   ContentsPtr operator()(const init::Values& values) const {
     const std::vector<Cell> cells = evaluate_values(values.data, layout_.type(), scope_);
-    if (scope_.rehearsal) return stand_in();
     const Layout held = layout_of_values(values.data, layout_.type());
     const Array array(location_.blame([&] { return fitted_layout(held, layout_.type(), layout_.shape()); }));
     for (size_t value = 0; value < cells.size(); ++value) array.write(value, cells[value]);
@@ -170,19 +175,7 @@ class Maker {
 
   ContentsPtr operator()(const init::Formula& formula) const {
     Graph graph;
-    Space space;
-    Lowering lowering(graph, scope_);
-    for (const size_t extent : layout_.shape()) {
-      const std::string index(1, "ijkl"[space.variables.size()]);
-      lowering.bind(index, Lanes{{space.variables.emplace_back(graph.counter(index, extent))}});
-    }
-    Refs values;
-    for (const LeafSource& source : leaf_sources(formula.data, layout_.type())) {
-      const Scalar type = leaves_[values.size()].scalar;
-      lowering.random = {mix(key_, values.size()), space.position(graph), type};
-      values.push_back(source.syntax == nullptr ? graph.constant(0, is_float(type))
-                                                : lower_leaf(graph, lowering, source, type, space));
-    }
+    const auto [space, values] = lower_formula(formula.data, layout_, scope_, key_, graph);
     const bool has_chance = std::ranges::any_of(nodes_under(values), [](Ref node) {
       return node->op == Op::load ? node->contents->scatter != Scatter::regular : node->traits().draws_at_random;
     });
@@ -190,39 +183,19 @@ class Maker {
   }
 
   ContentsPtr operator()(const init::File& file) const {
-    if (scope_.rehearsal) return stand_in();
-    return scattered(
-        Scatter::irregular,
-        kept_contents(name_, location_.blame([&] { return read_data(file.path, layout_.type(), layout_.shape()); })));
+    return file_contents(name_, file, location_, layout_.type(), layout_.shape());
   }
 
  private:
-  Ref lower_leaf(Graph& graph, Lowering& lowering, const LeafSource& source, Scalar type, const Space& space) const {
-    const Site& site = source.syntax->site;
-    for (const Ref index : space.variables) {
-      const Syntax* use = find_name(*source.syntax, index->label);
-      if (use != nullptr && find_named(scope_.constants, index->label) != nullptr) {
-        use->site.refuse("'{}' is both an index of this buffer and a param or loop variable; rename that",
-                         index->label);
-      }
-    }
-    const Lanes lanes = lowering.lanes(*source.syntax);
-    const Lane& lane = lanes[source.pick(lanes.size())];
-    return site.blame([&] { return Arithmetic(graph, nullptr, site).cast(lane, type).node; });
-  }
-
   [[nodiscard]] Number number_or(const std::optional<Syntax>& syntax, int64_t otherwise, Scalar type) const {
-    if (syntax && scope_.rehearsal) evaluate(*syntax, scope_);
-    return syntax && !scope_.rehearsal ? evaluate_as(*syntax, scope_, type) : Number::integer(otherwise).fitted(type);
+    return syntax ? evaluate_as(*syntax, scope_, type) : Number::integer(otherwise).fitted(type);
   }
 
   [[nodiscard]] ContentsPtr generated(Recipe recipe, double grain) const {
     return generated_contents(name_, layout_, std::move(recipe), grain);
   }
-  [[nodiscard]] ContentsPtr stand_in() const { return generated(nullptr, 0); }
 
   [[nodiscard]] ContentsPtr computed(Graph& graph, const Refs& variables, const Refs& values) const {
-    if (scope_.rehearsal) return stand_in();
     const Array array(layout_);
     write_elements(graph, variables, values, layout_.type(), 0, layout_.count(), array.data());
     return kept_contents(name_, array);
@@ -249,24 +222,27 @@ ContentsPtr make_contents(const std::string& name, const Layout& layout, const I
   return std::visit(Maker(name, layout, initialiser.location, scope, randomness), initialiser.how);
 }
 
+Layout layout_of(const BufferSpec& buffer, const std::optional<Shape>& shape) {
+  if (buffer.type && shape) return buffer.location.blame([&] { return Layout(*buffer.type, *shape); });
+  const Initialiser& initialiser = buffer.initialiser;
+  if (const auto* file = std::get_if<init::File>(&initialiser.how)) {
+    const Layout own = initialiser.location.blame([&] { return read_layout(file->path, buffer.type); });
+    return {own.type(), shape.value_or(own.shape())};
+  }
+  const Layout held = layout_of_values(std::get<init::Values>(initialiser.how).data, *buffer.type);
+  return initialiser.location.blame([&] { return fitted_layout(held, *buffer.type, shape); });
+}
+
 Initial initialise(const BufferSpec& buffer, const Scope& scope, const Randomness& randomness) {
   std::optional<Shape> shape;
   for (const Syntax& extent : buffer.shape)
     (shape ? *shape : shape.emplace()).push_back(evaluate_size(extent, scope, "a shape"));
   const Initialiser& initialiser = buffer.initialiser;
-  if (const auto* file = std::get_if<init::File>(&initialiser.how); file != nullptr && (!buffer.type || !shape)) {
-    const ContentsPtr contents = kept_contents(buffer.name, initialiser.location.blame([&] {
-      return read_data(file->path, buffer.type, scope.rehearsal ? std::nullopt : shape);
-    }));
-    contents->scatter = Scatter::irregular;
-    return {Layout(contents->layout.type(), shape.value_or(contents->layout.shape())), contents};
+  if (const auto* file = std::get_if<init::File>(&initialiser.how)) {
+    const ContentsPtr contents = file_contents(buffer.name, *file, initialiser.location, buffer.type, shape);
+    return {contents->layout, contents};
   }
-  const std::optional<Layout> held =
-      shape ? std::nullopt
-            : std::optional(layout_of_values(std::get<init::Values>(initialiser.how).data, *buffer.type));
-  const Layout layout = (held ? initialiser.location : buffer.location).blame([&] {
-    return held ? fitted_layout(*held, *buffer.type, shape) : Layout(*buffer.type, *shape);
-  });
+  const Layout layout = layout_of(buffer, shape);
   return {layout, make_contents(buffer.name, layout, initialiser, scope, randomness)};
 }
 

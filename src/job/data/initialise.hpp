@@ -18,7 +18,10 @@ struct Initial {
   ContentsPtr contents;  ///< Null for an output.
 };
 
-/// Sets a buffer up for the first time. In a rehearsal the contents have a layout but no data.
+/// The layout that a buffer gets, where `shape` is the value of its "shape". Its file or values supply what is missing.
+Layout layout_of(const BufferSpec& buffer, const std::optional<Shape>& shape);
+
+/// Sets a buffer of a CheckedJob up for the first time.
 Initial initialise(const BufferSpec& buffer, const Scope& scope, const Randomness& randomness);
 
 /// Makes contents of a given layout; null for poison.

@@ -83,8 +83,7 @@ Initialiser read_initialiser(const Json& object) {
 
 BufferSpec read_buffer(const Json& json, const Job& job) {
   require_identifier(json);
-  if (find_named(job.params, json.name) != nullptr)
-    json.name_location.refuse("'{}' is both a param and a buffer", json.name);
+  if (job.params.contains(json.name)) json.name_location.refuse("'{}' is both a param and a buffer", json.name);
   if (json.name == "before" || json.name == "after")
     json.name_location.refuse("a buffer cannot be called '{0}', since {0}.x names a moment", json.name);
   json.allow(joined({keys::buffer, keys::initialiser}));

@@ -39,8 +39,7 @@ Param read_param(const Json& json) {
 Function read_function(const Json& json, const Job& job) {
   const Syntax head = parse_expression(json.name, {json.name_location.file, json.name_location.offset + 1});
   if (head.kind != Syntax::Kind::call) head.site.refuse("a function is written as \"name(a, b)\": \"a + b\"");
-  if (find_named(job.functions, head.text) != nullptr)
-    head.site.refuse("there is a function called {} already", head.text);
+  if (job.functions.contains(head.text)) head.site.refuse("there is a function called {} already", head.text);
   Function function{head.text, {}, read_expression(json)};
   for (const Syntax& parameter : head.children) {
     if (parameter.kind != Syntax::Kind::name || contains(function.parameters, parameter.text))
@@ -65,7 +64,7 @@ Type read_struct(const Json& json, const Job& job) {
 std::vector<Axis> read_axes(const Json& root, std::string_view key, const Job& job) {
   std::vector<Axis> axes;
   for (const Json& json : members_of(root, key)) {
-    if (find_named(job.params, json.name) == nullptr) {
+    if (!job.params.contains(json.name)) {
       json.name_location.refuse(R"("{}" varies '{}', which is not among "params"{})", key, json.name,
                                 suggestion(json.name, names_of(job.params)));
     }

@@ -18,7 +18,7 @@ Sampler read_sampler(const Json& json) {
 
 What read_argument(const Json& json, const Job& job) {
   if (json.kind == Json::Kind::null) return arg::Null{};
-  if (json.kind == Json::Kind::string && find_named(job.buffers, trim(json.text)) != nullptr)
+  if (json.kind == Json::Kind::string && job.buffers.contains(trim(json.text)))
     return arg::Buffer{std::string(trim(json.text))};
   if (json.kind != Json::Kind::object) return arg::Value{read_data_tree(json), std::nullopt};
 

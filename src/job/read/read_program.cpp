@@ -63,10 +63,8 @@ BuildSpec read_program(const Json& object, BuildSpec outer) {
   for (const Json& folder : items_of("include")) program.include_folders.push_back(read_path(folder).path);
   if (const Json* options = object.find("options")) read_options(*options, program);
   if (const Json* defines = object.find("defines")) {
-    for (const Json& define : defines->members()) {
-      std::erase_if(program.defines, [&](const Define& earlier) { return earlier.name == define.name; });
-      program.defines.push_back(read_define(define));
-    }
+    std::erase_if(program.defines, [&](const Define& outer_one) { return defines->find(outer_one.name) != nullptr; });
+    for (const Json& define : defines->members()) program.defines.push_back(read_define(define));
   }
   return program;
 }

@@ -41,8 +41,7 @@ Check read_check(const Json& json) {
 step::For read_for(const Json& json, const Job& job, Strings loop_variables) {
   Syntax ranges = read_ranges(json.at("for"));
   for (const Syntax& range : ranges.children) {
-    if (find_named(job.buffers, range.text) != nullptr || find_named(job.params, range.text) != nullptr ||
-        contains(loop_variables, range.text)) {
+    if (job.buffers.contains(range.text) || job.params.contains(range.text) || contains(loop_variables, range.text)) {
       range.site.refuse("'{}' is already the name of a buffer, a param or an outer loop's variable", range.text);
     }
     loop_variables.push_back(range.text);

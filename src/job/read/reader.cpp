@@ -75,7 +75,7 @@ Type read_type(const Json& json, const Job& job, bool arrays) {
 }
 
 std::string read_buffer_name(const Json& json, const Job& job) {
-  if (find_named(job.buffers, json.string()) == nullptr)
+  if (!job.buffers.contains(json.string()))
     json.location.refuse("there is no buffer '{}'{}", json.text, suggestion(json.text, names_of(job.buffers)));
   return json.text;
 }

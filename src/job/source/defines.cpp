@@ -9,13 +9,12 @@
 namespace clrun {
 namespace {
 
-bool is_over_params(const Syntax& expression, Scope scope) {
+bool is_over_params(const Syntax& expression, const Scope& scope) {
   // M_PI and FLT_MAX are the kernel's own names too, and mean more there.
   if (expression.kind == Syntax::Kind::name && !contains({"pi", "inf", "nan"}, expression.text))
-    return find_named(scope.constants, expression.text) != nullptr;
-  scope.rehearsal = true;
+    return scope.constants.contains(expression.text);
   try {
-    evaluate(expression, scope);
+    outline(expression, scope);
     return true;
   } catch (const Error&) {
     return false;

@@ -31,16 +31,17 @@ std::vector<Argument> arguments_in_order(const Call& call, const Scope& scope) {
   for (const Parameter& parameter : parameters) {
     if (const Argument* given = find_named(launch.arguments, parameter.name)) {
       ordered.push_back(*given);
-    } else if (contains(scope.buffers, parameter.name)) {
+    } else if (scope.buffers.contains(parameter.name)) {
       ordered.push_back({parameter.name, location, arg::Buffer{parameter.name}});
-    } else if (const Constant* constant = find_named(scope.constants, parameter.name)) {
+    } else if (const Constant* constant = scope.constants.find(parameter.name)) {
       ordered.push_back({parameter.name, location,
                          arg::Value{{Data::Kind::value, location, "", constant_syntax(constant->value, location), {}},
                                     std::nullopt}});
     } else {
-      location.refuse("nothing is given for '{0}', and no buffer or param has that name{1}\n    {2}", parameter.name,
-                      suggestion(parameter.name, parameter.is_pointer() ? scope.buffers : names_of(scope.constants)),
-                      call.signature.text());
+      location.refuse(
+          "nothing is given for '{0}', and no buffer or param has that name{1}\n    {2}", parameter.name,
+          suggestion(parameter.name, parameter.is_pointer() ? scope.buffers.items() : names_of(scope.constants)),
+          call.signature.text());
     }
   }
   return ordered;

@@ -5,7 +5,7 @@
 #include "base/limits.hpp"
 #include "expr/evaluate.hpp"
 #include "job/cases.hpp"
-#include "job/rehearse.hpp"
+#include "job/turns.hpp"
 
 namespace clrun {
 namespace {
@@ -26,13 +26,10 @@ Execution::Execution(const Context& context, PoisonLedger& ledger)
     return moment == Moment::before ? buffers[name].host_put : buffers.current(buffers[name]);
   };
   Strings swapped;
-  bool checks_in_steps = false;
   for_each_step(context.job.steps, [&](const Step& step) {
     if (const auto* swap = std::get_if<step::Swap>(&step.action))
       swapped.insert(swapped.end(), {swap->first, swap->second});
-    checks_in_steps |= std::holds_alternative<step::Expect>(step.action);
   });
-  if (checks_in_steps) remembered_ = rehearse(context.job, context.params);
   for (const BufferSpec& spec : context.job.buffers) {
     buffers.create(spec, scope_, contains(swapped, spec.name));
     scope_.buffers.push_back(spec.name);
@@ -40,6 +37,7 @@ Execution::Execution(const Context& context, PoisonLedger& ledger)
 }
 
 bool Execution::run() {
+  require_few_turns(context_.job, scope_);
   if (context_.job.steps.empty()) launcher.build(context_.job.program, context_.params);
   return take(context_.job.steps) && checker.check(context_.job.checks, scope_, &Buffer::host_put);
 }
@@ -60,7 +58,7 @@ bool Execution::take(const Steps& steps) {
 }
 
 bool Execution::take(const step::Launch& launch, const Location& /*location*/) {
-  if (checking_) buffers.remember(remembered_);
+  if (checking_) buffers.remember(context_.request.read_before_launch);
   const LaunchResult& launched = launcher.launch(launch, scope_, inspects_guards_);
   checker.items = {launched.global, launched.local};
   return true;

@@ -34,7 +34,6 @@ class Execution {
 
   const Context& context_;
   Scope scope_;
-  Strings remembered_;
   bool checking_ = true;
   bool inspects_guards_ = true;
   int64_t turns_ = 0;

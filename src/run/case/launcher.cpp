@@ -25,7 +25,7 @@ std::string overrun_text(const Buffer& buffer, const Overrun& overrun) {
 }  // namespace
 
 std::string loop_variables_text(const Context& context, const Scope& scope) {
-  return join(std::span(scope.constants).subspan(context.params.size()), ", ",
+  return join(std::span(scope.constants.items()).subspan(context.params.size()), ", ",
               [](const Constant& variable) { return variable.name + " = " + variable.value.text(); });
 }
 

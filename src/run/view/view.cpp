@@ -33,7 +33,7 @@ class Animation {
 
   void advance() {
     const double before = kernel_total();
-    if (const Constant* tick = find_named(context_.params, "tick")) {
+    if (const Constant* tick = context_.params.find("tick")) {
       Overrides overrides = overrides_from(context_.request.overrides);
       overrides.insert(
           overrides.begin(),

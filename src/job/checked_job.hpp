@@ -1,0 +1,21 @@
+#pragma once
+
+#include "job/job.hpp"
+
+namespace clrun {
+
+/// A job whose files are there and whose expressions all make sense, also in branches that will not be taken. The
+/// analysis that shows this needs no device, makes no data and runs no loop.
+class CheckedJob : public Job {
+ public:
+  /// Refuses what is wrong with `job` in one of its cases.
+  CheckedJob(Job job, const Constants& case_params);
+
+  /// The same for any case, and also refuses loops with too many turns.
+  void check_case(const Constants& case_params) const;
+
+  /// The buffers that checks among the steps read as they were before the latest launch.
+  Strings read_before_launch;
+};
+
+}  // namespace clrun
