@@ -31,12 +31,9 @@ std::vector<uint8_t> through_ramp(const std::vector<double>& plane) {
     greatest = std::max(greatest, value);
   }
   std::vector<uint8_t> pixels(4 * plane.size());
-  for (size_t i = 0; i < plane.size(); ++i) {
-    const double fraction = std::fmin(std::fmax((plane[i] - least) / (greatest - least), 0), 1);
-    std::ranges::copy(
-        ramp()[std::isnan(plane[i]) ? ramp_shades : static_cast<size_t>(std::lrint(fraction * (ramp_shades - 1)))],
-        &pixels[4 * i]);
-  }
+  using std::fmax, std::fmin, std::isnan, std::rint;
+  for (size_t i = 0; i < plane.size(); ++i)
+    std::ranges::copy(ramp()[static_cast<size_t>(CLRUN_SHADE(plane[i], least, greatest, ramp_shades))], &pixels[4 * i]);
   return pixels;
 }
 

@@ -9,6 +9,10 @@ namespace {
 
 constexpr size_t searchers = 64;
 
+#define CLRUN_QUOTED(...) #__VA_ARGS__
+#define CLRUN_TEXT_OF(expansion) CLRUN_QUOTED(expansion)
+constexpr const char* shade_text = CLRUN_TEXT_OF(CLRUN_SHADE(value.x, extremes->x, extremes->y, SHADES));
+
 constexpr const char* painting_kernels = R"(
 #ifdef READ_IMAGE
 #define FRAME __read_only image2d_t frame
@@ -43,7 +47,7 @@ __kernel void paint(FRAME, __write_only image2d_t screen, __global const float2*
 #if IS_COLOUR
   write_imagef(screen, at, value / FULL);
 #else
-  const int shade = isnan(value.x) ? SHADES : convert_int_rte((SHADES - 1) * fmin(fmax((value.x - extremes->x) / (extremes->y - extremes->x), 0.0f), 1.0f));
+  const int shade = SHADE;
   write_imagef(screen, at, convert_float4(ramp[shade]) / 255);
 #endif
 }
@@ -56,6 +60,7 @@ std::string text_for(const Layout& layout, bool is_image) {
       "#define WIDTH {}\n#define HEIGHT {}\n#define SEARCHERS {}\n#define SHADES {}\n#define IS_COLOUR {:d}\n#define "
       "FULL {:.1f}f\n",
       layout.shape()[1], layout.shape()[0], searchers, ramp_shades, is_colour(type), full_intensity(type.scalar()));
+  text += fmt::format("#define SHADE {}\n", shade_text);
   if (is_image)
     return fmt::format("{}#define READ_IMAGE read_image{}\n{}", text,
                        scalar.kind == 'u' ? "ui" : std::string(1, scalar.kind), painting_kernels);
