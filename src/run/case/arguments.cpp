@@ -61,9 +61,8 @@ class Binder {
 
   std::optional<TakenBuffer> operator()(const arg::Buffer& given) const {
     Buffer& buffer = buffers_[given.name];
-    const Storage& storage = *buffer.storage;
-    const Layout& layout = storage.layout;
-    if (storage.placement.image) {
+    const Layout& layout = buffer.layout();
+    if (buffer.is_image()) {
       require(parameter_.type == fmt::format("image{}d_t", layout.shape().size()),
               fmt::format("{} is a {}-D image", buffer.name, layout.shape().size()));
       require(buffer.spec->placement.access != (parameter_.read_only ? Access::write : Access::read),
@@ -79,7 +78,7 @@ class Binder {
           buffer.name, bytes_text(layout.bytes()), bytes_text(call_.device.constant_memory));
     }
     return TakenBuffer{index_, &buffer, !parameter_.read_only && buffer.spec->placement.access != Access::read,
-                       given.cast || storage.placement.image ? "" : packed_triples(buffer.name, layout)};
+                       given.cast || buffer.is_image() ? "" : packed_triples(buffer.name, layout)};
   }
 
   std::optional<TakenBuffer> operator()(const arg::Value& given) const {

@@ -5,7 +5,7 @@
 namespace clrun {
 
 Attempt::Attempt(const Context& context, Marker marker, std::shared_ptr<const PoisonLedger> first_run)
-    : ledger{marker, std::move(first_run), {}}, execution(context, ledger) {
+    : ledger(marker, std::move(first_run)), execution(context, ledger) {
   try {
     passed = execution.run();
     if (passed) execution.checker.conclude();

@@ -14,7 +14,7 @@ bool Checker::check(const std::vector<Check>& checks, const Scope& scope, Conten
     seen.contents = [&](const std::string& name, Moment moment) {
       if (moment == Moment::before) return buffers_[name].*before;
       if (check.partial && !contains(partly_checked_, name)) partly_checked_.push_back(name);
-      return buffers_.current(buffers_[name]);
+      return with_coverage(buffers_[name]);
     };
     context_.timeline.begin(Work::check, check.that.site.origin->text);
     CheckResult result = run_check(check, seen, {items, settings.pictures, !settings.searching, relaxed_math_});
@@ -24,6 +24,15 @@ bool Checker::check(const std::vector<Check>& checks, const Scope& scope, Conten
     if (passed && is_vacuous()) needs_kernel_ = !holds_without_kernel(check, scope, before);
   }
   return passed;
+}
+
+ContentsPtr Checker::with_coverage(Buffer& buffer) {
+  ContentsPtr contents = buffers_.current(buffer);
+  if (!context_.request.settings.validate || !contents->is_result) return contents;
+  std::shared_ptr<Bitmap>& coverage = coverage_[&buffer];
+  if (!coverage) coverage = std::make_shared<Bitmap>(contents->layout.values());
+  contents->coverage = coverage;
+  return contents;
 }
 
 void Checker::record(const Check& check, CheckResult result) {
@@ -37,17 +46,19 @@ bool Checker::holds_without_kernel(const Check& check, Scope scope, ContentsPtr 
   scope.contents = [&](const std::string& name, Moment moment) {
     const Buffer& buffer = buffers_[name];
     if (moment == Moment::before && before == &Buffer::host_put) return buffer.host_put;
-    if (moment == Moment::after && !buffer.storage->initial) raise(Status::failed, "{} would never be written", name);
-    return buffer.storage->initial;
+    if (moment == Moment::after && !buffer.allocation->initial())
+      raise(Status::failed, "{} would never be written", name);
+    return buffer.allocation->initial();
   };
   return holds(check, scope, {.items = items, .relaxed_math = relaxed_math_});
 }
 
 void Checker::inspect_input(Buffer& buffer) {
-  const Storage& storage = *buffer.storage;
-  if (!context_.request.settings.validate || !storage.uploaded || storage.written || !storage.initial) return;
+  const Allocation& allocation = *buffer.allocation;
+  if (!context_.request.settings.validate || allocation.state() != Allocation::State::uploaded || !allocation.initial())
+    return;
   context_.timeline.begin(Work::check, buffer.name);
-  if (const std::optional<std::string> change = first_change(*storage.initial, *buffers_.current(buffer))) {
+  if (const std::optional<std::string> change = first_change(*allocation.initial(), *buffers_.current(buffer))) {
     buffer.spec->location.raise(
         Status::failed, "{} is {}, but it has changed: {}", buffer.name,
         buffer.spec->placement.access == Access::read ? "read-only (\"access\": \"read\")" : "passed only as const",
@@ -71,8 +82,9 @@ void Checker::conclude() {
                                          "the job has no check, which --validate requires; add \"expect\"");
   for (Buffer& buffer : buffers_.all()) {
     inspect_input(buffer);
-    if (!buffer.coverage || contains(partly_checked_, buffer.name)) continue;
-    if (const auto gap = unchecked_part(*buffer.coverage, *buffers_.current(buffer), buffer.storage->initial.get())) {
+    if (!coverage_.contains(&buffer) || contains(partly_checked_, buffer.name)) continue;
+    if (const auto gap =
+            unchecked_part(*coverage_.at(&buffer), *buffers_.current(buffer), buffer.allocation->initial().get())) {
       buffer.spec->location.raise(
           Status::failed, "the checks read only part of {}: {}; check the rest, or add \"partial\": true to the check",
           buffer.name, *gap);

@@ -26,6 +26,8 @@ class Checker {
   std::vector<CheckResult> results;
 
  private:
+  /// The current contents. Under --validate they record which results are checked.
+  ContentsPtr with_coverage(Buffer& buffer);
   void record(const Check& check, CheckResult result);
   bool holds_without_kernel(const Check& check, Scope scope, ContentsPtr Buffer::*before);
 
@@ -33,6 +35,7 @@ class Checker {
   Buffers& buffers_;
   bool relaxed_math_;
   std::map<const Check*, size_t> entries_;
+  std::map<const Buffer*, std::shared_ptr<Bitmap>> coverage_;
   Strings partly_checked_;
   bool needs_kernel_ = false;
 };

@@ -65,7 +65,7 @@ void investigate(const Context& context, std::unique_ptr<Attempt> attempt, doubl
   if (!launcher.suspicion.empty()) overrule(failed, launcher.suspicion, false);
   Strings outputs;
   for (const Buffer& buffer : attempt->execution.buffers.all()) {
-    if (buffer.storage->poison) outputs.push_back(buffer.name);
+    if (buffer.allocation->poison()) outputs.push_back(buffer.name);
   }
   attempt.reset();
   const MutedOutput muted;

@@ -10,7 +10,7 @@ namespace clrun {
 namespace {
 
 std::string overrun_text(const Buffer& buffer, const Overrun& overrun) {
-  const Layout& layout = buffer.storage->layout;
+  const Layout& layout = buffer.layout();
   const auto size = static_cast<int64_t>(layout.type().size());
   const auto element = [&](int64_t offset) {
     return fmt::format("{}[{}]", buffer.name, (offset - (offset < 0 ? size - 1 : 0)) / size);
@@ -59,7 +59,7 @@ const LaunchResult& Launcher::launch(const step::Launch& launch, const Scope& sc
     kernel.set_memory(argument.index, &memory);
     if (suspicion.empty()) suspicion = argument.suspicion;
     if (!memory.host_bytes().empty())
-      regions.push_back({argument.buffer->name, memory.host_bytes(), argument.buffer->storage->layout.type().size()});
+      regions.push_back({argument.buffer->name, memory.host_bytes(), argument.buffer->layout().type().size()});
   }
 
   context_.timeline.begin(Work::launch, signature.name);
@@ -74,9 +74,9 @@ const LaunchResult& Launcher::launch(const step::Launch& launch, const Scope& sc
 
 void Launcher::inspect(const std::vector<TakenBuffer>& taken, const LaunchResult& entry, const step::Launch& launch,
                        const Scope& scope) {
-  for (const TakenBuffer& argument : taken) argument.buffer->storage->memory->request_guards();
+  for (const TakenBuffer& argument : taken) argument.buffer->allocation->memory().request_guards();
   for (const TakenBuffer& argument : taken) {
-    const std::optional<Overrun> overrun = argument.buffer->storage->memory->overrun();
+    const std::optional<Overrun> overrun = argument.buffer->allocation->memory().overrun();
     if (!overrun) continue;
     context_.session.memory_damaged = true;
     const std::string variables = loop_variables_text(context_, scope);

@@ -24,7 +24,7 @@ void deliver_buffers(const Context& context, Execution& execution, Result& resul
       if (std::ranges::any_of(result.files, [&](const std::string& file) { return same_file(file, path); }))
         refuse("{} is not saved to {}, which the job reads", buffer.name, path);
       context.timeline.begin(Work::save, path);
-      write_data(path, buffer.storage->layout, execution.buffers.current(buffer)->all());
+      write_data(path, buffer.layout(), execution.buffers.current(buffer)->all());
     }
     if (contains(settings.print, buffer.name))
       result.printed.push_back(buffer_text(buffer.name, *execution.buffers.current(buffer)));

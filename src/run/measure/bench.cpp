@@ -6,6 +6,7 @@
 #include "expr/evaluate.hpp"
 #include "protocol/timing.hpp"
 #include "run/measure/ceiling.hpp"
+#include "run/measure/rewinder.hpp"
 
 namespace clrun {
 namespace {
@@ -59,8 +60,9 @@ void bench(const Context& context, Execution& execution, Result& result) {
   if (settings.cold) flush.emplace(context.session);
 
   std::vector<LaunchResult>& launches = execution.launcher.launches;
+  Rewinder rewinder(execution.buffers);
   const auto sample = [&] {
-    execution.buffers.rewind();
+    rewinder.rewind();
     if (flush) flush->run();
     for (LaunchResult& launch : launches) launch.seconds = 0;
     execution.replay(context.params, false);

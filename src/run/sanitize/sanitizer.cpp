@@ -60,9 +60,9 @@ class Translator {
                     "__kernel void where(__global char* p, __global ulong* out) { *out = (ulong)p; }", "", false);
     const std::unique_ptr<Memory> out = allocate(context.session.device, Layout(Type(Scalar::u64), {1}), {}, false);
     for (const Buffer& buffer : execution.buffers.all()) {
-      if (!buffer.own_storage->memory || buffer.own_storage->placement.image) continue;
+      if (!buffer.home->has_memory() || buffer.is_image()) continue;
       Kernel kernel = program.kernel("where");
-      kernel.set_memory(0, buffer.own_storage->memory.get());
+      kernel.set_memory(0, &buffer.home->memory());
       kernel.set_memory(1, out.get());
       kernel.launch({{1}, {}, {}});
       uint64_t address = 0;
@@ -83,7 +83,7 @@ class Translator {
     const auto found =
         heading.substr(space + 1, label - space - 1) == "global" ? buffers_.find(number) : buffers_.end();
     if (found == buffers_.end()) return {heading.substr(0, label) + " memory", ""};
-    const Layout& layout = found->second->own_storage->layout;
+    const Layout& layout = found->second->layout();
     const int64_t index =
         static_cast<int64_t>(address - (number << offset_bits)) / static_cast<int64_t>(layout.type().size());
     const bool outside = index < 0 || static_cast<size_t>(index) >= layout.count();

@@ -68,8 +68,8 @@ class Animation {
     }
   }
 
-  [[nodiscard]] const Layout& layout() const { return buffer_.storage->layout; }
-  [[nodiscard]] bool is_image() const { return buffer_.storage->placement.image.has_value(); }
+  [[nodiscard]] const Layout& layout() const { return buffer_.layout(); }
+  [[nodiscard]] bool is_image() const { return buffer_.is_image(); }
   Memory& memory() { return execution_.buffers.take(buffer_, false); }
   Contents& contents() { return *execution_.buffers.current(buffer_); }
   [[nodiscard]] const std::vector<LaunchResult>& launches() const { return execution_.launcher.launches; }
