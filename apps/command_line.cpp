@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "base/environment.hpp"
 #include "base/files.hpp"
 #include "base/limits.hpp"
 #include "manual.hpp"
@@ -217,8 +218,7 @@ class CommandLine {
     view.watch = options_.mode == Mode::watch;
     if (view.watch) options_.mode = Mode::suite;
     if (options_.mode != Mode::suite) refuse("--view and {} cannot be used together", mode_name_);
-    const auto is_set = [](const char* name) { return std::getenv(name) != nullptr && *std::getenv(name) != '\0'; };
-    view.window = (is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")) &&
+    view.window = !(environment("DISPLAY") + environment("WAYLAND_DISPLAY")).empty() &&
                   (view.record.empty() || is_file(program_folder() + "/clrun-view"));
     if (!view.window && view.record.empty())
       refuse("there is no display to open a window on; --record FOLDER writes the frames as PNG files instead");

@@ -1,38 +1,62 @@
 #include "base/cache.hpp"
 
-#include <cstdlib>
+#include <algorithm>
 #include <filesystem>
 
+#include "base/environment.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
 
 namespace clrun::cache {
 namespace {
 
+namespace fs = std::filesystem;
+
+constexpr size_t default_megabytes = 512;
+constexpr size_t disk_block = 4096;
 constexpr size_t largest_entry = size_t{1} << 30;
 constexpr size_t digest_size = 16;
 
 std::string digest(std::string_view bytes) { return fmt::format("{:016x}", std::hash<std::string_view>{}(bytes)); }
 
-std::string variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
-
-}  // namespace
-
 std::string folder() {
-  if (std::string chosen = variable("CLRUN_CACHE_DIR"); !chosen.empty()) return chosen;
-  const std::string shared = variable("XDG_CACHE_HOME");
-  return (shared.empty() ? variable("HOME") + "/.cache" : shared) + "/clrun";
+  if (std::string chosen = environment("CLRUN_CACHE_DIR"); !chosen.empty()) return chosen;
+  const std::string shared = environment("XDG_CACHE_HOME");
+  return (shared.empty() ? environment("HOME") + "/.cache" : shared) + "/clrun";
 }
 
 std::string path_for(std::string_view kind, std::string_view key) {
-  const std::string place = fmt::format("{}/{}", folder(), kind);
-  std::error_code ignored;
-  std::filesystem::create_directories(place, ignored);
-  return fmt::format("{}/{}", place, digest(key));
+  return fmt::format("{}/{}/{}", folder(), kind, digest(key));
 }
+
+/// The folder may be one that the user keeps other things in.
+bool is_entry(const fs::path& path) {
+  const std::string name = path.filename().string();
+  return name.find_first_not_of("0123456789abcdef") == (name.ends_with(".tmp") ? digest_size : std::string::npos) &&
+         name.size() >= digest_size;
+}
+
+/// Removes the entries of one kind that have gone unused for longest, down to three quarters of `limit`.
+void prune(const fs::path& kind_folder, size_t limit) {
+  struct Entry {
+    fs::file_time_type used;
+    size_t size;
+    fs::path path;
+  };
+  std::vector<Entry> entries;
+  size_t total = 0;
+  std::error_code problem;
+  for (const fs::directory_entry& file : fs::directory_iterator(kind_folder, problem)) {
+    const size_t size = is_entry(file.path()) ? file.file_size(problem) : 0;
+    if (size == 0 || problem) continue;
+    total += entries.emplace_back(Entry{file.last_write_time(problem), std::max(size, disk_block), file.path()}).size;
+  }
+  if (total <= limit) return;
+  std::ranges::sort(entries, {}, &Entry::used);
+  for (auto entry = entries.begin(); total > limit / 4 * 3; total -= entry++->size) fs::remove(entry->path, problem);
+}
+
+}  // namespace
 
 // An entry is the digest of its value, the whole key and the value. Keys that share a file name stay apart that way.
 std::optional<std::string> read(std::string_view kind, std::string_view key) {
@@ -43,15 +67,26 @@ std::optional<std::string> read(std::string_view kind, std::string_view key) {
     if (entry.size() < digest_size + key.size() || entry.compare(digest_size, key.size(), key) != 0)
       return std::nullopt;
     std::string value = entry.substr(digest_size + key.size());
-    return entry.starts_with(digest(value)) ? std::optional(std::move(value)) : std::nullopt;
+    if (!entry.starts_with(digest(value))) return std::nullopt;
+    std::error_code ignored;
+    fs::last_write_time(path, fs::file_time_type::clock::now(), ignored);
+    return value;
   } catch (const Error&) {
     return std::nullopt;
   }
 }
 
 void write(std::string_view kind, std::string_view key, std::string_view value) {
+  const std::string path = path_for(kind, key);
+  const size_t limit = environment_size("CLRUN_CACHE_MEGABYTES").value_or(default_megabytes) << 20;
+  std::error_code ignored;
+  fs::create_directories(folder_of(path), ignored);
+  // Looking at every entry costs more than writing one, so it is done about 64 times while `limit` bytes are written.
+  // The key's digest draws the lot, so that processes need not share a count.
+  if (std::hash<std::string_view>{}(key) % (limit / 64 + 1) < std::max(key.size() + value.size(), disk_block))
+    prune(folder_of(path), limit);
   try {
-    write_file(path_for(kind, key), {digest(value), key, value});
+    write_file(path, {digest(value), key, value});
   } catch (const Error&) {
     // The next run makes the value again.
   }

@@ -4,9 +4,9 @@
 
 #include <array>
 #include <cstdio>
-#include <cstdlib>
 
 #include "base/clock.hpp"
+#include "base/environment.hpp"
 #include "base/text.hpp"
 #include "platform/streams.hpp"
 #include "report/formats.hpp"
@@ -17,10 +17,7 @@ namespace {
 constexpr double seconds_before_progress = 1;
 constexpr double seconds_between_progress = 0.1;
 
-bool is_interactive(Stream stream) {
-  const char* kind = std::getenv("TERM");
-  return is_terminal(stream) && (kind == nullptr || std::string_view(kind) != "dumb");
-}
+bool is_interactive(Stream stream) { return is_terminal(stream) && environment("TERM") != "dumb"; }
 
 void put(std::FILE* stream, std::string_view text) {
   (void)std::fwrite(text.data(), 1, text.size(), stream);
@@ -44,8 +41,7 @@ size_t width_of(std::string_view text) {
 
 Terminal::Terminal(bool silent)
     : silent_(silent), interactive_(is_interactive(Stream::errors)), next_progress_(now() + seconds_before_progress) {
-  const char* no_colour = std::getenv("NO_COLOR");
-  colour_ = is_interactive(Stream::output) && (no_colour == nullptr || *no_colour == '\0');
+  colour_ = is_interactive(Stream::output) && environment("NO_COLOR").empty();
 }
 
 std::string Terminal::paint(Style style, std::string_view text) const {

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <cctype>
-#include <cstdlib>
 #include <filesystem>
 #include <optional>
 
+#include "base/environment.hpp"
 #include "report/formats.hpp"
 #include "report/words.hpp"
 
@@ -19,9 +19,9 @@ std::string escaped(std::string_view text, std::string_view special) {
 
 /// GitHub starts paths at the checkout, wherever a step runs.
 std::string from_workspace(const std::string& file) {
-  const char* workspace = std::getenv("GITHUB_WORKSPACE");
+  const std::string workspace = environment("GITHUB_WORKSPACE");
   std::error_code problem;
-  const std::string relative = workspace == nullptr ? "" : std::filesystem::relative(file, workspace, problem).string();
+  const std::string relative = workspace.empty() ? "" : std::filesystem::relative(file, workspace, problem).string();
   return relative.empty() || relative.starts_with("../") ? file : relative;
 }
 
@@ -35,10 +35,7 @@ std::string annotation(const Result& result, const FilePlace& place, std::string
 
 }  // namespace
 
-bool under_github_actions() {
-  const char* actions = std::getenv("GITHUB_ACTIONS");
-  return actions != nullptr && std::string_view(actions) == "true";
-}
+bool under_github_actions() { return environment("GITHUB_ACTIONS") == "true"; }
 
 std::string without_workflow_commands(std::string_view text) {
   // A command is "::" after any blanks at the start of a line, or "##[" anywhere.

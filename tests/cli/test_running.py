@@ -82,6 +82,22 @@ def test_a_damaged_or_unwritable_cache_is_harmless(save, tmp_path):
     clrun(job, env={"CLRUN_CACHE_DIR": "/dev/null/cache"})
 
 
+def test_the_cache_drops_what_has_gone_unused_for_longest(save, tmp_path):
+    programs = tmp_path / "cache/programs"
+    env = {"CLRUN_CACHE_DIR": str(programs.parent), "CLRUN_CACHE_MEGABYTES": "1"}
+    job = save(copy_job())
+    clrun(job, env=env)
+    (used,) = programs.iterdir()
+    os.utime(used, (0, 0))
+    for age, name in enumerate(["notes.txt", "0" * 16, "1" * 16, "2" * 16]):
+        (programs / name).write_bytes(bytes(400_000))
+        os.utime(programs / name, (age + 1, age + 1))
+    clrun(job, env=env)
+    clrun(save(copy_job("y[i] = +x[i];")), env=env)
+    left = {entry.name for entry in programs.iterdir()}
+    assert len(left) == 4 and left > {used.name, "notes.txt", "2" * 16}
+
+
 @pytest.mark.parametrize("members, code, says", [
     ({"args": ["x", "y", -1]}, 2, "does not fit in uint"), ({"args": ["x", "y", "x"]}, 2, "x is a buffer"),
     ({"args": {"m": 1}}, 2, "no parameter 'm'"), ({"args": {"x": {"local": 4}}}, 2, "given local memory"),
