@@ -174,9 +174,9 @@ class StagedBuffer : public Buffer {
     size_t count;
   };
 
-  [[nodiscard]] size_t piece() const { return Staging::size / layout_.type().size(); }
+  [[nodiscard]] size_t piece() const { return cl_.staging_size / layout_.type().size(); }
   /// Too small to be worth pinning memory for.
-  [[nodiscard]] bool is_small(size_t count) const { return size_of(count) < Staging::size / 2; }
+  [[nodiscard]] bool is_small(size_t count) const { return size_of(count) < cl_.staging_size / 2; }
 
   Piece request(size_t first, size_t count) {
     const std::shared_ptr<Staging> staging = cl_.lend_staging();
@@ -230,7 +230,7 @@ std::unique_ptr<Memory> allocate(Device& device, const Layout& layout, const Pla
           layout.text(), bytes_text(layout.bytes()), bytes_text(device.info().largest_buffer));
   }
   if (placement.image) return allocate_image(device, layout, placement);
-  if (placement.mapped || device.info().is_cpu())
+  if (placement.mapped || !device.handles().stages || layout.type().size() > device.handles().staging_size)
     return std::make_unique<MappedBuffer>(device, layout, placement, guards);
   return std::make_unique<StagedBuffer>(device, layout, placement, guards);
 }

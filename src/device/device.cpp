@@ -1,5 +1,6 @@
 #include "device/device.hpp"
 
+#include "base/environment.hpp"
 #include "device/opencl.hpp"
 
 namespace clrun {
@@ -74,6 +75,9 @@ Device::Device(std::string_view selector, const std::vector<intptr_t>& sharing) 
                     {CL_CONTEXT_PLATFORM,
                      reinterpret_cast<cl_context_properties>(cl::Platform(device.getInfo<CL_DEVICE_PLATFORM>())()), 0});
   handles_ = std::make_unique<Handles>(device, properties.data());
+  const std::optional<size_t> forced = environment_size("CLRUN_STAGING_BYTES");
+  handles_->stages = forced || !info_.is_cpu();
+  handles_->staging_size = forced.value_or(handles_->staging_size);
 }
 
 Device::~Device() = default;
@@ -96,8 +100,8 @@ std::shared_ptr<Staging> Device::Handles::lend_staging() {
     if (lent->transfer() != nullptr) lent->transfer.wait();
     return lent;
   }
-  const cl::Buffer buffer(context, CL_MEM_ALLOC_HOST_PTR, Staging::size);
-  void* data = queue.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0, Staging::size);
+  const cl::Buffer buffer(context, CL_MEM_ALLOC_HOST_PTR, staging_size);
+  void* data = queue.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0, staging_size);
   return staging.emplace_back(std::make_shared<Staging>(Staging{buffer, static_cast<std::byte*>(data), {}}));
 }
 

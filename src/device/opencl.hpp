@@ -16,8 +16,6 @@ namespace clrun {
 
 /// Pinned host memory, through which large transfers run several times faster.
 struct Staging {
-  static constexpr size_t size = size_t{16} << 20;
-
   cl::Buffer buffer;
   std::byte* data = nullptr;
   cl::Event transfer;  ///< The last that used it.
@@ -27,6 +25,10 @@ struct Device::Handles {
   cl::Device device;
   cl::Context context;
   cl::CommandQueue queue;
+  /// Whether buffers are reached through Staging. They are on a device with memory of its own, and on any device if
+  /// $CLRUN_STAGING_BYTES gives the size of a piece.
+  bool stages = false;
+  size_t staging_size = size_t{16} << 20;
   std::vector<std::shared_ptr<Staging>> staging;
 
   Handles(const cl::Device& opened, const cl_context_properties* properties);
