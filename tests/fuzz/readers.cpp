@@ -1,4 +1,5 @@
-// libFuzzer targets for the readers of users' files. CLRUN_READER names the one that this program fuzzes.
+#include "fuzz/readers.hpp"
+
 #include <algorithm>
 
 #include "data/csv.hpp"
@@ -43,12 +44,3 @@ void csv(const std::string& text) {
 }
 
 }  // namespace clrun::readers
-
-extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {  // NOLINT(readability-identifier-naming)
-  try {
-    clrun::readers::CLRUN_READER(std::string(reinterpret_cast<const char*>(data), size));
-  } catch (const clrun::Error&) {
-    // A refusal is the right answer to most inputs. Any other exception is a finding.
-  }
-  return 0;
-}
