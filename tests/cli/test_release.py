@@ -1,0 +1,60 @@
+"""What users stored with each release must go on working. The reports in tests/releases were written by that release,
+in its folder, and neither they nor its jobs are ever edited."""
+
+import json
+
+import pytest
+from conftest import ROOT, clrun, results
+
+pytestmark = pytest.mark.parametrize("release", sorted((ROOT / "tests/releases").iterdir()), ids=lambda path: path.name)
+
+
+def stored(release, name):
+    return json.loads((release / f"reports/{name}.json").read_text())
+
+
+def assert_holds(new, old):
+    """Every value of `old` is in `new`, in the same place."""
+    if isinstance(old, dict):
+        for key, value in old.items():
+            assert_holds(new[key], value)
+    elif isinstance(old, list):
+        for pair in zip(new, old, strict=True):
+            assert_holds(*pair)
+    else:
+        assert new == old
+
+
+def verdicts(outcomes):
+    return [(r["job"], r["params"], r["status"], [(c["compared"], c["wrong"]) for c in r["checks"]]) for r in outcomes]
+
+
+def test_its_examples_pass(release):
+    clrun("--validate", cwd=release, says=" 0 failed")
+
+
+@pytest.mark.parametrize("name, code", [("suite", 3), ("baseline", 0), ("tuning", 0)])
+def test_a_report_opens_whole(release, name, code):
+    assert_holds(json.loads(clrun("--merge", f"reports/{name}.json", "--json", cwd=release, code=code)),
+                 stored(release, name))
+
+
+def test_the_same_command_gives_the_same_verdicts(release):
+    assert verdicts(results("faulty", "jobs/square.json", cwd=release, code=3)) == verdicts(
+        stored(release, "suite")["results"])
+
+
+def test_an_old_shard_merges_with_a_new_one(release, tmp_path):
+    clrun("faulty", "jobs/square.json", "--shard", "2/2", "--report", tmp_path / "new.json", cwd=release, code=None)
+    for second in ("reports/shard2.json", tmp_path / "new.json"):
+        merged = results("--merge", "reports/shard1.json", second, cwd=release, code=3)
+        assert verdicts(merged) == verdicts(stored(release, "suite")["results"])
+
+
+def test_a_baseline_is_compared_with(release, save):
+    baseline = stored(release, "baseline")
+    device = results("jobs/vector_add.json", cwd=release)[0]["device"]
+    for result in baseline["results"]:
+        result["device"] = device
+    clrun("jobs/vector_add.json", "--baseline", save(baseline), "--max-slowdown", "1000000%", cwd=release,
+          says="% against")

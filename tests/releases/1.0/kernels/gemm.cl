@@ -1,0 +1,105 @@
+// C = A B for row-major matrices of any size: A is M x K and B is K x N.
+//
+// A work-group computes a BM x BN tile of C, and each of its items TM x TN elements of that, in registers. A and B pass
+// through local memory in slices of depth BK. While one slice is multiplied the next is already being fetched, so one
+// barrier a slice is enough. TM, TN and BK are multiples of 4.
+#define ITEMS_X (BN / TN)
+#define ITEMS_Y (BM / TM)
+#define ITEMS (ITEMS_X * ITEMS_Y)
+#define A_LOADS ((BM * BK / 4 + ITEMS - 1) / ITEMS)
+#define B_LOADS ((BK * BN / 4 + ITEMS - 1) / ITEMS)
+
+// Four neighbours in a row, with zeros outside the matrix.
+inline float4 load4(__global const float* matrix, int rows, int columns, int row, int column) {
+  __global const float* at = matrix + (size_t)row * columns + column;
+  if (row >= rows || column >= columns) return 0.0f;
+  if (columns % 4 == 0) return *(__global const float4*)at;
+  const int left = columns - column;
+  return (float4)(at[0], left > 1 ? at[1] : 0.0f, left > 2 ? at[2] : 0.0f, left > 3 ? at[3] : 0.0f);
+}
+
+inline void store4(float4 values, __global float* matrix, int rows, int columns, int row, int column) {
+  __global float* at = matrix + (size_t)row * columns + column;
+  if (row >= rows || column >= columns) return;
+  if (columns % 4 == 0) {
+    *(__global float4*)at = values;
+    return;
+  }
+  at[0] = values.x;
+  if (column + 1 < columns) at[1] = values.y;
+  if (column + 2 < columns) at[2] = values.z;
+  if (column + 3 < columns) at[3] = values.w;
+}
+
+__kernel __attribute__((reqd_work_group_size(ITEMS_X, ITEMS_Y, 1)))
+void gemm(__global const float* restrict a, __global const float* restrict b, __global float* restrict c,
+          int M, int N, int K) {
+  // A is kept transposed, so that an item reads four rows at once. The spare column spreads its stores over the banks.
+  __local float4 slice_a[2][BK][BM / 4 + 1];
+  __local float4 slice_b[2][BK][BN / 4];
+  const int x = get_local_id(0), y = get_local_id(1), me = y * ITEMS_X + x;
+  const int top = get_group_id(1) * BM, left = get_group_id(0) * BN;
+
+  float4 total[TM][TN / 4];
+  #pragma unroll
+  for (int m = 0; m < TM; ++m)
+    #pragma unroll
+    for (int n = 0; n < TN / 4; ++n) total[m][n] = 0.0f;
+
+  // Turn s fetches slice s and multiplies slice s - 1.
+  const int slices = (K + BK - 1) / BK;
+  for (int s = 0; s <= slices; ++s) {
+    float4 next_a[A_LOADS], next_b[B_LOADS];
+    #pragma unroll
+    for (int i = 0; i < A_LOADS; ++i) {
+      const int at = me + i * ITEMS;
+      next_a[i] = load4(a, M, K, top + at / (BK / 4), s * BK + at % (BK / 4) * 4);
+    }
+    #pragma unroll
+    for (int i = 0; i < B_LOADS; ++i) {
+      const int at = me + i * ITEMS;
+      next_b[i] = load4(b, K, N, s * BK + at / (BN / 4), left + at % (BN / 4) * 4);
+    }
+
+    const int filling = s % 2, ready = 1 - filling;
+    if (s > 0) {
+      #pragma unroll
+      for (int k = 0; k < BK; ++k) {
+        #pragma unroll
+        for (int m = 0; m < TM / 4; ++m) {
+          const float4 column = slice_a[ready][k][y + m * ITEMS_Y];
+          #pragma unroll
+          for (int n = 0; n < TN / 4; ++n) {
+            const float4 row = slice_b[ready][k][x + n * ITEMS_X];
+            total[4 * m + 0][n] += column.x * row;
+            total[4 * m + 1][n] += column.y * row;
+            total[4 * m + 2][n] += column.z * row;
+            total[4 * m + 3][n] += column.w * row;
+          }
+        }
+      }
+    }
+
+    #pragma unroll
+    for (int i = 0; i < A_LOADS; ++i) {
+      const int at = me + i * ITEMS, m = at / (BK / 4), k = at % (BK / 4) * 4;
+      if (m >= BM) continue;
+      ((__local float*)slice_a[filling][k + 0])[m] = next_a[i].x;
+      ((__local float*)slice_a[filling][k + 1])[m] = next_a[i].y;
+      ((__local float*)slice_a[filling][k + 2])[m] = next_a[i].z;
+      ((__local float*)slice_a[filling][k + 3])[m] = next_a[i].w;
+    }
+    #pragma unroll
+    for (int i = 0; i < B_LOADS; ++i) {
+      const int at = me + i * ITEMS;
+      if (at < BK * BN / 4) slice_b[filling][at / (BN / 4)][at % (BN / 4)] = next_b[i];
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+
+  #pragma unroll
+  for (int m = 0; m < TM; ++m)
+    #pragma unroll
+    for (int n = 0; n < TN / 4; ++n)
+      store4(total[m][n], c, M, N, top + (y + m / 4 * ITEMS_Y) * 4 + m % 4, left + (x + n * ITEMS_X) * 4);
+}
