@@ -1,5 +1,6 @@
 """The installed copy, the packages, and clrun as part of another CMake project."""
 
+import re
 import shutil
 import subprocess
 
@@ -33,6 +34,14 @@ def test_an_installed_copy_can_be_moved(save, tmp_path):
     moved = shutil.move(tmp_path / "here", tmp_path / "there")
     clrun("--self-test", program=[moved / "bin/clrun"], cwd=tmp_path, says=["there/share/clrun/jobs", " 0 failed"])
     use_from_a_project(save, "find_package(clrun REQUIRED)", f"-DCMAKE_PREFIX_PATH={moved}")
+
+
+def test_what_the_setup_script_builds_can_be_installed(tmp_path):
+    """It builds clrun and its manual, and neither the viewer nor the cluster program."""
+    script = tmp_path / "cmake_install.cmake"
+    script.write_text(re.sub(r'/clrun-(view|mpi)"', r'/unbuilt-\1"', (BUILD / script.name).read_text()))
+    run("cmake", "--install", tmp_path, "--prefix", tmp_path / "here")
+    assert [program.name for program in (tmp_path / "here/bin").iterdir()] == ["clrun"]
 
 
 def test_fetch_content(save, tmp_path):

@@ -5,6 +5,7 @@ import os
 import shlex
 import signal
 import subprocess
+import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -131,3 +132,30 @@ def test_too_many_turns_are_refused_before_the_build(save):
     job = copy_job("no C", **{"global": None}, steps=[{"for": "a in 0..100000, b in 0..100000", "steps": [{"global": 1}]}])
     for flags in ([], ["--dry-run"]):
         clrun(save(job), *flags, code=2, says="at least 10000100000 turns")
+
+
+def workers_of(process):
+    return [int(child) for child in Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()]
+
+
+def test_a_variant_whose_worker_was_killed_is_tried_again(save, tmp_path):
+    job = save(copy_job(f"y[i] = x[i]; if (A == 2) {{ {HANG} }}", params={"n": 64, "A": 1}, defines={"A": "A"},
+                        tune={"A": [1, 2]}))
+    env = {"CLRUN_CACHE_DIR": str(tmp_path / "cache")}
+    words = [CLRUN, job, "--tune", "--json", "-j", "1", "--timeout", "3"]
+
+    def reason(output):
+        return next(v["reason"] for v in json.loads(output)["best"][0]["variants"] if v["params"]["A"] == 2)
+
+    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True, env=os.environ | env) as process:
+        eventually(lambda: any((tmp_path / "cache").glob("tuning/*")))
+        os.kill(workers_of(process)[0], signal.SIGKILL)
+        assert "SIGKILL" in reason(process.stdout.read())
+    assert "SIGKILL" not in reason(clrun(*words[1:], env=env))
+
+
+def test_no_worker_is_left_for_another_process_to_reap(save):
+    script = ("import ctypes, os, subprocess, sys; ctypes.CDLL(None).prctl(36, 1);"  # PR_SET_CHILD_SUBREAPER
+              "subprocess.run(sys.argv[1:], check=True); os.waitpid(-1, os.WNOHANG)")
+    clrun(save(copy_job(sweep={"n": [8, 16, 24]})), "-j", 2, program=[sys.executable, "-c", script, CLRUN], code=1,
+          says=["3 passed", "ChildProcessError"])
