@@ -198,6 +198,8 @@ class CommandLine {
 
   /// Fills in what some options imply for others.
   Options settled() {
+    // Workers would find these out late, or not at all.
+    for (const char* name : {"CLRUN_CACHE_MEGABYTES", "CLRUN_STAGING_BYTES"}) environment_size(name);
     RunSettings& run = options_.run;
     const bool tunes = options_.mode == Mode::tune;
     run.validate |= options_.self_test;

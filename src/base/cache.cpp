@@ -6,6 +6,7 @@
 #include "base/environment.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/hash.hpp"
 
 namespace clrun::cache {
 namespace {
@@ -17,7 +18,7 @@ constexpr size_t disk_block = 4096;
 constexpr size_t largest_entry = size_t{1} << 30;
 constexpr size_t digest_size = 16;
 
-std::string digest(std::string_view bytes) { return fmt::format("{:016x}", std::hash<std::string_view>{}(bytes)); }
+std::string digest(std::string_view bytes) { return fmt::format("{:016x}", digest_of(bytes)); }
 
 std::string folder() {
   if (std::string chosen = environment("CLRUN_CACHE_DIR"); !chosen.empty()) return chosen;
@@ -83,7 +84,7 @@ void write(std::string_view kind, std::string_view key, std::string_view value) 
   fs::create_directories(folder_of(path), ignored);
   // Looking at every entry costs more than writing one, so it is done about 64 times while `limit` bytes are written.
   // The key's digest draws the lot, so that processes need not share a count.
-  if (std::hash<std::string_view>{}(key) % (limit / 64 + 1) < std::max(key.size() + value.size(), disk_block))
+  if (digest_of(key) % (limit / 64 + 1) < std::max(key.size() + value.size(), disk_block))
     prune(folder_of(path), limit);
   try {
     write_file(path, {digest(value), key, value});

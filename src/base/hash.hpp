@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <string_view>
 
 namespace clrun {
@@ -18,6 +19,18 @@ constexpr uint64_t mix(uint64_t key, uint64_t counter) {
 constexpr uint64_t mix(uint64_t key, std::string_view text) {
   for (const char c : text) key = mix(key, static_cast<unsigned char>(c));
   return key;
+}
+
+/// The same for any amount of data, and for keys that are stored.
+inline uint64_t digest_of(std::string_view bytes) {
+  const size_t words = bytes.size() / sizeof(uint64_t);
+  uint64_t total = mix(words, bytes.substr(words * sizeof(uint64_t)));
+  for (size_t i = 0; i < words; ++i) {
+    uint64_t word = 0;
+    std::memcpy(&word, &bytes[i * sizeof word], sizeof word);
+    total += mix(word, mix(0, i));
+  }
+  return total;
 }
 
 }  // namespace clrun

@@ -18,14 +18,14 @@
 namespace clrun {
 namespace {
 
-Outcome load_and_run(const Options& options, Pool& pool, Console& console) {
+RunEnd load_and_run(const Options& options, Pool& pool, Console& console) {
   try {
     const std::vector<LoadedJob> jobs = options.mode == Mode::merge ? std::vector<LoadedJob>() : load_jobs(options);
     require_outputs_apart(options, jobs);
     return options.mode == Mode::watch ? watch_jobs(options, jobs, pool, console)
                                        : run_jobs(options, jobs, pool, console);
   } catch (const Interrupted&) {
-    Outcome nothing;
+    RunEnd nothing;
     nothing.report.interrupted = true;
     return nothing;
   }
@@ -34,7 +34,7 @@ Outcome load_and_run(const Options& options, Pool& pool, Console& console) {
 /// Whatever ends the work early, the results so far are reported.
 int run_and_report(const Options& options, Pool& pool, Console& console) {
   prepare_outputs(options);
-  const Outcome outcome = load_and_run(options, pool, console);
+  const RunEnd outcome = load_and_run(options, pool, console);
   if (outcome.report.interrupted) console.say(Style::bad, interruption_text(outcome.report));
   if (!outcome.error || !outcome.report.results.empty()) publish(options, outcome.report);
   if (outcome.error) throw Error(*outcome.error);
@@ -68,7 +68,7 @@ int complain(Status status, const std::string& message) {
 
 size_t workers_wanted(const Options& options) {
   if (options.workers > 0) return options.workers;
-  // A variant that is built waits until no other is being built. Spare workers keep a few cores busy meanwhile.
+  // A worker whose variant is ready to be timed waits for all builds to end. Spare workers keep the cores busy.
   if (options.mode == Mode::tune) return std::max(thread_count(), std::min<size_t>(2 * thread_count(), 8));
   return options.mode == Mode::fuzz ? thread_count() : 1;
 }

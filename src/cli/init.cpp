@@ -1,4 +1,3 @@
-
 #include "cli/init.hpp"
 
 #include <filesystem>

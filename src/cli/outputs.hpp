@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/plan.hpp"
+#include "engine/selection.hpp"
 
 // What a command writes for other programs to read.
 namespace clrun {

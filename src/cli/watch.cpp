@@ -48,11 +48,11 @@ void keep_results(WatchedJob& job, const Report& report, FileWatcher& watcher) {
 
 }  // namespace
 
-Outcome watch_jobs(const Options& options, const std::vector<LoadedJob>& jobs, Pool& pool, Console& console) {
+RunEnd watch_jobs(const Options& options, const std::vector<LoadedJob>& jobs, Pool& pool, Console& console) {
   FileWatcher watcher;
   std::vector<WatchedJob> watched;
   for (const LoadedJob& loaded : jobs) watched.push_back({loaded.path, {}, {}});
-  Outcome latest;
+  RunEnd latest;
   latest.report.interrupted = true;
   // Between two rounds, a signal is the usual end, and cuts nothing short.
   for (std::set<std::string> changed; !stop_is_wanted; changed = watcher.changes(1)) {

@@ -15,13 +15,15 @@ void run_mode(Engine& engine, const std::vector<LoadedJob>& jobs) {
     case Mode::dry_run: return list_cases(engine, jobs);
     case Mode::fuzz: return run_fuzz(engine, jobs);
     case Mode::tune: return run_tune(engine, jobs);
-    default: return run_suite(engine, jobs);
+    case Mode::suite:
+    case Mode::watch: return run_suite(engine, jobs);
+    default: invariant(false, "the mode runs jobs");
   }
 }
 
 }  // namespace
 
-Outcome run_jobs(const Options& options, const std::vector<LoadedJob>& jobs, Pool& pool, Observer& observer) {
+RunEnd run_jobs(const Options& options, const std::vector<LoadedJob>& jobs, Pool& pool, Observer& observer) {
   Engine engine(options, pool, observer);
   try {
     run_mode(engine, jobs);
@@ -53,6 +55,8 @@ Strings device_selectors(const Options& options, Pool& pool) {
 void Engine::accept(Judged judged, bool among_others) {
   Result& result = report.results.emplace_back(std::move(judged).release());
   if (result.is_good() || result.status == Status::no_device) result.command.clear();
+  // Only a merge can still find fault with the whole job.
+  if (options.shards == 0) result.job_command.clear();
   if (result.status == Status::no_device) throw Error(result.status, result.message);
   observer.on_result(result, among_others);
 }

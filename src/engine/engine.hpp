@@ -1,21 +1,21 @@
 #pragma once
 
 #include "engine/observer.hpp"
-#include "engine/plan.hpp"
+#include "engine/selection.hpp"
 #include "engine/verdict.hpp"
 #include "pool/pool.hpp"
 
 namespace clrun {
 
 /// What came of a command's jobs.
-struct Outcome {
+struct RunEnd {
   Report report;
   /// What ended the work early, if it was not the user. The report has the results up to there.
   std::optional<Error> error;
 };
 
 /// Runs the jobs in the mode that `options` name.
-Outcome run_jobs(const Options& options, const std::vector<LoadedJob>& jobs, Pool& pool, Observer& observer);
+RunEnd run_jobs(const Options& options, const std::vector<LoadedJob>& jobs, Pool& pool, Observer& observer);
 
 /// The devices that a --device value means. Finding none is an error.
 std::vector<DeviceInfo> find_devices(Pool& pool, const std::string& selector);

@@ -1,6 +1,7 @@
 #include "engine/verdict.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 namespace clrun {
 namespace {

@@ -48,8 +48,8 @@ std::vector<Number> evaluate_lanes(const Syntax& syntax, const Scope& scope, boo
   for (Lane lane : Lowering(graph, scope).lanes(syntax)) {
     if (as_float)
       lane = syntax.site.blame([&] { return Arithmetic(graph, nullptr, syntax.site).promote(lane, Scalar::f64); });
-    numbers.push_back({type_of(lane), scope.buffers.empty() ? evaluate_param(graph, lane.node, syntax.site)
-                                                            : evaluator.evaluate(lane.node)});
+    numbers.push_back({type_of(lane), !scope.contents ? evaluate_param(graph, lane.node, syntax.site)
+                                                      : evaluator.evaluate(lane.node)});
   }
   return numbers;
 }

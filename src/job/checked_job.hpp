@@ -5,7 +5,8 @@
 namespace clrun {
 
 /// A job whose files are there and whose expressions all make sense, also in branches that will not be taken. The
-/// analysis that shows this needs no device, makes no data and runs no loop.
+/// analysis that shows this needs no device, makes no data and runs no loop. It takes the params of one case, so a
+/// value that is wrong only in another, or only once data is known, is found when that case runs.
 class CheckedJob : public Job {
  public:
   /// Refuses what is wrong with `job` in one of its cases.

@@ -45,7 +45,9 @@ void catch_interrupts(void (*on_signal)()) {
   interrupt_handler = on_signal;
   handle(
       SIGALRM, [](int) { alarm(seconds_of_patience); }, 0);
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) handle(signal, on_interrupt, SA_RESETHAND | SA_RESTART);
+  handle(SIGINT, on_interrupt, SA_RESETHAND | SA_RESTART);
+  // A closing terminal or a supervisor may send these twice.
+  for (const int signal : {SIGTERM, SIGHUP}) handle(signal, on_interrupt, SA_RESTART);
   // When nobody reads the output any more, as after `| head`, the reports are still wanted.
   handle(SIGPIPE, on_interrupt, SA_RESTART);
   // A file that grows past its limit is then an error like a full disk.

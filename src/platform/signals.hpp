@@ -4,7 +4,7 @@
 
 namespace clrun {
 
-/// Makes Ctrl-C and its kin call `on_signal` instead of ending the process. A second one ends it at once. After the
+/// Makes Ctrl-C and its kin call `on_signal` instead of ending the process. A second Ctrl-C ends it at once. After the
 /// first, no system call blocks for long.
 void catch_interrupts(void (*on_signal)());
 

@@ -31,6 +31,7 @@ LocalExecutor::~LocalExecutor() {
 
 void LocalExecutor::start(size_t slot, const Request& request) {
   Slot& own = slots_[slot];
+  invariant(!own.busy, "a slot has one request at a time");
   own.busy = true;
   try {
     const WorkerCommand command = command_for(request);

@@ -6,25 +6,33 @@
 #include "base/interrupt.hpp"
 
 namespace clrun {
+namespace {
+
+constexpr double patience = 0.1;
+
+}  // namespace
 
 void Pool::run(const Source& next, const Sink& take, const Watcher& on_wait) {
-  constexpr double patience = 0.1;
-  std::vector<std::optional<size_t>> numbers(executor_.slots());
+  // A run that an error has ended leaves replies behind, which are not this one's.
+  while (std::ranges::any_of(numbers_, &std::optional<size_t>::has_value)) {
+    throw_if_interrupted();
+    if (const std::optional<Executor::Finished> stale = executor_.wait(patience)) numbers_[stale->slot].reset();
+  }
   size_t started = 0;
   for (;;) {
     throw_if_interrupted();
-    for (size_t slot = 0; slot < numbers.size(); ++slot) {
-      if (numbers[slot] || (only_kind && executor_.kind(slot) != *only_kind)) continue;
+    for (size_t slot = 0; slot < numbers_.size(); ++slot) {
+      if (numbers_[slot] || (only_kind && executor_.kind(slot) != *only_kind)) continue;
       const std::optional<Request> request = next();
       if (!request) break;
       executor_.start(slot, *request);
-      numbers[slot] = started++;
+      numbers_[slot] = started++;
     }
-    const auto busy = std::ranges::find_if(numbers, &std::optional<size_t>::has_value);
-    if (busy == numbers.end()) return;
-    if (on_wait) on_wait(executor_.activity(static_cast<size_t>(busy - numbers.begin())));
+    const auto busy = std::ranges::find_if(numbers_, &std::optional<size_t>::has_value);
+    if (busy == numbers_.end()) return;
+    if (on_wait) on_wait(executor_.activity(static_cast<size_t>(busy - numbers_.begin())));
     if (std::optional<Executor::Finished> finished = executor_.wait(patience))
-      take(*std::exchange(numbers[finished->slot], std::nullopt), std::move(finished->reply));
+      take(*std::exchange(numbers_[finished->slot], std::nullopt), std::move(finished->reply));
   }
 }
 

@@ -17,7 +17,7 @@ class Pool {
   /// Called several times a second, with what one of the workers is doing.
   using Watcher = std::function<void(const std::string& activity)>;
 
-  explicit Pool(Executor& executor) : executor_(executor) {}
+  explicit Pool(Executor& executor) : executor_(executor), numbers_(executor.slots()) {}
 
   /// Returns when the source has nothing and every reply is in. Throws Interrupted.
   void run(const Source& next, const Sink& take, const Watcher& on_wait = nullptr);
@@ -31,6 +31,7 @@ class Pool {
 
  private:
   Executor& executor_;
+  std::vector<std::optional<size_t>> numbers_;  ///< Of the request in each slot that is busy.
 };
 
 }  // namespace clrun

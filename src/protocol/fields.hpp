@@ -39,7 +39,7 @@ void fields(auto& io, Result& v) {
   io.always("job", v.job).always("device", v.device).always("params", v.params).always("status", v.status)
     ("message", v.message)("findings", v.findings).always("checks", v.checks)("launches", v.launches)("varied", v.varied).always("seed", v.seed)
     ("warnings", v.warnings)("printed", v.printed)("output", v.output)("vacuous", v.vacuous)("strict", v.strict)
-    ("command", v.command).internal("job_command", v.job_command)
+    ("command", v.command)("job_command", v.job_command)
     ("case_number", v.case_number)("case_count", v.case_count)("number", v.number)("column", v.column)
     ("bench", v.bench).always("seconds", v.seconds)
     ("stages", v.stages)("peak_memory", v.peak_memory).internal("files", v.files);

@@ -23,7 +23,8 @@ def test_every_format_shows_an_interruption(save, tmp_path, ending):
     with subprocess.Popen(words, stdout=subprocess.PIPE, text=True,
                           preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL)) as process:
         next(line for line in process.stdout if line.startswith("passed"))
-        process.send_signal(ending)
+        for _ in range(50):
+            process.send_signal(ending)
         console = process.stdout.read()
     assert process.returncode == 128 + ending
     for text in (console, reports["md"].read_text(), reports["html"].read_text()):
@@ -159,3 +160,17 @@ def test_no_worker_is_left_for_another_process_to_reap(save):
               "subprocess.run(sys.argv[1:], check=True); os.waitpid(-1, os.WNOHANG)")
     clrun(save(copy_job(sweep={"n": [8, 16, 24]})), "-j", 2, program=[sys.executable, "-c", script, CLRUN], code=1,
           says=["3 passed", "ChildProcessError"])
+
+
+def test_a_tuning_that_is_refused_midway_leaves_no_reply_to_the_next(save):
+    jobs = [save(copy_job("y[i] = 0;", params={"n": 64, "T": 5}, timeout="T", tune={"T": [6, 0]}), "a.json"),
+            save(copy_job(params={"n": 8, "A": 1}, tune={"A": [1, 2]}), "b.json")]
+    report = json.loads(clrun(*jobs, "--tune", "-j", 2, "--no-cache", "--json", code=2))
+    assert [variant["status"] for variant in report["best"][-1]["variants"]] == ["passed"] * 2
+
+
+def test_a_merged_verdict_on_a_whole_job_can_be_repeated(save, tmp_path):
+    job = save(copy_job(sweep={"n": [8, 16]}, expect={"that": "y[i] = x[i]", "where": "x[i] > 2"}))
+    for shard in "12":
+        clrun(job, "--shard", f"{shard}/2", "--report", tmp_path / f"{shard}.json")
+    clrun("--merge", tmp_path / "1.json", tmp_path / "2.json", code=1, says=["compares nothing", "to repeat: clrun"])

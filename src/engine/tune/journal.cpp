@@ -2,6 +2,7 @@
 
 #include "base/cache.hpp"
 #include "base/files.hpp"
+#include "base/hash.hpp"
 #include "base/limits.hpp"
 #include "protocol/encoding.hpp"
 
@@ -12,19 +13,22 @@ Journal::Journal(const Result& own, std::string_view settings, bool kept) {
   if (!kept || own.files.empty()) return;
   key_ = fmt::format("{}\n{}\n{}\n{}\n", own.device, settings_text(own.params), own.seed, settings);
   for (const std::string& file : own.files)
-    key_ += fmt::format("{:x}\n", is_file(file) ? std::hash<std::string>{}(read_file(file, limits::buffer_bytes)) : 0);
+    key_ += fmt::format("{:x}\n", is_file(file) ? digest_of(FileView(file, limits::buffer_bytes).bytes) : 0);
 }
 
 std::vector<Variant> Journal::read() {
   std::vector<Variant> variants;
-  while (const auto entry = key_.empty() ? std::nullopt : cache::read("tuning", key_ + std::to_string(variants.size())))
+  while (const auto entry = key_.empty() ? std::nullopt : cache::read("tuning", key_ + std::to_string(link_))) {
     variants.push_back(unpack<Variant>(*entry));
-  size_ = variants.size();
+    link_ = mix(link_, digest_of(*entry));
+  }
   return variants;
 }
 
 void Journal::add(const Variant& variant) {
-  if (!key_.empty()) cache::write("tuning", key_ + std::to_string(size_++), pack(variant));
+  const std::string entry = pack(variant);
+  if (!key_.empty()) cache::write("tuning", key_ + std::to_string(link_), entry);
+  link_ = mix(link_, digest_of(entry));
 }
 
 }  // namespace clrun

@@ -16,7 +16,8 @@ class Journal {
 
  private:
   std::string key_;
-  size_t size_ = 0;
+  /// An entry is found by those before it, so what follows one that the cache has dropped is never read.
+  uint64_t link_ = 0;
 };
 
 }  // namespace clrun

@@ -20,10 +20,10 @@ constexpr double final_seconds = 0.08;
 constexpr double hopeless_factor = 1.4;
 constexpr size_t most_finalists = 4;
 constexpr size_t final_rounds = 3;
-constexpr double least_difference = 0.01;
+constexpr double least_gain = 0.01;
 
 bool is_tie(const Timing& best, const Timing& other) {
-  return other.lower_quartile <= best.upper_quartile || other.median <= best.median * (1 + least_difference);
+  return other.lower_quartile <= best.upper_quartile || other.median <= best.median * (1 + least_gain);
 }
 
 Options searching(Options options) {
@@ -46,7 +46,7 @@ class Tuner {
         own_(measure(own_case())) {}
 
   void run() {
-    // With no "tune", the launches are what shows the space.
+    // With no "tune", the local sizes to try follow from the launches of a run that has passed.
     if (own_->status == Status::skipped || own_->status == Status::no_device ||
         (!own_->is_good() && loaded_.job->tune.empty()))
       return engine_.accept(own_, false);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/plan.hpp"
+#include "engine/selection.hpp"
 #include "engine/tune/search.hpp"
 
 namespace clrun {

@@ -35,7 +35,8 @@ struct Scope {
   Constants constants;
   const Named<Function>* functions = &no_functions;
   Named<std::string> buffers;
-  /// The contents of one of `buffers`. Null for the before of an output.
+  /// The contents of one of `buffers`. Null for the before of an output. A scope without this is that of
+  /// params, which are computed outside any case.
   std::function<ContentsPtr(const std::string& name, Moment moment)> contents;
   /// Where checks keep their costly tables for later cases, if they should.
   TableMemo* memo = nullptr;

@@ -23,7 +23,7 @@ void Buffers::create(const BufferSpec& spec, const Scope& scope, bool swapped) {
 
 void Buffers::put(Buffer& buffer, const ContentsPtr& contents) {
   read_.erase(&buffer);
-  ledger_.next_moment();
+  ledger_.note_change();
   buffer.host_put = contents;
   buffer.allocation->put(contents);
 }
@@ -51,7 +51,7 @@ void Buffers::swap(const step::Swap& step) {
   std::swap(first.allocation, second.allocation);
   read_.erase(&first);
   read_.erase(&second);
-  ledger_.next_moment();
+  ledger_.note_change();
 }
 
 void Buffers::upload(Buffer& buffer) {
@@ -70,7 +70,7 @@ Memory& Buffers::take(Buffer& buffer, bool writes) {
 
 void Buffers::forget_reads() {
   read_.clear();
-  ledger_.next_moment();
+  ledger_.note_change();
   for (const Allocation& allocation : allocations_) {
     if (allocation.has_memory()) allocation.memory().forget_reads();
   }

@@ -12,7 +12,7 @@ std::shared_ptr<Poison> PoisonLedger::poison_of(const std::string& name, const A
   // A long loop would otherwise leave an entry for each turn.
   std::erase_if(states_,
                 [](const auto& state) { return state.second.use_count() == 1 && !state.second->has_suspects(); });
-  const std::pair key{name, moment_};
+  const std::pair key{name, changes_};
   std::shared_ptr<Poison>& poison = states_[key];
   if (!poison) {
     const bool was_seen = first_run_ && first_run_->states_.contains(key);

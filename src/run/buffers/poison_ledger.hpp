@@ -18,14 +18,14 @@ class PoisonLedger {
   [[nodiscard]] bool has_suspects() const;
 
   /// Any buffer may have changed: what is read from now on is another state.
-  void next_moment() { ++moment_; }
+  void note_change() { ++changes_; }
   /// For what `name` holds now, which began as `count` copies of `element`.
   std::shared_ptr<Poison> poison_of(const std::string& name, const Array& element, size_t count);
 
  private:
   Marker marker_;
   std::shared_ptr<const PoisonLedger> first_run_;
-  uint64_t moment_ = 0;
+  uint64_t changes_ = 0;
   std::map<std::pair<std::string, uint64_t>, std::shared_ptr<Poison>> states_;
 };
 

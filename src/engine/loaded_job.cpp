@@ -1,0 +1,51 @@
+#include "engine/loaded_job.hpp"
+
+#include "engine/find_jobs.hpp"
+
+namespace clrun {
+namespace {
+
+template <class Member>
+void require_known(const std::vector<LoadedJob>& jobs, Member Job::*member, const std::string& name,
+                   std::string_view option, std::string_view kind) {
+  Named<std::string> known;
+  for (const LoadedJob& loaded : jobs) {
+    if (!loaded.job) return;
+    for (const auto& each : (*loaded.job).*member) {
+      if (!known.contains(each.name)) known.push_back(each.name);
+    }
+  }
+  if (!known.contains(name))
+    refuse("{} {}: no job that was selected has such a {}{}", option, name, kind, suggestion(name, known.items()));
+}
+
+}  // namespace
+
+LoadedJob load_job(const std::string& path, const Options& options) {
+  LoadedJob loaded{path, nullptr, std::nullopt, {}};
+  try {
+    Job job = read_job(path);
+    // Of two values for one name the later holds, and overrides go by the first.
+    loaded.fixed = overrides_from(Settings(options.set.rbegin(), options.set.rend()));
+    std::erase_if(loaded.fixed, [&](const Param& given) { return !job.params.contains(given.name); });
+    Overrides first_case = loaded.fixed;
+    for (const Axis& axis : job.sweep) first_case.push_back({axis.name, axis.values[0]});
+    const Constants params = resolve_params(job, job.constraints.empty() ? first_case : loaded.fixed);
+    loaded.job = std::make_shared<const CheckedJob>(std::move(job), params);
+  } catch (const Error& error) {
+    loaded.problem = error;
+  }
+  return loaded;
+}
+
+std::vector<LoadedJob> load_jobs(const Options& options) {
+  std::vector<LoadedJob> jobs;
+  for (const std::string& path : find_jobs(options)) jobs.push_back(load_job(path, options));
+  for (const Setting& setting : options.set) require_known(jobs, &Job::params, setting.name, "--set", "param");
+  for (const std::string& name : options.run.print) require_known(jobs, &Job::buffers, name, "--print", "buffer");
+  for (const Setting& save : options.run.save) require_known(jobs, &Job::buffers, save.name, "--save", "buffer");
+  if (!options.run.view.buffer.empty()) require_known(jobs, &Job::buffers, options.run.view.buffer, "--view", "buffer");
+  return jobs;
+}
+
+}  // namespace clrun

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "engine/loaded_job.hpp"
+
+namespace clrun {
+
+/// A case that is ready to be handed out.
+struct PlannedCase {
+  std::shared_ptr<const CheckedJob> job;  ///< Null if the result is already known.
+  Request request;                        ///< Without what the job itself supplies.
+  Result result;                          ///< What is known beforehand.
+
+  [[nodiscard]] Request full_request() const;
+  /// The result of a reply to the request, or to one like it.
+  [[nodiscard]] Result complete(Reply reply) const;
+};
+
+PlannedCase plan_case(const LoadedJob& loaded, const Case& chosen, const Options& options, const std::string& device);
+
+/// The result of a job that cannot be run.
+PlannedCase refused_case(const std::string& path, const Error& problem);
+
+Setting setting_of(const std::string& name, const Number& value);
+/// "--local 16,16"
+std::string local_option(const Shape& local);
+/// "--set N=5 --set M=2"
+std::string set_options(const Settings& settings);
+
+}  // namespace clrun

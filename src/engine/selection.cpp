@@ -1,0 +1,90 @@
+#include "engine/selection.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "base/hash.hpp"
+#include "base/limits.hpp"
+#include "platform/wildcards.hpp"
+#include "report/words.hpp"
+
+namespace clrun {
+namespace {
+
+std::vector<PlannedCase> plan_job(const LoadedJob& loaded, const Options& options, const std::string& device) {
+  if (!loaded.job) return {refused_case(loaded.path, *loaded.problem)};
+  try {
+    std::vector<PlannedCase> planned;
+    for (const Case& each : cases_of(*loaded.job, loaded.job->sweep, loaded.fixed))
+      planned.push_back(plan_case(loaded, each, options, device));
+    for (size_t i = 0; i < planned.size(); ++i)
+      std::tie(planned[i].result.case_number, planned[i].result.case_count) = std::pair(i, planned.size());
+    return planned;
+  } catch (const Error& error) {
+    return {refused_case(loaded.path, error)};
+  }
+}
+
+/// Deals the things that pass the filters out to the shards, in turn.
+class Selection {
+ public:
+  explicit Selection(const Options& options) : options_(options) {}
+
+  /// The place of a thing among those that pass the filters, if it is this shard's.
+  std::optional<size_t> take(const std::string& name) {
+    const auto matches = [&](const std::string& filter) {
+      return name.find(filter) != std::string::npos || matches_wildcards(fmt::format("*{}*", filter), name);
+    };
+    if (!options_.filters.empty() && std::ranges::none_of(options_.filters, matches)) return std::nullopt;
+    if (count_ == limits::cases) refuse("these jobs have more than {} cases, the limit", limits::cases);
+    // Shards may run in different folders.
+    digest_ = mix(digest_, name.substr(name.rfind('/') + 1));
+    const size_t number = count_++;
+    return options_.shards == 0 || number % options_.shards + 1 == options_.shard ? std::optional(number)
+                                                                                  : std::nullopt;
+  }
+
+  void finish(Report& report) const {
+    if (count_ == 0) refuse("nothing matches --filter {}", join(options_.filters, " or "));
+    report.shard = options_.shard;
+    report.shards = options_.shards;
+    if (options_.shards > 0) report.suite = fmt::format("{}-{:016x}", count_, digest_);
+  }
+
+ private:
+  const Options& options_;
+  size_t count_ = 0;
+  uint64_t digest_ = 0;
+};
+
+}  // namespace
+
+std::vector<PlannedCase> plan_suite(const std::vector<LoadedJob>& jobs, const Options& options, const Strings& devices,
+                                    Report& report) {
+  std::vector<PlannedCase> plan;
+  Selection selection(options);
+  for (const std::string& device : devices) {
+    for (const LoadedJob& loaded : jobs) {
+      for (PlannedCase& each : plan_job(loaded, options, device)) {
+        const std::optional<size_t> number = selection.take(case_name(each.result));
+        if (!number) continue;
+        each.result.number = *number;
+        each.result.column = devices.size() > 1 ? std::stoul(device) + 1 : 0;
+        plan.push_back(std::move(each));
+      }
+    }
+  }
+  selection.finish(report);
+  return plan;
+}
+
+std::vector<LoadedJob> select_jobs(const std::vector<LoadedJob>& jobs, const Options& options, Report& report) {
+  std::vector<LoadedJob> chosen;
+  Selection selection(options);
+  std::ranges::copy_if(jobs, std::back_inserter(chosen),
+                       [&](const LoadedJob& loaded) { return selection.take(loaded.path).has_value(); });
+  selection.finish(report);
+  return chosen;
+}
+
+}  // namespace clrun
