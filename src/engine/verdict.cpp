@@ -95,6 +95,12 @@ Judged JobVerdict::add(Result result) {
   return Judged(std::move(result));
 }
 
+Judged JobVerdict::of_variant(Result result, bool has_other_cases) {
+  const auto is_unused = [](const CheckResult& check) { return check.compared == 0; };
+  if (has_other_cases && !std::ranges::all_of(result.checks, is_unused)) std::erase_if(result.checks, is_unused);
+  return of_one(std::move(result));
+}
+
 Judged JobVerdict::of_all(std::vector<Result> cases, std::string message) {
   Result summary;
   std::tie(summary.job, summary.device, summary.seed) = std::tie(cases[0].job, cases[0].device, cases[0].seed);

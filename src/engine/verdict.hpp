@@ -33,6 +33,8 @@ class JobVerdict {
   static Judged of_all(std::vector<Result> cases, std::string message);
   /// For the only case of a job.
   static Judged of_one(Result result) { return JobVerdict().add(std::move(result)); }
+  /// The same for a variant of a tuning. If the job has a sweep, a check that this leaves unused may be another case's.
+  static Judged of_variant(Result result, bool has_other_cases);
 
  private:
   void add_up(const Result& result);

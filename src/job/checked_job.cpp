@@ -53,10 +53,11 @@ class Analysis {
     scope_.buffers.push_back(buffer.name);
   }
 
-  /// 1 stands in for an extent that depends on data. What follows from that may be below 0.
+  /// 1 stands in for an extent that depends on data. Later ones may follow from it, so from then on it stands in for
+  /// all.
   size_t extent_of(const Syntax& extent) {
     const std::optional<Number> value = outline(extent, scope_).value;
-    if (value && value->as_real() >= 0) return evaluate_size(extent, scope_, "a shape");
+    if (value && knows_shapes_) return evaluate_size(extent, scope_, "a shape");
     knows_shapes_ = false;
     return 1;
   }

@@ -173,12 +173,17 @@ struct Axis {
   std::vector<Syntax> values;
 };
 
+struct StructSpec {
+  std::string name;
+  Type type;
+};
+
 struct Job {
   std::shared_ptr<const TextFile> file;
   BuildSpec program;
   Named<Param> params;
   Named<Function> functions;
-  std::vector<std::pair<std::string, Type>> structs;
+  Named<StructSpec> structs;
   Named<BufferSpec> buffers;
   Steps steps;
   std::vector<Check> checks;

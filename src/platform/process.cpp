@@ -10,6 +10,7 @@
 #include <csignal>
 #include <cstring>
 #include <filesystem>
+#include <fstream>
 
 #include "platform/descriptor.hpp"
 
@@ -78,6 +79,34 @@ Ending ChildProcess::stop() {
   }
   id_ = 0;
   return ending_of_status(status);
+}
+
+void ChildProcess::leave_to_init() {
+  kill();
+  id_ = 0;
+}
+
+bool init_collects_orphans() {
+  // It must listen for its children's ends, which `sleep` as a container's first process does not.
+  uint64_t heeded = 0;
+  std::ifstream status("/proc/1/status");
+  for (std::string line; std::getline(status, line);) {
+    if (line.starts_with("SigBlk:") || line.starts_with("SigIgn:") || line.starts_with("SigCgt:"))
+      heeded |= std::stoull(line.substr(7), nullptr, 16);
+  }
+  const auto waits_for_children = [] {
+    std::string call;
+    std::ifstream("/proc/1/wchan") >> call;
+    return call == "do_wait" || call.starts_with("do_sigtimedwait");
+  };
+  if ((heeded >> (SIGCHLD - 1) & 1U) == 0 && !waits_for_children()) return false;
+  // And none may be lying there now.
+  std::ifstream children("/proc/1/task/1/children");
+  for (std::string child, stat; children >> child;) {
+    std::getline(std::ifstream("/proc/" + child + "/stat"), stat);
+    if (stat.find(") Z ") != std::string::npos) return false;
+  }
+  return children.is_open();
 }
 
 std::string own_path() { return std::filesystem::read_symlink("/proc/self/exe"); }

@@ -35,10 +35,15 @@ class ChildProcess {
   void kill() const;
   /// Kills it if it still runs, and waits.
   Ending stop();
+  /// Kills it, and never waits. For when this process is about to end.
+  void leave_to_init();
 
  private:
   int id_ = 0;
 };
+
+/// Whether a child that outlives this process is going to be waited for. In many containers it stays a zombie.
+bool init_collects_orphans();
 
 // About this process.
 

@@ -25,7 +25,7 @@ WorkerCommand command_for(const Request& request) {
 
 LocalExecutor::~LocalExecutor() {
   for (const Slot& slot : slots_) {
-    if (slot.worker) slot.worker->kill();
+    if (slot.worker) slot.worker->dismiss();
   }
 }
 

@@ -53,6 +53,11 @@ void WorkerProcess::send(const Request& request) {
   send_message(channel_, pack(request));
 }
 
+void WorkerProcess::dismiss() {
+  if (activity_->holds_gpu && init_collects_orphans()) return process_->leave_to_init();
+  process_->kill();
+}
+
 void WorkerProcess::Capture::drain() {
   std::array<char, 1 << 16> room;  // NOLINT(*-member-init): reading fills it
   // A kernel may print for ever, so this stops at some point to let the deadline be seen.

@@ -24,8 +24,9 @@ class WorkerProcess {
   explicit WorkerProcess(WorkerCommand command);
 
   void send(const Request& request);
-  /// A GPU's driver takes a while to let a process go, so many workers are all killed before any is waited for.
-  void kill() const { process_->kill(); }
+  /// Kills it as the command ends. A GPU's driver takes 0.1 s to let a process go, so that is waited for only if nobody
+  /// else would, and only once all workers have been killed.
+  void dismiss();
 
   /// What to wait on for news.
   [[nodiscard]] std::array<int, 3> descriptors() const {

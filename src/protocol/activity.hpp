@@ -38,6 +38,7 @@ struct Activity {
   std::atomic<double> deadline;  ///< On the clock of now(); 0 for none.
   std::atomic<double> allowed;   ///< The seconds that gave the deadline.
   Note device;
+  std::atomic<bool> holds_gpu;
   Note fault;  ///< Where a bad address lies.
 
   /// Waiting has no deadline.

@@ -86,6 +86,7 @@ class Worker {
     if (screen != nullptr) open_for_viewing(session_, request.device, *screen);
     if (!session_ || session_->selector != request.device) session_.emplace(request.device);
     activity_->device.set(session_->device.info().name);
+    activity_->holds_gpu = !session_->device.info().is_cpu();
     return session_->device.info();
   }
 

@@ -174,3 +174,19 @@ def test_a_merged_verdict_on_a_whole_job_can_be_repeated(save, tmp_path):
     for shard in "12":
         clrun(job, "--shard", f"{shard}/2", "--report", tmp_path / f"{shard}.json")
     clrun("--merge", tmp_path / "1.json", tmp_path / "2.json", code=1, says=["compares nothing", "to repeat: clrun"])
+
+
+def test_fuzzing_reaches_every_case_of_a_long_sweep(save):
+    clrun(save(copy_job("y[i] = n == 30 ? 0 : x[i];", sweep={"n": list(range(1, 31))})), "--fuzz", code=1, says="n=30")
+
+
+def test_a_variant_need_not_reach_the_checks_of_other_cases(save):
+    checks = [{"that": "y[i] = x[i]", "where": f"A == {value}"} for value in (1, 2)]
+    job = copy_job(params={"n": 64, "A": 1}, sweep={"A": [1, 2]}, tune={"A": [1, 2, 3]}, expect=checks)
+    (best,) = json.loads(clrun(save(job), "--tune", "--no-cache", "--json"))["best"]
+    assert {v["params"]["A"]: v["status"] for v in best["variants"]} == {1: "passed", 2: "passed", 3: "failed"}
+
+
+def test_a_buffer_is_saved_as_often_as_asked(save, tmp_path):
+    clrun(save(copy_job()), "--save", f"y={tmp_path}/y.npy", "--save", f"y={tmp_path}/y.csv")
+    assert {path.name for path in tmp_path.glob("y.*")} == {"y.npy", "y.csv"}

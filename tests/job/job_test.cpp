@@ -83,10 +83,16 @@ TEST_CASE("loops that are sure to take too many turns are refused before the fir
   CHECK_SAYS(loops("a in 0..100000, b in 0..100000"), "at least 10000100000 turns");
   CHECK_SAYS(loops("a in 0..100000", R"x("for": "b in 0..twice(50000)")x"), "at least 10000100000 turns");
   CHECK_SAYS(loops("a in 0..100000", R"("for": "b in 0..a")"), "the limit is 10000000");
+  CHECK_SAYS(loops("a in 0..100000", R"("if": "1 < 2", "for": "b in 10000..a")"), "the limit is 10000000");
   CHECK(loops("a in 0..1000000", R"("for": "b in 0..9")") == "no error");
   CHECK(loops("a in 0..100000", R"x("for": "b in 0..(a == 0 ? 100000 : 1)")x") == "no error");
   CHECK(loops("a in 0..100000", R"("if": "a == 0", "for": "b in 0..100000")") == "no error");
   CHECK(loops("a in 5..0", R"("for": "b in 0..100000000")") == "no error");
+}
+
+TEST_CASE("a shape that follows from data is not refused beforehand") {
+  CHECK(launch_refusal(R"x("buffers": {"n": {"type": "int", "values": [8]}, "a": {"type": "int", "shape": "n[0]"},
+      "b": {"type": "int", "shape": ["sqrt(len(a) * 2)", "1 << (len(a) - 5)"]}})x") == "no error");
 }
 
 TEST_CASE("many names are told apart") {

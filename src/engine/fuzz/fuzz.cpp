@@ -40,7 +40,7 @@ class Fuzzer {
 
   Judged run() {
     std::vector<Trial> trials;
-    const size_t wanted = engine_.options.fuzz_cases;
+    const size_t wanted = std::max(engine_.options.fuzz_cases, sweep_.size());
     for (uint64_t draw = 0; trials.size() < wanted && draw < 1000 * wanted; ++draw) {
       Trial trial{first_seed_ + trials.size(), trials.size() % 2 == 1, {}};
       for (const FuzzRange& range : ranges_)
@@ -71,8 +71,9 @@ class Fuzzer {
     Overrides overrides;
     for (size_t i = 0; i < ranges_.size(); ++i)
       overrides.push_back({ranges_[i].name, constant_syntax(trial.values[i], {})});
-    // The cases of a sweep take turns.
-    std::ranges::copy(sweep_[trial.seed / 2 % sweep_.size()].overrides, std::back_inserter(overrides));
+    // The cases of a sweep take turns: with and without edge values, if there are trials enough.
+    const size_t each = 2 * sweep_.size() <= engine_.options.fuzz_cases ? 2 : 1;
+    std::ranges::copy(sweep_[trial.seed / each % sweep_.size()].overrides, std::back_inserter(overrides));
     const Case chosen = case_of(job_, overrides);
     if (!ranges_.empty() && !meets_constraints(job_, chosen.params)) return std::nullopt;
     Options options = engine_.options;

@@ -64,9 +64,10 @@ class Tuner {
   [[nodiscard]] PlannedCase own_case() const {
     return plan_case(loaded_, case_of(*loaded_.job, loaded_.fixed), options_, device_);
   }
-  Judged measure(const PlannedCase& planned) {
-    return JobVerdict::of_one(planned.complete(engine_.pool.ask(planned.full_request())));
+  [[nodiscard]] Judged judge(const PlannedCase& planned, Reply reply) const {
+    return JobVerdict::of_variant(planned.complete(std::move(reply)), !loaded_.job->sweep.empty());
   }
+  Judged measure(const PlannedCase& planned) { return judge(planned, engine_.pool.ask(planned.full_request())); }
 
   std::unique_ptr<Search> choose_search(const SearchSpace& space, Tuning& tuning) {
     const bool enumerable = space.volume() <= most_enumerated;
@@ -111,7 +112,7 @@ class Tuner {
     const auto take = [&](size_t number, Reply reply) {
       const auto& [point, planned] = started[number];
       const bool was_killed = reply.was_killed;
-      const Variant variant = variant_of(space, point, JobVerdict::of_one(planned.complete(std::move(reply))));
+      const Variant variant = variant_of(space, point, judge(planned, std::move(reply)));
       if (!was_killed) journal.add(variant);
       note(variant);
       tuning.search_seconds = now() - start;

@@ -118,7 +118,7 @@ Job parse_job(const std::shared_ptr<const TextFile>& file) {
   job.program = read_program(root, {});
   for (const Json& json : members_of(root, "params")) job.params.push_back(read_param(json));
   for (const Json& json : members_of(root, "functions")) job.functions.push_back(read_function(json, job));
-  for (const Json& json : members_of(root, "structs")) job.structs.emplace_back(json.name, read_struct(json, job));
+  for (const Json& json : members_of(root, "structs")) job.structs.push_back({json.name, read_struct(json, job)});
   for (const Json& json : members_of(root, "buffers")) job.buffers.push_back(read_buffer(json, job));
   read_work(root, job);
   read_variation(root, job);

@@ -62,14 +62,12 @@ Type read_type(const Json& json, const Job& job, bool arrays) {
     }
   }
   std::optional<Type> type = Type::named(name.starts_with("unsigned ") ? "u" + std::string(name.substr(9)) : name);
-  Strings known;
-  for (const auto& [struct_name, layout] : job.structs) {
-    if (known.emplace_back(struct_name) == name) type = layout;
-  }
-  for (const ScalarInfo& scalar : scalars) known.emplace_back(scalar.name);
-  if (!type)
-    json.location.refuse("unknown type \"{}\"{}{}", name, suggestion(name, known),
+  if (const StructSpec* own = job.structs.find(name)) type = own->type;
+  if (!type) {
+    json.location.refuse("unknown type \"{}\"{}{}", name,
+                         suggestion(name, joined({names_of(job.structs), names_of(scalars)})),
                          arrays ? " (a struct must stand before those that use it)" : "");
+  }
   for (const size_t length : lengths) type = json.location.blame([&] { return Type::array(*type, length); });
   return *type;
 }

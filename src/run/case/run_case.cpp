@@ -19,7 +19,9 @@ void deliver_buffers(const Context& context, Execution& execution, Result& resul
   for (Buffer& buffer : execution.buffers.all()) {
     Strings paths;
     if (buffer.spec->save && !settings.searching) paths.push_back(buffer.spec->save->path);
-    if (const Setting* asked = find_named(settings.save, buffer.name)) paths.push_back(asked->value);
+    for (const Setting& asked : settings.save) {
+      if (asked.name == buffer.name) paths.push_back(asked.value);
+    }
     for (const std::string& path : paths) {
       if (std::ranges::any_of(result.files, [&](const std::string& file) { return same_file(file, path); }))
         refuse("{} is not saved to {}, which the job reads", buffer.name, path);
