@@ -66,6 +66,7 @@ class TurnCounter {
     const auto mentions = [&](const Syntax& syntax) { return find_name(syntax, loop.ranges[range].text) != nullptr; };
     bool found = std::ranges::any_of(loop.ranges.children, mentions) || in_functions_.contains(loop.ranges[range].text);
     for_each_step(loop.steps, [&](const Step& step) {
+      found |= step.condition && mentions(*step.condition);
       if (const auto* inner = std::get_if<step::For>(&step.action)) found |= mentions(inner->ranges);
     });
     return found;

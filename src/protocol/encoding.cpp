@@ -60,16 +60,30 @@ Json encode_fields(const Value& value, Audience audience, const Json* blank) {
   return std::move(writer.json);
 }
 
-/// For users, params are an object of numbers. Between processes their spelling must not change.
+/// For users, params are an object of numbers. Between processes they are pairs, since their spelling must not change
+/// and a name may come twice.
 Json encode_settings(const Settings& settings, Audience audience) {
-  Json json = Json::object();
+  Json json = audience == Audience::user ? Json::object() : Json::array();
   for (const Setting& setting : settings) {
-    const Json parsed = audience == Audience::user ? Json::parse(setting.value, nullptr, false) : Json();
+    if (audience == Audience::process) {
+      json.push_back(Json::array({setting.name, setting.value}));
+      continue;
+    }
+    const Json parsed = Json::parse(setting.value, nullptr, false);
     // The names differ, and adding by key would search the whole object each time.
     json.get_ref<Json::object_t&>().emplace_back(
         setting.name, parsed.is_number() || parsed.is_array() ? parsed : Json(setting.value));
   }
   return json;
+}
+
+Settings decode_settings(const Json& json) {
+  Settings settings;
+  for (const auto& [name, item] : json.items()) {
+    settings.push_back(json.is_array() ? Setting{item.at(0), item.at(1)}
+                                       : Setting{name, item.is_string() ? item.get<std::string>() : item.dump()});
+  }
+  return settings;
 }
 
 template <class Value>
@@ -89,8 +103,9 @@ Json encode(const Value& value, Audience audience) {
     for (const auto& item : value) list.push_back(encode(item, audience));
     return list;
   } else {
-    static const Json blank = encode_fields(Value{}, Audience::process, nullptr);
-    return encode_fields(value, audience, &blank);
+    static const Json blank_for_process = encode_fields(Value{}, Audience::process, nullptr);
+    static const Json blank_for_user = encode_fields(Value{}, Audience::user, nullptr);
+    return encode_fields(value, audience, audience == Audience::user ? &blank_for_user : &blank_for_process);
   }
 }
 
@@ -117,8 +132,7 @@ void decode(const Json& json, Value& value) {
   } else if constexpr (std::is_same_v<Value, FilePlace>) {
     value = decode_place(json.get<std::string>());
   } else if constexpr (std::is_same_v<Value, Settings>) {
-    for (const auto& [name, item] : json.get_ref<const Json::object_t&>())
-      value.push_back({name, item.is_string() ? item.template get<std::string>() : item.dump()});
+    value = decode_settings(json);
   } else if constexpr (std::is_same_v<Value, std::vector<uint8_t>>) {
     value = json.get_binary();
   } else if constexpr (requires { value.begin(); }) {
