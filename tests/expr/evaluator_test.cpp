@@ -167,6 +167,16 @@ TEST_CASE("planned and unplanned evaluation agree on NaN, infinities and signed 
       {"sum", "0", "700", "(s[k] < j ? 2.0 : 0) * x[k]"},
       {"sum", "0", "700", "x[k] <= j ? 0.5 : 0"},
       {"sum", "0", "700", "x[k] == j ? x[k] : 0"},
+      {"min", "0", "700", "s[k] == j ? x[k] : 2"},
+      {"max", "0", "700", "s[k] != j ? x[j] : x[k]"},
+      {"product", "0", "700", "s[k] == j ? x[k] : 1"},
+      {"sum", "0", "j + 1", "s[k] / 9 == s[j] / 9 ? x[k] : 0"},
+      {"max", "j / 2", "j", "x[k] == x[j] ? s[k] * 0.5 : -1"},
+      {"sum", "0", "700", "x[k] < x[j] || (x[k] == x[j] && k < j) ? 1.0 : 0"},
+      {"sum", "0", "700", "!(x[k] >= x[j]) ? s[k] * 0.5 : 0"},
+      {"sum", "0", "700", "x[k] == j % 7 - 3 && s[k] / 8 == j / 7 ? k * 0.5 : 0"},
+      {"sum", "0", "700", "s[k] > j && s[k] <= j + 50 && x[k] != x[j] ? 1.0 : 0"},
+      {"sum", "0", "700", "s[k] < j && x[k] < x[j] ? 1.0 : 0"},
       {"sum", "j", "j + j % 90", "x[k]"},
       {"sum", "0", "j", "x[k]"},
       {"product", "j / 2", "j", "sign(x[k]) + x[k] * 0"},
@@ -198,6 +208,56 @@ TEST_CASE("planned and unplanned evaluation agree on NaN, infinities and signed 
                bits(evaluated(as_written, {1, 600}, inputs))));
       }
     }
+  }
+}
+
+TEST_CASE("any choice of terms by their keys gives what the loop as written gives") {
+  const std::string inputs =
+      R"x("a": {"type": "int", "shape": 900, "random": [-9, 9]}, "b": {"type": "long", "shape": 900,
+      "expr": "randint(-2, 2) * (1l << 61)"}, "v": {"type": "short", "shape": [900, 2], "random": true})x";
+  std::mt19937 random(1);  // NOLINT(cert-*)
+  const auto one_of = [&](std::initializer_list<const char*> choices) {
+    return choices.begin()[random() % choices.size()];
+  };
+  const auto test = [&] {
+    const std::string key = one_of({"a[k]", "a[k]", "b[k]", "k", "v[k, i]"});
+    const std::string query = key == "b[k]" ? "b[j]" : one_of({"a[j]", "a[j]", "j", "j % 5"});
+    const char* comparison = one_of({"==", "==", "==", "<", "<=", "!="});
+    return random() % 2 == 0 ? key + comparison + query : query + comparison + key;
+  };
+  for (int round = 0; round < 150; ++round) {
+    std::string condition = test();
+    for (size_t more = random() % 3; more > 0; --more)
+      condition = fmt::format("({}) {} {}", condition, one_of({"&&", "&&", "||"}), test());
+    const std::string term =
+        fmt::format("{} ? {} : {}", condition, one_of({"1", "v[k, i]", "k"}), one_of({"0", "0", "7", "a[j]", "a[k]"}));
+    const std::string first = one_of({"0", "0", "j / 2"});
+    const std::string end = one_of({"900", "900", "j + 1"});
+    const bool sums = random() % 2 == 0;
+    CAPTURE(first, end, term, sums);
+    CHECK((evaluated(fmt::format("{}(k in {}..{}, {})", sums ? "sum" : "min", first, end, term), {2, 900}, inputs) ==
+           evaluated(fmt::format("loop(k = {}, t = {}; k < {}; k = k + 1, t = {}); t)", first, sums ? 0 : 9999, end,
+                                 (sums ? "t + (" : "min(t, ") + term),
+                     {2, 900}, inputs)));
+  }
+}
+
+TEST_CASE("convolutions and triangles as matrix products leave out what is written as left out") {
+  for (const char* odd : {"1", "inf"}) {
+    const std::string inputs =
+        fmt::format(R"x("x": {{"type": "float", "shape": [60, 1500], "random": {{"from": [-2, 1, 3]}}}},
+        "w": {{"type": "float", "shape": [64, 60, 3], "expr": "i + j + k == 0 ? {} : randint(1, 4)"}})x",
+                    odd);
+    const auto same = [&](const std::string& ranges, const std::string& term, const std::string& as_loop) {
+      CAPTURE(odd, ranges, term);
+      CHECK((evaluated(fmt::format("sum({}, {})", ranges, term), {64, 1500}, inputs) ==
+             evaluated(
+                 fmt::format("loop(m = 0, t = 0.0; m < 180; m = m + 1, t = t + (let c = m / 3; let r = m % 3; {}); t)",
+                             as_loop.empty() ? term : as_loop),
+                 {64, 1500}, inputs)));
+    };
+    same("c in 0..60, r in 0..3", "j + r > 0 && j + r <= 1500 ? x[c, j + r - 1] * w[i, c, r] : 0", "");
+    same("c in 59 - j / 26..60, r in 0..3", "x[c, j] * w[i, c, r]", "c >= 59 - j / 26 ? x[c, j] * w[i, c, r] : 0");
   }
 }
 

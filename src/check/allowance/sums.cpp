@@ -110,7 +110,7 @@ Ref size_of_terms(Graph& graph, Ref node, int depth) {
   return node->is_sum() ? root_sum_square(graph, node) : graph.abs(node);
 }
 
-/// |term|, in a form that keeps a matrix product or a tally recognisable.
+/// |term|, in a form that keeps a matrix product or a choice by key recognisable.
 Ref Sums::magnitude(Ref term) {
   Ref product = nullptr;
   for (const Ref factor : operands_of(term, Role::multiply)) {

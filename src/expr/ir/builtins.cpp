@@ -143,6 +143,7 @@ std::vector<Builtin> make_table() {
     row("$select", [](Cell condition, Cell a, Cell b) { return condition != 0 ? a : b; }, 0, Role::select),
     row("$min_or_nan", [](double a, double b) { return std::isunordered(a, b) ? a + b : lesser(a, b); }, 0, min),
     row("$max_or_nan", [](double a, double b) { return std::isunordered(a, b) ? a + b : greater(a, b); }, 0, max),
+    row("$sort_key", [](double x) { return std::isnan(x) ? INT64_MAX : sort_key(cell_of(x + 0.0)); }),
     row("$snap", [](double a, double b, double relative) { return std::fabs(a - b) < relative * std::fabs(b) ? b : a; }),
 
     // Conversions.

@@ -25,11 +25,8 @@ Node node_of(Op op, bool real, Refs args, const Site& site = {}) {
   return node;
 }
 
-Refs free_variables(const Node& node) {
-  Refs free;
-  for (const Ref arg : node.args) free.insert(free.end(), arg->free.begin(), arg->free.end());
-  std::ranges::sort(free, {}, &Node::id);
-  free.erase(std::unique(free.begin(), free.end()), free.end());
+Refs unbound_variables(const Node& node) {
+  Refs free = free_variables(node.args);
   if (node.is_reduction()) std::erase(free, Reduction::of(&node).variable);
   if (node.op == Op::loop) {
     for (const Ref variable : Loop::of(&node).variables) std::erase(free, variable);
@@ -126,7 +123,7 @@ Ref Graph::make(Node node) {
   node.range = range_of(node);
   if (const Ref simpler = simplified(*this, node)) return simpler;
   node.id = store_->nodes.size();
-  node.free = free_variables(node);
+  node.free = unbound_variables(node);
   node.reads_result =
       node.op == Op::load ? node.contents->is_result : std::ranges::any_of(sources_of(&node), &Node::reads_result);
   node.last_bits_vary = last_bits_vary(node);
@@ -146,9 +143,16 @@ Ref Graph::variable(std::string name, Interval range, bool real) {
   Node& node = store_->nodes.emplace_back(node_of(Op::variable, real, {}));
   node.label = std::move(name);
   node.id = store_->nodes.size() - 1;
+  node.value = static_cast<Cell>(node.id);
   node.range = range;
   node.free = {&node};
   return &node;
+}
+
+Ref Graph::variable_like(Ref other, Interval range) {
+  variable(other->label, range);
+  store_->nodes.back().value = other->value;
+  return &store_->nodes.back();
 }
 
 Ref Graph::apply(std::string_view name, Refs args, Scalar type) {
@@ -249,6 +253,14 @@ Ref substitute(Graph& graph, Ref node, Replacements& done) {
   Refs args;
   for (const Ref arg : node->args) args.push_back(substitute(graph, arg, done));
   return done[node] = graph.rebuild(node, std::move(args));
+}
+
+Refs free_variables(const Refs& nodes) {
+  Refs free;
+  for (const Ref node : nodes) free.insert(free.end(), node->free.begin(), node->free.end());
+  std::ranges::sort(free, {}, [](Ref variable) { return std::pair(variable->value, variable->id); });
+  free.erase(std::unique(free.begin(), free.end()), free.end());
+  return free;
 }
 
 Refs nodes_under(const Refs& roots) {

@@ -52,7 +52,7 @@ struct Node {
   Op op = Op::constant;
   bool real = false;
   Refs args;                  ///< For passes that treat all operands alike. Others use the names below.
-  Cell value = 0;             ///< A constant's value, or a load's flags.
+  Cell value = 0;             ///< A constant's value, a load's flags, or how deep a variable is bound.
   Scalar type = Scalar::i64;  ///< The type that is loaded, or that the builtin is given.
   const Builtin* builtin = nullptr;
   ContentsPtr contents;
@@ -63,13 +63,14 @@ struct Node {
   size_t id = 0;
   size_t depth = 0;
   Interval range;  ///< Of an integer, whatever the variables are.
-  Refs free;       ///< The variables that it depends on, by id.
+  Refs free;       ///< The variables that it depends on, outermost first.
   bool may_fault = false;
   bool reads_result = false;  ///< Its value is made from something that a kernel wrote.
   /// Its last bits depend on how it is run: on the order of a sum, or on which copy of a math function is used.
   bool last_bits_vary = false;
 
   [[nodiscard]] bool is(Role role) const { return op == Op::apply && builtin->role == role; }
+  [[nodiscard]] bool has(LoadFlags flag) const { return op == Op::load && (value & flag) != 0; }
   [[nodiscard]] bool is_constant() const { return op == Op::constant; }
   [[nodiscard]] bool is_integer(int64_t wanted) const { return is_constant() && !real && value == wanted; }
   [[nodiscard]] bool is_sum() const { return op == Op::reduce && builtin->role == Role::add; }
@@ -136,6 +137,8 @@ class Graph {
   Ref size(size_t value) { return integer(static_cast<int64_t>(value)); }
   Ref real(double value) { return constant(cell_of(value), true); }
   Ref variable(std::string name, Interval range = {}, bool real = false);
+  /// A variable that takes the place of `other`, over another range.
+  Ref variable_like(Ref other, Interval range);
   /// A variable that runs over 0..extent.
   Ref counter(std::string name, size_t extent) {
     return variable(std::move(name), {0, static_cast<int64_t>(extent) - 1});
@@ -206,6 +209,9 @@ using Replacements = std::unordered_map<Ref, Ref>;
 
 /// `node` with the keys of `done` replaced by their values, at any depth. What is rebuilt is added to `done`.
 Ref substitute(Graph& graph, Ref node, Replacements& done);
+
+/// The variables that any of `nodes` depends on, outermost first.
+Refs free_variables(const Refs& nodes);
 
 /// Every node that `roots` are made of, each once and after its arguments.
 Refs nodes_under(const Refs& roots);

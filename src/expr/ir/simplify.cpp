@@ -94,6 +94,15 @@ Ref surviving_operand(Role role, Ref a, Ref b) {
   }
 }
 
+/// a % n or a & (n - 1) as a subtraction, if all values of `a` have the same quotient.
+Ref without_wrap(Graph& graph, Role role, Ref a, Ref b) {
+  if (!b->is_constant() || b->value <= 0 || b->value == INT64_MAX || a->range.low < 0) return nullptr;
+  const bool masks = role == Role::bit_and && std::has_single_bit(static_cast<uint64_t>(b->value) + 1);
+  const Cell period = masks ? b->value + 1 : b->value;
+  if ((!masks && role != Role::remainder) || a->range.low / period != a->range.high / period) return nullptr;
+  return graph.subtract(a, graph.integer(a->range.low / period * period));
+}
+
 Ref simplified_application(Graph& graph, const Node& node) {
   if (const Ref constant = folded(graph, node)) return constant;
   const Role role = node.builtin->role;
@@ -110,6 +119,7 @@ Ref simplified_application(Graph& graph, const Node& node) {
   if (role == Role::subtract && b->is(Role::remainder) && b->left() == a && b->right()->range.low > 0) {
     return graph.multiply(graph.apply("/", {a, b->right()}), b->right());
   }
+  if (const Ref unwrapped = without_wrap(graph, role, a, b)) return unwrapped;
   if (const Ref survivor = surviving_operand(role, a, b)) return survivor;
   return role == Role::subtract || role == Role::divide ? nullptr : surviving_operand(role, b, a);
 }

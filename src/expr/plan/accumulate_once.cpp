@@ -4,7 +4,6 @@
 //     span(tree over x, 0, i + 1)
 //
 // It holds for any combiner and any data, if the terms do not move with the range.
-#include <algorithm>
 
 #include "expr/plan/rewrites.hpp"
 
@@ -14,17 +13,15 @@ Ref accumulate_once(Rewriter& rewriter, Ref node, double times) {
   constexpr double cost_of_query = 32;
   const Reduction over = Reduction::of(node);
   // Coverage would count all of the table as checked, whatever the ranges take from it.
-  const bool records = std::ranges::any_of(
-      nodes_under({over.body}), [](Ref part) { return part->op == Op::load && (part->value & records_coverage) != 0; });
-  if (node->op != Op::reduce || over.has_constant_ends() || records) return nullptr;
+  if (node->op != Op::reduce || over.has_constant_ends() || records_coverage_under(over.body)) return nullptr;
   const Space terms = space_of_terms(over);
   const Space rows{{terms.variables.begin(), terms.variables.end() - 1}};
-  if (2 * terms.volume() > largest_table || 4 * terms.volume() + cost_of_query * times > times * typical_length(over))
+  if (2 * terms.volume() > rewriter.largest_table() ||
+      4 * terms.volume() + cost_of_query * times > times * typical_length(over))
     return nullptr;
 
   Graph& graph = rewriter.graph;
-  const TablePtr leaves = rewriter.tabulate(terms, over.body);
-  const TablePtr tree = rewriter.table(2 * terms.size(), node->real, stage::Tree{leaves, node->builtin}, {leaves});
+  const TablePtr tree = rewriter.tree(rewriter.tabulate(terms, over.body), *node->builtin);
   const Interval range = over.variable->range;
   const Ref row_start = graph.multiply(rows.position(graph), graph.size(terms.shape().back()));
   const auto place = [&](Ref bound) {

@@ -38,9 +38,9 @@ Ref hoist(Rewriter& rewriter, Ref node, double times) {
   const double length = typical_length(over);
   const bool too_few_to_share = space.volume() < static_cast<double>(4 * thread_count()) &&
                                 length > 2 * terms_of_a_part &&
-                                space.volume() * length / terms_of_a_part < largest_table;
+                                space.volume() * length / terms_of_a_part < rewriter.largest_table();
   if (too_few_to_share && node->op == Op::reduce && over.has_constant_ends()) return in_parts(rewriter, node);
-  if (2 * space.volume() > times || space.volume() > largest_table) return nullptr;
+  if (2 * space.volume() > times || space.volume() > rewriter.largest_table()) return nullptr;
   return rewriter.look_up(rewriter.fill(space, rewriter.plan_operands(node, space.volume())),
                           space.position(rewriter.graph));
 }

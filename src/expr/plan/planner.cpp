@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "expr/ir/simplify.hpp"
 #include "expr/plan/rewrites.hpp"
 
 namespace clrun {
@@ -10,19 +9,6 @@ namespace {
 
 /// Below this many terms in all, no plan beats running the reduction as written.
 constexpr double least_work = 4096;
-
-/// Turns k in a..a + n into k in 0..n, which moves the dependence on a into the body. A fault in a moves with
-/// it, so the body must read k if there may be one.
-Ref counted_from_zero(Graph& graph, Ref node) {
-  const Reduction over = Reduction::of(node);
-  const std::optional<int64_t> length = constant_difference(over.end, over.first);
-  if (!length || *length < 1 || over.first->is_constant()) return node;
-  if ((over.first->may_fault || over.end->may_fault) && !over.body->depends_on(over.variable)) return node;
-  const Ref offset = graph.counter("", static_cast<size_t>(*length));
-  Replacements shift{{over.variable, graph.add(over.first, offset)}};
-  return graph.rebuild(node, Reduction{offset, graph.integer(0), graph.integer(*length),
-                                       substitute(graph, over.body, shift), over.guard});
-}
 
 /// A flat index that is only used as i / n and i % n stands for a row and a column. This gives each a variable, and
 /// returns in `meanings` what they stand for.
@@ -56,6 +42,7 @@ Plan Planner::plan(const Refs& outputs, double times, Ref varying) {
 void Planner::avoid(const Choice& choice) {
   const bool is_new = avoided_.insert(choice).second;
   invariant(is_new, "a plan has no choice that was to be avoided");
+  std::erase_if(orders_, [](const auto& entry) { return !entry.second->is_made(); });
   // The tables that have been made stay in use. Whatever waits for another is planned again.
   std::erase_if(planned_, [](const auto& entry) { return !Plan::of({entry.second.node}).stages.empty(); });
 }
@@ -113,13 +100,12 @@ Ref Planner::rewritten(Ref node, double times) {
     return rewrite(rewriter, node, times);
   };
   if (const Ref accumulated = attempt(Rewrite::accumulate, accumulate_once)) return accumulated;
+  if (const Ref grouped = attempt(Rewrite::group, group_by_key)) return grouped;
   Replacements meanings;
   node = with_digits_as_variables(graph_, counted_from_zero(graph_, node), meanings);
   if (!node->is_reduction()) return nullptr;
-  for (const auto& [which, rewrite] : {std::pair{Rewrite::sort, &sort_once},
-                                       {Rewrite::tally, &tally_once},
-                                       {Rewrite::multiply, &multiply_matrices},
-                                       {Rewrite::hoist, &hoist}}) {
+  for (const auto& [which, rewrite] :
+       {std::pair{Rewrite::sort, &sort_once}, {Rewrite::multiply, &multiply_matrices}, {Rewrite::hoist, &hoist}}) {
     if (const Ref replacement = attempt(which, rewrite)) return substitute(graph_, replacement, meanings);
   }
   return nullptr;

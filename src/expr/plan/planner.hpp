@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 #include <unordered_map>
 
@@ -25,6 +26,13 @@ class Planner {
   /// Keeps later plans from a choice whose stage has failed. To avoid a hoist is to avoid every table.
   void avoid(const Choice& choice);
 
+  /// From now on `node` is planned as `looked_up`.
+  void know(Ref node, Ref looked_up) { planned_[node] = {looked_up, INFINITY}; }
+
+  /// The most cells that one table may have.
+  double largest_table = 1 << 28;
+  /// How many times the plans are going to be run.
+  double rounds = 1;
   bool marks_keepable;
 
  private:
@@ -44,6 +52,7 @@ class Planner {
   Graph& graph_;
   Ref varying_ = nullptr;
   std::unordered_map<Ref, Planned> planned_;
+  std::map<Refs, TablePtr> orders_;
   std::set<Choice> avoided_;
 };
 

@@ -12,6 +12,26 @@ TablePtr Rewriter::fill(const Space& space, Ref planned, Ref keeps) {
   return table(space.size(), planned->real, stage::Fill{space, planned}, tables_under({planned}), keeps);
 }
 
+TablePtr Rewriter::tabulate_for_all(const Space& space, Ref node) {
+  TablePtr values = tabulate(space, node);
+  planner_.know(node, look_up(values, space.position(graph)));
+  return values;
+}
+
+TablePtr Rewriter::order(const Space& rows, const Space& terms, const Refs& keys) {
+  Refs name = keys;
+  name.insert(name.end(), terms.variables.begin(), terms.variables.end());
+  if (const auto known = planner_.orders_.find(name); known != planner_.orders_.end()) return known->second;
+  const Space all = joined({rows, terms});
+  stage::Order work{{}, terms.size()};
+  for (const Ref key : keys) work.keys.push_back(tabulate(all, key));
+  return planner_.orders_[name] = table(all.size(), false, work, work.keys);
+}
+
+TablePtr Rewriter::tree(const TablePtr& leaves, const Builtin& combiner) {
+  return table(2 * leaves->layout.count(), combiner.gives_real, stage::Tree{leaves, &combiner}, {leaves});
+}
+
 void Rewriter::forbid(const Space& space, Ref truth) {
   if (truth->is_integer(0)) return;
   const Ref planned = plan(truth, space.volume());

@@ -1,11 +1,9 @@
 #pragma once
 
 #include "expr/plan/planner.hpp"
+#include "expr/plan/terms.hpp"
 
 namespace clrun {
-
-/// The most cells that one table may have.
-constexpr double largest_table = 1 << 28;
 
 /// What one rewrite of one reduction makes its stages with.
 class Rewriter {
@@ -19,12 +17,21 @@ class Rewriter {
 
   /// The value of `node` at each position of `space`.
   TablePtr tabulate(const Space& space, Ref node) { return fill(space, plan(node, space.volume())); }
-  /// The same for a node that is planned already.
+  /// The same, and from now on the node is looked up there wherever it is met.
+  TablePtr tabulate_for_all(const Space& space, Ref node);
+  /// Like tabulate(), for a node that is planned already.
   TablePtr fill(const Space& space, Ref planned, Ref keeps = nullptr);
   /// Makes the tables that follow depend on `truth` holding nowhere in `space`.
   void forbid(const Space& space, Ref truth);
   TablePtr table(size_t size, bool real, Stage::Work work, const std::vector<TablePtr>& inputs, Ref keeps = nullptr);
+  /// The Order of the terms of `rows` by their keys. Reductions with the same keys share it.
+  TablePtr order(const Space& rows, const Space& terms, const Refs& keys);
+  /// The segment tree over `leaves`.
+  TablePtr tree(const TablePtr& leaves, const Builtin& combiner);
   Ref look_up(const TablePtr& table, Ref index) { return graph.load(table, index, graph.integer(0)); }
+
+  [[nodiscard]] double largest_table() const { return planner_.largest_table; }
+  [[nodiscard]] double rounds() const { return planner_.rounds; }
 
   Graph& graph;
 
@@ -47,8 +54,8 @@ Ref hoist(Rewriter& rewriter, Ref node, double times);
 Ref sort_once(Rewriter& rewriter, Ref node, double times);
 /// sum(k in 0..i, x[k]), and any other range over terms that do not move with it.
 Ref accumulate_once(Rewriter& rewriter, Ref node, double times);
-/// count(k in 0..N, x[k] == b)
-Ref tally_once(Rewriter& rewriter, Ref node, double times);
+/// count(k in 0..N, x[k] == b), and any other choice of terms by their keys.
+Ref group_by_key(Rewriter& rewriter, Ref node, double times);
 /// sum(k in 0..K, a[i, k] * b[k, j])
 Ref multiply_matrices(Rewriter& rewriter, Ref node, double times);
 

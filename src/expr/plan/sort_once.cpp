@@ -14,7 +14,7 @@ Ref sort_once(Rewriter& rewriter, Ref node, double times) {
   if (node->op != Op::nth || !over.has_constant_ends()) return nullptr;
   const Space terms = space_of_terms(over);
   const Space rows{{terms.variables.begin(), terms.variables.end() - 1}};
-  if (2 * rows.volume() > times || terms.volume() > largest_table) return nullptr;
+  if (2 * rows.volume() > times || terms.volume() > rewriter.largest_table()) return nullptr;
 
   const size_t length = terms.shape().back();
   const TablePtr unsorted = rewriter.tabulate(terms, over.body);

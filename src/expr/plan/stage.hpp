@@ -36,9 +36,10 @@ struct Tree {
   const Builtin* combiner;
 };
 
-/// For each bin, the sum of the weights of the terms with low <= bin <= high.
-struct Tally {
-  TablePtr lows, highs, weights;
+/// For each row of terms, their places in it in the order of their keys, which are longs. The first key matters most.
+struct Order {
+  std::vector<TablePtr> keys;
+  size_t row_length;
 };
 
 /// For each batch, the product of a matrix of rows x depth and one of depth x columns.
@@ -50,7 +51,7 @@ struct MatrixProduct {
 }  // namespace stage
 
 /// The ways to answer a reduction from a table.
-enum class Rewrite : uint8_t { hoist, accumulate, sort, tally, multiply };
+enum class Rewrite : uint8_t { hoist, accumulate, sort, group, multiply };
 
 /// Why a table is in a plan: the reduction that it serves, known by its variable, and how.
 struct Choice {
@@ -62,7 +63,7 @@ struct Choice {
 
 /// How to make one table.
 struct Stage {
-  using Work = std::variant<stage::Fill, stage::Forbid, stage::Sort, stage::Tree, stage::Tally, stage::MatrixProduct>;
+  using Work = std::variant<stage::Fill, stage::Forbid, stage::Sort, stage::Tree, stage::Order, stage::MatrixProduct>;
 
   Work work;
   std::vector<TablePtr> inputs;  ///< The tables that must be made first.

@@ -4,6 +4,7 @@
 
 #include "base/parallel.hpp"
 #include "expr/run/blas.hpp"
+#include "expr/run/radix_order.hpp"
 #include "expr/run/segment_tree.hpp"
 
 namespace clrun {
@@ -60,26 +61,10 @@ std::optional<Array> HostStages::run(const stage::Tree& tree, const Table& /*tab
   return segment_tree_over(tree.leaves->values(), *tree.combiner);
 }
 
-std::optional<Array> HostStages::run(const stage::Tally& tally, const Table& table) {
-  Array totals(table.layout);
-  const auto count = static_cast<Cell>(table.layout.count());
-  const bool real = table.is_real();
-  Cell* bins = cells_of(totals);
-  auto* steps = reinterpret_cast<uint64_t*>(bins);
-  const Cell* lows = cells_of(tally.lows->values());
-  const Cell* highs = cells_of(tally.highs->values());
-  const Cell* weights = cells_of(tally.weights->values());
-  // Integers are exact, so a run of bins takes a step up and a step down, which are added up at the end.
-  for (size_t term = 0; term < tally.weights->layout.count(); ++term) {
-    const Cell low = lows[term];
-    const Cell high = highs[term];
-    for (Cell bin = low; real && bin <= high; ++bin) bins[bin] = cell_of(real_of(bins[bin]) + real_of(weights[term]));
-    if (real || low > high) continue;
-    steps[low] += static_cast<uint64_t>(weights[term]);
-    if (high + 1 < count) steps[high + 1] -= static_cast<uint64_t>(weights[term]);
-  }
-  for (Cell bin = 1; !real && bin < count; ++bin) steps[bin] += steps[bin - 1];
-  return totals;
+std::optional<Array> HostStages::run(const stage::Order& order, const Table& table) {
+  Array places(table.layout);
+  order_by_keys(order, {cells_of(places), table.layout.count()});
+  return places;
 }
 
 std::optional<Array> HostStages::run(const stage::MatrixProduct& product, const Table& /*table*/) {

@@ -21,7 +21,7 @@ class HostStages {
   std::optional<Array> run(const stage::Forbid& forbid, const Table& table);
   static std::optional<Array> run(const stage::Sort& sort, const Table& table);
   static std::optional<Array> run(const stage::Tree& tree, const Table& table);
-  static std::optional<Array> run(const stage::Tally& tally, const Table& table);
+  static std::optional<Array> run(const stage::Order& order, const Table& table);
   static std::optional<Array> run(const stage::MatrixProduct& product, const Table& table);
 
   Graph& graph_;
