@@ -3,6 +3,7 @@
 #include "base/limits.hpp"
 #include "check/allowance/repeat.hpp"
 #include "check/compare/blind_sums.hpp"
+#include "check/compare/second_opinion.hpp"
 #include "check/compare/weakness.hpp"
 #include "check/diagnose/describe.hpp"
 #include "check/diagnose/diagnose.hpp"
@@ -42,13 +43,14 @@ size_t steps_of(const Syntax& repeat, const Scope& scope) {
 /// Owns the parts of a Subject. Making it evaluates the check's numbers, and takes the steps of a "repeat".
 struct Prepared {
   Prepared(const Check& check, const Scope& scope, const CheckOptions& options, bool regroups_sums = false)
-      : evaluator(graph, scope.memo),
+      : evaluator(graph, options.back_ends),
         claim(lower_claim(check, scope, graph, [this](Ref end) { return evaluator.evaluate(end); })),
         math{check.precision, options.relaxed_math, regroups_sums},
         model{Precision(claim, math), {}},
         tolerances(tolerances_of(check, scope, claim.left.size())),
-        reference(check.repeat ? repeated_reference(graph, claim, check, scope, math, steps_of(*check.repeat, scope))
-                               : direct_reference(evaluator, claim, model, tolerances[0].is_stated())),
+        reference(check.repeat
+                      ? repeated_reference(evaluator, claim, check, scope, math, steps_of(*check.repeat, scope))
+                      : direct_reference(evaluator, claim, model, tolerances[0].is_stated())),
         subject{evaluator,  claim,      model,
                 *reference, tolerances, check.outliers ? amount_of(*check.outliers, scope, 1) : 0} {}
 
@@ -61,6 +63,14 @@ struct Prepared {
   std::unique_ptr<Reference> reference;
   Subject subject;
 };
+
+std::vector<size_t> shown_among(const Bitmap& wrong) {
+  std::vector<size_t> values;
+  for (size_t value = wrong.next(0); value < wrong.size() && values.size() < mismatches_shown;
+       value = wrong.next(value + 1))
+    values.push_back(value);
+  return values;
+}
 
 /// Says what a pass does not prove.
 void appraise(Comparison& comparison, const Findings& findings, CheckResult& result) {
@@ -96,10 +106,7 @@ void explain(Comparison& comparison, const Findings& findings, const Circumstanc
              CheckResult& result) {
   Failure failure(comparison, findings);
   const Bitmap& wrong = failure.wrong;
-  for (size_t value = wrong.next(0); value < wrong.size() && result.mismatches.size() < mismatches_shown;
-       value = wrong.next(value + 1)) {
-    result.mismatches.push_back(describe_mismatch(failure, value));
-  }
+  for (const size_t value : shown_among(wrong)) result.mismatches.push_back(describe_mismatch(failure, value));
   result.diagnosis = diagnose(failure, circumstances);
   result.map = text_map(comparison);
   if (!circumstances.repeats) result.notes = note_changed_inputs(failure, wrong.next(0), circumstances.scope);
@@ -143,7 +150,12 @@ void compare(const Check& check, const Scope& scope, const CheckOptions& options
   result.fingerprint = findings.fingerprint;
   if (options.picture) result.picture = picture_of(comparison);
   if (result.passed) return appraise(comparison, findings, result);
-  if (options.explain) explain(comparison, findings, {scope, options.items, check.repeat.has_value()}, result);
+  if (!options.explain) return;
+  if (options.back_ends != nullptr && (options.back_ends->used_accelerator || options.back_ends->used_memo)) {
+    const Prepared on_host(check, scope, {.items = options.items, .relaxed_math = options.relaxed_math});
+    confirm_on_host(comparison, shown_among(comparison.wrong()), on_host.subject);
+  }
+  explain(comparison, findings, {scope, options.items, check.repeat.has_value()}, result);
 }
 
 }  // namespace

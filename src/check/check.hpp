@@ -7,17 +7,21 @@
 
 namespace clrun {
 
+struct BackEnds;
+
 struct CheckOptions {
   WorkItems items;
   bool picture = false;
   bool explain = true;
   bool relaxed_math = false;
+  BackEnds* back_ends = nullptr;
 };
 
 /// The result of a check that has compared nothing.
 CheckResult blank_result(const Check& check);
 
 /// Runs a check. If it fails this explains why, and if it passes, what that does not prove.
+/// This and the next may throw a Disagreement.
 CheckResult run_check(const Check& check, const Scope& scope, const CheckOptions& options);
 
 /// Whether a check passes. It stops at the first sign that it does not.

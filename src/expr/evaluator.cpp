@@ -1,68 +1,156 @@
 #include "expr/evaluator.hpp"
 
-#include "expr/run/host_stages.hpp"
+#include <algorithm>
+
+#include "base/limits.hpp"
+#include "expr/plan/terms.hpp"
+#include "expr/tabulator.hpp"
 
 namespace clrun {
+namespace {
 
-Evaluator Evaluator::without_memo() const {
-  Evaluator copy = *this;
-  copy.planner_.marks_keepable = false;
-  return copy;
+/// `nodes` over a variable that numbers some positions of their space.
+Tabulation at_positions(Graph& graph, const Space& space, const Refs& nodes, std::span<const size_t> positions) {
+  // With a round number of them, the same kernel serves again.
+  const Array list = make_cells(std::bit_ceil(positions.size()), false);
+  std::ranges::copy(positions, cells_of(list));
+  const Ref number = graph.counter("", list.layout.count());
+  Ref rest = graph.clamp(graph.load(kept_contents("positions", list), number, graph.integer(0)), {0, INT64_MAX});
+  Replacements coordinates;
+  for (size_t axis = space.variables.size(); axis-- > 0;) {
+    const Ref variable = space.variables[axis];
+    const Ref extent = graph.size(space.shape()[axis]);
+    coordinates[variable] = graph.add(graph.integer(variable->range.low), graph.apply("%", {rest, extent}));
+    rest = graph.apply("/", {rest, extent});
+  }
+  Refs moved;
+  for (const Ref node : nodes) moved.push_back(substitute(graph, node, coordinates));
+  return Tabulation::of(graph, {{number}}, moved);
 }
 
-std::optional<Choice> Evaluator::run_stages(Plan plan, Faults faults) {
-  std::map<const Table*, uint64_t> keys;
-  for (const TablePtr& table : plan.stages) {
-    if (table->stage().keeps == nullptr) continue;
-    const uint64_t key = keys[table.get()] = TableMemo::key_of(table->stage().keeps);
-    if (std::optional<Array> kept = memo_->find(key)) table->set(std::move(*kept));
-  }
-  if (!keys.empty()) plan = Plan::of(plan.outputs);
-
-  for (TablePtr& next : plan.stages) {
-    // The plan lets go of it, so that it is freed with the last stage or node that reads it.
-    const TablePtr table = std::move(next);
-    HostStages host(graph, {faults, limit_});
-    try {
-      std::optional<Array> values = host.run(*table);
-      if (!values) return table->stage().choice;
-      if (table->stage().keeps != nullptr) memo_->keep(keys.at(table.get()), *values);
-      table->set(std::move(*values));
-    } catch (const FaultError&) {
-      // A table covers elements that may never be asked for. Run as written, the fault shows if it is real.
-      return Choice{table->stage().choice.variable, Rewrite::hoist};
-    }
-    work_ += host.work;
-  }
-  return std::nullopt;
-}
+}  // namespace
 
 Refs Evaluator::prepare(const Refs& outputs, Faults faults, double times, Ref varying) {
   for (;;) {
     Plan plan = planner_.plan(outputs, times, varying);
-    Refs planned = plan.outputs;
-    const std::optional<Choice> failed = run_stages(std::move(plan), faults);
-    if (!failed) return planned;
+    const std::optional<Choice> failed = run_on_host(graph, std::move(plan.stages), {faults, limit_}, work_);
+    if (!failed) return plan.outputs;
     planner_.avoid(*failed);
   }
 }
 
+Refs Evaluator::costly_among(const Space& space, const Refs& nodes, double times) {
+  constexpr double least_work = 1 << 21;
+  constexpr double least_for_a_value = 24;
+  const bool forced = back_ends_ != nullptr && back_ends_->forces_accelerator;
+  Refs costly;
+  double work = 0;
+  for (const Ref node : nodes) {
+    const Ref planned = planner_.as_planned(node);
+    if (planned->args.empty() || planned->op == Op::load || std::ranges::count(costly, node) > 0) continue;
+    const double each = schedule(space.variables, {planned}).cost;
+    // Only the interpreter records coverage, and streams.
+    if ((each < least_for_a_value && !forced) || records_coverage_under(node) ||
+        std::ranges::any_of(nodes_under({node}), [](Ref part) { return part->has(streamed); }))
+      continue;
+    costly.push_back(node);
+    work += each * times;
+  }
+  return times > 0 && (work >= least_work || forced) && costly.size() <= limits::values_per_element ? costly : Refs();
+}
+
+Cost Evaluator::cost_as_written(const Space& space, const Refs& nodes, double times, Ref varying) {
+  const Plan plan = for_trials(planner_).plan(nodes, times, varying);
+  Cost cost;
+  cost.add(plan.stages);
+  cost.add(space, plan.outputs, times);
+  return cost;
+}
+
+void Evaluator::look_up_from_now_on(const Space& space, const Refs& nodes, const TablePtr& table) {
+  for (size_t i = 0; i < nodes.size(); ++i)
+    planner_.know(nodes[i], graph.load(table, space.position(graph), graph.size(i)));
+}
+
+void Evaluator::precompute(const Space& space, const Refs& nodes, Faults faults) {
+  const Refs costly = costly_among(space, nodes, space.volume());
+  if (costly.empty()) return;
+  const Cost cost = cost_as_written(space, costly, space.volume());
+  const double seconds = cost.seconds_on_host();
+  Tabulator tabulator(planner_, back_ends_, {faults, limit_});
+  TablePtr table;
+  try {
+    if (space.volume() * static_cast<double>(costly.size()) <= planner_.largest_table) {
+      const Tabulation all = Tabulation::of(graph, space, costly);
+      table = tabulator.make_or_recall(all, seconds, needs_tiles(cost, all.store) ? INFINITY : seconds);
+    }
+  } catch (const FaultError&) {
+    // The interpreter is going to meet it too, and knows the names of the indices.
+    return;
+  }
+  work_ += tabulator.work;
+  if (table) return look_up_from_now_on(space, costly, table);
+  tabulator.announce(cost, seconds);
+}
+
+TablePtr Evaluator::take_steps(const Tabulation& tabulation, Faults faults) {
+  Tabulator tabulator(planner_, back_ends_, {faults, limit_});
+  TablePtr table = tabulator.make_or_recall(tabulation, route_on_host(planner_, tabulation).seconds, INFINITY);
+  work_ += tabulator.work;
+  return table;
+}
+
+TablePtr Evaluator::precompute_at(const Space& space, const Refs& nodes, std::span<const size_t> positions) {
+  const Cost cost = cost_as_written(space, nodes, static_cast<double>(positions.size()));
+  std::vector<Tabulation> choices{at_positions(graph, space, nodes, positions)};
+  if (space.volume() * static_cast<double>(nodes.size()) <= planner_.largest_table)
+    choices.push_back(Tabulation::of(graph, space, nodes));
+  Tabulator tabulator(planner_, back_ends_, {Faults::ignore, limit_});
+  const auto [table, which] =
+      tabulator.make(choices, needs_tiles(cost, choices.back().store) ? INFINITY : cost.seconds_on_host());
+  work_ += table ? cost.operations : 0;
+  if (table && which == 1) look_up_from_now_on(space, nodes, table);
+  return which == 0 ? table : nullptr;
+}
+
 Interpreter Evaluator::compile(const Space& space, const Refs& outputs, Faults faults, std::optional<double> times) {
-  return {graph, space, prepare(outputs, faults, times.value_or(space.volume()), nullptr), {faults, limit_}};
+  const double count = times.value_or(space.volume());
+  return {graph, space, prepare(outputs, faults, count, nullptr), {faults, limit_}, count};
 }
 
 double Evaluator::share_tables(const Refs& outputs, Ref varying, double times) {
+  const Space space{free_variables(outputs)};
+  // Tables that are too large to keep are made tile by tile, for each run.
+  if (const Refs costly = costly_among(space, outputs, times); !costly.empty()) {
+    const Cost cost = cost_as_written(space, costly, times, varying);
+    if (needs_tiles(cost, Store::in_order(graph, {}, costly))) return cost.operations / times;
+  }
   const Refs planned = prepare(outputs, Faults::ignore, times, varying);
-  Refs inputs;
-  for (const Ref output : planned) inputs.insert(inputs.end(), output->free.begin(), output->free.end());
-  return schedule(inputs, planned).cost + 1;
+  return schedule(free_variables(planned), planned).cost + 1;
 }
 
 std::vector<Cell> Evaluator::values_at(const Space& space, const Refs& outputs, std::span<const size_t> positions) {
+  // A sample is the host's own business.
+  constexpr size_t largest_sample = 256;
   const auto times = static_cast<double>(positions.size());
-  Interpreter interpreter = compile(space, outputs, Faults::ignore, times);
+  const Refs costly = positions.size() > largest_sample ? costly_among(space, outputs, times) : Refs();
+  const TablePtr picked = costly.empty() ? nullptr : precompute_at(space, costly, positions);
+  const auto column_of = [&](Ref output) {
+    return static_cast<size_t>(std::ranges::find(costly, output) - costly.begin());
+  };
+  const auto is_picked = [&](Ref output) { return picked && column_of(output) < costly.size(); };
+
+  Refs others = outputs;
+  std::ranges::replace_if(others, is_picked, graph.integer(0));
+  Interpreter interpreter = compile(space, others, Faults::ignore, times);
   work_ += interpreter.cost() * times;
-  return interpreter.values_at(positions);
+  std::vector<Cell> values = interpreter.values_at(positions);
+  for (size_t output = 0; output < outputs.size(); ++output) {
+    if (!is_picked(outputs[output])) continue;
+    const Cell* column = cells_of(picked->values()) + column_of(outputs[output]);
+    for (size_t i = 0; i < positions.size(); ++i) values[i * outputs.size() + output] = column[i * costly.size()];
+  }
+  return values;
 }
 
 Cell Evaluator::evaluate(Ref node) {

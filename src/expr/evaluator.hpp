@@ -1,8 +1,7 @@
 #pragma once
 
-#include "expr/plan/planner.hpp"
+#include "expr/back_ends.hpp"
 #include "expr/run/interpreter.hpp"
-#include "expr/run/table_memo.hpp"
 
 namespace clrun {
 
@@ -10,18 +9,21 @@ namespace clrun {
 /// evaluates shares its tables, and a copy of it starts with them.
 class Evaluator {
  public:
-  explicit Evaluator(Graph& nodes, TableMemo* memo = nullptr, WorkLimit* limit = nullptr)
-      : graph(nodes), planner_(nodes, memo != nullptr), memo_(memo), limit_(limit) {}
+  explicit Evaluator(Graph& nodes, BackEnds* back_ends = nullptr, WorkLimit* limit = nullptr)
+      : graph(nodes), planner_(nodes), back_ends_(back_ends), limit_(limit) {}
 
-  /// A copy for what will not come again in a later case.
-  [[nodiscard]] Evaluator without_memo() const;
+  /// For nodes that are going to be evaluated at every position of a space. Where another back end, tiles or an earlier
+  /// case serve better than the interpreter, this computes them now, and from then on they are looked up.
+  void precompute(const Space& space, const Refs& nodes, Faults faults);
+  /// The table after the steps of a tabulation.
+  TablePtr take_steps(const Tabulation& tabulation, Faults faults);
 
   /// An interpreter that is going to run at `times` positions; by default, at all.
   Interpreter compile(const Space& space, const Refs& outputs, Faults faults, std::optional<double> times = {});
   /// For expressions that are going to be compiled once for each value of `varying`: makes the tables that all of them
   /// share, and returns a rough count of the operations that are left for one position.
   double share_tables(const Refs& outputs, Ref varying, double times);
-  /// Interpreter::values_at for one that runs once, and ignores faults.
+  /// Interpreter::values_at, on whichever back end is best. It ignores faults.
   std::vector<Cell> values_at(const Space& space, const Refs& outputs, std::span<const size_t> positions);
   /// The value of a node without free variables.
   Cell evaluate(Ref node);
@@ -34,11 +36,16 @@ class Evaluator {
  private:
   /// The planned outputs, with every table that they read made.
   Refs prepare(const Refs& outputs, Faults faults, double times, Ref varying);
-  /// The choice of the first stage that fails, if one does.
-  std::optional<Choice> run_stages(Plan plan, Faults faults);
+  /// Those of `nodes` that may be worth a table, for `times` evaluations.
+  Refs costly_among(const Space& space, const Refs& nodes, double times);
+  /// What the interpreter would take.
+  Cost cost_as_written(const Space& space, const Refs& nodes, double times, Ref varying = nullptr);
+  void look_up_from_now_on(const Space& space, const Refs& nodes, const TablePtr& table);
+  /// Like precompute(), at some positions. If it makes a table for those alone, it returns that.
+  TablePtr precompute_at(const Space& space, const Refs& nodes, std::span<const size_t> positions);
 
   Planner planner_;
-  TableMemo* memo_;
+  BackEnds* back_ends_;
   WorkLimit* limit_;
   double work_ = 0;
 };

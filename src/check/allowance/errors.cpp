@@ -39,7 +39,8 @@ double confined_to(double x, Cell run, Scalar format) {
 
 Ref shake(Graph& graph, Ref key, Ref second_key, Ref run) {
   static const Builtin builtin =
-      row("$shake", [](double a, double b, Cell number) { return shake_of(key_of(a) + 3 * key_of(b), number); });
+      row("$shake", [](double a, double b, Cell number) { return shake_of(key_of(a) + 3 * key_of(b), number); }, 0,
+          Role::other, {.errs_by_bits = true});
   return graph.apply(builtin, {key, second_key, run});
 }
 
@@ -48,9 +49,10 @@ Ref keyed(Graph& graph, Ref run, Ref key) {
 }
 
 Ref jittered(Graph& graph, Ref x, Ref relative, Ref run) {
-  static const Builtin builtin = row("$jitter", [](double value, double by, Cell number) {
-    return value * (1 + by * shake_of(key_of(value), number));
-  });
+  static const Builtin builtin =
+      row("$jitter",
+          [](double value, double by, Cell number) { return value * (1 + by * shake_of(key_of(value), number)); }, 0,
+          Role::other, {.errs_by_bits = true});
   return graph.apply(builtin, {x, relative, run});
 }
 

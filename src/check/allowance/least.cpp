@@ -70,7 +70,42 @@ class Least {
   std::map<std::pair<Ref, Scalar>, double> known_, terms_;
 };
 
+/// The reductions and loops that a node reaches through plain operations.
+Refs outermost_ranges(Ref node) {
+  Refs met{node};
+  for (size_t i = 0; i < met.size(); ++i) {
+    for (const Ref arg : met[i]->op == Op::apply ? met[i]->args : Refs()) {
+      if (std::ranges::count(met, arg) == 0) met.push_back(arg);
+    }
+  }
+  std::erase_if(met, [](Ref part) { return !part->is_reduction() && part->op != Op::loop; });
+  return met;
+}
+
 }  // namespace
+
+Refs sum_floors(Graph& graph, KernelModel& model, Ref node) {
+  constexpr size_t most_sums = 4;
+  constexpr Cell fewest_terms = 16;
+  Sums sums(graph, model.facts);
+  const Refs ranges = outermost_ranges(node);
+  Refs floors;
+  for (const Ref sum : ranges) {
+    if (!sum->is_sum() || !sum->real || sums.count(sum)->range.high < fewest_terms || floors.size() == most_sums)
+      continue;
+    const Scalar format = model.precision.of(sum, model.precision.of(node, model.precision.usual()));
+    // The allowance of a double would drown in the reference's own rounding, so a larger step stands for it.
+    const double larger_by = std::max(1.0, unit_of(Scalar::f32) / unit_of(format));
+    const auto moved_by = [&](double part) {
+      Replacements moved;
+      for (const Ref other : ranges) moved[other] = other;
+      moved[sum] = graph.add(sum, graph.multiply(graph.real(part * larger_by), sums.allowance(sum, format)));
+      return graph.apply("$distance", {substitute(graph, node, moved), node});
+    };
+    floors.push_back(graph.multiply(graph.min(moved_by(0.5), moved_by(-0.5)), graph.real(1 / larger_by)));
+  }
+  return floors;
+}
 
 double least_allowance(Graph& graph, KernelModel& model, Ref node) {
   return Least(graph, model).of(node, model.precision.usual());

@@ -9,4 +9,11 @@ namespace clrun {
 /// rules of Noise, but for the errors that depend on the data, and is at most about what the runs would allow.
 double least_allowance(Graph& graph, KernelModel& model, Ref node);
 
+/// Where the terms of a sum cancel, its error is not small beside its value. For each long sum that `node` is made of
+/// in the end, this is how far `node` moves if that sum alone is off by half its allowance. The runs allow more than
+/// that, and a right kernel is seldom off by as much.
+///
+///     relu(sum(k in 0..K, a[i, k] * b[k, j]) + c[j])       half of the sum's allowance, or 0 where that is cut off
+Refs sum_floors(Graph& graph, KernelModel& model, Ref node);
+
 }  // namespace clrun

@@ -45,6 +45,10 @@ class DirectReference : public Reference {
     return outputs;
   }
 
+  Refs floors_of(size_t lane) override {
+    return behaviour.is_exact || !lanes[lane].is_real() ? Refs() : sum_floors(graph_, model_, lanes[lane].want);
+  }
+
   double cost_of_run(size_t positions) override {
     if (any_run_ == nullptr) {
       any_run_ = runs::noisy.number(graph_);

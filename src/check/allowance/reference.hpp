@@ -29,6 +29,8 @@ class Reference {
 
   /// For each lane, its value and then its outcome in the run whose number is `run`, one of `set`.
   virtual Refs in_runs(const RunSet& set, Ref run) = 0;
+  /// Errors that are allowed in a lane at each position, whatever else the runs add. See sum_floors().
+  virtual Refs floors_of(size_t lane) = 0;
   /// A rough count of the operations of one run at `positions` positions. It makes the tables that all runs share.
   virtual double cost_of_run(size_t positions) = 0;
   /// The operations of one run that it takes whatever the positions are.

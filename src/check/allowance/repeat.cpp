@@ -3,60 +3,30 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "base/parallel.hpp"
 #include "check/allowance/exactness.hpp"
 #include "check/allowance/least.hpp"
 #include "check/allowance/repeat_state.hpp"
-#include "data/cells.hpp"
+#include "expr/route.hpp"
 
 namespace clrun {
 namespace {
 
-/// One step: for each position, whether it is assigned, the index of its element, and its lanes.
-struct Update {
-  Ref where;
-  Ref index;
-  Refs lanes;
-};
-
-/// The outputs of `block` are `where`, the index, the first leaf, and the lanes.
-void write_block(const Block& block, size_t lanes, const Array& next) {
-  const Type& type = next.layout.type();
-  const Register& where = block.frame.output(0);
-  const Register& index = block.frame.output(1);
-  const Register& leaf = block.frame.output(2);
-  for (size_t lane = 0; lane < lanes; ++lane) {
-    const Cell* cells = block[3 + lane];
-    if (where.is_uniform() && where.at(0) != 0 && index.line() && leaf.is_uniform()) {
-      const Leaf& place = type.leaves()[static_cast<size_t>(leaf.at(0)) + lane];
-      store_cells(place.scalar, cells, block.count,
-                  next.data() + static_cast<size_t>(index.at(0)) * type.size() + place.offset,
-                  index.line()->step * static_cast<ptrdiff_t>(type.size()));
-      continue;
-    }
-    for (size_t i = 0; i < block.count; ++i) {
-      if (where.at(i) != 0)
-        next.write(static_cast<size_t>(index.at(i)) * type.leaves().size() + static_cast<size_t>(leaf.at(i)) + lane,
-                   cells[i]);
-    }
-  }
-}
-
 class RepeatedReference : public Reference {
  public:
-  RepeatedReference(Graph& graph, const Claim& claim, const Check& check, const Scope& scope, const KernelMath& math,
-                    size_t steps)
-      : graph_(graph),
+  RepeatedReference(Evaluator& evaluator, const Claim& claim, const Check& check, const Scope& scope,
+                    const KernelMath& math, size_t steps)
+      : evaluator_(evaluator),
+        graph_(evaluator.graph),
         claim_(claim),
         start_(start_of(check, scope, claim.target->contents->name)),
         state_(std::make_shared<RepeatState>(*start_, 1)),
         steps_(steps),
         step_claim_(lower_step(check, scope)),
         model_{Precision(step_claim_, math), {}} {
-    step_ = {step_claim_.where, step_claim_.target->index, {}};
+    step_ = {step_claim_.space, step_claim_.where, step_claim_.target->index, step_claim_.target->leaf, {}};
     for (size_t lane = 0; lane < claim.left.size(); ++lane) {
-      step_.lanes.push_back(sides_of(graph_, step_claim_, lane, false, {}).want);
-      least_allowances.push_back(steps == 0 ? 0 : least_allowance(graph_, model_, step_.lanes[lane]));
+      step_.values.push_back(sides_of(graph_, step_claim_, lane, false, {}).want);
+      least_allowances.push_back(steps == 0 ? 0 : least_allowance(graph_, model_, step_.values[lane]));
     }
     describe_behaviour();
     const ContentsPtr end = evolve(step_, {}, graph_.integer(0), Faults::stop);
@@ -77,6 +47,13 @@ class RepeatedReference : public Reference {
     return outputs;
   }
 
+  /// A rounding run allows twice its deviation. With a literal such as 0.2f, that is most of what a kernel is off by.
+  Refs floors_of(size_t lane) override {
+    if (behaviour.is_exact || behaviour.decides || !lanes[lane].is_real()) return {};
+    const Ref rounded = in_runs({RunKind::rounding, runs::as_written, 1}, graph_.integer(runs::as_written))[2 * lane];
+    return {graph_.multiply(graph_.real(2), graph_.abs(graph_.subtract(rounded, lanes[lane].want)))};
+  }
+
   double cost_of_run(size_t positions) override { return fixed_cost() + static_cast<double>(positions); }
 
   [[nodiscard]] double fixed_cost() const override {
@@ -90,9 +67,9 @@ class RepeatedReference : public Reference {
   }
 
   Refs without(const Contents& input) override {
-    Update blind = step_;
-    blind.lanes = with_loads_replaced(
-        graph_, step_.lanes, [&](Ref load) { return load->contents.get() == &input; }, 0);
+    Store blind = step_;
+    blind.values = with_loads_replaced(
+        graph_, step_.values, [&](Ref load) { return load->contents.get() == &input; }, 0);
     const ContentsPtr end = evolve(blind, {}, graph_.integer(0), Faults::ignore);
     Refs ends;
     for (size_t lane = 0; lane < lanes.size(); ++lane) ends.push_back(element_of(end, graph_.integer(0), lane));
@@ -118,10 +95,10 @@ class RepeatedReference : public Reference {
   }
 
   void describe_behaviour() {
-    Refs roots = step_.lanes;
+    Refs roots = step_.values;
     roots.push_back(step_.where);
     behaviour = behaviour_of(graph_, model_, roots);
-    behaviour.format = behaviour_of(graph_, model_, step_.lanes).format;
+    behaviour.format = behaviour_of(graph_, model_, step_.values).format;
     behaviour.is_exact &= state_->step == 0 && state_->stored_as.value_or(behaviour.format) >= behaviour.format;
     behaviour.format =
         std::min(behaviour.format, state_->step > 0 ? Scalar::f16 : state_->stored_as.value_or(Scalar::f64));
@@ -149,10 +126,10 @@ class RepeatedReference : public Reference {
     if (const auto known = ends_.find(key); known != ends_.end()) return known->second;
     Noise noise(graph_, model_, set.kind, run);
     const Scalar usual = model_.precision.usual();
-    Update noisy{noise.value(step_.where, usual), step_.index, {}};
-    for (const Ref lane : step_.lanes) {
+    Store noisy{step_.space, noise.value(step_.where, usual), step_.index, step_.leaf, {}};
+    for (const Ref lane : step_.values) {
       const Ref value = noise.value(lane, usual);
-      noisy.lanes.push_back(value->real ? noise.stored(value, *state_, model_.precision.of(lane, usual)) : value);
+      noisy.values.push_back(value->real ? noise.stored(value, *state_, model_.precision.of(lane, usual)) : value);
     }
     ContentsPtr ends = evolve(noisy, set.count == 1 ? Refs() : Refs{run}, copy, Faults::ignore);
     kept_bytes_ += ends->layout.bytes();
@@ -161,41 +138,28 @@ class RepeatedReference : public Reference {
   }
 
   /// Takes the steps, on a copy of the start for each value of the variables in `runs`.
-  ContentsPtr evolve(const Update& step, const Refs& runs, Ref copy, Faults faults) {
-    const auto states = std::make_shared<RepeatState>(*start_, Space{runs}.size());
+  ContentsPtr evolve(const Store& step, const Refs& runs, Ref copy, Faults faults) {
+    const ContentsPtr start = runs.empty() ? state_ : std::make_shared<RepeatState>(*start_, Space{runs}.size());
+    const TablePtr states = carried_table(start->layout);
     const Graph::Scratch scratch(graph_);
     const Ref first = graph_.multiply(copy, graph_.size(start_->layout.count()));
-    Refs outputs{step.where, step.index, step_claim_.target->leaf};
-    outputs.insert(outputs.end(), step.lanes.begin(), step.lanes.end());
     Replacements own;
-    const Refs nodes = nodes_under(outputs);
-    for (const Ref node : nodes) {
+    for (const Ref node : nodes_under(step.nodes())) {
       if (node->contents != state_) continue;
       own[node] = graph_.load(states, graph_.add(first, substitute(graph_, node->index(), own)),
                               substitute(graph_, node->leaf(), own));
     }
-    for (Ref& output : outputs) output = substitute(graph_, output, own);
-    outputs[1] = graph_.add(first, outputs[1]);
-    Space space{runs};
-    space.variables.insert(space.variables.end(), step_claim_.space.variables.begin(),
-                           step_claim_.space.variables.end());
+    Store store = step.with([&](Ref node) { return substitute(graph_, node, own); });
+    store.index = graph_.add(first, store.index);
+    store.space.variables.insert(store.space.variables.begin(), runs.begin(), runs.end());
 
-    const Array next(states->layout);
-    states->copy_to(next.data(), 0, next.layout.count());
-    for (size_t taken = 0; taken < steps_;) {
-      const Graph::Scratch tables(graph_);
-      Evaluator evaluator(graph_);
-      Interpreter interpreter = evaluator.compile(space, outputs, faults);
-      if (faults == Faults::stop) step_cost_ = evaluator.work() + interpreter.cost() * space.volume();
-      // A plan without tables serves every step. Tables are of one step's state.
-      for (const size_t last = evaluator.work() == 0 ? steps_ : taken + 1; taken < last; ++taken) {
-        interpreter.run(0, space.size(), [&](const Block& block) { write_block(block, step.lanes.size(), next); });
-        parallel_copy(states->values().data(), next.data(), next.layout.bytes());
-      }
-    }
-    return states;
+    const Tabulation steps{store, start->layout, states, start, steps_};
+    if (faults == Faults::stop && steps_ > 0)
+      step_cost_ = route_on_host(Planner(graph_), steps).cost.operations / static_cast<double>(steps_);
+    return Evaluator(evaluator_).take_steps(steps, faults);
   }
 
+  Evaluator& evaluator_;
   Graph& graph_;
   const Claim& claim_;
   ContentsPtr start_;
@@ -203,7 +167,7 @@ class RepeatedReference : public Reference {
   size_t steps_;
   Claim step_claim_;
   KernelModel model_;
-  Update step_{};
+  Store step_{};
   double step_cost_ = 0;
   std::map<std::pair<int, int>, ContentsPtr> ends_;
   size_t kept_bytes_ = 0;
@@ -211,9 +175,9 @@ class RepeatedReference : public Reference {
 
 }  // namespace
 
-std::unique_ptr<Reference> repeated_reference(Graph& graph, const Claim& claim, const Check& check, const Scope& scope,
-                                              const KernelMath& math, size_t steps) {
-  return std::make_unique<RepeatedReference>(graph, claim, check, scope, math, steps);
+std::unique_ptr<Reference> repeated_reference(Evaluator& evaluator, const Claim& claim, const Check& check,
+                                              const Scope& scope, const KernelMath& math, size_t steps) {
+  return std::make_unique<RepeatedReference>(evaluator, claim, check, scope, math, steps);
 }
 
 }  // namespace clrun

@@ -4,7 +4,7 @@
 
 namespace clrun {
 
-/// The target of a "repeat" between two steps, with doubles in place of floats. It holds one copy for each of the runs
+/// The target of a "repeat" as a step reads it, with doubles in place of floats. It holds one copy for each of the runs
 /// that are taken together, one after the other.
 class RepeatState : public Contents {
  public:
@@ -12,7 +12,6 @@ class RepeatState : public Contents {
 
   /// Nothing is known of the values that later steps will give.
   double grain(size_t /*leaf*/) override { return 0; }
-  [[nodiscard]] const Array& values() const { return values_; }
 
  private:
   View fetch(size_t /*first*/, size_t /*count*/) override { return {values_.data(), 0, layout.count()}; }

@@ -58,7 +58,7 @@ uint64_t longest_blind_sum(const Subject& subject) {
     }
     if (rows.volume() == 0 || rows.volume() > std::max(subject.claim.space.volume(), 0x1p24)) continue;
     // Only the longest of them is added up again.
-    Evaluator evaluator = subject.evaluator.without_memo();
+    Evaluator evaluator = subject.evaluator;
     const auto [row, count] = longest_row(evaluator, rows, nodes[1]);
     if (count >= fewest && evaluator.values_at(rows, {nodes[2]}, {&row, 1})[0] != 0)
       longest = std::max(longest, static_cast<uint64_t>(count));

@@ -56,7 +56,7 @@ class Judge::Lot {
 
     // The tables of one run are of no use to the next.
     const Graph::Scratch scratch(judge_.evaluator_.graph);
-    Evaluator evaluator = judge_.evaluator_.without_memo();
+    Evaluator evaluator = judge_.evaluator_;
     const Ref run = set.number(evaluator.graph);
     Space space = judge_.space_;
     if (set.count > 1) space.variables.insert(space.variables.begin(), run);

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "base/parallel.hpp"
+#include "check/compare/floors.hpp"
 #include "data/poison.hpp"
 #include "platform/vectorised.hpp"
 
@@ -27,7 +28,19 @@ CLRUN_VECTORISED size_t total_of(const Cell* truths, size_t count) {
   return static_cast<size_t>(std::accumulate(truths, truths + count, Cell{0}));
 }
 
+void precompute_sides(const Subject& subject, const std::vector<Floor>& floors) {
+  Refs nodes;
+  for (size_t lane = 0; lane < subject.lanes(); ++lane) {
+    nodes.push_back(subject.reference.lanes[lane].want);
+    if (!subject.claim.target) nodes.push_back(subject.reference.lanes[lane].got);
+    if (floors[lane].amount != nullptr) nodes.push_back(floors[lane].amount);
+  }
+  subject.evaluator.precompute(subject.claim.space, nodes, Faults::stop);
+}
+
 Interpreter compile_sieve(const Subject& subject) {
+  const std::vector<Floor> floors = floors_for(subject);
+  precompute_sides(subject, floors);
   Graph& graph = subject.evaluator.graph;
   const Claim& claim = subject.claim;
   Refs outputs(shared_outputs, graph.integer(0));
@@ -37,8 +50,12 @@ Interpreter compile_sieve(const Subject& subject) {
     const Sides& sides = subject.reference.lanes[lane];
     const Tolerance& tolerance = subject.tolerances[lane];
     const Ref loaded = claim.left[lane].node;
-    const Ref close = tolerance.is_stated() ? tolerance.is_met(graph, sides)
-                                            : is_plainly_right(graph, sides, subject.reference.least_allowances[lane]);
+    Ref close = tolerance.is_stated() ? tolerance.is_met(graph, sides)
+                                      : is_plainly_right(graph, sides, subject.reference.least_allowances[lane]);
+    if (const auto [amount, at_most] = floors[lane]; amount != nullptr) {
+      const Ref floor = graph.apply("$min_or_nan", {amount, graph.real(at_most)});
+      close = graph.either(close, graph.apply("$close", {sides.got, sides.want, floor}));
+    }
     outputs.insert(outputs.end(), {close, loaded, sides.got, sides.want});
     passes = graph.both(passes, close);
     error = error == nullptr ? error_of(graph, sides) : graph.max(error, error_of(graph, sides));

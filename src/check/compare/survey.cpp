@@ -12,17 +12,6 @@ constexpr size_t largest_sample = 256;
 /// Fewer values than this may all be small by chance.
 constexpr size_t few_values = 8;
 
-/// One from each of `count` equal stretches of 0..size.
-std::vector<size_t> spread_over(size_t size, size_t count) {
-  count = std::min(count, size);
-  std::vector<size_t> picks;
-  for (size_t i = 0; i < count; ++i) {
-    const size_t first = i * size / count;
-    picks.push_back(first + mix(0, i) % ((i + 1) * size / count - first));
-  }
-  return picks;
-}
-
 /// Picks about `count` positions at which "where" holds.
 void choose_positions(const Subject& subject, size_t count, Survey& survey) {
   const Space& space = subject.claim.space;
@@ -45,16 +34,6 @@ void choose_positions(const Subject& subject, size_t count, Survey& survey) {
     survey.is_complete = tried >= space.size() && count >= holding.size();
     return;
   }
-}
-
-/// The upper quartile of the distinct sizes, so that neither zeros nor a sentinel that stands in many places sets it.
-double typical_of(std::vector<double> sizes) {
-  constexpr double sentinel = 1e30;
-  std::erase_if(sizes, [](double size) { return size == 0 || !std::isfinite(size); });
-  std::ranges::sort(sizes);
-  sizes.erase(std::unique(sizes.begin(), sizes.end()), sizes.end());
-  if (sizes.size() == 1 && sizes[0] >= sentinel) return 0;
-  return sizes.empty() ? 0 : sizes[3 * (sizes.size() - 1) / 4];
 }
 
 class Surveyor {
@@ -170,6 +149,25 @@ class Surveyor {
 };
 
 }  // namespace
+
+std::vector<size_t> spread_over(size_t size, size_t count) {
+  count = std::min(count, size);
+  std::vector<size_t> picks;
+  for (size_t i = 0; i < count; ++i) {
+    const size_t first = i * size / count;
+    picks.push_back(first + mix(0, i) % ((i + 1) * size / count - first));
+  }
+  return picks;
+}
+
+double typical_of(std::vector<double> sizes) {
+  constexpr double sentinel = 1e30;
+  std::erase_if(sizes, [](double size) { return size == 0 || !std::isfinite(size); });
+  std::ranges::sort(sizes);
+  sizes.erase(std::unique(sizes.begin(), sizes.end()), sizes.end());
+  if (sizes.size() == 1 && sizes[0] >= sentinel) return 0;
+  return sizes.empty() ? 0 : sizes[3 * (sizes.size() - 1) / 4];
+}
 
 bool Survey::is_too_wide(size_t lane, double want, double width) const {
   if (!std::isfinite(want)) return width > 0;

@@ -31,6 +31,11 @@ struct Survey {
 /// It also sets the typical size in each of the judge's allowances. `budget` is a rough count of operations.
 Survey take_survey(const Subject& subject, Ref surely_compared, Judge& judge, double budget);
 
+/// One from each of `count` equal stretches of 0..size.
+std::vector<size_t> spread_over(size_t size, size_t count);
+/// The upper quartile of the distinct sizes, so that neither zeros nor a sentinel that stands in many places sets it.
+double typical_of(std::vector<double> sizes);
+
 /// The widest allowance that leaves a value decided, as a part of its size or a typical one.
 constexpr double widest_decided = 0.1;
 

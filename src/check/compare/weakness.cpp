@@ -37,7 +37,7 @@ size_t apart_in_sample(Comparison& comparison, const Refs& these, const Refs& th
     for (size_t i = 0; i < survey.values.size(); ++i) {
       const Ref node = nodes[i % lanes];
       if (!node->is_constant() && node != subject.reference.lanes[i % lanes].want)
-        return subject.evaluator.without_memo().values_at(subject.claim.space, nodes, survey.positions);
+        return Evaluator(subject.evaluator).values_at(subject.claim.space, nodes, survey.positions);
       cells.push_back(node->is_constant() ? node->value : survey.values[i].want);
     }
     return cells;
@@ -81,7 +81,7 @@ bool cannot_tell(Comparison& comparison, uint64_t compared, const Refs& these, c
         apart, are_apart(graph, these[lane], those[lane], graph.multiply(graph.real(allowances), width), sides.type));
   }
   const Ref counted = graph.select(subject.claim.where, apart, graph.integer(0));
-  return counted->is_integer(0) || !subject.evaluator.without_memo()
+  return counted->is_integer(0) || !Evaluator(subject.evaluator)
                                         .compile(subject.claim.space, {counted}, Faults::ignore)
                                         .total_exceeds(static_cast<Cell>(excused));
 }

@@ -45,6 +45,7 @@ struct Traits {
 
   bool gives_truth = false;
   bool draws_at_random = false;
+  bool errs_by_bits = false;  ///< It gives an error that is a hash of its operands.
 
   // For the types of integer functions.
   bool typed_by_first = false;  ///< The other operands do not widen it.

@@ -70,6 +70,8 @@ class Contents {
  protected:
   /// At least the elements asked for.
   virtual View fetch(size_t first, size_t count) = 0;
+  /// Brings all elements into view again, after they have moved.
+  void refocus() { view_ = fetch(0, layout.count()); }
 
  private:
   View view_;

@@ -26,8 +26,6 @@ struct Function {
 
 inline const Named<Function> no_functions;
 
-class TableMemo;
-
 enum class Moment { before, after };
 
 /// What the names in an expression mean.
@@ -38,8 +36,6 @@ struct Scope {
   /// The contents of one of `buffers`. Null for the before of an output. A scope without this is that of
   /// params, which are computed outside any case.
   std::function<ContentsPtr(const std::string& name, Moment moment)> contents;
-  /// Where checks keep their costly tables for later cases, if they should.
-  TableMemo* memo = nullptr;
 };
 
 }  // namespace clrun

@@ -47,6 +47,13 @@ void Planner::avoid(const Choice& choice) {
   std::erase_if(planned_, [](const auto& entry) { return !Plan::of({entry.second.node}).stages.empty(); });
 }
 
+Planner Planner::afresh() const {
+  Planner fresh(graph_);
+  fresh.largest_table = largest_table;
+  fresh.avoided_ = avoided_;
+  return fresh;
+}
+
 Ref Planner::plan(Ref node, double times) {
   if (const auto found = planned_.find(node); found != planned_.end() && times <= 4 * found->second.times)
     return found->second.node;
@@ -74,22 +81,7 @@ Ref Planner::tabulated(Ref node, double times) {
   over.guard = graph_.integer(1);
   const Ref unguarded = graph_.rebuild(node, over);
   if (!unguarded->is_reduction()) return plan(unguarded, times);
-  const Ref kept = keepable(unguarded, times);
-  return kept != nullptr ? kept : rewritten(unguarded, times);
-}
-
-/// A table of all the values of a costly reduction, which depends on nothing else in the check.
-Ref Planner::keepable(Ref node, double times) {
-  constexpr double least_terms_per_value = 32;
-  const Space space{node->free};
-  const Reduction over = Reduction::of(node);
-  if (!marks_keepable || node->may_fault || space.volume() > std::min(times, largest_table) ||
-      typical_length(over) < least_terms_per_value)
-    return nullptr;
-  Planner apart(graph_, false);
-  apart.avoided_ = avoided_;
-  Rewriter rewriter(apart, {over.variable, Rewrite::hoist});
-  return rewriter.look_up(rewriter.fill(space, rewriter.plan(node, space.volume()), node), space.position(graph_));
+  return rewritten(unguarded, times);
 }
 
 Ref Planner::rewritten(Ref node, double times) {

@@ -17,8 +17,11 @@ namespace clrun {
 /// Plans of one planner share its tables, and a copy of it starts with them.
 class Planner {
  public:
-  /// With `marks_keepable`, costly tables are made so that they can be kept for later cases.
-  Planner(Graph& nodes, bool keepable) : marks_keepable(keepable), graph_(nodes) {}
+  explicit Planner(Graph& nodes) : graph_(nodes) {}
+
+  /// One that avoids the same choices, but shares no tables.
+  [[nodiscard]] Planner afresh() const;
+  [[nodiscard]] Graph& graph() const { return graph_; }
 
   /// For outputs that are going to be evaluated `times` times. What depends on `varying` gets no table.
   Plan plan(const Refs& outputs, double times, Ref varying = nullptr);
@@ -28,12 +31,13 @@ class Planner {
 
   /// From now on `node` is planned as `looked_up`.
   void know(Ref node, Ref looked_up) { planned_[node] = {looked_up, INFINITY}; }
+  /// What `node` has been planned as.
+  [[nodiscard]] Ref as_planned(Ref node) const { return planned_.contains(node) ? planned_.at(node).node : node; }
 
   /// The most cells that one table may have.
   double largest_table = 1 << 28;
   /// How many times the plans are going to be run.
   double rounds = 1;
-  bool marks_keepable;
 
  private:
   friend class Rewriter;
@@ -41,7 +45,6 @@ class Planner {
   Ref plan(Ref node, double times);
   Ref plan_operands(Ref node, double times);
   Ref tabulated(Ref node, double times);
-  Ref keepable(Ref node, double times);
   Ref rewritten(Ref node, double times);
 
   struct Planned {

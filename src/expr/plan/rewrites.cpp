@@ -2,14 +2,14 @@
 
 namespace clrun {
 
-TablePtr Rewriter::table(size_t size, bool real, Stage::Work work, const std::vector<TablePtr>& inputs, Ref keeps) {
-  Stage stage{std::move(work), conditions_, choice_, keeps};
+TablePtr Rewriter::table(size_t size, bool real, Stage::Work work, const std::vector<TablePtr>& inputs) {
+  Stage stage{std::move(work), conditions_, choice_};
   stage.inputs.insert(stage.inputs.end(), inputs.begin(), inputs.end());
-  return std::make_shared<Table>(size, real, std::move(stage));
+  return std::make_shared<Table>(layout_of_cells(size, real), std::move(stage));
 }
 
-TablePtr Rewriter::fill(const Space& space, Ref planned, Ref keeps) {
-  return table(space.size(), planned->real, stage::Fill{space, planned}, tables_under({planned}), keeps);
+TablePtr Rewriter::fill(const Space& space, Ref planned) {
+  return table(space.size(), planned->real, stage::Fill{space, planned}, tables_under({planned}));
 }
 
 TablePtr Rewriter::tabulate_for_all(const Space& space, Ref node) {

@@ -20,10 +20,10 @@ class Rewriter {
   /// The same, and from now on the node is looked up there wherever it is met.
   TablePtr tabulate_for_all(const Space& space, Ref node);
   /// Like tabulate(), for a node that is planned already.
-  TablePtr fill(const Space& space, Ref planned, Ref keeps = nullptr);
+  TablePtr fill(const Space& space, Ref planned);
   /// Makes the tables that follow depend on `truth` holding nowhere in `space`.
   void forbid(const Space& space, Ref truth);
-  TablePtr table(size_t size, bool real, Stage::Work work, const std::vector<TablePtr>& inputs, Ref keeps = nullptr);
+  TablePtr table(size_t size, bool real, Stage::Work work, const std::vector<TablePtr>& inputs);
   /// The Order of the terms of `rows` by their keys. Reductions with the same keys share it.
   TablePtr order(const Space& rows, const Space& terms, const Refs& keys);
   /// The segment tree over `leaves`.

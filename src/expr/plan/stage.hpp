@@ -10,6 +10,22 @@ namespace clrun {
 class Table;
 using TablePtr = std::shared_ptr<Table>;
 
+/// At each position of `space` at which `where` holds, writes `values` into the element `index` of a table, from `leaf`
+/// on.
+struct Store {
+  Space space;
+  Ref where, index, leaf;
+  Refs values;
+
+  /// One element for each position, in order.
+  static Store in_order(Graph& graph, const Space& space, const Refs& values);
+  [[nodiscard]] Refs nodes() const;
+  /// With `change` applied to each of its nodes.
+  [[nodiscard]] Store with(const std::function<Ref(Ref)>& change) const;
+  /// Whether it is seen to write all of a table.
+  [[nodiscard]] bool covers(Graph& graph, const Layout& layout) const;
+};
+
 namespace stage {
 
 /// `value` at each position of `space`.
@@ -48,6 +64,21 @@ struct MatrixProduct {
   size_t batches, rows, columns, depth;
 };
 
+/// Runs some stages and a store `count` times over. What differs from round to round is the table `carried`.
+///
+/// In *tiles* that is the number of the round, and each stores its own part of the result, so that no table in between
+/// has to be large. In *steps* it is the result so far: at first `start`, and then what the last round stored.
+struct Rounds {
+  size_t count;
+  TablePtr carried;
+  ContentsPtr start;           ///< Null for tiles.
+  std::vector<TablePtr> each;  ///< The tables that are made again in each round, in order.
+  Store store;
+};
+
+/// The stage of the table that Rounds carry.
+struct Carried {};
+
 }  // namespace stage
 
 /// The ways to answer a reduction from a table.
@@ -63,26 +94,29 @@ struct Choice {
 
 /// How to make one table.
 struct Stage {
-  using Work = std::variant<stage::Fill, stage::Forbid, stage::Sort, stage::Tree, stage::Order, stage::MatrixProduct>;
+  using Work = std::variant<stage::Fill, stage::Forbid, stage::Sort, stage::Tree, stage::Order, stage::MatrixProduct,
+                            stage::Rounds, stage::Carried>;
 
   Work work;
   std::vector<TablePtr> inputs;  ///< The tables that must be made first.
   Choice choice;
-  /// If the table may be kept for later cases: the reduction whose values it has.
-  Ref keeps = nullptr;
 };
 
-/// Longs or doubles that a stage makes and that nodes load. Once they are made the stage is dropped, and with it the
-/// tables that nothing else needs.
+/// Values that a stage makes and that nodes load. Once they are final the stage is dropped, and with it the tables that
+/// nothing else needs.
 class Table : public Contents {
  public:
-  Table(size_t size, bool real, Stage stage);
+  Table(Layout table_layout, Stage stage) : Contents("table", std::move(table_layout)), stage_(std::move(stage)) {}
 
   [[nodiscard]] bool is_made() const { return !stage_; }
   [[nodiscard]] bool is_real() const { return is_float(layout.type().scalar()); }
   [[nodiscard]] const Stage& stage() const;
-  [[nodiscard]] const Array& values() const;
-  void set(Array values);
+  /// Where its values are on the host, or are going to be. At first they are 0.
+  const Array& values();
+  /// Puts others in their place, and returns them.
+  Array exchange(Array values);
+  /// Takes its values as final.
+  void finish();
 
  private:
   View fetch(size_t /*first*/, size_t /*count*/) override { return {values().data(), 0, layout.count()}; }
@@ -98,13 +132,16 @@ struct Plan {
 
   /// The plan that makes whatever `outputs` need and is not made yet.
   static Plan of(Refs outputs);
+  static Plan for_tables(const std::vector<TablePtr>& tables);
 };
 
 /// The tables that nodes load.
 std::vector<TablePtr> tables_under(const Refs& nodes);
 
 inline Cell* cells_of(const Array& table) { return reinterpret_cast<Cell*>(table.data()); }
-/// `size` longs or doubles that are 0.
+/// `size` longs or doubles.
+Layout layout_of_cells(size_t size, bool real);
+/// Such cells that are 0.
 Array make_cells(size_t size, bool real);
 
 }  // namespace clrun

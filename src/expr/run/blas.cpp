@@ -26,26 +26,30 @@ double* reals_of(const Array& table) { return reinterpret_cast<double*>(table.da
 
 }  // namespace
 
-std::optional<Array> multiply_with_blas(const stage::MatrixProduct& product) {
+bool multiply_with_blas(const stage::MatrixProduct& product, const Array& result) {
   constexpr int row_major = 101;
   constexpr int as_is = 111;
   const Gemm gemm = load_gemm();
-  if (gemm == nullptr) return std::nullopt;
-  Array result = make_cells(product.batches * product.rows * product.columns, true);
-  const size_t panels = std::clamp<size_t>(thread_count() / product.batches, 1, product.rows);
+  if (gemm == nullptr) return false;
+  const double* const left = reals_of(product.left->values());
+  const double* const right = reals_of(product.right->values());
+  // Each thread packs the whole of the matrix that is not shared out, so that should be the smaller.
+  const bool by_rows = product.rows >= product.columns;
+  const size_t shared = by_rows ? product.rows : product.columns;
+  const size_t panels = std::clamp<size_t>(thread_count() / product.batches, 1, shared);
   parallel_for(product.batches * panels, [&](size_t task, size_t /*thread*/) {
     const size_t batch = task / panels;
-    const size_t first = task % panels * product.rows / panels;
-    const size_t end = (task % panels + 1) * product.rows / panels;
-    const size_t row = batch * product.rows + first;
+    const size_t first = task % panels * shared / panels;
+    const auto count = static_cast<int>((task % panels + 1) * shared / panels - first);
+    const size_t row = batch * product.rows + (by_rows ? first : 0);
+    const size_t column = by_rows ? 0 : first;
     const auto n = static_cast<int>(product.columns);
     const auto k = static_cast<int>(product.depth);
-    gemm(row_major, as_is, as_is, static_cast<int>(end - first), n, k, 1,
-         reals_of(product.left->values()) + row * product.depth, k,
-         reals_of(product.right->values()) + batch * product.depth * product.columns, n, 0,
-         reals_of(result) + row * product.columns, n);
+    gemm(row_major, as_is, as_is, by_rows ? count : static_cast<int>(product.rows), by_rows ? n : count, k, 1,
+         left + row * product.depth, k, right + batch * product.depth * product.columns + column, n, 0,
+         reals_of(result) + row * product.columns + column, n);
   });
-  return result;
+  return true;
 }
 
 }  // namespace clrun

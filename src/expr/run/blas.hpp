@@ -4,7 +4,7 @@
 
 namespace clrun {
 
-/// Nothing if OpenBLAS is not installed.
-std::optional<Array> multiply_with_blas(const stage::MatrixProduct& product);
+/// False if OpenBLAS is not installed.
+bool multiply_with_blas(const stage::MatrixProduct& product, const Array& result);
 
 }  // namespace clrun

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "base/parallel.hpp"
+#include "data/cells.hpp"
+#include "expr/plan/interior.hpp"
 #include "expr/run/blas.hpp"
 #include "expr/run/radix_order.hpp"
 #include "expr/run/segment_tree.hpp"
@@ -27,48 +29,115 @@ void sort_rows(Cell* cells, size_t rows, size_t length) {
   parallel_for(pieces.size(), [&](size_t index, size_t /*thread*/) { std::ranges::sort(pieces[index]); });
 }
 
+/// The outputs of `block` are the nodes of a Store.
+void write_block(const Block& block, size_t values, const Array& table) {
+  const Type& type = table.layout.type();
+  const Register& where = block.frame.output(0);
+  const Register& index = block.frame.output(1);
+  const Register& leaf = block.frame.output(2);
+  for (size_t value = 0; value < values; ++value) {
+    const Cell* cells = block[3 + value];
+    const auto store = [&](size_t lane, size_t count, Cell step) {
+      const Leaf& place = type.leaves()[static_cast<size_t>(leaf.at(lane)) + value];
+      store_cells(place.scalar, cells + lane, count,
+                  table.data() + static_cast<size_t>(index.at(lane)) * type.size() + place.offset,
+                  step * static_cast<ptrdiff_t>(type.size()));
+    };
+    if (where.is_uniform() && where.at(0) != 0 && index.line() && leaf.is_uniform()) {
+      store(0, block.count, index.line()->step);
+      continue;
+    }
+    for (size_t lane = 0; lane < block.count; ++lane) {
+      if (where.at(lane) != 0) store(lane, 1, 0);
+    }
+  }
+}
+
 }  // namespace
 
-std::optional<Array> HostStages::run(const Table& table) {
-  return std::visit([&](const auto& stage) { return this->run(stage, table); }, table.stage().work);
+std::optional<Choice> HostStages::make(Table& table) {
+  const Choice choice = table.stage().choice;
+  const auto make_by = [&]<class Work>(const Work& stage) -> std::optional<Choice> {
+    if constexpr (std::is_same_v<Work, stage::Rounds>) {
+      return run(stage, table);
+    } else if constexpr (std::is_same_v<Work, stage::Carried>) {
+      throw std::logic_error("a carried table is read outside its rounds");
+    } else {
+      try {
+        return run(stage, table) ? std::nullopt : std::optional(choice);
+      } catch (const FaultError&) {
+        // A table covers elements that may never be asked for. Run as written, the fault shows if it is real.
+        return Choice{choice.variable, Rewrite::hoist};
+      }
+    }
+  };
+  return std::visit(make_by, table.stage().work);
 }
 
-std::optional<Array> HostStages::run(const stage::Fill& fill, const Table& table) {
-  Array values(table.layout);
-  Interpreter interpreter(graph_, fill.space, {fill.value}, rules_);
-  work += interpreter.cost() * fill.space.volume();
-  interpreter.run(0, fill.space.size(),
-                  [&](const Block& block) { std::copy_n(block[0], block.count, cells_of(values) + block.first); });
-  return values;
+void HostStages::carry_out(const Store& store, Table& table) {
+  std::vector<Part>& parts = stores_[&table];
+  for (const Store& part : parts.empty() ? interior_and_edges(graph_, store) : std::vector<Store>())
+    parts.push_back(
+        {part.space, Interpreter(graph_, part.space, part.nodes(), rules_, rounds_ * store.space.volume())});
+  const Array& values = table.values();
+  for (Part& part : parts) {
+    work += part.interpreter.cost() * part.space.volume();
+    part.interpreter.run(0, part.space.size(),
+                         [&](const Block& block) { write_block(block, store.values.size(), values); });
+  }
 }
 
-std::optional<Array> HostStages::run(const stage::Forbid& forbid, const Table& table) {
-  if (Interpreter(graph_, forbid.space, {forbid.truth}, rules_).total_exceeds(0)) return std::nullopt;
-  return Array(table.layout);
+bool HostStages::run(const stage::Fill& fill, Table& table) {
+  carry_out(Store::in_order(graph_, fill.space, {fill.value}), table);
+  return true;
 }
 
-std::optional<Array> HostStages::run(const stage::Sort& sort, const Table& table) {
-  Array sorted(table.layout);
-  const std::span<Cell> cells(cells_of(sorted), table.layout.count());
+bool HostStages::run(const stage::Forbid& forbid, Table& /*table*/) {
+  return !Interpreter(graph_, forbid.space, {forbid.truth}, rules_, rounds_ * forbid.space.volume()).total_exceeds(0);
+}
+
+bool HostStages::run(const stage::Sort& sort, Table& table) {
+  const std::span<Cell> cells(cells_of(table.values()), table.layout.count());
   const auto key = [real = table.is_real()](Cell cell) { return real ? sort_key(cell) : cell; };
   std::ranges::transform(std::span(cells_of(sort.terms->values()), cells.size()), cells.begin(), key);
   sort_rows(cells.data(), cells.size() / sort.row_length, sort.row_length);
   std::ranges::transform(cells, cells.begin(), key);
-  return sorted;
+  return true;
 }
 
-std::optional<Array> HostStages::run(const stage::Tree& tree, const Table& /*table*/) {
-  return segment_tree_over(tree.leaves->values(), *tree.combiner);
+bool HostStages::run(const stage::Tree& tree, Table& table) {
+  build_segment_tree(tree.leaves->values(), *tree.combiner, cells_of(table.values()));
+  return true;
 }
 
-std::optional<Array> HostStages::run(const stage::Order& order, const Table& table) {
-  Array places(table.layout);
-  order_by_keys(order, {cells_of(places), table.layout.count()});
-  return places;
+bool HostStages::run(const stage::Order& order, Table& table) {
+  order_by_keys(order, {cells_of(table.values()), table.layout.count()});
+  return true;
 }
 
-std::optional<Array> HostStages::run(const stage::MatrixProduct& product, const Table& /*table*/) {
-  return multiply_with_blas(product);
+bool HostStages::run(const stage::MatrixProduct& product, Table& table) {
+  return multiply_with_blas(product, table.values());
+}
+
+std::optional<Choice> HostStages::run(const stage::Rounds& rounds, Table& table) {
+  rounds_ = static_cast<double>(rounds.count);
+  Table& carried = *rounds.carried;
+  const bool covers = rounds.store.covers(graph_, table.layout);
+  if (rounds.start) rounds.start->copy_to(table.values().data(), 0, table.layout.count());
+  for (size_t round = 0; round < rounds.count; ++round) {
+    if (!rounds.start) {
+      cells_of(carried.values())[0] = static_cast<Cell>(round);
+    } else if (covers) {
+      carried.exchange(table.exchange(carried.values()));
+    } else {
+      parallel_copy(carried.values().data(), table.values().data(), table.layout.bytes());
+    }
+    for (const TablePtr& each : rounds.each) {
+      if (const std::optional<Choice> failed = make(*each)) return failed;
+    }
+    carry_out(rounds.store, table);
+  }
+  return std::nullopt;
 }
 
 }  // namespace clrun

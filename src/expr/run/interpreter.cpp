@@ -13,17 +13,24 @@ namespace {
 /// Rows at least this long get blocks of their own, in which the other indices are constants.
 constexpr size_t long_row = 64;
 
-double volume_of(const Refs& variables) { return Space{variables}.volume(); }
+/// How often a node is evaluated if the outputs are, `times` times in all.
+double evaluations_of(Ref node, const Space& space, double times) {
+  double count = times;
+  for (const Ref variable : node->free) {
+    if (std::ranges::count(space.variables, variable) == 0) count *= variable->range.size();
+  }
+  return count;
+}
 
 /// Replaces loads by the recipes of their contents, where each element is read about once: making it again is then
 /// cheaper than keeping it.
-Refs regenerated(Graph& graph, const Refs& outputs) {
+Refs regenerated(Graph& graph, const Refs& outputs, const Space& space, double times) {
   constexpr size_t smallest_not_kept = size_t{1} << 16;
   const Refs nodes = nodes_under(outputs);
   std::map<Contents*, double> reads;
   for (const Ref node : nodes) {
     if (node->op == Op::load)
-      reads[node->contents.get()] += node->leaf()->is_constant() ? volume_of(node->free) : INFINITY;
+      reads[node->contents.get()] += node->leaf()->is_constant() ? evaluations_of(node, space, times) : INFINITY;
   }
   Replacements done;
   for (const Ref node : nodes) {
@@ -43,9 +50,9 @@ Refs regenerated(Graph& graph, const Refs& outputs) {
 
 }  // namespace
 
-Interpreter::Interpreter(Graph& graph, Space space, const Refs& outputs, const RunRules& rules)
+Interpreter::Interpreter(Graph& graph, Space space, const Refs& outputs, const RunRules& rules, double times)
     : space_(std::move(space)), shape_(space_.shape()), rules_(rules), frames_(thread_count()) {
-  const Refs final_outputs = regenerated(graph, outputs);
+  const Refs final_outputs = regenerated(graph, outputs, space_, times);
   for (const Ref node : nodes_under(final_outputs)) {
     if (node->contents && (node->value & streamed) == 0) node->contents->all();
   }

@@ -26,7 +26,8 @@ class Interpreter {
  public:
   using Visitor = std::function<void(const Block&)>;
 
-  Interpreter(Graph& graph, Space space, const Refs& outputs, const RunRules& rules);
+  /// It is going to run at `times` positions in all.
+  Interpreter(Graph& graph, Space space, const Refs& outputs, const RunRules& rules, double times);
 
   /// `visit` is called from many threads at once.
   void run(size_t first, size_t end, const Visitor& visit);

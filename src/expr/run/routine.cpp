@@ -54,7 +54,7 @@ class Scheduler {
 
   Routine::Instruction instruction_for(Ref node, size_t result) {
     Routine::Instruction instruction{node, result, {}, {}};
-    double cost = 1;
+    double& cost = instruction.cost;
     if (node->is_reduction()) {
       const Reduction over = Reduction::of(node);
       instruction.operands = registers_of({over.first, over.end, over.guard});

@@ -19,6 +19,8 @@ struct Routine {
     std::vector<Routine> inner;
     /// Whether a reduction's variable walks along memory, so that a block should span it.
     bool contiguous = false;
+    /// A rough count of its operations for one element.
+    double cost = 1;
   };
 
   /// A value that is computed by the enclosing routine.

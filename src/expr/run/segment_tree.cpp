@@ -1,19 +1,24 @@
 #include "expr/run/segment_tree.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 namespace clrun {
 
-Array segment_tree_over(const Array& leaves, const Builtin& combiner) {
+void build_segment_tree(const Array& leaves, const Builtin& combiner, Cell* nodes) {
   const size_t count = leaves.layout.count();
-  Array tree = make_cells(2 * count, combiner.gives_real);
-  Cell* nodes = cells_of(tree);
   // As written, a reduction starts from its identity: a lone -0 adds up to 0, and the least of one NaN is infinity.
   std::fill_n(nodes + count, count, identity_of(combiner));
   combiner.run({nodes + count, {nodes + count, cells_of(leaves)}, count, Scalar::i64});
-  for (size_t node = count; node-- > 1;)
-    nodes[node] = run_once(combiner, {nodes[2 * node], nodes[2 * node + 1]}, Scalar::i64);
-  return tree;
+  // A stretch of nodes whose children are all made can be combined at once.
+  std::array<std::array<Cell, 512>, 2> children{};
+  for (size_t end = count; end > 1;) {
+    const size_t first = end - std::min(children[0].size(), end / 2);
+    for (size_t node = first; node < end; ++node)
+      std::tie(children[0][node - first], children[1][node - first]) = std::pair(nodes[2 * node], nodes[2 * node + 1]);
+    combiner.run({nodes + first, {children[0].data(), children[1].data()}, end - first, Scalar::i64});
+    end = first;
+  }
 }
 
 Cell query_segment_tree(const Builtin& combiner, std::span<const Cell> tree, size_t first, size_t end) {

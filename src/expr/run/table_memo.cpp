@@ -1,5 +1,6 @@
 #include "expr/run/table_memo.hpp"
 
+#include <algorithm>
 #include <atomic>
 
 #include "base/hash.hpp"
@@ -8,21 +9,28 @@
 namespace clrun {
 namespace {
 
-uint64_t digest_of(Contents& contents) {
-  const auto* bytes = reinterpret_cast<const char*>(contents.all());
+uint64_t digest_of(const Refs& roots, Graph& graph);
+
+/// Data that a recipe makes is known by that, without being made.
+uint64_t digest_of(Contents& contents, Graph& graph) {
   std::atomic<uint64_t> digest = mix(0, contents.layout.text());
+  if (const auto* table = dynamic_cast<const Table*>(&contents); table != nullptr && !table->is_made()) return digest;
+  Refs recipes;
+  const Ref index = graph.counter("", contents.layout.count());
+  while (recipes.size() < contents.layout.type().leaves().size())
+    recipes.push_back(contents.recipe(graph, index, recipes.size()));
+  if (recipes[0] != nullptr) return mix(digest, digest_of(recipes, graph));
+  const auto* bytes = reinterpret_cast<const char*>(contents.all());
   parallel_pieces(contents.layout.bytes(), size_t{1} << 20, [&](size_t first, size_t count) {
-    digest += mix(std::hash<std::string_view>{}({bytes + first, count}), first);
+    digest += mix(clrun::digest_of({bytes + first, count}), first);
   });
   return digest;
 }
 
-}  // namespace
-
-uint64_t TableMemo::key_of(Ref reduction) {
+uint64_t digest_of(const Refs& roots, Graph& graph) {
   std::unordered_map<Ref, uint64_t> digests;
   std::map<Contents*, uint64_t> data;
-  for (const Ref node : nodes_under({reduction})) {
+  for (const Ref node : nodes_under(roots)) {
     // A variable is known by its range, and by where it is first met.
     uint64_t digest = node->op == Op::variable ? digests.size()
                                                : mix(static_cast<uint64_t>(node->value),
@@ -30,13 +38,23 @@ uint64_t TableMemo::key_of(Ref reduction) {
     for (const Cell fact : {Cell{static_cast<uint8_t>(node->op)}, Cell{static_cast<uint8_t>(node->type)},
                             Cell{node->real}, node->range.low, node->range.high})
       digest = mix(digest, static_cast<uint64_t>(fact));
-    for (const Ref arg : node->args) digest = mix(digest, digests.at(arg));
-    if (node->contents && !data.contains(node->contents.get())) data[node->contents.get()] = digest_of(*node->contents);
+    for (const Ref arg : node->args) digest = mix(mix(0, digest), digests.at(arg));
+    if (node->contents && !data.contains(node->contents.get()))
+      data[node->contents.get()] = digest_of(*node->contents, graph);
     digests[node] = node->contents ? mix(digest, data[node->contents.get()]) : digest;
   }
-  uint64_t digest = digests.at(reduction);
-  for (const Ref variable : reduction->free) digest = mix(digest, digests.at(variable));
+  uint64_t digest = 0;
+  for (const Ref root : roots) digest = mix(mix(0, digest), digests.at(root));
   return digest;
+}
+
+}  // namespace
+
+uint64_t TableMemo::key_of(Graph& graph, const Tabulation& tabulation, Faults faults) {
+  Refs roots = tabulation.store.space.variables;
+  std::ranges::copy(tabulation.store.nodes(), std::back_inserter(roots));
+  roots.insert(roots.end(), {graph.size(tabulation.steps), graph.integer(static_cast<Cell>(faults))});
+  return mix(digest_of(roots, graph), tabulation.start ? digest_of(*tabulation.start, graph) : 0);
 }
 
 std::optional<Array> TableMemo::find(uint64_t key) const {

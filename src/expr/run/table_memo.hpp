@@ -3,16 +3,16 @@
 #include <map>
 #include <optional>
 
-#include "expr/ir/graph.hpp"
+#include "expr/plan/rounds.hpp"
+#include "expr/run/fault.hpp"
 
 namespace clrun {
 
-/// Keeps the tables of costly reductions from one case to the next, for searches whose params do not touch the
-/// reference. A table is known by the structure of its reduction and the bytes that this reads, so it cannot be stale.
+/// Keeps the tables of costly references from one case to the next, for sweeps and searches whose params do not touch
+/// them. A table is known by the structure of its nodes and the data that they read, so it cannot be stale.
 class TableMemo {
  public:
-  /// What the table of `reduction` over its free variables is known by.
-  static uint64_t key_of(Ref reduction);
+  static uint64_t key_of(Graph& graph, const Tabulation& tabulation, Faults faults);
 
   [[nodiscard]] std::optional<Array> find(uint64_t key) const;
   void keep(uint64_t key, const Array& table);

@@ -10,7 +10,6 @@ bool Checker::check(const std::vector<Check>& checks, const Scope& scope, Conten
   bool passed = true;
   for (const Check& check : checks) {
     Scope seen = scope;
-    seen.memo = settings.searching ? &context_.session.references : nullptr;
     seen.contents = [&](const std::string& name, Moment moment) {
       if (moment == Moment::before) return buffers_[name].*before;
       if (check.partial && !contains(partly_checked_, name)) partly_checked_.push_back(name);

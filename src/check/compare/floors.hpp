@@ -1,0 +1,17 @@
+#pragma once
+
+#include "check/compare/subject.hpp"
+
+namespace clrun {
+
+/// An error that passes at a glance, beyond the least allowance.
+struct Floor {
+  Ref amount = nullptr;  ///< Null if the lane has none.
+  double at_most = 0;    ///< Anything wider must be judged, since it may leave its value undecided.
+};
+
+/// For each lane. A floor costs about one run and saves most values theirs, so only a costly reference gets one, and
+/// only if a sample shows that it adds much.
+std::vector<Floor> floors_for(const Subject& subject);
+
+}  // namespace clrun
