@@ -123,6 +123,8 @@ class CommandLine {
       options_.fuzz_cases = std::min<size_t>(read_count("--fuzz-cases", text, 1), limits::cases);
     });
     flag("--edges", "Plant edge values in random data, as --fuzz does", options_.run.edges);
+    option("--check-on", "WHERE", "Compute references on the host or the device, not on the quicker",
+           [this](Text text) { options_.run.check_on = read_check_on(text); });
     flag("--no-guards", "Do not surround buffers with guard zones", options_.run.guards, false);
   }
 

@@ -57,6 +57,12 @@ std::vector<size_t> read_extents(std::string_view option, std::string text) {
   return extents;
 }
 
+CheckOn read_check_on(std::string_view text) {
+  if (lowercase(text) == "host") return CheckOn::host;
+  if (lowercase(text) != "device") refuse("--check-on takes host or device, not '{}'", text);
+  return CheckOn::device;
+}
+
 void read_shard(std::string_view text, Options& options) {
   const std::vector<std::string_view> parts = split(text, '/');
   if (parts.size() != 2) refuse("--shard takes K/N, such as 1/4, not '{}'", text);

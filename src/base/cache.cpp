@@ -59,6 +59,8 @@ void prune(const fs::path& kind_folder, size_t limit) {
 
 }  // namespace
 
+bool has(std::string_view kind, std::string_view key) { return is_file(path_for(kind, key)); }
+
 // An entry is the digest of its value, the whole key and the value. Keys that share a file name stay apart that way.
 std::optional<std::string> read(std::string_view kind, std::string_view key) {
   const std::string path = path_for(kind, key);

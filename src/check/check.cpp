@@ -151,7 +151,7 @@ void compare(const Check& check, const Scope& scope, const CheckOptions& options
   if (options.picture) result.picture = picture_of(comparison);
   if (result.passed) return appraise(comparison, findings, result);
   if (!options.explain) return;
-  if (options.back_ends != nullptr && (options.back_ends->used_accelerator || options.back_ends->used_memo)) {
+  if (options.back_ends != nullptr && options.back_ends->used_accelerator) {
     const Prepared on_host(check, scope, {.items = options.items, .relaxed_math = options.relaxed_math});
     confirm_on_host(comparison, shown_among(comparison.wrong()), on_host.subject);
   }

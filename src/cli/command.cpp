@@ -43,6 +43,7 @@ int run_and_report(const Options& options, Pool& pool, Console& console) {
 
 int carry_out(const Options& options, Pool& pool) {
   Console console(options);
+  pool.on_warning = [&](const std::string& warning) { console.warn_at_once(warning); };
   if (options.mode == Mode::schema) {
     print(job_schema());
   } else if (options.mode == Mode::init) {

@@ -35,6 +35,11 @@ void Console::on_progress(const Progress& progress) {
                                  progress.doing));
 }
 
+void Console::warn_at_once(const std::string& warning) {
+  terminal_.clear_progress();
+  (void)std::fputs(((under_github_actions() ? without_workflow_commands(warning) : warning) + "\n").c_str(), stderr);
+}
+
 void Console::on_result(const Result& result, bool among_others) {
   show(result, among_others);
   for (const std::string& annotation : under_github_actions() ? github_annotations(result) : Strings())
@@ -65,6 +70,9 @@ void Console::show_in_full(const Result& result) {
   for (const CheckResult& check : result.checks) {
     field("check", check.that);
     field("", terminal_.paint(check.passed ? Style::good : Style::bad, check_summary(check)));
+    if (options_.run.verbose && !check.checked_on.empty())
+      field("", fmt::format("reference computed on the {}{}", check.checked_on,
+                            check.reference_was_kept ? ", in an earlier case" : ""));
     field("", join(check_details(check), "\n"));
     field("warning", join(check.warnings, "\n"));
   }

@@ -17,6 +17,8 @@ class Console : public Observer {
   /// The tables that a run of several cases ends with, and its failures last of all.
   void on_end(const std::vector<Result>& results) override;
 
+  /// On standard error, so also beside --json.
+  void warn_at_once(const std::string& warning);
   void say(Style style, std::string_view text) { terminal_.line(terminal_.paint(style, text)); }
   void show(const std::vector<DeviceInfo>& devices);
 

@@ -50,11 +50,21 @@ cl::NDRange range_of(const Shape& extents) {
   }
 }
 
+std::string with_argument_info(const std::string& options) { return "-cl-kernel-arg-info " + options; }
+
+std::string cache_key(const Device& device, const std::string& text, const std::string& options) {
+  return join({device.identity(), with_argument_info(options), text}, "\n");
+}
+
 }  // namespace
 
+bool Program::is_cached(const Device& device, const std::string& text, const std::string& options) {
+  return cache::has("programs", cache_key(device, text, options));
+}
+
 Program::Program(Device& device, const std::string& text, const std::string& options, bool cache)
-    : device_(device), options_("-cl-kernel-arg-info " + options), handle_(std::make_unique<Handle>()) {
-  const std::string key = join({device.identity(), options_, text}, "\n");
+    : device_(device), options_(with_argument_info(options)), handle_(std::make_unique<Handle>()) {
+  const std::string key = cache_key(device, text, options);
   if (const auto entry = cache ? cache::read("programs", key) : std::nullopt; entry && load(*entry)) return;
   build(text);
   if (cache && !kernels_.empty()) cache::write("programs", key, cache_entry());

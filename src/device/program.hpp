@@ -51,6 +51,8 @@ class Program {
   Program& operator=(const Program&) = delete;
   ~Program();
 
+  static bool is_cached(const Device& device, const std::string& text, const std::string& options);
+
   [[nodiscard]] const std::vector<Signature>& kernels() const { return kernels_; }
   Kernel kernel(const std::string& name);
 

@@ -21,7 +21,9 @@ std::string repeat_command(const Request& request, const Settings& overrides, co
   for (const auto& [given, flag] : {std::pair{settings.edges, "--edges"},
                                     {settings.validate, "--validate"},
                                     {settings.sanitize, "--sanitize"},
-                                    {!settings.guards, "--no-guards"}}) {
+                                    {!settings.guards, "--no-guards"},
+                                    {settings.check_on == CheckOn::host, "--check-on host"},
+                                    {settings.check_on == CheckOn::device, "--check-on device"}}) {
     if (given) words.emplace_back(flag);
   }
   std::erase(words, "");

@@ -17,8 +17,10 @@ std::vector<PlannedCase> plan_job(const LoadedJob& loaded, const Options& option
     std::vector<PlannedCase> planned;
     for (const Case& each : cases_of(*loaded.job, loaded.job->sweep, loaded.fixed))
       planned.push_back(plan_case(loaded, each, options, device));
-    for (size_t i = 0; i < planned.size(); ++i)
+    for (size_t i = 0; i < planned.size(); ++i) {
       std::tie(planned[i].result.case_number, planned[i].result.case_count) = std::pair(i, planned.size());
+      planned[i].request.settings.keeps_references = planned.size() > 1 || options.mode == Mode::watch;
+    }
     return planned;
   } catch (const Error& error) {
     return {refused_case(loaded.path, error)};

@@ -14,7 +14,7 @@ class Accelerator {
   virtual ~Accelerator() = default;
 
   /// Whether it can make a table, given the inputs.
-  virtual bool can_make(Graph& graph, const Table& table, Faults faults) = 0;
+  virtual bool can_make(Graph& graph, const TablePtr& table, Faults faults) = 0;
   /// About how long run() would take, with building and transfers. It may say infinity for anything above `to_beat`.
   virtual double seconds_for(Graph& graph, const std::vector<TablePtr>& tables, Faults faults, double to_beat) = 0;
   /// Runs the stages of `tables` in order. The last is Rounds, and only that gets its values on the host; if it takes

@@ -68,7 +68,7 @@ std::optional<Route> accelerated_route(const Planner& planner, const Tabulation&
   const std::vector<TablePtr> stages = Plan::for_tables({route.table}).stages;
   std::vector<TablePtr> unfit;
   std::ranges::copy_if(stages, std::back_inserter(unfit),
-                       [&](const TablePtr& table) { return !accelerator.can_make(graph, *table, faults); });
+                       [&](const TablePtr& table) { return !accelerator.can_make(graph, table, faults); });
   const std::vector<TablePtr> on_host = Plan::for_tables(unfit).stages;
   if (std::ranges::count(on_host, route.table) > 0) return std::nullopt;
   std::ranges::copy_if(stages, std::back_inserter(route.accelerated),

@@ -41,15 +41,16 @@ TablePtr Tabulator::make_or_recall(const Tabulation& tabulation, double seconds,
     return make({tabulation}, to_beat).first;
 
   const uint64_t key = TableMemo::key_of(graph_, tabulation, rules_.faults);
-  if (const std::optional<Array> kept = memo->find(key)) {
+  if (const std::optional<TableMemo::Entry> kept = memo->find(key)) {
     TablePtr table = carried_table(tabulation.layout);
-    table->exchange(*kept);
+    table->exchange(kept->values);
     table->finish();
     back_ends_.used_memo = true;
+    back_ends_.used_accelerator |= kept->was_accelerated;
     return table;
   }
   TablePtr table = make({tabulation}, INFINITY).first;
-  memo->keep(key, table->values());
+  memo->keep(key, {table->values(), back_ends_.used_accelerator});
   return table;
 }
 

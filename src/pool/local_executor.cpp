@@ -72,6 +72,10 @@ std::optional<Executor::Finished> LocalExecutor::wait(double seconds) {
   return std::nullopt;
 }
 
+std::string LocalExecutor::warning(size_t slot) const {
+  return slots_[slot].worker ? slots_[slot].worker->warning() : "";
+}
+
 std::string LocalExecutor::activity(size_t slot) const {
   return slots_[slot].worker ? slots_[slot].worker->activity().text() : "";
 }

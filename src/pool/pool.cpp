@@ -30,6 +30,10 @@ void Pool::run(const Source& next, const Sink& take, const Watcher& on_wait) {
     }
     const auto busy = std::ranges::find_if(numbers_, &std::optional<size_t>::has_value);
     if (busy == numbers_.end()) return;
+    for (size_t slot = 0; on_warning && slot < numbers_.size(); ++slot) {
+      const std::string warning = numbers_[slot] ? executor_.warning(slot) : "";
+      if (!warning.empty() && warned_.insert(warning).second) on_warning(warning);
+    }
     if (on_wait) on_wait(executor_.activity(static_cast<size_t>(busy - numbers_.begin())));
     if (std::optional<Executor::Finished> finished = executor_.wait(patience))
       take(*std::exchange(numbers_[finished->slot], std::nullopt), std::move(finished->reply));

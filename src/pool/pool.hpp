@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 
 #include "pool/executor.hpp"
 
@@ -28,9 +29,12 @@ class Pool {
 
   /// If set, only the slots of this kind are used.
   std::optional<std::string> only_kind;
+  /// Hears each of the workers' warnings once, as it comes.
+  std::function<void(const std::string&)> on_warning;
 
  private:
   Executor& executor_;
+  std::set<std::string> warned_;
   std::vector<std::optional<size_t>> numbers_;  ///< Of the request in each slot that is busy.
 };
 

@@ -16,6 +16,8 @@ constexpr double seconds_to_start = 60;
 std::string likely_cause(Ending::Kind ending, Work work) {
   if (ending == Ending::Kind::killed) return "the system probably ran out of memory";
   if (ending == Ending::Kind::dismissed) return "another process told the worker to end";
+  if (work == Work::check)
+    return "an earlier kernel may have damaged memory, or the driver is at fault; try --sanitize or --check-on host";
   if (work != Work::launch)
     return "an earlier kernel may have damaged memory, or the driver is at fault; try --sanitize";
   if (ending == Ending::Kind::bad_address)
@@ -48,6 +50,7 @@ void WorkerProcess::send(const Request& request) {
   output_.text.clear();
   errors_.text.clear();
   activity_->fault.set("");
+  activity_->has_warning = false;
   activity_->begin(Work::start, "", seconds_to_start);
   // A worker that is gone shows as such when its reply is collected.
   send_message(channel_, pack(request));
@@ -88,7 +91,7 @@ Reply WorkerProcess::reply_for_loss(bool late) {
   if (late) {
     lines = {fmt::format("timed out after {} while {}: {}", seconds_text(activity_->allowed), doing,
                          words_for(activity_->work).if_late),
-             "--timeout sets the limit"};
+             activity_->work == Work::check ? warning() : "", "--timeout sets the limit"};
   } else if (ending.kind == Ending::Kind::exit) {
     lines = {fmt::format("the worker ended with {} while {}", ending.cause, doing)};
   } else {

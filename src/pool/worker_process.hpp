@@ -37,6 +37,7 @@ class WorkerProcess {
 
   [[nodiscard]] const WorkerCommand& command() const { return command_; }
   [[nodiscard]] const Activity& activity() const { return *activity_; }
+  [[nodiscard]] std::string warning() const { return activity_->has_warning ? activity_->warning.get() : ""; }
 
  private:
   /// What the worker prints to one stream.

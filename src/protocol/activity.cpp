@@ -35,6 +35,11 @@ void Activity::begin(Work kind, std::string_view about, double seconds) {
   subject.set(about);
 }
 
+void Activity::warn(std::string_view text) {
+  if (!has_warning) warning.set(text);
+  has_warning = true;
+}
+
 std::string Activity::text() const {
   return std::string(trim(std::string(words_for(work).doing) + " " + subject.get()));
 }

@@ -39,10 +39,14 @@ struct Activity {
   std::atomic<double> allowed;   ///< The seconds that gave the deadline.
   Note device;
   std::atomic<bool> holds_gpu;
+  Note warning;  ///< For the user to see at once. It is whole when `has_warning` is set.
+  std::atomic<bool> has_warning;
   Note fault;  ///< Where a bad address lies.
 
   /// Waiting has no deadline.
   void begin(Work kind, std::string_view about, double seconds);
+  /// Only the first of a case is kept.
+  void warn(std::string_view text);
   /// "running the kernel blur"
   [[nodiscard]] std::string text() const;
 };

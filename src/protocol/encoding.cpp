@@ -14,8 +14,8 @@ using Json = nlohmann::ordered_json;
 enum class Audience { user, process };
 
 template <class Value>
-constexpr bool is_plain =
-    std::is_arithmetic_v<Value> || std::is_same_v<Value, Task> || std::is_same_v<Value, std::string>;
+constexpr bool is_plain = std::is_arithmetic_v<Value> || std::is_same_v<Value, Task> ||
+                          std::is_same_v<Value, CheckOn> || std::is_same_v<Value, std::string>;
 
 template <class Value>
 Json encode(const Value& value, Audience audience);

@@ -19,6 +19,7 @@ void fields(auto& io, CheckResult& v) {
     .always("largest_allowance", v.largest_allowance)("unwritten", v.unwritten)("undecided", v.undecided)("when", v.when)
     ("weakness", v.weakness)("may_be_weak", v.may_be_weak)("outputs", v.outputs)("inputs", v.inputs)("idle_inputs", v.idle_inputs)
     ("mismatches", v.mismatches)("diagnosis", v.diagnosis)("notes", v.notes)("warnings", v.warnings)("map", v.map)
+    ("checked_on", v.checked_on)("reference_was_kept", v.reference_was_kept)
     .internal("picture", v.picture).internal("fingerprint", v.fingerprint);
 }
 void fields(auto& io, Timing& v) {
@@ -75,7 +76,8 @@ void fields(auto& io, ViewSettings& v) {
 }
 void fields(auto& io, RunSettings& v) {
   io("validate", v.validate)("guards", v.guards)("cache", v.cache)("edges", v.edges)("sanitize", v.sanitize)
-    ("pictures", v.pictures)("searching", v.searching)("verbose", v.verbose)("print", v.print)("save", v.save)("local", v.local)
+    ("pictures", v.pictures)("searching", v.searching)("caches_programs", v.caches_programs)
+    ("keeps_references", v.keeps_references)("check_on", v.check_on)("verbose", v.verbose)("print", v.print)("save", v.save)("local", v.local)
     ("bench", v.bench)("view", v.view);
 }
 void fields(auto& io, Request& v) {

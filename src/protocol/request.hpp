@@ -8,6 +8,9 @@ namespace clrun {
 
 enum class Task { run_case, list_devices, describe_program };
 
+/// Where references are computed.
+enum class CheckOn { quickest, host, device };
+
 /// How to time a case once it has passed.
 struct BenchSettings {
   bool enabled = false;
@@ -33,8 +36,13 @@ struct RunSettings {
   bool edges = false;
   bool sanitize = false;
   bool pictures = false;
-  /// For searches: what a failure is like does not matter, and references are kept from case to case.
+  /// For searches: what a failure is like does not matter.
   bool searching = false;
+  /// Whether to put the job's programs into the cache, and take them from there.
+  bool caches_programs = true;
+  /// Later cases may have the same data.
+  bool keeps_references = false;
+  CheckOn check_on = CheckOn::quickest;
   bool verbose = false;
   Strings print;
   Settings save;

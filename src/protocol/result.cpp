@@ -24,6 +24,7 @@ void CheckResult::add(const CheckResult& other) {
                          [&](const std::string& name) { return !contains(this->*names, name); });
   }
   if (warnings.empty()) warnings = other.warnings;
+  if (checked_on.empty() || other.checked_on == "device") checked_on = other.checked_on;
   compared += other.compared;
   wrong += other.wrong;
   unwritten += other.unwritten;

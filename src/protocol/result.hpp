@@ -53,7 +53,9 @@ struct CheckResult {
   Strings warnings;
   Strings map;
   Picture picture;
-  uint64_t fingerprint = 0;  ///< Of the wrong values, to tell whether another run gives the same.
+  uint64_t fingerprint = 0;         ///< Of the wrong values, to tell whether another run gives the same.
+  std::string checked_on;           ///< "device" if that helped to compute the reference, else "host".
+  bool reference_was_kept = false;  ///< From an earlier case.
 
   // What a pass does not prove in this case. It matters only if it is so in every case of the job.
   std::string weakness;  ///< Its cause and its cure; empty if the check is not weak.

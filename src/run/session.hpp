@@ -2,17 +2,19 @@
 
 #include "expr/run/table_memo.hpp"
 #include "run/program/user_program.hpp"
+#include "run/reference/device_back_end.hpp"
 
 namespace clrun {
 
 /// What a worker keeps from one case to the next on one device.
 struct Session {
   explicit Session(std::string device_selector, const std::vector<intptr_t>& sharing = {})
-      : selector(std::move(device_selector)), device(selector, sharing), builds(device) {}
+      : selector(std::move(device_selector)), device(selector, sharing), builds(device), back_end(device) {}
 
   std::string selector;
   Device device;
   BuildCache builds;
+  DeviceBackEnd back_end;
   TableMemo references;
   /// Why the device shares nothing with a window; empty if it does.
   std::string not_sharing = "there is no window";

@@ -35,12 +35,42 @@ double confined_to(double x, Cell run, Scalar format) {
   return rounded_literal(x, format);
 }
 
+// The same for a device.
+constexpr std::string_view shake_in_opencl = R"(
+ulong key_of(double x) { return (as_ulong(x) + 0x8000) >> 16; }
+double shake_of(ulong key, long run) {
+  const double centred = as_double(mixed(key, run) >> 12 | 0x3FF0000000000000UL) - 1.5;
+  return (run & 1023) == 8 ? copysign(1.0, centred) : 0x1.bb67ae8584caap+1 * centred;
+}
+)";
+constexpr std::string_view rounding_in_opencl = R"(
+double without_bits(double x, ulong bits) {
+  const ulong cell = as_ulong(x), last = 1UL << bits;
+  return x == x && bits > 0 ? as_double((cell + (last >> 1) - 1 + (cell >> bits & 1)) & ~(last - 1)) : x;
+}
+#define CONFINED(T, margin, smallest, bits) double confined_to_##T(double x, long run) { \
+  if (run == 5) return isinf(to_##T(x * (margin))) ? x * INFINITY : to_##T(x); \
+  return run == 6 && fabs(x) < smallest * (margin) ? copysign(0.0, x) : without_bits(x, bits); }
+CONFINED(half, 1 + 0x1p-8, 0x1p-14, 42)
+CONFINED(float, 1 + 0x1p-18, 0x1p-126, 29)
+CONFINED(double, 1 + 0x1p-47, 0x1p-1022, 0)
+)";
+constexpr std::string_view grain_in_opencl = R"(
+double grain_of(double x) {
+  const long bits = as_long(x) & LONG_MAX;
+  const double size = as_double(bits), lowest = (bits & 0xFFFFFFFFFFFFFL) == 0 ? size : size - as_double(bits & (bits - 1));
+  return size == 0 || !(size < INFINITY) ? INFINITY : lowest >= 0x1p-8 || lowest >= 0x1p-12 * size ? lowest : 0.0;
+}
+)";
+static_assert(unrelated == 1024 && runs::first_noisy == 8 && runs::overflowing == 5 && runs::flushing == 6);
+
 }  // namespace
 
 Ref shake(Graph& graph, Ref key, Ref second_key, Ref run) {
   static const Builtin builtin =
       row("$shake", [](double a, double b, Cell number) { return shake_of(key_of(a) + 3 * key_of(b), number); }, 0,
-          Role::other, {.errs_by_bits = true});
+          Role::other, {.errs_by_bits = true})
+          .as("shake_of(key_of($0) + 3 * key_of($1), $2)", shake_in_opencl);
   return graph.apply(builtin, {key, second_key, run});
 }
 
@@ -52,12 +82,15 @@ Ref jittered(Graph& graph, Ref x, Ref relative, Ref run) {
   static const Builtin builtin =
       row("$jitter",
           [](double value, double by, Cell number) { return value * (1 + by * shake_of(key_of(value), number)); }, 0,
-          Role::other, {.errs_by_bits = true});
+          Role::other, {.errs_by_bits = true})
+          .as("$0 * (1 + $1 * shake_of(key_of($0), $2))", shake_in_opencl);
   return graph.apply(builtin, {x, relative, run});
 }
 
 Ref rounded(Graph& graph, Ref x, Ref run, Scalar format) {
-  static const Builtin builtin = row("$rounded", [](double value, uint64_t bits) { return without_bits(value, bits); });
+  static const Builtin builtin = row("$rounded", [](double value, uint64_t bits) {
+                                   return without_bits(value, bits);
+                                 }).as("without_bits($0, $1)", rounding_in_opencl);
   // The reference itself rounds as a double kernel does. To show how much, runs round one to three bits more.
   const Ref bits = format == Scalar::f64 ? graph.add(graph.apply("%", {run, graph.integer(3)}), graph.integer(1))
                                          : graph.integer(info(Scalar::f64).precision - info(format).precision);
@@ -65,13 +98,15 @@ Ref rounded(Graph& graph, Ref x, Ref run, Scalar format) {
 }
 
 Ref confined(Graph& graph, Ref x, Ref run, Scalar format) {
-  static const Builtin builtin =
-      row("$confined", [](double value, Cell number, Scalar type) { return confined_to(value, number, type); });
+  static const Builtin builtin = row("$confined", [](double value, Cell number, Scalar type) {
+                                   return confined_to(value, number, type);
+                                 }).as("confined_to_$T($0, $1)", rounding_in_opencl);
   return graph.apply(builtin, {x, run}, format);
 }
 
 Ref grain(Graph& graph, Ref x) {
-  static const Builtin builtin = row("$grain", [](double value) { return grain_of(value); });
+  static const Builtin builtin =
+      row("$grain", [](double value) { return grain_of(value); }).as("grain_of($0)", grain_in_opencl);
   return x->is_constant() ? graph.real(grain_of(real_of(x->value))) : graph.apply(builtin, {x});
 }
 

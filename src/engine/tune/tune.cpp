@@ -27,11 +27,11 @@ bool is_tie(const Timing& best, const Timing& other) {
 }
 
 Options searching(Options options) {
-  options.run.bench.enabled = options.run.searching = true;
+  options.run.bench.enabled = options.run.searching = options.run.keeps_references = true;
   options.run.bench.seconds = glance_seconds;
   options.run.pictures = false;
   // Few variants are ever built again, and asking PoCL for a binary doubles the time of a build.
-  options.run.cache = false;
+  options.run.caches_programs = false;
   return options;
 }
 
@@ -197,7 +197,8 @@ class Tuner {
   Judged confirm(const TuningSpace& space, const Point& winner, Tuning& tuning) {
     Options options = engine_.options;
     options.run.bench = options_.run.bench;
-    options.run.cache = false;
+    options.run.keeps_references = true;
+    options.run.caches_programs = false;
     Judged result = measure(space.plan(winner, options, device_));
     tuning.params = space.settings_of(winner);
     tuning.options = space.options_for(winner);

@@ -79,6 +79,18 @@ struct Builtin {
   double ulp = 0;  ///< The error that OpenCL allows a device.
   Role role = Role::other;
   Traits traits = {};
+  /// The operation in OpenCL C over doubles and longs, with $0, $1 and $2 for its operands and $T for the declared
+  /// type. If it is not given, it is the operator or the function of the same name. Empty if only the host has it.
+  std::optional<std::string_view> opencl = std::nullopt;
+  std::string_view opencl_definitions = {};  ///< What that needs besides the prelude in emit/kernel.cpp.
+
+  [[nodiscard]] Builtin as(std::string_view text, std::string_view definitions = {}) const {
+    Builtin copy = *this;
+    copy.opencl = text;
+    copy.opencl_definitions = definitions;
+    return copy;
+  }
+  [[nodiscard]] Builtin on_host_only() const { return as(""); }
 };
 
 std::span<const Builtin> builtins();

@@ -57,19 +57,19 @@ uint64_t TableMemo::key_of(Graph& graph, const Tabulation& tabulation, Faults fa
   return mix(digest_of(roots, graph), tabulation.start ? digest_of(*tabulation.start, graph) : 0);
 }
 
-std::optional<Array> TableMemo::find(uint64_t key) const {
+std::optional<TableMemo::Entry> TableMemo::find(uint64_t key) const {
   const auto known = tables_.find(key);
   return known == tables_.end() ? std::nullopt : std::optional(known->second);
 }
 
-void TableMemo::keep(uint64_t key, const Array& table) {
+void TableMemo::keep(uint64_t key, const Entry& entry) {
   constexpr size_t most_bytes = size_t{1} << 30;
-  if (bytes_ + table.layout.bytes() > most_bytes) {
+  if (bytes_ + entry.values.layout.bytes() > most_bytes) {
     tables_.clear();
     bytes_ = 0;
   }
-  bytes_ += table.layout.bytes();
-  tables_.emplace(key, table);
+  bytes_ += entry.values.layout.bytes();
+  tables_.emplace(key, entry);
 }
 
 }  // namespace clrun

@@ -14,11 +14,15 @@ class TableMemo {
  public:
   static uint64_t key_of(Graph& graph, const Tabulation& tabulation, Faults faults);
 
-  [[nodiscard]] std::optional<Array> find(uint64_t key) const;
-  void keep(uint64_t key, const Array& table);
+  struct Entry {
+    Array values;
+    bool was_accelerated;
+  };
+  [[nodiscard]] std::optional<Entry> find(uint64_t key) const;
+  void keep(uint64_t key, const Entry& entry);
 
  private:
-  std::map<uint64_t, Array> tables_;
+  std::map<uint64_t, Entry> tables_;
   size_t bytes_ = 0;
 };
 

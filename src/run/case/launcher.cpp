@@ -37,8 +37,9 @@ std::shared_ptr<UserProgram> Launcher::build(const BuildSpec& spec, const Consta
   auto& [source, of_source] = sources.emplace_back(assemble_source(spec, defines, context_.job.file->path), nullptr);
   // Oclgrind gives up on some optimised kernels, and finds more in the others.
   const RunSettings& settings = context_.request.settings;
-  return program = of_source = context_.session.builds.build(source, spec, settings.sanitize ? "-cl-opt-disable" : "",
-                                                             settings.cache && !settings.sanitize);
+  return program = of_source =
+             context_.session.builds.build(source, spec, settings.sanitize ? "-cl-opt-disable" : "",
+                                           settings.cache && settings.caches_programs && !settings.sanitize);
 }
 
 const LaunchResult& Launcher::launch(const step::Launch& launch, const Scope& scope, bool inspect_guards) {
