@@ -11,6 +11,8 @@
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <iterator>
+#include <sstream>
 
 #include "platform/descriptor.hpp"
 
@@ -87,24 +89,24 @@ void ChildProcess::leave_to_init() {
 }
 
 bool init_collects_orphans() {
-  // It must listen for its children's ends, which `sleep` as a container's first process does not.
-  uint64_t heeded = 0;
-  std::ifstream status("/proc/1/status");
-  for (std::string line; std::getline(status, line);) {
-    if (line.starts_with("SigBlk:") || line.starts_with("SigIgn:") || line.starts_with("SigCgt:"))
-      heeded |= std::stoull(line.substr(7), nullptr, 16);
-  }
-  const auto waits_for_children = [] {
-    std::string call;
-    std::ifstream("/proc/1/wchan") >> call;
-    return call == "do_wait" || call.starts_with("do_sigtimedwait");
-  };
-  if ((heeded >> (SIGCHLD - 1) & 1U) == 0 && !waits_for_children()) return false;
-  // And none may be lying there now.
+  // These keep a container alive, and do nothing else.
+  std::string name;
+  std::ifstream("/proc/1/comm") >> name;
+  if (name == "sleep" || name == "tail" || name == "cat") return false;
+
+  // Any other is believed until it has left a child lying for longer than one that collects now and then would.
+  constexpr double patience = 10;
+  double uptime = 0;
+  std::ifstream("/proc/uptime") >> uptime;
   std::ifstream children("/proc/1/task/1/children");
   for (std::string child, stat; children >> child;) {
     std::getline(std::ifstream("/proc/" + child + "/stat"), stat);
-    if (stat.find(") Z ") != std::string::npos) return false;
+    std::istringstream after_name(stat.substr(stat.rfind(')') + 1));
+    const std::vector<std::string> fields{std::istream_iterator<std::string>(after_name), {}};
+    constexpr size_t start_time = 19;
+    if (fields.size() > start_time && fields[0] == "Z" &&
+        uptime - std::stod(fields[start_time]) / static_cast<double>(sysconf(_SC_CLK_TCK)) > patience)
+      return false;
   }
   return children.is_open();
 }
