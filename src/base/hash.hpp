@@ -6,10 +6,12 @@
 
 namespace clrun {
 
+constexpr uint64_t mix_step = 0x9E3779B97F4A7C15U;
+
 /// The `counter`-th output of the SplitMix64 generator that starts at `key`. Random data is defined by it, so it
 /// must never change.
 constexpr uint64_t mix(uint64_t key, uint64_t counter) {
-  uint64_t bits = key + (counter + 1) * 0x9E3779B97F4A7C15U;
+  uint64_t bits = key + (counter + 1) * mix_step;
   bits = (bits ^ (bits >> 30U)) * 0xBF58476D1CE4E5B9U;
   bits = (bits ^ (bits >> 27U)) * 0x94D049BB133111EBU;
   return bits ^ (bits >> 31U);

@@ -20,11 +20,11 @@ double shake_of(uint64_t key, Cell run) {
   return (run & (unrelated - 1)) == runs::first_noisy ? std::copysign(1.0, centred) : 2 * std::numbers::sqrt3 * centred;
 }
 
-/// Rounds away the lowest `bits` of the significand, to even.
-double without_bits(double x, uint64_t bits) {
+/// Rounds the significand to a multiple of `last`, a power of two above 1, to even.
+double to_multiple(double x, uint64_t last) {
   const auto cell = std::bit_cast<uint64_t>(x);
-  const uint64_t last = uint64_t{1} << bits;
-  return x == x ? std::bit_cast<double>((cell + (last >> 1U) - 1 + (cell >> bits & 1U)) & ~(last - 1)) : x;
+  const uint64_t is_odd = (cell & last) != 0 ? 1 : 0;
+  return x == x ? std::bit_cast<double>((cell + (last >> 1U) - 1 + is_odd) & ~(last - 1)) : x;
 }
 
 double confined_to(double x, Cell run, Scalar format) {
@@ -44,13 +44,13 @@ double shake_of(ulong key, long run) {
 }
 )";
 constexpr std::string_view rounding_in_opencl = R"(
-double without_bits(double x, ulong bits) {
-  const ulong cell = as_ulong(x), last = 1UL << bits;
-  return x == x && bits > 0 ? as_double((cell + (last >> 1) - 1 + (cell >> bits & 1)) & ~(last - 1)) : x;
+double to_multiple(double x, ulong last) {
+  const ulong cell = as_ulong(x);
+  return x == x && last > 1 ? as_double((cell + (last >> 1) - 1 + ((cell & last) != 0)) & ~(last - 1)) : x;
 }
 #define CONFINED(T, margin, smallest, bits) double confined_to_##T(double x, long run) { \
   if (run == 5) return isinf(to_##T(x * (margin))) ? x * INFINITY : to_##T(x); \
-  return run == 6 && fabs(x) < smallest * (margin) ? copysign(0.0, x) : without_bits(x, bits); }
+  return run == 6 && fabs(x) < smallest * (margin) ? copysign(0.0, x) : to_multiple(x, 1UL << bits); }
 CONFINED(half, 1 + 0x1p-8, 0x1p-14, 42)
 CONFINED(float, 1 + 0x1p-18, 0x1p-126, 29)
 CONFINED(double, 1 + 0x1p-47, 0x1p-1022, 0)
@@ -88,13 +88,13 @@ Ref jittered(Graph& graph, Ref x, Ref relative, Ref run) {
 }
 
 Ref rounded(Graph& graph, Ref x, Ref run, Scalar format) {
-  static const Builtin builtin = row("$rounded", [](double value, uint64_t bits) {
-                                   return without_bits(value, bits);
-                                 }).as("without_bits($0, $1)", rounding_in_opencl);
+  static const Builtin builtin = row("$rounded", [](double value, uint64_t last) {
+                                   return to_multiple(value, last);
+                                 }).as("to_multiple($0, $1)", rounding_in_opencl);
   // The reference itself rounds as a double kernel does. To show how much, runs round one to three bits more.
   const Ref bits = format == Scalar::f64 ? graph.add(graph.apply("%", {run, graph.integer(3)}), graph.integer(1))
                                          : graph.integer(info(Scalar::f64).precision - info(format).precision);
-  return graph.apply(builtin, {x, bits});
+  return graph.apply(builtin, {x, graph.apply("<<", {graph.integer(1), bits})});
 }
 
 Ref confined(Graph& graph, Ref x, Ref run, Scalar format) {
@@ -112,7 +112,7 @@ Ref grain(Graph& graph, Ref x) {
 
 double rounded_literal(double x, Scalar format) {
   const auto bits = static_cast<uint64_t>(info(Scalar::f64).precision - info(format).precision);
-  return bits == 0 ? x : without_bits(x, bits);
+  return bits == 0 ? x : to_multiple(x, uint64_t{1} << bits);
 }
 
 }  // namespace clrun::errors

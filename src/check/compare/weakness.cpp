@@ -26,18 +26,22 @@ Ref are_apart(Graph& graph, Ref a, Ref b, Ref width, Scalar type) {
   return graph.is_not(graph.either(graph.apply("$close", {a, b, width}), both_nan));
 }
 
-/// How many values of the survey are more than so many `allowances` apart in `these` and `those`.
-size_t apart_in_sample(Comparison& comparison, const Refs& these, const Refs& those, double allowances) {
+/// How many values at the first `positions` of the survey are more than so many `allowances` apart in `these` and
+/// `those`.
+size_t apart_in_sample(Comparison& comparison, const Refs& these, const Refs& those, double allowances,
+                       size_t positions) {
   const Subject& subject = comparison.subject();
   const Survey& survey = comparison.survey();
   const size_t lanes = subject.lanes();
+  positions = std::min(positions, survey.positions.size());
   // Constants and the wanted values are known without another program.
   const auto sampled = [&](const Refs& nodes) {
     std::vector<Cell> cells;
-    for (size_t i = 0; i < survey.values.size(); ++i) {
+    for (size_t i = 0; i < positions * lanes; ++i) {
       const Ref node = nodes[i % lanes];
       if (!node->is_constant() && node != subject.reference.lanes[i % lanes].want)
-        return Evaluator(subject.evaluator).values_at(subject.claim.space, nodes, survey.positions);
+        return Evaluator(subject.evaluator)
+            .values_at(subject.claim.space, nodes, std::span(survey.positions).first(positions));
       cells.push_back(node->is_constant() ? node->value : survey.values[i].want);
     }
     return cells;
@@ -45,7 +49,7 @@ size_t apart_in_sample(Comparison& comparison, const Refs& these, const Refs& th
   const std::vector<Cell> a = sampled(these);
   const std::vector<Cell> b = sampled(those);
   size_t apart = 0;
-  for (size_t i = 0; i < survey.values.size(); ++i) {
+  for (size_t i = 0; i < positions * lanes; ++i) {
     const LaneAllowance& allowance = comparison.allowance(i % lanes);
     // An estimate from a few runs may be far too small for any one value.
     const double usual = survey.median_allowances[i % lanes] * allowance.scale(survey.values[i].want);
@@ -62,7 +66,9 @@ bool cannot_tell(Comparison& comparison, uint64_t compared, const Refs& these, c
   const Subject& subject = comparison.subject();
   const Survey& survey = comparison.survey();
   const auto excused = static_cast<size_t>(subject.outliers * static_cast<double>(compared));
-  const size_t apart_so_far = apart_in_sample(comparison, these, those, allowances);
+  // Mostly the very first tells.
+  if (apart_in_sample(comparison, these, those, allowances, 1) > excused) return false;
+  const size_t apart_so_far = apart_in_sample(comparison, these, those, allowances, SIZE_MAX);
   if (apart_so_far > excused || survey.is_complete) return apart_so_far <= excused;
 
   // One value that the sample has missed may be enough to tell.

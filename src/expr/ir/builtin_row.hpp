@@ -58,4 +58,23 @@ Builtin row(std::string_view name, Function /*function*/, double ulp = 0, Role r
   return builtin;
 }
 
+template <class Function, size_t Shared>
+CLRUN_VECTORISED void run_block_with_one(const Operands& operands) {
+  const double one = real_of(*operands.in[Shared]);
+  const Cell* const others = operands.in[1 - Shared];
+  Cell* const out = operands.out;
+  const size_t count = operands.count;
+  for (size_t i = 0; i < count; ++i)
+    out[i] = cell_of(Shared == 0 ? Function{}(one, real_of(others[i])) : Function{}(real_of(others[i]), one));
+}
+
+/// The row of an operator on reals, which need not spread an operand that all lanes share over a block first.
+template <class Function>
+Builtin arithmetic_row(std::string_view name, Function function, double ulp, Role role) {
+  Builtin builtin = row(name, function, ulp, role);
+  builtin.run_with_one = {[](const Operands& operands) { run_block_with_one<Function, 0>(operands); },
+                          [](const Operands& operands) { run_block_with_one<Function, 1>(operands); }};
+  return builtin;
+}
+
 }  // namespace clrun::rows

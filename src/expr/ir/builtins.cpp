@@ -103,6 +103,15 @@ Cell rotated(Bits x, Bits by, Scalar type) {
   return wrap(static_cast<Cell>(x << (by % width) | x >> ((width - by % width) % width)), type);
 }
 
+/// What uniform_real() gives for a float, in one operation, from the generator's state before its last step.
+double uniform_float(Bits state, double low, double high) {
+  const double unit = std::bit_cast<double>(mix(state, 0) >> 12U | 0x3FF0000000000000U) - 1;
+  const auto top = static_cast<float>(high);
+  const auto bits = std::bit_cast<uint32_t>(top);
+  const auto below_top = std::bit_cast<float>(top > 0 ? bits - 1 : (bits | 0x80000000U) + 1);
+  return std::max(std::min(static_cast<float>(low * (1 - unit) + high * unit), below_top), static_cast<float>(low));
+}
+
 double ulps_between(double a, double b, Scalar type) {
   if (!std::isfinite(a) || !std::isfinite(round_to(b, type))) return a == round_to(b, type) ? 0 : INFINITY;
   return std::fabs(static_cast<double>(Wide{ordinal(a, type)} - ordinal(b, type)));
@@ -114,9 +123,9 @@ std::vector<Builtin> make_table() {
   using enum Role;
   return {
     // Operators. Integer division is safe for any operands: a separate check reports a divisor of zero.
-    row("+",  [](double a, double b) { return a + b; }, 0.5, add),
-    row("-",  [](double a, double b) { return a - b; }, 0.5, subtract),
-    row("*",  [](double a, double b) { return a * b; }, 0.5, multiply),
+    rows::arithmetic_row("+", [](double a, double b) { return a + b; }, 0.5, add),
+    rows::arithmetic_row("-", [](double a, double b) { return a - b; }, 0.5, subtract),
+    rows::arithmetic_row("*", [](double a, double b) { return a * b; }, 0.5, multiply),
     row("/",  [](double a, double b) { return a / b; }, 2.5, divide, {.relaxed = unchanged}),
     row("<",  [](double a, double b) { return a < b; }, 0, less),
     row("<=", [](double a, double b) { return a <= b; }, 0, less_equal),
@@ -251,6 +260,7 @@ std::vector<Builtin> make_table() {
 
     // Random data. $uniform is in [low, high), after which the caller rounds it to a type.
     row("$hash",    [](Bits key, Bits counter) { return mix(key, counter); }).as("mixed($0, $1)"),
+    row("$uniform_float", [](Bits state, double low, double high) { return uniform_float(state, low, high); }, 0, other, {.draws_at_random = true}).on_host_only(),
     row("$between", [](double x, double low, double high) { return std::max(std::min(x, high), low); }).on_host_only(),
     row("$uniform", [](Bits bits, double low, double high) {
       const double unit = std::bit_cast<double>(bits >> 12U | 0x3FF0000000000000U) - 1;

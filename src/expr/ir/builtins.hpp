@@ -83,6 +83,8 @@ struct Builtin {
   /// type. If it is not given, it is the operator or the function of the same name. Empty if only the host has it.
   std::optional<std::string_view> opencl = std::nullopt;
   std::string_view opencl_definitions = {};  ///< What that needs besides the prelude in emit/kernel.cpp.
+  /// For the commonest operations: like `run`, where the first or the second operand is one value for all lanes.
+  std::array<void (*)(const Operands&), 2> run_with_one = {};
 
   [[nodiscard]] Builtin as(std::string_view text, std::string_view definitions = {}) const {
     Builtin copy = *this;

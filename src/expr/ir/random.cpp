@@ -2,6 +2,8 @@
 
 #include <numbers>
 
+#include "base/hash.hpp"
+
 namespace clrun {
 
 Ref random_bits(Graph& graph, uint64_t key, Ref counter) {
@@ -13,6 +15,14 @@ Ref uniform_real(Graph& graph, Ref bits, Ref low, Ref high, Scalar type) {
   const Ref below_top = graph.apply("nextafter", {top, graph.real(-INFINITY)}, type);
   const Ref value = graph.stored(graph.apply("$uniform", {bits, low, high}), type);
   return graph.apply("$between", {value, graph.stored(low, type), below_top});
+}
+
+Ref uniform_real_at(Graph& graph, uint64_t key, Ref counter, Ref low, Ref high, Scalar type) {
+  if (type != Scalar::f32) return uniform_real(graph, random_bits(graph, key, counter), low, high, type);
+  // Along a row the state is a line, which costs nothing.
+  const Ref state = graph.add(graph.integer(static_cast<Cell>(key)),
+                              graph.multiply(counter, graph.integer(static_cast<Cell>(mix_step))));
+  return graph.apply("$uniform_float", {state, low, high});
 }
 
 Ref uniform_integer(Graph& graph, Ref bits, Ref low, Ref high) {

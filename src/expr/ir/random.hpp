@@ -11,6 +11,9 @@ Ref random_bits(Graph& graph, uint64_t key, Ref counter);
 /// In [low, high), also after rounding to `type`.
 Ref uniform_real(Graph& graph, Ref bits, Ref low, Ref high, Scalar type);
 
+/// The same of random_bits(key, counter), but faster.
+Ref uniform_real_at(Graph& graph, uint64_t key, Ref counter, Ref low, Ref high, Scalar type);
+
 /// In [low, high].
 Ref uniform_integer(Graph& graph, Ref bits, Ref low, Ref high);
 

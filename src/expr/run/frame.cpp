@@ -54,10 +54,17 @@ void Frame::run(size_t count, const Cell* mask) {
 
 void Frame::apply(const Instruction& instruction, Register& result) {
   if (apply_to_lines(instruction, result)) return;
+  const Builtin& builtin = *instruction.node->builtin;
   Operands operands{nullptr, {}, count_, instruction.node->type};
-  for (size_t i = 0; i < instruction.operands.size(); ++i) operands.in[i] = operand(instruction, i).cells(count_);
+  auto* run_block = builtin.run;
+  for (size_t i = 0; i < instruction.operands.size(); ++i) {
+    Register& given = operand(instruction, i);
+    const bool is_one = builtin.run_with_one[0] != nullptr && given.is_uniform();
+    if (is_one) run_block = builtin.run_with_one[i];
+    operands.in[i] = is_one ? &given.line()->base : given.cells(count_);
+  }
   operands.out = result.overwrite();
-  instruction.node->builtin->run(operands);
+  run_block(operands);
 }
 
 /// Does an operation without touching every lane, where its operands allow that.
@@ -86,14 +93,13 @@ bool Frame::apply_to_lines(const Instruction& instruction, Register& result) {
 
 void Frame::check_index(const Instruction& instruction, Register& result) {
   Register& index = operand(instruction, 0);
-  const Register& extent = operand(instruction, 1);
+  Register& extent = operand(instruction, 1);
   if (extent.is_uniform() && extent.at(0) > 0 && all_within(index, count_, 0, extent.at(0) - 1))
     return result.alias(index);
-  Cell* safe = result.overwrite();
-  for (size_t lane = 0; lane < count_; ++lane) {
-    const bool inside = index.at(lane) >= 0 && index.at(lane) < extent.at(lane);
-    safe[lane] = inside ? index.at(lane) : 0;
-    if (inside || rules_.faults == Faults::ignore || !is_live(operand(instruction, 2), lane)) continue;
+  const bool some_stray = keep_inside(result.overwrite(), index.cells(count_), extent.cells(count_),
+                                      operand(instruction, 2).cells(count_), count_);
+  for (size_t lane = 0; some_stray && rules_.faults == Faults::stop && lane < count_; ++lane) {
+    if ((index.at(lane) >= 0 && index.at(lane) < extent.at(lane)) || !is_live(operand(instruction, 2), lane)) continue;
     throw Fault{instruction.node,
                 Status::invalid,
                 fmt::format("index {} is out of range: {} has {}", index.at(lane), instruction.node->label,
@@ -127,6 +133,9 @@ void Frame::load(const Instruction& instruction, Register& result) {
 
   if (leaf.is_uniform() && index.is_uniform()) {
     result.set({load_cell(node.type, address(0)), 0});
+  } else if (leaf.is_uniform() && index.line() && index.line()->step == 1 && stride == sizeof(Cell) &&
+             info(node.type).size == sizeof(Cell)) {
+    result.refer_to(reinterpret_cast<const Cell*>(address(0)));
   } else if (leaf.is_uniform() && index.line()) {
     load_cells(node.type, address(0), count_ == 1 ? 0 : stride * index.line()->step, count_, result.overwrite());
   } else if (leaf.is_uniform() && view.first == 0) {

@@ -27,8 +27,8 @@ class Reducer : public Frame::Nest {
     }
     // Whichever fills the blocks better and reads memory in order.
     const double average = total / static_cast<double>(distinct);
-    const bool long_ranges =
-        instruction_.contiguous ? average >= 32 : count < 16 && average >= 4 * static_cast<double>(count);
+    const bool long_ranges = instruction_.contiguous ? average >= (even && count >= 64 ? 128 : 32)
+                                                     : count < 16 && average >= 4 * static_cast<double>(count);
     if (long_ranges || static_cast<double>(longest) > 4 * average + 32) return reduce_each_lane(outer, result);
     reduce_in_step(outer, result, longest, even);
   }

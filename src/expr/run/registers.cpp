@@ -98,6 +98,17 @@ bool all_within(Register& values, size_t count, Cell low, Cell high) {
   return values.at(0) >= low && values.at(0) <= high && last >= low && last <= high;
 }
 
+CLRUN_VECTORISED bool keep_inside(Cell* __restrict to, const Cell* indices, const Cell* extents, const Cell* guards,
+                                  size_t count) {
+  Cell strays = 0;
+  for (size_t lane = 0; lane < count; ++lane) {
+    const Cell inside = -(Cell{indices[lane] >= 0} & Cell{indices[lane] < extents[lane]});
+    to[lane] = indices[lane] & inside;
+    strays |= guards[lane] & ~inside;
+  }
+  return strays != 0;
+}
+
 void blend(Cell* to, const Cell* mask, const Cell* from, const Cell* otherwise, size_t count) {
   static const Builtin& select = *find_builtin("$select", false);
   select.run({to, {mask, from, otherwise}, count, Scalar::i64});

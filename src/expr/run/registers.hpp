@@ -33,6 +33,11 @@ class Register {
     line_ = other.line_;
     cells_ = other.line_ ? nullptr : other.cells_;
   }
+  /// Takes cells that lie in a table or a buffer as they are.
+  void refer_to(const Cell* cells) {
+    line_.reset();
+    cells_ = cells;
+  }
   /// Room for the caller to write every lane into.
   Cell* overwrite();
 
@@ -61,6 +66,9 @@ std::optional<Line> combine_lines(Role role, Line a, Line b, size_t count);
 
 /// Whether the first `count` lanes all lie in low..high, both included.
 bool all_within(Register& values, size_t count, Cell low, Cell high);
+
+/// to = the indices, with 0 for those outside 0..extent. Returns whether one of those has its guard set.
+bool keep_inside(Cell* to, const Cell* indices, const Cell* extents, const Cell* guards, size_t count);
 
 /// to = mask ? from : otherwise
 void blend(Cell* to, const Cell* mask, const Cell* from, const Cell* otherwise, size_t count);

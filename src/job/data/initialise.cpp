@@ -90,7 +90,8 @@ class Maker {
                            const Ref bits = random_bits(graph, mix(key, leaf), index);
                            const Ref value =
                                is_float(min.type)
-                                   ? uniform_real(graph, bits, node_of(graph, min), node_of(graph, max), min.type)
+                                   ? uniform_real_at(graph, mix(key, leaf), index, node_of(graph, min),
+                                                     node_of(graph, max), min.type)
                                    : uniform_integer(graph, bits, node_of(graph, min), node_of(graph, max));
                            if (!edges) return value;
                            const Ref other_bits = random_bits(graph, key, bits);
