@@ -140,6 +140,7 @@ class CommandLine {
     CLI::Option* tune = mode("--tune", "Search the tune params, or the local size, for the fastest", Mode::tune);
     option("--budget", "N|TIME", "For --tune, variants or a time such as 60s; for --bench, a time (2s)",
            [this](Text text) { read_budget(text, options_); });
+    option("--dump", "FOLDER", "Save each program's binary or PTX, its log and its source", options_.run.dump);
     option("--t4", "FILE", "Export the tuning in the T4 results format", options_.t4)->needs(tune);
   }
 

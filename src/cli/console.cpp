@@ -80,6 +80,7 @@ void Console::show_in_full(const Result& result) {
     field("check", result.launches.empty() ? "none: the program builds" : "none: add \"expect\" to the job");
   field("warning", join(result.warnings, "\n"));
   show_bench(result);
+  field("dumped", join(result.dumped, "\n"));
   if (options_.run.verbose && !result.stages.empty()) {
     field("time", join(result.stages, ", ",
                        [](const StageTime& stage) { return stage.name + " " + seconds_text(stage.seconds); }));
@@ -98,6 +99,12 @@ void Console::show_bench(const Result& result) {
   for (const LaunchResult& launch : result.launches) {
     if (result.launches.size() > 1) field("", launch.kernel + ": " + timing_summary(launch.timing));
   }
+  Strings needs;
+  for (const LaunchResult& launch : result.launches) {
+    const std::string text = resources_text(launch.resources);
+    if (!text.empty()) needs.push_back(result.launches.size() > 1 ? launch.kernel + ": " + text : text);
+  }
+  field("uses", join(needs, "\n"));
   Strings rates{rate_text(bench.bytes, bench.timing.median, bench.ceiling.bytes_per_second, "GB/s"),
                 rate_text(bench.flops, bench.timing.median, bench.ceiling.flops_per_second, "GFLOP/s")};
   std::erase(rates, "");
@@ -166,22 +173,20 @@ void Console::on_tuning(const Tuning& tuning) {
     field("dropped", fmt::format("{} {}, such as {}: {}", std::ranges::count(tuning.variants, status, &Variant::status),
                                  status_word(status), settings_text(first->params, " "), first->reason));
   }
+  for (const Variant& variant : options_.run.verbose ? tuning.variants : std::vector<Variant>()) {
+    field("variant", fmt::format("{}: {}", settings_text(variant.params, " "), variant_summary(variant)));
+  }
   if (tuning.seconds == 0) return terminal_.line(status_word(Status::failed) + ": no variant passed");
 
   Strings best{seconds_text(tuning.seconds), rate_text(tuning.bytes, tuning.seconds, 0, "GB/s"),
                rate_text(tuning.flops, tuning.seconds, 0, "GFLOP/s")};
   std::erase(best, "");
   field("best", join(best));
+  const auto winner = std::ranges::find(tuning.variants, tuning.params, &Variant::params);
+  if (winner != tuning.variants.end()) field("uses", resources_text(winner->resources));
   for (const Variant& tie : tuning.ties)
     field("tie with", fmt::format("{}: {}", settings_text(tie.params, " "), seconds_text(tie.timing.median)));
-  const bool no_gain = tuning.own_seconds > 0 && tuning.own_seconds < 1.02 * tuning.seconds;
-  if (no_gain)
-    field("gain", fmt::format("none: a tie with the job's own params ({})", seconds_text(tuning.own_seconds)));
-  if (!no_gain)
-    field("gain", tuning.own_seconds == 0
-                      ? "the job's own params do not pass"
-                      : fmt::format("{:.2f}x over the job's own params ({})", tuning.own_seconds / tuning.seconds,
-                                    seconds_text(tuning.own_seconds)));
+  field("gain", gain_text(tuning));
   say(Style::good, tuning.options.empty() ? "the job is best as it is" : tuning.options);
 }
 

@@ -1,8 +1,10 @@
 #include "device/program.hpp"
 
 #include <algorithm>
+#include <thread>
 
 #include "base/cache.hpp"
+#include "base/clock.hpp"
 #include "device/opencl.hpp"
 #include "protocol/encoding.hpp"
 
@@ -62,21 +64,28 @@ bool Program::is_cached(const Device& device, const std::string& text, const std
   return cache::has("programs", cache_key(device, text, options));
 }
 
-Program::Program(Device& device, const std::string& text, const std::string& options, bool cache)
+Program::Program(Device& device, const std::string& text, const std::string& options, bool cache, bool keeps_log)
     : device_(device), options_(with_argument_info(options)), handle_(std::make_unique<Handle>()) {
   const std::string key = cache_key(device, text, options);
-  if (const auto entry = cache ? cache::read("programs", key) : std::nullopt; entry && load(*entry)) return;
-  build(text);
-  if (cache && !kernels_.empty()) cache::write("programs", key, cache_entry());
+  const std::optional<std::string> log = cache && keeps_log ? cache::read("programs", key + "\nlog") : "";
+  log_ = log.value_or("");
+  if (const auto entry = cache && log ? cache::read("programs", key) : std::nullopt; entry && load(*entry)) return;
+  // NVIDIA tells registers only in the log, and only if its own cache does not answer.
+  const bool asks_for_more = keeps_log && device.info().has("cl_nv_compiler_options");
+  build(text, asks_for_more ? fmt::format("{} -cl-nv-verbose -DCLRUN_BUILD={:.0f}", options_, 1e9 * now()) : options_);
+  if (keeps_log) log_ = trim(handle_->program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device.handles().device));
+  if (!cache || kernels_.empty()) return;
+  cache::write("programs", key, cache_entry());
+  if (keeps_log) cache::write("programs", key + "\nlog", log_);
 }
 
 Program::~Program() = default;
 
-void Program::build(const std::string& text) {
+void Program::build(const std::string& text, const std::string& options) {
   const Device::Handles& cl = device_.handles();
   cl::Program& program = handle_->program = cl::Program(cl.context, text);
   try {
-    program.build({cl.device}, options_.c_str());
+    program.build({cl.device}, options.c_str());
   } catch (const cl::Error& error) {
     const std::string log(trim(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(cl.device)));
     const bool log_says_all = error.err() == CL_BUILD_PROGRAM_FAILURE && !log.empty();
@@ -91,8 +100,12 @@ void Program::build(const std::string& text) {
 // Some drivers describe no parameters for a program made from a binary, so an entry holds the signatures before it.
 std::string Program::cache_entry() const {
   const std::string signatures = pack(kernels_);
-  const std::vector<unsigned char> binary = handle_->program.getInfo<CL_PROGRAM_BINARIES>().at(0);
-  return fmt::format("{}\n{}", signatures.size(), signatures).append(binary.begin(), binary.end());
+  return fmt::format("{}\n{}", signatures.size(), signatures) + binary();
+}
+
+std::string Program::binary() const {
+  const std::vector<unsigned char> bytes = handle_->program.getInfo<CL_PROGRAM_BINARIES>().at(0);
+  return {bytes.begin(), bytes.end()};
 }
 
 bool Program::load(std::string_view entry) {
@@ -146,12 +159,29 @@ size_t Kernel::local_bytes() const {
   return handle_->kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(handle_->cl.device);
 }
 
-double Kernel::launch(const NdRange& range) {
+Resources Kernel::resources() const {
+  constexpr cl_kernel_work_group_info spilled_on_intel = 0x4109;
+  const cl::Device& device = handle_->cl.device;
+  cl_ulong spilled = 0;
+  // Other drivers refuse the question.
+  clGetKernelWorkGroupInfo(handle_->kernel(), device(), spilled_on_intel, sizeof spilled, &spilled, nullptr);
+  return {handle_->kernel.getWorkGroupInfo<CL_KERNEL_PRIVATE_MEM_SIZE>(device), local_bytes(), 0, spilled};
+}
+
+double Kernel::launch(const NdRange& range, const std::function<void()>& on_start) {
   // OpenCL 1.2 calls an empty range an error, and later versions nothing to do.
   if (std::ranges::find(range.global, 0) != range.global.end()) return 0;
   cl::Event event;
   handle_->cl.queue.enqueueNDRangeKernel(handle_->kernel, range_of(range.offset), range_of(range.global),
                                          range_of(range.local), nullptr, &event);
+  if (on_start) {
+    handle_->cl.queue.flush();
+    // CPU drivers compile for each local size at this point. GPU drivers do not, and may never say that a kernel runs.
+    const bool may_compile = (handle_->cl.device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) != 0;
+    while (may_compile && event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() > CL_RUNNING)
+      std::this_thread::sleep_for(std::chrono::microseconds(200));
+    on_start();
+  }
   return wait_for(event);
 }
 

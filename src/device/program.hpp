@@ -5,6 +5,7 @@
 
 #include "data/sampler.hpp"
 #include "device/memory.hpp"
+#include "protocol/result.hpp"
 #include "protocol/signature.hpp"
 
 namespace clrun {
@@ -33,8 +34,11 @@ class Kernel {
   /// The local memory that it needs with its present arguments.
   [[nodiscard]] size_t local_bytes() const;
 
-  /// Returns the seconds that the device took.
-  double launch(const NdRange& range);
+  /// All but what only the build log tells.
+  [[nodiscard]] Resources resources() const;
+
+  /// Returns the seconds that the device took. `on_start` is called once the kernel runs.
+  double launch(const NdRange& range, const std::function<void()>& on_start = nullptr);
 
   [[nodiscard]] Handle& handle() const { return *handle_; }
 
@@ -45,8 +49,8 @@ class Kernel {
 class Program {
  public:
   /// Builds `text`, or with `cache` loads what an earlier run built. A failure has Status::build_error and the driver's
-  /// log.
-  Program(Device& device, const std::string& text, const std::string& options, bool cache);
+  /// log. With `keeps_log`, a success has that too, and the driver is asked to say all that it can.
+  Program(Device& device, const std::string& text, const std::string& options, bool cache, bool keeps_log = false);
   Program(const Program&) = delete;
   Program& operator=(const Program&) = delete;
   ~Program();
@@ -55,15 +59,19 @@ class Program {
 
   [[nodiscard]] const std::vector<Signature>& kernels() const { return kernels_; }
   Kernel kernel(const std::string& name);
+  [[nodiscard]] const std::string& log() const { return log_; }
+  /// As the driver gives it. NVIDIA's is PTX text.
+  [[nodiscard]] std::string binary() const;
 
  private:
   bool load(std::string_view entry);
-  void build(const std::string& text);
+  void build(const std::string& text, const std::string& options);
   [[nodiscard]] std::string cache_entry() const;
 
   struct Handle;
   Device& device_;
   std::string options_;
+  std::string log_;
   std::unique_ptr<Handle> handle_;
   std::vector<Signature> kernels_;
 };

@@ -197,7 +197,7 @@ std::string t4_json(const Tuning& tuning) {
   Json results = Json::array();
   for (const Variant& variant : tuning.variants) {
     Json runtimes = Json::array();
-    for (const double seconds : variant.timing.quantiles) runtimes.push_back(1e3 * seconds);
+    for (const double seconds : variant.timing.some_samples) runtimes.push_back(1e3 * seconds);
     Json measurements = Json::array();
     const bool passed = variant.status == Status::passed;
     if (passed) measurements.push_back({{"name", "time"}, {"value", 1e3 * variant.timing.median}, {"unit", "ms"}});

@@ -24,11 +24,14 @@ void fields(auto& io, CheckResult& v) {
 }
 void fields(auto& io, Timing& v) {
   io("samples", v.samples)("median", v.median)("lower_quartile", v.lower_quartile)("upper_quartile", v.upper_quartile)
-    ("minimum", v.minimum)("noise", v.noise)("quantiles", v.quantiles);
+    ("minimum", v.minimum)("noise", v.noise)("quantiles", v.quantiles).internal("some_samples", v.some_samples);
+}
+void fields(auto& io, Resources& v) {
+  io("private_bytes", v.private_bytes)("local_bytes", v.local_bytes)("registers", v.registers)("spilled_bytes", v.spilled_bytes);
 }
 void fields(auto& io, LaunchResult& v) {
   io.always("kernel", v.kernel).always("global", v.global)("local", v.local).always("count", v.count)
-    .always("seconds", v.seconds)("timing", v.timing);
+    .always("seconds", v.seconds)("timing", v.timing)("resources", v.resources);
 }
 void fields(auto& io, Ceiling& v) { io("bytes_per_second", v.bytes_per_second)("flops_per_second", v.flops_per_second); }
 void fields(auto& io, BenchResult& v) {
@@ -39,7 +42,7 @@ void fields(auto& io, StageTime& v) { io.always("name", v.name).always("seconds"
 void fields(auto& io, Result& v) {
   io.always("job", v.job).always("device", v.device).always("params", v.params).always("status", v.status)
     ("message", v.message)("findings", v.findings).always("checks", v.checks)("launches", v.launches)("varied", v.varied).always("seed", v.seed)
-    ("warnings", v.warnings)("printed", v.printed)("output", v.output)("vacuous", v.vacuous)("strict", v.strict)
+    ("warnings", v.warnings)("printed", v.printed)("dumped", v.dumped)("output", v.output)("vacuous", v.vacuous)("strict", v.strict)
     ("command", v.command)("job_command", v.job_command)
     ("case_number", v.case_number)("case_count", v.case_count)("number", v.number)("column", v.column)
     ("bench", v.bench).always("seconds", v.seconds)
@@ -47,7 +50,7 @@ void fields(auto& io, Result& v) {
 }
 void fields(auto& io, Variant& v) {
   io.always("params", v.params).always("status", v.status)("reason", v.reason)("timing", v.timing)
-    ("build_seconds", v.build_seconds).internal("point", v.point);
+    ("build_seconds", v.build_seconds)("resources", v.resources).internal("point", v.point);
 }
 void fields(auto& io, Tuning& v) {
   io.always("job", v.job).always("device", v.device).always("params", v.params)("seconds", v.seconds)
@@ -78,12 +81,13 @@ void fields(auto& io, RunSettings& v) {
   io("validate", v.validate)("guards", v.guards)("cache", v.cache)("edges", v.edges)("sanitize", v.sanitize)
     ("pictures", v.pictures)("searching", v.searching)("caches_programs", v.caches_programs)
     ("keeps_references", v.keeps_references)("check_on", v.check_on)("verbose", v.verbose)("print", v.print)("save", v.save)("local", v.local)
-    ("bench", v.bench)("view", v.view);
+    ("dump", v.dump)("bench", v.bench)("view", v.view);
 }
 void fields(auto& io, Request& v) {
   io("task", v.task)("device", v.device)("job_path", v.job_path)("job_text", v.job_text)("overrides", v.overrides)
     ("read_before_launch", v.read_before_launch)
-    ("seed", v.seed)("timeout", v.timeout)("launch_timeout", v.launch_timeout)("settings", v.settings);
+    ("seed", v.seed)("timeout", v.timeout)("launch_timeout", v.launch_timeout)("running_timeout", v.running_timeout)
+    ("settings", v.settings);
 }
 void fields(auto& io, Reply& v) { io("result", v.result)("devices", v.devices)("kernels", v.kernels)("replace_worker", v.replace_worker)("was_killed", v.was_killed); }
 // clang-format on

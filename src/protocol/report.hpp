@@ -11,6 +11,7 @@ struct Variant {
   std::string reason;  ///< Why it cannot win, in a line.
   Timing timing;
   double build_seconds = 0;
+  Resources resources;        ///< The most that any of its kernels needs.
   std::vector<size_t> point;  ///< Which value of each axis it has.
 };
 
@@ -18,9 +19,9 @@ struct Variant {
 struct Tuning {
   std::string job;
   std::string device;
-  Settings params;  ///< The best; empty if no variant passed.
+  Settings params;  ///< The best, or the job's own if that is no better; empty if no variant passed.
   double seconds = 0;
-  double own_seconds = 0;  ///< With the job's own params; 0 if they did not pass.
+  double own_seconds = 0;  ///< With the job's own params; 0 if they did not pass, and `seconds` if they stay.
   double flops = 0;
   double bytes = 0;
   std::string options;        ///< What to add to a command line to get the best.

@@ -46,6 +46,7 @@ struct RunSettings {
   bool verbose = false;
   Strings print;
   Settings save;
+  std::string dump;           ///< A folder for the built programs.
   std::vector<size_t> local;  ///< Replaces the local size of every launch.
   BenchSettings bench;
   ViewSettings view;
@@ -62,6 +63,8 @@ struct Request {
   uint64_t seed = 0;
   double timeout = 60;
   double launch_timeout = 60;
+  /// If not 0, the limit for a kernel from when it runs. A driver may still compile within a launch.
+  double running_timeout = 0;
   RunSettings settings;
 };
 

@@ -75,8 +75,17 @@ struct Timing {
   double lower_quartile = 0;
   double upper_quartile = 0;
   double minimum = 0;
-  double noise = 0;               ///< The distance between the quartiles over the median.
-  std::vector<double> quantiles;  ///< Evenly spaced from the fastest to the slowest, for drawing.
+  double noise = 0;                  ///< The distance between the quartiles over the median.
+  std::vector<double> quantiles;     ///< Evenly spaced from the fastest to the slowest, for drawing.
+  std::vector<double> some_samples;  ///< As they were taken, evenly spaced in time.
+};
+
+/// What a driver tells of a kernel's needs; 0 for what it does not.
+struct Resources {
+  uint64_t private_bytes = 0;  ///< Of a work-item.
+  uint64_t local_bytes = 0;    ///< Of a work-group.
+  uint64_t registers = 0;
+  uint64_t spilled_bytes = 0;
 };
 
 /// One launch of a job, added up over the times that it ran. The ranges are those of the last.
@@ -87,6 +96,7 @@ struct LaunchResult {
   uint64_t count = 0;
   double seconds = 0;
   Timing timing;
+  Resources resources;  ///< Asked for only if it is timed.
 };
 
 inline double total_seconds(const std::vector<LaunchResult>& launches) {
@@ -131,6 +141,7 @@ struct Result {
   std::vector<CheckResult> checks;
   Strings warnings;
   Strings printed;          ///< Buffers that were asked for.
+  Strings dumped;           ///< The files that --dump has written.
   std::string output;       ///< What kernels printed.
   bool vacuous = false;     ///< The checks hold without the kernel.
   bool strict = false;      ///< Weak checks fail the job: it runs under --validate, with no param set.

@@ -7,6 +7,9 @@ namespace clrun {
 
 Timing timing_of(std::vector<double> seconds) {
   constexpr size_t most_quantiles = 33;
+  constexpr size_t most_samples = 64;
+  std::vector<double> some(std::min(seconds.size(), most_samples));
+  for (size_t i = 0; i < some.size(); ++i) some[i] = seconds[i * seconds.size() / some.size()];
   std::ranges::sort(seconds);
   const auto quantile = [&](double fraction) {
     const double place = fraction * static_cast<double>(seconds.size() - 1);
@@ -14,7 +17,7 @@ Timing timing_of(std::vector<double> seconds) {
     return std::lerp(seconds[below], seconds[std::min(below + 1, seconds.size() - 1)],
                      place - static_cast<double>(below));
   };
-  Timing timing{seconds.size(), quantile(0.5), quantile(0.25), quantile(0.75), seconds.front(), 0, {}};
+  Timing timing{seconds.size(), quantile(0.5), quantile(0.25), quantile(0.75), seconds.front(), 0, {}, some};
   if (timing.median > 0) timing.noise = (timing.upper_quartile - timing.lower_quartile) / timing.median;
   const size_t count = std::min(seconds.size(), most_quantiles);
   for (size_t i = 0; i < count; ++i)

@@ -54,20 +54,17 @@ std::string details_of(const Result& result) {
 
 std::string tuning_section(const Tuning& tuning) {
   std::string html = element("h2", "Tuning of " + tuning.job);
-  html += element("p", fmt::format("{} of {} on {}. The best takes {}{}.", tuning.variants.size(),
+  html += element("p", fmt::format("{} of {} on {}. The best takes {}. Gain: {}.", tuning.variants.size(),
                                    counted(tuning.space, "variant"), tuning.device, seconds_text(tuning.seconds),
-                                   tuning.own_seconds > 0 ? fmt::format(", {:.2f}x as fast as the job's own params",
-                                                                        tuning.own_seconds / tuning.seconds)
-                                                          : ""));
+                                   gain_text(tuning)));
   html +=
       element("pre", tuning.options) + landscape_figures(tuning) + "<details><summary>Every variant</summary><table>\n";
   std::vector<Variant> variants = tuning.variants;
   std::ranges::stable_sort(variants, {},
                            [](const Variant& variant) { return std::pair(variant.status, variant.timing.median); });
   for (const Variant& variant : variants) {
-    html += fmt::format(
-        "<tr>{}{}{}</tr>\n", element("td", settings_text(variant.params)), status_cell(variant.status),
-        element("td", variant.status == Status::passed ? seconds_text(variant.timing.median) : variant.reason));
+    html += fmt::format("<tr>{}{}{}</tr>\n", element("td", settings_text(variant.params)), status_cell(variant.status),
+                        element("td", variant_summary(variant)));
   }
   return html + "</table></details>\n";
 }

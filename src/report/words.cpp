@@ -45,6 +45,30 @@ std::string launch_summary(const LaunchResult& launch) {
                      launch.count == 1 ? "" : " in " + counted(launch.count, "launch"));
 }
 
+std::string resources_text(const Resources& resources) {
+  Strings parts;
+  if (resources.registers > 0) parts.push_back(counted(resources.registers, "register"));
+  for (const auto& [bytes, kind] : {std::pair{resources.spilled_bytes, "spilled"},
+                                    {resources.private_bytes, "private"},
+                                    {resources.local_bytes, "local"}}) {
+    if (bytes > 0) parts.push_back(fmt::format("{} {}", bytes_text(bytes), kind));
+  }
+  return join(parts);
+}
+
+std::string variant_summary(const Variant& variant) {
+  if (variant.status != Status::passed) return variant.reason;
+  const std::string needs = resources_text(variant.resources);
+  return seconds_text(variant.timing.median) + (needs.empty() ? "" : ", " + needs);
+}
+
+std::string gain_text(const Tuning& tuning) {
+  if (tuning.own_seconds == 0) return "the job's own params do not pass";
+  if (tuning.own_seconds <= tuning.seconds) return "none that holds in fresh timings, so the job's own params stay";
+  return fmt::format("{:.2f}x over the job's own params ({})", tuning.own_seconds / tuning.seconds,
+                     seconds_text(tuning.own_seconds));
+}
+
 std::string timing_summary(const Timing& timing) {
   return fmt::format("median {}, quartiles {} to {}, minimum {}, {}, noise {:.1f}%", seconds_text(timing.median),
                      seconds_text(timing.lower_quartile), seconds_text(timing.upper_quartile),

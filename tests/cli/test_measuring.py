@@ -41,11 +41,12 @@ def test_only_a_right_variant_wins_and_a_second_run_resumes(save, tmp_path):
     body = ("\n#if V == 1\ny[i] = 0;\n#elif V == 2\ny[i + 1000000] = 0;\n#elif V == 3\noops\n#elif V == 4\n"
             "while (*(volatile __global const float*)x < 5) *(volatile __global float*)y = 1;\n"
             "#else\ny[i] = x[i];\n#endif\n")
-    job = save(copy_job(body, params={"n": 64, "V": 0}, defines={"V": "V"}, timeout=8,
-                        tune={"V": [1, 2, 3, 4, 5, 6]}, constraints=["V != 6"]))
+    job = save(copy_job(body, params={"n": 64, "V": 1}, defines={"V": "V"}, timeout=1000,
+                        tune={"V": [5, 1, 2, 3, 4, 6]}, constraints=["V != 6"]))
     env = {"CLRUN_CACHE_DIR": str(tmp_path / "cache")}
     report, t4, page = tmp_path / "r.json", tmp_path / "t4.json", tmp_path / "r.html"
-    assert clrun(job, "--tune", "--report", report, "--report", page, "--t4", t4, env=env).endswith("--set V=5\n")
+    assert clrun(job, "--tune", "-j1", "--report", report, "--report", page, "--t4", t4,
+                 env=env).endswith("--set V=5\n")
     (best,) = json.loads(report.read_text())["best"]
     assert best["params"] == {"V": 5}
     assert {variant["params"]["V"]: variant["status"] for variant in best["variants"]} == {
@@ -56,13 +57,44 @@ def test_only_a_right_variant_wins_and_a_second_run_resumes(save, tmp_path):
     clrun(job, "--tune", env=env, says="5 resumed")
 
 
+def test_the_winner_has_one_time_and_the_export_has_samples(save, tmp_path):
+    job = copy_job("for (volatile int turn = 0; turn < W; ++turn) {} y[i] = x[i];", params={"n": 64, "W": 100000},
+                   defines={"W": "W"}, tune={"W": [1, 200000]})
+    report = json.loads(clrun(save(job), "--tune", "--no-cache", "--json", "--t4", tmp_path / "t4.json"))
+    (best,), (result,) = report["best"], report["results"]
+    (winner,) = (variant for variant in best["variants"] if variant["params"] == best["params"] == {"W": 1})
+    assert best["own_seconds"] > best["seconds"] == winner["timing"]["median"] == result["bench"]["timing"]["median"]
+    runtimes = [each["times"]["runtimes"] for each in json.loads((tmp_path / "t4.json").read_text())["results"]]
+    assert any(times != sorted(times) for times in runtimes)
+
+
+def test_the_jobs_own_params_stay_unless_they_are_beaten(save):
+    job = copy_job("for (volatile int turn = 0; turn < W; ++turn) {} y[i] = x[i];", params={"n": 64, "W": 1},
+                   defines={"W": "W"}, tune={"W": [100000, 200000]})
+    assert clrun(save(job), "--tune", "--no-cache", says="own params stay").endswith("--set W=1\n")
+
+
+def test_what_the_driver_tells_is_shown_and_dumped(save, tmp_path):
+    job = save(copy_job("local float room[256]; room[i] = x[i]; barrier(CLK_LOCAL_MEM_FENCE); y[i] = room[i];"
+                        "\n#warning mind this\n", local=64, params={"n": 64, "A": 1}, tune={"A": [1, 2]}))
+    clrun(job, "--bench", *QUICK, says="1 KiB local")
+    (best,) = json.loads(clrun(job, "--tune", "--no-cache", "--json"))["best"]
+    assert [variant["resources"]["local_bytes"] for variant in best["variants"]] == [1024] * 2
+    for folder in (tmp_path / "built/here", tmp_path / "from the cache"):
+        (result,) = results(job, "--set", "A=2", "--dump", folder)
+        files = {path.suffix: path for path in folder.glob("job-A=2-*")}
+        assert sorted(map(str, files.values())) == sorted(result["dumped"])
+        assert files[".bin"].stat().st_size > 0 and "mind this" in files[".log"].read_text()
+    clrun(job, "--dump", job / "no", code=4, says="cannot write")
+
+
 def test_the_local_size_is_tuned_within_a_budget(save):
-    clrun(save(copy_job()), "--tune", "--budget", 3, "--no-cache", says=["3 of 7 variants", "--local "])
+    clrun(save(copy_job(local=8)), "--tune", "--budget", 3, "--no-cache", says=["3 of 7 variants", "--local "])
 
 
 def test_a_kept_reference_follows_its_data(save):
-    job = copy_job("float s = 0; for (int k = 0; k < n; ++k) s += x[k]; y[i] = s;", local=1,
-                   params={"n": 128, "v": 1}, tune={"v": [1, 2, 3]}, expect="y[i] = sum(k in 0..n, x[k])")
+    job = copy_job("float s = 0; for (int k = 0; k < n; ++k) s += x[k ^ i]; y[i] = s;", local=1,
+                   params={"n": 4096, "v": 1}, tune={"v": [1, 2, 3]}, expect="y[i] = sum(k in 0..n, x[k ^ i])")
     job["buffers"]["x"] = {"type": "float", "shape": "n", "fill": "v"}
     (best,) = json.loads(clrun(save(job), "--tune", "-j1", "--no-cache", "--json"))["best"]
     assert [variant["status"] for variant in best["variants"]] == ["passed"] * 3

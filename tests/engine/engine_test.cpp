@@ -6,6 +6,7 @@
 #include "data/formats.hpp"
 #include "engine/baseline.hpp"
 #include "engine/fuzz/fuzz_values.hpp"
+#include "engine/tune/duel.hpp"
 #include "engine/tune/search.hpp"
 #include "protocol/timing.hpp"
 #include "support.hpp"
@@ -91,6 +92,24 @@ TEST_CASE("fuzzing favours awkward sizes within the range") {
   CHECK((*drawn.begin() == 1 && *drawn.rbegin() == 5000));
   CHECK(std::ranges::count_if(std::array{63, 65, 255, 257, 1023, 1025, 4095, 4097},
                               [&](Cell size) { return drawn.contains(size); }) >= 6);
+}
+
+TEST_CASE("a gain is claimed only if it holds, however noisy the timings") {
+  std::mt19937 random(7);  // NOLINT(cert-*)
+  const auto wins_of_1000 = [&](double gain) {
+    int wins = 0;
+    for (int duel = 0; duel < 1000; ++duel) {
+      // Each timing is steady in itself, and up to 40% off.
+      const auto measure = [&](Duel::Side side) {
+        return timing_of({std::uniform_real_distribution(1.0, 1.4)(random) * (side == Duel::own ? gain : 1)});
+      };
+      wins += Duel::hold(measure).challenger_wins ? 1 : 0;
+    }
+    return wins;
+  };
+  CHECK(wins_of_1000(1) <= 4);
+  CHECK(wins_of_1000(1.5) == 1000);
+  CHECK(Duel::hold([](Duel::Side) { return std::nullopt; }).failed == Duel::challenger);
 }
 
 }  // namespace clrun::test

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/clock.hpp"
+#include "engine/tune/duel.hpp"
 #include "engine/tune/journal.hpp"
 #include "engine/tune/tuning_space.hpp"
 #include "protocol/timing.hpp"
@@ -20,11 +21,6 @@ constexpr double final_seconds = 0.08;
 constexpr double hopeless_factor = 1.4;
 constexpr size_t most_finalists = 4;
 constexpr size_t final_rounds = 3;
-constexpr double least_gain = 0.01;
-
-bool is_tie(const Timing& best, const Timing& other) {
-  return other.lower_quartile <= best.upper_quartile || other.median <= best.median * (1 + least_gain);
-}
 
 Options searching(Options options) {
   options.run.bench.enabled = options.run.searching = options.run.keeps_references = true;
@@ -43,7 +39,7 @@ class Tuner {
         loaded_(loaded),
         device_(device),
         options_(searching(engine.options)),
-        own_(measure(own_case())) {}
+        own_(measure(own_case(options_))) {}
 
   void run() {
     // With no "tune", the local sizes to try follow from the launches of a run that has passed.
@@ -54,15 +50,14 @@ class Tuner {
     Tuning& tuning = engine_.report.best.emplace_back();
     std::tie(tuning.job, tuning.device) = std::tie(loaded_.path, own_->device);
     search(space, tuning);
-    const std::optional<Point> winner = hold_final(space, tuning);
-    const Judged result = winner ? confirm(space, *winner, tuning) : failure_.value_or(own_);
+    const Judged result = decide(space, tuning);
     engine_.accept(result, result->is_good());
     engine_.observer.on_tuning(tuning);
   }
 
  private:
-  [[nodiscard]] PlannedCase own_case() const {
-    return plan_case(loaded_, case_of(*loaded_.job, loaded_.fixed), options_, device_);
+  [[nodiscard]] PlannedCase own_case(const Options& options) const {
+    return plan_case(loaded_, case_of(*loaded_.job, loaded_.fixed), options, device_);
   }
   [[nodiscard]] Judged judge(const PlannedCase& planned, Reply reply) const {
     return JobVerdict::of_variant(planned.complete(std::move(reply)), !loaded_.job->sweep.empty());
@@ -106,14 +101,18 @@ class Tuner {
       const std::optional<Point> point =
           out_of_time || tuning.resumed + started.size() >= budget_ ? std::nullopt : strategy->propose();
       if (!point) return std::nullopt;
-      return limited(started.emplace_back(*point, space.plan(*point, options_, device_)).second.full_request(),
-                     fastest);
+      const double seconds_left = options_.budget_seconds > 0 ? options_.budget_seconds - (now() - start) : INFINITY;
+      return limited(started.emplace_back(*point, space.plan(*point, options_, device_)).second.full_request(), fastest,
+                     seconds_left);
     };
     const auto take = [&](size_t number, Reply reply) {
       const auto& [point, planned] = started[number];
       const bool was_killed = reply.was_killed;
       const Variant variant = variant_of(space, point, judge(planned, std::move(reply)));
-      if (!was_killed) journal.add(variant);
+      // With nothing to go by, only the budget has cut a hang short, and another run may have more.
+      const bool was_hurried =
+          variant.status == Status::timeout && options_.budget_seconds > 0 && own_->status != Status::passed;
+      if (!was_killed && !was_hurried) journal.add(variant);
       note(variant);
       tuning.search_seconds = now() - start;
     };
@@ -121,21 +120,27 @@ class Tuner {
                      [&](const std::string& /*activity*/) { show_progress(tuning, now() - start, fastest); });
   }
 
-  /// Keeps a variant that is slow or hangs from taking long. A first launch may include a compile, which the margin is
-  /// for.
-  [[nodiscard]] Request limited(Request request, double fastest) const {
-    constexpr double margin_seconds = 16;
-    // Two workers may be sharing a core.
+  /// Keeps a variant that is slow or hangs from taking long.
+  [[nodiscard]] Request limited(Request request, double fastest, double seconds_left) const {
+    // Other workers build and check on the same cores meanwhile.
+    constexpr double margin_seconds = 0.5;
+    constexpr double slower_by = 40;
     request.launch_timeout = request.timeout *= 2;
     if (std::isfinite(fastest)) request.settings.bench.hopeless_above = hopeless_factor * fastest;
-    if (own_->status == Status::passed)
-      request.launch_timeout = std::min(request.timeout, margin_seconds + 20 * own_->bench.timing.median);
+    if (own_->status == Status::passed) fastest = std::min(fastest, own_->bench.timing.median);
+    request.running_timeout = std::min(
+        request.timeout, margin_seconds + (std::isfinite(fastest) ? slower_by * fastest : std::max(seconds_left, 0.0)));
     return request;
   }
 
   Variant variant_of(const TuningSpace& space, const Point& point, const Judged& result) {
-    Variant variant{space.settings_of(point),    result->status, "", result->bench.timing,
-                    result->bench.build_seconds, point};
+    Variant variant{
+        space.settings_of(point), result->status, "", result->bench.timing, result->bench.build_seconds, {}, point};
+    for (const LaunchResult& launch : result->launches) {
+      for (const auto need :
+           {&Resources::private_bytes, &Resources::local_bytes, &Resources::registers, &Resources::spilled_bytes})
+        variant.resources.*need = std::max(variant.resources.*need, launch.resources.*need);
+    }
     if (result->status == Status::passed) return variant;
     variant.reason = headline(*result);
     if (!failure_) failure_ = result;
@@ -151,14 +156,13 @@ class Tuner {
     engine_.observer.on_progress(progress);
   }
 
-  /// The fastest of many noisy measurements is partly luck, so the best few and the job's own are measured again, in
-  /// turn.
-  std::optional<Point> hold_final(const TuningSpace& space, Tuning& tuning) {
+  /// The best few variants that have passed, measured again in turn, the fastest first.
+  std::vector<Variant*> hold_final(const TuningSpace& space, Tuning& tuning) {
     std::vector<Variant*> finalists;
     for (Variant& variant : tuning.variants) {
       if (variant.status == Status::passed) finalists.push_back(&variant);
     }
-    if (finalists.empty()) return std::nullopt;
+    if (finalists.empty()) return finalists;
     const auto median = [](const Variant* variant) { return variant->timing.median; };
     std::ranges::stable_sort(finalists, {}, median);
     while (finalists.size() > most_finalists) finalists.pop_back();
@@ -166,44 +170,87 @@ class Tuner {
       return variant->timing.median > limit;
     });
 
-    options_.run.bench.seconds = final_seconds;
     const double start = now();
-    std::vector<std::vector<double>> samples(finalists.size() + 1);
+    std::vector<std::vector<double>> samples(finalists.size());
     for (size_t turn = 0; turn < final_rounds * samples.size(); ++turn) {
       engine_.observer.on_progress(
           Progress::at(turn, final_rounds * samples.size(), now() - start, "measuring the finalists"));
       const size_t which = turn % samples.size();
-      Variant* variant = which < finalists.size() ? finalists[which] : nullptr;
-      if ((variant != nullptr ? variant->status : own_->status) != Status::passed) continue;
-      const Judged result = measure(variant != nullptr ? space.plan(variant->point, options_, device_) : own_case());
-      std::ranges::copy(result->bench.timing.quantiles, std::back_inserter(samples[which]));
-      if (variant != nullptr && result->status != Status::passed) *variant = variant_of(space, variant->point, result);
-      if (variant != nullptr && result->status == Status::passed) variant->timing = timing_of(samples[which]);
+      const std::optional<Timing> timing = time_again(space, *finalists[which]);
+      // A finalist that has failed once has a race, and the next best get their turn.
+      if (!timing) return hold_final(space, tuning);
+      std::ranges::copy(timing->some_samples, std::back_inserter(samples[which]));
+      finalists[which]->timing = timing_of(samples[which]);
     }
-    if (!samples.back().empty()) tuning.own_seconds = timing_of(samples.back()).median;
-    // A finalist that has failed once has a race, and the next best get their turn.
-    if (std::ranges::any_of(finalists, [](const Variant* variant) { return variant->status != Status::passed; }))
-      return hold_final(space, tuning);
-
     std::ranges::stable_sort(finalists, {}, median);
-    for (const Variant* other : std::span(finalists).subspan(1)) {
-      if (is_tie(finalists[0]->timing, other->timing)) tuning.ties.push_back(*other);
-    }
-    tuning.seconds = median(finalists[0]);
-    return finalists[0]->point;
+    return finalists;
   }
 
-  /// Runs the winner as --bench would, for the report.
-  Judged confirm(const TuningSpace& space, const Point& winner, Tuning& tuning) {
+  /// Nothing if it fails this time, which is then noted in it.
+  std::optional<Timing> time_again(const TuningSpace& space, Variant& variant) {
+    const Judged result = measure(space.plan(variant.point, options_, device_));
+    if (result->status == Status::passed) return result->bench.timing;
+    variant = variant_of(space, variant.point, result);
+    return std::nullopt;
+  }
+
+  /// The challenger against the job's own params.
+  Duel hold_duel(const TuningSpace& space, Variant& challenger) {
+    const double start = now();
+    return Duel::hold([&](Duel::Side side) -> std::optional<Timing> {
+      engine_.observer.on_progress(Progress::at(0, 1, now() - start, "measuring the best against the job's own"));
+      if (side == Duel::challenger) return time_again(space, challenger);
+      own_ = measure(own_case(options_));
+      return own_->status == Status::passed ? std::optional(own_->bench.timing) : std::nullopt;
+    });
+  }
+
+  /// Settles what is best, and returns its result.
+  Judged decide(const TuningSpace& space, Tuning& tuning) {
+    options_.run.bench.seconds = final_seconds;
+    const std::vector<Variant*> finalists = hold_final(space, tuning);
+    if (finalists.empty()) return failure_.value_or(own_);
+    Variant& best = *finalists[0];
+    Timing timing = best.timing;
+    bool own_stays = own_->status == Status::passed && best.params == space.own_settings();
+    if (own_->status == Status::passed && !own_stays) {
+      const Duel duel = hold_duel(space, best);
+      if (duel.failed == Duel::challenger) return decide(space, tuning);
+      if (!duel.failed) {
+        const Timing own = timing_of(duel.samples[Duel::own]);
+        best.timing = timing_of(duel.samples[Duel::challenger]);
+        own_stays = !duel.challenger_wins || own.median <= best.timing.median;
+        timing = own_stays ? own : best.timing;
+        tuning.own_seconds = own.median;
+      }
+    }
+
+    tuning.params = own_stays ? space.own_settings() : best.params;
+    tuning.options = own_stays ? space.own_options() : space.options_for(best.point);
+    tuning.seconds = timing.median;
+    if (own_stays) tuning.own_seconds = timing.median;
+    for (Variant& variant : tuning.variants) {
+      if (variant.params == tuning.params && variant.status == Status::passed) variant.timing = timing;
+    }
+    for (const Variant* other : finalists) {
+      if (other->params != tuning.params && is_tie(timing, other->timing)) tuning.ties.push_back(*other);
+    }
+    return confirm(own_stays ? std::nullopt : std::optional(best.point), space, timing, tuning);
+  }
+
+  /// Runs the winner as --bench would, for the report. Its time stays the one that it has won with.
+  Judged confirm(const std::optional<Point>& winner, const TuningSpace& space, const Timing& timing, Tuning& tuning) {
     Options options = engine_.options;
     options.run.bench = options_.run.bench;
     options.run.keeps_references = true;
     options.run.caches_programs = false;
-    Judged result = measure(space.plan(winner, options, device_));
-    tuning.params = space.settings_of(winner);
-    tuning.options = space.options_for(winner);
-    std::tie(tuning.bytes, tuning.flops) = std::tie(result->bench.bytes, result->bench.flops);
-    return result;
+    const PlannedCase planned = winner ? space.plan(*winner, options, device_) : own_case(options);
+    Reply reply = engine_.pool.ask(planned.full_request());
+    Result& result = reply.result;
+    if (result.status == Status::passed) result.bench.timing = timing;
+    if (result.status == Status::passed && result.launches.size() == 1) result.launches[0].timing = timing;
+    std::tie(tuning.bytes, tuning.flops) = std::tie(result.bench.bytes, result.bench.flops);
+    return judge(planned, std::move(reply));
   }
 
   Engine& engine_;

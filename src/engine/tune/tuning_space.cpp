@@ -22,11 +22,18 @@ Shape local_choices(size_t global) {
   return choices;
 }
 
+void add_local(const Shape& local, Settings& settings) {
+  for (size_t axis = 0; axis < local.size(); ++axis)
+    settings.push_back({fmt::format("local_{}", "xyz"[axis]), std::to_string(local[axis])});
+}
+
 }  // namespace
 
 TuningSpace::TuningSpace(const LoadedJob& loaded, const Result& own) : loaded_(loaded) {
   for (const Axis& axis : loaded.job->tune) {
-    if (find_named(loaded.fixed, axis.name) == nullptr) axes_.push_back(&axis);
+    if (find_named(loaded.fixed, axis.name) != nullptr) continue;
+    axes_.push_back(&axis);
+    own_.push_back(*find_named(own.params, axis.name));
   }
   if (!loaded.job->tune.empty()) return;
   if (own.launches.empty()) refuse("{} launches nothing, so there is nothing to tune", loaded.path);
@@ -38,6 +45,9 @@ TuningSpace::TuningSpace(const LoadedJob& loaded, const Result& own) : loaded_(l
     std::ranges::transform(common, launch.global, common.begin(), [](size_t a, size_t b) { return std::gcd(a, b); });
   }
   std::ranges::transform(common, std::back_inserter(local_choices_), local_choices);
+  const auto is_as_first = [&](const LaunchResult& launch) { return launch.local == own.launches[0].local; };
+  if (std::ranges::all_of(own.launches, is_as_first)) own_local_ = own.launches[0].local;
+  add_local(own_local_, own_);
 }
 
 Case TuningSpace::case_at(const Point& point) const {
@@ -74,8 +84,7 @@ Settings TuningSpace::settings_of(const Point& point) const {
   Settings settings;
   const Case chosen = case_at(point);
   for (const Axis* axis : axes_) settings.push_back(setting_of(axis->name, chosen.params.find(axis->name)->value));
-  for (const size_t extent : local_at(point))
-    settings.push_back({fmt::format("local_{}", "xyz"[settings.size()]), std::to_string(extent)});
+  add_local(local_at(point), settings);
   return settings;
 }
 

@@ -16,6 +16,9 @@ class TuningSpace {
   [[nodiscard]] Settings settings_of(const Point& point) const;
   /// What to add to a command line to run that point.
   [[nodiscard]] std::string options_for(const Point& point) const;
+  /// The same two for the job's own params.
+  [[nodiscard]] Settings own_settings() const { return own_; }
+  [[nodiscard]] std::string own_options() const { return axes_.empty() ? local_option(own_local_) : set_options(own_); }
 
  private:
   [[nodiscard]] Case case_at(const Point& point) const;
@@ -24,6 +27,8 @@ class TuningSpace {
   const LoadedJob& loaded_;
   std::vector<const Axis*> axes_;
   std::vector<Shape> local_choices_;
+  Settings own_;
+  Shape own_local_;  ///< Empty unless the local size is tuned, and the job gives every launch the same.
 };
 
 }  // namespace clrun

@@ -5,6 +5,7 @@
 #include "job/source/defines.hpp"
 #include "run/case/crash_note.hpp"
 #include "run/case/ranges.hpp"
+#include "run/program/resources.hpp"
 
 namespace clrun {
 namespace {
@@ -39,7 +40,8 @@ std::shared_ptr<UserProgram> Launcher::build(const BuildSpec& spec, const Consta
   const RunSettings& settings = context_.request.settings;
   return program = of_source =
              context_.session.builds.build(source, spec, settings.sanitize ? "-cl-opt-disable" : "",
-                                           settings.cache && settings.caches_programs && !settings.sanitize);
+                                           settings.cache && settings.caches_programs && !settings.sanitize,
+                                           settings.bench.enabled || !settings.dump.empty());
 }
 
 const LaunchResult& Launcher::launch(const step::Launch& launch, const Scope& scope, bool inspect_guards) {
@@ -65,10 +67,14 @@ const LaunchResult& Launcher::launch(const step::Launch& launch, const Scope& sc
 
   context_.timeline.begin(Work::launch, signature.name);
   const CrashNote note(context_.timeline.activity().fault, std::move(regions));
-  const double seconds = kernel.launch(range);
+  const double running_timeout = context_.request.running_timeout;
+  const auto on_start = [&] { context_.timeline.activity().begin(Work::launch, signature.name, running_timeout); };
+  const double seconds = running_timeout > 0 ? kernel.launch(range, on_start) : kernel.launch(range);
   const size_t number = entries_.try_emplace(&launch, launches.size()).first->second;
   LaunchResult& entry = number < launches.size() ? launches[number] : launches.emplace_back();
-  entry = {signature.name, range.global, range.local, entry.count + 1, entry.seconds + seconds, {}};
+  entry = {signature.name, range.global, range.local, entry.count + 1, entry.seconds + seconds, {}, entry.resources};
+  if (entry.count == 1 && context_.request.settings.bench.enabled)
+    entry.resources = resources_of(kernel, signature.name, program->built().log());
   if (inspect_guards) inspect(taken, entry, launch, scope);
   return entry;
 }

@@ -9,6 +9,7 @@
 #include "run/buffers/print.hpp"
 #include "run/case/investigate.hpp"
 #include "run/measure/bench.hpp"
+#include "run/program/dump.hpp"
 #include "run/sanitize/sanitizer.hpp"
 
 namespace clrun {
@@ -44,8 +45,12 @@ void run_case(const Context& context, Result& result) {
   Execution& execution = attempt->execution;
   result.launches = execution.launcher.launches;
   result.checks = execution.checker.results;
-  for (const auto& [source, program] : execution.launcher.sources)
-    result.files.insert(result.files.end(), source.names.begin(), source.names.end());
+  for (const auto& [source, program] : execution.launcher.sources) {
+    append(result.files, source.names);
+    if (settings.dump.empty() || !program) continue;
+    context.timeline.begin(Work::save, settings.dump);
+    append(result.dumped, dump_program(context.request, source, *program, context.session.device));
+  }
   if (settings.sanitize) report_sanitizer_findings(context, execution, result.warnings);
   if (attempt->failure) std::rethrow_exception(attempt->failure);
   result.status = attempt->passed ? Status::passed : Status::failed;

@@ -9,10 +9,10 @@
 
 namespace clrun {
 
-UserProgram::UserProgram(Device& device, Source source, std::string options, bool cache)
+UserProgram::UserProgram(Device& device, Source source, std::string options, bool cache, bool keeps_log)
     : device_(device), source_(std::move(source)), options_(std::move(options)), cache_(cache) {
   try {
-    program_ = std::make_unique<Program>(device, source_.text, options_, cache);
+    program_ = std::make_unique<Program>(device, source_.text, options_, cache, keeps_log);
   } catch (const Error& error) {
     if (error.status() != Status::build_error) throw;
     throw build_error(source_, error.what());
@@ -43,7 +43,7 @@ std::optional<std::vector<uint64_t>> UserProgram::probe(const std::string& state
 }
 
 std::shared_ptr<UserProgram> BuildCache::build(Source source, const BuildSpec& spec, const std::string& more_options,
-                                               bool cache) {
+                                               bool cache, bool keeps_log) {
   constexpr size_t most_kept = 64;
   Strings options = spec.options;
   options.push_back(more_options);
@@ -66,7 +66,7 @@ std::shared_ptr<UserProgram> BuildCache::build(Source source, const BuildSpec& s
     // PoCL keeps the variables with the machine code, which it shares between programs of the same text.
     if (entry.keeps_state && stateful_builds_++ > 0)
       source.text += fmt::format("\n__constant int clrun_fresh = {};\n", stateful_builds_);
-    entry.program = std::make_shared<UserProgram>(device_, std::move(source), joined, cache);
+    entry.program = std::make_shared<UserProgram>(device_, std::move(source), joined, cache, keeps_log);
     entry.run = run_;
   }
   return entry.program;

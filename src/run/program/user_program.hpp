@@ -13,10 +13,12 @@ namespace clrun {
 class UserProgram {
  public:
   /// A build error carries the log in the user's terms.
-  UserProgram(Device& device, Source source, std::string options, bool cache);
+  UserProgram(Device& device, Source source, std::string options, bool cache, bool keeps_log);
 
   [[nodiscard]] const std::vector<Signature>& kernels() const { return program_->kernels(); }
   Kernel kernel(const std::string& name) { return program_->kernel(name); }
+  [[nodiscard]] const Program& built() const { return *program_; }
+  [[nodiscard]] const std::string& options() const { return options_; }
 
   /// Runs statements that write `count` values to `clrun_out`, in a kernel added to the program. That is how the
   /// meaning of a typedef and the layout of a struct are learnt. If they do not compile, gives nothing and sets `log`.
@@ -36,7 +38,8 @@ class BuildCache {
  public:
   explicit BuildCache(Device& device) : device_(device) {}
 
-  std::shared_ptr<UserProgram> build(Source source, const BuildSpec& spec, const std::string& more_options, bool cache);
+  std::shared_ptr<UserProgram> build(Source source, const BuildSpec& spec, const std::string& more_options, bool cache,
+                                     bool keeps_log);
   /// From here on, a program with variables of its own is built again, so that they start afresh.
   void start_run() { ++run_; }
   /// Whether that has been so. Each time takes another text, which only a new worker finds in the cache.

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "protocol/request.hpp"
+#include "run/program/user_program.hpp"
+
+namespace clrun {
+
+/// Saves a program's whole source, its binary and its log in the request's folder, and returns their paths.
+Strings dump_program(const Request& request, const Source& source, const UserProgram& program, const Device& device);
+
+}  // namespace clrun
