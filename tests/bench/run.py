@@ -2,10 +2,10 @@
 """Times whole commands, warm, and prints the tables of docs/performance.md.
 
     tests/bench/run.py [--clrun PATH] [--runs N]
-        [peer] [checks] [scaling] [suite] [watch] [baseline] [cluster] [tuner] [verdicts]
+        [peer] [heavy] [checks] [scaling] [suite] [watch] [baseline] [cluster] [tuner] [verdicts]
 
-With no name it runs `peer` and `checks`. `peer` needs NumPy and PyOpenCL, and `tuner` Kernel Tuner too. The device is
-clrun's default, a GPU if there is one, and the sizes follow it.
+With no name it runs `peer`, `heavy` and `checks`. The first two need NumPy and PyOpenCL, `heavy` on a GPU also CuPy,
+and `tuner` Kernel Tuner. The device is clrun's default, a GPU if there is one, and the sizes follow it.
 """
 
 import argparse
@@ -29,6 +29,10 @@ ROOT = HERE.parent.parent
 SIZES = {
     "cpu": [("square", 1024), ("square", 2**26), ("wave", 2**25), ("blur", 4096), ("gemm", 1024)],
     "gpu": [("square", 1024), ("square", 2**28), ("wave", 2**27), ("blur", 8192), ("gemm", 4096)],
+}
+HEAVY_SIZES = {
+    "cpu": [("attention", 1024), ("conv", 128), ("potential", 16384), ("heat", 512)],
+    "gpu": [("attention", 4096), ("conv", 512), ("potential", 65536), ("heat", 2048)],
 }
 Command = Sequence[str | Path]
 
@@ -63,26 +67,37 @@ def has_gpu(clrun: Path) -> bool:
     return any(device["type"] == "gpu" for device in report([clrun, "--list-devices"])["devices"])
 
 
-def peer(clrun: Path, runs: int) -> None:
-    heading("work", "device", "clrun", "peer.py", "ratio", "clrun's memory")
-    for name, size in SIZES["gpu" if has_gpu(clrun) else "cpu"]:
+def against_script(clrun: Path, runs: int, script: str, sizes: dict[str, list[tuple[str, int]]]) -> None:
+    heading("work", "device", "clrun", "script", "ratio", "clrun's memory")
+    for name, size in sizes["gpu" if has_gpu(clrun) else "cpu"]:
         ours: Command = [clrun, HERE / f"{name}.json", "--set", f"n={size}"]
-        own, theirs = medians([ours, [sys.executable, HERE / "peer.py", name, str(size)]], runs)
+        own, theirs = medians([ours, [sys.executable, HERE / script, name, str(size)]], runs)
         result = report(ours)["results"][0]
         shown = size if size < 2**20 else f"2^{size.bit_length() - 1}"
         memory = f"{result['peak_memory'] / 1e9:.2f} GB"
         row(f"{name}, {shown}", result["device"], f"{own:.3f} s", f"{theirs:.2f} s", f"{theirs / own:.1f}x", memory)
 
 
+def peer(clrun: Path, runs: int) -> None:
+    against_script(clrun, runs, "peer.py", SIZES)
+
+
+def heavy(clrun: Path, runs: int) -> None:
+    against_script(clrun, runs, "heavy_peer.py", HEAVY_SIZES)
+
+
 def checks(clrun: Path, runs: int) -> None:
+    jobs = {name: ROOT / f"jobs/{name}.json" for name in ("sort", "scan", "histogram", "softmax")}
+    jobs |= {"bins": HERE / "bins.json"} | {job.stem: job for job in sorted(ROOT.glob("tests/cli/cases/scale/*"))}
+
     def check_seconds(name: str, size: int) -> float:
         sizes = [f"rows={size // 2048}", "--set", "columns=2048"] if name == "softmax" else [f"n={size}"]
-        command: Command = [clrun, ROOT / "jobs" / f"{name}.json", "--set", *sizes]
+        command: Command = [clrun, jobs[name], "--set", *sizes]
         results = [report(command)["results"][-1] for _ in range(runs)]
         return float(statistics.median(s["seconds"] for r in results for s in r["stages"] if s["name"] == "check"))
 
     heading("check", "a tenth", "2^22 elements", "ratio")
-    for name in ("sort", "scan", "histogram", "softmax"):
+    for name in jobs:
         small, large = (check_seconds(name, size) for size in (2**22 // 10, 2**22))
         row(name, f"{small:.3f} s", f"{large:.3f} s", f"{large / small:.1f}x")
 
@@ -212,13 +227,13 @@ def verdicts(clrun: Path, _runs: int) -> None:
 
 
 PARTS: dict[str, Callable[[Path, int], None]] = {
-    part.__name__: part for part in (peer, checks, scaling, suite, watch, baseline, cluster, tuner, verdicts)
+    part.__name__: part for part in (peer, heavy, checks, scaling, suite, watch, baseline, cluster, tuner, verdicts)
 }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("parts", nargs="*", default=["peer", "checks"], metavar="part")
+    parser.add_argument("parts", nargs="*", default=["peer", "heavy", "checks"], metavar="part")
     parser.add_argument("--clrun", type=Path, default=ROOT / "build" / "clrun")
     parser.add_argument("--runs", type=int, default=5)
     arguments = parser.parse_args()

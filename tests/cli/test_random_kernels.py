@@ -9,12 +9,17 @@ sys.path.insert(0, str(ROOT / "tests/bench"))
 import random_kernels  # noqa: E402
 
 
-@pytest.mark.parametrize("real, seeds", [("float", range(0, 12)), ("float", range(12, 24)), ("double", range(24, 32))])
-def test_right_kernels_pass_and_wrong_ones_do_not(save, real, seeds):
-    right = results(save(random_kernels.job(seeds, 20_000, real)))[0]["checks"]
+@pytest.mark.parametrize("real, seeds, where", [
+    ("float", range(0, 12), "host"), ("float", range(12, 24), "host"), ("double", range(24, 32), "host"),
+    ("float", range(0, 3), "device"), ("double", range(24, 25), "device"),
+])
+def test_right_kernels_pass_and_wrong_ones_do_not(save, real, seeds, where):
+    right = results(save(random_kernels.job(seeds, 20_000, real)), "--check-on", where)[0]["checks"]
+    assert {check["checked_on"] for check in right} == {where}
     assert len(right) == 4 * len(seeds)
 
-    wrong = results(save(random_kernels.job(seeds, 1000, real, wrong=True)), code=1)[0]["checks"]
+    job = save(random_kernels.job(seeds, 1000, real, wrong=True))
+    wrong = results(job, "--check-on", where, code=1)[0]["checks"]
     rows = 1 + len(random_kernels.SCALES)
     for check in wrong[::rows] + wrong[rows - 1::rows]:
         assert not check["passed"] or check.get("undecided") or check.get("weakness"), check["that"]

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <random>
 
+#include "expr/evaluator.hpp"
+#include "expr/ir/random.hpp"
 #include "support.hpp"
 
 namespace clrun::test {
@@ -258,6 +260,31 @@ TEST_CASE("convolutions and triangles as matrix products leave out what is writt
     };
     same("c in 0..60, r in 0..3", "j + r > 0 && j + r <= 1500 ? x[c, j + r - 1] * w[i, c, r] : 0", "");
     same("c in 59 - j / 26..60, r in 0..3", "x[c, j] * w[i, c, r]", "c >= 59 - j / 26 ? x[c, j] * w[i, c, r] : 0");
+  }
+}
+
+TEST_CASE("the quick way to a random float gives the same bits") {
+  for (const auto& [low, high] :
+       {std::pair{0.0, 1.0}, {-1.0, 0.0}, {-3.3, -3.2999997}, {5.0, 5.0}, {0.0, 3e-45}, {-3e38, 3e38}}) {
+    Graph graph;
+    const Ref index = graph.counter("", 3000);
+    const Ref quick = uniform_real_at(graph, 9, index, graph.real(low), graph.real(high), Scalar::f32);
+    const Ref plain = uniform_real(graph, random_bits(graph, 9, index), graph.real(low), graph.real(high), Scalar::f32);
+    const Ref differ =
+        graph.apply("!=", {graph.apply("$bits", {quick}, Scalar::f64), graph.apply("$bits", {plain}, Scalar::f64)});
+    CAPTURE(low, high);
+    CHECK_FALSE(Evaluator(graph).compile({{index}}, {differ}, Faults::stop).total_exceeds(0));
+  }
+}
+
+TEST_CASE("the interior and the edges of a step make up the whole") {
+  for (const char* index : {"(j + 129) % 131", "j + 3 & 127", "clamp(j - 2, 0, 130)"}) {
+    Host host(R"("y": {"type": "int", "shape": [130, 131], "expr": "1000 * i + j"})");
+    const std::vector<double> moved =
+        evaluated(fmt::format("1000 * i + (let m = {0}; let j = m; {0})", index), {130, 131});
+    host.compute("y", [&](size_t at) { return moved[at]; });
+    CAPTURE(index);
+    CHECK(host.check(fmt::format("y[i, j] = y[i, {}]", index), R"("repeat": 2)").passed);
   }
 }
 
