@@ -71,8 +71,9 @@ std::vector<double> Host::values(const std::string& buffer) const {
 
 CheckResult Host::check(const std::string& that, const std::string& more, const Shape& local) const {
   const Json json = parse_json(file_of(fmt::format(R"({{"that": "{}"{}{}}})", that, more.empty() ? "" : ",", more)));
-  return run_check(read_checks(json)[0], scope_,
-                   {{local.empty() ? Shape() : contents_.at("y")->layout.shape(), local}});
+  return run_check(
+      read_checks(json)[0], scope_,
+      {.items = {local.empty() ? Shape() : contents_.at("y")->layout.shape(), local}, .back_ends = back_ends});
 }
 
 void Host::compute(const std::string& buffer, const std::function<double(size_t)>& kernel) {

@@ -17,6 +17,10 @@
 /// Checks that a text holds another, and shows the text if not.
 #define CHECK_SAYS(text, part) CHECK(::clrun::test::unless_it_says(text, part).empty())
 
+namespace clrun {
+struct BackEnds;
+}
+
 namespace clrun::test {
 
 /// Empty if `text` holds `part`. Otherwise the text is logged for the failure that follows.
@@ -44,6 +48,8 @@ class Host {
   [[nodiscard]] CheckResult check(const std::string& that, const std::string& more = "", const Shape& local = {}) const;
   /// Sets x_after to what a kernel that is written in C++ computes for each value.
   void compute(const std::string& buffer, const std::function<double(size_t)>& kernel);
+
+  BackEnds* back_ends = nullptr;  ///< For check().
 
  private:
   Job job_;

@@ -40,6 +40,15 @@ size_t steps_of(const Syntax& repeat, const Scope& scope) {
   return steps;
 }
 
+/// Whether a kernel in double calls a function that, unlike `/` and sqrt, need not be rounded correctly. On the device
+/// the reference would get the very same last bits, and the audit does not see those.
+bool shares_double_functions(const Claim& claim, Precision& precision) {
+  return std::ranges::any_of(nodes_under(claim.roots()), [&](Ref node) {
+    return node->op == Op::apply && node->builtin->ulp > 1 && node->traits().relaxed != Relaxed::unchanged &&
+           precision.of(node, precision.usual()) == Scalar::f64;
+  });
+}
+
 /// Owns the parts of a Subject. Making it evaluates the check's numbers, and takes the steps of a "repeat".
 struct Prepared {
   Prepared(const Check& check, const Scope& scope, const CheckOptions& options, bool regroups_sums = false)
@@ -48,9 +57,7 @@ struct Prepared {
         math{check.precision, options.relaxed_math, regroups_sums},
         model{Precision(claim, math), {}},
         tolerances(tolerances_of(check, scope, claim.left.size())),
-        reference(check.repeat
-                      ? repeated_reference(evaluator, claim, check, scope, math, steps_of(*check.repeat, scope))
-                      : direct_reference(evaluator, claim, model, tolerances[0].is_stated())),
+        reference(make_reference(check, scope, options.back_ends)),
         subject{evaluator,  claim,      model,
                 *reference, tolerances, check.outliers ? amount_of(*check.outliers, scope, 1) : 0} {}
 
@@ -62,6 +69,14 @@ struct Prepared {
   std::vector<Tolerance> tolerances;
   std::unique_ptr<Reference> reference;
   Subject subject;
+
+ private:
+  std::unique_ptr<Reference> make_reference(const Check& check, const Scope& scope, BackEnds* back_ends) {
+    if (back_ends != nullptr && !back_ends->forces_accelerator && shares_double_functions(claim, model.precision))
+      back_ends->accelerator = nullptr;
+    return check.repeat ? repeated_reference(evaluator, claim, check, scope, math, steps_of(*check.repeat, scope))
+                        : direct_reference(evaluator, claim, model, tolerances[0].is_stated());
+  }
 };
 
 std::vector<size_t> shown_among(const Bitmap& wrong) {
@@ -127,6 +142,14 @@ bool holds_if_regrouped(const Subject& subject, const Findings& findings, const 
   return Comparison(regrouped.subject).holds();
 }
 
+/// Has the host evaluate the mismatches to be shown again. False if they come of more steps than it can take in time.
+bool ask_host(Comparison& comparison, const Check& check, const Scope& scope, const CheckOptions& options) {
+  if (comparison.subject().reference.fixed_cost() > long_wait_seconds * operations_per_second()) return false;
+  const Prepared on_host(check, scope, {.items = options.items, .relaxed_math = options.relaxed_math});
+  confirm_on_host(comparison, shown_among(comparison.wrong()), on_host.subject);
+  return true;
+}
+
 void compare(const Check& check, const Scope& scope, const CheckOptions& options, CheckResult& result) {
   Prepared prepared(check, scope, options);
   Comparison comparison(prepared.subject);
@@ -150,12 +173,14 @@ void compare(const Check& check, const Scope& scope, const CheckOptions& options
   result.fingerprint = findings.fingerprint;
   if (options.picture) result.picture = picture_of(comparison);
   if (result.passed) return appraise(comparison, findings, result);
-  if (!options.explain) return;
-  if (options.back_ends != nullptr && options.back_ends->used_accelerator) {
-    const Prepared on_host(check, scope, {.items = options.items, .relaxed_math = options.relaxed_math});
-    confirm_on_host(comparison, shown_among(comparison.wrong()), on_host.subject);
+  const bool is_confirmed = options.back_ends == nullptr || !options.back_ends->used_accelerator ||
+                            ask_host(comparison, check, scope, options);
+  if (options.explain) explain(comparison, findings, {scope, options.items, check.repeat.has_value()}, result);
+  if (!is_confirmed) {
+    result.notes.emplace_back(
+        "the device took the reference's steps, and the host has audited only the last, since all would take it long; "
+        "--check-on host does them all");
   }
-  explain(comparison, findings, {scope, options.items, check.repeat.has_value()}, result);
 }
 
 }  // namespace

@@ -15,6 +15,8 @@ constexpr size_t largest_sample = 2048;
 constexpr double work_of_a_sample = 1 << 22;
 /// Far more than another order of adding or another math library makes, and far less than a float's rounding.
 constexpr double last_bits = 0x1p-30;
+/// The same for a value that is small because its terms cancel, as a part of their size.
+constexpr double cancelled_bits = 0x1p-44;
 /// The errors of a noisy run follow from the bits of its values, so a last bit now and then draws another error.
 constexpr double other_noise = 0x1p-20;
 
@@ -35,8 +37,11 @@ std::vector<size_t> sample_of(const Space& space, size_t count, uint64_t seed) {
 /// How large a value would be if nothing in its last operations cancelled.
 Ref magnitude_of(Graph& graph, Ref node, int depth = 0) {
   const auto of = [&](Ref operand) { return magnitude_of(graph, operand, depth + 1); };
-  if (depth > 8) return graph.abs(node);
-  if (node->is(Role::add) || node->is(Role::subtract)) return graph.add(of(node->left()), of(node->right()));
+  constexpr int last_operations = 8;
+  if (depth > last_operations) return graph.abs(node);
+  if (node->is(Role::min) || node->is(Role::max)) return graph.max(of(node->left()), of(node->right()));
+  if (node->is(Role::add) || node->is(Role::subtract) || node->is(Role::distance))
+    return graph.add(of(node->left()), of(node->right()));
   if (node->is(Role::multiply)) return graph.multiply(of(node->left()), of(node->right()));
   if (node->is(Role::divide)) return graph.apply("/", {of(node->left()), graph.abs(node->right())});
   if (node->is(Role::negate) || node->is(Role::abs) || node->is(Role::to_double)) return of(node->operand());
@@ -52,7 +57,7 @@ struct Pair {
   Number host, device;
 };
 
-double typical_of(const std::vector<Pair>& pairs) {
+double median_size_of(const std::vector<Pair>& pairs) {
   std::vector<double> sizes{0};
   for (const Pair& pair : pairs) {
     if (std::isfinite(pair.host.as_real())) sizes.push_back(std::fabs(pair.host.as_real()));
@@ -63,7 +68,7 @@ double typical_of(const std::vector<Pair>& pairs) {
 
 void compare(Graph& graph, const Space& space, Ref node, const std::vector<Pair>& pairs) {
   const bool is_noisy = std::ranges::any_of(nodes_under({node}), [](Ref part) { return part->traits().errs_by_bits; });
-  const double typical = typical_of(pairs);
+  const double typical = median_size_of(pairs);
   size_t excused = is_noisy ? pairs.size() / 2 : 0;
   for (const Pair& pair : pairs) {
     const double host = pair.host.as_real();
@@ -73,7 +78,7 @@ void compare(Graph& graph, const Space& space, Ref node, const std::vector<Pair>
       continue;
     if (node->real && !is_noisy) {
       const Cell magnitude = Evaluator(graph).values_at(space, {magnitude_of(graph, node)}, {&pair.position, 1})[0];
-      if (std::isfinite(real_of(magnitude)) && agrees_within(0x1p-14 * real_of(magnitude))) continue;
+      if (std::isfinite(real_of(magnitude)) && agrees_within(real_of(magnitude) * cancelled_bits / last_bits)) continue;
     }
     if (excused-- == 0)
       throw Disagreement(fmt::format("it got {} where the host gets {}", pair.device.text(), pair.host.text()));
@@ -101,10 +106,10 @@ void audit(Graph& graph, const Store& store, const Array& table, uint64_t seed) 
     std::vector<Pair> pairs;
     for (size_t i = 0; i < positions.size(); ++i) {
       const Cell* row = &cells[i * nodes.size()];
-      if (row[0] == 0) continue;
-      const Number stored = table.read(static_cast<size_t>(row[1]) * table.layout.type().leaves().size() +
-                                       static_cast<size_t>(row[2]) + value);
-      const Cell host = row[3 + value];
+      if (row[Store::where_at] == 0) continue;
+      const Number stored = table.read(static_cast<size_t>(row[Store::index_at]) * table.layout.type().leaves().size() +
+                                       static_cast<size_t>(row[Store::leaf_at]) + value);
+      const Cell host = row[Store::values_from + value];
       pairs.push_back({positions[i], {stored.type, is_float(stored.type) ? host : wrap(host, stored.type)}, stored});
     }
     compare(graph, store.space, store.values[value], pairs);

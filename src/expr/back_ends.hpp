@@ -30,8 +30,8 @@ struct BackEnds {
   bool forces_accelerator = false;
   TableMemo* memo = nullptr;
   uint64_t seed = 0;  ///< Of the audit's sample.
-  /// Hears of work that is going to take long, before it starts.
-  std::function<void(double seconds, const std::string& reason)> announce;
+  /// Hears of work that is going to take long.
+  Announce announce;
 
   bool used_accelerator = false;
   bool used_memo = false;

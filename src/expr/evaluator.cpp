@@ -30,10 +30,14 @@ Tabulation at_positions(Graph& graph, const Space& space, const Refs& nodes, std
 
 }  // namespace
 
+RunRules Evaluator::rules_for(Faults faults) const {
+  return {faults, limit_, back_ends_ != nullptr && back_ends_->announce ? &back_ends_->announce : nullptr};
+}
+
 Refs Evaluator::prepare(const Refs& outputs, Faults faults, double times, Ref varying) {
   for (;;) {
     Plan plan = planner_.plan(outputs, times, varying);
-    const std::optional<Choice> failed = run_on_host(graph, std::move(plan.stages), {faults, limit_}, work_);
+    const std::optional<Choice> failed = run_on_host(graph, std::move(plan.stages), rules_for(faults), work_);
     if (!failed) return plan.outputs;
     planner_.avoid(*failed);
   }
@@ -68,8 +72,14 @@ Cost Evaluator::cost_as_written(const Space& space, const Refs& nodes, double ti
 }
 
 void Evaluator::look_up_from_now_on(const Space& space, const Refs& nodes, const TablePtr& table) {
-  for (size_t i = 0; i < nodes.size(); ++i)
-    planner_.know(nodes[i], graph.load(table, space.position(graph), graph.size(i)));
+  for (size_t i = 0; i < nodes.size(); ++i) {
+    // The look-up must not depend on more than the node does, since that may be evaluated where the rest is unbound.
+    Replacements pinned;
+    for (const Ref variable : space.variables) {
+      if (!nodes[i]->depends_on(variable)) pinned[variable] = graph.integer(variable->range.low);
+    }
+    planner_.know(nodes[i], graph.load(table, substitute(graph, space.position(graph), pinned), graph.size(i)));
+  }
 }
 
 void Evaluator::precompute(const Space& space, const Refs& nodes, Faults faults) {
@@ -77,12 +87,12 @@ void Evaluator::precompute(const Space& space, const Refs& nodes, Faults faults)
   if (costly.empty()) return;
   const Cost cost = cost_as_written(space, costly, space.volume());
   const double seconds = cost.seconds_on_host();
-  Tabulator tabulator(planner_, back_ends_, {faults, limit_});
+  Tabulator tabulator(planner_, back_ends_, rules_for(faults));
   TablePtr table;
   try {
     if (space.volume() * static_cast<double>(costly.size()) <= planner_.largest_table) {
       const Tabulation all = Tabulation::of(graph, space, costly);
-      table = tabulator.make_or_recall(all, seconds, needs_tiles(cost, all.store) ? INFINITY : seconds);
+      table = tabulator.make_or_recall(all, seconds, needs_tiles(cost, all.store));
     }
   } catch (const FaultError&) {
     // The interpreter is going to meet it too, and knows the names of the indices.
@@ -94,8 +104,8 @@ void Evaluator::precompute(const Space& space, const Refs& nodes, Faults faults)
 }
 
 TablePtr Evaluator::take_steps(const Tabulation& tabulation, Faults faults) {
-  Tabulator tabulator(planner_, back_ends_, {faults, limit_});
-  TablePtr table = tabulator.make_or_recall(tabulation, route_on_host(planner_, tabulation).seconds, INFINITY);
+  Tabulator tabulator(planner_, back_ends_, rules_for(faults));
+  TablePtr table = tabulator.make_or_recall(tabulation, route_on_host(planner_, tabulation).seconds, true);
   work_ += tabulator.work;
   return table;
 }
@@ -105,17 +115,20 @@ TablePtr Evaluator::precompute_at(const Space& space, const Refs& nodes, std::sp
   std::vector<Tabulation> choices{at_positions(graph, space, nodes, positions)};
   if (space.volume() * static_cast<double>(nodes.size()) <= planner_.largest_table)
     choices.push_back(Tabulation::of(graph, space, nodes));
-  Tabulator tabulator(planner_, back_ends_, {Faults::ignore, limit_});
-  const auto [table, which] =
-      tabulator.make(choices, needs_tiles(cost, choices.back().store) ? INFINITY : cost.seconds_on_host());
-  work_ += table ? cost.operations : 0;
-  if (table && which == 1) look_up_from_now_on(space, nodes, table);
-  return which == 0 ? table : nullptr;
+  Tabulator tabulator(planner_, back_ends_, rules_for(Faults::ignore));
+  const bool is_needed = needs_tiles(cost, choices.back().store);
+  const auto [table, choice] =
+      tabulator.make(choices, is_needed ? std::nullopt : std::optional(cost.seconds_on_host()));
+  if (!table) return nullptr;
+  work_ += cost.operations;
+  const bool is_for_positions = choice == choices.data();
+  if (!is_for_positions) look_up_from_now_on(space, nodes, table);
+  return is_for_positions ? table : nullptr;
 }
 
 Interpreter Evaluator::compile(const Space& space, const Refs& outputs, Faults faults, std::optional<double> times) {
   const double count = times.value_or(space.volume());
-  return {graph, space, prepare(outputs, faults, count, nullptr), {faults, limit_}, count};
+  return {graph, space, prepare(outputs, faults, count, nullptr), rules_for(faults), count};
 }
 
 double Evaluator::share_tables(const Refs& outputs, Ref varying, double times) {

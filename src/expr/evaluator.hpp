@@ -34,6 +34,7 @@ class Evaluator {
   Graph& graph;
 
  private:
+  [[nodiscard]] RunRules rules_for(Faults faults) const;
   /// The planned outputs, with every table that they read made.
   Refs prepare(const Refs& outputs, Faults faults, double times, Ref varying);
   /// Those of `nodes` that may be worth a table, for `times` evaluations.

@@ -18,20 +18,23 @@ Route route_by(const Planner& planner, const Tabulation& tabulation, const Shape
 /// Shrinks one axis after another until no table has more than `cells`. An axis that the large tables do not have, or
 /// whose shrinking would undo a matrix product, stays whole.
 Route tiled_route(const Planner& planner, const Tabulation& tabulation, double cells) {
+  constexpr double most_slowdown = 2;
+  constexpr double least_saving = 0.25;
+  constexpr double rows_of_a_matrix = 16;
   const Planner trials = for_trials(planner.afresh());
   const Shape whole = tabulation.store.space.shape();
   Route best = route_by(trials, tabulation, whole);
   const bool is_tiled = !tabulation.state && needs_tiles(best.cost, tabulation.store);
-  const double most_seconds = 2 * best.seconds;
+  const double most_seconds = most_slowdown * best.seconds;
   for (size_t axis = 0; is_tiled && axis < whole.size() && best.cost.largest_table > cells; ++axis) {
     Shape tile = best.tile;
     const auto extent = static_cast<double>(whole[axis]);
     const double most = std::max(1.0, std::floor(extent * cells / best.cost.largest_table));
     // A matrix needs some rows, so a tile that is larger than was asked for may do better.
-    for (const double size : {most, 16.0}) {
+    for (const double size : {most, rows_of_a_matrix}) {
       tile[axis] = static_cast<size_t>(std::ceil(extent / std::ceil(extent / size)));
       Route trial = route_by(trials, tabulation, tile);
-      if (trial.cost.room > 0.75 * best.cost.room || trial.seconds > most_seconds) continue;
+      if (trial.cost.all_tables > (1 - least_saving) * best.cost.all_tables || trial.seconds > most_seconds) continue;
       best = std::move(trial);
       break;
     }
@@ -48,11 +51,12 @@ Planner for_trials(Planner planner) {
 
 bool needs_tiles(const Cost& cost, const Store& store) {
   constexpr double harmless = 1 << 20;
+  constexpr double far_larger = 4;
   double inevitable = std::max(harmless, store.space.volume());
   for (const Ref node : nodes_under(store.nodes())) {
     if (node->contents) inevitable = std::max(inevitable, static_cast<double>(node->contents->layout.values()));
   }
-  return cost.largest_table > 4 * inevitable;
+  return cost.largest_table > far_larger * inevitable;
 }
 
 Route route_on_host(const Planner& planner, const Tabulation& tabulation) {

@@ -26,19 +26,18 @@ Tabulator::Tabulator(const Planner& planner, BackEnds* back_ends, const RunRules
       rules_(rules) {}
 
 void Tabulator::announce(const Cost& cost, double seconds) const {
-  constexpr double long_wait = 10;
-  if (seconds > long_wait && back_ends_.announce) back_ends_.announce(seconds, cost.reason());
+  if (seconds > long_wait_seconds && rules_.announce != nullptr) (*rules_.announce)(seconds, cost.reason());
 }
 
-TablePtr Tabulator::make_or_recall(const Tabulation& tabulation, double seconds, double to_beat) {
+TablePtr Tabulator::make_or_recall(const Tabulation& tabulation, double seconds, bool is_needed) {
   constexpr double worth_keeping = 1e-3;
   constexpr double operations_per_cell = 32;
   TableMemo* memo = back_ends_.memo;
-  const auto watches = [](Ref node) { return node->op == Op::load && node->contents->is_result; };
+  const auto reads_result = [](Ref node) { return node->op == Op::load && node->contents->is_result; };
   if (memo == nullptr || seconds < worth_keeping ||
-      std::ranges::any_of(nodes_under(tabulation.store.nodes()), watches) ||
+      std::ranges::any_of(nodes_under(tabulation.store.nodes()), reads_result) ||
       seconds * operations_per_second() < operations_per_cell * static_cast<double>(tabulation.layout.values()))
-    return make({tabulation}, to_beat).first;
+    return make({&tabulation, 1}, is_needed ? std::nullopt : std::optional(seconds)).table;
 
   const uint64_t key = TableMemo::key_of(graph_, tabulation, rules_.faults);
   if (const std::optional<TableMemo::Entry> kept = memo->find(key)) {
@@ -49,17 +48,14 @@ TablePtr Tabulator::make_or_recall(const Tabulation& tabulation, double seconds,
     back_ends_.used_accelerator |= kept->was_accelerated;
     return table;
   }
-  TablePtr table = make({tabulation}, INFINITY).first;
+  TablePtr table = make({&tabulation, 1}, std::nullopt).table;
   memo->keep(key, {table->values(), back_ends_.used_accelerator});
   return table;
 }
 
-std::pair<TablePtr, size_t> Tabulator::make(const std::vector<Tabulation>& choices, double to_beat) {
-  const auto result_of = [&](const Route& route, const TablePtr& table) {
-    return std::pair(table, static_cast<size_t>(route.tabulation - choices.data()));
-  };
+Tabulator::Made Tabulator::make(std::span<const Tabulation> choices, std::optional<double> seconds_without) {
   std::optional<Route> on_host;
-  for (const Tabulation& choice : std::isinf(to_beat) ? std::span(choices) : std::span<const Tabulation>()) {
+  for (const Tabulation& choice : seconds_without ? std::span<const Tabulation>() : choices) {
     Route route = route_on_host(planner_, choice);
     if (!on_host || route.seconds < on_host->seconds) on_host = std::move(route);
   }
@@ -67,7 +63,8 @@ std::pair<TablePtr, size_t> Tabulator::make(const std::vector<Tabulation>& choic
   // The estimates are rough, and the host is the safer of the two.
   constexpr double margin = 1.5;
   constexpr double never_worth_it = 0.03;
-  to_beat = back_ends_.forces_accelerator ? INFINITY : (on_host ? on_host->seconds : to_beat) / margin;
+  const double host_seconds = on_host ? on_host->seconds : seconds_without.value_or(0);
+  const double to_beat = back_ends_.forces_accelerator ? INFINITY : host_seconds / margin;
   std::optional<Route> accelerated;
   for (const Tabulation& choice : choices) {
     if (back_ends_.accelerator == nullptr || to_beat < never_worth_it || (choice.state && choice.steps == 0)) break;
@@ -75,8 +72,8 @@ std::pair<TablePtr, size_t> Tabulator::make(const std::vector<Tabulation>& choic
                                                    accelerated ? accelerated->seconds : to_beat);
     if (route) accelerated = std::move(route);
   }
-  if (accelerated && take_accelerated(*accelerated)) return result_of(*accelerated, accelerated->table);
-  return on_host ? result_of(*on_host, take_on_host(*on_host)) : std::pair<TablePtr, size_t>();
+  if (accelerated && take_accelerated(*accelerated)) return {accelerated->table, accelerated->tabulation};
+  return on_host ? Made{take_on_host(*on_host), on_host->tabulation} : Made();
 }
 
 bool Tabulator::take_accelerated(const Route& route) {

@@ -12,11 +12,17 @@ class Tabulator {
  public:
   Tabulator(const Planner& planner, BackEnds* back_ends, const RunRules& rules);
 
-  /// Makes whichever of some tabulations is quickest, and returns its table and its number. `to_beat` are the seconds
-  /// that the caller would take without one, and if nothing is quicker, the table is null. A fault is thrown.
-  std::pair<TablePtr, size_t> make(const std::vector<Tabulation>& choices, double to_beat);
-  /// The same for one, which is kept for later cases if it takes `seconds` that are worth that.
-  TablePtr make_or_recall(const Tabulation& tabulation, double seconds, double to_beat);
+  struct Made {
+    TablePtr table;
+    const Tabulation* choice = nullptr;
+  };
+  /// Makes whichever of some tabulations is quickest. A fault is thrown.
+  ///
+  /// A caller that can do without a table gives the seconds that this takes it. The host would gain nothing by making
+  /// one, so then only the accelerator is tried, and if that is no quicker, nothing is made.
+  Made make(std::span<const Tabulation> choices, std::optional<double> seconds_without);
+  /// The same for one. If it takes `seconds` that are worth keeping it for later cases, it is made in any event.
+  TablePtr make_or_recall(const Tabulation& tabulation, double seconds, bool is_needed);
   /// Tells the user of work that is going to take long.
   void announce(const Cost& cost, double seconds) const;
 

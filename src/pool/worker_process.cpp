@@ -51,6 +51,7 @@ void WorkerProcess::send(const Request& request) {
   errors_.text.clear();
   activity_->fault.set("");
   activity_->has_warning = false;
+  running_timeout_ = request.running_timeout < request.launch_timeout ? request.running_timeout : 0;
   activity_->begin(Work::start, "", seconds_to_start);
   // A worker that is gone shows as such when its reply is collected.
   send_message(channel_, pack(request));
@@ -87,11 +88,13 @@ std::optional<Reply> WorkerProcess::collect(bool channel_is_ready) {
 Reply WorkerProcess::reply_for_loss(bool late) {
   const Ending ending = process_->stop();
   const std::string doing = activity_->text();
+  const bool was_cut_short = late && activity_->work == Work::launch && activity_->allowed == running_timeout_;
   Strings lines;
   if (late) {
     lines = {fmt::format("timed out after {} while {}: {}", seconds_text(activity_->allowed), doing,
                          words_for(activity_->work).if_late),
-             activity_->work == Work::check ? warning() : "", "--timeout sets the limit"};
+             activity_->work == Work::check ? warning() : "",
+             was_cut_short ? "--tune waits no longer for a variant" : "--timeout sets the limit"};
   } else if (ending.kind == Ending::Kind::exit) {
     lines = {fmt::format("the worker ended with {} while {}", ending.cause, doing)};
   } else {
@@ -107,6 +110,7 @@ Reply WorkerProcess::reply_for_loss(bool late) {
   Reply reply;
   reply.replace_worker = true;
   reply.was_killed = !late && (ending.kind == Ending::Kind::killed || ending.kind == Ending::Kind::dismissed);
+  reply.was_cut_short = was_cut_short;
   reply.result.status = late ? Status::timeout : Status::crashed;
   reply.result.device = activity_->device.get();
   reply.result.message = join(lines, "\n");

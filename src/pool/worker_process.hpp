@@ -54,6 +54,7 @@ class WorkerProcess {
   Capture output_;
   Capture errors_;
   std::shared_ptr<Activity> activity_;
+  double running_timeout_ = 0;  ///< Of the last request, if that is shorter than its timeout.
   std::optional<ChildProcess> process_;
 };
 

@@ -89,7 +89,7 @@ void fields(auto& io, Request& v) {
     ("seed", v.seed)("timeout", v.timeout)("launch_timeout", v.launch_timeout)("running_timeout", v.running_timeout)
     ("settings", v.settings);
 }
-void fields(auto& io, Reply& v) { io("result", v.result)("devices", v.devices)("kernels", v.kernels)("replace_worker", v.replace_worker)("was_killed", v.was_killed); }
+void fields(auto& io, Reply& v) { io("result", v.result)("devices", v.devices)("kernels", v.kernels)("replace_worker", v.replace_worker)("was_killed", v.was_killed)("was_cut_short", v.was_cut_short); }
 // clang-format on
 
 }  // namespace clrun

@@ -76,6 +76,7 @@ struct Reply {
   bool replace_worker = false;
   /// The worker was ended from outside, so the result says nothing about the case.
   bool was_killed = false;
+  bool was_cut_short = false;  ///< By `running_timeout`.
 };
 
 }  // namespace clrun

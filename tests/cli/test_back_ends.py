@@ -112,9 +112,43 @@ def test_variants_on_the_same_data_share_their_reference(save, name, n):
     assert [result["checks"][0].get("reference_was_kept") for result in results(job)] == [None, True, None, True]
 
 
-def test_a_long_check_says_so_at_once(save):
-    job = save(copy_job(params={"n": 1 << 20}, expect="y[i] = sum(k in 0..n, sin(x[k] * x[i]))"))
-    with subprocess.Popen([CLRUN, job, "--json"], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as run:
-        warning = run.stderr.readline()
+@pytest.mark.parametrize("expect, reason", [
+    ("sum(k in 0..n, sin(x[k] * x[i]))", "the range of k"),
+    ("loop(t = x[i], k = 0; k < 30000 + t; t = sin(t), k = k + 1; t)", "a long loop"),
+])
+def test_a_long_check_says_so_at_once(save, expect, reason):
+    job = save(copy_job(params={"n": 1 << 22}, expect=f"y[i] = {expect}"))
+    with subprocess.Popen([CLRUN, job, "--json", "--check-on", "host"], stdout=subprocess.DEVNULL,
+                          stderr=subprocess.PIPE, text=True) as run:
+        warning = run.stderr.readline()  # The check's own timeout ends this.
         run.terminate()
-    assert "job.json:" in warning and "may take about" in warning and "the range of k" in warning
+    assert "job.json:" in warning and "may take about" in warning and reason in warning
+
+
+def test_a_table_need_not_use_every_index(save):
+    job = {"code": "kernel void f(global const float* x, global float* y) { int i = get_global_id(0); float s = 0;"
+                   "for (int k = 0; k < 64; ++k) s += x[i / 2 * 64 + k]; y[i] = s; }",
+           "buffers": {"x": {"type": "float", "shape": [8, 64], "random": [-1, 1]},
+                       "y": {"type": "float", "shape": [8, 2]}},
+           "global": 16, "expect": "y[i, j] = sum(k in 0..64, x[i, k])"}
+    assert only_check(save(job), *ON_DEVICE, "--validate")["checked_on"] == "device"
+
+
+def test_a_loop_that_does_not_end_is_found_once(save):
+    job = copy_job(params={"n": 1 << 20}, expect="y[i] = loop(t = x[i]; t < 5; t = t * t; t)")
+    clrun(save(job), *ON_DEVICE, code=2, says="has not ended")
+
+
+def test_a_small_sum_on_a_large_bias_is_no_disagreement(save):
+    job = copy_job("float s = 0; for (int k = 0; k < 64; ++k) s += x[k] * x[(i + k) % 262144];"
+                   "y[i] = s + (i % 4 ? 1e5f : 0);", params={"n": 1 << 18},
+                   expect="y[i] = sum(k in 0..64, x[k] * x[(i + k) % n]) + (i % 4 ? 1e5 : 0)")
+    check = only_check(save(job), *ON_DEVICE)
+    assert (check["checked_on"], check.get("warnings")) == ("device", None)
+
+
+def test_a_search_drops_no_variant_on_the_devices_word(save):
+    job = copy_job("y[i] = i == 123456 ? 1 + x[i] * (1 + x[i] * (0.5f + x[i] / 6)) : x[i];", tune={"V": [0, 1]},
+                   params={"n": 1 << 20, "V": 0}, expect={"that": "y[i] = i == 123456 ? exp(x[i]) : x[i]", "abs": 1e-3})
+    job["buffers"]["x"]["random"] = [0.1, 0.2]
+    clrun(save(job), *ON_DEVICE, "--no-cache", "--tune", "-j", "1", env=BAD_DRIVER)

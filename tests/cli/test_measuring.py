@@ -54,7 +54,7 @@ def test_only_a_right_variant_wins_and_a_second_run_resumes(save, tmp_path):
     assert {result["invalidity"] for result in json.loads(t4.read_text())["results"]} == {
         "correct", "correctness", "runtime", "compile", "timeout"}
     assert "time by V" in page.read_text()
-    clrun(job, "--tune", env=env, says="5 resumed")
+    clrun(job, "--tune", env=env, says=["4 resumed", "1 timeout"])
 
 
 def test_the_winner_has_one_time_and_the_export_has_samples(save, tmp_path):

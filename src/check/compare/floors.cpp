@@ -11,6 +11,7 @@ std::vector<Floor> floors_for(const Subject& subject) {
   constexpr double least_work = 1 << 24;
   constexpr size_t sample_size = 32;
   constexpr double widest_part = 5e-4;
+  constexpr double worthwhile_gain = 1.5;
   Reference& reference = subject.reference;
   const Space& space = subject.claim.space;
   std::vector<Floor> floors(subject.lanes());
@@ -31,7 +32,8 @@ std::vector<Floor> floors_for(const Subject& subject) {
     for (size_t row = 0; row < cells.size(); row += nodes.size()) {
       if (cells[row] == 0) continue;
       const double least = reference.least_allowances[lane] * sizes.emplace_back(std::fabs(real_of(cells[row + 1])));
-      for (size_t i = 2; i < nodes.size(); ++i) adds_much[i] = adds_much[i] || real_of(cells[row + i]) > 1.5 * least;
+      for (size_t i = 2; i < nodes.size(); ++i)
+        adds_much[i] = adds_much[i] || real_of(cells[row + i]) > worthwhile_gain * least;
     }
     Floor& floor = floors[lane];
     floor.at_most = widest_part * typical_of(sizes);

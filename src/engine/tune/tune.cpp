@@ -107,12 +107,10 @@ class Tuner {
     };
     const auto take = [&](size_t number, Reply reply) {
       const auto& [point, planned] = started[number];
-      const bool was_killed = reply.was_killed;
+      // A busy machine may be the cause of either, so a resumed search tries such a variant again.
+      const bool may_be_chance = reply.was_killed || reply.was_cut_short;
       const Variant variant = variant_of(space, point, judge(planned, std::move(reply)));
-      // With nothing to go by, only the budget has cut a hang short, and another run may have more.
-      const bool was_hurried =
-          variant.status == Status::timeout && options_.budget_seconds > 0 && own_->status != Status::passed;
-      if (!was_killed && !was_hurried) journal.add(variant);
+      if (!may_be_chance) journal.add(variant);
       note(variant);
       tuning.search_seconds = now() - start;
     };

@@ -56,6 +56,9 @@ std::string plain_text(const Builtin& builtin, const Strings& operands) {
                                      : join(operands, fmt::format(" {} ", builtin.name));
 }
 
+/// Among the operands of a node that may fault.
+const std::string& guard_in(const Strings& operands) { return operands.back(); }
+
 class KernelWriter {
  public:
   explicit KernelWriter(Faults faults) : faults_(faults) {}
@@ -73,12 +76,13 @@ class KernelWriter {
       line("rest /= {}U;", extent);
     }
     const Strings outputs = write(schedule(variables, store.nodes()), coordinates, {});
-    line("if ({} == 0) return;", outputs[0]);
+    line("if ({} == 0) return;", outputs[Store::where_at]);
     if (store.values.empty()) line("*failed = 1;");
     for (size_t i = 0; i < store.values.size(); ++i) {
       const auto first_leaf = static_cast<size_t>(store.leaf->range.low) + i;
       line("*(global {}*)({}) = {};", info(element.leaves()[first_leaf].scalar).name,
-           address("out", element, outputs[1], outputs[2], store.leaf->range, i), outputs[3 + i]);
+           address("out", element, outputs[Store::index_at], outputs[Store::leaf_at], store.leaf->range, i),
+           outputs[Store::values_from + i]);
     }
     std::string parameters = "(global char* out, global int* failed";
     for (size_t i = 0; i < kernel_.inputs.size(); ++i)
@@ -126,9 +130,9 @@ class KernelWriter {
                                                    : applied(*node->builtin, in, node->args, node->type));
       case Op::load: return load(node, in);
       case Op::check_index:
-        fault_if(in[2], fmt::format("{0} < 0 || {0} >= {1}", in[0], in[1]));
+        fault_if(guard_in(in), fmt::format("{0} < 0 || {0} >= {1}", in[0], in[1]));
         return define(node, fmt::format("{0} >= 0 && {0} < {1} ? {0} : 0", in[0], in[1]));
-      case Op::check_divisor: fault_if(in[1], in[0] + " == 0"); return in[0];
+      case Op::check_divisor: fault_if(guard_in(in), in[0] + " == 0"); return in[0];
       case Op::reduce: return reduce(instruction, in, registers);
       case Op::loop: return loop(instruction, in, registers);
       default: throw OnlyOnHost{};
@@ -185,7 +189,7 @@ class KernelWriter {
     // Whatever may be poison is left for the host to look at.
     if (node->has(faults_on_poison)) {
       const Cell poison = node->contents->poison->cell(static_cast<size_t>(node->leaf()->range.low));
-      fault_if(in[2], fmt::format("{0} != {0} || {0} == {1}", value, literal(poison, node->real)));
+      fault_if(guard_in(in), fmt::format("{0} != {0} || {0} == {1}", value, literal(poison, node->real)));
     }
     return value;
   }
@@ -196,8 +200,9 @@ class KernelWriter {
     std::string total = define(node, literal(identity_of(*node->builtin), node->real), "");
     const std::string variable = fmt::format("v{}", names_++);
     const bool counts_in_ints = is_narrow(over.variable) && is_narrow(over.first) && is_narrow(over.end);
-    line("if ({} != 0) for ({} k{} = {}; k{} < {}; ++k{}) {{", in[2], counts_in_ints ? "int" : "long", variable, in[0],
-         variable, in[1], variable);
+    const auto& [first, end, guard] = std::tie(in[0], in[1], in[2]);
+    line("if ({0} != 0) for ({1} k{2} = {3}; k{2} < {4}; ++k{2}) {{", guard, counts_in_ints ? "int" : "long", variable,
+         first, end);
     const std::string term = write(instruction.inner[0], {define(over.variable, "k" + variable)}, registers)[0];
     line("{} = {};\n}}", total, applied(*node->builtin, {total, term}, {node, over.body}, Scalar::i64));
     return total;
@@ -207,6 +212,8 @@ class KernelWriter {
     const Loop loop = Loop::of(instruction.node);
     Strings variables;
     for (size_t i = 0; i < starts.size(); ++i) variables.push_back(define(loop.variables[i], starts[i], ""));
+    // One loop that does not end is enough to know.
+    if (faults_ == Faults::stop) line("if (*(volatile global int*)failed != 0) return;");
     line("for (int turns = 0;; ++turns) {{");
     Strings turn = write(instruction.inner[0], variables, registers);
     fault_if(turn[0], fmt::format("turns == {}", limits::loop_turns));

@@ -8,6 +8,7 @@ namespace clrun {
 /// A work-group of `matrix_group` work-items computes a square of `matrix_tile` rows and columns.
 constexpr size_t matrix_group = 256;
 constexpr size_t matrix_tile = 64;
+static_assert(matrix_group == 256 && matrix_tile == 64, "the kernel is written for these sizes");
 
 /// A MatrixProduct, to follow a program's prelude. There is one work-group for each tile of each batch.
 constexpr std::string_view matrix_kernel = R"(

@@ -269,7 +269,7 @@ std::vector<Builtin> make_table() {
 
     // Comparisons of results. Two values that are not both finite are close only when equal, and no distance apart.
     row("$close",    [](double a, double b, double allowed) { return (Cell{a == b} | (Cell{std::fabs(a - b) <= allowed} & Cell{std::fabs(a - b) < INFINITY})); }, 0, other, {.gives_truth = true}).as("$0 == $1 || (fabs($0 - $1) <= $2 && fabs($0 - $1) < INFINITY)"),
-    row("$distance", [](double a, double b) { return std::fabs(a - b) < INFINITY ? std::fabs(a - b) : 0.0; }).as("fabs($0 - $1) < INFINITY ? fabs($0 - $1) : 0.0"),
+    row("$distance", [](double a, double b) { return std::fabs(a - b) < INFINITY ? std::fabs(a - b) : 0.0; }, 0, distance).as("fabs($0 - $1) < INFINITY ? fabs($0 - $1) : 0.0"),
     row("$ulps",     [](double a, double b, Scalar type) { return ulps_between(a, b, type); }).on_host_only(),
   };
 }

@@ -31,6 +31,7 @@ enum class Role : uint8_t {
   wrap,
   to_real,
   select,
+  distance,     ///< Between two results.
   whole,        ///< Always gives a whole number.
   to_double,    ///< Changes no value, but says that the kernel goes on in double.
   approximate,  ///< Changes no value, but says that the kernel's is that of a native_ or half_ function.

@@ -57,7 +57,9 @@ class Grouping {
 
  private:
   [[nodiscard]] size_t length_of_first() const { return Space{{over_.variable}}.size(); }
-  [[nodiscard]] bool is_uniform(Ref weight) const { return !terms_.depend(weight) && combiner_.role != Role::multiply; }
+  [[nodiscard]] bool is_uniform(Ref weight) const {
+    return !terms_.is_of_a_term(weight) && combiner_.role != Role::multiply;
+  }
   Ref sortable_form(Ref value) { return value->real ? graph_.apply("$sort_key", {value}) : value; }
 
   /// The terms of one weight need not be found: they add nothing, or they are all that the other classes leave.
@@ -192,7 +194,7 @@ Ref group_by_key(Rewriter& rewriter, Ref node, double times) {
   const Terms terms = Terms::of(rewriter.graph, node);
   // A value counts as checked only if some element takes it, which the tables cannot tell.
   const auto is_read_by_some = [&](Ref part) {
-    return part->has(records_coverage) && terms.depend(part) &&
+    return part->has(records_coverage) && terms.is_of_a_term(part) &&
            (!part->guard()->is_integer(1) || !Reduction::of(node).has_constant_ends());
   };
   if (terms.space.volume() > rewriter.largest_table() ||

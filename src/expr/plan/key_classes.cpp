@@ -37,11 +37,11 @@ class Classifier {
   [[nodiscard]] std::optional<KeyTest> as_test(Ref node) const {
     if (!node->is(Role::less) && !node->is(Role::less_equal) && !node->is(Role::equal) && !node->is(Role::not_equal))
       return std::nullopt;
-    const bool key_first = terms_.depend(node->left());
+    const bool key_first = terms_.is_of_a_term(node->left());
     const Ref key = key_first ? node->left() : node->right();
     const Ref query = key_first ? node->right() : node->left();
     const auto is_the_elements = [&](Ref variable) { return !key->depends_on(variable); };
-    if (!terms_.depend(key) || terms_.depend(query) || std::ranges::none_of(query->free, is_the_elements))
+    if (!terms_.is_of_a_term(key) || terms_.is_of_a_term(query) || std::ranges::none_of(query->free, is_the_elements))
       return std::nullopt;
     return KeyTest{key, query, Ordering::less, Ordering::less};
   }

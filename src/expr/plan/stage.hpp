@@ -11,7 +11,7 @@ class Table;
 using TablePtr = std::shared_ptr<Table>;
 
 /// At each position of `space` at which `where` holds, writes `values` into the element `index` of a table, from `leaf`
-/// on.
+/// on. With no values it fails there instead, which is how a kernel carries out a Forbid.
 struct Store {
   Space space;
   Ref where, index, leaf;
@@ -19,6 +19,8 @@ struct Store {
 
   /// One element for each position, in order.
   static Store in_order(Graph& graph, const Space& space, const Refs& values);
+  /// The order of nodes().
+  enum Place : size_t { where_at, index_at, leaf_at, values_from };
   [[nodiscard]] Refs nodes() const;
   /// With `change` applied to each of its nodes.
   [[nodiscard]] Store with(const std::function<Ref(Ref)>& change) const;

@@ -19,13 +19,13 @@ Terms Terms::of(Graph& graph, Ref reduction) {
   return terms;
 }
 
-bool Terms::depend(Ref node) const {
+bool Terms::is_of_a_term(Ref node) const {
   return std::ranges::any_of(space.variables, [&](Ref variable) { return node->depends_on(variable); });
 }
 
 Space Terms::others(const Refs& nodes) const {
   Refs variables = free_variables(nodes);
-  std::erase_if(variables, [&](Ref variable) { return depend(variable); });
+  std::erase_if(variables, [&](Ref variable) { return is_of_a_term(variable); });
   return {variables};
 }
 

@@ -12,7 +12,8 @@ struct Terms {
   Space space;  ///< If the ends of the first variable vary, it has every value that they allow.
   Ref body;
 
-  [[nodiscard]] bool depend(Ref node) const;
+  /// Whether a node depends on a variable of `space`.
+  [[nodiscard]] bool is_of_a_term(Ref node) const;
   /// The other variables of some nodes, in their usual order.
   [[nodiscard]] Space others(const Refs& nodes) const;
 };

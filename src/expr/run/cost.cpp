@@ -15,9 +15,9 @@ void Cost::add(const Space& space, const Refs& nodes, double times, double round
   operations += all;
   depth += routine.cost * rounds;
   passes += rounds;
-  if (all <= most_operations) return;
-  most_operations = all;
-  its_times = times * rounds;
+  if (all <= costliest_operations) return;
+  costliest_operations = all;
+  costliest_times = times * rounds;
   const auto most = std::ranges::max_element(routine.code, {}, &Routine::Instruction::cost);
   costliest = most == routine.code.end() || most->inner.empty() ? nullptr : most->node;
 }
@@ -35,7 +35,7 @@ void Cost::add(const std::vector<TablePtr>& tables, double rounds) {
       continue;
     }
     cells += size * rounds;
-    room += size;
+    all_tables += size;
     largest_table = std::max(largest_table, size);
     if (const auto* fill = std::get_if<stage::Fill>(&work)) {
       add(fill->space, {fill->value}, size, rounds);
@@ -59,13 +59,13 @@ double Cost::seconds_on_host() const {
 
 std::string Cost::reason() const {
   if (multiply_adds > operations) return fmt::format("its matrix products have {:.2g} terms", multiply_adds);
-  const double each = most_operations / its_times;
+  const double each = costliest_operations / costliest_times;
   if (costliest == nullptr || costliest->op == Op::loop)
     return fmt::format("{} about {:.2g} operations for each of {:.2g} values",
-                       costliest == nullptr ? "it takes" : "a loop takes", each, its_times);
+                       costliest == nullptr ? "it takes" : "a loop takes", each, costliest_times);
   return fmt::format(
       "the range of {} takes about {:.2g} operations for each of {:.2g} values, and they share none of them",
-      Reduction::of(costliest).variable->label, each, its_times);
+      Reduction::of(costliest).variable->label, each, costliest_times);
 }
 
 }  // namespace clrun

@@ -12,11 +12,11 @@ struct Cost {
   double passes = 0;         ///< Over a whole table, each of which waits for the last.
   double depth = 0;          ///< The operations that are left if every position has a core of its own.
   double largest_table = 0;  ///< In cells, among those on the way to the result.
-  double room = 0;           ///< The cells of all of those.
+  double all_tables = 0;     ///< The cells of all of those.
   /// The reduction or loop whose pass takes most operations, how many those are, and how often it is evaluated.
   Ref costliest = nullptr;
-  double most_operations = 0;
-  double its_times = 0;
+  double costliest_operations = 0;
+  double costliest_times = 0;
 
   /// Counts in evaluating planned `nodes` over `space`, at `times` positions in each of `rounds`.
   void add(const Space& space, const Refs& nodes, double times, double rounds = 1);

@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "expr/ir/graph.hpp"
+#include "expr/run/pace.hpp"
 
 // What may stop an evaluation.
 namespace clrun {
@@ -26,6 +27,7 @@ class WorkLimit {
 struct RunRules {
   Faults faults = Faults::stop;
   WorkLimit* limit = nullptr;
+  const Announce* announce = nullptr;
 };
 
 /// A Fault as it leaves an interpreter.

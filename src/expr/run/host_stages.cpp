@@ -32,11 +32,11 @@ void sort_rows(Cell* cells, size_t rows, size_t length) {
 /// The outputs of `block` are the nodes of a Store.
 void write_block(const Block& block, size_t values, const Array& table) {
   const Type& type = table.layout.type();
-  const Register& where = block.frame.output(0);
-  const Register& index = block.frame.output(1);
-  const Register& leaf = block.frame.output(2);
+  const Register& where = block.frame.output(Store::where_at);
+  const Register& index = block.frame.output(Store::index_at);
+  const Register& leaf = block.frame.output(Store::leaf_at);
   for (size_t value = 0; value < values; ++value) {
-    const Cell* cells = block[3 + value];
+    const Cell* cells = block[Store::values_from + value];
     const auto store = [&](size_t lane, size_t count, Cell step) {
       const Leaf& place = type.leaves()[static_cast<size_t>(leaf.at(lane)) + value];
       store_cells(place.scalar, cells + lane, count,

@@ -78,11 +78,13 @@ void Interpreter::run(size_t first, size_t end, const Visitor& visit) {
   // Threads that share a huge page wait for each other while it is first touched, so large runs get large tasks.
   const size_t task = std::max(sizes.second, std::min<size_t>(size_t{1} << 19, (end - first) / (4 * thread_count())) /
                                                  sizes.first * sizes.first);
+  Pace pace(rules_.announce, end - first);
   parallel_for((end - first + task - 1) / task, [&](size_t index, size_t thread) {
     const size_t stop = std::min(end, first + (index + 1) * task);
     for (size_t start = first + index * task, count = 0; start < stop; start += count) {
       count = std::min({sizes.first, stop - start, row >= long_row ? row - start % row : block_size});
       run_block(thread, start, count, nullptr, visit);
+      if (thread == 0) pace.count(count);
     }
   });
 }

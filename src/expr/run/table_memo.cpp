@@ -64,6 +64,7 @@ std::optional<TableMemo::Entry> TableMemo::find(uint64_t key) const {
 
 void TableMemo::keep(uint64_t key, const Entry& entry) {
   constexpr size_t most_bytes = size_t{1} << 30;
+  if (entry.values.layout.bytes() > most_bytes) return;
   if (bytes_ + entry.values.layout.bytes() > most_bytes) {
     tables_.clear();
     bytes_ = 0;

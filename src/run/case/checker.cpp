@@ -17,7 +17,7 @@ bool Checker::check(const std::vector<Check>& checks, const Scope& scope, Conten
     };
     context_.timeline.begin(Work::check, check.that.site.origin->text);
     CheckResult result =
-        run_check_anywhere(context_, check, seen, {items, settings.pictures, !settings.searching, relaxed_math_});
+        run_check_on_back_ends(context_, check, seen, {items, settings.pictures, !settings.searching, relaxed_math_});
     if (!result.passed) result.when = loop_variables_text(context_, scope);
     passed &= result.passed;
     record(check, std::move(result));
@@ -50,7 +50,7 @@ bool Checker::holds_without_kernel(const Check& check, Scope scope, ContentsPtr 
       raise(Status::failed, "{} would never be written", name);
     return buffer.allocation->initial();
   };
-  return holds_anywhere(context_, check, scope, {.items = items, .relaxed_math = relaxed_math_});
+  return holds_on_back_ends(context_, check, scope, {.items = items, .relaxed_math = relaxed_math_});
 }
 
 void Checker::inspect_input(Buffer& buffer) {

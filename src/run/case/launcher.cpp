@@ -70,6 +70,7 @@ const LaunchResult& Launcher::launch(const step::Launch& launch, const Scope& sc
   const double running_timeout = context_.request.running_timeout;
   const auto on_start = [&] { context_.timeline.activity().begin(Work::launch, signature.name, running_timeout); };
   const double seconds = running_timeout > 0 ? kernel.launch(range, on_start) : kernel.launch(range);
+  if (running_timeout > 0) context_.timeline.begin(Work::launch, signature.name);
   const size_t number = entries_.try_emplace(&launch, launches.size()).first->second;
   LaunchResult& entry = number < launches.size() ? launches[number] : launches.emplace_back();
   entry = {signature.name, range.global, range.local, entry.count + 1, entry.seconds + seconds, {}, entry.resources};

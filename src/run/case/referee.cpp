@@ -27,8 +27,8 @@ void distrust_device(Session& session, const Disagreement& disagreement) {
 
 }  // namespace
 
-CheckResult run_check_anywhere(const Context& context, const Check& check, const Scope& scope,
-                               const CheckOptions& options) {
+CheckResult run_check_on_back_ends(const Context& context, const Check& check, const Scope& scope,
+                                   const CheckOptions& options) {
   const std::string& unfit = context.session.back_end.unfit;
   const bool was_fit = unfit.empty();
   BackEnds back_ends = back_ends_for(context, check);
@@ -49,7 +49,7 @@ CheckResult run_check_anywhere(const Context& context, const Check& check, const
   return result;
 }
 
-bool holds_anywhere(const Context& context, const Check& check, const Scope& scope, const CheckOptions& options) {
+bool holds_on_back_ends(const Context& context, const Check& check, const Scope& scope, const CheckOptions& options) {
   BackEnds back_ends = back_ends_for(context, check);
   CheckOptions with_them = options;
   with_them.back_ends = &back_ends;

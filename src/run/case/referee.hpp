@@ -7,9 +7,9 @@ namespace clrun {
 
 /// Runs a check with the back ends that the request allows. If the host finds that the device has computed a reference
 /// wrongly, it says so in the result and checks everything itself, from then on.
-CheckResult run_check_anywhere(const Context& context, const Check& check, const Scope& scope,
-                               const CheckOptions& options);
+CheckResult run_check_on_back_ends(const Context& context, const Check& check, const Scope& scope,
+                                   const CheckOptions& options);
 /// The same for holds().
-bool holds_anywhere(const Context& context, const Check& check, const Scope& scope, const CheckOptions& options);
+bool holds_on_back_ends(const Context& context, const Check& check, const Scope& scope, const CheckOptions& options);
 
 }  // namespace clrun

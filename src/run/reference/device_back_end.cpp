@@ -4,6 +4,31 @@
 #include "run/reference/double_rate.hpp"
 
 namespace clrun {
+namespace {
+
+// The constants of the estimates are fitted to the heavy jobs of tests/bench, on PoCL with 2 cores and on an H100. To
+// fit them again, compare the "check" times that -v gives under --check-on host and --check-on device.
+constexpr double seconds_to_load = 0.005;
+struct BuildSeconds {
+  double program, kernel;
+};
+constexpr BuildSeconds build_on_cpu{1.2, 0.3};
+constexpr BuildSeconds build_on_gpu{0.25, 0.02};
+constexpr double bytes_per_second = 5e9;
+constexpr double seconds_of_a_pass = 25e-6;
+/// A CPU's compiler runs one position at a time, without the interpreter's vectors or BLAS.
+constexpr double operations_per_core_second = 1.5e9;
+constexpr double seconds_of_a_lone_operation = 4e-9;
+// On a GPU, in the multiply-adds of double_rate_of().
+constexpr double price_of_an_operation = 3;
+constexpr double price_of_a_matrix_term = 2;
+constexpr double price_of_a_cell = 50;
+
+std::string failure_text() {
+  return fmt::format("it failed: {}", split(as_error(std::current_exception()).what(), '\n')[0]);
+}
+
+}  // namespace
 
 DeviceBackEnd::DeviceBackEnd(Device& device) : device_(device) {
   if (!device.info().has("cl_khr_fp64")) unfit = "it has no doubles";
@@ -22,33 +47,35 @@ double DeviceBackEnd::tile_cells() const {
 }
 
 double DeviceBackEnd::seconds_to_build(const StagesProgram& stages) {
-  constexpr double seconds_to_load = 0.005;
   // A job is run again and again while its kernel is worked on, so a build that is kept serves several runs.
   const double runs = uses_cache ? 4 : 1;
   const std::string text = stages.text();
   if (programs_.contains(text)) return 0;
   if (uses_cache && Program::is_cached(device_, text, "")) return seconds_to_load;
   const auto kernels = static_cast<double>(stages.kernels.size());
-  return (device_.info().is_cpu() ? 1.2 + 0.3 * kernels : 0.25 + 0.02 * kernels) / runs;
+  const BuildSeconds seconds = device_.info().is_cpu() ? build_on_cpu : build_on_gpu;
+  return (seconds.program + seconds.kernel * kernels) / runs;
 }
 
 double DeviceBackEnd::seconds_to_compute(const Cost& cost) {
-  constexpr double seconds_of_a_pass = 25e-6;
   const DeviceInfo& info = device_.info();
-  // A CPU's compiler runs one position at a time, without the interpreter's vectors or BLAS.
   if (info.is_cpu())
-    return cost.passes * seconds_of_a_pass +
-           (cost.operations + 2 * cost.multiply_adds) / (1.5e9 * static_cast<double>(info.compute_units));
-  if (!double_rate_) double_rate_ = double_rate_of(device_, uses_cache);
+    return cost.passes * seconds_of_a_pass + (cost.operations + 2 * cost.multiply_adds) /
+                                                 (operations_per_core_second * static_cast<double>(info.compute_units));
+  try {
+    if (!double_rate_) double_rate_ = double_rate_of(device_, uses_cache);
+  } catch (const std::exception&) {
+    unfit = failure_text();
+    return INFINITY;
+  }
   if (*double_rate_ == 0) unfit = "it flushes small floats";
-  constexpr double seconds_of_a_lone_operation = 4e-9;
-  constexpr double multiply_adds_per_cell = 50;
   return cost.passes * seconds_of_a_pass + cost.depth * seconds_of_a_lone_operation +
-         (3 * cost.operations + 2 * cost.multiply_adds + multiply_adds_per_cell * cost.cells) / *double_rate_;
+         (price_of_an_operation * cost.operations + price_of_a_matrix_term * cost.multiply_adds +
+          price_of_a_cell * cost.cells) /
+             *double_rate_;
 }
 
 double DeviceBackEnd::seconds_for(Graph& graph, const std::vector<TablePtr>& tables, Faults faults, double to_beat) {
-  constexpr double bytes_per_second = 5e9;
   const StagesProgram stages = StagesProgram::of(graph, tables, faults).value();
   const bool takes_steps = std::get<stage::Rounds>(tables.back()->stage().work).start != nullptr;
   size_t bytes = tables.back()->layout.bytes() * (takes_steps ? 3 : 1);
@@ -70,7 +97,7 @@ bool DeviceBackEnd::run(Graph& graph, const std::vector<TablePtr>& tables, Fault
     return run_on_device(graph, device_, *programs_.at(text), stages, tables);
   } catch (const std::exception&) {
     // Out of memory, or a compiler that fails: the host can still do it.
-    unfit = fmt::format("it failed: {}", split(as_error(std::current_exception()).what(), '\n')[0]);
+    unfit = failure_text();
     return false;
   }
 }
