@@ -165,7 +165,12 @@ Resources Kernel::resources() const {
   cl_ulong spilled = 0;
   // Other drivers refuse the question.
   clGetKernelWorkGroupInfo(handle_->kernel(), device(), spilled_on_intel, sizeof spilled, &spilled, nullptr);
-  return {handle_->kernel.getWorkGroupInfo<CL_KERNEL_PRIVATE_MEM_SIZE>(device), local_bytes(), 0, spilled};
+  Resources told{handle_->kernel.getWorkGroupInfo<CL_KERNEL_PRIVATE_MEM_SIZE>(device), local_bytes(), 0, spilled};
+  // PoCL gives 1 KiB of private memory for any kernel, and NVIDIA one byte of local memory for none.
+  const std::string platform = cl::Platform(device.getInfo<CL_DEVICE_PLATFORM>()).getInfo<CL_PLATFORM_NAME>();
+  if (told.private_bytes == 1024 && platform == "Portable Computing Language") told.private_bytes = 0;
+  if (told.local_bytes == 1) told.local_bytes = 0;
+  return told;
 }
 
 double Kernel::launch(const NdRange& range, const std::function<void()>& on_start) {

@@ -144,9 +144,9 @@ double Evaluator::share_tables(const Refs& outputs, Ref varying, double times) {
 
 std::vector<Cell> Evaluator::values_at(const Space& space, const Refs& outputs, std::span<const size_t> positions) {
   // A sample is the host's own business.
-  constexpr size_t largest_sample = 256;
+  constexpr size_t most_in_a_sample = 256;
   const auto times = static_cast<double>(positions.size());
-  const Refs costly = positions.size() > largest_sample ? costly_among(space, outputs, times) : Refs();
+  const Refs costly = positions.size() > most_in_a_sample ? costly_among(space, outputs, times) : Refs();
   const TablePtr picked = costly.empty() ? nullptr : precompute_at(space, costly, positions);
   const auto column_of = [&](Ref output) {
     return static_cast<size_t>(std::ranges::find(costly, output) - costly.begin());

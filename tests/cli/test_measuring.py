@@ -77,7 +77,7 @@ def test_the_jobs_own_params_stay_unless_they_are_beaten(save):
 def test_what_the_driver_tells_is_shown_and_dumped(save, tmp_path):
     job = save(copy_job("local float room[256]; room[i] = x[i]; barrier(CLK_LOCAL_MEM_FENCE); y[i] = room[i];"
                         "\n#warning mind this\n", local=64, params={"n": 64, "A": 1}, tune={"A": [1, 2]}))
-    clrun(job, "--bench", *QUICK, says="1 KiB local")
+    clrun(job, "--bench", *QUICK, says="uses     1 KiB local\n")
     (best,) = json.loads(clrun(job, "--tune", "--no-cache", "--json"))["best"]
     assert [variant["resources"]["local_bytes"] for variant in best["variants"]] == [1024] * 2
     for folder in (tmp_path / "built/here", tmp_path / "from the cache"):

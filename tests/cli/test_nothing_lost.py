@@ -130,7 +130,8 @@ def test_a_slow_param_yields_to_a_signal(save):
 
 
 def test_too_many_turns_are_refused_before_the_build(save):
-    job = copy_job("no C", **{"global": None}, steps=[{"for": "a in 0..100000, b in 0..100000", "steps": [{"global": 1}]}])
+    steps = [{"for": "a in 0..100000, b in 0..100000", "steps": [{"global": 1}]}]
+    job = copy_job("no C", **{"global": None}, steps=steps)
     for flags in ([], ["--dry-run"]):
         clrun(save(job), *flags, code=2, says="at least 10000100000 turns")
 

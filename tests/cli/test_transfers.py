@@ -29,7 +29,8 @@ def test_nothing_that_was_read_ahead_outlives_a_launch(save):
 
 
 def test_structs_get_their_poison_from_the_host(save):
-    job = {"code": "typedef struct { char a; float b[2]; } S; kernel void k(global S* s) { s[get_global_id(0)].a = 1; }",
+    job = {"code": "typedef struct { char a; float b[2]; } S;"
+                   "kernel void k(global S* s) { s[get_global_id(0)].a = 1; }",
            "structs": {"S": {"a": "char", "b": "float[2]"}}, "buffers": {"s": {"type": "S", "shape": 1000}},
            "global": 1000, "expect": ["s[i].a = 1", "s[i].b[1] = 0"]}
     clrun(save(job), env=SMALL_PIECES, code=1, says=["1000/1000 correct", "1000 never written"])

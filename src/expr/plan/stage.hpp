@@ -91,7 +91,7 @@ struct Choice {
   Ref variable = nullptr;
   Rewrite rewrite = Rewrite::hoist;
 
-  auto operator<=>(const Choice&) const = default;
+  auto operator<=>(const Choice&) const = default;  // NOLINT(*-use-nullptr): clang-tidy 14 misreads this
 };
 
 /// How to make one table.
