@@ -11,5 +11,4 @@ size_t workers_wanted(const Options& options);
 /// Carries out a command line, writes its reports and returns its exit code.
 int run_command(const Options& options, Executor& executor);
 
-
 }  // namespace clrun
