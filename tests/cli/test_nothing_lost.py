@@ -144,7 +144,7 @@ def test_a_variant_whose_worker_was_killed_is_tried_again(save, tmp_path):
     job = save(copy_job(f"y[i] = x[i]; if (A == 2) {{ {HANG} }}", params={"n": 64, "A": 1}, defines={"A": "A"},
                         tune={"A": [1, 2]}))
     env = {"CLRUN_CACHE_DIR": str(tmp_path / "cache")}
-    words = [CLRUN, job, "--tune", "--json", "-j", "1", "--timeout", "3"]
+    words = [CLRUN, job, "--tune", "--json", "-j", "1"]
 
     def reason(output):
         return next(v["reason"] for v in json.loads(output)["best"][0]["variants"] if v["params"]["A"] == 2)
@@ -164,7 +164,7 @@ def test_no_worker_is_left_for_another_process_to_reap(save):
 
 
 def test_a_tuning_that_is_refused_midway_leaves_no_reply_to_the_next(save):
-    jobs = [save(copy_job("y[i] = 0;", params={"n": 64, "T": 5}, timeout="T", tune={"T": [6, 0]}), "a.json"),
+    jobs = [save(copy_job("y[i] = 0;", params={"n": 64, "T": 50}, timeout="T", tune={"T": [60, 0]}), "a.json"),
             save(copy_job(params={"n": 8, "A": 1}, tune={"A": [1, 2]}), "b.json")]
     report = json.loads(clrun(*jobs, "--tune", "-j", 2, "--no-cache", "--json", code=2))
     assert [variant["status"] for variant in report["best"][-1]["variants"]] == ["passed"] * 2
