@@ -24,7 +24,10 @@ uint16_t half_bits(double real) {
   const auto bits = std::bit_cast<uint64_t>(real);
   const uint64_t sign = bits >> 48U & 0x8000U;
   const double size = std::fabs(real);
-  if (std::isnan(real)) return static_cast<uint16_t>(sign | 0x7E00U | (bits >> 42U & 0x3FFU));
+  if (std::isnan(real)) {
+    const uint64_t payload = bits >> 42U & 0x3FFU;
+    return static_cast<uint16_t>(sign | 0x7C00U | (payload == 0 ? 0x200U : payload));
+  }
   if (size >= 65520) return static_cast<uint16_t>(sign | 0x7C00U);
   // Counted in steps of its binade, the rounded significand carries into the exponent by itself.
   const uint64_t exponent = std::max<uint64_t>(bits >> 52U & 0x7FFU, 1023 - 14);

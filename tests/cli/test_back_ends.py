@@ -40,6 +40,19 @@ def test_both_back_ends_give_the_same_verdicts(save, where, name, n, old, new, w
     assert failed["checked_on"] == where and wrong in (None, failed["wrong"])
 
 
+@pytest.mark.parametrize("where", ["host", "device"])
+def test_every_half_keeps_its_bits(save, where):
+    def job(stored):
+        return save({"code": f"kernel void k(global const half* x, global ushort* y) {{ int i = get_global_id(0);"
+                             f"y[i] = {stored}; }}",
+                     "buffers": {"x": {"type": "half", "shape": 65536, "expr": "as_half(ushort(i))"},
+                                 "y": {"type": "ushort", "shape": 65536}},
+                     "global": 65536, "expect": "y[i] = as_ushort(x[i])"})
+    right = only_check(job("i"), "--check-on", where)
+    assert (right["checked_on"], right.get("warnings")) == (where, None)
+    assert only_check(job("i == 0x7E00 ? 0x7FFF : i"), "--check-on", where, code=1)["wrong"] == 1
+
+
 def test_a_small_job_stays_on_the_host(save):
     clrun(heavy(save, "potential"), "--set", "n=256", "-v", says="reference computed on the host")
     clrun(save(copy_job()), "--check-on", "gpu", code=2, says="host or device")

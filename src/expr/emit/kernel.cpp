@@ -10,7 +10,7 @@
 namespace clrun {
 namespace {
 
-constexpr std::string_view prelude = R"(#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+constexpr std::string_view preamble = R"(#pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #pragma OPENCL FP_CONTRACT OFF
 #define BELOW_ONE_half (1 - 0x1p-24)
 #define BELOW_ONE_float (1 - 0x1p-24)
@@ -20,10 +20,20 @@ typedef ulong WIDE_ulong;
 double lesser(double a, double b) { return a == b ? as_double(as_long(a) | as_long(b)) : b < a || a != a ? b : a; }
 double greater(double a, double b) { return a == b ? as_double(as_long(a) & as_long(b)) : b > a || a != a ? b : a; }
 long truncated(double x) { return x != x ? 0 : x >= 0x1p63 ? LONG_MAX : x <= -0x1p63 ? LONG_MIN : (long)x; }
-long bits_of_half(double x) { ushort bits; vstore_half_rte(x, 0, (half*)&bits); return bits; }
+long bits_of_half(double x) {
+  const long payload = as_long(x) >> 42 & 0x3FF;
+  if (x != x) return (as_long(x) >> 48 & 0x8000) | 0x7C00 | (payload == 0 ? 0x200 : payload);
+  ushort bits;
+  vstore_half_rte(x, 0, (half*)&bits);
+  return bits;
+}
 long bits_of_float(double x) { return as_uint((float)x); }
 long bits_of_double(double x) { return as_long(x); }
-double half_of_bits(long x) { const ushort bits = (ushort)x; return vload_half(0, (const half*)&bits); }
+double half_of_bits(long x) {
+  const ushort bits = (ushort)x;
+  if ((bits & 0x7FFF) > 0x7C00) return as_double((ulong)bits >> 15 << 63 | 0x7FFUL << 52 | (bits & 0x3FFUL) << 42);
+  return vload_half(0, (const half*)&bits);
+}
 double float_of_bits(long x) { return as_float((uint)x); }
 double double_of_bits(long x) { return as_double(x); }
 double to_half(double x) { return half_of_bits(bits_of_half(x)); }
@@ -184,7 +194,7 @@ class KernelWriter {
     const std::string at =
         address(fmt::format("in{}", number), node->contents->layout.type(), in[0], in[1], node->leaf()->range, 0);
     std::string value =
-        define(node, node->type == Scalar::f16 ? fmt::format("vload_half(0, (global const half*)({}))", at)
+        define(node, node->type == Scalar::f16 ? fmt::format("half_of_bits(*(global const ushort*)({}))", at)
                                                : fmt::format("*(global const {}*)({})", info(node->type).name, at));
     // Whatever may be poison is left for the host to look at.
     if (node->has(faults_on_poison)) {
@@ -242,7 +252,7 @@ std::optional<StoreKernel> kernel_for(const Store& store, const Type& element, F
 }
 
 std::string program_of(const std::vector<StoreKernel>& kernels) {
-  std::string text(prelude);
+  std::string text(preamble);
   std::vector<std::string_view> defined;
   for (size_t number = 0; number < kernels.size(); ++number) {
     for (const std::string_view definitions : kernels[number].definitions) {
