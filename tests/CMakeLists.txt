@@ -12,6 +12,8 @@ target_compile_options(unit_tests PRIVATE -O0)
 target_link_libraries(unit_tests PRIVATE clrun_check clrun_engine
                       $<IF:$<TARGET_EXISTS:Catch2::Catch2WithMain>,Catch2::Catch2WithMain,Catch2::Catch2>)
 add_test(NAME unit COMMAND unit_tests)
+# As in a worker: threads that spin would take the cores from tests that run beside these.
+set_property(TEST unit PROPERTY ENVIRONMENT OMP_WAIT_POLICY=passive)
 
 if(CLRUN_VIEWER)
   add_library(gl_sharing_layer MODULE cli/gl_sharing_layer.cpp)
@@ -24,7 +26,8 @@ foreach(file IN LISTS command_tests)
   get_filename_component(name ${file} NAME_WE)
   string(REPLACE "test_" "cli/" name ${name})
   add_test(NAME ${name} COMMAND ${Python3_EXECUTABLE} -m pytest -q -p no:cacheprovider ${file})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "CLRUN_BUILD=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1")
+  set_property(TEST ${name} PROPERTY ENVIRONMENT CLRUN_BUILD=${PROJECT_BINARY_DIR} CLRUN_SANITIZERS=${CLRUN_SANITIZERS}
+                                     PYTHONDONTWRITEBYTECODE=1)
 endforeach()
 
 # With libFuzzer these are programs. Otherwise they are only compiled, so that they stay in step.

@@ -11,10 +11,13 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("CLRUN_BUILD", ROOT / "build"))
 CLRUN = BUILD / "clrun"
+IS_SANITIZED = bool(os.environ.get("CLRUN_SANITIZERS"))
 
 os.environ["CLRUN_DEVICE"] = "cpu"
 # In a sanitized build a finding must not pass for exit code 1, and a kernel's crash must stay a crash. Drivers leak.
-os.environ["ASAN_OPTIONS"] = "exitcode=99:handle_segv=0:handle_sigbus=0:handle_sigfpe=0:detect_leaks=0"
+# Oclgrind is loaded ahead of the sanitizer's runtime.
+os.environ["ASAN_OPTIONS"] = ("exitcode=99:handle_segv=0:handle_sigbus=0:handle_sigfpe=0:detect_leaks=0:"
+                              "verify_asan_link_order=0")
 os.environ["UBSAN_OPTIONS"] = "exitcode=99"
 for name in ("DISPLAY", "WAYLAND_DISPLAY", "GITHUB_ACTIONS"):
     os.environ.pop(name, None)

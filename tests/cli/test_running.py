@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from conftest import CLRUN, ROOT, clrun, copy_job, eventually, results
+from conftest import CLRUN, IS_SANITIZED, ROOT, clrun, copy_job, eventually, results
 
 HANG = "while (((volatile __global const float*)x)[0] < 5) ((volatile __global float*)y)[0] = 1;"
 CRASH = "y[i + 1000000] = 1;"
@@ -161,6 +161,7 @@ def test_no_worker_outlives_its_parent(save, tmp_path, ending):
         assert (parent.returncode, report["interrupted"], len(report["results"])) == (130, True, 1)
 
 
+@pytest.mark.skipif(IS_SANITIZED, reason="it would take minutes")
 def test_a_buffer_over_4_gib(save):
     if json.loads(clrun("--list-devices", "--json"))["devices"][0]["largest_buffer"] < 5 << 30:
         pytest.skip("the device allows no such buffer")

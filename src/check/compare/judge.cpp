@@ -16,7 +16,7 @@ namespace {
 constexpr double work_of_a_program = 1 << 21;
 constexpr double work_of_a_glance = 1 << 12;
 /// An allowance of this part of a value is so far from undecided that a rough figure will do.
-constexpr double narrow = 1e-3;
+constexpr double narrow_share = 1e-3;
 /// What a check that has failed may spend on counting its wrong values exactly.
 constexpr double work_after_failure = 1 << 28;
 /// Gathering one run of one value.
@@ -155,7 +155,7 @@ std::vector<Ruling> Judge::measure(std::span<const Doubt> values, double budget)
   const auto all_narrow = [&] {
     lot.rule(schedule.noisy_taken());
     return std::ranges::all_of(lot.open, [&](size_t index) {
-      return lot.rulings[index].width <= narrow * allowance_of(values[index]).scale(values[index].want);
+      return lot.rulings[index].width <= narrow_share * allowance_of(values[index]).scale(values[index].want);
     });
   };
   const Behaviour& behaviour = reference_.behaviour;
