@@ -10,7 +10,7 @@ constexpr size_t matrix_group = 256;
 constexpr size_t matrix_tile = 64;
 static_assert(matrix_group == 256 && matrix_tile == 64, "the kernel is written for these sizes");
 
-/// A MatrixProduct, to follow a program's prelude. There is one work-group for each tile of each batch.
+/// A MatrixProduct, to follow a program's preamble. There is one work-group for each tile of each batch.
 constexpr std::string_view matrix_kernel = R"(
 kernel __attribute__((reqd_work_group_size(256, 1, 1)))
 void multiply(global double* out, global const double* left, global const double* right, long rows, long columns, long depth) {
