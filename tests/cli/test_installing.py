@@ -50,7 +50,8 @@ def test_fetch_content(save, tmp_path):
     run("sh", "-c", "git init -qb main && git add . && git -c user.name=t -c user.email=t@t commit -qm t",
         cwd=repository)
     use_from_a_project(save, f"include(FetchContent)\nFetchContent_Declare(clrun GIT_REPOSITORY file://{repository} "
-                             "GIT_TAG main)\nFetchContent_MakeAvailable(clrun)", "-DCMAKE_BUILD_TYPE=None")
+                             "GIT_TAG main)\nFetchContent_MakeAvailable(clrun)", "-DCMAKE_BUILD_TYPE=None",
+                       "-DCMAKE_UNITY_BUILD_BATCH_SIZE=0")
 
 
 def test_the_package_depends_on_what_it_needs_and_no_more(tmp_path):
