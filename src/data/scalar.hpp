@@ -41,6 +41,11 @@ constexpr bool is_float(Scalar scalar) { return info(scalar).kind == 'f'; }
 constexpr bool is_unsigned(Scalar scalar) { return info(scalar).kind == 'u'; }
 constexpr int bits_of(Scalar scalar) { return static_cast<int>(info(scalar).size) * 8; }
 
+/// Whether data of one type is what a kernel that declares another expects: they differ at most in being signed.
+constexpr bool is_passed_as(Scalar held, Scalar declared) {
+  return is_float(held) == is_float(declared) && info(held).size == info(declared).size;
+}
+
 std::optional<Scalar> scalar_named(std::string_view name);
 std::optional<Scalar> scalar_of(char kind, size_t size);
 

@@ -40,7 +40,7 @@ class Buffer : public Memory {
     cl_mem_flags flags = guards ? CL_MEM_READ_WRITE : flags_for(placement.access);
     if (placement.mapped) {
       flags |= CL_MEM_ALLOC_HOST_PTR;
-    } else if (device.info().is_cpu() && device.info().platform != "Oclgrind") {
+    } else if (device.info().is_cpu() && !device.info().is_oclgrind()) {
       // Own memory gets huge pages and fences. Oclgrind would take it for initialised and lose track of writes to it.
       flags |= CL_MEM_USE_HOST_PTR;
       pages_ = Pages(total, fence);

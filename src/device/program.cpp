@@ -26,18 +26,20 @@ std::string space_name(cl_kernel_arg_address_qualifier space) {
 }
 
 Signature signature_of(const cl::Kernel& kernel) {
-  Signature signature{kernel.getInfo<CL_KERNEL_FUNCTION_NAME>(), {}};
+  Signature signature{std::string(as_written(kernel.getInfo<CL_KERNEL_FUNCTION_NAME>())), {}};
   for (cl_uint i = 0; i < kernel.getInfo<CL_KERNEL_NUM_ARGS>(); ++i) {
-    Parameter parameter{kernel.getArgInfo<CL_KERNEL_ARG_NAME>(i),
+    Parameter parameter{std::string(as_written(kernel.getArgInfo<CL_KERNEL_ARG_NAME>(i))),
                         kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(i),
                         space_name(kernel.getArgInfo<CL_KERNEL_ARG_ADDRESS_QUALIFIER>(i)),
                         false,
                         "",
                         0};
-    parameter.read_only =
-        parameter.is_image() ? kernel.getArgInfo<CL_KERNEL_ARG_ACCESS_QUALIFIER>(i) == CL_KERNEL_ARG_ACCESS_READ_ONLY
-                             : parameter.space == "constant" ||
-                                   (kernel.getArgInfo<CL_KERNEL_ARG_TYPE_QUALIFIER>(i) & CL_KERNEL_ARG_TYPE_CONST) != 0;
+    // Only an image has an access qualifier, whatever a typedef calls it.
+    const cl_kernel_arg_access_qualifier access = kernel.getArgInfo<CL_KERNEL_ARG_ACCESS_QUALIFIER>(i);
+    parameter.read_only = access != CL_KERNEL_ARG_ACCESS_NONE && !parameter.is_pointer()
+                              ? access == CL_KERNEL_ARG_ACCESS_READ_ONLY
+                              : parameter.space == "constant" || (kernel.getArgInfo<CL_KERNEL_ARG_TYPE_QUALIFIER>(i) &
+                                                                  CL_KERNEL_ARG_TYPE_CONST) != 0;
     signature.parameters.push_back(parameter);
   }
   return signature;
@@ -64,19 +66,21 @@ bool Program::is_cached(const Device& device, const std::string& text, const std
   return cache::has("programs", cache_key(device, text, options));
 }
 
-Program::Program(Device& device, const std::string& text, const std::string& options, bool cache, bool keeps_log)
-    : device_(device), options_(with_argument_info(options)), handle_(std::make_unique<Handle>()) {
-  const std::string key = cache_key(device, text, options);
-  const std::optional<std::string> log = cache && keeps_log ? cache::read("programs", key + "\nlog") : "";
+Program::Program(Device& device, const ProgramInput& input)
+    : device_(device), options_(with_argument_info(input.options)), handle_(std::make_unique<Handle>()) {
+  const std::string key = cache_key(device, input.text, input.options);
+  const std::optional<std::string> log = input.cache && input.keeps_log ? cache::read("programs", key + "\nlog") : "";
   log_ = log.value_or("");
-  if (const auto entry = cache && log ? cache::read("programs", key) : std::nullopt; entry && load(*entry)) return;
+  if (const auto entry = input.cache && log ? cache::read("programs", key) : std::nullopt; entry && load(*entry))
+    return;
   // NVIDIA tells registers only in the log, and only if its own cache does not answer.
-  const bool asks_for_more = keeps_log && device.info().has("cl_nv_compiler_options");
-  build(text, asks_for_more ? fmt::format("{} -cl-nv-verbose -DCLRUN_BUILD={:.0f}", options_, 1e9 * now()) : options_);
-  if (keeps_log) log_ = trim(handle_->program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device.handles().device));
-  if (!cache || kernels_.empty()) return;
+  const bool asks_for_more = input.keeps_log && device.info().has("cl_nv_compiler_options");
+  build(input.text,
+        asks_for_more ? fmt::format("{} -cl-nv-verbose -DCLRUN_BUILD={:.0f}", options_, 1e9 * now()) : options_);
+  if (input.keeps_log) log_ = trim(handle_->program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device.handles().device));
+  if (!input.cache || kernels_.empty() || !input.is_current()) return;
   cache::write("programs", key, cache_entry());
-  if (keeps_log) cache::write("programs", key + "\nlog", log_);
+  if (input.keeps_log) cache::write("programs", key + "\nlog", log_);
 }
 
 Program::~Program() = default;
@@ -124,8 +128,13 @@ bool Program::load(std::string_view entry) {
 }
 
 Kernel Program::kernel(const std::string& name) {
+  const std::string names = handle_->program.getInfo<CL_PROGRAM_KERNEL_NAMES>();
+  std::string drivers_name = name;
+  for (const std::string_view listed : split(names, ';')) {
+    if (as_written(listed) == name) drivers_name = listed;
+  }
   return Kernel(std::make_shared<Kernel::Handle>(
-      Kernel::Handle{device_.handles(), cl::Kernel(handle_->program, name.c_str()), {}}));
+      Kernel::Handle{device_.handles(), cl::Kernel(handle_->program, drivers_name.c_str()), {}}));
 }
 
 void Kernel::set_memory(size_t index, const Memory* memory) {

@@ -46,11 +46,24 @@ class Kernel {
   std::shared_ptr<Handle> handle_;
 };
 
+/// What a Program is made of, and how.
+struct ProgramInput {
+  std::string text;
+  std::string options;
+  /// Whether to load what an earlier run built, and to keep what this one does.
+  bool cache = false;
+  /// A success then has a log too, and the driver is asked to say all that it can.
+  bool keeps_log = false;
+  /// Asked after a build, which is kept only if the files that the text includes have not changed meanwhile.
+  std::function<bool()> is_current = [] { return true; };
+};
+
 class Program {
  public:
-  /// Builds `text`, or with `cache` loads what an earlier run built. A failure has Status::build_error and the driver's
-  /// log. With `keeps_log`, a success has that too, and the driver is asked to say all that it can.
-  Program(Device& device, const std::string& text, const std::string& options, bool cache, bool keeps_log = false);
+  /// A failure has Status::build_error and the driver's log.
+  Program(Device& device, const ProgramInput& input);
+  Program(Device& device, std::string text, std::string options, bool cache)
+      : Program(device, {.text = std::move(text), .options = std::move(options), .cache = cache}) {}
   Program(const Program&) = delete;
   Program& operator=(const Program&) = delete;
   ~Program();

@@ -38,6 +38,12 @@ Descriptor Descriptor::inherited(int number) {
   return Descriptor(number);
 }
 
+Descriptor open_folder(const std::string& path) {
+  Descriptor folder(open(path.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
+  require_success(static_cast<bool>(folder), "open a folder");
+  return folder;
+}
+
 Ends open_pipe() {
   std::array<int, 2> ends{};
   require_success(pipe2(ends.data(), O_CLOEXEC) == 0, "open a pipe");

@@ -33,6 +33,10 @@ class Descriptor {
   int number_;
 };
 
+Descriptor open_folder(const std::string& path);
+/// One that is always there, and in which no file can be put.
+constexpr const char* folder_without_headers = "/proc";
+
 /// The two ends of a pipe or a socket: one to keep, and one for a child.
 struct Ends {
   Descriptor near, far;

@@ -58,6 +58,11 @@ Descriptor memory_file() {
 
 std::string path_of(const Descriptor& file) { return "/proc/self/fd/" + std::to_string(file.get()); }
 
+void fill_memory_file(const std::string& path, std::string_view bytes) {
+  const Descriptor file(open(path.c_str(), O_WRONLY | O_CLOEXEC));
+  require_success(write(file.get(), bytes.data(), bytes.size()) == std::ssize(bytes), "write a file in memory");
+}
+
 std::shared_ptr<std::byte> map_shared(const Descriptor& file, size_t size) {
   require_success(ftruncate(file.get(), static_cast<off_t>(size)) == 0, "share memory");
   void* start = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);

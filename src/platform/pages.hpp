@@ -21,8 +21,10 @@ std::shared_ptr<const std::byte> map_file(const std::string& path, size_t size);
 
 /// A file that lives in memory alone, for as long as a process has it open.
 Descriptor memory_file();
-/// A path by which this process can open such a file again.
+/// A path by which this process can open a file or a folder again. It has no spaces.
 std::string path_of(const Descriptor& file);
+/// Writes such a file, which is given by that path.
+void fill_memory_file(const std::string& path, std::string_view bytes);
 /// Gives a file that size and maps it, so that every process which does the same sees the same bytes.
 std::shared_ptr<std::byte> map_shared(const Descriptor& file, size_t size);
 

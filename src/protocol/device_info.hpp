@@ -29,6 +29,8 @@ struct DeviceInfo {
   Strings extensions;
 
   [[nodiscard]] bool is_cpu() const { return type == "cpu"; }
+  [[nodiscard]] bool is_pocl() const { return platform == "Portable Computing Language"; }
+  [[nodiscard]] bool is_oclgrind() const { return platform == "Oclgrind"; }
   [[nodiscard]] bool has(std::string_view requirement) const {
     return requirement == "images" ? images : contains(extensions, requirement);
   }

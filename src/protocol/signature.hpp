@@ -1,9 +1,17 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace clrun {
+
+/// PoCL puts this before any name that a built-in function has too, such as step or length.
+constexpr std::string_view renaming_prefix = "_cl_";
+
+constexpr std::string_view as_written(std::string_view name) {
+  return name.substr(name.starts_with(renaming_prefix) ? renaming_prefix.size() : 0);
+}
 
 /// A kernel's parameter, as the driver describes it.
 struct Parameter {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "expr/run/table_memo.hpp"
-#include "run/program/user_program.hpp"
+#include "run/program/build_cache.hpp"
 #include "run/reference/device_back_end.hpp"
 
 namespace clrun {

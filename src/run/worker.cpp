@@ -56,6 +56,7 @@ class Worker {
     const std::unique_ptr<Screen> screen = open_screen(request.settings.view);
     const DeviceInfo& device = open_device(request, screen.get());
     reply.result.device = device.name;
+    session_->builds.start_case();
     for (const std::string& requirement : job.requirements) {
       if (!device.has(requirement)) raise(Status::skipped, "the device lacks {}", requirement);
     }

@@ -1,6 +1,6 @@
-#include "job/source/source.hpp"
 #include "job/source/build_log.hpp"
 #include "job/source/c_text.hpp"
+#include "job/source/defines.hpp"
 #include "support.hpp"
 
 namespace clrun::test {
@@ -8,47 +8,79 @@ namespace {
 
 Source source_in(const TemporaryFolder& folder, const std::string& members) {
   const Job job = read_job(folder.write("job.json", fmt::format("{{{}}}", members)));
-  return assemble_source(job.program, "", job.file->path);
+  return assemble_source(job.program, define_lines(job, job.program, {}), {job.file->path, {""}});
 }
 
-/// The user's place for the first character of `text`, without the folder.
-std::string place_of(const Source& source, const TemporaryFolder& folder, const std::string& text) {
-  const Location at{std::make_shared<const TextFile>("", source.text), source.text.find(text)};
-  return source.place_of(at.place().line, at.place().column).text().substr(folder.path.size() + 1);
+std::string files_of(const Source& source) {
+  return join(source.files, " ", [](const Source::File& file) { return file.name.substr(file.name.rfind('/') + 1); });
+}
+
+Source two_lines(const std::string& file) {
+  Source source;
+  source.lines = {{{file, 10}, "int a;"}, {{file, 11}, "int b = c;"}};
+  return source;
 }
 
 }  // namespace
 
-TEST_CASE("lines keep their places through includes, raw strings and code") {
+TEST_CASE("every header that a macro may name is found") {
   const TemporaryFolder folder;
-  folder.write("a.cl",
-               "\xEF\xBB\xBF// \"R\"(\r\nconst char* text = R\"cl(\r\n#include \"b.h\" /* a\r\n#include \"no.h\" "
-               "*/\r\n  first\r\n)cl\";\r\n");
-  folder.write("my headers/b.h", "#pragma once\n#include \"b.h\"\n second");
-  const Source source =
-      source_in(folder, "\"source\": \"a.cl\", \"include\": \"my headers\",\n\"code\": [\"\", \"x\\nthird\"]");
-  CHECK(place_of(source, folder, "first") == "a.cl:5:3");
-  CHECK(place_of(source, folder, "second") == "my headers/b.h:3:2");
-  CHECK(place_of(source, folder, "third") == "job.json:2:18");
-  CHECK(source.text.find("const char") == std::string::npos);
-  CHECK(source.text.find("#error") == std::string::npos);
-  CHECK_SAYS(source_in(folder, R"("code": "#include <gone.h>")").text, "#error \"gone.h was not found");
+  for (const char* name : {"a.h", "b.h", "sub/c_1.h", "unused.h"}) folder.write(name, "");
+  folder.write("defines.h", "#define LATE \"b.h\"");
+  const auto found = [&](const std::string& text) {
+    folder.write("k.cl", text);
+    const Source source = source_in(folder, R"("source": "k.cl", "defines": {"N": 1}, "options": "-DPLACE=sub")");
+    return files_of(source).substr(4) + (source.is_incomplete ? " and more" : "");
+  };
+  CHECK(found("#if A\n#define H \"a.h\"\n#else\n#define H <b.h>\n#endif\n#include H") == " a.h b.h");
+  CHECK(found("#define S(x) #x\n#define T(x) S(x)\n#define P(a, b) a##b\n#define Q(...) P(__VA_ARGS__)\n"
+              "#include T(PLACE/Q(c_, N).h)") == " c_1.h");
+  CHECK(found("#include LATE\n#define D \"defines.h\"\n#include D") == " defines.h b.h");
+  CHECK(found("# /* */ inc\\\nlude \\\n \"a.h\"\n// \\\n#include \"b.h\"\n/*\n#include \"b.h\"*/") == " a.h");
+  CHECK(found("#error don't\n#if __has_include(<a.h>) || __has_include(\"no.h\")") == " a.h");
+  CHECK(found("#ifdef EXTRA\n#include EXTRA\n#endif").empty());
+  CHECK(found("#define S(x) #x\n#define T(x) S(x)\n#include T(v__OPENCL_VERSION__.h)") == " and more");
+  CHECK(found("#define HAS(x) __has_include(x)") == " and more");
+  CHECK(found("#define A A A\n#include A") == " and more");
+}
+
+TEST_CASE("the types of a kernel's parameters are guessed through macros") {
+  const TemporaryFolder folder;
+  folder.write("k.cl",
+               "typedef float real, row[4]; typedef struct { int a; } S; struct T { int b; }; typedef int unused;\n"
+               "typedef sampler_t How;\n#define ENTRY __kernel\n#define MORE(t) global t* p, global S* s\n"
+               "void helper(unused u) {}\nENTRY void k(MORE(row), struct T t, const real r, How h) {}");
+  CHECK(join(source_in(folder, R"("source": "k.cl")").parameter_types, ", ", [](const TypeName& type) {
+          return type.name + (type.is_opaque ? "!" : "");
+        }) == "How!, S, real, row, struct T");
+}
+
+TEST_CASE("a source knows when a header has changed") {
+  const TemporaryFolder folder;
+  folder.write("a.h", "R\"(1)\"");
+  const Source first = source_in(folder, R"("code": "#include <a.h>")");
+  CHECK(first.is_current());
+  folder.write("a.h", "R\"(2)\"");
+  CHECK_FALSE(first.is_current());
+  CHECK(source_in(folder, R"("code": "#include <a.h>")").digest_of_headers() != first.digest_of_headers());
 }
 
 TEST_CASE("each driver's log is put into the user's terms") {
-  const Source source{"int a;\nint b = c;\n", {{0, 10}, {0, 11}}, {"k.cl"}};
-  const auto translated = [&](const char* log) { return std::string(build_error(source, log).what()); };
+  const auto translated = [&](const char* log) { return std::string(build_error(two_lines("k.cl"), {}, log).what()); };
   const std::string wanted = "k.cl:11:9: error: no c\n    int b = c;\n            ^";
   CHECK(translated("error: /home/a b/.cache/pocl/tempfile_X.cl:2:9: no c") == wanted);
+  CHECK(translated("error: clrun-line-1:1:9: no c") == wanted);
   CHECK(translated("1:2:9: error: no c") == wanted);
   CHECK(translated("input.cl:2:9: error: no c") == wanted);
   CHECK(translated("<kernel>:2:9: error: no c\nint b = c;\n        ^") ==
         "k.cl:11:9: error: no c\nint b = c;\n        ^");
+  CHECK(translated("In file included from input.cl:1:") == "In file included from k.cl:10:");
+  CHECK(translated("opencl-c.h:2:9: note: here") == "opencl-c.h:2:9: note: here");
 }
 
 TEST_CASE("each error of a log is a finding, whatever its file is called") {
-  const Source source{"int a;\nint b = c;\n", {{0, 10}, {0, 11}}, {"a:1:2: b.cl"}};
-  const Error error = build_error(source, "1:1:1: warning: w\n1:1:5: error: e\n1:2:1: note: n\n1:2:9: error: no c");
+  const Error error = build_error(two_lines("a:1:2: b.cl"), {},
+                                  "1:1:1: warning: w\n1:1:5: error: e\n1:2:1: note: n\n1:2:9: error: no c");
   REQUIRE(error.findings().size() == 2);
   CHECK(error.findings()[0].place == FilePlace{"a:1:2: b.cl", 10, 5});
   CHECK_SAYS(error.findings()[0].text, "note: n");
@@ -79,6 +111,7 @@ TEST_CASE("variables that outlast a launch are noticed") {
        {"kernel void k(global int* y) { global int* p = y; }", "constant int a[2] = {1, 2};",
         "typedef struct { global int* p; } S; struct T { int a; }; enum E { a = 1 }; struct U;",
         "#define A \\\n global int n;\n// global int m;\nstatic inline int f(int a);",
+        "using namespace metal; struct P { int a; } __attribute__((packed));", "int t[4]; if (a) { b = 1; }",
         "const sampler_t s = 0; CONSTANT_AS int k = 1;", "void f() { static constant int a = 1; }"}) {
     CAPTURE(text);
     CHECK_FALSE(may_keep_state(text));

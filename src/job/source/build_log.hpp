@@ -1,6 +1,6 @@
 #pragma once
 
-#include "job/source/source.hpp"
+#include "job/source/handover.hpp"
 
 namespace clrun {
 
@@ -10,6 +10,14 @@ namespace clrun {
 ///     error: /tmp/tempfile_X.cl:41:8: expected ';'        blur.cl:3:8: error: expected ';'
 ///                                                             y = 1
 ///                                                                  ^
-Error build_error(const Source& source, std::string_view log);
+Error build_error(const Source& source, const CompilerPaths& paths, std::string_view log);
+
+/// An error in a log that names a place.
+struct LoggedError {
+  size_t line;  ///< Of the main text, or of what was appended to it; 0 for a header.
+  std::string message;
+};
+
+std::vector<LoggedError> errors_in(const Source& source, const CompilerPaths& paths, std::string_view log);
 
 }  // namespace clrun

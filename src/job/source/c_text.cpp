@@ -3,10 +3,16 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
 
 namespace clrun {
 namespace {
+
+/// Turns a part of a text into spaces, but keeps its line breaks.
+void blank(std::string& text, size_t from, size_t to) {
+  for (size_t i = from; i < std::min(to, text.size()); ++i) text[i] = text[i] == '\n' ? '\n' : ' ';
+}
 
 /// With comments, literals and directives blanked.
 std::string bare_code(std::string text) {
@@ -30,22 +36,22 @@ bool declares_variable(std::string_view statement) {
   std::string head = lowercase(trim(statement.substr(0, statement.find('='))));
   for (size_t at = 0; (at = head.find("__attribute", at)) != std::string::npos;)
     head.erase(at, std::min(head.find("))", at), head.size()) - at + 2);
+  head = trim(head);
   const Strings words = words_of(head);
+  // Sources that also serve CUDA or Metal have C++ in other branches.
+  for (const char* word : {"typedef", "sampler_t", "extern", "using", "operator"}) {
+    if (contains(words, word)) return false;
+  }
   // A pointer to constants can change itself. Macros for the qualifier, such as CONSTANT_AS, have it in their name.
   const std::string type =
       head.substr(0, head.find_last_of(" \t\n*", head.find_last_not_of(" \t\n", head.find_first_of("[,") - 1)) + 1);
   const bool is_constant = type.find("const", type.rfind('*') + 1) != std::string::npos;
   const bool only_names_a_type =
       head.ends_with('}') || (words.size() == 2 && contains({"struct", "union", "enum"}, words[0]));
-  return words.size() > 1 && !is_constant && !only_names_a_type && head.find('(') >= head.find('[') &&
-         !contains(words, "typedef") && !contains(words, "sampler_t");
+  return words.size() > 1 && !is_constant && !only_names_a_type && head.find('(') >= head.find('[');
 }
 
 }  // namespace
-
-void blank(std::string& text, size_t from, size_t to) {
-  for (size_t i = from; i < std::min(to, text.size()); ++i) text[i] = text[i] == '\n' ? '\n' : ' ';
-}
 
 size_t skip_comment_or_literal(std::string_view text, size_t at) {
   const std::string_view start = text.substr(at, 2);
@@ -57,20 +63,33 @@ size_t skip_comment_or_literal(std::string_view text, size_t at) {
   return std::min(end + 1, text.size());
 }
 
-std::string without_comments(std::string text) {
+bool unwrap_raw_strings(std::string& text) {
+  constexpr size_t none = std::string::npos;
+  size_t outside_from = 0;
   for (size_t at = 0; at < text.size();) {
-    const size_t end = skip_comment_or_literal(text, at);
-    if (text[at] == '/') blank(text, at, end);
-    at = std::max(at + 1, end);
+    const size_t open =
+        text.compare(at, 2, "R\"") == 0 && (at == 0 || !is_name_character(text[at - 1])) ? text.find('(', at) : none;
+    if (open == none) {
+      at = std::max(at + 1, skip_comment_or_literal(text, at));
+      continue;
+    }
+    const std::string closing = fmt::format("){}\"", text.substr(at + 2, open - at - 2));
+    blank(text, outside_from, open + 1);
+    outside_from = std::min(text.find(closing, open), text.size());
+    at = outside_from + closing.size();
   }
-  return text;
+  if (outside_from > 0) blank(text, outside_from, text.size());
+  return outside_from > 0;
 }
 
 bool may_keep_state(const std::string& text) {
   std::string outer;  // The statement so far at program scope.
   std::string inner;  // And inside braces.
   int depth = 0;
+  bool has_variable = false;
+  bool is_part_of_a_body = false;  // A header may be included inside a function.
   for (const char c : bare_code(text)) {
+    if (depth == 0 && c == '(') is_part_of_a_body |= contains({"if", "for", "while", "switch"}, trim(outer));
     if (c == '{' || c == '}') {
       depth += c == '{' ? 1 : -1;
       if (c == '{' && contains(words_of(inner), "static") && declares_variable(inner)) return true;
@@ -82,12 +101,13 @@ bool may_keep_state(const std::string& text) {
     } else if (c != ';') {
       (depth == 0 ? outer : inner).push_back(c);
     } else if (depth == 0) {
-      if (declares_variable(std::exchange(outer, ""))) return true;
+      if (contains(words_of(outer), "static") && declares_variable(outer)) return true;
+      has_variable |= declares_variable(std::exchange(outer, ""));
     } else if (const std::string statement = std::exchange(inner, ""); statement.find("static") != std::string::npos) {
       if (contains(words_of(statement), "static") && declares_variable(statement)) return true;
     }
   }
-  return false;
+  return has_variable && !is_part_of_a_body;
 }
 
 }  // namespace clrun

@@ -1,157 +1,222 @@
 #include "job/source/source.hpp"
 
 #include <algorithm>
+#include <charconv>
 
 #include "base/files.hpp"
+#include "base/hash.hpp"
 #include "base/limits.hpp"
 #include "job/source/c_text.hpp"
 
 namespace clrun {
 namespace {
 
-constexpr size_t none = std::string_view::npos;
+constexpr std::string_view line_label = "clrun-line-";
 
-/// If a text holds C++ raw strings, blanks everything but their insides. Lines and columns stay as they were.
-std::string unwrapped(std::string text) {
-  size_t outside_from = 0;
-  for (size_t at = 0; at < text.size();) {
-    const size_t open =
-        text.compare(at, 2, "R\"") == 0 && (at == 0 || !is_name_character(text[at - 1])) ? text.find('(', at) : none;
-    if (open == none) {
-      at = std::max(at + 1, skip_comment_or_literal(text, at));
-      continue;
-    }
-    const std::string closing = fmt::format("){}\"", text.substr(at + 2, open - at - 2));
-    blank(text, outside_from, open + 1);
-    outside_from = std::min(text.find(closing, open), text.size());
-    at = outside_from + closing.size();
-  }
-  if (outside_from > 0) blank(text, outside_from, text.size());
-  return text;
+Strings last_folders_of(const BuildSpec& program, const std::string& job_path) {
+  Strings folders{folder_of(job_path)};
+  for (const Path& source : program.sources) folders.push_back(folder_of(source.path));
+  // With "extends", another file may have given the program.
+  for (const Path& source : program.sources) folders.push_back(folder_of(source.location.place().file));
+  if (!program.code.empty()) folders.push_back(folder_of(program.code[0].location.place().file));
+  return folders;
 }
 
-/// What follows "#name" in a line, if it is that directive.
-std::optional<std::string_view> directive(std::string_view line, std::string_view name) {
-  line = trim(line);
-  if (!line.starts_with('#') || !trim(line.substr(1)).starts_with(name)) return std::nullopt;
-  return trim(trim(line.substr(1)).substr(name.size()));
+/// Drivers take few options that read a file, such as -include, but they might.
+bool may_read_files(const Strings& options) {
+  return std::ranges::any_of(options, [](const std::string& option) { return option.starts_with("-i"); });
 }
 
 class Assembler {
  public:
-  Assembler(const BuildSpec& program, const std::string& job_path)
-      : program_(program), job_folder_(folder_of(job_path)) {}
-
-  /// `origins` has an entry for each line of `text`.
-  void add_text(const std::string& text, const std::vector<Source::Line>& origins, const std::string& folder) {
-    const std::string code = without_comments(text);
-    const std::vector<std::string_view> lines = split(text, '\n');
-    const std::vector<std::string_view> code_lines = split(code, '\n');
-    for (size_t i = 0; i < lines.size(); ++i) {
-      const std::optional<std::string_view> included = directive(code_lines[i], "include");
-      if (!included && directive(code_lines[i], "pragma") != "once") {
-        add_line(lines[i], origins[i]);
-        continue;
-      }
-      // The directive goes, but a comment on its line may begin or end on another.
-      const size_t start = code_lines[i].find('#');
-      add_line(lines[i].substr(0, start), origins[i]);
-      if (included) add_include(*included, origins[i], folder);
-      add_line(lines[i].substr(start + trim(code_lines[i]).size()), origins[i]);
+  Assembler(const BuildSpec& program, const std::string& defines, const SourceUse& use)
+      : program_(program), use_(use), search_(program.include_folders, last_folders_of(program, use.job_path)) {
+    search_.add_code(defines + definitions_among(program.options), folder_of(use.job_path));
+    const std::vector<std::string_view> define_lines = split(defines, '\n');
+    for (size_t i = 0; i < program.defines.size(); ++i) {
+      const FilePlace place = program.defines[i].location.place();
+      add_line(define_lines[i], {place.file, place.line}, define_lines[i]);
     }
+    for (const Path& file : program.sources)
+      pieces_.push_back(file.location.blame([&] { return search_.add_file(file.path); }));
+    if (!program.code.empty()) {
+      std::string code = join(program.code, "\n", [](const CodeLines& piece) { return piece.text; });
+      std::erase(code, '\r');
+      pieces_.push_back(search_.add_code(code, folder_of(program.code[0].location.place().file)));
+    }
+    search_.follow_includes();
   }
 
-  void add_file(const std::string& path) {
-    const std::string text = unwrapped(read_text(path, limits::source_bytes));
-    const std::string code = without_comments(text);
-    const std::vector<std::string_view> lines = split(code, '\n');
-    const size_t file = file_number(path);
-    std::vector<Source::Line> origins;
-    while (origins.size() < lines.size()) origins.push_back({file, origins.size() + 1});
-    const bool once =
-        std::ranges::any_of(lines, [](std::string_view line) { return directive(line, "pragma") == "once"; });
-
-    open_files_.push_back(file);
-    if (once) add_line(fmt::format("#ifndef CLRUN_ONCE_{}", file), origins[0]);
-    if (once) add_line(fmt::format("#define CLRUN_ONCE_{}", file), origins[0]);
-    add_text(text, origins, folder_of(path));
-    if (once) add_line("#endif", origins.back());
-    open_files_.pop_back();
+  Source finish() && {
+    const DeclaredTypes types(search_);
+    if (use_.spells_out_opaque_types) spelt_out_ = types.opaque;
+    for (const SourceText& text : search_.texts) {
+      file_of_text_.push_back(source_.files.size());
+      if (!text.path.empty()) source_.files.push_back({text.name, text.path, text.text, std::nullopt});
+    }
+    for (const size_t piece : pieces_) add_piece(piece);
+    add_stand_ins();
+    if (std::ranges::any_of(search_.texts,
+                            [](const SourceText& text) { return text.is_included || text.computes_a_name; }))
+      source_.folders = search_.folders();
+    source_.missing = search_.missing;
+    source_.parameter_types = types.of_parameters(use_.kernels);
+    source_.is_incomplete = search_.is_incomplete || may_read_files(program_.options);
+    source_.is_shadowed = search_.is_shadowed;
+    return std::move(source_);
   }
-
-  size_t file_number(const std::string& path) {
-    const auto known = std::ranges::find_if(
-        source.names, [&](const std::string& name) { return name == path || same_file(name, path); });
-    if (known != source.names.end()) return static_cast<size_t>(known - source.names.begin());
-    source.names.push_back(path);
-    return source.names.size() - 1;
-  }
-
-  void add_line(std::string_view line, const Source::Line& origin) {
-    source.text.append(line).push_back('\n');
-    source.lines.push_back(origin);
-    if (source.text.size() > limits::source_bytes)
-      refuse("the program and its includes are larger than {}, the limit", bytes_text(limits::source_bytes));
-  }
-
-  Source source;
 
  private:
-  void add_include(std::string_view target, const Source::Line& origin, const std::string& folder) {
-    if (const Define* macro = find_named(program_.defines, target)) target = trim(macro->spelling);
-    if (target.size() < 3 || (target[0] != '"' && target[0] != '<')) {
-      source.has_unseen_includes = true;
-      return add_line(fmt::format("#include {}", target), origin);
+  static std::string definitions_among(const Strings& options) {
+    std::string lines;
+    for (std::string option : options) {
+      if (!option.starts_with("-D")) continue;
+      if (const size_t equals = option.find('='); equals != std::string::npos) option[equals] = ' ';
+      lines += fmt::format("#define {}\n", option.substr(2));
     }
-    const std::string name(target.substr(1, target.size() - 2));
-    Strings folders = program_.include_folders;
-    folders.insert(target[0] == '"' ? folders.begin() : folders.end(), folder);
-    folders.push_back(job_folder_);
-    for (const std::string& candidate : folders) {
-      const std::string path = path_from(candidate, name);
-      if (!is_file(path)) continue;
-      // Inside itself, a header is empty: that is what its guard is for.
-      if (std::ranges::find(open_files_, file_number(path)) == open_files_.end()) add_file(path);
-      return;
+    return lines;
+  }
+
+  void add_line(std::string_view line, FilePlace start, std::string_view written) {
+    source_.text.append(line).push_back('\n');
+    source_.lines.push_back({std::move(start), std::string(written)});
+  }
+
+  /// A text as the driver is to read it. Its lines keep their numbers.
+  [[nodiscard]] std::string edited(size_t index) const {
+    const SourceText& text = search_.texts[index];
+    const auto lines_in = [&](size_t from, size_t to) {
+      return std::ranges::count(std::string_view(text.text).substr(from, to - from), '\n');
+    };
+    std::map<size_t, std::pair<size_t, std::string>, std::greater<>> edits;  // What replaces so many bytes from there.
+    for (const SourceText::Reference& reference : text.references) {
+      std::string name = Source::placeholder(file_of_text_[reference.target]);
+      for (auto left = lines_in(reference.from, reference.to); left > 0; --left) name += "\\\n";
+      edits[reference.from] = {reference.to - reference.from, name};
     }
-    // The line may be in a branch that is not compiled, so it is for the compiler to object.
-    add_line(fmt::format("#error \"{} was not found; add its folder to the job's include\"", name), origin);
+    for (const OpaqueTypedef& type : spelt_out_) {
+      if (type.text != index) continue;
+      edits[type.end] = {
+          0, fmt::format("\n#define {} {}\n#line {}\n{:{}}", type.name, type.meaning, lines_in(0, type.end) + 1, "",
+                         type.end - (text.text.rfind('\n', type.end - 1) + 1))};
+    }
+    std::string result = text.text;
+    for (const auto& [from, edit] : edits) result.replace(from, edit.first, edit.second);
+    return result;
+  }
+
+  [[nodiscard]] std::vector<FilePlace> starts_of_code() const {
+    std::vector<FilePlace> starts;
+    for (const CodeLines& piece : program_.code) {
+      FilePlace start = piece.location.place();
+      // In the job, each line of a string follows the two characters of an escaped line end.
+      for (const std::string_view line : split(piece.text, '\n')) {
+        starts.push_back(start);
+        start.column += line.size() + 2;
+      }
+    }
+    return starts;
+  }
+
+  /// Sources are joined, so that one may end what another has begun. But #pragma once knows a file only if it is
+  /// included, and only then does a macro find a header beside it.
+  void add_piece(size_t index) {
+    SourceText& text = search_.texts[index];
+    const bool is_code = text.path.empty();
+    const std::vector<FilePlace> starts = is_code ? starts_of_code() : std::vector<FilePlace>();
+    const auto start_of = [&](size_t line) { return is_code ? starts[line] : FilePlace{text.name, line + 1}; };
+    if (!is_code && (text.is_included || text.computes_a_name)) {
+      text.is_included = true;
+      return add_line("#include " + Source::placeholder(file_of_text_[index]), start_of(0), "");
+    }
+    add_line(Source::line_directive(source_.lines.size() + 1), start_of(0), "");
+    source_.text += edited(index) + "\n";
+    size_t number = 0;
+    for (const std::string_view line : split(text.text, '\n'))
+      source_.lines.push_back({start_of(number++), std::string(line)});
+  }
+
+  void add_stand_ins() {
+    const auto leads_astray = [&](const SourceText::Reference& reference) {
+      return !reference.driver_finds_it || source_.files[file_of_text_[reference.target]].stand_in;
+    };
+    for (bool added = true; std::exchange(added, false);) {
+      for (size_t index = 0; index < search_.texts.size(); ++index) {
+        const SourceText& text = search_.texts[index];
+        if (!text.is_included || text.path.empty() || source_.files[file_of_text_[index]].stand_in) continue;
+        const bool is_spelt_out = std::ranges::count(spelt_out_, index, &OpaqueTypedef::text) > 0;
+        if (!text.was_wrapped && !is_spelt_out && std::ranges::none_of(text.references, leads_astray)) continue;
+        source_.files[file_of_text_[index]].stand_in = edited(index);
+        added = true;
+      }
+    }
   }
 
   const BuildSpec& program_;
-  std::string job_folder_;
-  std::vector<size_t> open_files_;
+  const SourceUse& use_;
+  HeaderSearch search_;
+  std::vector<OpaqueTypedef> spelt_out_;
+  std::vector<size_t> pieces_;
+  std::vector<size_t> file_of_text_;
+  Source source_;
 };
 
 }  // namespace
 
-FilePlace Source::place_of(size_t line, size_t column) const {
-  const Line& origin = lines[line - 1];
-  return {names[origin.file], origin.number, origin.first_column + column - 1};
+void Source::append_line(std::string_view line) {
+  // The empty line ends a last line that is continued.
+  text += fmt::format("\n{}\n", line);
+  lines.insert(lines.end(), 2, Line(lines.back()));
 }
 
-Source assemble_source(const BuildSpec& program, const std::string& defines, const std::string& job_path) {
-  Assembler assembler(program, job_path);
-  const size_t job = assembler.file_number(job_path);
-  const std::vector<std::string_view> define_lines = split(defines, '\n');
-  for (size_t i = 0; i < program.defines.size(); ++i)
-    assembler.add_line(define_lines[i], {job, program.defines[i].location.place().line});
-  for (const Path& source : program.sources) source.location.blame([&] { assembler.add_file(source.path); });
+uint64_t Source::digest_of_headers() const {
+  uint64_t digest = 0;
+  for (const std::string& folder : folders) digest = mix(digest, path_from_root(path_from(folder, ".")));
+  for (const File& file : files) digest = folders.empty() ? 0 : mix(mix(digest, file.path), digest_of(file.text));
+  return digest;
+}
 
-  Strings code;
-  std::vector<Source::Line> origins;
-  for (const CodeLines& piece : program.code) {
-    std::erase(code.emplace_back(piece.text), '\r');
-    const FilePlace start = piece.location.place();
-    Source::Line origin{job, start.line, start.column};
-    // In the job, each line of a string follows the two characters of an escaped line end.
-    for (const std::string_view line : split(code.back(), '\n')) {
-      origins.push_back(origin);
-      origin.first_column += line.size() + 2;
-    }
-  }
-  if (!code.empty()) assembler.add_text(unwrapped(join(code, "\n")), origins, folder_of(job_path));
-  return std::move(assembler.source);
+bool Source::is_current() const {
+  return folders.empty() || std::ranges::all_of(files, [](const File& file) {
+           if (!is_file(file.path)) return false;
+           std::string now = read_text(file.path, limits::source_bytes);
+           unwrap_raw_strings(now);
+           return now == file.text;
+         });
+}
+
+bool Source::may_keep_state() const {
+  return clrun::may_keep_state(text) || (!folders.empty() && std::ranges::any_of(files, [](const File& file) {
+           return clrun::may_keep_state(file.text);
+         }));
+}
+
+Strings Source::file_names() const {
+  Strings names = names_of(files);
+  append(names, missing);
+  return names;
+}
+
+Strings Source::paths() const {
+  Strings all;
+  for (const File& file : files) all.push_back(file.path);
+  return all;
+}
+
+std::string Source::placeholder(size_t file) { return fmt::format("\"clrun-file-{}\"", file); }
+
+std::string Source::line_directive(size_t line) { return fmt::format("#line 1 \"{}{}\"", line_label, line); }
+
+size_t Source::line_in_text(std::string_view name, size_t line) {
+  // NVIDIA's and Oclgrind's logs pass over #line, and have a name of their own for the text.
+  size_t before = 0;
+  if (const size_t at = name.rfind(line_label); at != std::string_view::npos)
+    std::from_chars(name.data() + at + line_label.size(), name.data() + name.size(), before);
+  return before + line;
+}
+
+Source assemble_source(const BuildSpec& program, const std::string& defines, const SourceUse& use) {
+  return Assembler(program, defines, use).finish();
 }
 
 }  // namespace clrun

@@ -1,29 +1,65 @@
 #pragma once
 
 #include "job/job.hpp"
+#include "job/source/parameter_types.hpp"
 
 namespace clrun {
 
-/// The text that a driver is given for a program, and where each line of it came from.
+/// A program for a driver, whose preprocessor does all the work: one main text, and the files that this may include.
+///
+///     #define TILE 16              the job's defines
+///     #line 1 "clrun-line-2"       makes __LINE__ count from the start of a source; the name says where that is
+///     #include "clrun-file-1"      was "util.h"; a Handover puts the path in
+///     kernel void ...
 struct Source {
+  struct File {
+    std::string name;  ///< As the user knows it.
+    std::string path;  ///< From the root.
+    std::string text;  ///< Out of its raw strings.
+    /// What the driver reads instead, if the file would not do: it is a raw string, say, or includes one.
+    std::optional<std::string> stand_in;
+  };
   struct Line {
-    size_t file;  ///< An index into `names`.
-    size_t number;
-    size_t first_column = 1;
+    FilePlace start;
+    std::string text;  ///< As the user wrote it.
   };
 
   std::string text;
-  std::vector<Line> lines;
-  Strings names;
-  /// Set if an #include names its file through a macro, which only the driver can follow.
-  bool has_unseen_includes = false;
+  std::vector<Line> lines;  ///< Of the main text.
+  std::vector<File> files;
+  Strings folders;  ///< For the driver to search; none if nothing is included.
+  Strings missing;  ///< Files that would be read if they were there.
+  std::vector<TypeName> parameter_types;
+  /// See HeaderSearch.
+  bool is_incomplete = false;
+  bool is_shadowed = false;
 
-  /// Where a line and a column of `text` came from. Both count from 1.
-  [[nodiscard]] FilePlace place_of(size_t line, size_t column) const;
+  /// Adds a line of clrun's own to the main text.
+  void append_line(std::string_view line);
+  /// Changes with any file that is included; 0 if none is.
+  [[nodiscard]] uint64_t digest_of_headers() const;
+  /// Whether the files still hold what was read from them.
+  [[nodiscard]] bool is_current() const;
+  [[nodiscard]] bool may_keep_state() const;
+  /// Those of `files` and `missing`.
+  [[nodiscard]] Strings file_names() const;
+  [[nodiscard]] Strings paths() const;
+
+  /// What stands for the path of a file, in quotes.
+  static std::string placeholder(size_t file);
+  /// The line that, as line `line` of the main text, starts the count again.
+  static std::string line_directive(size_t line);
+  /// The line of the main text that a driver means by a line of the file `name`.
+  static size_t line_in_text(std::string_view name, size_t line);
 };
 
-/// Joins defines, files and code, and expands their includes. Drivers differ in how they find headers, name them in a
-/// log and notice that they have changed; with the text expanded here, none of that matters.
-Source assemble_source(const BuildSpec& program, const std::string& defines, const std::string& job_path);
+struct SourceUse {
+  std::string job_path;
+  Strings kernels;  ///< That will be launched; an empty name is the only one.
+  /// PoCL knows images and samplers only by the names of their types, so there a macro follows each typedef of one.
+  bool spells_out_opaque_types = false;
+};
+
+Source assemble_source(const BuildSpec& program, const std::string& defines, const SourceUse& use);
 
 }  // namespace clrun

@@ -9,8 +9,12 @@
 namespace clrun {
 namespace {
 
-/// Whether two scalars differ at most in being signed.
-bool is_like(Scalar a, Scalar b) { return is_float(a) == is_float(b) && info(a).size == info(b).size; }
+/// The item with a parameter's name. A job may also know that as PoCL gives it.
+template <class Find>
+auto* by_either_name(const Parameter& parameter, const Find& find) {
+  auto* found = find(parameter.name);
+  return found != nullptr ? found : find(std::string(renaming_prefix) + parameter.name);
+}
 
 /// One argument for each parameter, in the kernel's order.
 std::vector<Argument> arguments_in_order(const Call& call, const Scope& scope) {
@@ -23,17 +27,21 @@ std::vector<Argument> arguments_in_order(const Call& call, const Scope& scope) {
   }
   if (launch.by_position) return launch.arguments;
   for (const Argument& argument : launch.arguments) {
-    if (find_named(parameters, argument.name) != nullptr) continue;
+    if (find_named(parameters, as_written(argument.name)) != nullptr) continue;
     argument.location.refuse("the kernel has no parameter '{}'{}\n    {}", argument.name,
                              suggestion(argument.name, names_of(parameters)), call.signature.text());
   }
   std::vector<Argument> ordered;
   for (const Parameter& parameter : parameters) {
-    if (const Argument* given = find_named(launch.arguments, parameter.name)) {
+    const auto among = [&](const auto& items) {
+      return by_either_name(parameter, [&](const std::string& name) { return items.find(name); });
+    };
+    if (const Argument* given =
+            by_either_name(parameter, [&](const std::string& name) { return find_named(launch.arguments, name); })) {
       ordered.push_back(*given);
-    } else if (scope.buffers.contains(parameter.name)) {
-      ordered.push_back({parameter.name, location, arg::Buffer{parameter.name}});
-    } else if (const Constant* constant = scope.constants.find(parameter.name)) {
+    } else if (const std::string* buffer = among(scope.buffers)) {
+      ordered.push_back({parameter.name, location, arg::Buffer{*buffer}});
+    } else if (const Constant* constant = among(scope.constants)) {
       ordered.push_back({parameter.name, location,
                          arg::Value{{Data::Kind::value, location, "", constant_syntax(constant->value, location), {}},
                                     std::nullopt}});
@@ -45,6 +53,16 @@ std::vector<Argument> arguments_in_order(const Call& call, const Scope& scope) {
     }
   }
   return ordered;
+}
+
+/// The type that a parameter's is going to be compared with, if any. Every number raises the same question.
+std::optional<Type> type_to_compare(const Argument& argument, Buffers& buffers) {
+  if (const auto* buffer = std::get_if<arg::Buffer>(&argument.what))
+    return buffer->cast ? std::nullopt : std::optional(buffers[buffer->name].layout().type());
+  if (const auto* value = std::get_if<arg::Value>(&argument.what))
+    return value->cast ? Type() : value->type.value_or(Type());
+  const auto* local = std::get_if<arg::Local>(&argument.what);
+  return local != nullptr && !local->type ? std::optional(Type()) : std::nullopt;
 }
 
 /// Binds one argument of any kind to one parameter.
@@ -165,9 +183,7 @@ class Binder {
       return !Type::named(base);
     }
     const std::optional<Type> declared = (parameter_.is_pointer() ? innermost_type : numeric_type)(call_.program, base);
-    // A typedef of half cannot be probed on a device that only stores halves.
-    return declared ? is_like(declared->scalar(), type.scalar())
-                    : type.name() == "half" && size_of_type(call_.program, base) == type.size();
+    return declared && is_passed_as(type.scalar(), declared->scalar());
   }
 
   void require_pointee(const std::string& name, const Type& type) const {
@@ -210,18 +226,27 @@ const Signature& choose_kernel(const step::Launch& launch, const UserProgram& pr
   if (launch.kernel.empty())
     launch.kernel_location.refuse("the program has several kernels, so \"kernel\" must name one: {}",
                                   join(names_of(kernels)));
-  const Signature* named = find_named(kernels, launch.kernel);
+  const Signature* named = find_named(kernels, as_written(launch.kernel));
   if (named == nullptr)
     launch.kernel_location.refuse("the program has no kernel '{}'; it has {}", launch.kernel, join(names_of(kernels)));
   return *named;
 }
 
 std::vector<TakenBuffer> bind_arguments(const Call& call, Kernel& kernel, Buffers& buffers, const Scope& scope) {
+  const std::vector<Argument> arguments = arguments_in_order(call, scope);
+  std::vector<std::optional<Type>> types;
+  for (const Argument& argument : arguments) types.push_back(type_to_compare(argument, buffers));
+  const Signature signature = resolved_signature(call.program, call.signature, types);
+  const Call resolved{call.job, call.launch, signature, call.program, call.device};
   std::vector<TakenBuffer> taken;
-  size_t index = 0;
-  for (const Argument& argument : arguments_in_order(call, scope)) {
-    if (const auto buffer = std::visit(Binder(call, kernel, buffers, scope, index++, argument.location), argument.what))
-      taken.push_back(*buffer);
+  for (size_t index = 0; index < arguments.size(); ++index) {
+    const std::string& as_described = call.signature.parameters[index].type;
+    if (call.device.is_pocl() && as_described != signature.parameters[index].type)
+      arguments[index].location.raise(Status::error,
+                                      "PoCL cannot pass a {0} that is called {1}; write {0}, or a plain typedef of it",
+                                      signature.parameters[index].type, as_described);
+    const Binder binder(resolved, kernel, buffers, scope, index, arguments[index].location);
+    if (const auto buffer = std::visit(binder, arguments[index].what)) taken.push_back(*buffer);
   }
   // Too much of it aborts PoCL.
   if (kernel.local_bytes() > call.device.local_memory) {

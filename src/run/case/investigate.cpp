@@ -61,6 +61,8 @@ void investigate(const Context& context, std::unique_ptr<Attempt> attempt, doubl
   // "Never written" may be false, which is worth a longer wait.
   constexpr double time_for_unwritten = 5;
 
+  // Such a program is built again for each run.
+  if (context.session.builds.have_kept_state()) seconds += context.timeline.spent(Work::build) / most_runs;
   const Launcher& launcher = attempt->execution.launcher;
   if (!launcher.suspicion.empty()) overrule(failed, launcher.suspicion, false);
   Strings outputs;

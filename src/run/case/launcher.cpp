@@ -5,6 +5,7 @@
 #include "job/source/defines.hpp"
 #include "run/case/crash_note.hpp"
 #include "run/case/ranges.hpp"
+#include "run/program/device_types.hpp"
 #include "run/program/resources.hpp"
 
 namespace clrun {
@@ -23,6 +24,16 @@ std::string overrun_text(const Buffer& buffer, const Overrun& overrun) {
                      counted(layout.count(), "element"), first == last ? first : first + " to " + last, overrun.first);
 }
 
+/// An empty name stands for whichever the program has.
+Strings kernels_launched_by(const Job& job) {
+  Strings kernels;
+  for_each_step(job.steps, [&](const Step& step) {
+    const auto* launch = std::get_if<step::Launch>(&step.action);
+    if (launch != nullptr && !contains(kernels, launch->kernel)) kernels.push_back(launch->kernel);
+  });
+  return kernels.empty() ? Strings{""} : kernels;
+}
+
 }  // namespace
 
 std::string loop_variables_text(const Context& context, const Scope& scope) {
@@ -35,13 +46,19 @@ std::shared_ptr<UserProgram> Launcher::build(const BuildSpec& spec, const Consta
   std::shared_ptr<UserProgram>& program = built[{&spec, defines}];
   if (program) return program;
   context_.timeline.begin(Work::build, spec.sources.empty() ? "the code" : spec.sources.back().path);
-  auto& [source, of_source] = sources.emplace_back(assemble_source(spec, defines, context_.job.file->path), nullptr);
-  // Oclgrind gives up on some optimised kernels, and finds more in the others.
+  Source source = assemble_source(
+      spec, defines,
+      {context_.job.file->path, kernels_launched_by(context_.job), context_.session.device.info().is_pocl()});
+  append(files, source.file_names());
+  std::vector<Question> expected;
+  for (const TypeName& type : source.parameter_types)
+    std::ranges::move(questions_about(type, context_.job.structs), std::back_inserter(expected));
   const RunSettings& settings = context_.request.settings;
-  return program = of_source =
-             context_.session.builds.build(source, spec, settings.sanitize ? "-cl-opt-disable" : "",
-                                           settings.cache && settings.caches_programs && !settings.sanitize,
-                                           settings.bench.enabled || !settings.dump.empty());
+  // Oclgrind gives up on some optimised kernels, and finds more in the others.
+  const BuildSettings how{.options = join(spec.options, " ") + (settings.sanitize ? " -cl-opt-disable" : ""),
+                          .cache = settings.cache && settings.caches_programs && !settings.sanitize,
+                          .keeps_log = settings.bench.enabled || !settings.dump.empty()};
+  return program = programs.emplace_back(context_.session.builds.build(std::move(source), how, expected));
 }
 
 const LaunchResult& Launcher::launch(const step::Launch& launch, const Scope& scope, bool inspect_guards) {

@@ -33,8 +33,9 @@ class Launcher {
   Built built;
   /// One for each launch of the job, in the order in which they first ran.
   std::vector<LaunchResult> launches;
-  /// Every source that has been read, with its program if that built.
-  std::vector<std::pair<Source, std::shared_ptr<UserProgram>>> sources;
+  /// Those that have been built for this run, and every file that they may have read or failed on.
+  std::vector<std::shared_ptr<UserProgram>> programs;
+  Strings files;
   /// An argument that is allowed, but is the likely cause if the case fails. Empty if there is none.
   std::string suspicion;
 

@@ -45,11 +45,11 @@ void run_case(const Context& context, Result& result) {
   Execution& execution = attempt->execution;
   result.launches = execution.launcher.launches;
   result.checks = execution.checker.results;
-  for (const auto& [source, program] : execution.launcher.sources) {
-    append(result.files, source.names);
-    if (settings.dump.empty() || !program) continue;
+  append(result.files, execution.launcher.files);
+  for (const std::shared_ptr<UserProgram>& program : execution.launcher.programs) {
+    if (settings.dump.empty()) break;
     context.timeline.begin(Work::save, settings.dump);
-    append(result.dumped, dump_program(context.request, source, *program, context.session.device));
+    append(result.dumped, dump_program(context.request, *program, context.session.device));
   }
   if (settings.sanitize) report_sanitizer_findings(context, execution, result.warnings);
   if (attempt->failure) std::rethrow_exception(attempt->failure);

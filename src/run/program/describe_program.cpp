@@ -10,6 +10,7 @@ std::vector<Signature> describe_program(const Context& context) {
   const std::shared_ptr<UserProgram> program = Launcher(context, none).build(context.job.program, context.params);
   std::vector<Signature> kernels = program->kernels();
   for (Signature& kernel : kernels) {
+    kernel = resolved_signature(*program, kernel, std::vector(kernel.parameters.size(), std::optional(Type())));
     for (Parameter& parameter : kernel.parameters) {
       const std::string base = parameter.base_type();
       if (parameter.is_image() || base == "sampler_t" || base == "void") continue;

@@ -1,25 +1,61 @@
 #include "run/program/device_types.hpp"
 
 #include <algorithm>
-#include <cstring>
+#include <span>
 
 namespace clrun {
 namespace {
 
-/// A statement that copies the first bytes of `value`, at most 8, to one slot of the output.
-std::string first_bytes(std::string_view value, size_t slot) {
-  return fmt::format(
-      "for (uint clrun_i = 0; clrun_i < 8 && clrun_i < sizeof({0}); ++clrun_i) ((__global uchar*)(clrun_out + "
-      "{1}))[clrun_i] = ((__private uchar*)&{0})[clrun_i];\n",
-      value, slot);
+constexpr std::array<const char*, 5> flat_images{"image1d_t", "image1d_buffer_t", "image1d_array_t", "image2d_t",
+                                                 "image2d_array_t"};
+
+/// What the compiler says of a value.
+struct Facts {
+  /// The values of __builtin_classify_type. An array counts as a pointer.
+  enum Class : uint8_t { integer = 1, boolean = 4, pointer = 5, real = 8, structure = 12, union_type = 13 };
+  static constexpr size_t values = 3;
+
+  static Question about(const std::string& value) {
+    return {fmt::format("sizeof({})", value), fmt::format("CLRUN_NUMBER({})", value),
+            fmt::format("CLRUN_CLASS({})", value)};
+  }
+
+  explicit Facts(std::span<const uint64_t> answer)
+      : size(answer[0]), number(number_type_of(answer[1])), kind(answer[2]) {
+    // An enum, a bool, an atomic, or a half on a device that only stores them.
+    const std::optional<Scalar> scalar = scalar_of(kind == real ? 'f' : kind == boolean ? 'u' : 'i', size);
+    if (!number && scalar && (kind == real || (kind >= integer && kind <= boolean))) number = Type(*scalar);
+  }
+
+  [[nodiscard]] bool is_unnamed_vector() const {
+    return !number && kind != pointer && kind != structure && kind != union_type;
+  }
+
+  size_t size;
+  std::optional<Type> number;
+  uint64_t kind;
+};
+
+std::string value_of(const std::string& type) { return fmt::format("CLRUN_VALUE({})", type); }
+
+std::optional<Facts> facts_of(UserProgram& program, const std::string& value) {
+  const Answer& answer = program.answer(Facts::about(value));
+  if (answer.values.empty()) return std::nullopt;
+  Facts facts(answer.values);
+  if (!facts.is_unnamed_vector()) return facts;
+  // NVIDIA has vectors of half, and no macro to say so.
+  const std::vector<uint64_t>& told = program.answer(Facts::about(value + ".s0")).values;
+  if (const auto scalar = told.empty() ? std::nullopt : Facts(told).number)
+    facts.number = Type::vector(scalar->scalar(), facts.size / scalar->size());
+  return facts;
 }
 
-/// Whether `bits` are how a value of `type` starts if every lane is 1. That tells floats from integers, and their
-/// sizes.
-bool starts_as_one(const Type& type, uint64_t bits) {
-  const Array one(Layout(type, {1}));
-  for (size_t lane = 0; lane < type.length(); ++lane) one.write(lane, is_float(type.scalar()) ? cell_of(1) : 1);
-  return std::memcmp(one.data(), &bits, std::min(sizeof bits, type.length() * info(type.scalar()).size)) == 0;
+Question is_sampler(const std::string& type) { return {fmt::format("CLRUN_SAME({}, sampler_t)", type)}; }
+
+Question which_image(const std::string& type) {
+  Question question;
+  for (const char* image : flat_images) question.push_back(fmt::format("CLRUN_IMAGE({}, {})", type, image));
+  return question;
 }
 
 struct Member {
@@ -36,77 +72,117 @@ void add_members(const Type& type, const std::string& path, size_t offset, std::
     add_members(field.type, path + "." + field.name, offset + field.offset, members);
 }
 
+std::vector<Member> members_of(const Type& type) {
+  std::vector<Member> members;
+  add_members(type, "", 0, members);
+  return members;
+}
+
+/// The offset and the facts of each member, then the size of the whole.
+Question layout_question(const std::string& name, const Type& type) {
+  Question question;
+  for (const Member& member : members_of(type)) {
+    question.push_back(fmt::format("__builtin_offsetof({}, {})", name, member.path.substr(1)));
+    append(question, Facts::about(value_of(name) + member.path));
+  }
+  question.push_back(fmt::format("sizeof({})", name));
+  return question;
+}
+
+/// Whether a field of the job that is as large as the kernel's holds the same kind of numbers.
+bool holds_like(const Type& type, const Facts& field) {
+  if (field.number) return is_passed_as(type.scalar(), field.number->scalar());
+  return field.is_unnamed_vector() ? type.length() > 1 : field.kind == Facts::pointer && type.name().ends_with("long");
+}
+
+bool is_own_type(const std::string& name) { return !Type::named(name) && name != "void" && name != "sampler_t"; }
+
+/// The driver gives an image the global space, and its typedef's name.
+bool is_renamed_image(const Parameter& parameter) {
+  return parameter.space == "global" && !parameter.is_pointer() && !parameter.is_image();
+}
+
 }  // namespace
 
-std::optional<Type> numeric_type(UserProgram& program, const std::string& name) {
-  if (std::optional<Type> type = Type::named(name)) return type;
-  // Half of -1 is 0 only in a signed integer.
-  const auto found =
-      program.probe(fmt::format("{0} clrun_one = ({0})(1), clrun_half = ({0})(-1) / ({0})(2);\nclrun_out[0] = "
-                                "sizeof({0});\nclrun_out[1] = vec_step({0});\n{1}{2}",
-                                name, first_bytes("clrun_one", 2), first_bytes("clrun_half", 3)),
-                    4);
-  if (!found) return std::nullopt;
-  const std::vector<uint64_t>& facts = *found;
-  for (const ScalarInfo& scalar : scalars) {
-    if (scalar.size * facts[1] != facts[0] || !starts_as_one(Type(scalar.scalar), facts[2])) continue;
-    if (scalar.kind == 'f' || (scalar.kind == 'i') == (wrap(static_cast<Cell>(facts[3]), scalar.scalar) == 0))
-      return Type::vector(scalar.scalar, facts[1]);
+std::vector<Question> questions_about(const TypeName& type, const Named<StructSpec>& structs) {
+  if (type.is_opaque) return {is_sampler(type.name), which_image(type.name)};
+  std::vector<Question> questions{is_sampler(type.name), Facts::about(value_of(type.name))};
+  if (const StructSpec* same = structs.find(words_of(type.name).back()))
+    questions.push_back(layout_question(type.name, same->type));
+  return questions;
+}
+
+Signature resolved_signature(UserProgram& program, Signature kernel, const std::vector<std::optional<Type>>& given) {
+  std::vector<Question> questions;
+  for (size_t i = 0; i < kernel.parameters.size(); ++i) {
+    const Parameter& parameter = kernel.parameters[i];
+    const std::string name = parameter.base_type();
+    if (parameter.is_image() || !is_own_type(name)) continue;
+    if (is_renamed_image(parameter)) questions.push_back(which_image(name));
+    if (parameter.space == "private") questions.push_back(is_sampler(name));
+    if (i < given.size() && given[i] && !is_renamed_image(parameter))
+      questions.push_back(given[i]->is_numeric() ? Facts::about(value_of(name)) : layout_question(name, *given[i]));
   }
-  return std::nullopt;
+  program.ask(questions);
+
+  for (Parameter& parameter : kernel.parameters) {
+    const std::string name = parameter.base_type();
+    if (parameter.is_image() || !is_own_type(name)) continue;
+    if (parameter.space == "private" && program.answer(is_sampler(name)).values == std::vector<uint64_t>{1})
+      parameter.type = "sampler_t";
+    if (!is_renamed_image(parameter)) continue;
+    const std::vector<uint64_t>& told = program.answer(which_image(name)).values;
+    const auto which = static_cast<size_t>(std::ranges::find(told, 1) - told.begin());
+    // Not every device lets a 3-D image be written, so that type cannot be asked for.
+    parameter.type = which < told.size() ? flat_images.at(which) : "image3d_t";
+  }
+  return kernel;
+}
+
+std::optional<Type> numeric_type(UserProgram& program, const std::string& name) {
+  if (!is_own_type(name)) return Type::named(name);
+  const std::optional<Facts> facts = facts_of(program, value_of(name));
+  return facts ? facts->number : std::nullopt;
 }
 
 std::optional<Type> innermost_type(UserProgram& program, const std::string& name) {
-  if (std::optional<Type> type = numeric_type(program, name)) return type;
-  const std::string element = fmt::format("__typeof__((({}){{0}})[0])", name);
-  return program.probe(fmt::format("clrun_out[0] = sizeof({});\n", element), 1) ? innermost_type(program, element)
-                                                                                : std::nullopt;
+  if (!is_own_type(name)) return Type::named(name);
+  for (std::string value = value_of(name);; value += "[0]") {
+    const std::optional<Facts> facts = facts_of(program, value);
+    if (!facts || facts->kind != Facts::pointer) return facts ? facts->number : std::nullopt;
+  }
 }
 
 size_t size_of_type(UserProgram& program, const std::string& name) {
   if (const std::optional<Type> type = Type::named(name)) return type->size();
   if (name == "void") return 1;
-  const auto size = program.probe(fmt::format("clrun_out[0] = sizeof({});\n", name), 1);
-  if (!size) refuse("the size of {} is not known; say it with \"type\"", name);
-  return size->front();
+  const std::optional<Facts> facts = facts_of(program, value_of(name));
+  if (!facts) refuse("the size of {} is not known; say it with \"type\"", name);
+  return facts->size;
 }
 
 void require_same_struct(UserProgram& program, const std::string& name, const Type& type) {
-  std::vector<Member> members;
-  add_members(type, "", 0, members);
-  std::string statements = fmt::format("{} clrun_value;\nclrun_out[0] = sizeof(clrun_value);\n", name);
-  for (size_t i = 0; i < members.size(); ++i) {
-    const std::string member = "clrun_value" + members[i].path;
-    statements += fmt::format(
-        "clrun_out[{1}] = (__private uchar*)&{0} - (__private uchar*)&clrun_value;\nclrun_out[{2}] = sizeof({0});\n",
-        member, 3 * i + 1, 3 * i + 2);
-    if (members[i].type.is_numeric()) statements += fmt::format("{} = 1;\n{}", member, first_bytes(member, 3 * i + 3));
-  }
-  std::string log;
-  const auto found = program.probe(statements, 3 * members.size() + 1, &log);
-  if (!found) {
-    const std::string_view complaint =
-        split(std::string_view(log).substr(std::min(log.find("error"), log.size())), '\n')[0];
-    refuse("the kernel's {} does not have the fields of the job's {}: {}", name, type.name(),
-           trim(complaint.substr(std::min(complaint.rfind(": ") + 1, complaint.size()))));
-  }
-  for (size_t i = 0; i < members.size(); ++i) {
-    const Member& member = members[i];
+  const Answer& answer = program.answer(layout_question(name, type));
+  if (answer.values.empty())
+    refuse("the kernel's {} does not have the fields of the job's {}: {}", name, type.name(), answer.complaint);
+  std::span<const uint64_t> rest = answer.values;
+  for (const Member& member : members_of(type)) {
     const std::string field = type.name() + member.path;
-    const uint64_t offset = (*found)[3 * i + 1];
-    const uint64_t size = (*found)[3 * i + 2];
-    if (offset != member.offset)
+    const Facts facts(rest.subspan(1));
+    if (rest[0] != member.offset)
       refuse("{} is at byte {} in the job but at byte {} in the kernel; list the same fields in the same order", field,
-             member.offset, offset);
-    if (size != member.type.size())
+             member.offset, rest[0]);
+    if (facts.size != member.type.size())
       refuse("{} takes {} in the job, as {}, but {} in the kernel", field, counted(member.type.size(), "byte"),
-             member.type.name(), size);
-    if (member.type.is_numeric() && !starts_as_one(member.type, (*found)[3 * i + 3]))
-      refuse("{} is {} in the job, but of another type in the kernel", field, member.type.name());
+             member.type.name(), facts.size);
+    if (member.type.is_numeric() && !holds_like(member.type, facts))
+      refuse("{} is {} in the job, but {} in the kernel", field, member.type.name(),
+             facts.number ? facts.number->name() : "of another type");
+    rest = rest.subspan(1 + Facts::values);
   }
-  if (found->front() != type.size())
+  if (rest[0] != type.size())
     refuse("{} takes {} in the job but {} in the kernel; is a field missing?", type.name(),
-           counted(type.size(), "byte"), found->front());
+           counted(type.size(), "byte"), rest[0]);
 }
 
 }  // namespace clrun

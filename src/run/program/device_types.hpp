@@ -2,8 +2,15 @@
 
 #include "run/program/user_program.hpp"
 
-// What the names of types mean inside a program. Drivers leave typedefs unresolved, so the program itself is asked.
+// What the names of types mean inside a program.
 namespace clrun {
+
+/// What is worth asking about a type before it is known which parameter has it. `structs` are the job's.
+std::vector<Question> questions_about(const TypeName& type, const Named<StructSpec>& structs);
+
+/// A kernel with its images and samplers under OpenCL's own names. `given` has, for each parameter or for none, the
+/// type that it will be given, so that all which that raises can be asked at once.
+Signature resolved_signature(UserProgram& program, Signature kernel, const std::vector<std::optional<Type>>& given);
 
 /// The scalar or vector type behind a name; nothing for a struct or any other type.
 std::optional<Type> numeric_type(UserProgram& program, const std::string& name);

@@ -7,7 +7,8 @@
 
 namespace clrun {
 
-Strings dump_program(const Request& request, const Source& source, const UserProgram& program, const Device& device) {
+Strings dump_program(const Request& request, const UserProgram& program, const Device& device) {
+  const Source& source = program.source();
   constexpr size_t longest_name = 200;
   std::string name = std::filesystem::path(request.job_path).stem().string();
   for (const Setting& setting : request.overrides) name += fmt::format("-{}={}", setting.name, setting.value);
@@ -23,7 +24,7 @@ Strings dump_program(const Request& request, const Source& source, const UserPro
   Strings paths{stem + (is_ptx ? ".ptx" : ".bin"), stem + ".log", stem + ".cl"};
   write_file(paths[0], {binary});
   write_file(paths[1], {program.built().log()});
-  write_file(paths[2], {source.text});
+  write_file(paths[2], {with_paths(source.text, source.paths())});
   return paths;
 }
 

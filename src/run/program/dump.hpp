@@ -5,7 +5,7 @@
 
 namespace clrun {
 
-/// Saves a program's whole source, its binary and its log in the request's folder, and returns their paths.
-Strings dump_program(const Request& request, const Source& source, const UserProgram& program, const Device& device);
+/// Saves a program's main text, its binary and its log in the request's folder, and returns their paths.
+Strings dump_program(const Request& request, const UserProgram& program, const Device& device);
 
 }  // namespace clrun

@@ -1,75 +1,75 @@
 #include "run/program/user_program.hpp"
 
-#include <cstring>
+#include <algorithm>
 
-#include "base/clock.hpp"
-#include "base/files.hpp"
 #include "job/source/build_log.hpp"
-#include "job/source/c_text.hpp"
 
 namespace clrun {
 
-UserProgram::UserProgram(Device& device, Source source, std::string options, bool cache, bool keeps_log)
-    : device_(device), source_(std::move(source)), options_(std::move(options)), cache_(cache) {
+UserProgram::UserProgram(Device& device, Source source, BuildSettings settings, std::vector<Question> expected)
+    : device_(device), source_(std::move(source)), settings_(std::move(settings)) {
+  const Handover handover(source_);
+  paths_ = handover.paths;
+  // A question that is wrongly expected costs only the compiler's first pass.
+  while (!program_) program_ = build(expected, handover);
+  std::ranges::copy_if(program_->kernels(), std::back_inserter(kernels_),
+                       [](const Signature& kernel) { return kernel.name != probe_name; });
+}
+
+/// Null if it has failed, and fewer `questions` are left to try with.
+std::unique_ptr<Program> UserProgram::build(std::vector<Question>& questions, const Handover& handover) {
+  ProgramInput input{.text = handover.text,
+                     .options = std::string(trim(settings_.options + " " + join(handover.options, " "))),
+                     .cache = settings_.cache,
+                     .keeps_log = settings_.keeps_log && !program_,
+                     .is_current = [this] { return source_.is_current(); }};
+  // The empty line ends a last line that is continued.
+  if (!questions.empty())
+    input.text += fmt::format("\n{}\n{}", Source::line_directive(source_.lines.size() + 2), probe_text(questions));
+  std::unique_ptr<Program> program;
   try {
-    program_ = std::make_unique<Program>(device, source_.text, options_, cache, keeps_log);
+    program = std::make_unique<Program>(device_, input);
   } catch (const Error& error) {
     if (error.status() != Status::build_error) throw;
-    throw build_error(source_, error.what());
+    if (!questions.empty() && drop_unanswerable(questions, handover, error.what())) return nullptr;
+    throw build_error(source_, handover.paths, error.what());
   }
+  if (questions.empty()) return program;
+  const std::vector<Answer> answers = run_probe(device_, *program, questions);
+  for (size_t i = 0; i < questions.size(); ++i) answers_[questions[i]] = answers[i];
+  return program;
 }
 
-std::optional<std::vector<uint64_t>> UserProgram::probe(const std::string& statements, size_t count, std::string* log) {
-  if (const auto known = probed_.find(statements); known != probed_.end()) return known->second;
-  std::optional<Program> extended;
-  try {
-    extended.emplace(
-        device_,
-        fmt::format("{}\n__kernel void clrun_probe(__global ulong* clrun_out) {{\n{}}}\n", source_.text, statements),
-        options_, cache_);
-  } catch (const Error& error) {
-    if (log != nullptr) *log = error.what();
-    return std::nullopt;
+/// False if the probe has had no part in a failure.
+bool UserProgram::drop_unanswerable(std::vector<Question>& questions, const Handover& handover, std::string_view log) {
+  const std::vector<LoggedError> errors = errors_in(source_, handover.paths, log);
+  const auto is_the_users = [&](const LoggedError& error) { return error.line <= source_.lines.size(); };
+  if (!errors.empty() && std::ranges::all_of(errors, is_the_users)) return false;
+  const size_t first_line = source_.lines.size() + 2 + static_cast<size_t>(std::ranges::count(probe_text({}), '\n'));
+  for (const LoggedError& error : errors) {
+    if (error.line - first_line < questions.size())
+      answers_.try_emplace(questions[error.line - first_line], Answer{{}, error.message});
   }
-  const Layout layout(Type(Scalar::u64), {count});
-  const std::unique_ptr<Memory> out = allocate(device_, layout, {}, false);
-  out->write([&](std::byte* to, size_t /*first*/, size_t /*count*/) { std::memset(to, 0, layout.bytes()); });
-  Kernel kernel = extended->kernel("clrun_probe");
-  kernel.set_memory(0, out.get());
-  kernel.launch({{1}, {1}, {}});
-  std::vector<uint64_t> values(count);
-  std::memcpy(values.data(), out->read(0, count).data.get(), layout.bytes());
-  return probed_[statements] = values;
+  const size_t dropped =
+      std::erase_if(questions, [&](const Question& question) { return answers_.contains(question); });
+  if (dropped == 0 || std::ranges::any_of(errors, is_the_users)) questions.clear();
+  return true;
 }
 
-std::shared_ptr<UserProgram> BuildCache::build(Source source, const BuildSpec& spec, const std::string& more_options,
-                                               bool cache, bool keeps_log) {
-  constexpr size_t most_kept = 64;
-  Strings options = spec.options;
-  options.push_back(more_options);
-  if (source.has_unseen_includes) {
-    // Nothing is known about the headers that the driver will read, so no cache may answer, the driver's neither.
-    cache = false;
-    options.push_back(fmt::format("-DCLRUN_BUILD={:.0f}", 1e9 * now()));
-    Strings folders = spec.include_folders;
-    for (const std::string& file : source.names) folders.push_back(path_from(folder_of(file), "."));
-    for (const std::string& folder : folders) {
-      // A space in an option crashes some drivers, and quotes fail on others.
-      if (folder.find(' ') == std::string::npos) options.push_back("-I" + folder);
-    }
-  }
-  const std::string joined(trim(join(options, " ")));
-  if (built_.size() >= most_kept) built_.clear();
-  Entry& entry = built_[joined + "\n" + source.text];
-  if (!entry.program) entry.keeps_state = may_keep_state(source.text);
-  if (!entry.program || (entry.keeps_state && entry.run != run_)) {
-    // PoCL keeps the variables with the machine code, which it shares between programs of the same text.
-    if (entry.keeps_state && stateful_builds_++ > 0)
-      source.text += fmt::format("\n__constant int clrun_fresh = {};\n", stateful_builds_);
-    entry.program = std::make_shared<UserProgram>(device_, std::move(source), joined, cache, keeps_log);
-    entry.run = run_;
-  }
-  return entry.program;
+void UserProgram::ask(std::vector<Question> questions) {
+  std::ranges::sort(questions);
+  questions.erase(std::unique(questions.begin(), questions.end()), questions.end());
+  std::erase_if(questions, [&](const Question& question) { return answers_.contains(question); });
+  if (questions.empty()) return;
+  const Handover handover(source_);
+  for (std::vector<Question> left = questions; !left.empty() && !build(left, handover);) continue;
+  for (const Question& question : questions)
+    answers_.try_emplace(question, Answer{{}, "the compiler cannot be asked about types"});
+}
+
+const Answer& UserProgram::answer(const Question& question) {
+  ask({question});
+  return answers_.at(question);
 }
 
 }  // namespace clrun

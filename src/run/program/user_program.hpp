@@ -2,60 +2,50 @@
 
 #include <map>
 #include <memory>
-#include <optional>
 
-#include "device/program.hpp"
-#include "job/source/source.hpp"
+#include "job/source/handover.hpp"
+#include "run/program/probe.hpp"
 
 namespace clrun {
+
+struct BuildSettings {
+  std::string options;
+  bool cache = true;
+  bool keeps_log = false;
+};
 
 /// A job's program, built for a device.
 class UserProgram {
  public:
-  /// A build error carries the log in the user's terms.
-  UserProgram(Device& device, Source source, std::string options, bool cache, bool keeps_log);
+  /// The one build also answers the questions that are `expected`. A build error carries the log in the user's terms.
+  UserProgram(Device& device, Source source, BuildSettings settings, std::vector<Question> expected);
 
-  [[nodiscard]] const std::vector<Signature>& kernels() const { return program_->kernels(); }
+  /// As the driver describes them.
+  [[nodiscard]] const std::vector<Signature>& kernels() const { return kernels_; }
   Kernel kernel(const std::string& name) { return program_->kernel(name); }
   [[nodiscard]] const Program& built() const { return *program_; }
-  [[nodiscard]] const std::string& options() const { return options_; }
+  [[nodiscard]] const std::string& options() const { return settings_.options; }
+  [[nodiscard]] const Source& source() const { return source_; }
+  /// The user's place for one that the driver names.
+  [[nodiscard]] std::optional<SourcePlace> locate(const std::string& name, size_t line, size_t column) const {
+    return paths_.locate(source_, name, line, column);
+  }
 
-  /// Runs statements that write `count` values to `clrun_out`, in a kernel added to the program. That is how the
-  /// meaning of a typedef and the layout of a struct are learnt. If they do not compile, gives nothing and sets `log`.
-  std::optional<std::vector<uint64_t>> probe(const std::string& statements, size_t count, std::string* log = nullptr);
+  /// Questions that were not expected take another build, so ask for as many at once as are known.
+  void ask(std::vector<Question> questions);
+  const Answer& answer(const Question& question);
 
  private:
+  std::unique_ptr<Program> build(std::vector<Question>& questions, const Handover& handover);
+  bool drop_unanswerable(std::vector<Question>& questions, const Handover& handover, std::string_view log);
+
   Device& device_;
   Source source_;
-  std::string options_;
-  bool cache_;
+  BuildSettings settings_;
+  CompilerPaths paths_;
   std::unique_ptr<Program> program_;
-  std::map<std::string, std::vector<uint64_t>> probed_;
-};
-
-/// The programs that a worker has built on one device, by their whole text, so that none can be stale.
-class BuildCache {
- public:
-  explicit BuildCache(Device& device) : device_(device) {}
-
-  std::shared_ptr<UserProgram> build(Source source, const BuildSpec& spec, const std::string& more_options, bool cache,
-                                     bool keeps_log);
-  /// From here on, a program with variables of its own is built again, so that they start afresh.
-  void start_run() { ++run_; }
-  /// Whether that has been so. Each time takes another text, which only a new worker finds in the cache.
-  [[nodiscard]] bool have_kept_state() const { return stateful_builds_ > 0; }
-
- private:
-  struct Entry {
-    std::shared_ptr<UserProgram> program;
-    bool keeps_state = false;
-    uint64_t run = 0;
-  };
-
-  Device& device_;
-  std::map<std::string, Entry> built_;
-  uint64_t run_ = 0;
-  uint64_t stateful_builds_ = 0;
+  std::vector<Signature> kernels_;
+  std::map<Question, Answer> answers_;
 };
 
 }  // namespace clrun

@@ -28,7 +28,7 @@ std::string log_path() {
 struct Message {
   std::string_view heading;
   std::string kernel;
-  std::set<std::pair<size_t, size_t>> places;  ///< Lines and columns of the assembled source.
+  std::set<std::tuple<std::string, size_t, size_t>> places;  ///< Files, lines and columns, as the compiler has them.
 };
 
 template <class Number>
@@ -47,7 +47,8 @@ std::vector<Message> messages_in(std::string_view log) {
     if (line[0] != '\t' || messages.empty()) messages.push_back({text, "", {}});
     if (text.starts_with("Kernel:")) messages.back().kernel = trim(text.substr(7));
     if (text.starts_with("At line"))
-      messages.back().places.emplace(number_after<size_t>(text, "At line "), number_after<size_t>(text, "(column "));
+      messages.back().places.emplace(text.substr(text.find(") of ") + 5, text.size() - text.find(") of ") - 6),
+                                     number_after<size_t>(text, "At line "), number_after<size_t>(text, "(column "));
   }
   return messages;
 }
@@ -96,12 +97,11 @@ class Translator {
   /// Each place of a message, with its line of source.
   [[nodiscard]] std::vector<std::pair<FilePlace, std::string>> places(const Message& message) const {
     std::vector<std::pair<FilePlace, std::string>> found;
-    for (const auto& [source, program] : launcher_.sources) {
-      if (!program || find_named(program->kernels(), message.kernel) == nullptr || !found.empty()) continue;
-      for (const auto& [line, column] : message.places) {
-        if (line - 1 >= source.lines.size()) continue;
-        found.emplace_back(source.place_of(line, std::max<size_t>(column, 1)),
-                           trim(split(source.text, '\n')[line - 1]));
+    for (const std::shared_ptr<UserProgram>& program : launcher_.programs) {
+      if (find_named(program->kernels(), message.kernel) == nullptr || !found.empty()) continue;
+      for (const auto& [file, line, column] : message.places) {
+        if (const auto place = program->locate(file, line, std::max<size_t>(column, 1)))
+          found.emplace_back(place->place, trim(place->line));
       }
     }
     return found;
@@ -121,7 +121,7 @@ Error merged_findings(const std::vector<Message>& messages, const Translator& tr
   std::map<std::string, size_t> numbers;
   for (const Message& message : messages) {
     std::string key = message.kernel + translator.what_and_where(message).first;
-    for (const auto& place : message.places) key += fmt::format(":{}", place.first);
+    for (const auto& place : message.places) key += fmt::format(":{}", std::get<1>(place));
     const auto [entry, is_new] = numbers.try_emplace(key, problems.size());
     ++(is_new ? problems.emplace_back(Problem{&message, 0}) : problems[entry->second]).times;
   }
@@ -162,7 +162,7 @@ void report_sanitizer_findings(const Context& context, Execution& execution, Str
   std::erase_if(messages, [](const Message& message) { return message.heading.starts_with("Oclgrind:"); });
   // Oclgrind can take an image's size for uninitialised, and with it all that is computed from it.
   const bool asks_image_size = std::ranges::any_of(
-      execution.launcher.sources, [](const auto& built) { return built.first.text.find("get_image_") != none; });
+      execution.launcher.programs, [](const auto& built) { return built->source().text.find("get_image_") != none; });
   if (asks_image_size && std::erase_if(messages, [](const Message& message) {
                            return message.heading.find("ninitialized") != none;
                          }) > 0) {

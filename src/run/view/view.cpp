@@ -44,10 +44,8 @@ class Animation {
     }
     kernel_seconds = kernel_total() - before;
     ++frames;
-    for (; watcher_ && watched_sources_ < execution_.launcher.sources.size(); ++watched_sources_) {
-      for (const std::string& file : execution_.launcher.sources[watched_sources_].first.names)
-        watched_.insert(watcher_->watch(file));
-    }
+    for (; watcher_ && watched_sources_ < execution_.launcher.files.size(); ++watched_sources_)
+      watched_.insert(watcher_->watch(execution_.launcher.files[watched_sources_]));
   }
 
   /// If a source has been saved, makes a frame with the new kernels, or else says why not and keeps the old.
@@ -56,6 +54,7 @@ class Animation {
         std::ranges::none_of(watcher_->changes(0), [&](const std::string& file) { return watched_.contains(file); }))
       return false;
     Launcher::Built last_good = std::exchange(execution_.launcher.built, {});
+    context_.session.builds.start_case();
     try {
       advance();
       fmt::print(stderr, "the new kernel is running\n");

@@ -1,0 +1,26 @@
+#include "run/program/build_cache.hpp"
+
+namespace clrun {
+
+std::shared_ptr<UserProgram> BuildCache::build(Source source, BuildSettings settings,
+                                               const std::vector<Question>& expected) {
+  constexpr size_t most_kept = 64;
+  // No cache, the driver's neither, looks into headers. So what they hold goes into the options.
+  if (const uint64_t digest = source.digest_of_headers(); digest != 0)
+    settings.options += fmt::format(" -DCLRUN_HEADERS=0x{:x}", digest);
+  if (source.is_incomplete) settings.options += fmt::format(" -DCLRUN_CASE={:.0f}", 1e9 * case_stamp_);
+  settings.cache &= !source.is_incomplete;
+
+  if (built_.size() >= most_kept) built_.clear();
+  Entry& entry = built_[settings.options + "\n" + source.text];
+  if (!entry.program) entry.keeps_state = source.may_keep_state();
+  if (entry.program && (!entry.keeps_state || entry.run == run_)) return entry.program;
+  // PoCL keeps the variables with the machine code, which it shares between programs of the same text.
+  if (entry.keeps_state && stateful_builds_++ > 0)
+    source.append_line(fmt::format("__constant int clrun_fresh = {};", stateful_builds_));
+  auto program = std::make_shared<UserProgram>(device_, std::move(source), std::move(settings), expected);
+  entry = {program->source().is_current() ? program : nullptr, entry.keeps_state, run_};
+  return program;
+}
+
+}  // namespace clrun
