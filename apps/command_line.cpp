@@ -5,6 +5,7 @@
 #include "base/environment.hpp"
 #include "base/files.hpp"
 #include "base/limits.hpp"
+#include "job/compiler_options.hpp"
 #include "manual.hpp"
 #include "option_values.hpp"
 
@@ -98,6 +99,14 @@ class CommandLine {
         ->envname("CLRUN_DEVICE");
     option("--set", "NAME=VALUE", "Override a param",
            [this](Text text) { options_.set.push_back(read_setting("--set", text)); });
+    Strings& words = options_.run.compiler_words;
+    option("-D", "NAME[=VALUE]", "Define a macro in every program",
+           [&words](Text text) { add_compiler_word("-D" + text, words); });
+    option("-I", "FOLDER", "Search a folder for headers too",
+           [&words](Text text) { add_compiler_word("-I" + text, words); });
+    option("--options", "TEXT", "Add compiler options to every program", [&words](Text text) {
+      for (const std::string& word : compiler_words_in(text)) add_compiler_word(word, words);
+    });
     option("--seed", "N", "Seed for random data", [this](Text text) { options_.seed = read_count("--seed", text, 0); });
     option("--local", "X,Y,Z", "Override the local size of every launch",
            [this](Text text) { options_.run.local = read_extents("--local", text); });

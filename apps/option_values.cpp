@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <filesystem>
 
 namespace clrun {
 namespace {
@@ -20,9 +21,20 @@ std::optional<std::pair<double, std::string_view>> amount_and_unit(std::string_v
 
 Setting read_setting(std::string_view option, const std::string& text) {
   const size_t equals = text.find('=');
-  if (equals == std::string::npos || equals == 0 || equals + 1 == text.size())
+  if (equals == std::string::npos || equals == 0 || (equals + 1 == text.size() && option != "--set"))
     refuse("{} takes NAME=VALUE, not '{}'", option, text);
   return {std::string(trim(text.substr(0, equals))), text.substr(equals + 1)};
+}
+
+void add_compiler_word(const std::string& word, Strings& words) {
+  const std::string rest = word.substr(std::min<size_t>(2, word.size()));
+  const bool is_one_line = rest.find_first_of("\n\r") == std::string::npos && !rest.ends_with('\\');
+  if (word.starts_with("-D") && (!is_identifier(rest.substr(0, rest.find_first_of("(="))) || !is_one_line))
+    refuse("-D takes NAME or NAME=VALUE on one line, not '{}'", rest);
+  std::error_code ignored;
+  if (word.starts_with("-I") && !std::filesystem::is_directory(rest, ignored))
+    refuse("-I {}: there is no such folder", rest);
+  words.push_back(word);
 }
 
 uint64_t read_count(std::string_view option, std::string_view text, uint64_t least) {

@@ -8,6 +8,8 @@ namespace clrun {
 /// NAME=VALUE
 Setting read_setting(std::string_view option, const std::string& text);
 /// A whole number from `least` up.
+/// Refuses a macro or a folder that cannot be.
+void add_compiler_word(const std::string& word, Strings& words);
 uint64_t read_count(std::string_view option, std::string_view text, uint64_t least);
 /// 30, 30s, 500ms, 2m or 1h
 double read_seconds(std::string_view option, std::string_view text);

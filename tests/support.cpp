@@ -35,7 +35,7 @@ std::string error_of(const std::function<void()>& action) {
 }
 
 Job job_from(const std::string& text) {
-  Job job = parse_job(file_of(text));
+  Job job = parse_job({file_of(text), {}, {}});
   CheckedJob(job, resolve_params(job, {})).check_case(resolve_params(job, {}));
   return job;
 }

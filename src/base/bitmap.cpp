@@ -17,6 +17,10 @@ void Bitmap::set(size_t first, size_t count) {
   }
 }
 
+void Bitmap::add(const Bitmap& other) {
+  for (size_t word = 0; word <= size_ / 64; ++word) words()[word] |= other.words()[word];
+}
+
 size_t Bitmap::count() const {
   size_t total = 0;
   for (size_t word = 0; word <= size_ / 64; ++word) total += static_cast<size_t>(std::popcount(words()[word]));

@@ -13,6 +13,8 @@ class Bitmap {
   explicit Bitmap(size_t size) : size_(size), pages_((size / 64 + 1) * 8) {}
 
   void set(size_t first, size_t count = 1);
+  /// Sets all that another of the same size has.
+  void add(const Bitmap& other);
   [[nodiscard]] bool test(size_t index) const { return (words()[index / 64] >> (index % 64) & 1U) != 0; }
   [[nodiscard]] size_t size() const { return size_; }
   [[nodiscard]] size_t count() const;

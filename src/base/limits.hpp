@@ -8,6 +8,7 @@ namespace clrun::limits {
 
 constexpr size_t job_bytes = size_t{16} << 20;
 constexpr size_t source_bytes = size_t{64} << 20;
+constexpr size_t bases = 64;
 constexpr size_t nesting = 64;
 constexpr size_t expression_depth = 256;
 constexpr size_t expression_operations = 200'000;

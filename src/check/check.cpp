@@ -152,6 +152,7 @@ bool ask_host(Comparison& comparison, const Check& check, const Scope& scope, co
 
 void compare(const Check& check, const Scope& scope, const CheckOptions& options, CheckResult& result) {
   Prepared prepared(check, scope, options);
+  result.subjects = prepared.claim.subjects;
   Comparison comparison(prepared.subject);
   Findings findings = comparison.run();
   result.passed = findings.is_excused_by(prepared.subject.outliers);

@@ -3,6 +3,8 @@
 #include <cstring>
 
 #include "base/error.hpp"
+#include "base/hash.hpp"
+#include "data/poison.hpp"
 
 namespace clrun {
 namespace {
@@ -11,6 +13,10 @@ constexpr size_t all_leaves = SIZE_MAX;
 
 std::string value_name(const Contents& contents, size_t index, size_t leaf) {
   return contents.name + contents.layout.subscript(index) + contents.layout.type().leaves()[leaf].path;
+}
+
+bool is_stored(const Contents& contents, size_t leaf) {
+  return contents.stored_lanes.empty() || contents.stored_lanes[leaf];
 }
 
 std::optional<std::string> first_change_in(Contents& before, Contents& after, size_t only_leaf) {
@@ -45,11 +51,42 @@ std::optional<std::string> unchecked_part(const Bitmap& coverage, Contents& afte
   if (coverage.next(0) == coverage.size()) return std::nullopt;
   for (size_t gap = coverage.next(0, false); gap < coverage.size(); gap = coverage.next(gap + count, false)) {
     const bool whole_field = !after.layout.type().is_numeric() && gap % count == 0 && coverage.next(gap) >= gap + count;
+    if (!is_stored(after, gap / count)) continue;
     if (whole_field && before != nullptr && !first_change_in(*before, after, gap / count)) continue;
     return fmt::format("{} of its {} values, and not {}", coverage.count(), coverage.size(),
                        value_name(after, gap % count, gap / count));
   }
   return std::nullopt;
+}
+
+void require_untouched(const Bitmap& coverage, Contents& after, Contents* before, CheckResult& result) {
+  constexpr size_t shown = 5;
+  const Layout& layout = after.layout;
+  const size_t leaves = layout.type().leaves().size();
+  const std::byte* const now = after.all();
+  const std::byte* const then = before != nullptr ? before->all() : nullptr;
+  uint64_t touched = 0;
+  for (size_t gap = coverage.next(0, false); gap < coverage.size(); gap = coverage.next(gap + 1, false)) {
+    const size_t leaf = gap / layout.count();
+    const size_t value = gap % layout.count() * leaves + leaf;
+    const Number is = layout.read(now, value);
+    const std::optional<Cell> poison = after.poison ? std::optional(after.poison->cell(leaf)) : std::nullopt;
+    const std::optional<Cell> was = then != nullptr ? layout.read(then, value).cell : poison;
+    if (was == is.cell || !is_stored(after, leaf)) continue;
+    result.fingerprint += mix(gap, static_cast<uint64_t>(is.cell));
+    if (++touched > shown) continue;
+    result.mismatches.push_back({value_name(after, value / leaves, leaf),
+                                 is.text(),
+                                 was == poison ? "no write" : Number{is.type, *was}.text() + " as before",
+                                 "",
+                                 {}});
+  }
+  if (touched == 0) return;
+  result.passed = false;
+  result.compared += touched;
+  result.wrong += touched;
+  result.notes.push_back(fmt::format(R"({} of {} that no check covers changed, and "partial" is "untouched")",
+                                     counted(touched, "value"), after.name));
 }
 
 }  // namespace clrun

@@ -5,8 +5,9 @@
 
 #include "base/bitmap.hpp"
 #include "expr/ir/contents.hpp"
+#include "protocol/result.hpp"
 
-// What --validate looks for in whole buffers. Each gives its finding in words, or nothing.
+// What is looked for in whole buffers, beside the checks.
 namespace clrun {
 
 /// The first value whose bits differ between two states of a buffer.
@@ -15,5 +16,8 @@ std::optional<std::string> first_change(Contents& before, Contents& after);
 /// What checks have left out of a buffer that they have read some of. A field of a struct that is never read, and that
 /// the kernel has left as it was in `before`, is not missed.
 std::optional<std::string> unchecked_part(const Bitmap& coverage, Contents& after, Contents* before);
+
+/// Fails a check if a value that `coverage` leaves out is not as it was in `before`. Null stands for poison.
+void require_untouched(const Bitmap& coverage, Contents& after, Contents* before, CheckResult& result);
 
 }  // namespace clrun

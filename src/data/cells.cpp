@@ -9,6 +9,7 @@ namespace clrun {
 namespace {
 
 enum class Half : uint16_t {};
+enum class Bfloat : uint16_t {};
 
 template <class Stored>
 Cell read(const std::byte* from) {
@@ -16,6 +17,8 @@ Cell read(const std::byte* from) {
   std::memcpy(&value, from, sizeof value);
   if constexpr (std::is_same_v<Stored, Half>) {
     return cell_of(half_value(static_cast<uint16_t>(value)));
+  } else if constexpr (std::is_same_v<Stored, Bfloat>) {
+    return cell_of(bfloat_value(static_cast<uint16_t>(value)));
   } else if constexpr (std::is_floating_point_v<Stored>) {
     return cell_of(value);
   } else {
@@ -28,6 +31,8 @@ void write(Cell cell, std::byte* to) {
   Stored value{};
   if constexpr (std::is_same_v<Stored, Half>) {
     value = Half{half_bits(real_of(cell))};
+  } else if constexpr (std::is_same_v<Stored, Bfloat>) {
+    value = Bfloat{bfloat_bits(real_of(cell))};
   } else if constexpr (std::is_floating_point_v<Stored>) {
     value = static_cast<Stored>(real_of(cell));
   } else {
@@ -67,6 +72,7 @@ void with_stored_type(Scalar scalar, const Action& action) {
     case Scalar::u32: return action(uint32_t{});
     case Scalar::i64:
     case Scalar::u64: return action(int64_t{});
+    case Scalar::bf16: return action(Bfloat{});
     case Scalar::f16: return action(Half{});
     case Scalar::f32: return action(float{});
     case Scalar::f64: return action(double{});

@@ -11,8 +11,9 @@ std::optional<Scalar> scalar_named(std::string_view name) {
 }
 
 std::optional<Scalar> scalar_of(char kind, size_t size) {
-  const auto* found =
-      std::ranges::find_if(scalars, [&](const ScalarInfo& row) { return row.kind == kind && row.size == size; });
+  const auto* found = std::ranges::find_if(scalars, [&](const ScalarInfo& row) {
+    return row.kind == kind && row.size == size && row.scalar != Scalar::bf16;
+  });
   return found == scalars.end() ? std::nullopt : std::optional(found->scalar);
 }
 
@@ -43,7 +44,17 @@ double half_value(uint16_t bits) {
   return std::bit_cast<double>(sign | (exponent == 0x1F ? 0x7FF : exponent + 1023 - 15) << 52U | fraction << 42U);
 }
 
+uint16_t bfloat_bits(double real) {
+  if (std::isfinite(real) && real != 0) {
+    // Rounding to float first would round twice.
+    const int last_place = std::max(std::ilogb(real), -126) - 7;
+    real = std::ldexp(std::rint(std::ldexp(real, -last_place)), last_place);
+  }
+  return static_cast<uint16_t>(std::bit_cast<uint32_t>(static_cast<float>(real)) >> 16U);
+}
+
 double round_to(double real, Scalar scalar) {
+  if (scalar == Scalar::bf16) return bfloat_value(bfloat_bits(real));
   if (scalar == Scalar::f16) return half_value(half_bits(real));
   return scalar == Scalar::f32 ? static_cast<float>(real) : real;
 }
@@ -57,6 +68,7 @@ double round_toward(double real, double toward, Scalar scalar) {
 int64_t ordinal(double real, Scalar scalar) {
   const double size = std::fabs(real);
   int64_t position = cell_of(size);
+  if (scalar == Scalar::bf16) position = bfloat_bits(size);
   if (scalar == Scalar::f16) position = half_bits(size);
   if (scalar == Scalar::f32) position = std::bit_cast<int32_t>(static_cast<float>(size));
   return real < 0 ? -position : position;
@@ -65,6 +77,7 @@ int64_t ordinal(double real, Scalar scalar) {
 double from_ordinal(int64_t position, Scalar scalar) {
   const int64_t bits = std::min(std::abs(position), ordinal(INFINITY, scalar));
   double size = real_of(bits);
+  if (scalar == Scalar::bf16) size = bfloat_value(static_cast<uint16_t>(bits));
   if (scalar == Scalar::f16) size = half_value(static_cast<uint16_t>(bits));
   if (scalar == Scalar::f32) size = std::bit_cast<float>(static_cast<int32_t>(bits));
   return position < 0 ? -size : size;

@@ -10,7 +10,7 @@
 
 namespace clrun {
 
-enum class Scalar : uint8_t { i8, u8, i16, u16, i32, u32, i64, u64, f16, f32, f64 };
+enum class Scalar : uint8_t { i8, u8, i16, u16, i32, u32, i64, u64, bf16, f16, f32, f64 };
 
 struct ScalarInfo {
   Scalar scalar;
@@ -22,7 +22,7 @@ struct ScalarInfo {
 };
 
 /// The one table of element types, in the order of Scalar.
-inline constexpr std::array<ScalarInfo, 11> scalars{{
+inline constexpr std::array<ScalarInfo, 12> scalars{{
     {Scalar::i8, "char", 1, 'i'},
     {Scalar::u8, "uchar", 1, 'u'},
     {Scalar::i16, "short", 2, 'i'},
@@ -31,6 +31,7 @@ inline constexpr std::array<ScalarInfo, 11> scalars{{
     {Scalar::u32, "uint", 4, 'u'},
     {Scalar::i64, "long", 8, 'i'},
     {Scalar::u64, "ulong", 8, 'u'},
+    {Scalar::bf16, "bfloat16", 2, 'f', 8, 127},
     {Scalar::f16, "half", 2, 'f', 11, 15},
     {Scalar::f32, "float", 4, 'f', 24, 127},
     {Scalar::f64, "double", 8, 'f', 53, 1023},
@@ -41,12 +42,17 @@ constexpr bool is_float(Scalar scalar) { return info(scalar).kind == 'f'; }
 constexpr bool is_unsigned(Scalar scalar) { return info(scalar).kind == 'u'; }
 constexpr int bits_of(Scalar scalar) { return static_cast<int>(info(scalar).size) * 8; }
 
+/// OpenCL C has no bfloat16: a kernel takes its bits as a ushort, and computes with it as a float.
+constexpr Scalar declared_as(Scalar held) { return held == Scalar::bf16 ? Scalar::u16 : held; }
+constexpr Scalar read_as(Scalar held) { return held == Scalar::bf16 ? Scalar::f32 : held; }
+
 /// Whether data of one type is what a kernel that declares another expects: they differ at most in being signed.
 constexpr bool is_passed_as(Scalar held, Scalar declared) {
-  return is_float(held) == is_float(declared) && info(held).size == info(declared).size;
+  return is_float(declared_as(held)) == is_float(declared) && info(held).size == info(declared).size;
 }
 
 std::optional<Scalar> scalar_named(std::string_view name);
+/// One of OpenCL's own.
 std::optional<Scalar> scalar_of(char kind, size_t size);
 
 /// Half the gap between 1 and the next value of a float type.
@@ -75,6 +81,8 @@ constexpr Cell wrap(Cell cell, Scalar scalar) {
 
 uint16_t half_bits(double real);
 double half_value(uint16_t bits);
+uint16_t bfloat_bits(double real);
+constexpr double bfloat_value(uint16_t bits) { return std::bit_cast<float>(uint32_t{bits} << 16U); }
 /// The nearest value of a float type.
 double round_to(double real, Scalar scalar);
 /// The first value of a float type on the way from `real` to `toward`, which is 0 or an infinity.

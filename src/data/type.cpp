@@ -83,10 +83,10 @@ Type Type::structure(const std::string& name, const std::vector<std::pair<std::s
 }
 
 std::optional<Type> Type::named(std::string_view name) {
+  if (const std::optional<Scalar> scalar = scalar_named(name)) return Type(*scalar);
   const size_t digits = std::min(name.find_first_of("0123456789"), name.size());
   const std::optional<Scalar> scalar = scalar_named(name.substr(0, digits));
   if (!scalar) return std::nullopt;
-  if (digits == name.size()) return Type(*scalar);
   for (size_t lanes = 2; lanes <= 16; ++lanes) {
     if (is_lane_count(lanes) && name.substr(digits) == std::to_string(lanes)) return vector(*scalar, lanes);
   }

@@ -24,14 +24,18 @@ void require_known(const std::vector<LoadedJob>& jobs, Member Job::*member, cons
 LoadedJob load_job(const std::string& path, const Options& options) {
   LoadedJob loaded{path, nullptr, std::nullopt, {}};
   try {
-    Job job = read_job(path);
+    Job job = read_job(path, options.run.compiler_words);
     // Of two values for one name the later holds, and overrides go by the first.
-    loaded.fixed = overrides_from(Settings(options.set.rbegin(), options.set.rend()));
-    std::erase_if(loaded.fixed, [&](const Param& given) { return !job.params.contains(given.name); });
+    loaded.fixed = overrides_from(job, Settings(options.set.rbegin(), options.set.rend()));
     Overrides first_case = loaded.fixed;
     for (const Axis& axis : job.sweep) first_case.push_back({axis.name, axis.values[0]});
-    const Constants params = resolve_params(job, job.constraints.empty() ? first_case : loaded.fixed);
-    loaded.job = std::make_shared<const CheckedJob>(std::move(job), params);
+    const Case first = case_of(job, job.constraints.empty() ? first_case : loaded.fixed);
+    if (first.variant) {
+      const std::shared_ptr<Job::Variants> variants = job.variants;
+      job = *first.variant;
+      job.variants = variants;
+    }
+    loaded.job = std::make_shared<const CheckedJob>(std::move(job), first.params);
   } catch (const Error& error) {
     loaded.problem = error;
   }

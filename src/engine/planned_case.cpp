@@ -12,6 +12,8 @@ std::string repeat_command(const Request& request, const Settings& overrides, co
   Strings words{"clrun", shell_quoted((request.job_path.starts_with('-') ? "./" : "") + request.job_path)};
   if (!request.device.empty()) words.push_back("--device " + shell_quoted(request.device));
   words.push_back(set_options(overrides));
+  for (const std::string& word : settings.compiler_words)
+    words.push_back(shell_quoted(word.starts_with("-D") || word.starts_with("-I") ? word : "--options=" + word));
   if (options.seed) words.push_back(fmt::format("--seed {}", request.seed));
   if (options.timeout) words.push_back(fmt::format("--timeout {}", request.timeout));
   words.push_back(local_option(settings.local));
@@ -32,8 +34,10 @@ std::string repeat_command(const Request& request, const Settings& overrides, co
 
 }  // namespace
 
-Setting setting_of(const std::string& name, const Number& value) {
-  return {name, is_float(value.type) ? value.literal() : value.text()};
+Setting setting_of(const std::string& name, const Job& job, const Case& chosen) {
+  const Constant* number = chosen.params.find(name);
+  if (number == nullptr) return {name, chosen.of(job).params.find(name)->value.text};
+  return {name, is_float(number->value.type) ? number->value.literal() : number->value.text()};
 }
 
 std::string local_option(const Shape& local) {
@@ -48,6 +52,7 @@ std::string set_options(const Settings& settings) {
 Request PlannedCase::full_request() const {
   Request full = request;
   full.job_text = job->file->text;
+  for (const std::shared_ptr<const TextFile>& base : job->bases) full.job_bases.push_back({base->path, base->text});
   full.read_before_launch = job->read_before_launch;
   return full;
 }
@@ -64,14 +69,15 @@ Result PlannedCase::complete(Reply reply) const {
 }
 
 PlannedCase plan_case(const LoadedJob& loaded, const Case& chosen, const Options& options, const std::string& device) {
-  const Job& job = *loaded.job;
+  const std::shared_ptr<const CheckedJob> checked =
+      chosen.variant ? std::make_shared<const CheckedJob>(*chosen.variant, chosen.params) : loaded.job;
+  const Job& job = *checked;
   const Scope scope = scope_of(job, chosen.params);
   Request request;
   request.device = device;
   request.job_path = loaded.path;
   request.settings = options.run;
-  for (const Param& override : chosen.overrides)
-    request.overrides.push_back(setting_of(override.name, override.value.number));
+  for (const Param& override : chosen.overrides) request.overrides.push_back(setting_of(override.name, job, chosen));
   if (job.seed) request.seed = static_cast<uint64_t>(evaluate_as(*job.seed, scope, Scalar::u64).cell);
   if (job.timeout) request.timeout = evaluate_as(*job.timeout, scope, Scalar::f64).as_real();
   if (!(request.timeout > 0)) job.timeout->site.refuse("\"timeout\" must be above 0 seconds");
@@ -80,7 +86,7 @@ PlannedCase plan_case(const LoadedJob& loaded, const Case& chosen, const Options
 
   Result result;
   result.job = loaded.path;
-  for (const Constant& param : chosen.params) result.params.push_back(setting_of(param.name, param.value));
+  for (const Param& param : job.params) result.params.push_back(setting_of(param.name, job, chosen));
   result.varied = request.overrides;
   result.seed = request.seed;
   result.strict = options.run.validate && loaded.fixed.empty();
@@ -88,7 +94,7 @@ PlannedCase plan_case(const LoadedJob& loaded, const Case& chosen, const Options
   Settings fixed = request.overrides;
   std::erase_if(fixed, [&](const Setting& setting) { return find_named(loaded.fixed, setting.name) == nullptr; });
   result.job_command = repeat_command(request, fixed, options);
-  return {loaded.job, request, result};
+  return {checked, request, result};
 }
 
 PlannedCase refused_case(const std::string& path, const Error& problem) {

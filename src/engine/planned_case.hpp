@@ -20,7 +20,8 @@ PlannedCase plan_case(const LoadedJob& loaded, const Case& chosen, const Options
 /// The result of a job that cannot be run.
 PlannedCase refused_case(const std::string& path, const Error& problem);
 
-Setting setting_of(const std::string& name, const Number& value);
+/// The value that a param of a job has in a case.
+Setting setting_of(const std::string& name, const Job& job, const Case& chosen);
 /// "--local 16,16"
 std::string local_option(const Shape& local);
 /// "--set N=5 --set M=2"

@@ -96,7 +96,7 @@ void list_cases(Engine& engine, const std::vector<LoadedJob>& jobs) {
   for (const PlannedCase& each : plan_suite(jobs, engine.options, {""}, engine.report)) {
     Result result = each.result;
     try {
-      if (each.job) each.job->check_case(resolve_params(*each.job, overrides_from(result.varied)));
+      if (each.job) each.job->check_case(resolve_params(*each.job, overrides_from(*each.job, result.varied)));
       if (each.job) result.message = "not run: --dry-run";
     } catch (const Error& error) {
       result.end_with(error);

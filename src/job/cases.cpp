@@ -27,6 +27,7 @@ Scope scope_of(const Job& job, Constants params) { return {std::move(params), &j
 Constants resolve_params(const Job& job, const Overrides& overrides) {
   Scope scope = scope_of(job, {});
   for (const Param& param : job.params) {
+    if (param.is_text()) continue;
     const Param* override = find_named(overrides, param.name);
     if (override == nullptr) {
       scope.constants.push_back({param.name, evaluate(param.value, scope)});
@@ -40,17 +41,19 @@ Constants resolve_params(const Job& job, const Overrides& overrides) {
   return std::move(scope.constants);
 }
 
-bool meets_constraints(const Job& job, const Constants& params) {
-  const Scope scope = scope_of(job, params);
-  return std::ranges::all_of(job.constraints,
+bool meets_constraints(const Job& job, const Case& chosen) {
+  const Scope scope = scope_of(chosen.of(job), chosen.params);
+  return std::ranges::all_of(chosen.of(job).constraints,
                              [&](const Syntax& constraint) { return evaluate_condition(constraint, scope); });
 }
 
 Case case_of(const Job& job, const Overrides& overrides) {
-  Case result{resolve_params(job, overrides), {}};
-  for (const Constant& param : result.params) {
-    if (find_named(overrides, param.name) != nullptr)
-      result.overrides.push_back({param.name, constant_syntax(param.value, {})});
+  Case result{{}, {}, with_texts(job, overrides)};
+  result.params = resolve_params(result.of(job), overrides);
+  for (const Param& param : result.of(job).params) {
+    if (find_named(overrides, param.name) == nullptr) continue;
+    result.overrides.push_back(
+        param.is_text() ? param : Param{param.name, constant_syntax(result.params.find(param.name)->value, {})});
   }
   return result;
 }
@@ -76,7 +79,7 @@ std::vector<Case> cases_of(const Job& job, const std::vector<Axis>& axes, const 
     for (size_t axis = 0; axis < open.size(); ++axis)
       overrides.push_back({open[axis]->name, open[axis]->values[picks[axis]]});
     Case candidate = case_of(job, overrides);
-    if (meets_constraints(job, candidate.params)) cases.push_back(std::move(candidate));
+    if (meets_constraints(job, candidate)) cases.push_back(std::move(candidate));
   }
   if (cases.empty()) place.refuse("no combination of these values meets the \"constraints\"");
   return cases;

@@ -115,6 +115,8 @@ class Analysis {
     Graph graph;
     const Claim claim = lower_claim(written, scope_, graph, [](Ref) { return 1; });
     if (written.repeat) scope_.contents(claim.target->contents->name, Moment::before);
+    for (const std::string& name : written.rest_is_untouched ? claim.subjects : Strings())
+      scope_.contents(name, Moment::before);
     check(written.repeat, written.outliers, written.ulp, written.abs, written.rel);
   }
 

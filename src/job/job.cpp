@@ -1,6 +1,14 @@
 #include "job/job.hpp"
 
+#include <algorithm>
+
+#include "base/files.hpp"
+
 namespace clrun {
+
+bool BuildSpec::is_spirv() const {
+  return std::ranges::any_of(sources, [](const Path& source) { return ending_of(source.path) == ".spv"; });
+}
 
 void for_each_step(const Steps& steps, const std::function<void(const Step&)>& visit) {
   for (const Step& step : steps) {
@@ -15,6 +23,7 @@ void for_each_step(const Steps& steps, const std::function<void(const Step&)>& v
 
 Strings files_named_by(const Job& job) {
   Strings files{job.file->path};
+  for (const std::shared_ptr<const TextFile>& base : job.bases) files.push_back(base->path);
   const auto add_program = [&](const BuildSpec& program) {
     for (const Path& source : program.sources) files.push_back(source.path);
   };

@@ -85,13 +85,21 @@ struct CodeLines {
   Location location;
 };
 
+/// A value for a specialisation constant of SPIR-V.
+struct SpecConstant {
+  uint32_t id = 0;
+  Syntax value;
+};
+
 struct BuildSpec {
   std::vector<Path> sources;
   std::vector<CodeLines> code;
   std::vector<Define> defines;
   Strings include_folders;
   Strings options;
+  std::vector<SpecConstant> constants;
 
+  [[nodiscard]] bool is_spirv() const;
   [[nodiscard]] bool is_empty() const { return sources.empty() && code.empty(); }
 };
 
@@ -165,6 +173,8 @@ struct Step {
 struct Param {
   std::string name;
   Syntax value;
+
+  [[nodiscard]] bool is_text() const { return value.kind == Syntax::Kind::text; }
 };
 
 /// The values that "sweep" or "tune" gives a param, or the two ends that "fuzz" gives it.
@@ -178,8 +188,20 @@ struct StructSpec {
   Type type;
 };
 
-struct Job {
+/// What a job is read from.
+struct JobInput {
   std::shared_ptr<const TextFile> file;
+  /// The files that it extends. Reading it adds those that are not here yet.
+  std::vector<std::shared_ptr<const TextFile>> bases;
+  /// What the command line adds to each of its programs; see compiler_words_in().
+  Strings compiler_words;
+};
+
+struct Job : JobInput {
+  /// Set if it has text params, with whose values it reads differently; see with_texts().
+  struct Variants;
+  std::shared_ptr<Variants> variants;
+
   BuildSpec program;
   Named<Param> params;
   Named<Function> functions;
@@ -193,8 +215,11 @@ struct Job {
   Strings requirements;
 };
 
-Job parse_job(const std::shared_ptr<const TextFile>& file);
-Job read_job(const std::string& path);
+Job parse_job(JobInput input);
+Job read_job(const std::string& path, Strings compiler_words = {});
+
+/// The job as it reads when its text params have the values among `overrides`, or else their own. Null if it has none.
+std::shared_ptr<const Job> with_texts(const Job& job, const std::vector<Param>& overrides);
 
 /// Calls `visit` for every step, nested ones too, in the order in which they are written.
 void for_each_step(const Steps& steps, const std::function<void(const Step&)>& visit);
@@ -202,7 +227,7 @@ void for_each_step(const Steps& steps, const std::function<void(const Step&)>& v
 /// Whether any of its programs is built with -cl-fast-relaxed-math or -cl-unsafe-math-optimizations.
 bool uses_relaxed_math(const Job& job);
 
-/// The job file, and the source and data files that it names.
+/// The job file, and the bases, source and data files that it names.
 Strings files_named_by(const Job& job);
 
 }  // namespace clrun

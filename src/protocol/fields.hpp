@@ -81,11 +81,11 @@ void fields(auto& io, RunSettings& v) {
   io("validate", v.validate)("guards", v.guards)("cache", v.cache)("edges", v.edges)("sanitize", v.sanitize)
     ("pictures", v.pictures)("searching", v.searching)("caches_programs", v.caches_programs)
     ("keeps_references", v.keeps_references)("check_on", v.check_on)("verbose", v.verbose)("print", v.print)("save", v.save)("local", v.local)
-    ("dump", v.dump)("bench", v.bench)("view", v.view);
+    ("compiler_words", v.compiler_words)("dump", v.dump)("bench", v.bench)("view", v.view);
 }
 void fields(auto& io, Request& v) {
   io("task", v.task)("device", v.device)("job_path", v.job_path)("job_text", v.job_text)("overrides", v.overrides)
-    ("read_before_launch", v.read_before_launch)
+    ("job_bases", v.job_bases)("read_before_launch", v.read_before_launch)
     ("seed", v.seed)("timeout", v.timeout)("launch_timeout", v.launch_timeout)("running_timeout", v.running_timeout)
     ("settings", v.settings);
 }

@@ -44,6 +44,7 @@ struct RunSettings {
   bool keeps_references = false;
   CheckOn check_on = CheckOn::quickest;
   bool verbose = false;
+  Strings compiler_words;  ///< For every program: from -D, -I and --options.
   Strings print;
   Settings save;
   std::string dump;           ///< A folder for the built programs.
@@ -58,7 +59,8 @@ struct Request {
   std::string device;
   std::string job_path;
   std::string job_text;        ///< Of a job that has been checked.
-  Strings read_before_launch;  ///< What that found; see CheckedJob.
+  Settings job_bases;          ///< The path and the text of each file that it extends.
+  Strings read_before_launch;  ///< What checking found; see CheckedJob.
   Settings overrides;
   uint64_t seed = 0;
   double timeout = 60;

@@ -46,12 +46,10 @@ class Worker {
 
  private:
   void work_on_job(const Request& request, Timeline& timeline, Reply& reply) {
-    // The cases of a sweep or a search come one after another.
-    if (!job_.file || job_.file->text != request.job_text || job_.file->path != request.job_path)
-      job_ = parse_job(std::make_shared<const TextFile>(request.job_path, request.job_text));
-    const Job& job = job_;
+    const Job& written = job_of(request);
+    const Case chosen = case_of(written, overrides_from(written, request.overrides));
+    const Job& job = chosen.of(written);
     reply.result.files = files_named_by(job);
-    const Constants params = resolve_params(job, overrides_from(request.overrides));
 
     const std::unique_ptr<Screen> screen = open_screen(request.settings.view);
     const DeviceInfo& device = open_device(request, screen.get());
@@ -62,7 +60,7 @@ class Worker {
     }
 
     TimingLock lock(device, request.settings.bench.enabled, timeline);
-    const Context context{request, job, params, *session_, timeline, lock};
+    const Context context{request, job, chosen.params, *session_, timeline, lock};
     if (request.task == Task::describe_program) {
       reply.kernels = describe_program(context);
     } else if (request.settings.view.buffer.empty()) {
@@ -70,6 +68,20 @@ class Worker {
     } else {
       view_case(context, screen.get(), reply.result);
     }
+  }
+
+  /// The cases of a sweep or a search come one after another, so the last job is kept.
+  const Job& job_of(const Request& request) {
+    if (job_.file && job_.file->text == request.job_text && job_.file->path == request.job_path &&
+        job_bases_ == request.job_bases && job_.compiler_words == request.settings.compiler_words)
+      return job_;
+    JobInput input{
+        std::make_shared<const TextFile>(request.job_path, request.job_text), {}, request.settings.compiler_words};
+    for (const Setting& base : request.job_bases)
+      input.bases.push_back(std::make_shared<const TextFile>(base.name, base.value));
+    job_ = parse_job(std::move(input));
+    job_bases_ = request.job_bases;
+    return job_;
   }
 
   [[nodiscard]] std::unique_ptr<Screen> open_screen(const ViewSettings& view) const {
@@ -95,6 +107,7 @@ class Worker {
   std::shared_ptr<Activity> activity_ = map_activity(Descriptor::inherited(activity_descriptor));
   std::optional<Session> session_;
   Job job_;
+  Settings job_bases_;
 };
 
 }  // namespace

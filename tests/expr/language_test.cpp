@@ -229,4 +229,27 @@ TEST_CASE("a failed check says where the language is not OpenCL C") {
   CHECK(note("v[i] = v[i] < 3 && v[i] > 0 ? 9 : c[0] << 2").empty());
 }
 
+TEST_CASE("a further subscript picks a lane") {
+  check_values(
+      {{"v[1][2]", "6"}, {"sum(c in 0..4, v[1][c] * c)", "38"}, {"(2 * v[1])[3]", "14"}, {"b[1].pos[2]", "1"}});
+  CHECK_SAYS(host().value("v[0][4]"), "float4");
+  CHECK_SAYS(host().value("N[0]"), "takes a subscript");
+  const Host grid(R"json("in": {"type": "int2", "shape": [2, 3], "range": true}, "y": {"type": "int2", "shape": 3},
+      "y_after": {"type": "int2", "values": [[6, 7], [8, 9], [10, 0]]})json");
+  CHECK(grid.value("max(-in[1][2][1], -99)") == "-11");
+  const CheckResult result = grid.check("y[i][c] = in[1][i][c]");
+  CHECK(std::pair(result.compared, result.wrong) == std::pair<uint64_t, uint64_t>(6, 1));
+  CHECK(result.mismatches.at(0).element == "y[2].y");
+}
+
+TEST_CASE("the next free index letters run over a struct's arrays") {
+  const std::string structs =
+      R"json("structs": {"L": {"id": "int", "w": "int[2]"}, "C": {"near": "L[2]", "m": "int[2][2]"}})json";
+  const std::string cells = R"json("c": {"type": "C", "shape": 2,
+      "expr": {"near": {"id": "10 * i + j", "w": "10 * j + k"}, "m": ["j", "5 + j"]}})json";
+  CHECK(Host(cells, structs).values("c") ==
+        std::vector<double>{0, 0, 1, 1, 10, 11, 0, 1, 5, 6, 10, 0, 1, 11, 10, 11, 0, 1, 5, 6});
+  CHECK(Host(cells, structs + R"(, "params": {"k": 7})").value("c[0].near[1].w[0]") == "17");
+}
+
 }  // namespace clrun::test

@@ -13,7 +13,7 @@
 namespace clrun::readers {
 
 void job(const std::string& text) {
-  const Job job = parse_job(std::make_shared<const TextFile>("job.json", text));
+  const Job job = parse_job({std::make_shared<const TextFile>("job.json", text), {}, {}});
   const Constants params = resolve_params(job, {});
   define_lines(job, job.program, params);
   CheckedJob(job, params).check_case(params);

@@ -17,7 +17,7 @@ Sides sides_of(Graph& graph, const Claim& claim, size_t lane, bool stated, Scala
   sides.step = target.step;
   if (target.step > 0)
     sides.want = graph.min(graph.max(sides.want, graph.real(target.signed_steps ? -1 : 0)), graph.real(1));
-  if (left.node->real) sides.type = target.stored_as.value_or(left.type);
+  if (left.node->real) sides.type = target.stored_as.value_or(claim.target->type.leaves()[lane].scalar);
   if (!sides.is_real()) {
     sides.want = graph.truncated(sides.want, left.type);
     if (is_unsigned(left.type)) sides.want = graph.stored(sides.want, left.type);

@@ -153,8 +153,8 @@ Ruling LaneAllowance::rule_on_integer(const RunStatistics& statistics, const Dou
 std::pair<double, double> LaneAllowance::as_stored(double low, double high) const {
   if (sides_.step > 0) return {low - image_steps * sides_.step, high + image_steps * sides_.step};
   const std::pair nearest{round_to(low, sides_.type), round_to(high, sides_.type)};
-  // A store to half may round in any direction.
-  if (sides_.type != Scalar::f16 || std::isinf(nearest.first) || std::isinf(nearest.second)) return nearest;
+  // A store to half or bfloat16 may round in any direction.
+  if (sides_.type > Scalar::f16 || std::isinf(nearest.first) || std::isinf(nearest.second)) return nearest;
   return {round_toward(low, -INFINITY, sides_.type), round_toward(high, INFINITY, sides_.type)};
 }
 

@@ -75,7 +75,7 @@ class Fuzzer {
     const size_t each = 2 * sweep_.size() <= engine_.options.fuzz_cases ? 2 : 1;
     std::ranges::copy(sweep_[trial.seed / each % sweep_.size()].overrides, std::back_inserter(overrides));
     const Case chosen = case_of(job_, overrides);
-    if (!ranges_.empty() && !meets_constraints(job_, chosen.params)) return std::nullopt;
+    if (!ranges_.empty() && !meets_constraints(job_, chosen)) return std::nullopt;
     Options options = engine_.options;
     options.seed = trial.seed;
     options.run.edges = trial.edges;

@@ -87,10 +87,11 @@ class Tuner {
       tuning.variants.push_back(variant);
     };
     // A param that is set is no axis, and the points of one space mean nothing in another.
-    Journal journal(*own_,
-                    fmt::format("{} {} {} {}", options_.run.bench.cold, options_.run.validate,
-                                options_.timeout.value_or(0), join(names_of(loaded_.fixed))),
-                    engine_.options.run.cache);
+    Journal journal(
+        *own_,
+        fmt::format("{} {} {} {}{}", options_.run.bench.cold, options_.run.validate, options_.timeout.value_or(0),
+                    join(names_of(loaded_.fixed)), join(options_.run.compiler_words, "\n")),
+        engine_.options.run.cache);
     std::ranges::for_each(journal.read(), note);
     tuning.resumed = tuning.variants.size();
 

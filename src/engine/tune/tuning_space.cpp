@@ -69,7 +69,7 @@ SearchSpace TuningSpace::search_space() const {
   for (const Shape& choices : local_choices_) space.extents.push_back(choices.size());
   space.is_valid = [this](const Point& point) {
     const Shape local = local_at(point);
-    return local.empty() ? meets_constraints(*loaded_.job, case_at(point).params)
+    return local.empty() ? meets_constraints(*loaded_.job, case_at(point))
                          : std::accumulate(local.begin(), local.end(), size_t{1}, std::multiplies()) <= largest_group;
   };
   return space;
@@ -83,7 +83,7 @@ PlannedCase TuningSpace::plan(const Point& point, Options options, const std::st
 Settings TuningSpace::settings_of(const Point& point) const {
   Settings settings;
   const Case chosen = case_at(point);
-  for (const Axis* axis : axes_) settings.push_back(setting_of(axis->name, chosen.params.find(axis->name)->value));
+  for (const Axis* axis : axes_) settings.push_back(setting_of(axis->name, *loaded_.job, chosen));
   add_local(local_at(point), settings);
   return settings;
 }

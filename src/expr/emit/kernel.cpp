@@ -36,8 +36,13 @@ double half_of_bits(long x) {
 }
 double float_of_bits(long x) { return as_float((uint)x); }
 double double_of_bits(long x) { return as_double(x); }
-double to_half(double x) { return half_of_bits(bits_of_half(x)); }
 double to_float(double x) { return (float)x; }
+double to_half(double x) { return half_of_bits(bits_of_half(x)); }
+double bfloat16_of_bits(long x) { return float_of_bits(x << 16); }
+double to_bfloat16(double x) {
+  int last_place = max(ilogb(x), -126) - 7;
+  return isfinite(x) && x != 0 ? to_float(ldexp(rint(ldexp(x, -last_place)), last_place)) : x;
+}
 double to_double(double x) { return x; }
 ulong mixed(ulong key, ulong counter) {
   ulong bits = key + (counter + 1) * 0x9E3779B97F4A7C15UL;
@@ -194,8 +199,9 @@ class KernelWriter {
     const std::string at =
         address(fmt::format("in{}", number), node->contents->layout.type(), in[0], in[1], node->leaf()->range, 0);
     std::string value =
-        define(node, node->type == Scalar::f16 ? fmt::format("half_of_bits(*(global const ushort*)({}))", at)
-                                               : fmt::format("*(global const {}*)({})", info(node->type).name, at));
+        define(node, node->real && info(node->type).size == 2
+                         ? fmt::format("{}_of_bits(*(global const ushort*)({}))", info(node->type).name, at)
+                         : fmt::format("*(global const {}*)({})", info(node->type).name, at));
     // Whatever may be poison is left for the host to look at.
     if (node->has(faults_on_poison)) {
       const Cell poison = node->contents->poison->cell(static_cast<size_t>(node->leaf()->range.low));

@@ -166,6 +166,7 @@ std::vector<Builtin> make_table() {
     row("$double",            [](double x) { return x; }, 0, to_double, {.converts_to = Scalar::f64}).as("$0"),
     row("$approximate",       [](double x) { return x; }, 0, approximate).as("$0"),
     row("$half",              [](double x) { return round_to(x, Scalar::f16); }, 0, other, {.converts_to = Scalar::f16}).as("to_half($0)"),
+    row("$bfloat16",          [](double x) { return round_to(x, Scalar::bf16); }, 0, other, {.converts_to = Scalar::bf16}).as("to_bfloat16($0)"),
     row("$round_toward",      [](double x, double toward, Scalar type) { return round_toward(x, toward, type); }, 0, other, {.gives_declared_type = true}).on_host_only(),
     row("$bits", [](double x, Scalar type) {
       return type == Scalar::f64 ? cell_of(x) : type == Scalar::f32 ? Cell{std::bit_cast<uint32_t>(static_cast<float>(x))} : Cell{half_bits(x)};

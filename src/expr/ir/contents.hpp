@@ -62,6 +62,8 @@ class Contents {
   bool signed_steps = false;
   /// The type that the device stores, where it is narrower than the one that is read.
   std::optional<Scalar> stored_as;
+  /// Of an image that is read as four lanes and stores fewer, which those are. Otherwise empty.
+  std::vector<bool> stored_lanes;
   /// Set where values may never have been written.
   std::shared_ptr<Poison> poison;
   /// Set to record which values checks look at: bit leaf * count + index.

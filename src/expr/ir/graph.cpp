@@ -178,6 +178,7 @@ Ref Graph::to_real(Ref x, Scalar from) {
 
 Ref Graph::stored(Ref x, Scalar to) {
   if (info(to).size == sizeof(Cell)) return x;
+  if (to == Scalar::bf16) return apply("$bfloat16", {x});
   return is_float(to) ? apply(to == Scalar::f32 ? "$float" : "$half", {x}) : apply("$wrap", {x}, to);
 }
 

@@ -18,11 +18,10 @@ std::vector<size_t> swizzle(const std::string& text, size_t width) {
   return lanes;
 }
 
-Place element_of(Lowering& lowering, const WholeBuffer& buffer, const Syntax& syntax) {
+Place element_of(Lowering& lowering, const WholeBuffer& buffer, const Syntax& syntax, size_t given) {
   Graph& graph = lowering.graph;
   const Layout& layout = buffer.contents->layout;
   const std::string& name = buffer.contents->name;
-  const size_t given = syntax.children.size() - 1;
   if (given != 1 && given != layout.shape().size()) {
     syntax.site.refuse("{} has {}, but {} subscripts are given", name, counted(layout.shape().size(), "dimension"),
                        given);
@@ -39,16 +38,36 @@ Place element_of(Lowering& lowering, const WholeBuffer& buffer, const Syntax& sy
           layout.type(), buffer.checked};
 }
 
+/// A lane of a vector that has been computed.
+Lanes lane_of(Lowering& lowering, const Lanes& lanes, const Syntax& syntax) {
+  if (lanes.size() == 1 || syntax.children.size() > 2)
+    syntax.site.refuse("only a buffer, a vector or an array in a struct takes a subscript");
+  Graph& graph = lowering.graph;
+  const Ref index = graph.check_index(lowering.integer(syntax[1]), graph.size(lanes.size()), lowering.guard(),
+                                      "the vector", syntax[1].site);
+  Lane picked = lanes[0];
+  for (size_t lane = 1; lane < lanes.size(); ++lane)
+    picked = lowering.math(syntax.site).select(graph.apply("==", {index, graph.size(lane)}), lanes[lane], picked);
+  return {picked};
+}
+
 }  // namespace
+
+size_t element_subscripts(const Layout& layout, size_t given) {
+  const size_t dimensions = layout.shape().size();
+  const bool picks_lane =
+      layout.type().kind() == Type::Kind::vector && given != dimensions && (given == 2 || given == dimensions + 1);
+  return picks_lane ? given - 1 : given;
+}
 
 Value lower_subscript(Lowering& lowering, const Syntax& syntax) {
   Graph& graph = lowering.graph;
   const Value base = lowering.value(syntax[0]);
-  if (const auto* whole = std::get_if<WholeBuffer>(&base)) return element_of(lowering, *whole, syntax);
-  if (!std::holds_alternative<Place>(base))
-    syntax.site.refuse("only a buffer or an array in a struct takes a subscript");
-  Place place = std::get<Place>(base);
-  for (const Syntax& subscript : std::span(syntax.children).subspan(1)) {
+  if (const auto* lanes = std::get_if<Lanes>(&base)) return lane_of(lowering, *lanes, syntax);
+  const auto* whole = std::get_if<WholeBuffer>(&base);
+  const size_t taken = whole != nullptr ? element_subscripts(whole->contents->layout, syntax.children.size() - 1) : 0;
+  Place place = whole != nullptr ? element_of(lowering, *whole, syntax, taken) : std::get<Place>(base);
+  for (const Syntax& subscript : std::span(syntax.children).subspan(1 + taken)) {
     const Type::Kind kind = place.type.kind();
     if (kind != Type::Kind::array && kind != Type::Kind::vector)
       subscript.site.refuse("a {} takes no subscript", place.type.name());

@@ -5,6 +5,9 @@
 // Reaching into buffers. What is reached stays a Place for as long as it can, so that only what is used is loaded.
 namespace clrun {
 
+/// How many of the subscripts that follow a buffer's name pick its element. One more picks a lane: x[i][c].
+size_t element_subscripts(const Layout& layout, size_t given);
+
 /// x[r, c], or a subscript of an array or a vector in an element.
 Value lower_subscript(Lowering& lowering, const Syntax& syntax);
 /// after.x, a field of a struct, or lanes such as v.xy

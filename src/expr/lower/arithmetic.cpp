@@ -40,7 +40,7 @@ Lane Arithmetic::promote(const Lane& x, Scalar to) {
 
 Lane Arithmetic::cast(const Lane& x, Scalar to) {
   if (to == Scalar::f64) return {graph.apply("$double", {promote(x, to).node}), to};
-  if (is_float(to)) return {graph.stored(promote(x, to).node, to), to};
+  if (is_float(to)) return {graph.stored(promote(x, to).node, to), read_as(to)};
   return {graph.stored(graph.truncated(x.node, to), to), to, false, x.tested};
 }
 

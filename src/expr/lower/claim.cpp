@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/limits.hpp"
+#include "expr/lower/access.hpp"
 
 namespace clrun {
 namespace {
@@ -48,6 +49,8 @@ class ClaimBuilder {
       }
     }
     claim_.differences = lowering_.differences;
+    claim_.subjects = lowering_.subjects;
+    if (claim_.target) leave_out_unstored_lanes();
     return claim_;
   }
 
@@ -127,8 +130,11 @@ class ClaimBuilder {
     const Value base = lowering_.value(subscript[0]);
     if (const auto* whole = std::get_if<WholeBuffer>(&base)) {
       const Layout& layout = whole->contents->layout;
-      return subscript.children.size() == 2 || axis >= layout.shape().size() ? layout.count() : layout.shape()[axis];
+      const size_t taken = element_subscripts(layout, subscript.children.size() - 1);
+      if (axis >= taken) return layout.type().length();
+      return taken == 1 || axis >= layout.shape().size() ? layout.count() : layout.shape()[axis];
     }
+    if (const auto* lanes = std::get_if<Lanes>(&base)) return lanes->size();
     // Lowering refuses whatever takes no such subscript, so the extent does not matter there.
     Type type = std::holds_alternative<Place>(base) ? std::get<Place>(base).type : Type();
     for (; axis > 0 && type.kind() == Type::Kind::array; --axis) type = Type(type.element());
@@ -158,6 +164,22 @@ class ClaimBuilder {
     for (size_t lane = 0; lane < claim_.left.size(); ++lane) {
       if (claim_.left[lane].node->real)
         claim_.right[lane] = that[1].site.blame([&] { return math.promote(claim_.right[lane], Scalar::f64); });
+    }
+  }
+
+  /// A lane that an image does not store reads the same whatever was written to it.
+  void leave_out_unstored_lanes() {
+    Place& target = *claim_.target;
+    const std::vector<bool>& stored = target.contents->stored_lanes;
+    if (stored.size() != claim_.left.size()) return;
+    size_t lanes = stored.size();
+    while (!stored[lanes - 1]) --lanes;
+    claim_.left.resize(lanes);
+    claim_.right.resize(lanes);
+    target.type = Type::vector(target.type.scalar(), lanes);
+    // Those before a stored one, as in the order RA, read as 0.
+    for (size_t lane = 0; lane < lanes; ++lane) {
+      if (!stored[lane]) claim_.right[lane].node = graph_.constant(0, claim_.right[lane].node->real);
     }
   }
 

@@ -26,6 +26,8 @@ struct Claim {
   bool streams = false;
   /// Where it may not mean what the same text means in a kernel.
   Strings differences;
+  /// The buffers that it is about: those on the left of an assignment, or in a condition.
+  Strings subjects;
 
   /// Both sides and `where`.
   [[nodiscard]] Refs roots() const;

@@ -34,6 +34,8 @@ Lane reinterpret(Arithmetic& math, const Lane& x, Scalar to) {
   // The size of the result says which float is meant: as_uint(x * 2) takes the bits of a float.
   const std::optional<Scalar> float_type = scalar_of('f', info(to).size);
   if (x.node->real == is_float(to)) return math.cast(x, to);
+  if (to == Scalar::bf16)
+    return reinterpret(math, {graph.apply("<<", {x.node, graph.integer(16)}), Scalar::u32}, Scalar::f32);
   if (!float_type) refuse("no float is as small as a {}", info(to).name);
   if (is_float(to)) return {graph.apply("$from_bits", {x.node}, to), to};
   return {graph.stored(graph.apply("$bits", {x.node}, *float_type), to), to};

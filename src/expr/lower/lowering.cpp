@@ -205,11 +205,13 @@ Lanes Lowering::read(const Value& value, const Site& site) {
 }
 
 Lanes Lowering::read(const Place& place, uint8_t flags, const Site& site) {
+  if (place.checked && !contains(subjects, place.contents->name)) subjects.push_back(place.contents->name);
   if (place.checked && place.contents->coverage) flags |= records_coverage;
   Lanes lanes;
   for (const Leaf& leaf : place.type.leaves()) {
     const Ref number = graph.add(place.leaf, graph.size(lanes.size()));
-    lanes.push_back({graph.load(place.contents, place.index, number, flags, guard_, place_of(site)), leaf.scalar});
+    lanes.push_back(
+        {graph.load(place.contents, place.index, number, flags, guard_, place_of(site)), read_as(leaf.scalar)});
   }
   return lanes;
 }

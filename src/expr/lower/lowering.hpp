@@ -93,6 +93,8 @@ class Lowering {
   bool reduces_by_lane = false;
   /// Where what has been lowered may not mean what the same text means in a kernel.
   Strings differences;
+  /// The buffers that have been read as what a check is about.
+  Strings subjects;
 
  private:
   struct Local {

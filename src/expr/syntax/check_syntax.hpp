@@ -15,6 +15,7 @@ struct Check {
   /// What the kernel computes in, if that is not what its operands say.
   std::optional<Scalar> precision;
   bool partial = false;
+  bool rest_is_untouched = false;
   bool weak = false;
 };
 

@@ -241,7 +241,7 @@ class Parser {
   Syntax arguments(Syntax call) {
     require("(");
     if (skip(")")) return call;
-    do adopt(call, peek(1).text == "in" ? range() : expression());
+    do adopt(call, peek().kind == Token::Kind::name && peek(1).text == "in" ? range() : expression());
     while (skip(","));
     require(")");
     return call;

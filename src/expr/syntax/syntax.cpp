@@ -21,6 +21,10 @@ const Syntax* find_name(const Syntax& syntax, std::string_view name) {
   return nullptr;
 }
 
+Syntax text_syntax(std::string text, const Location& location) {
+  return {Syntax::Kind::text, {std::make_shared<const Origin>(Origin{text, location}), 0}, std::move(text), {}, {}};
+}
+
 Syntax constant_syntax(Number number, const Location& location) {
   Syntax syntax;
   syntax.site.origin = std::make_shared<const Origin>(Origin{"", location});

@@ -58,6 +58,7 @@ struct Syntax {
     loop,         ///< loop(list of bindings; condition; list of bindings; result)
     list,
     assignment,  ///< left = right
+    text,        ///< The value of a text param, which is no expression.
   };
 
   Kind kind = Kind::number;
@@ -78,6 +79,8 @@ const Syntax* find_name(const Syntax& syntax, std::string_view name);
 
 /// A number that was given as one, not as text.
 Syntax constant_syntax(Number number, const Location& location);
+
+Syntax text_syntax(std::string text, const Location& location);
 
 Syntax parse_expression(std::string text, const Location& location);
 /// An expression, or an assignment; `==` at the root is read as `=`.

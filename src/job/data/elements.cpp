@@ -7,11 +7,31 @@
 namespace clrun {
 namespace {
 
+/// Calls `visit` with the sources of each element of an array, after noting their position.
+void for_each_position(const Type& array, std::span<LeafSource> sources,
+                       const std::function<void(std::span<LeafSource>)>& visit) {
+  const size_t leaves = array.element().leaves().size();
+  for (size_t leaf = 0; leaf < sources.size(); ++leaf) sources[leaf].positions.push_back(leaf / leaves);
+  for (size_t first = 0; first < sources.size(); first += leaves) visit(sources.subspan(first, leaves));
+}
+
+void add_positions(const Type& type, std::span<LeafSource> sources) {
+  for (const Field& field : type.fields())
+    add_positions(field.type, sources.subspan(field.first_leaf, field.type.leaves().size()));
+  if (type.kind() == Type::Kind::array)
+    for_each_position(type, sources, [&](std::span<LeafSource> part) { add_positions(type.element(), part); });
+}
+
 void add_sources(const Data& data, const Type& type, std::span<LeafSource> sources) {
   if (data.kind == Data::Kind::value) {
-    for (size_t leaf = 0; leaf < sources.size(); ++leaf) sources[leaf] = {&data.value, leaf, sources.size()};
-    return;
+    for (size_t leaf = 0; leaf < sources.size(); ++leaf)
+      sources[leaf] = {&data.value, leaf, sources.size(), sources[leaf].positions};
+    return add_positions(type, sources);
   }
+  // One object stands for every struct of an array.
+  if (data.kind == Data::Kind::object && type.kind() == Type::Kind::array)
+    return for_each_position(type, sources,
+                             [&](std::span<LeafSource> part) { add_sources(data, type.element(), part); });
   const bool is_struct = type.kind() == Type::Kind::structure;
   if (is_struct != (data.kind == Data::Kind::object) || type.kind() == Type::Kind::scalar) {
     data.location.refuse("a {} is not written as {}", type.name(),

@@ -10,6 +10,7 @@ struct LeafSource {
   const Syntax* syntax = nullptr;  ///< Null for a field that was left out, which is 0.
   size_t lane = 0;
   size_t lanes = 1;
+  Shape positions;  ///< Where it is in each array that the expression fills, from the outermost.
 
   /// Which of an expression's `count` lanes this is. Refuses a count that does not fit.
   [[nodiscard]] size_t pick(size_t count) const;

@@ -7,12 +7,21 @@
 namespace clrun {
 namespace {
 
+constexpr std::string_view index_letters = "ijklmnop";
+
 Ref lower_leaf(Lowering& lowering, const LeafSource& source, Scalar type, const Space& space) {
   const Site& site = source.syntax->site;
   for (const Ref index : space.variables) {
     const Syntax* use = find_name(*source.syntax, index->label);
     if (use != nullptr && lowering.scope.constants.contains(index->label))
       use->site.refuse("'{}' is both an index of this buffer and a param or loop variable; rename that", index->label);
+  }
+  const Lowering::Nested nested(lowering);
+  for (size_t depth = 0; depth < source.positions.size() && space.variables.size() + depth < index_letters.size();
+       ++depth) {
+    const std::string letter(1, index_letters[space.variables.size() + depth]);
+    if (!lowering.scope.constants.contains(letter) && !lowering.scope.buffers.contains(letter))
+      lowering.bind(letter, Lanes{{lowering.graph.size(source.positions[depth])}});
   }
   const Lanes lanes = lowering.lanes(*source.syntax);
   const Lane& lane = lanes[source.pick(lanes.size())];
@@ -26,7 +35,7 @@ LoweredFormula lower_formula(const Data& formula, const Layout& layout, const Sc
   Space space;
   Lowering lowering(graph, scope);
   for (const size_t extent : layout.shape()) {
-    const std::string index(1, "ijkl"[space.variables.size()]);
+    const std::string index(1, index_letters[space.variables.size()]);
     lowering.bind(index, Lanes{{space.variables.emplace_back(graph.counter(index, extent))}});
   }
   Refs leaves;

@@ -1,31 +1,29 @@
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "base/files.hpp"
 #include "base/limits.hpp"
-#include "job/read/reader.hpp"
+#include "job/read/extends.hpp"
+#include "job/read/text_params.hpp"
 
 namespace clrun {
-namespace {
 
-constexpr int64_t format_version = 1;
+struct Job::Variants {
+  Json written;
+  std::map<Strings, std::shared_ptr<const Job>> by_overrides;
+};
+
+namespace {
 
 std::span<const Json> members_of(const Json& root, std::string_view key) {
   const Json* json = root.find(key);
   return json == nullptr ? std::span<const Json>() : json->members();
 }
 
-/// Comes before any other check, since a later format may have keys that this release does not know.
-void require_known_version(const Json& root) {
-  const Json* version = root.find("version");
-  if (version == nullptr || version->number.as_real() == format_version) return;
-  if (version->kind != Json::Kind::number) version->refuse_kind("a number");
-  version->location.refuse("this job has format version {}, and this clrun reads version {}", version->text,
-                           format_version);
-}
-
 Param read_param(const Json& json) {
   require_identifier(json);
+  if (is_text_param(json)) return {json.name, read_text_value(json.at("text"))};
   Param param{json.name, read_expression(json)};
   // Only a decimal point makes a param floating: 1e6 is a million.
   const double value = param.value.number.as_real();
@@ -68,10 +66,17 @@ std::vector<Axis> read_axes(const Json& root, std::string_view key, const Job& j
       json.name_location.refuse(R"("{}" varies '{}', which is not among "params"{})", key, json.name,
                                 suggestion(json.name, names_of(job.params)));
     }
-    if (key == "fuzz") json.allow({"min", "max"});
-    axes.push_back({json.name, key == "fuzz"
-                                   ? std::vector{read_expression(json.at("min")), read_expression(json.at("max"))}
-                                   : read_expressions(json, limits::cases)});
+    Axis& axis = axes.emplace_back(Axis{json.name, {}});
+    if (!job.params.find(json.name)->is_text()) {
+      if (key == "fuzz") json.allow({"min", "max"});
+      axis.values = key == "fuzz" ? std::vector{read_expression(json.at("min")), read_expression(json.at("max"))}
+                                  : read_expressions(json, limits::cases);
+      continue;
+    }
+    if (key == "fuzz")
+      json.name_location.refuse(R"('{}' is text, which has no range; list its values under "sweep")", json.name);
+    for (const Json& value : json.one_or_many()) axis.values.push_back(read_text_value(value));
+    if (axis.values.empty()) json.location.refuse("\"{}\" is an empty list", json.name);
   }
   return axes;
 }
@@ -105,18 +110,24 @@ void read_variation(const Json& root, Job& job) {
   }
 }
 
-}  // namespace
+void read_requirements(const Json& root, Job& job) {
+  const Json* requirements = root.find("requires");
+  for (const Json& requirement : requirements == nullptr ? std::span<const Json>() : requirements->one_or_many()) {
+    // A misspelt requirement would skip the job for ever.
+    if (requirement.string() != "images" && !requirement.text.starts_with("cl") &&
+        !requirement.text.starts_with("__opencl_c_")) {
+      requirement.location.refuse(
+          R"(a job can require "images", an extension such as "cl_khr_fp64", or a feature such as "__opencl_c_subgroups")");
+    }
+    job.requirements.push_back(requirement.text);
+  }
+}
 
-Job parse_job(const std::shared_ptr<const TextFile>& file) {
-  const Json root = parse_json(file);
-  if (root.kind != Json::Kind::object) root.location.refuse("a job is a JSON object, written in {{ }}");
-  require_known_version(root);
-  root.allow(joined({keys::job, keys::program, keys::launch}));
-
+Job read_members(const Json& root, const JobInput& input) {
   Job job;
-  job.file = file;
-  job.program = read_program(root, {});
+  static_cast<JobInput&>(job) = input;
   for (const Json& json : members_of(root, "params")) job.params.push_back(read_param(json));
+  job.program = read_program(root, {}, job);
   for (const Json& json : members_of(root, "functions")) job.functions.push_back(read_function(json, job));
   for (const Json& json : members_of(root, "structs")) job.structs.push_back({json.name, read_struct(json, job)});
   for (const Json& json : members_of(root, "buffers")) job.buffers.push_back(read_buffer(json, job));
@@ -127,21 +138,42 @@ Job parse_job(const std::shared_ptr<const TextFile>& file) {
     job.bytes = read_optional(*work, "bytes");
     job.flops = read_optional(*work, "flops");
   }
-  if (const Json* requirements = root.find("requires")) {
-    for (const Json& requirement : requirements->one_or_many()) {
-      // A misspelt requirement would skip the job for ever.
-      if (requirement.string() != "images" && !requirement.text.starts_with("cl"))
-        requirement.location.refuse(R"(a job can require "images" or an extension, such as "cl_khr_fp64")");
-      job.requirements.push_back(requirement.text);
-    }
-  }
+  read_requirements(root, job);
   job.seed = read_optional(root, "seed");
   job.timeout = read_optional(root, "timeout");
   return job;
 }
 
-Job read_job(const std::string& path) {
-  return parse_job(std::make_shared<const TextFile>(path, read_text(path, limits::job_bytes)));
+}  // namespace
+
+Job parse_job(JobInput input) {
+  Json root = parse_with_bases(input.file, input.bases);
+  root.allow(joined({keys::job, keys::program, keys::launch}));
+  const std::span<const Json> params = members_of(root, "params");
+  if (std::ranges::none_of(params, is_text_param)) return read_members(root, input);
+  const auto variants = std::make_shared<Job::Variants>(Job::Variants{root, {}});
+  fill_in_texts(root, {});
+  Job job = read_members(root, input);
+  job.variants = variants;
+  return job;
+}
+
+Job read_job(const std::string& path, Strings compiler_words) {
+  return parse_job(
+      {std::make_shared<const TextFile>(path, read_text(path, limits::job_bytes)), {}, std::move(compiler_words)});
+}
+
+std::shared_ptr<const Job> with_texts(const Job& job, const std::vector<Param>& overrides) {
+  if (!job.variants) return nullptr;
+  Strings key;
+  for (const Param& override : overrides) {
+    if (override.is_text()) append(key, {override.name, override.value.text});
+  }
+  std::shared_ptr<const Job>& variant = job.variants->by_overrides[key];
+  if (variant) return variant;
+  Json root = job.variants->written;
+  fill_in_texts(root, overrides);
+  return variant = std::make_shared<const Job>(read_members(root, job));
 }
 
 }  // namespace clrun

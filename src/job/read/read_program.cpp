@@ -1,11 +1,16 @@
+#include <charconv>
+
 #include "base/files.hpp"
+#include "job/compiler_options.hpp"
 #include "job/read/reader.hpp"
 
 namespace clrun {
 namespace {
 
-Define read_define(const Json& json) {
-  const std::string_view macro = std::string_view(json.name).substr(0, json.name.find('('));
+std::string_view macro_of(std::string_view define) { return define.substr(0, define.find_first_of("(=")); }
+
+Define read_define(const Json& json, const Job& job) {
+  const std::string_view macro = macro_of(json.name);
   if (!is_identifier(macro)) json.name_location.refuse("\"{}\" cannot be the name of a macro", json.name);
   if (json.kind == Json::Kind::null) return {json.name, "1", json.location, std::nullopt};
   if (json.kind == Json::Kind::boolean) return {json.name, json.number.text(), json.location, std::nullopt};
@@ -13,6 +18,8 @@ Define read_define(const Json& json) {
     json.refuse_kind("a number, a string or null");
   if ((json.name + json.text).find('\n') != std::string::npos || json.text.ends_with('\\'))
     json.location.refuse("a define must be one line");
+  if (const Param* param = job.params.find(json.text); param != nullptr && param->is_text())
+    return {json.name, param->value.text, json.location, std::nullopt};
   Define define{json.name, json.text, json.location, std::nullopt};
   try {
     Syntax expression = parse_expression(json.text, json.inside());
@@ -24,32 +31,64 @@ Define read_define(const Json& json) {
   return define;
 }
 
-/// Include folders are taken out of the options, because clrun expands includes itself.
+/// Include folders are taken out of the options, since their paths start at the job and may hold spaces.
 void read_options(const Json& json, BuildSpec& program) {
-  const std::string folder = folder_of(json.location.file->path);
-  Strings words;
+  std::string text;
   for (const Json& item : json.one_or_many()) {
-    const bool one_folder = json.kind == Json::Kind::list && item.string().starts_with("-I") && item.text.size() > 2;
-    for (const std::string& word : one_folder ? Strings{item.text} : words_of(item.string())) words.push_back(word);
-  }
-  for (size_t i = 0; i < words.size(); ++i) {
-    std::string word = words[i];
-    if (word == "-I" || word == "-D") {
-      if (++i == words.size()) json.location.refuse("the options end with a bare {}", word);
-      word += words[i];
+    std::string part = item.string();
+    if (json.kind == Json::Kind::list && part.starts_with("-I") && part.size() > 2) {
+      std::erase(part, '"');
+      part = fmt::format("-I\"{}\"", trim(part.substr(2)));
     }
+    text += " " + part;
+  }
+  for (const std::string& word : json.location.blame([&] { return compiler_words_in(text); })) {
     if (word.starts_with("-I")) {
-      std::erase(word, '"');
-      program.include_folders.push_back(path_from(folder, std::string(trim(word.substr(2)))));
+      program.include_folders.push_back(path_from(folder_of(json.location.file->path), word.substr(2)));
     } else {
       program.options.push_back(word);
     }
   }
 }
 
+void read_constants(const Json& json, BuildSpec& program) {
+  if (!program.is_spirv())
+    json.name_location.refuse(R"("constants" specialise a SPIR-V module; for OpenCL C, write "defines")");
+  for (const Json& member : json.members()) {
+    uint32_t id = 0;
+    const char* const end = member.name.data() + member.name.size();
+    if (const auto read = std::from_chars(member.name.data(), end, id); read.ec != std::errc{} || read.ptr != end)
+      member.name_location.refuse(R"(a constant goes by its SpecId, as in "0": 16)");
+    std::erase_if(program.constants, [&](const SpecConstant& outer) { return outer.id == id; });
+    program.constants.push_back({id, read_expression(member)});
+  }
+}
+
+/// The command line has the last word: its macros replace the job's, and its options come after them.
+void add_compiler_word(const std::string& word, BuildSpec& program) {
+  const std::string rest = word.substr(std::min<size_t>(2, word.size()));
+  if (word.starts_with("-I")) {
+    std::erase(program.include_folders, rest);
+    program.include_folders.push_back(rest);
+  } else if (word.starts_with("-D")) {
+    std::erase_if(program.defines, [&](const Define& define) { return macro_of(define.name) == macro_of(rest); });
+    std::erase_if(program.options, [&](const std::string& option) {
+      return option.starts_with("-D") && macro_of(option) == macro_of(word);
+    });
+    const size_t equals = rest.find('=');
+    program.defines.push_back(
+        {rest.substr(0, equals), equals == std::string::npos ? "1" : rest.substr(equals + 1), {}, std::nullopt});
+  } else {
+    std::erase_if(program.options, [&](const std::string& option) {
+      return option == word || (option.starts_with("-cl-std=") && word.starts_with("-cl-std="));
+    });
+    program.options.push_back(word);
+  }
+}
+
 }  // namespace
 
-BuildSpec read_program(const Json& object, BuildSpec outer) {
+BuildSpec read_program(const Json& object, BuildSpec outer, const Job& job) {
   BuildSpec program = std::move(outer);
   const auto items_of = [&](std::string_view key) {
     return object.find(key) == nullptr ? std::span<const Json>() : object.at(key).one_or_many();
@@ -57,15 +96,20 @@ BuildSpec read_program(const Json& object, BuildSpec outer) {
   if (object.find("source") != nullptr || object.find("code") != nullptr) {
     program.sources.clear();
     program.code.clear();
+    program.constants.clear();
   }
   for (const Json& source : items_of("source")) program.sources.push_back(read_path(source));
   for (const Json& line : items_of("code")) program.code.push_back({line.string(), line.inside()});
+  if (program.is_spirv() && program.sources.size() + program.code.size() > 1)
+    program.sources[0].location.refuse("a SPIR-V module is a whole program, so no other source or code can join it");
   for (const Json& folder : items_of("include")) program.include_folders.push_back(read_path(folder).path);
   if (const Json* options = object.find("options")) read_options(*options, program);
+  if (const Json* constants = object.find("constants")) read_constants(*constants, program);
   if (const Json* defines = object.find("defines")) {
     std::erase_if(program.defines, [&](const Define& outer_one) { return defines->find(outer_one.name) != nullptr; });
-    for (const Json& define : defines->members()) program.defines.push_back(read_define(define));
+    for (const Json& define : defines->members()) program.defines.push_back(read_define(define, job));
   }
+  for (const std::string& word : job.compiler_words) add_compiler_word(word, program);
   return program;
 }
 

@@ -24,6 +24,10 @@ Check read_check(const Json& json) {
     json.refuse_kind("a check: a string or an object");
   const Json& that = json.kind == Json::Kind::string ? json : (json.allow(keys::check), json.at("that"));
   const auto flag = [&](std::string_view key) { return json.find(key) != nullptr && json.at(key).boolean(); };
+  const Json* partial = json.find("partial");
+  const bool untouched = partial != nullptr && lowercase(partial->text) == "untouched";
+  if (partial != nullptr && !untouched && partial->kind != Json::Kind::boolean)
+    partial->location.refuse(R"("partial" is true, false or "untouched")");
   return {.that = parse_claim(that.string(), that.inside()),
           .ranges = json.find("for") == nullptr ? std::nullopt : std::optional(read_ranges(json.at("for"))),
           .where = read_optional(json, "where"),
@@ -34,7 +38,8 @@ Check read_check(const Json& json) {
           .rel = read_amounts(json, "rel"),
           .precision =
               json.find("precision") == nullptr ? std::nullopt : std::optional(read_precision(json.at("precision"))),
-          .partial = flag("partial"),
+          .partial = untouched || flag("partial"),
+          .rest_is_untouched = untouched,
           .weak = flag("weak")};
 }
 
@@ -72,7 +77,7 @@ Action read_action(const Json& json, const Job& job, const Strings& loop_variabl
   if (is("steps", {})) return step::Group{read_steps(json.at("steps"), job, loop_variables)};
   if (is("expect", {})) return step::Expect{read_checks(json.at("expect"))};
   json.allow(joined({{"if", "description"}, keys::launch, keys::program}));
-  return read_launch(json, read_program(json, job.program), job);
+  return read_launch(json, read_program(json, job.program, job), job);
 }
 
 }  // namespace

@@ -8,11 +8,11 @@ namespace clrun {
 
 /// The keys that each kind of object may have. The schema is tested against these.
 namespace keys {
-inline const Strings program{"source", "code", "defines", "include", "options"};
+inline const Strings program{"source", "code", "defines", "include", "options", "constants"};
 inline const Strings launch{"kernel", "args", "global", "local", "offset"};
-inline const Strings job{"$schema", "version", "description", "params", "functions", "structs",
-                         "buffers", "steps",   "expect",      "sweep",  "tune",      "constraints",
-                         "fuzz",    "work",    "requires",    "seed",   "timeout"};
+inline const Strings job{"$schema",     "version", "extends", "description", "params", "functions",
+                         "structs",     "buffers", "steps",   "expect",      "sweep",  "tune",
+                         "constraints", "fuzz",    "work",    "requires",    "seed",   "timeout"};
 inline const Strings initialiser{"random", "fill", "range", "values", "expr", "file"};
 inline const Strings buffer{"type", "shape", "access", "memory", "image", "save"};
 inline const Strings step{"if", "description", "set", "swap", "for", "while", "limit", "steps", "expect"};
@@ -44,8 +44,8 @@ const auto& read_choice(const Json& json, const Table& table) {
   json.location.refuse("\"{}\" cannot be \"{}\"{}", json.name, json.text, suggestion(json.text, names_of(table)));
 }
 
-/// The program keys of `object`, laid over those of `outer`.
-BuildSpec read_program(const Json& object, BuildSpec outer);
+/// The program keys of `object`, laid over those of `outer`, and what the command line adds laid over both.
+BuildSpec read_program(const Json& object, BuildSpec outer, const Job& job);
 Initialiser read_initialiser(const Json& object);
 BufferSpec read_buffer(const Json& json, const Job& job);
 std::vector<Check> read_checks(const Json& json);

@@ -75,7 +75,7 @@ std::vector<TypeName> DeclaredTypes::of_parameters(const Strings& kernels) const
   std::vector<TypeName> types;
   for (const std::string& name : names_) {
     const Strings parts = words_of(name);
-    if (words.contains(parts.front()) && words.contains(parts.back()) && !Type::named(name))
+    if (words.contains(parts.front()) && words.contains(parts.back()) && (!Type::named(name) || name == "bfloat16"))
       types.push_back({name, find_named(opaque, name) != nullptr});
   }
   return types;

@@ -23,6 +23,10 @@ class DeviceContents : public Contents {
 
 void describe_image(Contents& contents, const PixelFormat& format) {
   contents.step = format.step();
+  if (contents.layout.type().length() > format.order->lanes.size()) {
+    for (const char lane : {'0', '1', '2', '3'})
+      contents.stored_lanes.push_back(format.order->lanes.find(lane) != std::string_view::npos);
+  }
   contents.signed_steps = !is_unsigned(format.format->stored);
   if (contents.step == 0 && info(format.format->stored).size < 4) contents.stored_as = format.format->stored;
 }

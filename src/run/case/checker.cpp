@@ -1,5 +1,7 @@
 #include "run/case/checker.hpp"
 
+#include <algorithm>
+
 #include "check/inspect.hpp"
 #include "run/case/referee.hpp"
 
@@ -7,32 +9,52 @@ namespace clrun {
 
 bool Checker::check(const std::vector<Check>& checks, const Scope& scope, ContentsPtr Buffer::*before) {
   const RunSettings& settings = context_.request.settings;
-  bool passed = true;
+  Coverage coverage;
+  const bool covers = settings.validate || std::ranges::any_of(checks, &Check::rest_is_untouched);
+  std::vector<CheckResult> made;
   for (const Check& check : checks) {
     Scope seen = scope;
     seen.contents = [&](const std::string& name, Moment moment) {
       if (moment == Moment::before) return buffers_[name].*before;
       if (check.partial && !contains(partly_checked_, name)) partly_checked_.push_back(name);
-      return with_coverage(buffers_[name]);
+      return with_coverage(buffers_[name], covers ? &coverage : nullptr);
     };
     context_.timeline.begin(Work::check, check.that.site.origin->text);
-    CheckResult result =
-        run_check_on_back_ends(context_, check, seen, {items, settings.pictures, !settings.searching, relaxed_math_});
-    if (!result.passed) result.when = loop_variables_text(context_, scope);
-    passed &= result.passed;
-    record(check, std::move(result));
-    if (passed && is_vacuous()) needs_kernel_ = !holds_without_kernel(check, scope, before);
+    made.push_back(
+        run_check_on_back_ends(context_, check, seen, {items, settings.pictures, !settings.searching, relaxed_math_}));
+    if (is_vacuous() && std::ranges::all_of(made, &CheckResult::passed))
+      needs_kernel_ = !holds_without_kernel(check, scope, before);
+  }
+
+  bool passed = true;
+  for (size_t i = 0; i < checks.size(); ++i) {
+    if (checks[i].rest_is_untouched && made[i].passed) inspect_rest(made[i], coverage, before);
+    if (!made[i].passed) made[i].when = loop_variables_text(context_, scope);
+    passed &= made[i].passed;
+    record(checks[i], std::move(made[i]));
+  }
+  for (const auto& [buffer, covered] : coverage) {
+    if (const auto [all, is_new] = coverage_.try_emplace(buffer, covered); !is_new) all->second->add(*covered);
   }
   return passed;
 }
 
-ContentsPtr Checker::with_coverage(Buffer& buffer) {
+ContentsPtr Checker::with_coverage(Buffer& buffer, Coverage* coverage) {
   ContentsPtr contents = buffers_.current(buffer);
-  if (!context_.request.settings.validate || !contents->is_result) return contents;
-  std::shared_ptr<Bitmap>& coverage = coverage_[&buffer];
-  if (!coverage) coverage = std::make_shared<Bitmap>(contents->layout.values());
-  contents->coverage = coverage;
+  if (coverage == nullptr || !contents->is_result) return contents;
+  std::shared_ptr<Bitmap>& covered = (*coverage)[&buffer];
+  if (!covered) covered = std::make_shared<Bitmap>(contents->layout.values());
+  contents->coverage = covered;
   return contents;
+}
+
+/// The rest is what none of the checks that are made together has covered.
+void Checker::inspect_rest(CheckResult& result, const Coverage& coverage, ContentsPtr Buffer::*before) {
+  for (const std::string& name : result.subjects) {
+    Buffer& buffer = buffers_[name];
+    if (coverage.contains(&buffer))
+      require_untouched(*coverage.at(&buffer), *buffers_.current(buffer), (buffer.*before).get(), result);
+  }
 }
 
 void Checker::record(const Check& check, CheckResult result) {

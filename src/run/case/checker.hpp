@@ -26,8 +26,11 @@ class Checker {
   std::vector<CheckResult> results;
 
  private:
-  /// The current contents. Under --validate they record which results are checked.
-  ContentsPtr with_coverage(Buffer& buffer);
+  using Coverage = std::map<const Buffer*, std::shared_ptr<Bitmap>>;
+
+  /// The current contents, which record in `coverage` which results are checked, unless that is null.
+  ContentsPtr with_coverage(Buffer& buffer, Coverage* coverage);
+  void inspect_rest(CheckResult& result, const Coverage& coverage, ContentsPtr Buffer::*before);
   void record(const Check& check, CheckResult result);
   bool holds_without_kernel(const Check& check, Scope scope, ContentsPtr Buffer::*before);
 
@@ -35,7 +38,7 @@ class Checker {
   Buffers& buffers_;
   bool relaxed_math_;
   std::map<const Check*, size_t> entries_;
-  std::map<const Buffer*, std::shared_ptr<Bitmap>> coverage_;
+  Coverage coverage_;
   Strings partly_checked_;
   bool needs_kernel_ = false;
 };

@@ -95,7 +95,10 @@ bool holds_like(const Type& type, const Facts& field) {
   return field.is_unnamed_vector() ? type.length() > 1 : field.kind == Facts::pointer && type.name().ends_with("long");
 }
 
-bool is_own_type(const std::string& name) { return !Type::named(name) && name != "void" && name != "sampler_t"; }
+/// OpenCL C has no bfloat16, so that is a name of the program's.
+bool is_own_type(const std::string& name) {
+  return (!Type::named(name) || name == "bfloat16") && name != "void" && name != "sampler_t";
+}
 
 /// The driver gives an image the global space, and its typedef's name.
 bool is_renamed_image(const Parameter& parameter) {
@@ -154,8 +157,7 @@ std::optional<Type> innermost_type(UserProgram& program, const std::string& name
 }
 
 size_t size_of_type(UserProgram& program, const std::string& name) {
-  if (const std::optional<Type> type = Type::named(name)) return type->size();
-  if (name == "void") return 1;
+  if (!is_own_type(name)) return Type::named(name).value_or(Type(Scalar::u8)).size();
   const std::optional<Facts> facts = facts_of(program, value_of(name));
   if (!facts) refuse("the size of {} is not known; say it with \"type\"", name);
   return facts->size;

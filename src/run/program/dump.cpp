@@ -1,5 +1,6 @@
 #include "run/program/dump.hpp"
 
+#include <algorithm>
 #include <filesystem>
 
 #include "base/files.hpp"
@@ -12,6 +13,7 @@ Strings dump_program(const Request& request, const UserProgram& program, const D
   constexpr size_t longest_name = 200;
   std::string name = std::filesystem::path(request.job_path).stem().string();
   for (const Setting& setting : request.overrides) name += fmt::format("-{}={}", setting.name, setting.value);
+  std::ranges::replace(name, '/', '_');
   // One job may build several programs, and for several devices.
   const uint64_t digest = digest_of(join({device.identity(), program.options(), source.text}, "\n"));
   const std::string stem = fmt::format("{}/{:.{}}-{:08x}", request.settings.dump, name, longest_name, digest >> 32U);

@@ -42,6 +42,7 @@ constexpr const char* macros = R"(#pragma clang diagnostic ignored "-Weverything
 std::string number_macro() {
   std::string sum = "0";
   for (const ScalarInfo& scalar : scalars) {
+    if (scalar.scalar == Scalar::bf16) continue;
     const bool is_optional = scalar.scalar == Scalar::f16 || scalar.scalar == Scalar::f64;
     sum += fmt::format(" + CLRUN_{}(v, {}, {})", is_optional ? scalar.name : "KIND", scalar.name,
                        codes_per_scalar * static_cast<uint64_t>(scalar.scalar));

@@ -65,8 +65,12 @@ std::string text_for(const Layout& layout, bool is_image) {
     return fmt::format("{}#define READ_IMAGE read_image{}\n{}", text,
                        scalar.kind == 'u' ? "ui" : std::string(1, scalar.kind), painting_kernels);
   return fmt::format("{}#define SCALAR {}\n#define LANES {}\n#define STRIDE {}\n#define READ(i, p) {}\n{}", text,
-                     scalar.name, std::min<size_t>(type.length(), 4), type.size() / scalar.size,
-                     type.scalar() == Scalar::f16 ? "vload_half(i, p)" : "p[i]", painting_kernels);
+                     info(declared_as(type.scalar())).name, std::min<size_t>(type.length(), 4),
+                     type.size() / scalar.size,
+                     type.scalar() == Scalar::f16    ? "vload_half(i, p)"
+                     : type.scalar() == Scalar::bf16 ? "as_float((uint)p[i] << 16)"
+                                                     : "p[i]",
+                     painting_kernels);
 }
 
 }  // namespace

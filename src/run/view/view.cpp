@@ -34,7 +34,7 @@ class Animation {
   void advance() {
     const double before = kernel_total();
     if (const Constant* tick = context_.params.find("tick")) {
-      Overrides overrides = overrides_from(context_.request.overrides);
+      Overrides overrides = overrides_from(context_.job, context_.request.overrides);
       overrides.insert(
           overrides.begin(),
           {"tick", constant_syntax(Number::real(tick->value.as_real() + static_cast<double>(frames)), {})});
