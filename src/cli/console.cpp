@@ -209,6 +209,10 @@ void Console::show(const std::vector<DeviceInfo>& devices) {
                                {"  largest work-group", fmt::format("{} ({})", device.largest_group,
                                                                     extents_text(device.largest_group_extents))},
                                {"  images", device.images ? "yes" : "no"},
+                               {"  shared virtual memory", device.svm ? "yes" : "no"},
+                               {"  uneven work-groups", device.uneven_groups ? "yes" : "no"},
+                               {"  SPIR-V", device.spirv_versions.empty() ? "no" : join(device.spirv_versions, " ")},
+                               {"  features", join(device.features, " ")},
                                {"  extensions", join(device.extensions, " ")}}));
   }
 }

@@ -4,6 +4,7 @@
 #include "base/parallel.hpp"
 #include "data/poison.hpp"
 #include "device/guards.hpp"
+#include "device/later_calls.hpp"
 
 namespace clrun {
 namespace {
@@ -34,23 +35,31 @@ class Buffer : public Memory {
     // The origin of a sub-buffer must be aligned; the alignment is given in bits.
     const size_t guard = round_up(page, std::max<size_t>(cl_.device.getInfo<CL_DEVICE_MEM_BASE_ADDR_ALIGN>() / 8, 1));
     const size_t inside = std::max<size_t>(layout_.bytes(), 1);
-    const size_t guarded = round_up(inside + 2 * guard, page);
+    // PoCL makes no image of a sub-buffer, so a buffer that holds one has no zone before it.
+    const size_t before = placement.holds_images ? 0 : guard;
+    const size_t guarded = round_up(before + inside + guard, page);
     guards &= guarded <= device.info().largest_buffer;
     const size_t total = guards ? guarded : inside;
     cl_mem_flags flags = guards ? CL_MEM_READ_WRITE : flags_for(placement.access);
-    if (placement.mapped) {
+    if (placement.svm) {
+      // A buffer around it is the same memory, and is reached like any other.
+      flags |= CL_MEM_USE_HOST_PTR;
+      svm_ = allocate_svm(cl_.context, total);
+    } else if (placement.mapped) {
       flags |= CL_MEM_ALLOC_HOST_PTR;
     } else if (device.info().is_cpu() && !device.info().is_oclgrind()) {
       // Own memory gets huge pages and fences. Oclgrind would take it for initialised and lose track of writes to it.
       flags |= CL_MEM_USE_HOST_PTR;
       pages_ = Pages(total, fence);
     }
-    whole_ = cl::Buffer(cl_.context, flags, total, pages_.data());
-    *handle_ = {whole_, whole_, guards ? guard : 0};
+    whole_ = cl::Buffer(cl_.context, flags, total, svm_ ? svm_.get() : pages_.data());
+    *handle_ = {whole_, whole_, guards ? before : 0, nullptr};
+    if (svm_) handle_->svm = svm_.get() + handle_->offset;
     if (!guards) return;
-    const cl_buffer_region region{guard, inside};
-    handle_->argument = whole_.createSubBuffer(flags_for(placement.access), CL_BUFFER_CREATE_TYPE_REGION, &region);
-    guards_.emplace(cl_.queue, whole_, guard, layout_.bytes(), total);
+    const cl_buffer_region region{before, inside};
+    if (before > 0)
+      handle_->argument = whole_.createSubBuffer(flags_for(placement.access), CL_BUFFER_CREATE_TYPE_REGION, &region);
+    guards_.emplace(cl_.queue, whole_, before, layout_.bytes(), total);
   }
 
   Buffer(const Buffer&) = delete;
@@ -99,6 +108,7 @@ class Buffer : public Memory {
   Device::Handles& cl_;
   Layout layout_;
   Pages pages_;
+  std::shared_ptr<std::byte> svm_;
   cl::Buffer whole_;
   std::optional<Guards> guards_;
 };

@@ -1,7 +1,7 @@
 #include "device/device.hpp"
 
 #include "base/environment.hpp"
-#include "device/opencl.hpp"
+#include "device/later_calls.hpp"
 
 namespace clrun {
 namespace {
@@ -57,7 +57,10 @@ std::vector<DeviceInfo> describe(const std::vector<cl::Device>& devices) {
         .largest_group_extents = device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>(),
         .images = device.getInfo<CL_DEVICE_IMAGE_SUPPORT>() == CL_TRUE,
         .extensions = words_of(device.getInfo<CL_DEVICE_EXTENSIONS>()),
+        .features = {},
+        .spirv_versions = {},
     });
+    describe_later_abilities(device, described.back());
   }
   return described;
 }

@@ -32,7 +32,7 @@ Guards::Guards(cl::CommandQueue queue, cl::Buffer buffer, size_t before, size_t 
       inside_(inside),
       pattern_(new_pattern(before, inside, total)),
       found_(pattern_.size()) {
-  queue_.enqueueWriteBuffer(buffer_, CL_FALSE, 0, before_, pattern_.data());
+  if (before_ > 0) queue_.enqueueWriteBuffer(buffer_, CL_FALSE, 0, before_, pattern_.data());
   queue_.enqueueWriteBuffer(buffer_, CL_FALSE, before_ + inside_, pattern_.size() - before_, &pattern_[before_]);
 }
 
@@ -42,7 +42,7 @@ Guards::~Guards() {
 }
 
 void Guards::request() {
-  queue_.enqueueReadBuffer(buffer_, CL_FALSE, 0, before_, found_.data());
+  if (before_ > 0) queue_.enqueueReadBuffer(buffer_, CL_FALSE, 0, before_, found_.data());
   queue_.enqueueReadBuffer(buffer_, CL_FALSE, before_ + inside_, found_.size() - before_, &found_[before_]);
 }
 

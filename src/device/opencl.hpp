@@ -41,20 +41,25 @@ struct Device::Handles {
 };
 
 struct Memory::Handle {
-  cl::Memory argument;  ///< What a kernel is given.
-  cl::Memory whole;     ///< With the guard zones.
-  size_t offset = 0;    ///< Of the elements in `whole`.
+  cl::Memory argument;             ///< What a kernel is given.
+  cl::Memory whole;                ///< With the guard zones.
+  size_t offset = 0;               ///< Of the elements in `whole`.
+  const std::byte* svm = nullptr;  ///< Where they are, if a kernel is given that instead.
 };
 
 struct Kernel::Handle {
   Device::Handles& cl;
   cl::Kernel kernel;
   std::vector<cl::Sampler> samplers;
+  std::vector<cl::Memory> views;  ///< Sub-buffers and images that were made for its arguments.
 };
 
 /// Waits for a command and returns the seconds that it ran for. Some drivers report its failure only through the event.
 double wait_for(const cl::Event& event);
 
+/// With a `buffer`, the image has no memory of its own. What the device cannot make is an error that names the limit.
+cl::Memory make_image(const Device::Handles& cl, const Shape& shape, const Placement& placement,
+                      const cl::Memory& buffer);
 std::unique_ptr<Memory> allocate_image(Device& device, const Layout& layout, const Placement& placement);
 cl_mem_flags flags_for(Access access);
 

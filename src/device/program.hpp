@@ -1,55 +1,18 @@
 #pragma once
 
-#include <memory>
-#include <span>
+#include <map>
 
-#include "data/sampler.hpp"
-#include "device/memory.hpp"
-#include "protocol/result.hpp"
+#include "device/kernel.hpp"
 #include "protocol/signature.hpp"
 
 namespace clrun {
-
-/// An ND-range. An empty `local` leaves it to the driver, and an empty `offset` is 0.
-struct NdRange {
-  Shape global, local, offset;
-};
-
-/// A kernel with the arguments that it has been given so far. Drivers crash on an argument of the wrong kind, so the
-/// caller must have checked each against the signature.
-class Kernel {
- public:
-  struct Handle;
-  explicit Kernel(std::shared_ptr<Handle> handle) : handle_(std::move(handle)) {}
-
-  /// Null gives a null pointer.
-  void set_memory(size_t index, const Memory* memory);
-  void set_value(size_t index, std::span<const std::byte> bytes);
-  void set_local(size_t index, size_t bytes);
-  void set_sampler(size_t index, const Sampler& sampler);
-
-  [[nodiscard]] size_t largest_group() const;
-  /// Its reqd_work_group_size; empty if it has none.
-  [[nodiscard]] Shape required_group() const;
-  /// The local memory that it needs with its present arguments.
-  [[nodiscard]] size_t local_bytes() const;
-
-  /// All but what only the build log tells.
-  [[nodiscard]] Resources resources() const;
-
-  /// Returns the seconds that the device took. `on_start` is called once the kernel runs.
-  double launch(const NdRange& range, const std::function<void()>& on_start = nullptr);
-
-  [[nodiscard]] Handle& handle() const { return *handle_; }
-
- private:
-  std::shared_ptr<Handle> handle_;
-};
 
 /// What a Program is made of, and how.
 struct ProgramInput {
   std::string text;
   std::string options;
+  /// Set if `text` is a SPIR-V module: the bytes of its specialisation constants, by id.
+  std::optional<std::map<uint32_t, std::string>> spirv_constants = std::nullopt;
   /// Whether to load what an earlier run built, and to keep what this one does.
   bool cache = false;
   /// A success then has a log too, and the driver is asked to say all that it can.
@@ -78,7 +41,7 @@ class Program {
 
  private:
   bool load(std::string_view entry);
-  void build(const std::string& text, const std::string& options);
+  void build(const ProgramInput& input, const std::string& options);
   [[nodiscard]] std::string cache_entry() const;
 
   struct Handle;

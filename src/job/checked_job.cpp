@@ -47,7 +47,11 @@ class Analysis {
       require_file(file->path, buffer.initialiser.location);
     std::optional<Shape> shape;
     for (const Syntax& extent : buffer.shape) (shape ? *shape : shape.emplace()).push_back(extent_of(extent));
-    const Layout layout = layout_of(buffer, shape);
+    const Layout layout = buffer.shares.empty() || (shape && !knows_shapes_)
+                              ? layout_of(buffer, shape)
+                              : layout_in(buffers_.at(buffer.shares)->layout, buffer, shape);
+    if (buffer.placement.is_array && layout.shape().size() != 2 && layout.shape().size() != 3)
+      buffer.location.refuse("the shape of an array of images is their number, then one or two extents");
     check_contents(buffer.initialiser, layout);
     buffers_[buffer.name] = generated_contents(buffer.name, layout, nullptr, 0);
     scope_.buffers.push_back(buffer.name);
@@ -97,7 +101,8 @@ class Analysis {
   }
   void check_part(const Syntax& expression) { outline(expression, scope_); }
 
-  static void check_part(const BuildSpec& program) {
+  void check_part(const BuildSpec& program) {
+    for (const SpecConstant& constant : program.constants) check(constant.value);
     for (const Path& source : program.sources) require_file(source.path, source.location);
   }
 
@@ -108,6 +113,7 @@ class Analysis {
 
   void check_part(const Argument& argument) {
     if (const auto* value = std::get_if<arg::Value>(&argument.what)) check(value->data);
+    if (const auto* buffer = std::get_if<arg::Buffer>(&argument.what)) check(buffer->offset, buffer->count);
     if (const auto* local = std::get_if<arg::Local>(&argument.what)) check(local->count);
   }
 

@@ -70,6 +70,7 @@ struct BufferSpec {
   Initialiser initialiser;
   Placement placement;
   std::optional<Path> save;
+  std::string shares;  ///< For an image with no memory of its own, the buffer that it lies in.
 };
 
 struct Define {
@@ -107,6 +108,7 @@ namespace arg {
 struct Buffer {
   std::string name;
   bool cast = false;
+  std::optional<Syntax> offset = std::nullopt, count = std::nullopt;  ///< Either makes it a sub-buffer.
 };
 struct Value {
   Data data;

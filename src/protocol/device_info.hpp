@@ -26,13 +26,17 @@ struct DeviceInfo {
   uint64_t largest_group = 0;
   std::vector<size_t> largest_group_extents;
   bool images = false;
+  bool svm = false;
+  bool uneven_groups = false;
   Strings extensions;
+  Strings features;        ///< Of OpenCL C: "__opencl_c_fp64"
+  Strings spirv_versions;  ///< "1.2"
 
   [[nodiscard]] bool is_cpu() const { return type == "cpu"; }
   [[nodiscard]] bool is_pocl() const { return platform == "Portable Computing Language"; }
   [[nodiscard]] bool is_oclgrind() const { return platform == "Oclgrind"; }
   [[nodiscard]] bool has(std::string_view requirement) const {
-    return requirement == "images" ? images : contains(extensions, requirement);
+    return requirement == "images" ? images : contains(extensions, requirement) || contains(features, requirement);
   }
 };
 

@@ -67,7 +67,8 @@ void fields(auto& io, DeviceInfo& v) {
     ("platform_version", v.platform_version)("version", v.version)("driver", v.driver)("compute_units", v.compute_units)
     ("clock_mhz", v.clock_mhz)("memory", v.memory)("largest_buffer", v.largest_buffer)("local_memory", v.local_memory)
     ("constant_memory", v.constant_memory)("cache", v.cache)("largest_group", v.largest_group)
-    ("largest_group_extents", v.largest_group_extents).always("images", v.images).always("extensions", v.extensions);
+    ("largest_group_extents", v.largest_group_extents).always("images", v.images).always("extensions", v.extensions)
+    ("features", v.features)("svm", v.svm)("uneven_groups", v.uneven_groups)("spirv_versions", v.spirv_versions);
 }
 void fields(auto& io, Parameter& v) { io("name", v.name)("type", v.type)("space", v.space)("read_only", v.read_only)("number_type", v.number_type)("size", v.size); }
 void fields(auto& io, Signature& v) { io("name", v.name)("parameters", v.parameters); }

@@ -17,6 +17,7 @@ std::string Parameter::base_type() const {
 }
 
 std::string Parameter::text() const {
+  if (type.empty()) return "?";
   if (is_image()) return fmt::format("{} {} {}", read_only ? "__read_only" : "__write_only", type, name);
   if (!is_pointer()) return fmt::format("{} {}", type, name);
   const bool spells_space = type.starts_with("__");

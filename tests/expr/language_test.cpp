@@ -239,7 +239,7 @@ TEST_CASE("a further subscript picks a lane") {
   CHECK(grid.value("max(-in[1][2][1], -99)") == "-11");
   const CheckResult result = grid.check("y[i][c] = in[1][i][c]");
   CHECK(std::pair(result.compared, result.wrong) == std::pair<uint64_t, uint64_t>(6, 1));
-  CHECK(result.mismatches.at(0).element == "y[2].y");
+  CHECK(result.mismatches.at(0).element == "y_after[2].y");
 }
 
 TEST_CASE("the next free index letters run over a struct's arrays") {

@@ -147,7 +147,7 @@ TEST_CASE("overrides beat a sweep, derived params follow, and constraints choose
       R"({"code": "", "params": {"N": 1e3, "F": 2.0, "M": "N / F", "K": 1}, "sweep": {"N": [1, 2], "K": [1, 2]}, "constraints": ["K <= N"]})");
   CHECK(params_text(resolve_params(job, {})) == "1000 2.0 500.0 1");
   CHECK(cases_of(job, job.sweep, {}).size() == 3);
-  const std::vector<Case> cases = cases_of(job, job.sweep, overrides_from(Settings{{"N", "8e0"}, {"F", "4"}}));
+  const std::vector<Case> cases = cases_of(job, job.sweep, overrides_from(job, Settings{{"N", "8e0"}, {"F", "4"}}));
   REQUIRE(cases.size() == 2);
   CHECK(params_text(cases[1].params) == "8 4.0 2.0 2");
 }

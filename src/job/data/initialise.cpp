@@ -234,10 +234,24 @@ Layout layout_of(const BufferSpec& buffer, const std::optional<Shape>& shape) {
   return initialiser.location.blame([&] { return fitted_layout(held, *buffer.type, shape); });
 }
 
-Initial initialise(const BufferSpec& buffer, const Scope& scope, const Randomness& randomness) {
+Layout layout_in(const Layout& owner, const BufferSpec& image, const std::optional<Shape>& shape) {
+  const size_t room = owner.bytes() / image.placement.image->size();
+  Layout layout = layout_of(image, shape.value_or(Shape{room}));
+  if (layout.count() > room)
+    image.location.refuse("{} has {}, but {} has room for {}", image.name, counted(layout.count(), "pixel"),
+                          image.shares, room);
+  return layout;
+}
+
+std::optional<Shape> evaluate_shape(const BufferSpec& buffer, const Scope& scope) {
   std::optional<Shape> shape;
   for (const Syntax& extent : buffer.shape)
     (shape ? *shape : shape.emplace()).push_back(evaluate_size(extent, scope, "a shape"));
+  return shape;
+}
+
+Initial initialise(const BufferSpec& buffer, const Scope& scope, const Randomness& randomness) {
+  const std::optional<Shape> shape = evaluate_shape(buffer, scope);
   const Initialiser& initialiser = buffer.initialiser;
   if (const auto* file = std::get_if<init::File>(&initialiser.how)) {
     const ContentsPtr contents = file_contents(buffer.name, *file, initialiser.location, buffer.type, shape);

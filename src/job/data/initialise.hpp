@@ -21,6 +21,11 @@ struct Initial {
 /// The layout that a buffer gets, where `shape` is the value of its "shape". Its file or values supply what is missing.
 Layout layout_of(const BufferSpec& buffer, const std::optional<Shape>& shape);
 
+/// The same for an image that lies in a buffer of the layout `owner`. Without a shape it is one row of all the pixels.
+Layout layout_in(const Layout& owner, const BufferSpec& image, const std::optional<Shape>& shape);
+
+std::optional<Shape> evaluate_shape(const BufferSpec& buffer, const Scope& scope);
+
 /// Sets a buffer of a CheckedJob up for the first time.
 Initial initialise(const BufferSpec& buffer, const Scope& scope, const Randomness& randomness);
 

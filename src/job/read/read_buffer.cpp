@@ -12,7 +12,8 @@ struct Choice {
 
 constexpr std::array<Choice<Access>, 3> accesses{
     {{"read_write", Access::read_write}, {"read", Access::read}, {"write", Access::write}}};
-constexpr std::array<Choice<bool>, 2> memories{{{"device", false}, {"mapped", true}}};
+constexpr std::array<Choice<bool Placement::*>, 3> memories{
+    {{"device", nullptr}, {"mapped", &Placement::mapped}, {"svm", &Placement::svm}}};
 
 using How = decltype(Initialiser::how);
 
@@ -57,13 +58,33 @@ How read_how(const Json& json) {
 Placement read_placement(const Json& json) {
   Placement placement;
   if (const Json* access = json.find("access")) placement.access = read_choice(*access, accesses).value;
-  if (const Json* memory = json.find("memory")) placement.mapped = read_choice(*memory, memories).value;
+  if (const Json* memory = json.find("memory")) {
+    if (const auto kind = read_choice(*memory, memories).value) placement.*kind = true;
+  }
   if (const Json* image = json.find("image")) {
-    image->allow({"order", "format"});
+    image->allow({"order", "format", "array", "buffer"});
+    if (placement.svm) json.at("memory").location.refuse("an image cannot be in shared virtual memory");
+    placement.is_array = image->find("array") != nullptr && image->at("array").boolean();
+    placement.lies_in_buffer = image->find("buffer") != nullptr;
     placement.image = {&read_choice(image->at("order"), channel_orders()),
                        &read_choice(image->at("format"), channel_formats())};
   }
   return placement;
+}
+
+void read_shared_buffer(const Json& json, const Job& job, BufferSpec& image) {
+  const Json& name = json.at("image").at("buffer");
+  if (!job.buffers.contains(name.string()))
+    name.location.refuse("there is no buffer '{}' before this image{}", name.text,
+                         suggestion(name.text, names_of(job.buffers)));
+  const Placement& owner = job.buffers.find(name.text)->placement;
+  if (owner.image) name.location.refuse("{} is an image itself; name a buffer", name.text);
+  if (image.placement.is_array || image.shape.size() > 2)
+    name.location.refuse("an image in a buffer has one or two dimensions, and is no array");
+  if (!std::holds_alternative<init::Poison>(image.initialiser.how))
+    image.initialiser.location.refuse("this image has the contents of {}; give them there", name.text);
+  if (owner.access != Access::read_write) image.placement.access = owner.access;
+  image.shares = name.text;
 }
 
 }  // namespace
@@ -87,8 +108,8 @@ BufferSpec read_buffer(const Json& json, const Job& job) {
   if (json.name == "before" || json.name == "after")
     json.name_location.refuse("a buffer cannot be called '{0}', since {0}.x names a moment", json.name);
   json.allow(joined({keys::buffer, keys::initialiser}));
-  BufferSpec buffer{json.name,   json.name_location, std::nullopt, {}, read_initialiser(json), read_placement(json),
-                    std::nullopt};
+  BufferSpec buffer{
+      json.name, json.name_location, std::nullopt, {}, read_initialiser(json), read_placement(json), std::nullopt, ""};
   const bool from_file = json.find("file") != nullptr;
   if (buffer.placement.image && json.find("type") == nullptr) {
     const PixelFormat& format = *buffer.placement.image;
@@ -98,8 +119,10 @@ BufferSpec read_buffer(const Json& json, const Job& job) {
   }
   if (buffer.placement.image)
     json.at("image").location.blame([&] { buffer.placement.image->require_readable_as(*buffer.type); });
-  if ((!from_file && json.find("values") == nullptr) || json.find("shape") != nullptr)
+  if ((!from_file && json.find("values") == nullptr && !buffer.placement.lies_in_buffer) ||
+      json.find("shape") != nullptr)
     buffer.shape = read_expressions(json.at("shape"), limits::dimensions);
+  if (buffer.placement.lies_in_buffer) read_shared_buffer(json, job, buffer);
   if (const Json* save = json.find("save")) buffer.save = read_path(*save);
   return buffer;
 }

@@ -22,15 +22,19 @@ What read_argument(const Json& json, const Job& job) {
     return arg::Buffer{std::string(trim(json.text))};
   if (json.kind != Json::Kind::object) return arg::Value{read_data_tree(json), std::nullopt};
 
-  json.allow({"buffer", "cast", "local", "type", "value", "sampler"});
+  json.allow({"buffer", "cast", "offset", "count", "local", "type", "value", "sampler"});
   const bool cast = json.find("cast") != nullptr && json.at("cast").boolean();
   if (const Json* sampler = json.find("sampler")) {
     json.allow({"sampler"});
     return read_sampler(*sampler);
   }
   if (const Json* buffer = json.find("buffer")) {
-    json.allow({"buffer", "cast"});
-    return arg::Buffer{read_buffer_name(*buffer, job), cast};
+    json.allow({"buffer", "cast", "offset", "count"});
+    arg::Buffer given{read_buffer_name(*buffer, job), cast, read_optional(json, "offset"),
+                      read_optional(json, "count")};
+    if ((given.offset || given.count) && job.buffers.find(given.name)->placement.image)
+      buffer->location.refuse("{} is an image, which cannot be passed in part", given.name);
+    return given;
   }
   std::optional<Type> type;
   if (const Json* name = json.find("type")) type = read_type(*name, job);

@@ -54,9 +54,16 @@ step::For read_for(const Json& json, const Job& job, Strings loop_variables) {
   return {std::move(ranges), read_steps(json.at("steps"), job, loop_variables)};
 }
 
+std::string read_owner_name(const Json& json, const Job& job) {
+  const BufferSpec& buffer = *job.buffers.find(read_buffer_name(json, job));
+  if (!buffer.shares.empty())
+    json.location.refuse("{} lies in the memory of {}; name that buffer here", buffer.name, buffer.shares);
+  return buffer.name;
+}
+
 step::Swap read_swap(const Json& json, const Job& job) {
   if (json.list().size() != 2) json.location.refuse("\"swap\" takes the names of two buffers");
-  step::Swap swap{read_buffer_name(json.items[0], job), read_buffer_name(json.items[1], job)};
+  step::Swap swap{read_owner_name(json.items[0], job), read_owner_name(json.items[1], job)};
   if (swap.first == swap.second) json.location.refuse("this swaps {} with itself", swap.first);
   return swap;
 }
@@ -68,7 +75,7 @@ Action read_action(const Json& json, const Job& job, const Strings& loop_variabl
     return json.find(key) != nullptr;
   };
   json.allow(joined({keys::step, keys::launch, keys::program, keys::initialiser}));
-  if (is("set", keys::initialiser)) return step::Set{read_buffer_name(json.at("set"), job), read_initialiser(json)};
+  if (is("set", keys::initialiser)) return step::Set{read_owner_name(json.at("set"), job), read_initialiser(json)};
   if (is("swap", {})) return read_swap(json.at("swap"), job);
   if (is("for", {"steps"})) return read_for(json, job, loop_variables);
   if (is("while", {"limit", "steps"}))

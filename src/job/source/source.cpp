@@ -186,6 +186,7 @@ bool Source::is_current() const {
 }
 
 bool Source::may_keep_state() const {
+  if (spirv) return spirv->has_variables;
   return clrun::may_keep_state(text) || (!folders.empty() && std::ranges::any_of(files, [](const File& file) {
            return clrun::may_keep_state(file.text);
          }));

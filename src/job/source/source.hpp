@@ -24,8 +24,15 @@ struct Source {
     std::string text;  ///< As the user wrote it.
   };
 
+  struct Spirv {
+    std::string version;
+    bool has_variables = false;
+    std::map<uint32_t, std::string> constants;  ///< The bytes of each, by its id.
+  };
+
   std::string text;
-  std::vector<Line> lines;  ///< Of the main text.
+  std::optional<Spirv> spirv;  ///< Set if `text` is such a module.
+  std::vector<Line> lines;     ///< Of the main text.
   std::vector<File> files;
   Strings folders;  ///< For the driver to search; none if nothing is included.
   Strings missing;  ///< Files that would be read if they were there.

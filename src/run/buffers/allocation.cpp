@@ -1,5 +1,7 @@
 #include "run/buffers/allocation.hpp"
 
+#include <utility>
+
 namespace clrun {
 
 Allocation::Allocation(Device& device, Layout array_layout, const Placement& array_placement, Location location,
@@ -31,6 +33,13 @@ void Allocation::upload(Marker marker) {
 void Allocation::note_write() {
   invariant(state_ != State::on_host, "a launch takes only what is on the device");
   state_ = State::written;
+}
+
+void Allocation::lay_in_buffer(bool lies_in_buffer) {
+  if (std::exchange(placement.lies_in_buffer, lies_in_buffer) == lies_in_buffer || !memory_) return;
+  std::unique_ptr<Memory> other = allocate(false);
+  other->copy_from(*memory_);
+  memory_ = std::move(other);
 }
 
 Memory& Allocation::memory() const {

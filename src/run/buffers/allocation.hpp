@@ -25,6 +25,8 @@ class Allocation {
   void put(ContentsPtr contents);
   void upload(Marker marker);
   void note_write();
+  /// Makes a 1-D image one that lies in a buffer, or one that does not. It keeps its contents.
+  void lay_in_buffer(bool lies_in_buffer);
 
   [[nodiscard]] State state() const { return state_; }
   /// What was last put here.
@@ -37,7 +39,7 @@ class Allocation {
   [[nodiscard]] std::unique_ptr<Memory> allocate_spare() const { return allocate(false); }
 
   const Layout layout;
-  const Placement placement;
+  Placement placement;
 
  private:
   [[nodiscard]] std::unique_ptr<Memory> allocate(bool guards) const;

@@ -5,27 +5,44 @@
 
 namespace clrun {
 
-void Buffers::create(const BufferSpec& spec, const Scope& scope, bool swapped) {
+void Buffers::create(const BufferSpec& spec, Placement placement, const Scope& scope) {
   timeline_.begin(Work::data, spec.name);
-  const RunSettings& settings = request_.settings;
-  const Initial initial = initialise(spec, scope, {request_.seed, 0, settings.edges});
-  Placement placement = spec.placement;
-  if (swapped) placement.access = Access::read_write;
-  Buffer& buffer = *(by_name_[spec.name] = &buffers_.emplace_back());
-  buffer.name = spec.name;
-  buffer.spec = &spec;
-  // Guard zones would hide overruns from Oclgrind.
-  buffer.home = buffer.allocation = &allocations_.emplace_back(device_, initial.layout, placement, spec.location,
-                                                               settings.guards && !settings.sanitize);
+  if (!spec.shares.empty()) {
+    Buffer& owner = (*this)[spec.shares];
+    Buffer& image = add(spec, layout_in(owner.layout(), spec, evaluate_shape(spec, scope)), placement);
+    image.owner = &owner;
+    owner.images.push_back(&image);
+    image.before_launch = image.host_put = image_in(owner.host_put, image.name, image.layout(), placement);
+    return;
+  }
+  // Oclgrind has none, and a kernel cannot tell.
+  placement.svm &= !request_.settings.sanitize;
+  if (placement.svm && !device_.info().svm)
+    raise(Status::skipped, "the device lacks shared virtual memory, which {} asks for", spec.name);
+  const Initial initial = initialise(spec, scope, {request_.seed, 0, request_.settings.edges});
+  // Until a launch says which kind of 1-D image it takes, it is of the kind that can be longer.
+  placement.lies_in_buffer = placement.image && initial.layout.shape().size() == 1;
+  Buffer& buffer = add(spec, initial.layout, placement);
   put(buffer, as_placed(initial.contents, placement));
   buffer.first_put = buffer.before_launch = buffer.host_put;
 }
 
+Buffer& Buffers::add(const BufferSpec& spec, const Layout& layout, const Placement& placement) {
+  Buffer& buffer = *(by_name_[spec.name] = &buffers_.emplace_back());
+  buffer.name = spec.name;
+  buffer.spec = &spec;
+  // Guard zones would hide overruns from Oclgrind.
+  buffer.home = buffer.allocation = &allocations_.emplace_back(device_, layout, placement, spec.location,
+                                                               request_.settings.guards && !request_.settings.sanitize);
+  return buffer;
+}
+
 void Buffers::put(Buffer& buffer, const ContentsPtr& contents) {
-  read_.erase(&buffer);
-  ledger_.note_change();
+  forget_reads_of(buffer);
   buffer.host_put = contents;
   buffer.allocation->put(contents);
+  for (Buffer* image : buffer.images)
+    image->host_put = image_in(contents, image->name, image->layout(), image->allocation->placement);
 }
 
 void Buffers::set(const step::Set& step, const Scope& scope) {
@@ -41,16 +58,22 @@ void Buffers::swap(const step::Swap& step) {
   Buffer& second = (*this)[step.second];
   const auto kind = [](const Buffer& buffer) {
     const std::optional<PixelFormat>& image = buffer.allocation->placement.image;
-    return buffer.layout().text() +
-           (image ? fmt::format(" as a {} {} image", image->order->name, image->format->name) : "");
+    return buffer.layout().text() + (image ? fmt::format(" as a {} {} image{}", image->order->name, image->format->name,
+                                                         buffer.allocation->placement.is_array ? " array" : "")
+                                           : "");
   };
   if (kind(first) != kind(second)) {
     refuse("only buffers of one type and shape can be swapped, but {} is {} and {} is {}", first.name, kind(first),
            second.name, kind(second));
   }
   std::swap(first.allocation, second.allocation);
-  read_.erase(&first);
-  read_.erase(&second);
+  forget_reads_of(first);
+  forget_reads_of(second);
+}
+
+void Buffers::forget_reads_of(const Buffer& buffer) {
+  for (const Buffer* image : buffer.images) read_.erase(image);
+  read_.erase(&buffer);
   ledger_.note_change();
 }
 
@@ -79,6 +102,11 @@ void Buffers::forget_reads() {
 void Buffers::remember(const Strings& names) {
   for (const std::string& name : names) {
     Buffer& buffer = (*this)[name];
+    if (buffer.owner != nullptr) {
+      remember({buffer.owner->name});
+      buffer.before_launch = image_in(buffer.owner->before_launch, name, buffer.layout(), buffer.allocation->placement);
+      continue;
+    }
     const Allocation& allocation = *buffer.allocation;
     buffer.before_launch = allocation.initial();
     if (allocation.state() != Allocation::State::written) continue;
@@ -101,6 +129,17 @@ ContentsPtr Buffers::contents_in(Memory& memory, const Buffer& buffer, const std
 
 ContentsPtr Buffers::current(Buffer& buffer) {
   const Allocation& allocation = *buffer.allocation;
+  if (buffer.owner != nullptr) {
+    ContentsPtr& image = read_[&buffer];
+    if (image) return image;
+    const ContentsPtr bytes = current(*buffer.owner);
+    image = image_in(bytes, buffer.name, buffer.layout(), allocation.placement);
+    if (const auto pixel =
+            poison_of_pixel(buffer.owner->allocation->poison(), buffer.layout().type(), allocation.placement);
+        pixel && bytes->poison)
+      image->poison = ledger_.poison_of(buffer.name, *pixel, buffer.layout().count());
+    return image;
+  }
   if (allocation.state() == Allocation::State::on_host && allocation.initial()) return allocation.initial();
   upload(buffer);
   ContentsPtr& contents = read_[&buffer];

@@ -19,7 +19,10 @@ struct Buffer {
   ContentsPtr first_put;       ///< What it was created with; null for poison, as in the next two.
   ContentsPtr host_put;        ///< By its initialiser or the latest set.
   ContentsPtr before_launch;   ///< Just before the latest launch, if it is remembered.
-  uint64_t sets = 0;           ///< How many it has had.
+  Buffer* owner =
+      nullptr;  ///< For an image that lies in another buffer, that one. Its own allocation then stays empty.
+  std::vector<Buffer*> images;  ///< Those that lie in this one.
+  uint64_t sets = 0;            ///< How many it has had.
 
   [[nodiscard]] const Layout& layout() const { return allocation->layout; }
   [[nodiscard]] bool is_image() const { return allocation->placement.image.has_value(); }
@@ -31,8 +34,7 @@ class Buffers {
   Buffers(Device& device, Timeline& timeline, const Request& request, PoisonLedger& ledger)
       : device_(device), timeline_(timeline), request_(request), ledger_(ledger) {}
 
-  /// `swapped` buffers take each other's roles, so their memory is readable and writable whatever their access.
-  void create(const BufferSpec& spec, const Scope& scope, bool swapped);
+  void create(const BufferSpec& spec, Placement placement, const Scope& scope);
   void set(const step::Set& step, const Scope& scope);
   void swap(const step::Swap& step);
   void put(Buffer& buffer, const ContentsPtr& contents);
@@ -50,6 +52,8 @@ class Buffers {
   ContentsPtr current(Buffer& buffer);
 
  private:
+  Buffer& add(const BufferSpec& spec, const Layout& layout, const Placement& placement);
+  void forget_reads_of(const Buffer& buffer);
   void upload(Buffer& buffer);
   ContentsPtr contents_in(Memory& memory, const Buffer& buffer, const std::string& ledger_name);
 

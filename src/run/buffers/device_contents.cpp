@@ -21,6 +21,22 @@ class DeviceContents : public Contents {
   Memory::Window window_;
 };
 
+class ImageInBuffer : public Contents {
+ public:
+  ImageInBuffer(const std::string& image_name, const Layout& image_layout, PixelFormat format, ContentsPtr bytes)
+      : Contents(image_name, image_layout), format_(format), bytes_(std::move(bytes)) {}
+
+ private:
+  View fetch(size_t /*first*/, size_t /*count*/) override {
+    values_ = format_.decode(layout, bytes_->all());
+    return {values_->data(), 0, layout.count()};
+  }
+
+  PixelFormat format_;
+  ContentsPtr bytes_;
+  std::optional<Array> values_;
+};
+
 void describe_image(Contents& contents, const PixelFormat& format) {
   contents.step = format.step();
   if (contents.layout.type().length() > format.order->lanes.size()) {
@@ -48,6 +64,27 @@ ContentsPtr as_placed(const ContentsPtr& contents, const Placement& placement) {
   read->scatter = std::min(contents->scatter, Scatter::irregular);
   describe_image(*read, format);
   return read;
+}
+
+ContentsPtr image_in(const ContentsPtr& bytes, const std::string& name, const Layout& layout,
+                     const Placement& placement) {
+  if (!bytes) return nullptr;
+  ContentsPtr image = std::make_shared<ImageInBuffer>(name, layout, *placement.image, bytes);
+  image->is_result = bytes->is_result;
+  image->scatter = std::min(bytes->scatter, Scatter::irregular);
+  describe_image(*image, *placement.image);
+  return image;
+}
+
+std::optional<Array> poison_of_pixel(const std::optional<Array>& element, const Type& type,
+                                     const Placement& placement) {
+  const PixelFormat& format = *placement.image;
+  if (!element || !element->layout.type().is_numeric() || element->layout.type().length() == 3) return std::nullopt;
+  const size_t period = info(element->layout.type().scalar()).size;
+  if (format.size() % period != 0) return std::nullopt;
+  std::vector<std::byte> pixel;
+  while (pixel.size() < format.size()) pixel.push_back(element->data()[pixel.size() % period]);
+  return format.decode(Layout(type, {1}), pixel.data());
 }
 
 }  // namespace clrun

@@ -12,4 +12,10 @@ ContentsPtr device_contents(const std::string& name, const Layout& layout, const
 /// Contents as a kernel reads them once they are in that placement: an image rounds them to its format.
 ContentsPtr as_placed(const ContentsPtr& contents, const Placement& placement);
 
+/// An image whose pixels are the bytes of other contents. Null if those are.
+ContentsPtr image_in(const ContentsPtr& bytes, const std::string& name, const Layout& layout,
+                     const Placement& placement);
+/// What a pixel of such an image reads as while the buffer is full of one poisoned `element`; nothing if pixels differ.
+std::optional<Array> poison_of_pixel(const std::optional<Array>& element, const Type& type, const Placement& placement);
+
 }  // namespace clrun

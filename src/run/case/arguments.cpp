@@ -4,56 +4,11 @@
 
 #include "expr/evaluate.hpp"
 #include "job/data/elements.hpp"
+#include "run/case/argument_order.hpp"
 #include "run/program/device_types.hpp"
 
 namespace clrun {
 namespace {
-
-/// The item with a parameter's name. A job may also know that as PoCL gives it.
-template <class Find>
-auto* by_either_name(const Parameter& parameter, const Find& find) {
-  auto* found = find(parameter.name);
-  return found != nullptr ? found : find(std::string(renaming_prefix) + parameter.name);
-}
-
-/// One argument for each parameter, in the kernel's order.
-std::vector<Argument> arguments_in_order(const Call& call, const Scope& scope) {
-  const step::Launch& launch = call.launch;
-  const std::vector<Parameter>& parameters = call.signature.parameters;
-  const Location& location = launch.arguments_location;
-  if (launch.by_position && launch.arguments.size() != parameters.size()) {
-    location.refuse("the kernel takes {}, but the job gives {}\n    {}", counted(parameters.size(), "argument"),
-                    launch.arguments.size(), call.signature.text());
-  }
-  if (launch.by_position) return launch.arguments;
-  for (const Argument& argument : launch.arguments) {
-    if (find_named(parameters, as_written(argument.name)) != nullptr) continue;
-    argument.location.refuse("the kernel has no parameter '{}'{}\n    {}", argument.name,
-                             suggestion(argument.name, names_of(parameters)), call.signature.text());
-  }
-  std::vector<Argument> ordered;
-  for (const Parameter& parameter : parameters) {
-    const auto among = [&](const auto& items) {
-      return by_either_name(parameter, [&](const std::string& name) { return items.find(name); });
-    };
-    if (const Argument* given =
-            by_either_name(parameter, [&](const std::string& name) { return find_named(launch.arguments, name); })) {
-      ordered.push_back(*given);
-    } else if (const std::string* buffer = among(scope.buffers)) {
-      ordered.push_back({parameter.name, location, arg::Buffer{*buffer}});
-    } else if (const Constant* constant = among(scope.constants)) {
-      ordered.push_back({parameter.name, location,
-                         arg::Value{{Data::Kind::value, location, "", constant_syntax(constant->value, location), {}},
-                                    std::nullopt}});
-    } else {
-      location.refuse(
-          "nothing is given for '{0}', and no buffer or param has that name{1}\n    {2}", parameter.name,
-          suggestion(parameter.name, parameter.is_pointer() ? scope.buffers.items() : names_of(scope.constants)),
-          call.signature.text());
-    }
-  }
-  return ordered;
-}
 
 /// The type that a parameter's is going to be compared with, if any. Every number raises the same question.
 std::optional<Type> type_to_compare(const Argument& argument, Buffers& buffers) {
@@ -63,6 +18,31 @@ std::optional<Type> type_to_compare(const Argument& argument, Buffers& buffers) 
     return value->cast ? Type() : value->type.value_or(Type());
   const auto* local = std::get_if<arg::Local>(&argument.what);
   return local != nullptr && !local->type ? std::optional(Type()) : std::nullopt;
+}
+
+std::string image_type_of(const Buffer& image) {
+  const size_t extents = image.layout().shape().size();
+  return image.spec->placement.is_array
+             ? fmt::format("image{}d_array_t", extents - 1)
+             : fmt::format("image{}d{}_t", extents, extents == 1 && image.owner != nullptr ? "_buffer" : "");
+}
+
+/// A SPIR-V module cannot be asked about its own types, and a driver may not even name them. There the job is believed:
+/// this is the parameter that would take an argument. A value's has no type.
+Parameter believed_parameter(Parameter parameter, const Argument& argument, Buffers& buffers) {
+  if (Type::named(parameter.base_type()) || parameter.is_image() || parameter.type == "sampler_t") return parameter;
+  if (parameter.type.empty()) {
+    const auto* given = std::get_if<arg::Buffer>(&argument.what);
+    const Buffer* buffer = given != nullptr ? &buffers[given->name] : nullptr;
+    parameter.read_only = buffer != nullptr && buffer->spec->placement.access == Access::read;
+    parameter.space = std::holds_alternative<arg::Local>(argument.what) ? "local" : "global";
+    if (buffer != nullptr && buffer->is_image()) parameter.type = image_type_of(*buffer);
+    if (std::holds_alternative<Sampler>(argument.what)) parameter.type = "sampler_t";
+    if (parameter.type.empty() && !std::holds_alternative<arg::Value>(argument.what)) parameter.type = "void*";
+  } else {
+    parameter.type = parameter.is_pointer() ? "void*" : "";
+  }
+  return parameter;
 }
 
 /// Binds one argument of any kind to one parameter.
@@ -80,23 +60,33 @@ class Binder {
   std::optional<TakenBuffer> operator()(const arg::Buffer& given) const {
     Buffer& buffer = buffers_[given.name];
     const Layout& layout = buffer.layout();
+    TakenBuffer taken;
+    taken.index = index_;
+    taken.location = location_;
+    taken.buffer = buffer.owner != nullptr ? buffer.owner : &buffer;
+    taken.writes = !parameter_.read_only && buffer.spec->placement.access != Access::read;
     if (buffer.is_image()) {
-      require(parameter_.type == fmt::format("image{}d_t", layout.shape().size()),
-              fmt::format("{} is a {}-D image", buffer.name, layout.shape().size()));
+      const std::string type = image_type_of(buffer);
+      taken.as_image1d_buffer = parameter_.type == "image1d_buffer_t";
+      if (buffer.owner != nullptr) taken.image = &buffer;
+      require(parameter_.type == type || (type == "image1d_t" && taken.as_image1d_buffer),
+              fmt::format("{} is an {}", buffer.name, type));
       require(buffer.spec->placement.access != (parameter_.read_only ? Access::write : Access::read),
               fmt::format("the \"access\" of {} forbids that", buffer.name));
-    } else {
-      require(takes_buffer(), buffer.name + " is a buffer");
-      if (!given.cast) require_pointee(buffer.name, layout.type());
+      return taken;
     }
-    if (parameter_.space == "constant" && layout.bytes() > call_.device.constant_memory) {
+    require(takes_buffer(), buffer.name + " is a buffer");
+    if (!given.cast) require_pointee(buffer.name, layout.type());
+    if (!given.cast) taken.suspicion = packed_triples(buffer.name, layout);
+    if (given.offset || given.count) taken.part = part_of(given, layout);
+    const size_t bytes = taken.part ? taken.part->count * layout.type().size() : layout.bytes();
+    if (parameter_.space == "constant" && bytes > call_.device.constant_memory) {
       location_.raise(
           Status::error,
           "{} takes {}, and the device allows {} for a __constant parameter (CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE)",
-          buffer.name, bytes_text(layout.bytes()), bytes_text(call_.device.constant_memory));
+          buffer.name, bytes_text(bytes), bytes_text(call_.device.constant_memory));
     }
-    return TakenBuffer{index_, &buffer, !parameter_.read_only && buffer.spec->placement.access != Access::read,
-                       given.cast || buffer.is_image() ? "" : packed_triples(buffer.name, layout)};
+    return taken;
   }
 
   std::optional<TakenBuffer> operator()(const arg::Value& given) const {
@@ -118,6 +108,8 @@ class Binder {
     require(parameter_.space == "local", "it is given local memory");
     const size_t count = evaluate_size(given.count, scope_, "the size of local memory");
     if (count == 0) given.count.site.refuse("local memory needs at least 1 element");
+    require(given.type || !call_.program.source().spirv || parameter_.base_type() != "void",
+            R"(the size of its elements is not known; give "type" too)");
     const size_t size = given.type ? given.type->size() : location_.blame([&] {
       return size_of_type(call_.program, parameter_.base_type());
     }) * array_length();
@@ -143,6 +135,16 @@ class Binder {
 
  private:
   [[nodiscard]] bool takes_buffer() const { return parameter_.is_pointer() && parameter_.space != "local"; }
+
+  [[nodiscard]] TakenBuffer::Part part_of(const arg::Buffer& given, const Layout& layout) const {
+    const size_t first = given.offset ? evaluate_size(*given.offset, scope_, "an offset") : 0;
+    const size_t left = layout.count() - std::min(first, layout.count());
+    const size_t count = given.count ? evaluate_size(*given.count, scope_, "a count") : left;
+    if (count == 0 || count > left)
+      location_.refuse("{} from {} on are no part of {}, which has {}", counted(count, "element"), first, given.name,
+                       layout.count());
+    return {first, count};
+  }
 
   /// Says so if a buffer may pack its values in threes, and the kernel takes them as 3-vectors.
   [[nodiscard]] std::string packed_triples(const std::string& name, const Layout& layout) const {
@@ -186,14 +188,24 @@ class Binder {
     return declared && is_passed_as(type.scalar(), declared->scalar());
   }
 
+  /// As in C, a character type may stand for any other.
+  [[nodiscard]] bool points_to_bytes() const {
+    const std::optional<Type> declared = numeric_type(call_.program, parameter_.base_type());
+    return declared && declared->size() == 1 && array_length() == 1;
+  }
+
   void require_pointee(const std::string& name, const Type& type) const {
-    require(parameter_.base_type() == "void" || is_declared_like(type),
+    require(parameter_.base_type() == "void" || points_to_bytes() || is_declared_like(type),
             fmt::format(R"({0} holds {1}; change its "type", or pass {{"buffer": "{0}", "cast": true}})", name,
                         type.name()));
   }
 
   [[nodiscard]] Type value_type(const arg::Value& given) const {
     const std::string base = parameter_.base_type();
+    if (base.empty()) {
+      require(given.type.has_value(), R"(the driver does not say what that is; write {"type": ..., "value": ...})");
+      return *given.type;
+    }
     std::optional<Type> type = given.type;
     for (const auto& [name, layout] : call_.job.structs) {
       if (!type && (base == name || base == "struct " + name)) type = layout;
@@ -217,37 +229,39 @@ class Binder {
   const Location& location_;
 };
 
-}  // namespace
-
-const Signature& choose_kernel(const step::Launch& launch, const UserProgram& program) {
-  const std::vector<Signature>& kernels = program.kernels();
-  if (kernels.empty()) launch.kernel_location.refuse("the program has no kernel; is __kernel missing?");
-  if (launch.kernel.empty() && kernels.size() == 1) return kernels[0];
-  if (launch.kernel.empty())
-    launch.kernel_location.refuse("the program has several kernels, so \"kernel\" must name one: {}",
-                                  join(names_of(kernels)));
-  const Signature* named = find_named(kernels, as_written(launch.kernel));
-  if (named == nullptr)
-    launch.kernel_location.refuse("the program has no kernel '{}'; it has {}", launch.kernel, join(names_of(kernels)));
-  return *named;
+void require_one_kind_of_image(const std::vector<TakenBuffer>& taken) {
+  for (const TakenBuffer& argument : taken) {
+    const auto is_other_kind = [&](const TakenBuffer& other) {
+      return other.buffer == argument.buffer && other.as_image1d_buffer != argument.as_image1d_buffer;
+    };
+    if (argument.buffer->is_image() && std::ranges::any_of(taken, is_other_kind))
+      argument.location.refuse("one launch cannot take {} both as an image1d_t and as an image1d_buffer_t",
+                               argument.buffer->name);
+  }
 }
 
+}  // namespace
+
 std::vector<TakenBuffer> bind_arguments(const Call& call, Kernel& kernel, Buffers& buffers, const Scope& scope) {
-  const std::vector<Argument> arguments = arguments_in_order(call, scope);
+  const std::vector<Argument> arguments = arguments_in_order(call.launch, call.signature, scope);
   std::vector<std::optional<Type>> types;
   for (const Argument& argument : arguments) types.push_back(type_to_compare(argument, buffers));
-  const Signature signature = resolved_signature(call.program, call.signature, types);
+  const bool is_spirv = call.program.source().spirv.has_value();
+  Signature signature = is_spirv ? call.signature : resolved_signature(call.program, call.signature, types);
+  for (size_t index = 0; is_spirv && index < arguments.size(); ++index)
+    signature.parameters[index] = believed_parameter(signature.parameters[index], arguments[index], buffers);
   const Call resolved{call.job, call.launch, signature, call.program, call.device};
   std::vector<TakenBuffer> taken;
   for (size_t index = 0; index < arguments.size(); ++index) {
     const std::string& as_described = call.signature.parameters[index].type;
-    if (call.device.is_pocl() && as_described != signature.parameters[index].type)
+    if (!is_spirv && call.device.is_pocl() && as_described != signature.parameters[index].type)
       arguments[index].location.raise(Status::error,
                                       "PoCL cannot pass a {0} that is called {1}; write {0}, or a plain typedef of it",
                                       signature.parameters[index].type, as_described);
     const Binder binder(resolved, kernel, buffers, scope, index, arguments[index].location);
     if (const auto buffer = std::visit(binder, arguments[index].what)) taken.push_back(*buffer);
   }
+  require_one_kind_of_image(taken);
   // Too much of it aborts PoCL.
   if (kernel.local_bytes() > call.device.local_memory) {
     call.launch.kernel_location.raise(

@@ -30,8 +30,16 @@ Execution::Execution(const Context& context, PoisonLedger& ledger)
     if (const auto* swap = std::get_if<step::Swap>(&step.action))
       swapped.insert(swapped.end(), {swap->first, swap->second});
   });
+  Strings shared;
   for (const BufferSpec& spec : context.job.buffers) {
-    buffers.create(spec, scope_, contains(swapped, spec.name));
+    if (!spec.shares.empty()) shared.push_back(spec.shares);
+  }
+  for (const BufferSpec& spec : context.job.buffers) {
+    Placement placement = spec.placement;
+    // Swapped buffers take each other's roles.
+    if (contains(swapped, spec.name)) placement.access = Access::read_write;
+    placement.holds_images = contains(shared, spec.name) || (!shared.empty() && contains(swapped, spec.name));
+    buffers.create(spec, placement, scope_);
     scope_.buffers.push_back(spec.name);
   }
 }

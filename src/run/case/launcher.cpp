@@ -2,8 +2,13 @@
 
 #include <algorithm>
 
+#include "expr/evaluate.hpp"
+#include "job/cases.hpp"
 #include "job/source/defines.hpp"
+#include "job/source/spirv.hpp"
+#include "run/case/argument_order.hpp"
 #include "run/case/crash_note.hpp"
+#include "run/case/part_guards.hpp"
 #include "run/case/ranges.hpp"
 #include "run/program/device_types.hpp"
 #include "run/program/resources.hpp"
@@ -42,13 +47,21 @@ std::string loop_variables_text(const Context& context, const Scope& scope) {
 }
 
 std::shared_ptr<UserProgram> Launcher::build(const BuildSpec& spec, const Constants& constants) {
+  const DeviceInfo& device = context_.session.device.info();
   const std::string defines = define_lines(context_.job, spec, constants);
-  std::shared_ptr<UserProgram>& program = built[{&spec, defines}];
+  const Scope scope = spec.is_spirv() ? scope_of(context_.job, constants) : Scope();
+  const auto value_of = [&](const SpecConstant& constant) { return evaluate(constant.value, scope).text(); };
+  std::shared_ptr<UserProgram>& program = built[{&spec, defines + join(spec.constants, " ", value_of)}];
   if (program) return program;
   context_.timeline.begin(Work::build, spec.sources.empty() ? "the code" : spec.sources.back().path);
-  Source source = assemble_source(
-      spec, defines,
-      {context_.job.file->path, kernels_launched_by(context_.job), context_.session.device.info().is_pocl()});
+  Source source = spec.is_spirv()
+                      ? read_spirv(spec, scope)
+                      : assemble_source(spec, defines,
+                                        {context_.job.file->path, kernels_launched_by(context_.job), device.is_pocl()});
+  if (source.spirv && !contains(device.spirv_versions, source.spirv->version)) {
+    raise(Status::skipped, "{} is SPIR-V {}, and the device takes {}", spec.sources[0].path, source.spirv->version,
+          device.spirv_versions.empty() ? "no SPIR-V" : join(device.spirv_versions));
+  }
   append(files, source.file_names());
   std::vector<Question> expected;
   for (const TypeName& type : source.parameter_types)
@@ -75,13 +88,15 @@ const LaunchResult& Launcher::launch(const step::Launch& launch, const Scope& sc
   buffers_.forget_reads();
   std::vector<HostRegion> regions;
   for (const TakenBuffer& argument : taken) {
-    const Memory& memory = buffers_.take(*argument.buffer, argument.writes);
-    kernel.set_memory(argument.index, &memory);
+    const Memory& memory = hand_over(argument, kernel);
     if (suspicion.empty()) suspicion = argument.suspicion;
     if (!memory.host_bytes().empty())
       regions.push_back({argument.buffer->name, memory.host_bytes(), argument.buffer->layout().type().size()});
   }
 
+  std::optional<PartGuards> part_guards;
+  if (inspect_guards && context_.request.settings.guards && !context_.request.settings.sanitize)
+    part_guards.emplace(taken);
   context_.timeline.begin(Work::launch, signature.name);
   const CrashNote note(context_.timeline.activity().fault, std::move(regions));
   const double running_timeout = context_.request.running_timeout;
@@ -93,25 +108,46 @@ const LaunchResult& Launcher::launch(const step::Launch& launch, const Scope& sc
   entry = {signature.name, range.global, range.local, entry.count + 1, entry.seconds + seconds, {}, entry.resources};
   if (entry.count == 1 && context_.request.settings.bench.enabled)
     entry.resources = resources_of(kernel, signature.name, program->built().log());
-  if (inspect_guards) inspect(taken, entry, launch, scope);
-  return entry;
+  if (!inspect_guards) return entry;
+  std::optional<std::string> stray = overrun_among(taken);
+  if (!stray && part_guards) stray = part_guards->stray_write();
+  if (!stray) return entry;
+  const std::string variables = loop_variables_text(context_, scope);
+  launch.kernel_location.raise(Status::failed, "launch {} of {}{} {}", entry.count, entry.kernel,
+                               variables.empty() ? "" : fmt::format(" ({})", variables), *stray);
 }
 
-void Launcher::inspect(const std::vector<TakenBuffer>& taken, const LaunchResult& entry, const step::Launch& launch,
-                       const Scope& scope) {
+const Memory& Launcher::hand_over(const TakenBuffer& argument, Kernel& kernel) {
+  Buffer& buffer = *argument.buffer;
+  if (buffer.is_image()) buffer.allocation->lay_in_buffer(argument.as_image1d_buffer);
+  const Memory& memory = buffers_.take(buffer, argument.writes);
+  const size_t size = buffer.layout().type().size();
+  argument.location.blame([&] {
+    if (argument.part) {
+      kernel.set_part(argument.index, memory, argument.part->first * size, argument.part->count * size);
+    } else if (argument.image != nullptr) {
+      kernel.set_image_in(argument.index, memory, argument.image->layout().shape(),
+                          argument.image->allocation->placement);
+    } else {
+      kernel.set_memory(argument.index, &memory);
+    }
+  });
+  return memory;
+}
+
+std::optional<std::string> Launcher::overrun_among(const std::vector<TakenBuffer>& taken) {
   for (const TakenBuffer& argument : taken) argument.buffer->allocation->memory().request_guards();
   for (const TakenBuffer& argument : taken) {
     const std::optional<Overrun> overrun = argument.buffer->allocation->memory().overrun();
     if (!overrun) continue;
     context_.session.memory_damaged = true;
-    const std::string variables = loop_variables_text(context_, scope);
-    launch.kernel_location.raise(
-        Status::failed, "launch {} of {}{} {}\n    {}", entry.count, entry.kernel,
-        variables.empty() ? "" : fmt::format(" ({})", variables), overrun_text(*argument.buffer, *overrun),
-        overrun->first < 0            ? "look for an index that can go below 0"
-        : !argument.suspicion.empty() ? argument.suspicion
-                                      : "look for a missing bounds test, or an index that is off by one");
+    return fmt::format("{}\n    {}", overrun_text(*argument.buffer, *overrun),
+                       overrun->first < 0 ? "look for an index that can go below 0"
+                       : !argument.suspicion.empty()
+                           ? argument.suspicion
+                           : "look for a missing bounds test, or an index that is off by one");
   }
+  return std::nullopt;
 }
 
 }  // namespace clrun

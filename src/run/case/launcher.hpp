@@ -40,8 +40,8 @@ class Launcher {
   std::string suspicion;
 
  private:
-  void inspect(const std::vector<TakenBuffer>& taken, const LaunchResult& entry, const step::Launch& launch,
-               const Scope& scope);
+  const Memory& hand_over(const TakenBuffer& argument, Kernel& kernel);
+  std::optional<std::string> overrun_among(const std::vector<TakenBuffer>& taken);
 
   const Context& context_;
   Buffers& buffers_;

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "expr/evaluate.hpp"
+#include "job/compiler_options.hpp"
 
 namespace clrun {
 namespace {
@@ -32,17 +33,25 @@ Shape largest_group(const Shape& global, const Shape& most, size_t room, size_t 
   return best;
 }
 
+bool allows_uneven_groups(const BuildSpec& program) {
+  return (program.is_spirv() || language_version_in(program.options) >= 200) &&
+         !contains(program.options, "-cl-uniform-work-group-size");
+}
+
 void require_fit(const step::Launch& launch, const NdRange& range, const Kernel& kernel, const DeviceInfo& device) {
   const Location place = (launch.local.empty() ? launch.global : launch.local)[0].site.location();
   for (size_t axis = 0; axis < range.local.size(); ++axis) {
     const size_t extent = range.local[axis];
     if (extent == 0) place.refuse("a local size must be at least 1");
-    if (range.global[axis] % extent != 0) {
+    if (range.global[axis] % extent != 0 && !(device.uneven_groups && allows_uneven_groups(launch.program))) {
       const std::string& written = launch.global[axis].site.origin->text;
       place.refuse(
           "the local size {} does not divide the global size {}; write \"round_up({}, {})\" and test the index in the "
-          "kernel",
-          extent, range.global[axis], written.empty() ? std::to_string(range.global[axis]) : written, extent);
+          "kernel{}",
+          extent, range.global[axis], written.empty() ? std::to_string(range.global[axis]) : written, extent,
+          device.uneven_groups                   ? ", or allow uneven work-groups with -cl-std=CL2.0 or later"
+          : allows_uneven_groups(launch.program) ? "; this device has no uneven work-groups"
+                                                 : "");
     }
     if (extent > device.largest_group_extents[axis]) {
       place.raise(Status::error,

@@ -12,11 +12,15 @@ std::shared_ptr<UserProgram> BuildCache::build(Source source, BuildSettings sett
   settings.cache &= !source.is_incomplete;
 
   if (built_.size() >= most_kept) built_.clear();
-  Entry& entry = built_[settings.options + "\n" + source.text];
+  std::string key = settings.options + "\n" + source.text;
+  if (source.spirv) {
+    for (const auto& [id, bytes] : source.spirv->constants) key += fmt::format("\n{}={}", id, bytes);
+  }
+  Entry& entry = built_[key];
   if (!entry.program) entry.keeps_state = source.may_keep_state();
   if (entry.program && (!entry.keeps_state || entry.run == run_)) return entry.program;
   // PoCL keeps the variables with the machine code, which it shares between programs of the same text.
-  if (entry.keeps_state && stateful_builds_++ > 0)
+  if (entry.keeps_state && stateful_builds_++ > 0 && !source.spirv)
     source.append_line(fmt::format("__constant int clrun_fresh = {};", stateful_builds_));
   auto program = std::make_shared<UserProgram>(device_, std::move(source), std::move(settings), expected);
   entry = {program->source().is_current() ? program : nullptr, entry.keeps_state, run_};

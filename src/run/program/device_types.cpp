@@ -123,8 +123,9 @@ Signature resolved_signature(UserProgram& program, Signature kernel, const std::
     if (parameter.is_image() || !is_own_type(name)) continue;
     if (is_renamed_image(parameter)) questions.push_back(which_image(name));
     if (parameter.space == "private") questions.push_back(is_sampler(name));
-    if (i < given.size() && given[i] && !is_renamed_image(parameter))
-      questions.push_back(given[i]->is_numeric() ? Facts::about(value_of(name)) : layout_question(name, *given[i]));
+    if (!given[i] || is_renamed_image(parameter)) continue;
+    questions.push_back(Facts::about(value_of(name)));
+    if (!given[i]->is_numeric()) questions.push_back(layout_question(name, *given[i]));
   }
   program.ask(questions);
 

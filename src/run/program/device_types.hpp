@@ -8,7 +8,7 @@ namespace clrun {
 /// What is worth asking about a type before it is known which parameter has it. `structs` are the job's.
 std::vector<Question> questions_about(const TypeName& type, const Named<StructSpec>& structs);
 
-/// A kernel with its images and samplers under OpenCL's own names. `given` has, for each parameter or for none, the
+/// A kernel with its images and samplers under OpenCL's own names. `given` has, for each parameter, the
 /// type that it will be given, so that all which that raises can be asked at once.
 Signature resolved_signature(UserProgram& program, Signature kernel, const std::vector<std::optional<Type>>& given);
 

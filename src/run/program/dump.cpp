@@ -23,7 +23,7 @@ Strings dump_program(const Request& request, const UserProgram& program, const D
   std::string binary = program.built().binary();
   const bool is_ptx = device.info().has("cl_nv_compiler_options");
   if (is_ptx) std::erase(binary, '\0');
-  Strings paths{stem + (is_ptx ? ".ptx" : ".bin"), stem + ".log", stem + ".cl"};
+  Strings paths{stem + (is_ptx ? ".ptx" : ".bin"), stem + ".log", stem + (source.spirv ? ".spv" : ".cl")};
   write_file(paths[0], {binary});
   write_file(paths[1], {program.built().log()});
   write_file(paths[2], {with_paths(source.text, source.paths())});

@@ -20,6 +20,7 @@ UserProgram::UserProgram(Device& device, Source source, BuildSettings settings, 
 std::unique_ptr<Program> UserProgram::build(std::vector<Question>& questions, const Handover& handover) {
   ProgramInput input{.text = handover.text,
                      .options = std::string(trim(settings_.options + " " + join(handover.options, " "))),
+                     .spirv_constants = source_.spirv ? std::optional(source_.spirv->constants) : std::nullopt,
                      .cache = settings_.cache,
                      .keeps_log = settings_.keeps_log && !program_,
                      .is_current = [this] { return source_.is_current(); }};

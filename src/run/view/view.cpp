@@ -69,6 +69,7 @@ class Animation {
 
   [[nodiscard]] const Layout& layout() const { return buffer_.layout(); }
   [[nodiscard]] bool is_image() const { return buffer_.is_image(); }
+  [[nodiscard]] bool lies_in_a_buffer() const { return buffer_.owner != nullptr; }
   Memory& memory() { return execution_.buffers.take(buffer_, false); }
   Contents& contents() { return *execution_.buffers.current(buffer_); }
   [[nodiscard]] const std::vector<LaunchResult>& launches() const { return execution_.launcher.launches; }
@@ -134,6 +135,7 @@ class Viewer {
   void open_screen() {
     const unsigned texture = screen_->open(animation_.layout().shape()[1], animation_.layout().shape()[0]);
     std::string why_not = context_.session.not_sharing;
+    if (animation_.lies_in_a_buffer()) why_not = "the image lies in a buffer";
     try {
       if (why_not.empty())
         shared_.emplace(context_.session.device, texture, animation_.layout(), animation_.is_image());
