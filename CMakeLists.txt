@@ -19,6 +19,7 @@ find_package(nlohmann_json 3.11 REQUIRED)
 find_package(OpenCL REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(PNG REQUIRED)
+find_package(ZLIB REQUIRED)
 
 # The window and the cluster program are built where their libraries are found.
 if(PROJECT_IS_TOP_LEVEL)

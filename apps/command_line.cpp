@@ -115,7 +115,7 @@ class CommandLine {
     flag("--no-cache", "Build from source, and keep nothing", options_.run.cache, false);
     option("--print", "BUFFER", "Print a buffer after the run",
            [this](Text text) { options_.run.print.push_back(text); });
-    option("--save", "BUFFER=FILE", "Write a buffer as .npy, .csv, .txt, .png or raw bytes",
+    option("--save", "BUFFER=FILE", "Write a buffer as .npy, .npz, .mtx, .csv, .png or raw bytes",
            [this](Text text) { options_.run.save.push_back(read_setting("--save", text)); });
     mode("--watch", "Run again whenever a file of the job changes", Mode::watch);
     flag("-v,--verbose", "Say more, such as where the time went", options_.run.verbose);

@@ -34,7 +34,7 @@ endfunction()
 
 clrun_layer(platform HIDES ${CMAKE_DL_LIBS} HEADERS "(sys/)?[a-z]+.h")
 clrun_layer(base USES platform HIDES OpenMP::OpenMP_CXX HEADERS omp.h)
-clrun_layer(data USES base HIDES PNG::PNG HEADERS png.h)
+clrun_layer(data USES base HIDES PNG::PNG ZLIB::ZLIB HEADERS "png.h|zlib.h")
 clrun_layer(expr USES data STAGES syntax ir lower plan run emit)
 clrun_layer(job USES expr HIDES nlohmann_json::nlohmann_json HEADERS nlohmann/.*)
 clrun_layer(protocol USES base HIDES nlohmann_json::nlohmann_json HEADERS nlohmann/.*)

@@ -50,6 +50,22 @@ std::optional<Number> number_in(std::string_view cell) {
   return real ? std::optional(Number::real(*real)) : std::nullopt;
 }
 
+/// What programs write for a value that they do not have.
+bool stands_for_missing(std::string_view cell) {
+  return contains({"", "?", "NA", "na", "<NA>", "—", "–"}, cell) ||
+         contains({"n/a", "n.a.", "null", "none", "missing"}, lowercase(cell));
+}
+
+constexpr std::string_view unicode_minus = "\u2212";
+
+/// Spreadsheets write their errors as #N/A, #NAME? or #DIV/0!, which are no comments.
+bool is_comment(std::string_view first_cell) {
+  const bool is_error =
+      first_cell == "#N/A" || (first_cell.size() > 2 && first_cell.find_first_of("!?") == first_cell.size() - 1 &&
+                               first_cell.find_first_of(" abcdefghijklmnopqrstuvwxyz") == none);
+  return first_cell.starts_with('#') && !is_error;
+}
+
 /// Whether a comma could as well group thousands, as in 1,234.
 bool may_group_thousands(std::string_view cell) {
   const size_t first = cell.find_first_not_of("+-");
@@ -111,13 +127,17 @@ class Table {
   static bool is_heading(const Cells& cells) {
     const auto numbers =
         std::ranges::count_if(cells, [](std::string_view cell) { return number_in(cell).has_value(); });
-    const bool starts_as_number = cells[0].find_first_of("#+-.0123456789") == 0;
-    return !starts_as_number && 2 * static_cast<size_t>(numbers) <= cells.size() && !number_in(cells[0]);
+    const bool starts_as_number = cells[0].find_first_of("#+-.0123456789") == 0 ||
+                                  cells[0].starts_with(unicode_minus) || cells[0].starts_with("–");
+    const auto is_word = [](std::string_view cell) { return !number_in(cell) && !stands_for_missing(cell); };
+    return !starts_as_number && 2 * static_cast<size_t>(numbers) <= cells.size() && !number_in(cells[0]) &&
+           std::ranges::any_of(cells, is_word);
   }
 
   void add_cell(std::string_view cell, size_t line) {
     if (cell.empty()) refuse("the cell is empty");
     const std::optional<Number> number = number_in(cell);
+    if (!number && cell.starts_with(unicode_minus)) refuse("'{}' is not a number: its minus is U+2212, not -", cell);
     if (!number) refuse("'{}' is not a number", cell);
     if (!may_group_thousands(cell)) {
       has_decimal_comma_ |= cell.find(',') != none;
@@ -145,10 +165,9 @@ Array parse_csv(std::string_view text, const Type& type) {
   const char separator = separator_of(lines);
   Table table(type);
   for (size_t line = 0; line < lines.size(); ++line) {
-    const Cells cells = cells_of(lines[line], separator);
-    // Spreadsheets write their errors as #N/A or #DIV/0!, which are no comments.
-    const bool comment = trim(lines[line]).starts_with('#') && !cells[0].ends_with('!') && cells[0] != "#N/A";
-    if (!cells.empty() && !comment) table.add_row(cells, line + 1);
+    // That is how a table of one column has an empty cell.
+    const Cells cells = trim(lines[line]) == R"("")" ? Cells{""} : cells_of(lines[line], separator);
+    if (!cells.empty() && !(trim(lines[line]).starts_with('#') && is_comment(cells[0]))) table.add_row(cells, line + 1);
   }
   return table.finish();
 }

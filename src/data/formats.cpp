@@ -9,13 +9,47 @@
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "data/csv.hpp"
+#include "data/matrix_market.hpp"
 #include "data/npy.hpp"
+#include "data/npz.hpp"
 #include "data/png.hpp"
 
 namespace clrun {
 namespace {
 
 bool is_text(const std::string& ending) { return ending == ".csv" || ending == ".tsv" || ending == ".txt"; }
+
+bool is_raw(const std::string& ending) {
+  return !is_text(ending) && !contains({".npy", ".npz", ".png", ".mtx"}, ending);
+}
+
+/// "it starts like ..." if raw bytes seem to be a file of some format.
+std::optional<std::string> signature_in(std::string_view bytes, const Type& type) {
+  struct Format {
+    std::string_view signature;
+    std::string_view name;
+    std::string_view ending;  ///< Empty if clrun does not read it.
+  };
+  static constexpr std::array<Format, 11> formats{{{"\x93NUMPY", "a NumPy file", ".npy"},
+                                                   {"PK\3\4", "a ZIP archive, as NumPy's are", ".npz"},
+                                                   {"\x89PNG\r\n", "a PNG picture", ".png"},
+                                                   {"%%MatrixMarket", "a Matrix Market file", ".mtx"},
+                                                   {"\x89HDF\r\n", "an HDF5 file", ""},
+                                                   {"MATLAB ", "a MATLAB file", ""},
+                                                   {"GGUF", "a GGUF file", ""},
+                                                   {"RIFF", "a RIFF file, such as WAV", ""},
+                                                   {{"II*\0", 4}, "a TIFF picture", ""},
+                                                   {"\xFF\xD8\xFF", "a JPEG picture", ""},
+                                                   {"\x1F\x8B\x08", "a gzip file", ""}}};
+  if (type.is_numeric() && info(type.scalar()).size == 1) return std::nullopt;
+  for (const Format& format : formats) {
+    if (!bytes.starts_with(format.signature)) continue;
+    return fmt::format(
+        "it starts like {}, but is read as raw {} values; {}", format.name, type.name(),
+        format.ending.empty() ? "convert it to .npy" : fmt::format("give it the ending {}", format.ending));
+  }
+  return std::nullopt;
+}
 
 Shape without_ones(Shape shape) {
   std::erase(shape, 1);
@@ -62,6 +96,7 @@ Array converted(const Array& file, const Layout& layout) {
 Layout raw_layout(std::string_view bytes, const std::optional<Type>& type) {
   if (!type) refuse("raw bytes do not say their type; give the buffer a \"type\"");
   if (bytes.size() % type->size() != 0) {
+    if (const std::optional<std::string> mistake = signature_in(bytes, *type)) refuse("{}", *mistake);
     refuse("it holds {}, which is no multiple of the {} of one {}", counted(bytes.size(), "byte"),
            counted(type->size(), "byte"), type->name());
   }
@@ -74,8 +109,11 @@ Array parse_raw(std::string_view bytes, const std::optional<Type>& type) {
   return array;
 }
 
-Array parse(const std::string& ending, std::string_view bytes, const std::optional<Type>& type) {
+Array parse(const DataFile& file, std::string_view bytes, const std::optional<Type>& type) {
+  const std::string ending = ending_of(file.path);
   if (ending == ".npy") return parse_npy(bytes, type);
+  if (ending == ".npz") return parse_npy(NpzArray(bytes, file.part).bytes(), type);
+  if (ending == ".mtx") return parse_matrix_market(bytes, file.part);
   if (ending == ".png") return parse_png(bytes, type);
   return is_text(ending) ? parse_csv(bytes, type.value_or(Type(Scalar::f32))) : parse_raw(bytes, type);
 }
@@ -109,28 +147,40 @@ Layout fitted_layout(const Layout& held, const Type& type, const std::optional<S
   return wanted;
 }
 
-Array read_data(const std::string& path, const std::optional<Type>& type, const std::optional<Shape>& shape) {
-  const std::string ending = ending_of(path);
-  const std::string bytes = (is_text(ending) ? read_text : read_file)(path, limits::buffer_bytes);
-  return naming(path, [&] {
-    const Array file = parse(ending, bytes, type);
-    return converted(file, fitted_layout(file.layout, type.value_or(file.layout.type()), shape));
+Array read_data(const DataFile& file, const std::optional<Type>& type, const std::optional<Shape>& shape) {
+  const std::string ending = ending_of(file.path);
+  const std::string bytes =
+      (is_text(ending) || ending == ".mtx" ? read_text : read_file)(file.path, limits::buffer_bytes);
+  return naming(file.path, [&] {
+    const Array held = parse(file, bytes, type);
+    // A text says no more than that its numbers are real or whole.
+    const Type own =
+        ending == ".mtx" ? Type(is_float(held.layout.type().scalar()) ? Scalar::f32 : Scalar::i32) : held.layout.type();
+    return converted(held, fitted_layout(held.layout, type.value_or(own), shape));
   });
 }
 
-Layout read_layout(const std::string& path, const std::optional<Type>& type) {
-  const std::string ending = ending_of(path);
-  if (is_text(ending)) return read_data(path, type, std::nullopt).layout;
-  const FileView file(path, limits::buffer_bytes);
-  return naming(path, [&] {
-    const Layout held = (ending == ".npy" ? npy_layout : ending == ".png" ? png_layout : raw_layout)(file.bytes, type);
+Layout read_layout(const DataFile& file, const std::optional<Type>& type) {
+  const std::string ending = ending_of(file.path);
+  if (is_text(ending) || ending == ".mtx" || ending == ".npz") return read_data(file, type, std::nullopt).layout;
+  const FileView view(file.path, limits::buffer_bytes);
+  return naming(file.path, [&] {
+    const Layout held = (ending == ".npy" ? npy_layout : ending == ".png" ? png_layout : raw_layout)(view.bytes, type);
     return fitted_layout(held, type.value_or(held.type()), std::nullopt);
   });
+}
+
+std::optional<std::string> mistaken_for_raw(const std::string& path, const Type& type) {
+  if (!is_raw(ending_of(path))) return std::nullopt;
+  const std::optional<std::string> mistake = signature_in(FileView(path, limits::buffer_bytes).bytes, type);
+  return mistake ? std::optional(fmt::format("{}: {}", path, *mistake)) : std::nullopt;
 }
 
 void write_data(const std::string& path, const Layout& layout, const std::byte* data) {
   const std::string ending = ending_of(path);
   if (ending == ".npy") return write_file(path, {format_npy(layout, data)});
+  if (ending == ".npz") return write_file(path, {format_npz(format_npy(layout, data))});
+  if (ending == ".mtx") return write_file(path, {format_matrix_market(layout, data)});
   if (ending == ".png") return write_file(path, {format_png(layout, data)});
   if (is_text(ending)) return write_file(path, {format_csv(layout, data, ending == ".csv" ? ',' : '\t')});
   write_file(path, {{reinterpret_cast<const char*>(data), layout.bytes()}});

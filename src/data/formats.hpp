@@ -5,15 +5,24 @@
 
 #include "data/array.hpp"
 
-// Data files. The ending of a path chooses the format: .npy, .csv, .tsv or .txt, .png, else raw bytes.
+// Data files. The ending of a path chooses the format: .npy, .npz, .mtx, .csv, .tsv or .txt, .png, else raw bytes.
 namespace clrun {
+
+struct DataFile {
+  std::string path;
+  std::string part = {};  ///< The name of an array in a .npz file, or one of a Matrix Market file's sparse_parts.
+};
 
 /// Reads a file as a buffer's contents. The file supplies the type or shape where none is given. If it does not fit,
 /// the refusal says how.
-Array read_data(const std::string& path, const std::optional<Type>& type, const std::optional<Shape>& shape);
+Array read_data(const DataFile& file, const std::optional<Type>& type, const std::optional<Shape>& shape);
 
-/// The layout that read_data gives when no shape is asked for. Only a text file has to be read through for that.
-Layout read_layout(const std::string& path, const std::optional<Type>& type);
+/// The layout that read_data gives when no shape is asked for. Only a text or an archive has to be read through for
+/// that.
+Layout read_layout(const DataFile& file, const std::optional<Type>& type);
+
+/// A warning if a file is read as raw values of `type`, though it starts as those of some format do.
+std::optional<std::string> mistaken_for_raw(const std::string& path, const Type& type);
 
 /// The layout of a buffer of `type` that takes the values `held`, in `shape` if that is given. Refuses what does not
 /// fit.

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <charconv>
 #include <cstring>
+#include <map>
+#include <span>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/limits.hpp"
@@ -59,6 +62,7 @@ struct Item {
     Scalar scalar;
     size_t offset;
     bool big_endian;
+    Strings names = {};  ///< Of the fields that it is in, from the outermost.
   };
   std::vector<Part> parts;
   size_t size = 0;
@@ -72,7 +76,14 @@ struct Item {
       Shape extents;
       if (field.items.size() > 2)
         std::ranges::transform(field.items[2].items, std::back_inserter(extents), size_in, &Literal::word);
+      const size_t first = parts.size();
       for (size_t n = Layout(Type(Scalar::u8), extents).count(); n > 0; --n) add(field.items[1]);
+      // clrun itself saves a nested field flat, as "near[0].id".
+      Strings names;
+      for (const std::string_view name : split(field.items[0].word, '.'))
+        names.push_back(lowercase(name.substr(0, name.find('['))));
+      for (Part& part : std::span(parts).subspan(first))
+        part.names.insert(part.names.begin(), names.begin(), names.end());
     }
   }
 
@@ -87,6 +98,39 @@ struct Item {
     size += bytes;
   }
 };
+
+using Parts = std::vector<Item::Part>;
+
+/// Puts the parts of a record in the order of a type's values. Fields of the same name go together, and the others in
+/// their order. If every field of a struct is found by name, the record may have more.
+Parts in_order_of(const Type& type, const Parts& parts, size_t depth = 0) {
+  Parts ordered;
+  const auto add = [&](const Parts& more) { ordered.insert(ordered.end(), more.begin(), more.end()); };
+  if (type.kind() == Type::Kind::array && parts.size() % type.length() == 0) {
+    const auto each = static_cast<ptrdiff_t>(parts.size() / type.length());
+    for (auto first = parts.begin(); first != parts.end(); first += each)
+      add(in_order_of(type.element(), {first, first + each}, depth));
+    return ordered;
+  }
+  std::map<std::string, Parts> named;
+  for (const Field& field : type.fields()) named[lowercase(field.name)];
+  if (named.empty() || named.size() < type.fields().size()) return parts;
+  Parts others;
+  for (const Item::Part& part : parts) {
+    const auto field = depth < part.names.size() ? named.find(part.names[depth]) : named.end();
+    (field != named.end() ? field->second : others).push_back(part);
+  }
+  size_t taken = 0;
+  for (const Field& field : type.fields()) {
+    const size_t count = field.type.leaves().size();
+    Parts own = in_order_of(field.type, named[lowercase(field.name)], depth + 1);
+    if (own.empty() && taken + count <= others.size())
+      std::ranges::copy(std::span(others).subspan(std::exchange(taken, taken + count), count), std::back_inserter(own));
+    if (own.size() != count) return parts;
+    add(own);
+  }
+  return taken == 0 || taken == others.size() ? ordered : parts;
+}
 
 Type type_of(const Item& item, bool record, const std::optional<Type>& wanted) {
   if (item.parts.empty()) refuse("its items hold no numbers");
@@ -107,6 +151,7 @@ size_t column_major(size_t index, const Shape& shape) {
 }
 
 std::string code_of(Scalar scalar) {
+  scalar = read_as(scalar);
   return fmt::format("'{}{}{}'", info(scalar).size == 1 ? '|' : '<', info(scalar).kind, info(scalar).size);
 }
 
@@ -130,11 +175,17 @@ NpyFile open_npy(std::string_view bytes, const std::optional<Type>& wanted) {
 
   const Literal header = parse_literal(header_text);
   Item item;
-  item.add(entry(header, "descr"));
+  const Literal& descr = entry(header, "descr");
+  item.add(descr);
+  if (wanted && descr.word.empty()) item.parts = in_order_of(*wanted, item.parts);
+  // NumPy has no bfloat16, so its bits are saved as 16-bit integers or as two plain bytes.
+  if (wanted && wanted->name() == "bfloat16" && descr.word.size() == 3 &&
+      contains({"V2", "u2", "i2"}, descr.word.substr(1)))
+    item.parts = {{Scalar::bf16, 0, descr.word[0] == '>'}};
   Shape shape;
   for (const Literal& extent : entry(header, "shape").items) shape.push_back(size_in(extent.word));
   if (shape.empty()) shape = {1};
-  const Layout layout(type_of(item, entry(header, "descr").word.empty(), wanted), shape);
+  const Layout layout(type_of(item, descr.word.empty(), wanted), shape);
   if (layout.count() > bytes.size() / item.size)
     refuse("it is cut short: {} does not fit in its {} of data", layout.text(), bytes_text(bytes.size()));
   return {item, layout, entry(header, "fortran_order").word == "True", bytes};
@@ -182,10 +233,14 @@ std::string format_npy(const Layout& layout, const std::byte* data) {
   file += header;
 
   const auto* bytes = reinterpret_cast<const char*>(data);
-  if (type.is_numeric() && type.length() != 3) return file.append(bytes, layout.bytes());
+  if (type.is_numeric() && type.length() != 3 && type.scalar() != Scalar::bf16)
+    return file.append(bytes, layout.bytes());
   for (size_t index = 0; index < layout.count(); ++index) {
-    for (const Leaf& leaf : type.leaves())
+    for (const Leaf& leaf : type.leaves()) {
+      // A bfloat16 is the high half of a float.
+      file.append(info(read_as(leaf.scalar)).size - info(leaf.scalar).size, '\0');
       file.append(bytes + index * type.size() + leaf.offset, info(leaf.scalar).size);
+    }
   }
   return file;
 }

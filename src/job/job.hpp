@@ -3,6 +3,7 @@
 #include <optional>
 #include <variant>
 
+#include "data/formats.hpp"
 #include "data/placement.hpp"
 #include "data/sampler.hpp"
 #include "expr/lower/scope.hpp"
@@ -50,9 +51,7 @@ struct Values {
 struct Formula {
   Data data;
 };
-struct File {
-  std::string path;
-};
+using File = DataFile;
 }  // namespace init
 
 struct Initialiser {

@@ -34,6 +34,59 @@ def test_records_and_lanes(save):
     clrun(job, code=2, says=["v.npy", "does not divide into elements of float3"])
 
 
+def test_records_bind_by_name(save):
+    structs = {"In": {"u": "int", "v": "int"}, "R": {"a": "float", "pairs": "In[2]", "other": "int"}}
+    job = save(holding({"r": {"type": "R", "file": "r.npy", "save": "out.npy"}},
+                       ["r[i].a = 1", "r[0].pairs[1].u = 5", "r[i].other = 9"]) | {"structs": structs})
+    pairs = ("pairs", [("v", "i4"), ("u", "i4")], 2)
+    for last in [[("renamed", "i2")], [("other", "i2"), ("unused", "f4")]]:
+        records = np.zeros(1, dtype=[pairs, *last, ("A", "f8")])
+        records["pairs"], records[last[0][0]], records["A"] = [(2, 3), (4, 5)], 9, 1
+        np.save(job.parent / "r.npy", records)
+        clrun(job)
+    (job.parent / "out.npy").rename(job.parent / "r.npy")
+    clrun(job)
+
+
+@pytest.mark.parametrize("write", [np.savez, np.savez_compressed])
+def test_archives(save, write):
+    def job(name):
+        return save(holding({"a": {"file": name, "save": "out.npz"}}, "a[r, c] = 1000 * r + c"))
+
+    folder = job("").parent
+    write(folder / "in.npz", first=np.zeros(3), second=np.arange(3000).reshape(3, 1000))
+    clrun(job("in.npz:second"))
+    assert np.load(folder / "out.npz")["arr_0"].shape == (3, 1000)
+    clrun(job("in.npz"), code=2, says="holds the arrays first, second")
+    clrun(job("in.npz:secnod"), code=2, says="did you mean 'second'")
+
+
+def test_bfloat16_comes_as_bits_or_values_and_goes_as_floats(save):
+    job = save(holding({"a": {"type": "bfloat16", "file": "in.npy", "save": "out.npy"}}, "a[i] = 1.5"))
+    bits = np.array([0x3FC0], "u2")
+    for array in (bits, bits.view("V2"), np.array([1.501])):
+        np.save(job.parent / "in.npy", array)
+        clrun(job)
+    assert np.load(job.parent / "out.npy").tolist() == [1.5]
+
+
+@pytest.mark.parametrize("element, warns", [("float", True), ("uchar", False)])
+def test_a_known_format_under_another_ending(save, element, warns):
+    job = save(holding({"a": {"type": element, "file": "in.dat"}}, "y[i] = x[i]"))
+    with open(job.parent / "in.dat", "wb") as file:
+        np.save(file, np.zeros(4))
+    assert ("starts like a NumPy file" in clrun(job)) == warns
+
+
+def test_palette_and_1_bit_pngs(save):
+    job = save(holding({"p": {"file": "p.png"}, "b": {"file": "b.png"}}, ["p[i] = uchar3(9, 8, 7)", "b[i] = 255"]))
+    palette = Image.new("P", (2, 2), 1)
+    palette.putpalette([0, 0, 0, 9, 8, 7])
+    palette.save(job.parent / "p.png")
+    Image.new("1", (2, 2), 1).save(job.parent / "b.png")
+    clrun(job)
+
+
 @pytest.mark.parametrize("mode", ["RGBA", "RGB", "L", "P"])
 def test_a_png_goes_through_an_image(save, mode):
     image = {"order": "RGBA", "format": "unorm_int8"}

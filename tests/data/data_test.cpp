@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "base/files.hpp"
 #include "data/formats.hpp"
 #include "data/pixels.hpp"
 #include "support.hpp"
@@ -9,12 +10,12 @@ namespace {
 
 /// "float[2, 2]: 1 2 3 4", or the refusal.
 std::string read_back(const std::string& name, std::string_view bytes, const std::string& type = "float",
-                      const std::optional<Shape>& shape = {}) {
+                      const std::optional<Shape>& shape = {}, const std::string& part = "") {
   const TemporaryFolder folder;
   try {
     const std::string path = folder.write(name, bytes);
-    const Array array = read_data(path, Type::named(type), shape);
-    if (!shape) CHECK(read_layout(path, Type::named(type)).text() == array.layout.text());
+    const Array array = read_data({path, part}, Type::named(type), shape);
+    if (!shape) CHECK(read_layout({path, part}, Type::named(type)).text() == array.layout.text());
     std::string text = array.layout.text() + ":";
     for (size_t i = 0; i < array.layout.values(); ++i) text += " " + array.read(i).text();
     return text;
@@ -79,15 +80,72 @@ TEST_CASE("a table that is unclear or does not fit says where and how") {
   CHECK_SAYS(read_back("x.csv", std::string("1\0,\0", 4)), "UTF-16");
 }
 
+TEST_CASE("a bad first value is no header") {
+  for (const char* first : {"NA", "n/a", "NULL", "\"\"", "\u22121.5", "#DIV/0!", "#NAME?"}) {
+    CAPTURE(first);
+    CHECK_SAYS(read_back("x.csv", fmt::format("{}\n1\n2\n", first)), "line 1, column 1");
+    CHECK_SAYS(read_back("x.csv", fmt::format("x\n{}\n1\n2\n", first)), "line 2, column 1");
+    CHECK_SAYS(read_back("x.csv", fmt::format("x,y\n{},0\n1,2\n", first)), "line 2, column 1");
+  }
+  CHECK(read_back("x.csv", "# Do not edit!\n#Really?\n\"\",Na\n1,2\n") == "float[2]: 1 2");
+}
+
+TEST_CASE("Matrix Market files are read whole or as sparse rows") {
+  const auto read = [](const std::string& form, const std::string& rest, const std::string& part = "") {
+    return read_back("m.mtx", "%%MatrixMarket matrix " + form + "\r\n% note\r\n\r\n" + rest, "", {}, part);
+  };
+  const std::string unsorted = "3 2 4\n3 2 1.5D0\n1 2 0\n3 1 +4\n3 2 1\n";
+  CHECK(read("coordinate real general", unsorted) == "float[3, 2]: 0 0 0 0 4 2.5");
+  CHECK(read("coordinate real general", unsorted, "row_starts") == "int[4]: 0 1 1 3");
+  CHECK(read("coordinate real general", unsorted, "columns") == "int[3]: 1 0 1");
+  CHECK(read("coordinate real general", unsorted, "values") == "float[3]: 0 4 2.5");
+  CHECK(read("Coordinate Pattern Symmetric", "2 2 2\n2 1\n2 2") == "float[2, 2]: 0 1 1 1");
+  CHECK(read("coordinate integer skew-symmetric", "2 2 1\n2 1 7") == "int[2, 2]: 0 -7 7 0");
+  CHECK(read("array real general", "2 3\n1\n2\n3\n4\n5\n0") == "float[2, 3]: 1 3 5 2 4 0");
+  CHECK(read("array real general", "2 3\n1\n2\n3\n4\n5\n0", "columns") == "int[5]: 0 1 2 0 1");
+  CHECK(read("array integer symmetric", "3 3\n1\n2\n3\n4\n5\n6") == "int[3, 3]: 1 2 3 2 4 5 3 5 6");
+  CHECK(read("array real skew-symmetric", "3 3\n1\n2\n3") == "float[3, 3]: 0 -1 -2 1 0 -3 2 3 0");
+
+  CHECK_SAYS(read("coordinate complex general", "1 1 0"), "line 1: clrun does not read a matrix that is 'complex'");
+  CHECK_SAYS(read("coordinate real general", "2 2 1\n0 1 5"), "line 5: a row runs from 1 to 2");
+  CHECK_SAYS(read("coordinate real general", "2 2 2\n1 1 5"), "ends after 1 of its 2 entries");
+  CHECK_SAYS(read("coordinate real general", "2 2 1\n1 1 5\n2 2 5"), "line 6: there are more");
+  CHECK_SAYS(read("coordinate pattern general", "2 2 1\n1 1 5"), "'5' follows the entry");
+  CHECK_SAYS(read("coordinate real symmetric", "2 2 2\n2 1 5\n1 2 5"), "entries in both");
+}
+
+TEST_CASE("a damaged archive is refused") {
+  const TemporaryFolder folder;
+  const Array array(Layout(Type(Scalar::f32), {2}));
+  write_data(folder.path + "/x.npz", array.layout, array.data());
+  const std::string whole = read_file(folder.path + "/x.npz", 1000);
+  for (size_t at = 0; at < whole.size(); ++at) {
+    std::string changed = whole;
+    changed[at] = '\xFF';
+    for (const std::string& bytes : {changed, whole.substr(0, at)}) {
+      const std::string read = read_back("x.npz", bytes);
+      CHECK((read == "float[2]: 0 0" || read.find("x.npz: ") != std::string::npos));
+    }
+  }
+}
+
+TEST_CASE("bfloat16 rounds once, to even") {
+  CHECK(round_to(257, Scalar::bf16) == 256);
+  CHECK(round_to(257 + 0x1p-30, Scalar::bf16) == 258);
+  CHECK(round_to(259, Scalar::bf16) == 260);
+  CHECK(round_to(0x1.8p-133, Scalar::bf16) == 0x1p-132);
+  CHECK(std::isinf(round_to(0x1.FFp127, Scalar::bf16)));
+}
+
 TEST_CASE("what is saved reads back the same") {
   const TemporaryFolder folder;
   for (const char* type : {"uchar", "uchar3", "ushort4", "uchar2"}) {
     const Array array(Layout(*Type::named(type), {3, 5}));
     for (size_t i = 0; i < array.layout.values(); ++i) array.write(i, static_cast<Cell>(i * 1031));
-    for (const char* name : {"/x.npy", "/x.csv", "/x.txt", "/x.png", "/x.raw"}) {
+    for (const char* name : {"/x.npy", "/x.npz", "/x.mtx", "/x.csv", "/x.txt", "/x.png", "/x.raw"}) {
       CAPTURE(type, name);
       write_data(folder.path + name, array.layout, array.data());
-      const Array back = read_data(folder.path + name, array.layout.type(), array.layout.shape());
+      const Array back = read_data({folder.path + name}, array.layout.type(), array.layout.shape());
       CHECK(std::equal(array.data(), array.data() + array.layout.bytes(), back.data()));
     }
   }

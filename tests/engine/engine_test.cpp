@@ -17,7 +17,7 @@ namespace {
 /// A tuning space with the time of each valid point, from a table whose last column is the time.
 struct RecordedSpace {
   explicit RecordedSpace(const std::string& path) {
-    const Array table = read_data(path, Type(Scalar::f64), std::nullopt);
+    const Array table = read_data({path}, Type(Scalar::f64), std::nullopt);
     const size_t columns = table.layout.shape()[1];
     std::vector<std::set<double>> values(columns);
     for (size_t i = 0; i < table.layout.count(); ++i) values[i % columns].insert(table.read(i).as_real());

@@ -49,7 +49,7 @@ std::vector<Number> edge_values(const Number& min, const Number& max) {
 
 ContentsPtr file_contents(const std::string& name, const init::File& file, const Location& location,
                           const std::optional<Type>& type, const std::optional<Shape>& shape) {
-  ContentsPtr contents = kept_contents(name, location.blame([&] { return read_data(file.path, type, shape); }));
+  ContentsPtr contents = kept_contents(name, location.blame([&] { return read_data(file, type, shape); }));
   contents->scatter = Scatter::irregular;
   return contents;
 }
@@ -227,7 +227,7 @@ Layout layout_of(const BufferSpec& buffer, const std::optional<Shape>& shape) {
   if (buffer.type && shape) return buffer.location.blame([&] { return Layout(*buffer.type, *shape); });
   const Initialiser& initialiser = buffer.initialiser;
   if (const auto* file = std::get_if<init::File>(&initialiser.how)) {
-    const Layout own = initialiser.location.blame([&] { return read_layout(file->path, buffer.type); });
+    const Layout own = initialiser.location.blame([&] { return read_layout(*file, buffer.type); });
     return {own.type(), shape.value_or(own.shape())};
   }
   const Layout held = layout_of_values(std::get<init::Values>(initialiser.how).data, *buffer.type);

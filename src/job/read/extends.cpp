@@ -29,8 +29,10 @@ void drop_replaced_initialisers(Json& base, const Json& over) {
   for (Json& buffer : old_buffers->items) {
     const Json* changed = new_buffers->find(buffer.name);
     if (changed == nullptr || std::ranges::none_of(changed->items, initialises)) continue;
-    std::erase_if(buffer.items,
-                  [&](const Json& member) { return initialises(member) && changed->find(member.name) == nullptr; });
+    std::erase_if(buffer.items, [&](const Json& member) {
+      if (member.name == "part") return changed->find("file") == nullptr;
+      return initialises(member) && changed->find(member.name) == nullptr;
+    });
   }
 }
 

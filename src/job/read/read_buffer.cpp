@@ -1,4 +1,6 @@
+#include "base/files.hpp"
 #include "base/limits.hpp"
+#include "data/matrix_market.hpp"
 #include "job/read/reader.hpp"
 
 namespace clrun {
@@ -45,10 +47,28 @@ How read_range(const Json& json) {
   return init::Range{read_optional(json, "start"), read_optional(json, "step")};
 }
 
+How read_data_file(const Json& json) {
+  Json path = json;
+  const size_t archive = lowercase(json.string()).rfind(".npz:");
+  if (archive == std::string::npos) return DataFile{read_path(json).path};
+  path.text.resize(archive + 4);
+  return DataFile{read_path(path).path, json.text.substr(archive + 5)};
+}
+
+void read_part(const Json& json, Initialiser& initialiser) {
+  auto* file = std::get_if<DataFile>(&initialiser.how);
+  if (file == nullptr || ending_of(file->path) != ".mtx")
+    json.name_location.refuse(R"("part" goes with a "file" that ends in .mtx)");
+  file->part = lowercase(json.string());
+  const Strings parts(sparse_parts.begin(), sparse_parts.end());
+  if (!contains(parts, file->part))
+    json.location.refuse(R"("part" cannot be "{}"{})", json.text, suggestion(json.text, parts));
+}
+
 How read_how(const Json& json) {
   if (json.name == "random") return read_random(json);
   if (json.name == "range") return read_range(json);
-  if (json.name == "file") return init::File{read_path(json).path};
+  if (json.name == "file") return read_data_file(json);
   if (json.name == "expr") return init::Formula{read_data_tree(json)};
   if (json.name == "fill") return init::Fill{read_data_tree(json)};
   if (json.kind != Json::Kind::list) json.refuse_kind("a list");
@@ -99,6 +119,7 @@ Initialiser read_initialiser(const Json& object) {
     found = &member;
     initialiser = {read_how(member), member.location};
   }
+  if (const Json* part = object.find("part")) read_part(*part, initialiser);
   return initialiser;
 }
 

@@ -75,7 +75,8 @@ Action read_action(const Json& json, const Job& job, const Strings& loop_variabl
     return json.find(key) != nullptr;
   };
   json.allow(joined({keys::step, keys::launch, keys::program, keys::initialiser}));
-  if (is("set", keys::initialiser)) return step::Set{read_owner_name(json.at("set"), job), read_initialiser(json)};
+  if (is("set", joined({keys::initialiser, {"part"}})))
+    return step::Set{read_owner_name(json.at("set"), job), read_initialiser(json)};
   if (is("swap", {})) return read_swap(json.at("swap"), job);
   if (is("for", {"steps"})) return read_for(json, job, loop_variables);
   if (is("while", {"limit", "steps"}))

@@ -14,8 +14,8 @@ inline const Strings job{"$schema",     "version", "extends", "description", "pa
                          "structs",     "buffers", "steps",   "expect",      "sweep",  "tune",
                          "constraints", "fuzz",    "work",    "requires",    "seed",   "timeout"};
 inline const Strings initialiser{"random", "fill", "range", "values", "expr", "file"};
-inline const Strings buffer{"type", "shape", "access", "memory", "image", "save"};
-inline const Strings step{"if", "description", "set", "swap", "for", "while", "limit", "steps", "expect"};
+inline const Strings buffer{"type", "shape", "access", "memory", "image", "save", "part"};
+inline const Strings step{"if", "description", "set", "swap", "for", "while", "limit", "steps", "expect", "part"};
 inline const Strings check{"that", "for",       "where",   "repeat", "ulp",     "abs",
                            "rel",  "precision", "partial", "weak",   "outliers"};
 }  // namespace keys

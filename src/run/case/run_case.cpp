@@ -15,6 +15,19 @@
 namespace clrun {
 namespace {
 
+void warn_of_raw_files(const Job& job, Strings& warnings) {
+  const auto look_at = [&](const std::string& buffer, const Initialiser& initialiser) {
+    const auto* file = std::get_if<DataFile>(&initialiser.how);
+    const std::optional<Type>& type = job.buffers.find(buffer)->type;
+    if (const auto warning = file != nullptr && type ? mistaken_for_raw(file->path, *type) : std::nullopt)
+      warnings.push_back(*warning);
+  };
+  for (const BufferSpec& buffer : job.buffers) look_at(buffer.name, buffer.initialiser);
+  for_each_step(job.steps, [&](const Step& step) {
+    if (const auto* set = std::get_if<step::Set>(&step.action)) look_at(set->buffer, set->initialiser);
+  });
+}
+
 void deliver_buffers(const Context& context, Execution& execution, Result& result) {
   const RunSettings& settings = context.request.settings;
   for (Buffer& buffer : execution.buffers.all()) {
@@ -40,6 +53,7 @@ void run_case(const Context& context, Result& result) {
   const RunSettings& settings = context.request.settings;
   if (context.session.device.info().is_cpu()) context.lock.before_using_device();
 
+  warn_of_raw_files(context.job, result.warnings);
   const double start = now();
   std::unique_ptr<Attempt> attempt = attempt_until_sure(context);
   Execution& execution = attempt->execution;
