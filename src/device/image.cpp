@@ -73,12 +73,13 @@ class Image : public Memory {
  public:
   Image(Device& device, Layout layout, const Placement& placement)
       : queue_(device.handles().queue), layout_(std::move(layout)), format_(*placement.image) {
-    const Device::Handles& cl = device.handles();
+    Device::Handles& cl = device.handles();
     const Shape& shape = layout_.shape();
     std::copy(shape.rbegin(), shape.rend(), region_.begin());
     if (placement.lies_in_buffer && layout_.count() > 0)
       buffer_ = cl::Buffer(cl.context, placement.mapped ? CL_MEM_ALLOC_HOST_PTR : 0, layout_.count() * format_.size());
     image_ = cl::Image1D(make_image(cl, shape, placement, buffer_)(), true);
+    if (device.info().is_oclgrind()) cl.kept_for_oclgrind.insert(cl.kept_for_oclgrind.end(), {image_, buffer_});
     *handle_ = {image_, image_, 0, nullptr};
   }
 

@@ -97,7 +97,13 @@ void Program::build(const ProgramInput& input, const std::string& options) {
   }
   const std::string names = program.getInfo<CL_PROGRAM_KERNEL_NAMES>();
   for (const std::string_view name : split(names, ';')) {
-    if (!name.empty()) kernels_.push_back(signature_of(cl::Kernel(program, std::string(name).c_str())));
+    try {
+      if (!name.empty()) kernels_.push_back(signature_of(cl::Kernel(program, std::string(name).c_str())));
+    } catch (const cl::Error& error) {
+      // Oclgrind refuses a kernel that calls what it lacks, which matters only if that one is launched.
+      if (error.err() != CL_INVALID_KERNEL_NAME) throw;
+      kernels_.emplace_back().name = name;
+    }
   }
 }
 

@@ -189,6 +189,14 @@ struct StructSpec {
   Type type;
 };
 
+/// Findings of the sanitizer that a job accepts. What is empty or 0 matches any.
+struct AllowedFinding {
+  std::string kind;
+  std::string buffer;
+  std::string file;  ///< Without its folder.
+  size_t line = 0;
+};
+
 /// What a job is read from.
 struct JobInput {
   std::shared_ptr<const TextFile> file;
@@ -214,6 +222,7 @@ struct Job : JobInput {
   std::vector<Syntax> constraints;
   std::optional<Syntax> bytes, flops, seed, timeout;
   Strings requirements;
+  std::vector<AllowedFinding> allowed_findings;
 };
 
 Job parse_job(JobInput input);

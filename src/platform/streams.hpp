@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -18,6 +19,9 @@ bool is_terminal(Stream stream);
 size_t terminal_width(Stream stream);
 /// The file that standard output goes to, if it is one.
 std::optional<std::string> file_of_output();
+
+/// What this process prints to standard error during `action`, which must not throw.
+std::string errors_during(const std::function<void()>& action);
 
 /// During its life, what this process prints to standard output is dropped.
 class MutedOutput {

@@ -46,7 +46,8 @@ void fields(auto& io, Result& v) {
     ("command", v.command)("job_command", v.job_command)
     ("case_number", v.case_number)("case_count", v.case_count)("number", v.number)("column", v.column)
     ("bench", v.bench).always("seconds", v.seconds)
-    ("stages", v.stages)("peak_memory", v.peak_memory).internal("files", v.files);
+    ("stages", v.stages)("peak_memory", v.peak_memory)("accepted_findings", v.accepted_findings)
+    .internal("files", v.files).internal("plug_in_that_gave_up", v.plug_in_that_gave_up);
 }
 void fields(auto& io, Variant& v) {
   io.always("params", v.params).always("status", v.status)("reason", v.reason)("timing", v.timing)
@@ -82,7 +83,7 @@ void fields(auto& io, RunSettings& v) {
   io("validate", v.validate)("guards", v.guards)("cache", v.cache)("edges", v.edges)("sanitize", v.sanitize)
     ("pictures", v.pictures)("searching", v.searching)("caches_programs", v.caches_programs)
     ("keeps_references", v.keeps_references)("check_on", v.check_on)("verbose", v.verbose)("print", v.print)("save", v.save)("local", v.local)
-    ("compiler_words", v.compiler_words)("dump", v.dump)("bench", v.bench)("view", v.view);
+    ("plug_ins_left_out", v.plug_ins_left_out)("compiler_words", v.compiler_words)("dump", v.dump)("bench", v.bench)("view", v.view);
 }
 void fields(auto& io, Request& v) {
   io("task", v.task)("device", v.device)("job_path", v.job_path)("job_text", v.job_text)("overrides", v.overrides)

@@ -28,6 +28,12 @@ struct ViewSettings {
   bool watch = false;
 };
 
+/// The parts of Oclgrind that can be left out, by what they look for.
+namespace plug_ins {
+constexpr const char* uninitialised = "uninitialised values";
+constexpr const char* races = "data races";
+}  // namespace plug_ins
+
 /// What a case is run with, beyond its job.
 struct RunSettings {
   bool validate = false;
@@ -35,6 +41,7 @@ struct RunSettings {
   bool cache = true;
   bool edges = false;
   bool sanitize = false;
+  Strings plug_ins_left_out;
   bool pictures = false;
   /// For searches: what a failure is like does not matter.
   bool searching = false;

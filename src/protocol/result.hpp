@@ -141,14 +141,16 @@ struct Result {
   std::vector<LaunchResult> launches;
   std::vector<CheckResult> checks;
   Strings warnings;
-  Strings printed;          ///< Buffers that were asked for.
-  Strings dumped;           ///< The files that --dump has written.
-  std::string output;       ///< What kernels printed.
-  bool vacuous = false;     ///< The checks hold without the kernel.
-  bool strict = false;      ///< Weak checks fail the job: it runs under --validate, with no param set.
-  std::string command;      ///< Repeats the case.
-  std::string job_command;  ///< Repeats all cases of its job.
-  size_t case_number = 0;   ///< With `case_count`, its place among the cases of its job on this device.
+  Strings printed;                   ///< Buffers that were asked for.
+  Strings dumped;                    ///< The files that --dump has written.
+  std::string output;                ///< What kernels printed.
+  uint64_t accepted_findings = 0;    ///< Of the sanitizer, by the job's "allow".
+  std::string plug_in_that_gave_up;  ///< If one did; the case is then run again without it.
+  bool vacuous = false;              ///< The checks hold without the kernel.
+  bool strict = false;               ///< Weak checks fail the job: it runs under --validate, with no param set.
+  std::string command;               ///< Repeats the case.
+  std::string job_command;           ///< Repeats all cases of its job.
+  size_t case_number = 0;            ///< With `case_count`, its place among the cases of its job on this device.
   size_t case_count = 1;
   size_t number = 0;  ///< Its place among all cases of the command, before any were left to other shards.
   size_t column = 0;  ///< Under --device all, 1 more than the index of its device.

@@ -95,7 +95,7 @@ class Worker {
   }
 
   const DeviceInfo& open_device(const Request& request, const Screen* screen) {
-    if (request.settings.sanitize) prepare_sanitizer();
+    if (request.settings.sanitize) prepare_sanitizer(request.settings);
     if (screen != nullptr) open_for_viewing(session_, request.device, *screen);
     if (!session_ || session_->selector != request.device) session_.emplace(request.device);
     activity_->device.set(session_->device.info().name);

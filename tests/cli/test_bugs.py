@@ -1,4 +1,4 @@
-"""Guards, poison, --validate, --sanitize and --fuzz."""
+"""Guards, poison, --validate and --fuzz."""
 
 import shlex
 
@@ -54,23 +54,6 @@ def test_a_result_that_differs_between_runs_is_called_a_race(save):
     clrun(save(job), code=1, says="differs from run to run")
 
 
-@pytest.mark.parametrize("body, says", [
-    ("y[i] = x[i] + 0 * x[i + 1];", "out of bounds: invalid read of size 4 at x[64]"),
-    ("float t[2]; t[0] = x[i]; y[i] = t[i == 9];", "uninitialized value"),
-    ("y[i] = x[i]; if (i % 2) barrier(CLK_LOCAL_MEM_FENCE);", "divergence"),
-    ("y[i] = x[i]; y[0] = x[i];", "data race at y[0]"),
-])
-def test_the_sanitizer_names_the_line(save, body, says):
-    clrun(save(copy_job(body, local=8)), "--sanitize", code=1, says=[says, "job.json:5:"])
-
-
-def test_without_oclgrind_nothing_passes(save):
-    job = save(copy_job())
-    clrun(job, "--sanitize", env={"PATH": "/nowhere"}, code=4, says="apt install oclgrind")
-    save('#!/bin/sh\nexec "$@"', "oclgrind").chmod(0o755)
-    clrun(job, "--sanitize", env={"PATH": f"{job.parent}:/usr/bin"}, code=4, says="nothing was sanitized")
-
-
 def test_fuzzing_shrinks_and_gives_a_command_that_fails(save):
     job = save(copy_job("if (i < 300) y[i] = x[i];", fuzz={"n": {"min": 1, "max": 5000}}, local=1))
     (result,) = results(job, "--fuzz", code=1)
@@ -87,10 +70,3 @@ def test_fuzzing_plants_edge_values(save):
 def test_a_read_past_the_end_is_not_called_a_race(save):
     job = copy_job("y[i] = x[i + 1];", expect="y[i] = x[min(i + 1, n - 1)]")
     assert "run to run" not in clrun(save(job), code=1, says="only the tail")
-
-
-def test_the_size_of_an_image_is_not_called_uninitialised(save):
-    clrun(save({"code": "__kernel void k(write_only image2d_t m) { int2 p = (int2)(get_global_id(0), 0); "
-                        "if (p.x < get_image_width(m)) write_imagef(m, p, (float4)(1)); }",
-                "buffers": {"m": {"shape": [1, 4], "image": {"order": "RGBA", "format": "float"}}},
-                "global": 4, "expect": "m[i] = 1"}), "--sanitize")

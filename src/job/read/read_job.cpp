@@ -139,6 +139,7 @@ Job read_members(const Json& root, const JobInput& input) {
     job.flops = read_optional(*work, "flops");
   }
   read_requirements(root, job);
+  if (const Json* sanitize = root.find("sanitize")) job.allowed_findings = read_allowed_findings(*sanitize, job);
   job.seed = read_optional(root, "seed");
   job.timeout = read_optional(root, "timeout");
   return job;

@@ -10,9 +10,9 @@ namespace clrun {
 namespace keys {
 inline const Strings program{"source", "code", "defines", "include", "options", "constants"};
 inline const Strings launch{"kernel", "args", "global", "local", "offset"};
-inline const Strings job{"$schema",     "version", "extends", "description", "params", "functions",
-                         "structs",     "buffers", "steps",   "expect",      "sweep",  "tune",
-                         "constraints", "fuzz",    "work",    "requires",    "seed",   "timeout"};
+inline const Strings job{"$schema", "version",  "extends", "description", "params",  "functions",   "structs",
+                         "buffers", "steps",    "expect",  "sweep",       "tune",    "constraints", "fuzz",
+                         "work",    "requires", "seed",    "timeout",     "sanitize"};
 inline const Strings initialiser{"random", "fill", "range", "values", "expr", "file"};
 inline const Strings buffer{"type", "shape", "access", "memory", "image", "save", "part"};
 inline const Strings step{"if", "description", "set", "swap", "for", "while", "limit", "steps", "expect", "part"};
@@ -50,6 +50,7 @@ Initialiser read_initialiser(const Json& object);
 BufferSpec read_buffer(const Json& json, const Job& job);
 std::vector<Check> read_checks(const Json& json);
 step::Launch read_launch(const Json& object, BuildSpec program, const Job& job);
+std::vector<AllowedFinding> read_allowed_findings(const Json& json, const Job& job);
 Steps read_steps(const Json& json, const Job& job, const Strings& loop_variables = {});
 
 }  // namespace clrun

@@ -32,6 +32,9 @@ class Assembler {
   Assembler(const BuildSpec& program, const std::string& defines, const SourceUse& use)
       : program_(program), use_(use), search_(program.include_folders, last_folders_of(program, use.job_path)) {
     search_.add_code(defines + definitions_among(program.options), folder_of(use.job_path));
+    for (const std::string_view line :
+         use.preamble.empty() ? std::vector<std::string_view>() : split(use.preamble, '\n'))
+      add_line(line, {use.job_path}, line);
     const std::vector<std::string_view> define_lines = split(defines, '\n');
     for (size_t i = 0; i < program.defines.size(); ++i) {
       const FilePlace place = program.defines[i].location.place();

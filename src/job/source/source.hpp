@@ -65,6 +65,7 @@ struct SourceUse {
   Strings kernels;  ///< That will be launched; an empty name is the only one.
   /// PoCL knows images and samplers only by the names of their types, so there a macro follows each typedef of one.
   bool spells_out_opaque_types = false;
+  std::string_view preamble = {};  ///< Lines of clrun's own to go first.
 };
 
 Source assemble_source(const BuildSpec& program, const std::string& defines, const SourceUse& use);

@@ -9,14 +9,15 @@ Attempt::Attempt(const Context& context, Marker marker, std::shared_ptr<const Po
   try {
     passed = execution.run();
     if (passed) execution.checker.conclude();
-  } catch (const Error&) {
+  } catch (const std::exception&) {
     passed = false;
     failure = std::current_exception();
   }
 }
 
-std::unique_ptr<Attempt> attempt_until_sure(const Context& context) {
+std::unique_ptr<Attempt> attempt_until_sure(const Context& context, const std::function<void(Attempt&)>& after_first) {
   auto first = std::make_unique<Attempt>(context, Marker::first);
+  if (after_first) after_first(*first);
   if (!first->ledger.has_suspects() || context.session.memory_damaged) return first;
   const auto first_ledger = std::make_shared<PoisonLedger>(first->ledger);
   // A failure stands even if the second run passes, so only then is the first kept.

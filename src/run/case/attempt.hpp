@@ -15,6 +15,7 @@ struct Attempt {
 };
 
 /// Runs a case, and again with another poison if some integer still equals the first.
-std::unique_ptr<Attempt> attempt_until_sure(const Context& context);
+std::unique_ptr<Attempt> attempt_until_sure(const Context& context,
+                                            const std::function<void(Attempt&)>& after_first = nullptr);
 
 }  // namespace clrun

@@ -11,6 +11,7 @@
 #include "run/case/part_guards.hpp"
 #include "run/case/ranges.hpp"
 #include "run/program/device_types.hpp"
+#include "run/program/for_oclgrind.hpp"
 #include "run/program/resources.hpp"
 
 namespace clrun {
@@ -57,7 +58,8 @@ std::shared_ptr<UserProgram> Launcher::build(const BuildSpec& spec, const Consta
   Source source = spec.is_spirv()
                       ? read_spirv(spec, scope)
                       : assemble_source(spec, defines,
-                                        {context_.job.file->path, kernels_launched_by(context_.job), device.is_pocl()});
+                                        {context_.job.file->path, kernels_launched_by(context_.job), device.is_pocl(),
+                                         device.is_oclgrind() ? oclgrind_preamble() : ""});
   if (source.spirv && !contains(device.spirv_versions, source.spirv->version)) {
     raise(Status::skipped, "{} is SPIR-V {}, and the device takes {}", spec.sources[0].path, source.spirv->version,
           device.spirv_versions.empty() ? "no SPIR-V" : join(device.spirv_versions));
@@ -67,11 +69,19 @@ std::shared_ptr<UserProgram> Launcher::build(const BuildSpec& spec, const Consta
   for (const TypeName& type : source.parameter_types)
     std::ranges::move(questions_about(type, context_.job.structs), std::back_inserter(expected));
   const RunSettings& settings = context_.request.settings;
-  // Oclgrind gives up on some optimised kernels, and finds more in the others.
-  const BuildSettings how{.options = join(spec.options, " ") + (settings.sanitize ? " -cl-opt-disable" : ""),
-                          .cache = settings.cache && settings.caches_programs && !settings.sanitize,
-                          .keeps_log = settings.bench.enabled || !settings.dump.empty()};
-  return program = programs.emplace_back(context_.session.builds.build(std::move(source), how, expected));
+  BuildSettings how{.options = join(spec.options, " "),
+                    .cache = settings.cache && settings.caches_programs && !settings.sanitize,
+                    .keeps_log = settings.bench.enabled || !settings.dump.empty()};
+  const Strings choices = device.is_oclgrind() ? oclgrind_options(spec.options) : Strings{how.options};
+  for (size_t i = 0; !program; ++i) {
+    how.options = choices[i];
+    try {
+      program = context_.session.builds.build(source, how, expected);
+    } catch (const Error& error) {
+      if (error.status() != Status::build_error || i + 1 == choices.size()) throw;
+    }
+  }
+  return programs.emplace_back(program);
 }
 
 const LaunchResult& Launcher::launch(const step::Launch& launch, const Scope& scope, bool inspect_guards) {
@@ -79,6 +89,7 @@ const LaunchResult& Launcher::launch(const step::Launch& launch, const Scope& sc
   const std::shared_ptr<UserProgram> program = build(launch.program, scope.constants);
   const Signature& signature = choose_kernel(launch, *program);
   context_.timeline.begin(Work::build, signature.name);
+  latest_kernel = signature.name;
   Kernel kernel = program->kernel(signature.name);
   const std::vector<TakenBuffer> taken =
       bind_arguments({context_.job, launch, signature, *program, device}, kernel, buffers_, scope);

@@ -36,6 +36,7 @@ class Launcher {
   /// Those that have been built for this run, and every file that they may have read or failed on.
   std::vector<std::shared_ptr<UserProgram>> programs;
   Strings files;
+  std::string latest_kernel;  ///< That was to be launched, whether or not that succeeded.
   /// An argument that is allowed, but is the likely cause if the case fails. Empty if there is none.
   std::string suspicion;
 

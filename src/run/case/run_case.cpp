@@ -55,17 +55,21 @@ void run_case(const Context& context, Result& result) {
 
   warn_of_raw_files(context.job, result.warnings);
   const double start = now();
-  std::unique_ptr<Attempt> attempt = attempt_until_sure(context);
+  std::optional<Error> objection;
+  std::unique_ptr<Attempt> attempt = attempt_until_sure(context, [&](Attempt& first) {
+    if (settings.sanitize) objection = sanitizers_objection(context, first, result);
+  });
   Execution& execution = attempt->execution;
   result.launches = execution.launcher.launches;
-  result.checks = execution.checker.results;
+  // What a simulator that has given up leaves in the buffers means nothing.
+  if (!objection || objection->status() == Status::failed) result.checks = execution.checker.results;
   append(result.files, execution.launcher.files);
   for (const std::shared_ptr<UserProgram>& program : execution.launcher.programs) {
     if (settings.dump.empty()) break;
     context.timeline.begin(Work::save, settings.dump);
     append(result.dumped, dump_program(context.request, *program, context.session.device));
   }
-  if (settings.sanitize) report_sanitizer_findings(context, execution, result.warnings);
+  if (objection) throw Error(*objection);
   if (attempt->failure) std::rethrow_exception(attempt->failure);
   result.status = attempt->passed ? Status::passed : Status::failed;
   result.vacuous = attempt->passed && !result.checks.empty() && execution.checker.is_vacuous();

@@ -1,15 +1,15 @@
 #pragma once
 
-#include "run/case/execution.hpp"
+#include "run/case/attempt.hpp"
 
-// --sanitize: the worker runs under Oclgrind, which exits 0 whatever it finds, so its log is read here.
+// --sanitize: the worker runs under Oclgrind, a simulator whose plug-ins watch every instruction.
 namespace clrun {
 
 /// Turns Oclgrind's checks on and gives it a log. Must come before the device is opened.
-void prepare_sanitizer();
+void prepare_sanitizer(const RunSettings& settings);
 
-/// Fails the case with the findings so far, merged by source line. If Oclgrind gave up or is not there, that is an
-/// error.
-void report_sanitizer_findings(const Context& context, Execution& execution, Strings& warnings);
+/// A failure with the findings of an attempt that the job does not allow. If Oclgrind gave up or is not there, an
+/// error; `result.plug_in_that_gave_up` then says whether to try again.
+std::optional<Error> sanitizers_objection(const Context& context, Attempt& attempt, Result& result);
 
 }  // namespace clrun

@@ -1,0 +1,35 @@
+#include <charconv>
+
+#include "job/read/reader.hpp"
+
+namespace clrun {
+namespace {
+
+/// 12, or "blur.cl:12"
+void read_line(const Json& json, AllowedFinding& allowed) {
+  const size_t start = json.text.rfind(':') + 1;
+  const char* const end = json.text.data() + json.text.size();
+  if (std::from_chars(json.text.data() + start, end, allowed.line).ptr != end || allowed.line == 0)
+    json.location.refuse(R"("line" is a line's number, or a file's name and that, as in "blur.cl:12")");
+  if (start > 0) allowed.file = split(std::string_view(json.text).substr(0, start - 1), '/').back();
+}
+
+}  // namespace
+
+std::vector<AllowedFinding> read_allowed_findings(const Json& json, const Job& job) {
+  json.allow({"allow"});
+  std::vector<AllowedFinding> all;
+  for (const Json& item : json.at("allow").one_or_many()) {
+    item.allow({"kind", "buffer", "line"});
+    AllowedFinding& allowed = all.emplace_back();
+    allowed.kind = lowercase(item.at("kind").string());
+    if (allowed.kind == "uninitialized") allowed.kind = "uninitialised";
+    if (allowed.kind != "race" && allowed.kind != "uninitialised")
+      item.at("kind").location.refuse(R"(the kinds of finding that can be allowed are "race" and "uninitialised")");
+    if (const Json* buffer = item.find("buffer")) allowed.buffer = read_buffer_name(*buffer, job);
+    if (const Json* line = item.find("line")) read_line(*line, allowed);
+  }
+  return all;
+}
+
+}  // namespace clrun
