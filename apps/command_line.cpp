@@ -183,10 +183,11 @@ class CommandLine {
 
   void add_others() {
     group_ = "Getting started";
-    CLI::Option* init = option("--init", "FILE.cl", "Print a job for a kernel", [this](Text text) {
-      choose(Mode::init, "--init");
-      options_.init_source = text;
-    });
+    CLI::Option* init =
+        option("--init", "FILE.cl", "Print a job for a kernel; more files may follow", [this](Text text) {
+          choose(Mode::init, "--init");
+          options_.init_sources.push_back(text);
+        });
     option("--kernel", "NAME", "The kernel for --init, if the file has several", options_.init_kernel)->needs(init);
     flag("--self-test", "Run the examples that come with clrun", options_.self_test);
     mode("--schema", "Print the JSON Schema of a job, for editors", Mode::schema);
@@ -212,6 +213,7 @@ class CommandLine {
   Options settled() {
     // Workers would find these out late, or not at all.
     for (const char* name : {"CLRUN_CACHE_MEGABYTES", "CLRUN_STAGING_BYTES"}) environment_size(name);
+    if (options_.mode == Mode::init) settle_init();
     RunSettings& run = options_.run;
     const bool tunes = options_.mode == Mode::tune;
     run.validate |= options_.self_test;
@@ -225,6 +227,26 @@ class CommandLine {
       refuse("--sanitize runs on a simulator, whose times mean nothing; leave out --bench and --tune");
     if (!run.view.buffer.empty()) settle_view(run.view);
     return options_;
+  }
+
+  void settle_init() {
+    const Strings usable{"paths",     "--init",   "--kernel",  "-D",         "-I",
+                         "--options", "--device", "--timeout", "--no-cache", "--verbose"};
+    for (const CLI::Option* given : app_.parse_order()) {
+      if (!contains(usable, given->get_name()))
+        refuse("--init has no use for {}; it takes {}", given->get_name(), join({usable.begin() + 2, usable.end()}));
+    }
+    // The files are joined in the order in which they were typed.
+    Strings files;
+    std::array<size_t, 2> taken{};
+    for (const CLI::Option* given : app_.parse_order()) {
+      if (given->get_name() == "--init") files.push_back(options_.init_sources.at(taken[0]++));
+      if (given->get_name() == "paths") files.push_back(options_.paths.at(taken[1]++));
+    }
+    for (const std::string& file : files) {
+      if (ending_of(file) == ".json") refuse("--init reads kernels and prints the job; to save that, write > {}", file);
+    }
+    options_.init_sources = files;
   }
 
   void settle_view(ViewSettings& view) {

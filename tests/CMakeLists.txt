@@ -25,10 +25,13 @@ file(GLOB command_tests CONFIGURE_DEPENDS cli/test_*.py)
 foreach(file IN LISTS command_tests)
   get_filename_component(name ${file} NAME_WE)
   string(REPLACE "test_" "cli/" name ${name})
-  add_test(NAME ${name} COMMAND ${Python3_EXECUTABLE} -m pytest -q -p no:cacheprovider ${file})
+  add_test(NAME ${name} COMMAND ${Python3_EXECUTABLE} -m pytest -q -rs -p no:cacheprovider ${file})
   set_property(TEST ${name} PROPERTY ENVIRONMENT CLRUN_BUILD=${PROJECT_BINARY_DIR} CLRUN_SANITIZERS=${CLRUN_SANITIZERS}
                                      PYTHONDONTWRITEBYTECODE=1)
 endforeach()
+
+# ctest shows no output of a test that passes, so these are listed as skipped where no device can run them.
+set_property(TEST cli/spirv cli/svm PROPERTY SKIP_REGULAR_EXPRESSION "^s+ ")
 
 # With libFuzzer these are programs. Otherwise they are only compiled, so that they stay in step.
 foreach(reader job expression npy csv)

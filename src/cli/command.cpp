@@ -5,7 +5,7 @@
 
 #include "base/interrupt.hpp"
 #include "base/parallel.hpp"
-#include "cli/init.hpp"
+#include "cli/init/init.hpp"
 #include "cli/outputs.hpp"
 #include "cli/watch.hpp"
 #include "job/schema.hpp"
@@ -44,6 +44,7 @@ int run_and_report(const Options& options, Pool& pool, Console& console) {
 int carry_out(const Options& options, Pool& pool) {
   Console console(options);
   pool.on_warning = [&](const std::string& warning) { console.warn_at_once(warning); };
+  pool.on_build = [&](const std::string& activity, double seconds) { console.show_build(activity, seconds); };
   if (options.mode == Mode::schema) {
     print(job_schema());
   } else if (options.mode == Mode::init) {

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <utility>
 
+#include "base/clock.hpp"
 #include "report/formats.hpp"
 #include "report/words.hpp"
 
@@ -38,6 +39,15 @@ void Console::on_progress(const Progress& progress) {
 void Console::warn_at_once(const std::string& warning) {
   terminal_.clear_progress();
   (void)std::fputs(((under_github_actions() ? without_workflow_commands(warning) : warning) + "\n").c_str(), stderr);
+}
+
+void Console::show_build(const std::string& activity, double seconds) {
+  constexpr double seconds_between_lines = 10;
+  terminal_.progress(fmt::format("{:.0f} s: {}", seconds, activity));
+  if (terminal_.shows_progress() || options_.json || seconds < seconds_between_lines || now() < next_build_line_)
+    return;
+  next_build_line_ = now() + seconds_between_lines;
+  warn_at_once(fmt::format("still {} after {:.0f} s", activity, seconds));
 }
 
 void Console::on_result(const Result& result, bool among_others) {

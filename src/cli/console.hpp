@@ -19,6 +19,8 @@ class Console : public Observer {
 
   /// On standard error, so also beside --json.
   void warn_at_once(const std::string& warning);
+  /// A terminal gets a line of progress. A log gets a line now and then.
+  void show_build(const std::string& activity, double seconds);
   void say(Style style, std::string_view text) { terminal_.line(terminal_.paint(style, text)); }
   void show(const std::vector<DeviceInfo>& devices);
 
@@ -33,6 +35,7 @@ class Console : public Observer {
 
   const Options& options_;
   Terminal terminal_;
+  double next_build_line_ = 0;
   std::string device_;  ///< The last that was named.
 };
 

@@ -23,6 +23,7 @@ class Terminal {
   /// Replaces the line of progress. It shows only on a terminal, and only once the work has taken a while.
   void progress(std::string_view text);
   void clear_progress();
+  [[nodiscard]] bool shows_progress() const { return interactive_; }
 
  private:
   bool silent_;

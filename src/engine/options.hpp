@@ -36,7 +36,7 @@ struct Options {
   double budget_seconds = 0;
   std::string t4;
 
-  std::string init_source;
+  Strings init_sources;
   std::string init_kernel;
 };
 

@@ -28,6 +28,8 @@ class Executor {
   virtual std::optional<Finished> wait(double seconds) = 0;
   /// What a busy slot is doing, in a few words, if that is known.
   [[nodiscard]] virtual std::string activity(size_t /*slot*/) const { return ""; }
+  /// For how many seconds a busy slot has been building one program; 0 if it is not, or that is not known.
+  [[nodiscard]] virtual double building_for(size_t /*slot*/) const { return 0; }
   /// What the user should know about its request before that is done, if anything.
   [[nodiscard]] virtual std::string warning(size_t /*slot*/) const { return ""; }
 };

@@ -2,6 +2,7 @@
 
 #include <system_error>
 
+#include "base/clock.hpp"
 #include "base/files.hpp"
 #include "protocol/channel.hpp"
 
@@ -77,6 +78,12 @@ std::optional<Executor::Finished> LocalExecutor::wait(double seconds) {
 
 std::string LocalExecutor::warning(size_t slot) const {
   return slots_[slot].worker ? slots_[slot].worker->warning() : "";
+}
+
+double LocalExecutor::building_for(size_t slot) const {
+  if (!slots_[slot].worker) return 0;
+  const Activity& activity = slots_[slot].worker->activity();
+  return activity.work == Work::build ? now() - (activity.deadline - activity.allowed) : 0;
 }
 
 std::string LocalExecutor::activity(size_t slot) const {

@@ -20,6 +20,7 @@ class LocalExecutor : public Executor {
   void start(size_t slot, const Request& request) override;
   std::optional<Finished> wait(double seconds) override;
   [[nodiscard]] std::string activity(size_t slot) const override;
+  [[nodiscard]] double building_for(size_t slot) const override;
   [[nodiscard]] std::string warning(size_t slot) const override;
 
  private:

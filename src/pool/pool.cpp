@@ -45,7 +45,10 @@ void Pool::run(const Source& next, const Sink& take, const Watcher& on_wait) {
       const std::string warning = numbers_[slot] ? executor_.warning(slot) : "";
       if (!warning.empty() && warned_.insert(warning).second) on_warning(warning);
     }
-    if (on_wait) on_wait(executor_.activity(static_cast<size_t>(busy - numbers_.begin())));
+    const auto watched = static_cast<size_t>(busy - numbers_.begin());
+    if (on_wait) on_wait(executor_.activity(watched));
+    if (const double seconds = executor_.building_for(watched); on_build && seconds > 0)
+      on_build(executor_.activity(watched), seconds);
     std::optional<Executor::Finished> finished = executor_.wait(patience);
     if (!finished) continue;
     if (std::optional<Request>& again = sanitized[finished->slot];

@@ -31,6 +31,8 @@ class Pool {
   std::optional<std::string> only_kind;
   /// Hears each of the workers' warnings once, as it comes.
   std::function<void(const std::string&)> on_warning;
+  /// Hears several times a second what a worker is building, and for how long it has been.
+  std::function<void(const std::string& activity, double seconds)> on_build;
 
  private:
   Executor& executor_;

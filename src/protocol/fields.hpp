@@ -72,7 +72,7 @@ void fields(auto& io, DeviceInfo& v) {
     ("features", v.features)("svm", v.svm)("uneven_groups", v.uneven_groups)("spirv_versions", v.spirv_versions);
 }
 void fields(auto& io, Parameter& v) { io("name", v.name)("type", v.type)("space", v.space)("read_only", v.read_only)("number_type", v.number_type)("size", v.size); }
-void fields(auto& io, Signature& v) { io("name", v.name)("parameters", v.parameters); }
+void fields(auto& io, Signature& v) { io("name", v.name)("parameters", v.parameters)("required_group", v.required_group); }
 void fields(auto& io, BenchSettings& v) {
   io("enabled", v.enabled)("cold", v.cold)("seconds", v.seconds)("hopeless_above", v.hopeless_above);
 }

@@ -33,6 +33,7 @@ struct Parameter {
 struct Signature {
   std::string name;
   std::vector<Parameter> parameters;
+  std::vector<size_t> required_group;  ///< Also only for Task::describe_program.
 
   [[nodiscard]] std::string text() const;
 };

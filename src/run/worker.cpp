@@ -63,6 +63,7 @@ class Worker {
     const Context context{request, job, chosen.params, *session_, timeline, lock};
     if (request.task == Task::describe_program) {
       reply.kernels = describe_program(context);
+      reply.devices = {device};
     } else if (request.settings.view.buffer.empty()) {
       run_case(context, reply.result);
     } else {

@@ -57,6 +57,19 @@ def copy_job(body="y[i] = x[i];", **members):
     return {key: value for key, value in job.items() if value is not None}
 
 
+def on_devices(ability, has=True):
+    """Runs a test on every device that has an ability, or lacks it, and says so if there is none."""
+    devices = json.loads(clrun("--list-devices", "--json"))["devices"]
+    found = [str(device["index"]) for device in devices if bool(device.get(ability)) == has]
+    reason = f"no device {'has' if has else 'lacks'} {ability}"
+    return pytest.mark.parametrize("device", found or [pytest.param("", marks=pytest.mark.skip(reason=reason))])
+
+
+def spirv_job(module="named.spv", **members):
+    return copy_job(code=None, source=str(ROOT / "tests/cli/spirv" / module), expect="y[i] = -3 * x[i] + 0.5",
+                    constants={"0": -3, "7": 0.5}, args=["x", "y", {"type": "uint", "value": "n"}]) | members
+
+
 @pytest.fixture
 def save(tmp_path):
     """Saves a job or a text in a folder whose name has a space and an accent, and returns its path."""

@@ -70,7 +70,8 @@ def test_a_bad_shared_image_is_refused(save, change, says):
 @pytest.mark.parametrize("order, lane, compared", [("R", 0, 8), ("A", 3, 32)])
 def test_lanes_that_an_image_does_not_store_are_not_compared(save, order, lane, compared):
     def job(written):
-        return {"code": f"kernel void k(write_only image1d_t y) {{ write_imagef(y, (int)get_global_id(0), {written}); }}",
+        return {"code": ["kernel void k(write_only image1d_t y) {",
+                         f"write_imagef(y, (int)get_global_id(0), {written}); }}"],
                 "buffers": {"y": {"type": "float4", "shape": 8, "image": {"order": order, "format": "float"}}},
                 "global": 8, "expect": "y[i] = float4(2, 3, 4, 5)"}
 
@@ -93,7 +94,8 @@ def test_sub_buffers(save):
 
 
 def test_two_parts_of_one_buffer_are_both_written(save):
-    clrun(save({"code": "kernel void k(global int* a, global int* b) { a[get_global_id(0)] = b[get_global_id(0)] = 1; }",
+    clrun(save({"code": ["kernel void k(global int* a, global int* b) {",
+                         "int i = get_global_id(0); a[i] = b[i] = 1; }"],
                 "buffers": {"y": {"type": "int", "shape": 512}}, "global": 256, "expect": "y[i] = 1",
                 "args": [{"buffer": "y", "count": 256}, {"buffer": "y", "offset": 256}]}), "--validate")
 

@@ -1,4 +1,4 @@
-"""Many cases at once: order, reports, shards, clusters, --watch and --init."""
+"""Many cases at once: order, reports, shards, clusters and --watch."""
 
 import json
 import os
@@ -6,7 +6,7 @@ import subprocess
 from xml.etree import ElementTree
 
 import pytest
-from conftest import BUILD, CLRUN, ROOT, clrun, copy_job, results
+from conftest import BUILD, CLRUN, clrun, copy_job, results
 
 
 @pytest.fixture
@@ -70,15 +70,3 @@ def test_watch_follows_jobs_and_headers(save):
             assert verdict() == "passed"
         finally:
             process.terminate()
-
-
-@pytest.mark.parametrize("kernel", ["square", "norm1", "spmv", "nbody", "blur", "heat"])
-def test_a_first_job_runs_as_it_is(kernel, tmp_path):
-    with open(tmp_path / "job.json", "w") as job:
-        subprocess.run([CLRUN, "--init", f"kernels/{kernel}.cl"], stdout=job, cwd=ROOT, check=True)
-    clrun(tmp_path / "job.json", says='add "expect"')
-
-
-def test_init_asks_which_kernel():
-    clrun("--init", ROOT / "kernels/balls.cl", code=2, says="move, draw")
-    clrun("--init", ROOT / "kernels/balls.cl", "--kernel", "draw", says='"kernel": "draw"')

@@ -247,7 +247,8 @@ std::vector<TakenBuffer> bind_arguments(const Call& call, Kernel& kernel, Buffer
   std::vector<std::optional<Type>> types;
   for (const Argument& argument : arguments) types.push_back(type_to_compare(argument, buffers));
   const bool is_spirv = call.program.source().spirv.has_value();
-  Signature signature = is_spirv ? call.signature : resolved_signature(call.program, call.signature, types);
+  if (!is_spirv) call.program.ask(questions_for(call.signature, types));
+  Signature signature = is_spirv ? call.signature : resolved_signature(call.program, call.signature);
   for (size_t index = 0; is_spirv && index < arguments.size(); ++index)
     signature.parameters[index] = believed_parameter(signature.parameters[index], arguments[index], buffers);
   const Call resolved{call.job, call.launch, signature, call.program, call.device};

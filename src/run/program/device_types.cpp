@@ -115,7 +115,7 @@ std::vector<Question> questions_about(const TypeName& type, const Named<StructSp
   return questions;
 }
 
-Signature resolved_signature(UserProgram& program, Signature kernel, const std::vector<std::optional<Type>>& given) {
+std::vector<Question> questions_for(const Signature& kernel, const std::vector<std::optional<Type>>& given) {
   std::vector<Question> questions;
   for (size_t i = 0; i < kernel.parameters.size(); ++i) {
     const Parameter& parameter = kernel.parameters[i];
@@ -127,8 +127,10 @@ Signature resolved_signature(UserProgram& program, Signature kernel, const std::
     questions.push_back(Facts::about(value_of(name)));
     if (!given[i]->is_numeric()) questions.push_back(layout_question(name, *given[i]));
   }
-  program.ask(questions);
+  return questions;
+}
 
+Signature resolved_signature(UserProgram& program, Signature kernel) {
   for (Parameter& parameter : kernel.parameters) {
     const std::string name = parameter.base_type();
     if (parameter.is_image() || !is_own_type(name)) continue;

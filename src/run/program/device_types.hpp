@@ -8,9 +8,11 @@ namespace clrun {
 /// What is worth asking about a type before it is known which parameter has it. `structs` are the job's.
 std::vector<Question> questions_about(const TypeName& type, const Named<StructSpec>& structs);
 
-/// A kernel with its images and samplers under OpenCL's own names. `given` has, for each parameter, the
-/// type that it will be given, so that all which that raises can be asked at once.
-Signature resolved_signature(UserProgram& program, Signature kernel, const std::vector<std::optional<Type>>& given);
+/// What binding a kernel's arguments will ask. `given` has the type that each parameter is to be compared with, if any.
+std::vector<Question> questions_for(const Signature& kernel, const std::vector<std::optional<Type>>& given);
+
+/// A kernel with its images and samplers under OpenCL's own names.
+Signature resolved_signature(UserProgram& program, Signature kernel);
 
 /// The scalar or vector type behind a name; nothing for a struct or any other type.
 std::optional<Type> numeric_type(UserProgram& program, const std::string& name);

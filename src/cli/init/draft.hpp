@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+
+#include "base/text.hpp"
+#include "data/type.hpp"
+#include "protocol/signature.hpp"
+
+namespace clrun {
+
+/// What a signature does not say about how a kernel is launched.
+struct Guess {
+  size_t dimensions = 1;  ///< Of its range.
+  bool uses_groups = false;
+  size_t extent = 64;           ///< Of each dimension.
+  size_t spare_dimensions = 0;  ///< That buffers get beyond those of the range.
+  Scalar pixel_type = Scalar::f32;
+  std::vector<std::optional<Type>> types;  ///< See read_parameter_types().
+};
+
+/// The members of a job that give its program. `path` turns a path from the working folder into the job's.
+std::string write_program(const Strings& sources, const Strings& compiler_words,
+                          const std::function<std::string(const std::string&)>& path);
+
+/// The text of a commented job that launches a kernel of such a program.
+std::string write_draft(const std::string& program, const Signature& kernel, const Guess& guess);
+
+}  // namespace clrun

@@ -1,0 +1,119 @@
+#include "cli/init/init.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <numeric>
+
+#include "base/files.hpp"
+#include "base/limits.hpp"
+#include "cli/init/draft.hpp"
+#include "cli/init/missing_macros.hpp"
+#include "cli/init/parameter_facts.hpp"
+#include "engine/engine.hpp"
+#include "job/source/c_text.hpp"
+#include "platform/streams.hpp"
+
+namespace clrun {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A job's paths start at its own folder, which is known only if standard output is a file.
+std::string path_for_job(const std::string& path) {
+  if (is_terminal(Stream::output)) return path;
+  const std::optional<std::string> job = file_of_output();
+  return job ? fs::relative(path, folder_of(*job)) : fs::canonical(path);
+}
+
+std::string text_of(const Strings& files) {
+  std::string all;
+  for (const std::string& file : files) {
+    std::string text = ending_of(file) == ".spv" ? "" : read_text(file, limits::source_bytes);
+    unwrap_raw_strings(text);
+    all += text + "\n";
+  }
+  return all;
+}
+
+const Signature& choose_kernel(const std::vector<Signature>& kernels, const Options& options, const std::string& text) {
+  const std::string files = join(options.init_sources, " with ");
+  if (kernels.empty()) refuse("{} has no kernel; is __kernel missing?{}", files, switches_in(text));
+  if (options.init_kernel.empty() && kernels.size() == 1) return kernels[0];
+  const Signature* named = find_named(kernels, options.init_kernel);
+  if (named == nullptr) refuse("{} has the kernels {}; choose one with --kernel", files, join(names_of(kernels)));
+  return *named;
+}
+
+Guess guess_from_text(const std::string& text, const Signature& kernel) {
+  const size_t start = std::min({text.find(" " + kernel.name + "("), text.find(" " + kernel.name + " ("), text.size()});
+  const size_t end = std::min(text.find("kernel void", start), text.size());
+  std::string body = start == end ? text : text.substr(start, end - start);
+  std::erase(body, ' ');
+  const auto has = [&](std::string_view part) { return body.find(part) != std::string::npos; };
+  Guess guess;
+  guess.dimensions = has("_id(2)") ? 3 : (has("_id(1)") ? 2 : 1);
+  for (size_t axis = 0; axis < kernel.required_group.size(); ++axis) {
+    if (kernel.required_group[axis] > 1) guess.dimensions = std::max(guess.dimensions, axis + 1);
+  }
+  guess.uses_groups = has("get_local_id");
+  if (!has("_imagef(")) guess.pixel_type = has("_imageui(") ? Scalar::u32 : has("_imagei(") ? Scalar::i32 : Scalar::f32;
+  return guess;
+}
+
+/// The guess with each size that is worth a try, likeliest first.
+std::vector<Guess> with_sizes(Guess guess, const Signature& kernel) {
+  const size_t group =
+      std::accumulate(kernel.required_group.begin(), kernel.required_group.end(), size_t{1}, std::lcm<size_t, size_t>);
+  std::vector<Guess> guesses;
+  for (const auto& [extent, spare] :
+       {std::pair<size_t, size_t>{64, 0}, {64, 1}, {256, 0}, {16, 1}, {256, 1}, {60, 0}, {96, 0}}) {
+    guess.extent = (extent + group - 1) / group * group;
+    guess.spare_dimensions = spare;
+    guesses.push_back(guess);
+  }
+  return guesses;
+}
+
+}  // namespace
+
+std::string draft_job(const Options& options, Pool& pool) {
+  const std::string text = text_of(options.init_sources);
+  const auto program = [&](const std::function<std::string(const std::string&)>& path) {
+    return write_program(options.init_sources, options.run.compiler_words, path);
+  };
+  const std::string from_here = program(std::identity());
+  Request request;
+  request.task = Task::describe_program;
+  request.device = device_selectors(options, pool)[0];
+  request.timeout = options.timeout.value_or(request.timeout);
+  request.settings.cache = options.run.cache;
+  request.job_path = "--init";
+  request.job_text = fmt::format("{{{}}}", from_here);
+  const Reply reply = pool.ask(request);
+  const Result& built = reply.result;
+  if (built.status == Status::build_error && !options.run.verbose)
+    throw Error(built.status, short_build_error(built, text));
+  if (built.status != Status::passed)
+    throw Error(built.status == Status::skipped ? Status::no_device : built.status, built.message);
+  const Signature& kernel = choose_kernel(reply.kernels, options, text);
+  if (find_named(kernel.parameters, "") != nullptr)
+    refuse("the driver does not describe the parameters of {}, so there is nothing to write a job from", kernel.name);
+
+  Guess first = guess_from_text(text, kernel);
+  const Job job = parse_job({std::make_shared<const TextFile>(request.job_path, request.job_text), {}, {}});
+  first.types = read_parameter_types(job, kernel, reply.devices.at(0));
+  // Only a run shows whether the buffers are large enough for what the kernel does.
+  request.task = Task::run_case;
+  request.launch_timeout = 5;
+  const auto status_of = [&](const Guess& guess) {
+    request.job_text = write_draft(from_here, kernel, guess);
+    return pool.ask(request).result.status;
+  };
+  for (const Guess& guess : with_sizes(first, kernel)) {
+    if (status_of(guess) == Status::passed) return write_draft(program(path_for_job), kernel, guess);
+  }
+  fmt::print(stderr, "clrun: the kernel did not run with any sizes that were guessed; mend them in the job\n");
+  return write_draft(program(path_for_job), kernel, with_sizes(first, kernel)[0]);
+}
+
+}  // namespace clrun
