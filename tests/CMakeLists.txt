@@ -34,7 +34,7 @@ endforeach()
 set_property(TEST cli/spirv cli/svm PROPERTY SKIP_REGULAR_EXPRESSION "^s+ ")
 
 # With libFuzzer these are programs. Otherwise they are only compiled, so that they stay in step.
-foreach(reader job expression npy csv)
+foreach(reader job expression npy npz mtx csv)
   if(CLRUN_SANITIZERS MATCHES fuzzer)
     add_executable(fuzz_${reader} fuzz/target.cpp fuzz/readers.cpp)
     target_link_options(fuzz_${reader} PRIVATE -fsanitize=fuzzer)

@@ -20,8 +20,14 @@ constexpr size_t digest_size = 16;
 
 std::string digest(std::string_view bytes) { return fmt::format("{:016x}", digest_of(bytes)); }
 
+/// A worker may leave it during a build; see Handover.
+const fs::path first_working_folder = []() noexcept {
+  std::error_code ignored;
+  return fs::current_path(ignored);
+}();
+
 std::string folder() {
-  if (std::string chosen = environment("CLRUN_CACHE_DIR"); !chosen.empty()) return chosen;
+  if (const std::string chosen = environment("CLRUN_CACHE_DIR"); !chosen.empty()) return first_working_folder / chosen;
   const std::string shared = environment("XDG_CACHE_HOME");
   return (shared.empty() ? environment("HOME") + "/.cache" : shared) + "/clrun";
 }

@@ -21,7 +21,8 @@ struct WatchedJob {
       return result.status == Status::invalid || result.status == Status::build_error;
     });
     return files.contains(file) ||
-           (lacks_something && contains({".cl", ".h", ".npy", ".csv", ".png"}, ending_of(file)));
+           (lacks_something &&
+            contains({".cl", ".h", ".spv", ".npy", ".npz", ".mtx", ".csv", ".png"}, ending_of(file)));
   }
 };
 

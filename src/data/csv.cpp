@@ -129,7 +129,10 @@ class Table {
         std::ranges::count_if(cells, [](std::string_view cell) { return number_in(cell).has_value(); });
     const bool starts_as_number = cells[0].find_first_of("#+-.0123456789") == 0 ||
                                   cells[0].starts_with(unicode_minus) || cells[0].starts_with("–");
-    const auto is_word = [](std::string_view cell) { return !number_in(cell) && !stands_for_missing(cell); };
+    const auto is_word = [](std::string_view cell) {
+      const bool is_amount = cell.find_first_not_of("0123456789.,+-$%() ") == none;
+      return !is_amount && !number_in(cell) && !stands_for_missing(cell);
+    };
     return !starts_as_number && 2 * static_cast<size_t>(numbers) <= cells.size() && !number_in(cells[0]) &&
            std::ranges::any_of(cells, is_word);
   }

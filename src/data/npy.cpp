@@ -179,7 +179,7 @@ NpyFile open_npy(std::string_view bytes, const std::optional<Type>& wanted) {
   item.add(descr);
   if (wanted && descr.word.empty()) item.parts = in_order_of(*wanted, item.parts);
   // NumPy has no bfloat16, so its bits are saved as 16-bit integers or as two plain bytes.
-  if (wanted && wanted->name() == "bfloat16" && descr.word.size() == 3 &&
+  if (wanted && wanted->is_numeric() && wanted->scalar() == Scalar::bf16 && descr.word.size() == 3 &&
       contains({"V2", "u2", "i2"}, descr.word.substr(1)))
     item.parts = {{Scalar::bf16, 0, descr.word[0] == '>'}};
   Shape shape;

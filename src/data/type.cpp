@@ -93,6 +93,11 @@ std::optional<Type> Type::named(std::string_view name) {
   return std::nullopt;
 }
 
+std::optional<Type> Type::in_opencl_c(std::string_view name) {
+  const std::optional<Type> type = named(name);
+  return type && type->scalar() != Scalar::bf16 ? type : std::nullopt;
+}
+
 Type::Kind Type::kind() const { return parts_->kind; }
 const std::string& Type::name() const { return parts_->name; }
 size_t Type::size() const { return parts_->size; }

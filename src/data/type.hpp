@@ -32,6 +32,8 @@ class Type {
   static Type structure(const std::string& name, const std::vector<std::pair<std::string, Type>>& fields);
   /// A scalar or vector type by its OpenCL name.
   static std::optional<Type> named(std::string_view name);
+  /// The same, less the storage types, whose names a program is free to use.
+  static std::optional<Type> in_opencl_c(std::string_view name);
 
   [[nodiscard]] Kind kind() const;
   [[nodiscard]] const std::string& name() const;

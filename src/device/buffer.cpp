@@ -31,7 +31,9 @@ void repeat(const Array& element, std::byte* to, size_t count) {
 class Buffer : public Memory {
  public:
   Buffer(Device& device, Layout layout, const Placement& placement, bool guards)
-      : cl_(device.handles()), layout_(std::move(layout)), is_on_oclgrind_(device.info().is_oclgrind()) {
+      : cl_(device.handles()),
+        layout_(std::move(layout)),
+        hides_poison_(device.info().is_oclgrind() && !placement.holds_images && !placement.is_written_unseen) {
     // The origin of a sub-buffer must be aligned; the alignment is given in bits.
     const size_t guard = round_up(page, std::max<size_t>(cl_.device.getInfo<CL_DEVICE_MEM_BASE_ADDR_ALIGN>() / 8, 1));
     const size_t inside = std::max<size_t>(layout_.bytes(), 1);
@@ -47,13 +49,13 @@ class Buffer : public Memory {
       svm_ = allocate_svm(cl_.context, total);
     } else if (placement.mapped) {
       flags |= CL_MEM_ALLOC_HOST_PTR;
-    } else if (device.info().is_cpu() && !is_on_oclgrind_) {
+    } else if (device.info().is_cpu() && !device.info().is_oclgrind()) {
       // Own memory gets huge pages and fences. Oclgrind would take it for initialised and lose track of writes to it.
       flags |= CL_MEM_USE_HOST_PTR;
       pages_ = Pages(total, fence);
     }
     whole_ = cl::Buffer(cl_.context, flags, total, svm_ ? svm_.get() : pages_.data());
-    if (is_on_oclgrind_) cl_.kept_for_oclgrind.push_back(whole_);
+    if (device.info().is_oclgrind()) cl_.kept_for_oclgrind.push_back(whole_);
     *handle_ = {whole_, whole_, guards ? before : 0, nullptr};
     if (svm_) handle_->svm = svm_.get() + handle_->offset;
     if (!guards) return;
@@ -108,7 +110,7 @@ class Buffer : public Memory {
 
   Device::Handles& cl_;
   Layout layout_;
-  bool is_on_oclgrind_;
+  bool hides_poison_;  ///< From Oclgrind; see MappedBuffer.
   Pages pages_;
   std::shared_ptr<std::byte> svm_;
   cl::Buffer whole_;
@@ -132,8 +134,8 @@ class MappedBuffer : public Buffer {
   /// Oclgrind maps its own memory, and does not notice a write through a mapping for reading. So poison stays
   /// uninitialised to it, and it finds reads of an output that nothing wrote.
   bool fill_on_device(const Array& element) override {
-    if (is_on_oclgrind_ && layout_.count() > 0) repeat(element, map(CL_MAP_READ).get(), layout_.count());
-    return is_on_oclgrind_;
+    if (hides_poison_ && layout_.count() > 0) repeat(element, map(CL_MAP_READ).get(), layout_.count());
+    return hides_poison_;
   }
 
   std::shared_ptr<std::byte> map(cl_map_flags flags) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <optional>
 
 #include "base/files.hpp"
 #include "protocol/encoding.hpp"
@@ -16,10 +17,16 @@ constexpr double spread_of_minima = 1.4;
 /// Device timers tick in microseconds, and starting a kernel varies by a few.
 constexpr double least_difference = 3e-6;
 
+/// Nothing for the value of a text param.
+std::optional<double> number_in(const std::string& value) {
+  char* end = nullptr;
+  const double number = std::strtod(value.c_str(), &end);
+  return !value.empty() && *end == '\0' ? std::optional(number) : std::nullopt;
+}
+
 bool same_settings(const Settings& a, const Settings& b) {
   return std::ranges::equal(a, b, [](const Setting& x, const Setting& y) {
-    return x.name == y.name &&
-           (x.value == y.value || std::strtod(x.value.c_str(), nullptr) == std::strtod(y.value.c_str(), nullptr));
+    return x.name == y.name && (x.value == y.value || (number_in(x.value) && number_in(x.value) == number_in(y.value)));
   });
 }
 

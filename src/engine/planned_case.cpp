@@ -103,6 +103,10 @@ PlannedCase refused_case(const std::string& path, const Error& problem) {
   refused.result.end_with(problem);
   refused.result.status = Status::invalid;
   refused.result.files = {path};
+  // The fault may be in a file that it extends.
+  for (const Finding& finding : problem.findings()) {
+    if (!finding.place.file.empty()) refused.result.files.push_back(finding.place.file);
+  }
   return refused;
 }
 

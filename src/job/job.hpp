@@ -193,7 +193,7 @@ struct StructSpec {
 struct AllowedFinding {
   std::string kind;
   std::string buffer;
-  std::string file;  ///< Without its folder.
+  std::string file;  ///< Its name, after as many of its folders as were given.
   size_t line = 0;
 };
 

@@ -20,7 +20,7 @@ void fields(auto& io, CheckResult& v) {
     ("weakness", v.weakness)("may_be_weak", v.may_be_weak)("outputs", v.outputs)("inputs", v.inputs)("idle_inputs", v.idle_inputs)
     ("mismatches", v.mismatches)("diagnosis", v.diagnosis)("notes", v.notes)("warnings", v.warnings)("map", v.map)
     ("checked_on", v.checked_on)("reference_was_kept", v.reference_was_kept)
-    .internal("picture", v.picture).internal("fingerprint", v.fingerprint);
+    .internal("subjects", v.subjects).internal("picture", v.picture).internal("fingerprint", v.fingerprint);
 }
 void fields(auto& io, Timing& v) {
   io("samples", v.samples)("median", v.median)("lower_quartile", v.lower_quartile)("upper_quartile", v.upper_quartile)
@@ -51,7 +51,8 @@ void fields(auto& io, Result& v) {
 }
 void fields(auto& io, Variant& v) {
   io.always("params", v.params).always("status", v.status)("reason", v.reason)("timing", v.timing)
-    ("build_seconds", v.build_seconds)("resources", v.resources).internal("point", v.point);
+    ("build_seconds", v.build_seconds)("resources", v.resources).internal("point", v.point)
+    .internal("files", v.files).internal("digest_of_files", v.digest_of_files);
 }
 void fields(auto& io, Tuning& v) {
   io.always("job", v.job).always("device", v.device).always("params", v.params)("seconds", v.seconds)

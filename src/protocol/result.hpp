@@ -55,7 +55,7 @@ struct CheckResult {
   Picture picture;
   uint64_t fingerprint = 0;         ///< Of the wrong values, to tell whether another run gives the same.
   std::string checked_on;           ///< "device" if that helped to compute the reference, else "host".
-  Strings subjects;                 ///< The buffers that it is about. They are known only inside a worker.
+  Strings subjects;                 ///< The buffers that it is about.
   bool reference_was_kept = false;  ///< From an earlier case.
 
   // What a pass does not prove in this case. It matters only if it is so in every case of the job.

@@ -67,6 +67,12 @@ def test_what_the_source_says_goes_into_the_job(several_files):
     assert "step" in job["params"]
 
 
+@pytest.mark.parametrize("body, outputs", [("a[i] = c[i];", ["a"]), ("a[i] += 1; float t = c[i];", [])])
+def test_only_what_is_written_and_not_read_is_an_output(save, body, outputs):
+    source = save(f"kernel void k(global float* a, global float* c) {{ int i = get_global_id(0); {body} }}", "k.cl")
+    assert [name for name, buffer in draft(source.parent, source)["buffers"].items() if len(buffer) == 2] == outputs
+
+
 def test_without_libclang_structs_are_bytes(several_files, monkeypatch):
     monkeypatch.setenv("CLRUN_LIBCLANG", "/nowhere")
     assert draft(several_files[0].parent, *several_files)["buffers"]["o"]["type"] == "uchar"

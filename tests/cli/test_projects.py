@@ -22,6 +22,14 @@ def test_paths_start_at_the_file_that_wrote_them(save):
     assert [result["checks"][0]["compared"] for result in results(job.parent, "--validate")] == [3, 8]
 
 
+def test_another_distribution_replaces_the_bases(save):
+    base = copy_job()
+    base["buffers"]["x"]["random"] = {"min": 5, "max": 6}
+    save(base, "_base.json")
+    for random, holds in [({"max": 5}, "y[i] == 5"), ({"mean": 9, "stddev": 0}, "y[i] == 9")]:
+        clrun(save({"extends": "_base.json", "buffers": {"x": {"random": random}}, "expect": holds}))
+
+
 @pytest.mark.parametrize("base, says", [
     ({"extends": "job.json"}, ["_base.json:2:13", "cannot extend itself"]),
     ({"extends": "gone.json"}, ["_base.json:2:13", "cannot read", "gone.json"]),
@@ -61,6 +69,29 @@ def test_a_text_param_is_tuned(save):
     (best,) = json.loads(clrun(job, "--tune", "--json", "--set", "n=1"))["best"]
     assert best["params"] == {"K": "half"}
     assert [variant["status"] for variant in best["variants"]] == ["failed", "passed"]
+
+
+def test_a_tuning_is_not_resumed_past_a_changed_file(save):
+    for name in "ab":
+        save("\n".join(copy_job()["code"]), f"{name}.cl")
+    job = save(copy_job(code=None, source="${V}.cl", params={"n": 64, "V": {"text": "a"}}, tune={"V": ["a", "b"]}))
+    clrun(job, "--tune", "-j", 1)
+    save("\n".join(copy_job("y[i] = 0;")["code"]), "b.cl")
+    clrun(job, "--tune", "-j", 1, says=["1 resumed", "1 failed, such as V=b"])
+
+
+def test_a_baseline_tells_texts_apart(save):
+    job = save(copy_job("y[i] = x[i] * USE_A;", params={"n": 64, "V": {"text": "A"}, "W": {"text": "a"}},
+                        defines={"USE_${V}": 1}))
+    timed = [job, "--bench", "--budget", "10ms"]
+    clrun(*timed, "--set", "W=b", "--report", job.parent / "_then.json")
+    clrun(*timed, "--set", "W=c", "--baseline", job.parent / "_then.json", says="no timing of this case")
+
+
+def test_a_struct_may_be_called_bfloat16(save):
+    code = "typedef struct { ushort bits; } bfloat16; kernel void k(global bfloat16* y) { y->bits = 7; }"
+    clrun(save({"code": code, "structs": {"bfloat16": {"bits": "ushort"}}, "global": 1,
+                "buffers": {"y": {"type": "bfloat16", "shape": 1}}, "expect": "y[i].bits = 7"}))
 
 
 @pytest.mark.parametrize("members, says", [

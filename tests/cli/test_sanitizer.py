@@ -47,6 +47,7 @@ TEXELS = ("float4 a = 0; for (int k = 0; k < get_image_width(m) && k < get_image
 @pytest.mark.parametrize("harmless, harmful, element", [
     ("Dot t; t.place = i; t.mass = 1; y[i] = t;", "Dot t; t.place = i; y[i] = t;", "Dot"),
     ("y[i].x = 1; y[i].yz = 2;", "float4 t; t.x = 1; y[i] = t;", "float4"),
+    ("y[i] = 1; y[i + 0] = y[i];", "y[i + 0] = y[i];", "float4"),
     ("y[i] = 0; y[i] += 1;", "y[i] += 1;", "float4"),
     ("y[i] = 1;", "y[i] = y[i] > 0 ? 1 : 2;", "int"),
     (TEXELS + "y[i] = a;", TEXELS + "float4 b[2]; b[0] = a; y[i] = 2 * b[i == 1];", "float4")])
@@ -59,6 +60,35 @@ def test_a_plug_in_that_gives_up_is_left_out(save):
     body = "float c; y[{}] = sincos((float)i, &c);"
     clrun(save(job_for(body.format("i"))), "--sanitize", says="uninitialised values were not looked for")
     clrun(save(job_for(body.format("0"))), "--sanitize", code=1, says="data race")
+
+
+@pytest.mark.parametrize("version", ["1.1", "2.0", "3.0"])
+def test_the_program_sees_its_own_version(save, version):
+    job = job_for("y[i] = __OPENCL_C_VERSION__;", options=f"-cl-std=CL{version}", expect=f"y[i] = 100 * {version}")
+    clrun(save(job | {"expect": {"that": job["expect"], "abs": 0.5}}), "--sanitize")
+
+
+def test_a_write_beside_a_sub_buffer_fails(save):
+    job = job_for("y[i] = 1;", args={"y": {"buffer": "y", "count": 3}})
+    clrun(save(job), "--sanitize", code=1, says="outside the part")
+
+
+def test_writes_that_oclgrind_does_not_follow(save):
+    clrun(save(job_for("atomic_xchg(y + i, 1); y[i] += 1;", "int", expect="y[i] = 2")), "--sanitize")
+    clrun(save({"code": ["kernel void put(write_only image1d_buffer_t m) { write_imagef(m, 0, (float4)1); }",
+                         "kernel void add(global float4* y) { *y += 1; }"],
+                "buffers": {"y": {"type": "float4", "shape": 1},
+                            "m": {"image": {"buffer": "y", "order": "RGBA", "format": "float"}}},
+                "steps": [{"kernel": "put", "global": 1}, {"kernel": "add", "global": 1}], "expect": "y[i] = 2"}),
+          "--sanitize")
+
+
+def test_files_of_one_name_are_told_apart(save):
+    for folder in "ab":
+        save(f"void {folder}(local int* l) {{ *l = get_local_id(0); }}", f"{folder}/u.h")
+    job = job_for("local int l[2]; a(l); b(l + 1);", local=4, sanitize={"allow": {"kind": "race", "line": "a/u.h:1"}})
+    job["code"][:0] = ['#include "a/u.h"', '#include "b/u.h"']
+    clrun(save(job), "--sanitize", code=1, says=["found 1 problem", '"line": "b/u.h:1"'])
 
 
 def test_modern_and_large_kernels_run(save):

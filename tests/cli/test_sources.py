@@ -134,6 +134,34 @@ def test_a_wrong_guess_at_a_type_does_no_harm(save):
     assert "clrun_" not in output and "CLRUN" not in output
 
 
+def test_a_failed_build_is_not_repeated(save):
+    job = put_job(1, params={"n": 1}, sweep={"n": [1, 2, 3]})
+    assert builds(save(job), code=3) == 1
+
+
+def test_a_macro_may_stand_for_a_built_in_type(save):
+    clrun(save(copy_job(code=["#define double float", "typedef double real;",
+                              "kernel void k(global real* x, global real* y) { y[0] = x[0]; }",
+                              "#define real int"], params={"n": 1})))
+
+
+@pytest.mark.parametrize("shape, first", [([1, 1], ""), ([1, 1, 1], "#define DEEP")])
+def test_typedefs_of_images_change_nothing_else(save, shape, first):
+    code = [first, "typedef sampler_t S;", "#ifdef DEEP", "typedef read_only image3d_t I; typedef int4 At;", "#else",
+            "typedef read_only image2d_t I; typedef int2 At;", "#endif", "#define HOW S s",
+            "kernel void k(I m, HOW, global int* y) {",
+            "  int I = __LINE__, S = 100; y[0] = I + S * read_imagef(m, s, (At)9).x; }"]
+    job = put_job(310, code=code, args={"s": {"sampler": {"address": "clamp_to_edge"}}})
+    job["buffers"]["m"] = {"shape": shape, "image": {"order": "RGBA", "format": "float"}, "fill": 3}
+    clrun(save(job))
+
+
+def test_include_next(save):
+    save("#ifndef VALUE\n#define VALUE 1\n#include_next <c.h>\n#endif", "first/c.h")
+    save("#undef VALUE\n#define VALUE 2", "second/c.h")
+    clrun(save(put_job(2, "#include <c.h>", include=["first", "second"])))
+
+
 def test_names_that_pocl_changes(save):
     code = "kernel void dot(global const float* min, global float* y, uint length) { y[0] = min[length]; }"
     job = copy_job(code=code, kernel="dot", params={"n": 1, "length": 0})

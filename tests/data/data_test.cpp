@@ -81,7 +81,7 @@ TEST_CASE("a table that is unclear or does not fit says where and how") {
 }
 
 TEST_CASE("a bad first value is no header") {
-  for (const char* first : {"NA", "n/a", "NULL", "\"\"", "\u22121.5", "#DIV/0!", "#NAME?"}) {
+  for (const char* first : {"NA", "n/a", "NULL", "$5", "\"\"", "\u22121.5", "#DIV/0!", "#NAME?"}) {
     CAPTURE(first);
     CHECK_SAYS(read_back("x.csv", fmt::format("{}\n1\n2\n", first)), "line 1, column 1");
     CHECK_SAYS(read_back("x.csv", fmt::format("x\n{}\n1\n2\n", first)), "line 2, column 1");

@@ -36,6 +36,8 @@ TEST_CASE("the fuzzers' corpus is read or refused") {
   replay("job", readers::job);
   replay("expression", readers::expression);
   replay("npy", readers::npy);
+  replay("npz", readers::npz);
+  replay("mtx", readers::mtx);
   replay("csv", readers::csv);
 }
 

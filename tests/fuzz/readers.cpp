@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "data/csv.hpp"
+#include "data/matrix_market.hpp"
 #include "data/npy.hpp"
+#include "data/npz.hpp"
 #include "expr/evaluator.hpp"
 #include "expr/lower/lowering.hpp"
 #include "job/cases.hpp"
@@ -38,6 +40,11 @@ void expression(const std::string& text) {
 void npy(const std::string& bytes) {
   parse_npy(bytes, Type::structure("Pair", {{"a", Type(Scalar::i8)}, {"b", Type(Scalar::f32)}}));
 }
+
+void npz(const std::string& bytes) { parse_npy(NpzArray(bytes, "").bytes(), std::nullopt); }
+
+// Only the sparse form is as small as the file.
+void mtx(const std::string& text) { parse_matrix_market(text, "values"); }
 
 void csv(const std::string& text) {
   parse_csv(text, Type::vector(text.size() % 2 == 0 ? Scalar::f32 : Scalar::u8, 1 + text.size() % 3));

@@ -9,6 +9,8 @@ namespace clrun::readers {
 void job(const std::string& text);
 void expression(const std::string& text);
 void npy(const std::string& bytes);
+void npz(const std::string& bytes);
+void mtx(const std::string& text);
 void csv(const std::string& text);
 
 }  // namespace clrun::readers

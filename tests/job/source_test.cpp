@@ -51,7 +51,7 @@ TEST_CASE("the types of a kernel's parameters are guessed through macros") {
                "typedef sampler_t How;\n#define ENTRY __kernel\n#define MORE(t) global t* p, global S* s\n"
                "void helper(unused u) {}\nENTRY void k(MORE(row), struct T t, const real r, How h) {}");
   CHECK(join(source_in(folder, R"("source": "k.cl")").parameter_types, ", ", [](const TypeName& type) {
-          return type.name + (type.is_opaque ? "!" : "");
+          return type.name + (type.kind == TypeName::Kind::sampler ? "!" : "");
         }) == "How!, S, real, row, struct T");
 }
 

@@ -28,8 +28,8 @@ bool names_an_extent(std::string_view written) {
   const std::string name = lowercase(written);
   const auto has = [&](const char* part) { return name.find(part) != std::string::npos; };
   return contains({"n", "m", "k", "w", "h", "nx", "ny", "nz", "ni", "nj", "nk", "lda", "ldb", "ldc"}, name) ||
-         std::ranges::any_of(std::array{"count", "size", "len", "num", "width", "height", "depth", "rows", "col", "dim",
-                                        "stride", "pitch"},
+         std::ranges::any_of(std::array{"count", "no_of", "size", "len", "num", "width", "height", "depth", "rows",
+                                        "col", "dim", "stride", "pitch"},
                              has);
 }
 
@@ -64,7 +64,8 @@ class Draft {
                                               : (find_named(kernel.parameters, "n") == nullptr ? "n" : "problem_size");
     params_.push_back(fmt::format("\"{}\": {}", size_, guess.extent));
     for (const Parameter& parameter : kernel.parameters) {
-      if (holds_data(parameter) && !parameter.read_only) output_ = &parameter;
+      if (!holds_data(parameter) || parameter.read_only) continue;
+      if (output_ == nullptr || is_seen_written(parameter) || !is_seen_written(*output_)) output_ = &parameter;
     }
     for (const Parameter& parameter : kernel.parameters) add(parameter);
   }
@@ -101,6 +102,10 @@ class Draft {
   static std::string quoted(std::string_view text) { return fmt::format("\"{}\"", text); }
   static std::string extents(const std::string& each, size_t count) { return one_or_list(Strings(count, each)); }
 
+  [[nodiscard]] bool is_seen_written(const Parameter& parameter) const {
+    return parameter.is_image() || contains(guess_.assigned, parameter.name);
+  }
+
   [[nodiscard]] std::string local_size() const {
     if (kernel_.required_group.empty() && !guess_.uses_groups) return "";
     Strings sizes(guess_.dimensions, std::array{"64", "16", "4"}.at(guess_.dimensions - 1));
@@ -126,7 +131,9 @@ class Draft {
 
   [[nodiscard]] std::string first_value(const std::string& name, bool is_real) const {
     if (is_real) return "1.0";
-    return names_an_extent(name) ? quoted(size_) : lowercase(name).find("off") != std::string::npos ? "0" : "1";
+    // An offset, or a stride in bytes such as nb01, of 1 would misalign a pointer.
+    const bool counts_bytes = lowercase(name).find("off") != std::string::npos || name.starts_with("nb");
+    return names_an_extent(name) ? quoted(size_) : counts_bytes ? "0" : "1";
   }
 
   /// Integers may be indices, so they stay within the buffers.
@@ -178,8 +185,8 @@ class Draft {
   void add_buffer(const Parameter& parameter) {
     const bool only_buffer = std::ranges::count_if(kernel_.parameters, holds_data) == 1;
     const bool is_output =
-        &parameter == output_ && (parameter.is_image() || (guess_.spare_dimensions == 0 && !only_buffer));
-    if (parameter.is_image()) return add_image(parameter, is_output);
+        &parameter == output_ && !contains(guess_.read, parameter.name) && guess_.spare_dimensions == 0 && !only_buffer;
+    if (parameter.is_image()) return add_image(parameter, !parameter.read_only);
     const auto extent_params = static_cast<size_t>(std::ranges::count_if(kernel_.parameters, is_extent));
     const size_t rank = std::max(guess_.dimensions, std::min<size_t>(extent_params, 2)) + guess_.spare_dimensions;
     std::string shape = extents(quoted(size_), parameter.space == "constant" ? std::min<size_t>(rank, 2) : rank);

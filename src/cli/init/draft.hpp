@@ -14,6 +14,8 @@ struct Guess {
   bool uses_groups = false;
   size_t extent = 64;           ///< Of each dimension.
   size_t spare_dimensions = 0;  ///< That buffers get beyond those of the range.
+  Strings assigned;             ///< The pointers whose elements the kernel is seen to assign to.
+  Strings read;                 ///< And those whose elements it is seen to use.
   Scalar pixel_type = Scalar::f32;
   std::vector<std::optional<Type>> types;  ///< See read_parameter_types().
 };

@@ -11,6 +11,7 @@
 #include "cli/init/parameter_facts.hpp"
 #include "engine/engine.hpp"
 #include "job/source/c_text.hpp"
+#include "job/source/c_tokens.hpp"
 #include "platform/streams.hpp"
 
 namespace clrun {
@@ -44,13 +45,26 @@ const Signature& choose_kernel(const std::vector<Signature>& kernels, const Opti
   return *named;
 }
 
+void note_subscripts(const CTokens& code, Guess& guess) {
+  for (size_t at = 0; at + 1 < code.size(); ++at) {
+    if (code[at + 1] != "[" || (at > 0 && code[at - 1] == "&")) continue;
+    const size_t after = closing_bracket(code, at + 1) + 1;
+    if (after + 1 >= code.size()) continue;
+    const bool assigns = code[after] == "=" && code[after + 1] != "=";
+    const bool updates = contains({"+", "-", "*", "/", "|", "&", "^"}, code[after].text) && code[after + 1] == "=";
+    if (assigns || updates) guess.assigned.push_back(code[at].text);
+    if (!assigns && code[after] != ".") guess.read.push_back(code[at].text);
+  }
+}
+
 Guess guess_from_text(const std::string& text, const Signature& kernel) {
   const size_t start = std::min({text.find(" " + kernel.name + "("), text.find(" " + kernel.name + " ("), text.size()});
   const size_t end = std::min(text.find("kernel void", start), text.size());
   std::string body = start == end ? text : text.substr(start, end - start);
+  Guess guess;
+  note_subscripts(tokenize_c(body).code, guess);
   std::erase(body, ' ');
   const auto has = [&](std::string_view part) { return body.find(part) != std::string::npos; };
-  Guess guess;
   guess.dimensions = has("_id(2)") ? 3 : (has("_id(1)") ? 2 : 1);
   for (size_t axis = 0; axis < kernel.required_group.size(); ++axis) {
     if (kernel.required_group[axis] > 1) guess.dimensions = std::max(guess.dimensions, axis + 1);

@@ -52,7 +52,7 @@ std::optional<Type> struct_type(const CType& type, const std::string& name) {
     if (!own || !is_identifier(field.name())) return std::nullopt;
     fields.emplace_back(field.name(), *own);
   }
-  if (fields.empty() || Type::named(name)) return std::nullopt;
+  if (fields.empty() || Type::in_opencl_c(name)) return std::nullopt;
   const Type whole = Type::structure(name, fields);
   const bool is_same =
       whole.size() == type.size() && std::ranges::equal(whole.fields(), declared, {}, &Field::offset, &Cursor::offset);

@@ -12,20 +12,32 @@ Journal::Journal(const Result& own, std::string_view settings, bool kept) {
   // A case that crashed has not said which files it read, so nothing would show that they have changed.
   if (!kept || own.files.empty()) return;
   key_ = fmt::format("{}\n{}\n{}\n{}\n", own.device, settings_text(own.params), own.seed, settings);
-  for (const std::string& file : own.files)
-    key_ += fmt::format("{:x}\n", is_file(file) ? digest_of(FileView(file, limits::buffer_bytes).bytes) : 0);
+  key_ += fmt::format("{:x}\n", digest_of_files(own.files));
+}
+
+uint64_t Journal::digest_of_files(const Strings& files) {
+  uint64_t all = 0;
+  for (const std::string& file : files) {
+    const auto [entry, is_new] = digests_.try_emplace(file);
+    if (is_new && is_file(file)) entry->second = digest_of(FileView(file, limits::buffer_bytes).bytes);
+    all = mix(all, entry->second);
+  }
+  return all;
 }
 
 std::vector<Variant> Journal::read() {
   std::vector<Variant> variants;
   while (const auto entry = key_.empty() ? std::nullopt : cache::read("tuning", key_ + std::to_string(link_))) {
-    variants.push_back(unpack<Variant>(*entry));
+    const auto variant = unpack<Variant>(*entry);
+    if (variant.digest_of_files != digest_of_files(variant.files)) break;
+    variants.push_back(variant);
     link_ = mix(link_, digest_of(*entry));
   }
   return variants;
 }
 
-void Journal::add(const Variant& variant) {
+void Journal::add(Variant variant) {
+  variant.digest_of_files = key_.empty() ? 0 : digest_of_files(variant.files);
   const std::string entry = pack(variant);
   if (!key_.empty()) cache::write("tuning", key_ + std::to_string(link_), entry);
   link_ = mix(link_, digest_of(entry));

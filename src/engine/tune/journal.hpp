@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "protocol/report.hpp"
 
 namespace clrun {
@@ -11,10 +13,14 @@ class Journal {
   /// One that is not `kept` is empty and stays so.
   Journal(const Result& own, std::string_view settings, bool kept);
 
+  /// Up to the first variant whose own files have changed.
   [[nodiscard]] std::vector<Variant> read();
-  void add(const Variant& variant);
+  void add(Variant variant);
 
  private:
+  uint64_t digest_of_files(const Strings& files);
+
+  std::map<std::string, uint64_t> digests_;  ///< Of each file, as it was first seen.
   std::string key_;
   /// An entry is found by those before it, so what follows one that the cache has dropped is never read.
   uint64_t link_ = 0;

@@ -133,8 +133,15 @@ class Tuner {
   }
 
   Variant variant_of(const TuningSpace& space, const Point& point, const Judged& result) {
-    Variant variant{
-        space.settings_of(point), result->status, "", result->bench.timing, result->bench.build_seconds, {}, point};
+    Variant variant{space.settings_of(point),
+                    result->status,
+                    "",
+                    result->bench.timing,
+                    result->bench.build_seconds,
+                    {},
+                    result->files,
+                    0,
+                    point};
     for (const LaunchResult& launch : result->launches) {
       for (const auto need :
            {&Resources::private_bytes, &Resources::local_bytes, &Resources::registers, &Resources::spilled_bytes})

@@ -20,7 +20,15 @@ void require_known_version(const Json& root) {
                            format_version);
 }
 
-/// A buffer has one initialiser, so a new one replaces the old, whatever its key.
+/// The key of an initialiser, and for "random" its distribution.
+std::string kind_of(const Json& initialiser) {
+  const auto has = [&](std::string_view key) {
+    return initialiser.name == "random" && initialiser.find(key) != nullptr;
+  };
+  return has("mean") || has("stddev") ? "normal" : has("from") ? "pick" : initialiser.name;
+}
+
+/// A buffer has one initialiser, so one of another kind replaces the old.
 void drop_replaced_initialisers(Json& base, const Json& over) {
   Json* old_buffers = find_named(base.items, "buffers");
   const Json* new_buffers = over.find("buffers");
@@ -31,7 +39,8 @@ void drop_replaced_initialisers(Json& base, const Json& over) {
     if (changed == nullptr || std::ranges::none_of(changed->items, initialises)) continue;
     std::erase_if(buffer.items, [&](const Json& member) {
       if (member.name == "part") return changed->find("file") == nullptr;
-      return initialises(member) && changed->find(member.name) == nullptr;
+      const Json* same = changed->find(member.name);
+      return initialises(member) && (same == nullptr || kind_of(*same) != kind_of(member));
     });
   }
 }

@@ -49,7 +49,7 @@ Function read_function(const Json& json, const Job& job) {
 
 Type read_struct(const Json& json, const Job& job) {
   require_identifier(json);
-  if (Type::named(json.name)) json.name_location.refuse("{} is one of OpenCL's own types", json.name);
+  if (Type::in_opencl_c(json.name)) json.name_location.refuse("{} is one of OpenCL's own types", json.name);
   if (json.members().empty()) json.location.refuse("a struct needs a field");
   std::vector<std::pair<std::string, Type>> fields;
   for (const Json& field : json.members()) {

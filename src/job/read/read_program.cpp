@@ -79,9 +79,8 @@ void add_compiler_word(const std::string& word, BuildSpec& program) {
     program.defines.push_back(
         {rest.substr(0, equals), equals == std::string::npos ? "1" : rest.substr(equals + 1), {}, std::nullopt});
   } else {
-    std::erase_if(program.options, [&](const std::string& option) {
-      return option == word || (option.starts_with("-cl-std=") && word.starts_with("-cl-std="));
-    });
+    if (word.starts_with("-cl-std="))
+      std::erase_if(program.options, [](const std::string& option) { return option.starts_with("-cl-std="); });
     program.options.push_back(word);
   }
 }

@@ -11,7 +11,7 @@ void read_line(const Json& json, AllowedFinding& allowed) {
   const char* const end = json.text.data() + json.text.size();
   if (std::from_chars(json.text.data() + start, end, allowed.line).ptr != end || allowed.line == 0)
     json.location.refuse(R"("line" is a line's number, or a file's name and that, as in "blur.cl:12")");
-  if (start > 0) allowed.file = split(std::string_view(json.text).substr(0, start - 1), '/').back();
+  if (start > 0) allowed.file = json.text.substr(0, start - 1);
 }
 
 }  // namespace

@@ -17,7 +17,10 @@ class Filler {
   /// Code and descriptions may hold a ${...} that is not meant for clrun.
   void fill(Json& json, bool leaves_unknown = false) const {
     if (json.kind == Json::Kind::string) json.text = filled(json.text, json.location, leaves_unknown);
-    for (Json& item : json.items) fill(item, leaves_unknown || item.name == "code" || item.name == "description");
+    for (Json& item : json.items) {
+      if (json.name == "defines") item.name = filled(item.name, item.name_location, false);
+      fill(item, leaves_unknown || item.name == "code" || item.name == "description");
+    }
   }
 
   [[nodiscard]] std::string filled(std::string text, const Location& location, bool leaves_unknown) const {

@@ -78,6 +78,7 @@ void HeaderSearch::scan(size_t index) {
     if (defines) macros.define(directive);
     if (directive[0] == "include" || directive[0] == "import")
       scan_name(index, {directive.begin() + 1, directive.end()}, true);
+    uses_include_next |= directive[0] == "include_next";
     if (directive[0] == "include_next") computed_.push_back({index, {directive.begin() + 1, directive.end()}, true});
     for (size_t at = 1; at + 1 < directive.size(); ++at) {
       if (!directive[at].text.starts_with("__has_include") || directive[at + 1] != "(" || (defines && at == 1))
@@ -123,11 +124,12 @@ void HeaderSearch::scan_name(size_t index, const CTokens& tokens, bool must_exis
     for (const std::string& folder : must_exist ? Strings() : folders) missing.push_back(path_from(folder, name->text));
     return;
   }
-  const bool driver_finds_it =
-      name->text.find('\\') == std::string::npos && (name->is_quoted || first_file(folders_, name->text) == found);
+  const bool is_in_folders = first_file(folders_, name->text) == found;
+  const bool driver_finds_it = name->text.find('\\') == std::string::npos && (name->is_quoted || is_in_folders);
   const size_t target = add_file(*found);
   texts[target].is_included = true;
-  text.references.push_back({tokens[0].from, tokens[name->end - 1].to, target, driver_finds_it});
+  text.references.push_back(
+      {tokens[0].from, tokens[name->end - 1].to, target, driver_finds_it, driver_finds_it && is_in_folders});
 }
 
 void HeaderSearch::follow(Computed& computed) {

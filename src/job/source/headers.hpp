@@ -14,6 +14,7 @@ struct SourceText {
     size_t to;
     size_t target;         ///< The index of the text that it means.
     bool driver_finds_it;  ///< By that name, from a file in this one's folder.
+    bool is_in_folders;    ///< The first that a search of folders() alone gives.
   };
 
   std::string name;  ///< As the user knows it.
@@ -46,6 +47,7 @@ class HeaderSearch {
 
   std::deque<SourceText> texts;
   Macros macros;
+  bool uses_include_next = false;
   Strings missing;  ///< Files that would be read if they were there.
   /// Whether the driver may read a file that is not among `texts`.
   bool is_incomplete = false;

@@ -22,41 +22,40 @@ std::optional<size_t> parameters_after(const CTokens& code, size_t at, const Str
 }  // namespace
 
 DeclaredTypes::DeclaredTypes(const HeaderSearch& program) : program_(program) {
-  for (size_t text = 0; text < program.texts.size(); ++text) {
-    const CTokens& code = program.texts[text].tokens.code;
+  for (const SourceText& text : program.texts) {
+    const CTokens& code = text.tokens.code;
     for (size_t at = 0; at + 2 < code.size(); ++at) {
-      if (code[at] == "typedef") add_typedef(text, at + 1);
-      if (code[at] == "struct" && code[at + 2] == "{") names_.insert("struct " + code[at + 1].text);
+      if (code[at] == "typedef") add_typedef(code, at + 1);
+      if (code[at] == "struct" && code[at + 2] == "{") names_.try_emplace("struct " + code[at + 1].text);
     }
   }
 }
 
-void DeclaredTypes::add_typedef(size_t text, size_t first) {
-  const CTokens& code = program_.texts[text].tokens.code;
-  bool is_opaque = false;
+void DeclaredTypes::add_typedef(const CTokens& code, size_t first) {
+  TypeName::Kind kind = TypeName::Kind::data;
   for (size_t at = first; at + 1 < code.size() && code[at] != ";"; ++at) {
     const std::string& word = code[at].text;
     if (contains({"(", "[", "{"}, word)) {
       at = closing_bracket(code, at);
     } else if (is_identifier(word) && word != "struct" &&
                contains({";", ",", "[", "__attribute__"}, code[at + 1].text)) {
-      names_.insert(word);
-      if (is_opaque && code[at + 1] == ";")
-        opaque.push_back({text, code[at + 1].to, word, spelling_of(code, first, at)});
-      is_opaque = false;
+      names_[word] = std::max(names_[word], kind);
     } else {
-      is_opaque |= may_be_opaque(word);
+      kind = std::max(kind, kind_behind(word));
     }
   }
 }
 
-bool DeclaredTypes::may_be_opaque(const std::string& word) const {
+TypeName::Kind DeclaredTypes::kind_behind(const std::string& word) const {
   std::set<std::string> meanings;
   program_.macros.add_reachable(word, meanings);
-  return std::ranges::any_of(meanings, [&](const std::string& name) {
-    return name == "sampler_t" || (name.starts_with("image") && name.find("d_") == 6) ||
-           find_named(opaque, name) != nullptr;
-  });
+  for (const std::string& name : meanings) {
+    if (name == "sampler_t") return TypeName::Kind::sampler;
+    if (name.starts_with("image") && name.find("d_") == 6) return TypeName::Kind::image;
+    if (const auto own = names_.find(name); own != names_.end() && own->second != TypeName::Kind::data)
+      return own->second;
+  }
+  return TypeName::Kind::data;
 }
 
 std::vector<TypeName> DeclaredTypes::of_parameters(const Strings& kernels) const {
@@ -73,10 +72,10 @@ std::vector<TypeName> DeclaredTypes::of_parameters(const Strings& kernels) const
     }
   }
   std::vector<TypeName> types;
-  for (const std::string& name : names_) {
+  for (const auto& [name, kind] : names_) {
     const Strings parts = words_of(name);
-    if (words.contains(parts.front()) && words.contains(parts.back()) && (!Type::named(name) || name == "bfloat16"))
-      types.push_back({name, find_named(opaque, name) != nullptr});
+    if (words.contains(parts.front()) && words.contains(parts.back()) && !Type::in_opencl_c(name))
+      types.push_back({name, kind});
   }
   return types;
 }

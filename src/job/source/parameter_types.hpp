@@ -6,16 +6,10 @@ namespace clrun {
 
 /// A name that a program gives to a type.
 struct TypeName {
-  std::string name;        ///< "real", or "struct Body"
-  bool is_opaque = false;  ///< An image or a sampler.
-};
+  enum class Kind : uint8_t { data, image, sampler };
 
-/// "typedef read_only image2d_t Picture;"
-struct OpaqueTypedef {
-  size_t text;  ///< Its index in the HeaderSearch.
-  size_t end;   ///< The offset after it there.
-  std::string name;
-  std::string meaning;
+  std::string name;  ///< "real", or "struct Body"
+  Kind kind = Kind::data;
 };
 
 /// The typedefs and struct tags of all branches of a program.
@@ -27,14 +21,12 @@ class DeclaredTypes {
   /// that the first build can already tell what they are.
   [[nodiscard]] std::vector<TypeName> of_parameters(const Strings& kernels) const;
 
-  std::vector<OpaqueTypedef> opaque;
-
  private:
-  void add_typedef(size_t text, size_t first);
-  [[nodiscard]] bool may_be_opaque(const std::string& word) const;
+  void add_typedef(const CTokens& code, size_t first);
+  [[nodiscard]] TypeName::Kind kind_behind(const std::string& word) const;
 
   const HeaderSearch& program_;
-  std::set<std::string> names_;
+  std::map<std::string, TypeName::Kind> names_;
 };
 
 }  // namespace clrun

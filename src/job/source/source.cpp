@@ -27,6 +27,13 @@ bool may_read_files(const Strings& options) {
   return std::ranges::any_of(options, [](const std::string& option) { return option.starts_with("-i"); });
 }
 
+struct Edit {
+  size_t end;
+  std::string text;
+};
+/// By their starts, the last first.
+using Edits = std::map<size_t, Edit, std::greater<>>;
+
 class Assembler {
  public:
   Assembler(const BuildSpec& program, const std::string& defines, const SourceUse& use)
@@ -51,8 +58,8 @@ class Assembler {
   }
 
   Source finish() && {
-    const DeclaredTypes types(search_);
-    if (use_.spells_out_opaque_types) spelt_out_ = types.opaque;
+    source_.parameter_types = DeclaredTypes(search_).of_parameters(use_.kernels);
+    if (use_.spells_out_opaque_types) spell_out_opaque_types();
     for (const SourceText& text : search_.texts) {
       file_of_text_.push_back(source_.files.size());
       if (!text.path.empty()) source_.files.push_back({text.name, text.path, text.text, std::nullopt});
@@ -63,7 +70,6 @@ class Assembler {
                             [](const SourceText& text) { return text.is_included || text.computes_a_name; }))
       source_.folders = search_.folders();
     source_.missing = search_.missing;
-    source_.parameter_types = types.of_parameters(use_.kernels);
     source_.is_incomplete = search_.is_incomplete || may_read_files(program_.options);
     source_.is_shadowed = search_.is_shadowed;
     return std::move(source_);
@@ -85,26 +91,45 @@ class Assembler {
     source_.lines.push_back({std::move(start), std::string(written)});
   }
 
-  /// A text as the driver is to read it. Its lines keep their numbers.
-  [[nodiscard]] std::string edited(size_t index) const {
-    const SourceText& text = search_.texts[index];
-    const auto lines_in = [&](size_t from, size_t to) {
-      return std::ranges::count(std::string_view(text.text).substr(from, to - from), '\n');
-    };
-    std::map<size_t, std::pair<size_t, std::string>, std::greater<>> edits;  // What replaces so many bytes from there.
-    for (const SourceText::Reference& reference : text.references) {
-      std::string name = Source::placeholder(file_of_text_[reference.target]);
-      for (auto left = lines_in(reference.from, reference.to); left > 0; --left) name += "\\\n";
-      edits[reference.from] = {reference.to - reference.from, name};
+  /// PoCL takes a type for an image if its name starts like one, so a macro renames such a typedef throughout. Only
+  /// sampler_t itself will do for a sampler, so that replaces the typedef wherever it declares something.
+  void spell_out_opaque_types() {
+    for (TypeName& type : source_.parameter_types) {
+      if (type.kind == TypeName::Kind::image && !search_.macros.has(type.name)) {
+        add_line(fmt::format("#define {0} {1}{0}", type.name, renamed_image_prefix), {use_.job_path}, "");
+        type.name.insert(0, renamed_image_prefix);
+      }
+      for (size_t index = 0; type.kind == TypeName::Kind::sampler && index < search_.texts.size(); ++index) {
+        spell_out_sampler(type.name, search_.texts[index].tokens.code, edits_[index]);
+        for (const CTokens& directive : search_.texts[index].tokens.directives) {
+          if (directive[0] == "define" && directive.size() > 2)
+            spell_out_sampler(type.name, {directive.begin() + 2, directive.end()}, edits_[index]);
+        }
+      }
     }
-    for (const OpaqueTypedef& type : spelt_out_) {
-      if (type.text != index) continue;
-      edits[type.end] = {
-          0, fmt::format("\n#define {} {}\n#line {}\n{:{}}", type.name, type.meaning, lines_in(0, type.end) + 1, "",
-                         type.end - (text.text.rfind('\n', type.end - 1) + 1))};
+  }
+
+  static void spell_out_sampler(const std::string& name, const CTokens& tokens, Edits& edits) {
+    for (size_t at = 0; at + 1 < tokens.size(); ++at) {
+      if (tokens[at].text == name && is_identifier(tokens[at + 1].text))
+        edits[tokens[at].from] = {tokens[at].to, "sampler_t"};
+    }
+  }
+
+  /// A text as the driver is to read it. Its lines keep their numbers.
+  [[nodiscard]] std::string edited(size_t index) {
+    const SourceText& text = search_.texts[index];
+    Edits edits = edits_[index];
+    for (const SourceText::Reference& reference : text.references) {
+      // #include_next goes on from the folder in which the driver has found a header.
+      if (!search_.uses_include_next || !reference.is_in_folders)
+        edits[reference.from] = {reference.to, Source::placeholder(file_of_text_[reference.target])};
     }
     std::string result = text.text;
-    for (const auto& [from, edit] : edits) result.replace(from, edit.first, edit.second);
+    for (auto [from, edit] : edits) {
+      for (size_t at = from; at < edit.end; ++at) edit.text += result[at] == '\n' ? "\\\n" : "";
+      result.replace(from, edit.end - from, edit.text);
+    }
     return result;
   }
 
@@ -147,8 +172,7 @@ class Assembler {
       for (size_t index = 0; index < search_.texts.size(); ++index) {
         const SourceText& text = search_.texts[index];
         if (!text.is_included || text.path.empty() || source_.files[file_of_text_[index]].stand_in) continue;
-        const bool is_spelt_out = std::ranges::count(spelt_out_, index, &OpaqueTypedef::text) > 0;
-        if (!text.was_wrapped && !is_spelt_out && std::ranges::none_of(text.references, leads_astray)) continue;
+        if (!text.was_wrapped && edits_[index].empty() && std::ranges::none_of(text.references, leads_astray)) continue;
         source_.files[file_of_text_[index]].stand_in = edited(index);
         added = true;
       }
@@ -158,7 +182,7 @@ class Assembler {
   const BuildSpec& program_;
   const SourceUse& use_;
   HeaderSearch search_;
-  std::vector<OpaqueTypedef> spelt_out_;
+  std::map<size_t, Edits> edits_;  ///< For each text.
   std::vector<size_t> pieces_;
   std::vector<size_t> file_of_text_;
   Source source_;
@@ -193,6 +217,11 @@ bool Source::may_keep_state() const {
   return clrun::may_keep_state(text) || (!folders.empty() && std::ranges::any_of(files, [](const File& file) {
            return clrun::may_keep_state(file.text);
          }));
+}
+
+bool Source::mentions(std::string_view part) const {
+  const auto has_it = [&](const auto& each) { return each.text.find(part) != std::string::npos; };
+  return std::ranges::any_of(lines, has_it) || std::ranges::any_of(files, has_it);
 }
 
 Strings Source::file_names() const {

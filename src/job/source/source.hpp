@@ -22,6 +22,7 @@ struct Source {
   struct Line {
     FilePlace start;
     std::string text;  ///< As the user wrote it.
+    bool operator==(const Line&) const = default;
   };
 
   struct Spirv {
@@ -48,6 +49,8 @@ struct Source {
   /// Whether the files still hold what was read from them.
   [[nodiscard]] bool is_current() const;
   [[nodiscard]] bool may_keep_state() const;
+  /// Anywhere in the user's text or files.
+  [[nodiscard]] bool mentions(std::string_view part) const;
   /// Those of `files` and `missing`.
   [[nodiscard]] Strings file_names() const;
   [[nodiscard]] Strings paths() const;
@@ -60,10 +63,12 @@ struct Source {
   static size_t line_in_text(std::string_view name, size_t line);
 };
 
+constexpr std::string_view renamed_image_prefix = "image2d_t_";
+
 struct SourceUse {
   std::string job_path;
   Strings kernels;  ///< That will be launched; an empty name is the only one.
-  /// PoCL knows images and samplers only by the names of their types, so there a macro follows each typedef of one.
+  /// PoCL knows images and samplers only by the names of their types, so there typedefs of them are seen through.
   bool spells_out_opaque_types = false;
   std::string_view preamble = {};  ///< Lines of clrun's own to go first.
 };

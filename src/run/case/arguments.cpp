@@ -30,7 +30,8 @@ std::string image_type_of(const Buffer& image) {
 /// A SPIR-V module cannot be asked about its own types, and a driver may not even name them. There the job is believed:
 /// this is the parameter that would take an argument. A value's has no type.
 Parameter believed_parameter(Parameter parameter, const Argument& argument, Buffers& buffers) {
-  if (Type::named(parameter.base_type()) || parameter.is_image() || parameter.type == "sampler_t") return parameter;
+  if (Type::in_opencl_c(parameter.base_type()) || parameter.is_image() || parameter.type == "sampler_t")
+    return parameter;
   if (parameter.type.empty()) {
     const auto* given = std::get_if<arg::Buffer>(&argument.what);
     const Buffer* buffer = given != nullptr ? &buffers[given->name] : nullptr;
@@ -181,8 +182,8 @@ class Binder {
   [[nodiscard]] bool is_declared_like(const Type& type) const {
     const std::string base = parameter_.base_type();
     if (!type.is_numeric()) {
-      if (!Type::named(base)) location_.blame([&] { require_same_struct(call_.program, base, type); });
-      return !Type::named(base);
+      if (!Type::in_opencl_c(base)) location_.blame([&] { require_same_struct(call_.program, base, type); });
+      return !Type::in_opencl_c(base);
     }
     const std::optional<Type> declared = (parameter_.is_pointer() ? innermost_type : numeric_type)(call_.program, base);
     return declared && is_passed_as(type.scalar(), declared->scalar());
@@ -255,7 +256,8 @@ std::vector<TakenBuffer> bind_arguments(const Call& call, Kernel& kernel, Buffer
   std::vector<TakenBuffer> taken;
   for (size_t index = 0; index < arguments.size(); ++index) {
     const std::string& as_described = call.signature.parameters[index].type;
-    if (!is_spirv && call.device.is_pocl() && as_described != signature.parameters[index].type)
+    if (!is_spirv && call.device.is_pocl() && as_described != signature.parameters[index].type &&
+        !as_described.starts_with(renamed_image_prefix))
       arguments[index].location.raise(Status::error,
                                       "PoCL cannot pass a {0} that is called {1}; write {0}, or a plain typedef of it",
                                       signature.parameters[index].type, as_described);
@@ -263,6 +265,12 @@ std::vector<TakenBuffer> bind_arguments(const Call& call, Kernel& kernel, Buffer
     if (const auto buffer = std::visit(binder, arguments[index].what)) taken.push_back(*buffer);
   }
   require_one_kind_of_image(taken);
+  if (call.device.is_pocl() && call.device.driver.starts_with("3.1") && taken.size() == 1 &&
+      taken[0].as_image1d_buffer) {
+    taken[0].location.raise(Status::error,
+                            "PoCL 3.1 crashes on a kernel whose only memory is an image1d_buffer_t; use a later PoCL, "
+                            "or give the kernel a buffer too");
+  }
   // Too much of it aborts PoCL.
   if (kernel.local_bytes() > call.device.local_memory) {
     call.launch.kernel_location.raise(

@@ -46,7 +46,7 @@ Execution::Execution(const Context& context, PoisonLedger& ledger)
 
 bool Execution::run() {
   require_few_turns(context_.job, scope_);
-  if (context_.job.steps.empty()) launcher.build(context_.job.program, context_.params);
+  if (context_.job.steps.empty()) launcher.builder.build(context_.job.program, context_.params);
   return take(context_.job.steps) && checker.check(context_.job.checks, scope_, &Buffer::host_put);
 }
 

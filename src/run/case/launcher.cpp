@@ -2,16 +2,10 @@
 
 #include <algorithm>
 
-#include "expr/evaluate.hpp"
-#include "job/cases.hpp"
-#include "job/source/defines.hpp"
-#include "job/source/spirv.hpp"
 #include "run/case/argument_order.hpp"
 #include "run/case/crash_note.hpp"
 #include "run/case/part_guards.hpp"
 #include "run/case/ranges.hpp"
-#include "run/program/device_types.hpp"
-#include "run/program/for_oclgrind.hpp"
 #include "run/program/resources.hpp"
 
 namespace clrun {
@@ -30,16 +24,6 @@ std::string overrun_text(const Buffer& buffer, const Overrun& overrun) {
                      counted(layout.count(), "element"), first == last ? first : first + " to " + last, overrun.first);
 }
 
-/// An empty name stands for whichever the program has.
-Strings kernels_launched_by(const Job& job) {
-  Strings kernels;
-  for_each_step(job.steps, [&](const Step& step) {
-    const auto* launch = std::get_if<step::Launch>(&step.action);
-    if (launch != nullptr && !contains(kernels, launch->kernel)) kernels.push_back(launch->kernel);
-  });
-  return kernels.empty() ? Strings{""} : kernels;
-}
-
 }  // namespace
 
 std::string loop_variables_text(const Context& context, const Scope& scope) {
@@ -47,46 +31,9 @@ std::string loop_variables_text(const Context& context, const Scope& scope) {
               [](const Constant& variable) { return variable.name + " = " + variable.value.text(); });
 }
 
-std::shared_ptr<UserProgram> Launcher::build(const BuildSpec& spec, const Constants& constants) {
-  const DeviceInfo& device = context_.session.device.info();
-  const std::string defines = define_lines(context_.job, spec, constants);
-  const Scope scope = spec.is_spirv() ? scope_of(context_.job, constants) : Scope();
-  const auto value_of = [&](const SpecConstant& constant) { return evaluate(constant.value, scope).text(); };
-  std::shared_ptr<UserProgram>& program = built[{&spec, defines + join(spec.constants, " ", value_of)}];
-  if (program) return program;
-  context_.timeline.begin(Work::build, spec.sources.empty() ? "the code" : spec.sources.back().path);
-  Source source = spec.is_spirv()
-                      ? read_spirv(spec, scope)
-                      : assemble_source(spec, defines,
-                                        {context_.job.file->path, kernels_launched_by(context_.job), device.is_pocl(),
-                                         device.is_oclgrind() ? oclgrind_preamble() : ""});
-  if (source.spirv && !contains(device.spirv_versions, source.spirv->version)) {
-    raise(Status::skipped, "{} is SPIR-V {}, and the device takes {}", spec.sources[0].path, source.spirv->version,
-          device.spirv_versions.empty() ? "no SPIR-V" : join(device.spirv_versions));
-  }
-  append(files, source.file_names());
-  std::vector<Question> expected;
-  for (const TypeName& type : source.parameter_types)
-    std::ranges::move(questions_about(type, context_.job.structs), std::back_inserter(expected));
-  const RunSettings& settings = context_.request.settings;
-  BuildSettings how{.options = join(spec.options, " "),
-                    .cache = settings.cache && settings.caches_programs && !settings.sanitize,
-                    .keeps_log = settings.bench.enabled || !settings.dump.empty()};
-  const Strings choices = device.is_oclgrind() ? oclgrind_options(spec.options) : Strings{how.options};
-  for (size_t i = 0; !program; ++i) {
-    how.options = choices[i];
-    try {
-      program = context_.session.builds.build(source, how, expected);
-    } catch (const Error& error) {
-      if (error.status() != Status::build_error || i + 1 == choices.size()) throw;
-    }
-  }
-  return programs.emplace_back(program);
-}
-
 const LaunchResult& Launcher::launch(const step::Launch& launch, const Scope& scope, bool inspect_guards) {
   const DeviceInfo& device = context_.session.device.info();
-  const std::shared_ptr<UserProgram> program = build(launch.program, scope.constants);
+  const std::shared_ptr<UserProgram> program = builder.build(launch.program, scope.constants);
   const Signature& signature = choose_kernel(launch, *program);
   context_.timeline.begin(Work::build, signature.name);
   latest_kernel = signature.name;
@@ -98,7 +45,9 @@ const LaunchResult& Launcher::launch(const step::Launch& launch, const Scope& sc
   context_.lock.before_using_device();
   buffers_.forget_reads();
   std::vector<HostRegion> regions;
+  const bool exchanges = device.is_oclgrind() && program->source().mentions("_xchg");
   for (const TakenBuffer& argument : taken) {
+    argument.buffer->allocation->placement.is_written_unseen |= exchanges;
     const Memory& memory = hand_over(argument, kernel);
     if (suspicion.empty()) suspicion = argument.suspicion;
     if (!memory.host_bytes().empty())
@@ -106,8 +55,7 @@ const LaunchResult& Launcher::launch(const step::Launch& launch, const Scope& sc
   }
 
   std::optional<PartGuards> part_guards;
-  if (inspect_guards && context_.request.settings.guards && !context_.request.settings.sanitize)
-    part_guards.emplace(taken);
+  if (inspect_guards && context_.request.settings.guards) part_guards.emplace(taken);
   context_.timeline.begin(Work::launch, signature.name);
   const CrashNote note(context_.timeline.activity().fault, std::move(regions));
   const double running_timeout = context_.request.running_timeout;

@@ -63,8 +63,8 @@ void run_case(const Context& context, Result& result) {
   result.launches = execution.launcher.launches;
   // What a simulator that has given up leaves in the buffers means nothing.
   if (!objection || objection->status() == Status::failed) result.checks = execution.checker.results;
-  append(result.files, execution.launcher.files);
-  for (const std::shared_ptr<UserProgram>& program : execution.launcher.programs) {
+  append(result.files, execution.launcher.builder.files);
+  for (const std::shared_ptr<UserProgram>& program : execution.launcher.builder.programs) {
     if (settings.dump.empty()) break;
     context.timeline.begin(Work::save, settings.dump);
     append(result.dumped, dump_program(context.request, *program, context.session.device));

@@ -1,5 +1,7 @@
 #include "run/program/build_cache.hpp"
 
+#include <tuple>
+
 namespace clrun {
 
 std::shared_ptr<UserProgram> BuildCache::build(Source source, BuildSettings settings,
@@ -17,13 +19,22 @@ std::shared_ptr<UserProgram> BuildCache::build(Source source, BuildSettings sett
     for (const auto& [id, bytes] : source.spirv->constants) key += fmt::format("\n{}={}", id, bytes);
   }
   Entry& entry = built_[key];
+  if (entry.failure && entry.failed_lines == source.lines) throw Error(*entry.failure);
   if (!entry.program) entry.keeps_state = source.may_keep_state();
   if (entry.program && (!entry.keeps_state || entry.run == run_)) return entry.program;
   // PoCL keeps the variables with the machine code, which it shares between programs of the same text.
   if (entry.keeps_state && stateful_builds_++ > 0 && !source.spirv)
     source.append_line(fmt::format("__constant int clrun_fresh = {};", stateful_builds_));
-  auto program = std::make_shared<UserProgram>(device_, std::move(source), std::move(settings), expected);
-  entry = {program->source().is_current() ? program : nullptr, entry.keeps_state, run_};
+  std::shared_ptr<UserProgram> program;
+  try {
+    program = std::make_shared<UserProgram>(device_, source, std::move(settings), expected);
+  } catch (const Error& error) {
+    if (error.status() == Status::build_error && source.is_current())
+      std::tie(entry.failure, entry.failed_lines) = std::tie(error, source.lines);
+    throw;
+  }
+  entry.program = source.is_current() ? program : nullptr;
+  entry.run = run_;
   return program;
 }
 

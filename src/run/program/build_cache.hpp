@@ -21,6 +21,9 @@ class BuildCache {
  private:
   struct Entry {
     std::shared_ptr<UserProgram> program;
+    /// Its places are right only for a source with the same lines.
+    std::optional<Error> failure;
+    std::vector<Source::Line> failed_lines;
     bool keeps_state = false;
     uint64_t run = 0;
   };

@@ -18,9 +18,7 @@ std::vector<Question> questions_about_all(const std::vector<Signature>& kernels)
 }  // namespace
 
 std::vector<Signature> describe_program(const Context& context) {
-  PoisonLedger ledger;
-  Buffers none(context.session.device, context.timeline, context.request, ledger);
-  const std::shared_ptr<UserProgram> program = Launcher(context, none).build(context.job.program, context.params);
+  const std::shared_ptr<UserProgram> program = Builder(context).build(context.job.program, context.params);
   std::vector<Signature> kernels = program->kernels();
   const bool can_be_asked = !program->source().spirv;
   if (can_be_asked) program->ask(questions_about_all(kernels));
@@ -29,7 +27,7 @@ std::vector<Signature> describe_program(const Context& context) {
     if (can_be_asked) kernel = resolved_signature(*program, kernel);
     for (Parameter& parameter : kernel.parameters) {
       const std::string base = parameter.base_type();
-      if (parameter.is_image() || base == "sampler_t" || base == "void" || (!can_be_asked && !Type::named(base)))
+      if (parameter.is_image() || base == "sampler_t" || base == "void" || (!can_be_asked && !Type::in_opencl_c(base)))
         continue;
       const std::optional<Type> number = innermost_type(*program, base);
       parameter.number_type = number ? number->name() : "";

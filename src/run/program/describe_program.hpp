@@ -1,6 +1,6 @@
 #pragma once
 
-#include "run/case/launcher.hpp"
+#include "run/case/builder.hpp"
 
 namespace clrun {
 

@@ -95,10 +95,7 @@ bool holds_like(const Type& type, const Facts& field) {
   return field.is_unnamed_vector() ? type.length() > 1 : field.kind == Facts::pointer && type.name().ends_with("long");
 }
 
-/// OpenCL C has no bfloat16, so that is a name of the program's.
-bool is_own_type(const std::string& name) {
-  return (!Type::named(name) || name == "bfloat16") && name != "void" && name != "sampler_t";
-}
+bool is_own_type(const std::string& name) { return !Type::in_opencl_c(name) && name != "void" && name != "sampler_t"; }
 
 /// The driver gives an image the global space, and its typedef's name.
 bool is_renamed_image(const Parameter& parameter) {
@@ -108,7 +105,7 @@ bool is_renamed_image(const Parameter& parameter) {
 }  // namespace
 
 std::vector<Question> questions_about(const TypeName& type, const Named<StructSpec>& structs) {
-  if (type.is_opaque) return {is_sampler(type.name), which_image(type.name)};
+  if (type.kind != TypeName::Kind::data) return {is_sampler(type.name), which_image(type.name)};
   std::vector<Question> questions{is_sampler(type.name), Facts::about(value_of(type.name))};
   if (const StructSpec* same = structs.find(words_of(type.name).back()))
     questions.push_back(layout_question(type.name, same->type));
@@ -146,13 +143,13 @@ Signature resolved_signature(UserProgram& program, Signature kernel) {
 }
 
 std::optional<Type> numeric_type(UserProgram& program, const std::string& name) {
-  if (!is_own_type(name)) return Type::named(name);
+  if (!is_own_type(name)) return Type::in_opencl_c(name);
   const std::optional<Facts> facts = facts_of(program, value_of(name));
   return facts ? facts->number : std::nullopt;
 }
 
 std::optional<Type> innermost_type(UserProgram& program, const std::string& name) {
-  if (!is_own_type(name)) return Type::named(name);
+  if (!is_own_type(name)) return Type::in_opencl_c(name);
   for (std::string value = value_of(name);; value += "[0]") {
     const std::optional<Facts> facts = facts_of(program, value);
     if (!facts || facts->kind != Facts::pointer) return facts ? facts->number : std::nullopt;
@@ -160,7 +157,7 @@ std::optional<Type> innermost_type(UserProgram& program, const std::string& name
 }
 
 size_t size_of_type(UserProgram& program, const std::string& name) {
-  if (!is_own_type(name)) return Type::named(name).value_or(Type(Scalar::u8)).size();
+  if (!is_own_type(name)) return Type::in_opencl_c(name).value_or(Type(Scalar::u8)).size();
   const std::optional<Facts> facts = facts_of(program, value_of(name));
   if (!facts) refuse("the size of {} is not known; say it with \"type\"", name);
   return facts->size;

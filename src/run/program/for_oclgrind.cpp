@@ -1,5 +1,6 @@
 #include "run/program/for_oclgrind.hpp"
 
+#include "base/error.hpp"
 #include "job/compiler_options.hpp"
 
 namespace clrun {
@@ -11,7 +12,12 @@ std::string_view oclgrind_preamble() {
 #undef cl_intel_subgroups
 #undef __opencl_c_subgroups
 #pragma clang diagnostic ignored "-Wpedantic"
-static uint4 __attribute__((unused)) clrun_clean(uint4 v) { return shuffle((uint8)(0, 0, 0, 0, v.x, v.y, v.z, v.w), (uint4)(4, 5, 6, 7)); }
+#ifdef CLRUN_VERSION
+#pragma clang diagnostic ignored "-Wbuiltin-macro-redefined"
+#undef __OPENCL_C_VERSION__
+#define __OPENCL_C_VERSION__ CLRUN_VERSION
+#endif
+uint4 clrun_clean(uint4 v) { return shuffle((uint8)(0, 0, 0, 0, v.x, v.y, v.z, v.w), (uint4)(4, 5, 6, 7)); }
 #define CLRUN_CLEAN(T, value) as_##T(clrun_clean(as_uint4(value)))
 #define read_imagef(...) CLRUN_CLEAN(float4, read_imagef(__VA_ARGS__))
 #define read_imagei(...) CLRUN_CLEAN(int4, read_imagei(__VA_ARGS__))
@@ -23,8 +29,8 @@ static uint4 __attribute__((unused)) clrun_clean(uint4 v) { return shuffle((uint
 #define get_image_channel_order(image) CLRUN_CLEAN_INT(get_image_channel_order(image))
 #define get_image_channel_data_type(image) CLRUN_CLEAN_INT(get_image_channel_data_type(image))
 #define get_image_array_size(image) ((size_t)CLRUN_CLEAN_INT((int)get_image_array_size(image)))
-static int2 __attribute__((overloadable, unused)) clrun_size(int2 v) { return (int2)(CLRUN_CLEAN_INT(v.x), CLRUN_CLEAN_INT(v.y)); }
-static int4 __attribute__((overloadable, unused)) clrun_size(int4 v) { return CLRUN_CLEAN(int4, v); }
+int2 __attribute__((overloadable)) clrun_size(int2 v) { return (int2)(CLRUN_CLEAN_INT(v.x), CLRUN_CLEAN_INT(v.y)); }
+int4 __attribute__((overloadable)) clrun_size(int4 v) { return CLRUN_CLEAN(int4, v); }
 #define get_image_dim(image) clrun_size(get_image_dim(image)))";
 }
 
@@ -33,10 +39,11 @@ Strings oclgrind_options(const Strings& options) {
   const std::string unoptimised = " -cl-opt-disable";
   if (language_version_in(options) < 200) return {join(options, " ") + unoptimised};
   // It cannot run code that has the generic address space, and few programs need that. OpenCL C 3.0 can leave it out,
-  // but builds there only if it is told its features. 2.0 has them all.
+  // but builds there only if it is told its features. 2.0 has them all. Either way the program sees its own version.
   Strings others = options;
   std::erase_if(others, [](const std::string& option) { return option.starts_with("-cl-std="); });
-  const std::string rest = join(others, " ") + unoptimised;
+  const std::string rest =
+      fmt::format("{}{} -DCLRUN_VERSION={}", join(others, " "), unoptimised, language_version_in(options));
   return {rest +
               " -cl-std=CL3.0 "
               "-cl-ext=+__opencl_c_fp64,+__opencl_c_images,+__opencl_c_3d_image_writes,+__opencl_c_read_write_images,+_"

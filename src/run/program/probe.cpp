@@ -39,22 +39,26 @@ constexpr const char* macros = R"(#pragma clang diagnostic ignored "-Weverything
 #endif
 )";
 
+/// A program may have made a macro of a type's name, as in #define double float.
 std::string number_macro() {
+  std::string lines;
   std::string sum = "0";
   for (const ScalarInfo& scalar : scalars) {
     if (scalar.scalar == Scalar::bf16) continue;
+    for (const char* lanes : {"", "2", "3", "4", "8", "16"}) lines += fmt::format("#undef {}{}\n", scalar.name, lanes);
     const bool is_optional = scalar.scalar == Scalar::f16 || scalar.scalar == Scalar::f64;
     sum += fmt::format(" + CLRUN_{}(v, {}, {})", is_optional ? scalar.name : "KIND", scalar.name,
                        codes_per_scalar * static_cast<uint64_t>(scalar.scalar));
   }
-  return fmt::format("#define CLRUN_NUMBER(v) ({})\n", sum);
+  return fmt::format("{}#define CLRUN_NUMBER(v) ({})\n", lines, sum);
 }
 
 }  // namespace
 
-std::string probe_text(const std::vector<Question>& questions) {
-  std::string text =
-      fmt::format("{}{}__kernel void {}(__global ulong* clrun_out) {{\n", macros, number_macro(), probe_name);
+std::string probe_text(const std::vector<Question>& questions, const Strings& types) {
+  std::string text;
+  for (const std::string& type : types) text += fmt::format("#undef {}\n", words_of(type).back());
+  text += fmt::format("{}{}__kernel void {}(__global ulong* clrun_out) {{\n", macros, number_macro(), probe_name);
   for (const Question& question : questions) {
     for (const std::string& expression : question) text += fmt::format("*clrun_out++ = {}; ", expression);
     text += '\n';

@@ -26,7 +26,8 @@ std::unique_ptr<Program> UserProgram::build(std::vector<Question>& questions, co
                      .is_current = [this] { return source_.is_current(); }};
   // The empty line ends a last line that is continued.
   if (!questions.empty())
-    input.text += fmt::format("\n{}\n{}", Source::line_directive(source_.lines.size() + 2), probe_text(questions));
+    input.text += fmt::format("\n{}\n{}", Source::line_directive(source_.lines.size() + 2),
+                              probe_text(questions, names_of(source_.parameter_types)));
   std::unique_ptr<Program> program;
   try {
     program = std::make_unique<Program>(device_, input);
@@ -46,7 +47,9 @@ bool UserProgram::drop_unanswerable(std::vector<Question>& questions, const Hand
   const std::vector<LoggedError> errors = errors_in(source_, handover.paths, log);
   const auto is_the_users = [&](const LoggedError& error) { return error.line <= source_.lines.size(); };
   if (!errors.empty() && std::ranges::all_of(errors, is_the_users)) return false;
-  const size_t first_line = source_.lines.size() + 2 + static_cast<size_t>(std::ranges::count(probe_text({}), '\n'));
+  const size_t first_line =
+      source_.lines.size() + 2 +
+      static_cast<size_t>(std::ranges::count(probe_text({}, names_of(source_.parameter_types)), '\n'));
   for (const LoggedError& error : errors) {
     if (error.line - first_line < questions.size())
       answers_.try_emplace(questions[error.line - first_line], Answer{{}, error.message});

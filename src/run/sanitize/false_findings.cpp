@@ -12,14 +12,32 @@ __kernel void audit(__global const uchar* bytes, __global uchar* wanted, ulong c
   for (ulong i = 0; i < count; ++i) if (wanted[i]) wanted[i] = bytes[i];
 })";
 
-/// The instruction is "store <4 x float> %7, ..." or a call of llvm.memcpy. A value that was computed has a name.
-bool may_be_harmless(const OclgrindMessage& message) {
+bool mentions_3_vectors(const std::shared_ptr<UserProgram>& program) {
+  const Source& source = program->source();
+  return source.mentions("##") || std::ranges::any_of(scalars, [&](const ScalarInfo& scalar) {
+           return source.mentions(fmt::format("{}3", scalar.name));
+         });
+}
+
+/// Oclgrind's place for a store is its operator. In a macro it is the macro's name, which may hide anything.
+bool may_assign_to_lanes(const SourcePlace& place) {
+  const size_t at = place.column - 1;
+  if (at >= place.line.size() || is_name_character(place.line[at])) return true;
+  std::string_view target = trim(std::string_view(place.line).substr(0, at));
+  if (target.ends_with("]")) return target.substr(0, target.rfind('[')).ends_with(']');
+  while (!target.empty() && is_name_character(target.back())) target.remove_suffix(1);
+  return target.ends_with('.') || target.ends_with("->");
+}
+
+/// The instruction is a call of llvm.memcpy, or "store <4 x float> %7, ...", where a computed value would have a name.
+bool may_be_harmless(const OclgrindMessage& message, const FindingWriter& writer, bool has_3_vectors) {
   if (!message.heading.starts_with("uninitialized value written")) return false;
   const std::string& instruction = message.instruction;
+  if (instruction.find("@llvm.memcpy") != std::string::npos) return has_3_vectors;
   const size_t value = instruction.find("> %");
-  return instruction.find("@llvm.memcpy") != std::string::npos ||
-         (instruction.starts_with("store <") && value != std::string::npos &&
-          std::isdigit(static_cast<unsigned char>(instruction[value + 3])) != 0);
+  return instruction.starts_with("store <") && value != std::string::npos &&
+         std::isdigit(static_cast<unsigned char>(instruction[value + 3])) != 0 &&
+         std::ranges::all_of(writer.places_of(message), may_assign_to_lanes);
 }
 
 /// Has a kernel copy the first byte of each value that is no longer poison, which Oclgrind objects to or not.
@@ -45,15 +63,20 @@ void audit(Program& program, Device& device, Contents& contents, Memory& memory)
 
 }  // namespace
 
-void drop_false_findings(const Context& context, Execution& execution, std::vector<OclgrindMessage>& messages) {
-  if (std::ranges::none_of(messages, may_be_harmless)) return;
+void drop_false_findings(const Context& context, Execution& execution, const FindingWriter& writer,
+                         std::vector<OclgrindMessage>& messages) {
+  const bool has_3_vectors = std::ranges::any_of(execution.launcher.builder.programs, mentions_3_vectors);
+  const auto is_in_doubt = [&](const OclgrindMessage& message) {
+    return may_be_harmless(message, writer, has_3_vectors);
+  };
+  if (std::ranges::none_of(messages, is_in_doubt)) return;
   Program program(context.session.device, auditing_kernel, "-cl-opt-disable", false);
   for (Buffer& buffer : execution.buffers.all()) {
     if (buffer.is_image() || buffer.allocation->state() != Allocation::State::written) continue;
     context.timeline.begin(Work::check, buffer.name);
     audit(program, context.session.device, *execution.buffers.current(buffer), buffer.allocation->memory());
   }
-  if (read_oclgrind_log().messages.empty()) std::erase_if(messages, may_be_harmless);
+  if (read_oclgrind_log().messages.empty()) std::erase_if(messages, is_in_doubt);
 }
 
 }  // namespace clrun

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <filesystem>
 
 #include "protocol/encoding.hpp"
 
@@ -17,7 +16,17 @@ std::string_view kind_of(const OclgrindMessage& message) {
   return message.heading.find("uninitialized") != std::string::npos ? "uninitialised" : "";
 }
 
-std::string file_name_of(const FilePlace& place) { return std::filesystem::path(place.file).filename(); }
+bool is_called(const std::string& file, const std::string& name) { return file == name || file.ends_with("/" + name); }
+
+/// Its name, after as many of its folders as tell it from the other files.
+std::string short_name_of(const std::string& file, const Strings& files) {
+  for (size_t slash = file.rfind('/'); slash != std::string::npos && slash > 0; slash = file.rfind('/', slash - 1)) {
+    std::string name = file.substr(slash + 1);
+    if (std::ranges::none_of(files, [&](const std::string& other) { return other != file && is_called(other, name); }))
+      return name;
+  }
+  return file;
+}
 
 }  // namespace
 
@@ -46,7 +55,7 @@ const Buffer* FindingWriter::buffer_of(const OclgrindMessage& message) const {
 const std::vector<SourcePlace>& FindingWriter::places_of(const OclgrindMessage& message) const {
   const auto [entry, is_new] = places_.try_emplace({message.kernel, message.places});
   std::vector<SourcePlace>& found = entry->second;
-  for (const std::shared_ptr<UserProgram>& program : launcher_.programs) {
+  for (const std::shared_ptr<UserProgram>& program : launcher_.builder.programs) {
     if (!is_new || !found.empty() || find_named(program->kernels(), message.kernel) == nullptr) continue;
     for (const auto& [file, line, column] : message.places) {
       if (const auto place = program->locate(file, line, std::max<size_t>(column, 1))) found.push_back(*place);
@@ -73,7 +82,7 @@ bool FindingWriter::is_allowed(const OclgrindMessage& message) const {
   const Buffer* buffer = buffer_of(message);
   return std::ranges::any_of(job_.allowed_findings, [&](const AllowedFinding& allowed) {
     const auto is_there = [&](const SourcePlace& each) {
-      return each.place.line == allowed.line && (allowed.file.empty() || allowed.file == file_name_of(each.place));
+      return each.place.line == allowed.line && (allowed.file.empty() || is_called(each.place.file, allowed.file));
     };
     return allowed.kind == kind_of(message) &&
            (allowed.buffer.empty() || (buffer != nullptr && buffer->name == allowed.buffer)) &&
@@ -87,8 +96,10 @@ std::string FindingWriter::key_to_allow(const OclgrindMessage& message) const {
   if (kind_of(message).empty() || (buffer == nullptr && places.empty())) return "";
   std::string where = buffer != nullptr ? fmt::format(R"("buffer": "{}")", buffer->name)
                                         : fmt::format(R"("line": {})", places[0].place.line);
-  if (buffer == nullptr && launcher_.files.size() > 1)
-    where = R"("line": )" + json_quoted(fmt::format("{}:{}", file_name_of(places[0].place), places[0].place.line));
+  if (buffer == nullptr && launcher_.builder.files.size() > 1)
+    where =
+        R"("line": )" + json_quoted(fmt::format("{}:{}", short_name_of(places[0].place.file, launcher_.builder.files),
+                                                places[0].place.line));
   return fmt::format(R"("sanitize": {{"allow": [{{"kind": "{}", {}}}]}})", kind_of(message), where);
 }
 

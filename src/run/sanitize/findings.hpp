@@ -10,6 +10,7 @@ class FindingWriter {
  public:
   FindingWriter(const Context& context, Execution& execution);
 
+  [[nodiscard]] const std::vector<SourcePlace>& places_of(const OclgrindMessage& message) const;
   [[nodiscard]] bool is_allowed(const OclgrindMessage& message) const;
   /// A failure with a finding for each kind of message at each line.
   [[nodiscard]] Error merged(const std::vector<OclgrindMessage>& messages) const;
@@ -18,7 +19,6 @@ class FindingWriter {
 
  private:
   [[nodiscard]] const Buffer* buffer_of(const OclgrindMessage& message) const;
-  [[nodiscard]] const std::vector<SourcePlace>& places_of(const OclgrindMessage& message) const;
   [[nodiscard]] std::pair<std::string, std::string> what_and_where(const OclgrindMessage& message) const;
   [[nodiscard]] std::string key_to_allow(const OclgrindMessage& message) const;
 

@@ -17,7 +17,7 @@ constexpr size_t most_messages = 100'000;
 /// Oclgrind says why it cannot make a kernel only on standard error, so it is asked again.
 std::vector<OclgrindMessage> refusal_of_latest_kernel(const Launcher& launcher) {
   const auto make_again = [&] {
-    for (const std::shared_ptr<UserProgram>& program : launcher.programs) {
+    for (const std::shared_ptr<UserProgram>& program : launcher.builder.programs) {
       try {
         program->kernel(launcher.latest_kernel);
       } catch (const std::exception&) {
@@ -35,7 +35,10 @@ std::string plug_in_of(const OclgrindMessage& failure) {
 
 /// A build error with a line that names the lack, if its log points to one.
 std::optional<Error> with_lack_named(const Error& error) {
-  const std::string log = error.status() == Status::build_error ? lowercase(error.what()) : "";
+  const auto message_of = [](const Finding& finding) {
+    return lowercase(split(finding.text, '\n')[0].substr(finding.text.find("error: ")));
+  };
+  const std::string log = error.status() == Status::build_error ? join(error.findings(), "\n", message_of) : "";
   for (const auto& [sign, lack] : {std::pair{"sub_group", "sub-groups"},
                                    {"subgroup", "sub-groups"},
                                    {"half' is not allowed", "half arithmetic"}}) {
@@ -76,7 +79,7 @@ std::optional<Error> sanitizers_objection(const Context& context, Attempt& attem
     result.plug_in_that_gave_up = plug_in_of(message);
     return writer.lack(message);
   }
-  drop_false_findings(context, attempt.execution, messages);
+  drop_false_findings(context, attempt.execution, writer, messages);
   result.accepted_findings =
       std::erase_if(messages, [&](const OclgrindMessage& message) { return writer.is_allowed(message); });
   if (result.accepted_findings > 0)

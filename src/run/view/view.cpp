@@ -44,8 +44,8 @@ class Animation {
     }
     kernel_seconds = kernel_total() - before;
     ++frames;
-    for (; watcher_ && watched_sources_ < execution_.launcher.files.size(); ++watched_sources_)
-      watched_.insert(watcher_->watch(execution_.launcher.files[watched_sources_]));
+    for (; watcher_ && watched_sources_ < execution_.launcher.builder.files.size(); ++watched_sources_)
+      watched_.insert(watcher_->watch(execution_.launcher.builder.files[watched_sources_]));
   }
 
   /// If a source has been saved, makes a frame with the new kernels, or else says why not and keeps the old.
@@ -53,7 +53,7 @@ class Animation {
     if (!watcher_ ||
         std::ranges::none_of(watcher_->changes(0), [&](const std::string& file) { return watched_.contains(file); }))
       return false;
-    Launcher::Built last_good = std::exchange(execution_.launcher.built, {});
+    Builder::Built last_good = std::exchange(execution_.launcher.builder.built, {});
     context_.session.builds.start_case();
     try {
       advance();
@@ -62,7 +62,7 @@ class Animation {
     } catch (const Error& error) {
       if (context_.session.memory_damaged) throw;
       fmt::print(stderr, "{}\nthe last good kernel stays\n", error.what());
-      execution_.launcher.built = std::move(last_good);
+      execution_.launcher.builder.built = std::move(last_good);
       return false;
     }
   }

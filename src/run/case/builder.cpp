@@ -1,0 +1,78 @@
+#include "run/case/builder.hpp"
+
+#include <algorithm>
+
+#include "expr/evaluate.hpp"
+#include "job/cases.hpp"
+#include "job/source/defines.hpp"
+#include "job/source/spirv.hpp"
+#include "run/program/device_types.hpp"
+#include "run/program/for_oclgrind.hpp"
+
+namespace clrun {
+namespace {
+
+/// An empty name stands for whichever the program has.
+Strings kernels_launched_by(const Job& job) {
+  Strings kernels;
+  for_each_step(job.steps, [&](const Step& step) {
+    const auto* launch = std::get_if<step::Launch>(&step.action);
+    if (launch != nullptr && !contains(kernels, launch->kernel)) kernels.push_back(launch->kernel);
+  });
+  return kernels.empty() ? Strings{""} : kernels;
+}
+
+}  // namespace
+
+std::shared_ptr<UserProgram> Builder::build(const BuildSpec& spec, const Constants& constants) {
+  const std::string defines = define_lines(context_.job, spec, constants);
+  const Scope scope = spec.is_spirv() ? scope_of(context_.job, constants) : Scope();
+  const auto value_of = [&](const SpecConstant& constant) { return evaluate(constant.value, scope).text(); };
+  std::shared_ptr<UserProgram>& program = built[{&spec, defines + join(spec.constants, " ", value_of)}];
+  if (program) return program;
+  context_.timeline.begin(Work::build, spec.sources.empty() ? "the code" : spec.sources.back().path);
+  const Source source = spec.is_spirv() ? read_module(spec, scope) : assemble(spec, defines);
+  append(files, source.file_names());
+  return program = programs.emplace_back(compile(source, spec.options));
+}
+
+Source Builder::read_module(const BuildSpec& spec, const Scope& scope) const {
+  Source source = read_spirv(spec, scope);
+  const Strings& versions = context_.session.device.info().spirv_versions;
+  if (!contains(versions, source.spirv->version)) {
+    raise(Status::skipped, "{} is SPIR-V {}, and the device takes {}", spec.sources[0].path, source.spirv->version,
+          versions.empty() ? "no SPIR-V" : join(versions));
+  }
+  return source;
+}
+
+Source Builder::assemble(const BuildSpec& spec, const std::string& defines) const {
+  const DeviceInfo& device = context_.session.device.info();
+  return assemble_source(spec, defines,
+                         {.job_path = context_.job.file->path,
+                          .kernels = kernels_launched_by(context_.job),
+                          .spells_out_opaque_types = device.is_pocl(),
+                          .preamble = device.is_oclgrind() ? oclgrind_preamble() : ""});
+}
+
+std::shared_ptr<UserProgram> Builder::compile(const Source& source, const Strings& options) const {
+  std::vector<Question> expected;
+  for (const TypeName& type : source.parameter_types)
+    std::ranges::move(questions_about(type, context_.job.structs), std::back_inserter(expected));
+  const RunSettings& settings = context_.request.settings;
+  const Strings choices =
+      context_.session.device.info().is_oclgrind() ? oclgrind_options(options) : Strings{join(options, " ")};
+  for (size_t i = 0;; ++i) {
+    try {
+      return context_.session.builds.build(source,
+                                           {.options = choices[i],
+                                            .cache = settings.cache && settings.caches_programs && !settings.sanitize,
+                                            .keeps_log = settings.bench.enabled || !settings.dump.empty()},
+                                           expected);
+    } catch (const Error& error) {
+      if (error.status() != Status::build_error || i + 1 == choices.size()) throw;
+    }
+  }
+}
+
+}  // namespace clrun
