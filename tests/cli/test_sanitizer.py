@@ -28,7 +28,9 @@ def test_a_finding_in_a_header_is_placed_there(save):
     save("float at(global const float* x, int i) {\n  return x[i]; }", "my headers/at.h")
     job = copy_job("y[i] = x[i] + 0 * at(x, i + 1);", include="my headers")
     job["code"].insert(0, '#include "at.h"')
-    clrun(save(job), "--sanitize", code=1, says=["my headers/at.h:2:10: out of bounds", "    return x[i]; }"])
+    for folder in ("/", save("", "elsewhere/file").parent):
+        clrun(save(job), "--sanitize", code=1, cwd=folder,
+              says=["my headers/at.h:2:10: out of bounds", "    return x[i]; }"])
 
 
 def job_for(body, element="float4", **members):

@@ -20,8 +20,12 @@ const Source::File* CompilerPaths::file_called(const Source& source, std::string
     if (name == alias || name.starts_with(alias + "/")) name.replace(0, alias.size(), path);
   }
   if (source.folders.empty() || name.find('/') == std::string::npos) return nullptr;
-  const auto file = std::ranges::find(source.files, path_from_root(name), &Source::File::path);
-  return file == source.files.end() ? nullptr : &*file;
+  // Debug information leaves out the folders that a path shares with the working folder.
+  for (std::filesystem::path start = std::filesystem::current_path();; start = start.parent_path()) {
+    const auto file = std::ranges::find(source.files, path_from_root(start / name), &Source::File::path);
+    if (file != source.files.end()) return &*file;
+    if (!start.has_relative_path()) return nullptr;
+  }
 }
 
 // Every driver has its own name for it: a temporary file, <kernel>, input.cl or 1.
