@@ -64,12 +64,12 @@ size_t skip_comment_or_literal(std::string_view text, size_t at) {
 }
 
 bool unwrap_raw_strings(std::string& text) {
-  constexpr size_t none = std::string::npos;
   size_t outside_from = 0;
   for (size_t at = 0; at < text.size();) {
-    const size_t open =
-        text.compare(at, 2, "R\"") == 0 && (at == 0 || !is_name_character(text[at - 1])) ? text.find('(', at) : none;
-    if (open == none) {
+    const size_t open = text.compare(at, 2, "R\"") == 0 && (at == 0 || !is_name_character(text[at - 1]))
+                            ? text.find('(', at)
+                            : std::string::npos;
+    if (open == std::string::npos) {
       at = std::max(at + 1, skip_comment_or_literal(text, at));
       continue;
     }

@@ -16,7 +16,7 @@ struct OclgrindMessage {
     std::string file;
     size_t line = 0;
     size_t column = 0;
-    auto operator<=>(const Place&) const = default;
+    auto operator<=>(const Place&) const = default;  // NOLINT(*-use-nullptr): clang-tidy 14 misreads this
   };
   /// A byte of global memory.
   struct Address {
