@@ -1,5 +1,7 @@
 #include "device/program.hpp"
 
+#include <algorithm>
+
 #include "base/cache.hpp"
 #include "base/clock.hpp"
 #include "device/later_calls.hpp"
@@ -51,6 +53,12 @@ Signature signature_of(const cl::Kernel& kernel) {
   return signature;
 }
 
+Strings kernel_names_in(const cl::Program& program) {
+  std::string names = program.getInfo<CL_PROGRAM_KERNEL_NAMES>();
+  std::ranges::replace(names, ';', ' ');
+  return words_of(names);
+}
+
 std::string with_argument_info(const std::string& options) { return "-cl-kernel-arg-info " + options; }
 
 std::string cache_key(const Device& device, const std::string& text, const std::string& options) {
@@ -95,10 +103,10 @@ void Program::build(const ProgramInput& input, const std::string& options) {
     const bool log_says_all = error.err() == CL_BUILD_PROGRAM_FAILURE && !log.empty();
     raise(Status::build_error, "{}", log_says_all ? log : trim(log + "\n" + as_error(std::current_exception()).what()));
   }
-  const std::string names = program.getInfo<CL_PROGRAM_KERNEL_NAMES>();
-  for (const std::string_view name : split(names, ';')) {
+  drivers_names_ = kernel_names_in(program);
+  for (const std::string& name : drivers_names_) {
     try {
-      if (!name.empty()) kernels_.push_back(signature_of(cl::Kernel(program, std::string(name).c_str())));
+      kernels_.push_back(signature_of(cl::Kernel(program, name.c_str())));
     } catch (const cl::Error& error) {
       // Oclgrind refuses a kernel that calls what it lacks, which matters only if that one is launched.
       if (error.err() != CL_INVALID_KERNEL_NAME) throw;
@@ -129,14 +137,14 @@ bool Program::load(std::string_view entry) {
   } catch (const cl::Error&) {
     return false;
   }
+  drivers_names_ = kernel_names_in(handle_->program);
   kernels_ = unpack<std::vector<Signature>>(entry.substr(start, size));
   return true;
 }
 
 Kernel Program::kernel(const std::string& name) {
-  const std::string names = handle_->program.getInfo<CL_PROGRAM_KERNEL_NAMES>();
   std::string drivers_name = name;
-  for (const std::string_view listed : split(names, ';')) {
+  for (const std::string& listed : drivers_names_) {
     if (as_written(listed) == name) drivers_name = listed;
   }
   return Kernel(std::make_shared<Kernel::Handle>(

@@ -50,6 +50,7 @@ class Program {
   std::string log_;
   std::unique_ptr<Handle> handle_;
   std::vector<Signature> kernels_;
+  Strings drivers_names_;  ///< Of those; see as_written().
 };
 
 }  // namespace clrun

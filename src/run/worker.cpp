@@ -1,5 +1,6 @@
 #include "run/worker.hpp"
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 
@@ -73,15 +74,18 @@ class Worker {
 
   /// The cases of a sweep or a search come one after another, so the last job is kept.
   const Job& job_of(const Request& request) {
+    const auto is_same = [](const auto& kept, const Setting& sent) {
+      return kept->path == sent.name && kept->text == sent.value;
+    };
     if (job_.file && job_.file->text == request.job_text && job_.file->path == request.job_path &&
-        job_bases_ == request.job_bases && job_.compiler_words == request.settings.compiler_words)
+        std::ranges::equal(job_.bases, request.job_bases, is_same) &&
+        job_.compiler_words == request.settings.compiler_words)
       return job_;
     JobInput input{
         std::make_shared<const TextFile>(request.job_path, request.job_text), {}, request.settings.compiler_words};
     for (const Setting& base : request.job_bases)
       input.bases.push_back(std::make_shared<const TextFile>(base.name, base.value));
     job_ = parse_job(std::move(input));
-    job_bases_ = request.job_bases;
     return job_;
   }
 
@@ -108,7 +112,6 @@ class Worker {
   std::shared_ptr<Activity> activity_ = map_activity(Descriptor::inherited(activity_descriptor));
   std::optional<Session> session_;
   Job job_;
-  Settings job_bases_;
 };
 
 }  // namespace

@@ -94,12 +94,12 @@ class Draft {
 }}
 )",
                        kernel_.text(), program, kernel_.name, join(params_), block("structs", structs_),
-                       block("buffers", buffers_), block("args", arguments_), extents(quoted(size_), guess_.dimensions),
-                       local_size(), target, input != kernel_.parameters.end() ? input->name : target);
+                       block("buffers", buffers_), block("args", arguments_),
+                       extents(json_quoted(size_), guess_.dimensions), local_size(), target,
+                       input != kernel_.parameters.end() ? input->name : target);
   }
 
  private:
-  static std::string quoted(std::string_view text) { return fmt::format("\"{}\"", text); }
   static std::string extents(const std::string& each, size_t count) { return one_or_list(Strings(count, each)); }
 
   [[nodiscard]] bool is_seen_written(const Parameter& parameter) const {
@@ -133,7 +133,7 @@ class Draft {
     if (is_real) return "1.0";
     // An offset, or a stride in bytes such as nb01, of 1 would misalign a pointer.
     const bool counts_bytes = lowercase(name).find("off") != std::string::npos || name.starts_with("nb");
-    return names_an_extent(name) ? quoted(size_) : counts_bytes ? "0" : "1";
+    return names_an_extent(name) ? json_quoted(size_) : counts_bytes ? "0" : "1";
   }
 
   /// Integers may be indices, so they stay within the buffers.
@@ -178,8 +178,8 @@ class Draft {
     buffers_.push_back(
         fmt::format(R"("{}": {{ "type": "{}4", "shape": {}, "image": {{ "order": "RGBA", "format": "{}"{} }}{} }})",
                     parameter.name, info(guess_.pixel_type).name,
-                    extents(quoted(size_), static_cast<size_t>(parameter.type[5] - '0') + (is_array ? 1 : 0)), format,
-                    is_array ? R"(, "array": true)" : "", is_output ? "" : R"(, "random": true)"));
+                    extents(json_quoted(size_), static_cast<size_t>(parameter.type[5] - '0') + (is_array ? 1 : 0)),
+                    format, is_array ? R"(, "array": true)" : "", is_output ? "" : R"(, "random": true)"));
   }
 
   void add_buffer(const Parameter& parameter) {
@@ -189,19 +189,20 @@ class Draft {
     if (parameter.is_image()) return add_image(parameter, !parameter.read_only);
     const auto extent_params = static_cast<size_t>(std::ranges::count_if(kernel_.parameters, is_extent));
     const size_t rank = std::max(guess_.dimensions, std::min<size_t>(extent_params, 2)) + guess_.spare_dimensions;
-    std::string shape = extents(quoted(size_), parameter.space == "constant" ? std::min<size_t>(rank, 2) : rank);
+    std::string shape = extents(json_quoted(size_), parameter.space == "constant" ? std::min<size_t>(rank, 2) : rank);
     const std::optional<Type> type =
         type_from_source(parameter) ? type_from_source(parameter) : Type::named(parameter.number_type);
     std::string contents = type && is_float(type->scalar()) ? R"(, "random": [-1, 1])"
                                                             : fmt::format(R"(, "random": [0, {}])", largest_integer());
     if (type && !type->is_numeric()) {
       add_struct(*type);
-      contents =
-          ",\n      \"expr\": " + by_field(*type, [&](const std::string& /*name*/, Scalar scalar) {
-            return is_float(scalar) ? quoted("rand(-1, 1)") : quoted(fmt::format("randint(0, {})", largest_integer()));
-          });
+      contents = ",\n      \"expr\": " + by_field(*type, [&](const std::string& /*name*/, Scalar scalar) {
+                   return is_float(scalar) ? json_quoted("rand(-1, 1)")
+                                           : json_quoted(fmt::format("randint(0, {})", largest_integer()));
+                 });
     } else if (!type) {
-      shape = quoted(fmt::format("{} * {}", join(Strings(rank, size_), " * "), std::max<size_t>(parameter.size, 8)));
+      shape =
+          json_quoted(fmt::format("{} * {}", join(Strings(rank, size_), " * "), std::max<size_t>(parameter.size, 8)));
       contents = R"(, "fill": 0)";
       argument(
           parameter,

@@ -24,7 +24,7 @@ const Source::File* CompilerPaths::file_called(const Source& source, std::string
   for (std::filesystem::path start = std::filesystem::current_path();; start = start.parent_path()) {
     const auto file = std::ranges::find(source.files, path_from_root(start / name), &Source::File::path);
     if (file != source.files.end()) return &*file;
-    if (!start.has_relative_path()) return nullptr;
+    if (name.starts_with('/') || !start.has_relative_path()) return nullptr;
   }
 }
 
