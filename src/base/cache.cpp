@@ -26,12 +26,6 @@ const fs::path first_working_folder = []() noexcept {
   return fs::current_path(ignored);
 }();
 
-std::string folder() {
-  if (const std::string chosen = environment("CLRUN_CACHE_DIR"); !chosen.empty()) return first_working_folder / chosen;
-  const std::string shared = environment("XDG_CACHE_HOME");
-  return (shared.empty() ? environment("HOME") + "/.cache" : shared) + "/clrun";
-}
-
 std::string path_for(std::string_view kind, std::string_view key) {
   return fmt::format("{}/{}/{}", folder(), kind, digest(key));
 }
@@ -64,6 +58,12 @@ void prune(const fs::path& kind_folder, size_t limit) {
 }
 
 }  // namespace
+
+std::string folder() {
+  if (const std::string chosen = environment("CLRUN_CACHE_DIR"); !chosen.empty()) return first_working_folder / chosen;
+  const std::string shared = environment("XDG_CACHE_HOME");
+  return (shared.empty() ? environment("HOME") + "/.cache" : shared) + "/clrun";
+}
 
 bool has(std::string_view kind, std::string_view key) { return is_file(path_for(kind, key)); }
 

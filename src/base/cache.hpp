@@ -8,6 +8,8 @@
 /// be written is dropped. Each kind of entry has a folder of bounded size.
 namespace clrun::cache {
 
+std::string folder();
+
 /// Whether read() is likely to find it.
 bool has(std::string_view kind, std::string_view key);
 std::optional<std::string> read(std::string_view kind, std::string_view key);

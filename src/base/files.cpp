@@ -8,6 +8,7 @@
 #include <memory>
 
 #include "base/error.hpp"
+#include "base/hash.hpp"
 #include "base/memory.hpp"
 #include "base/text.hpp"
 #include "platform/pages.hpp"
@@ -81,6 +82,13 @@ void write_file(const std::string& path, std::initializer_list<std::string_view>
   const std::string cause = std::strerror(errno);
   if (!in_place) fs::remove(draft, ignored);
   raise(Status::error, "cannot write {}: {}", path, cause);
+}
+
+uint64_t digest_of_files(const std::vector<std::string>& paths) {
+  uint64_t digest = 0;
+  for (const std::string& path : paths)
+    digest = mix(mix(digest, path), is_file(path) ? digest_of(FileView(path, SIZE_MAX).bytes) : 0);
+  return digest;
 }
 
 bool is_file(const std::string& path) {

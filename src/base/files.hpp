@@ -1,9 +1,11 @@
 #pragma once
 
+#include <cstdint>
 #include <initializer_list>
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace clrun {
 
@@ -25,6 +27,9 @@ std::string read_text(const std::string& path, size_t limit);
 
 /// Writes `parts` under a temporary name and renames it, so that `path` is never half-written.
 void write_file(const std::string& path, std::initializer_list<std::string_view> parts);
+
+/// Changes with what any of them holds. One may be missing.
+uint64_t digest_of_files(const std::vector<std::string>& paths);
 
 bool is_file(const std::string& path);
 bool same_file(const std::string& a, const std::string& b);

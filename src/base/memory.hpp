@@ -16,6 +16,8 @@ class Pages {
   explicit Pages(size_t size, size_t fence = 0);
 
   [[nodiscard]] std::byte* data() const { return data_.get(); }
+  /// The same, which keeps them alive.
+  [[nodiscard]] std::shared_ptr<const std::byte> shared() const { return data_; }
   /// Makes any later write a fault, so that a stray kernel cannot change a reference.
   void protect() const;
 

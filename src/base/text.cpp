@@ -113,6 +113,11 @@ std::string extents_text(const std::vector<size_t>& extents) {
   return join(extents, " x ", [](size_t extent) { return std::to_string(extent); });
 }
 
+std::string last_words_of(std::string_view printed) {
+  constexpr size_t most = 2000;
+  return std::string(trim(printed.substr(printed.size() - std::min(printed.size(), most))));
+}
+
 std::string shell_quoted(std::string_view word) {
   const auto plain = [](char c) {
     return is_name_character(c) || std::string_view("./=:,+-").find(c) != std::string_view::npos;

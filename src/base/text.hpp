@@ -54,6 +54,8 @@ std::string bytes_text(uint64_t bytes);
 std::string seconds_text(double seconds);
 /// "176 x 144"
 std::string extents_text(const std::vector<size_t>& extents);
+/// The end of what another process has printed, as much as suits a message.
+std::string last_words_of(std::string_view printed);
 /// `word` as a POSIX shell reads it back.
 std::string shell_quoted(std::string_view word);
 

@@ -58,6 +58,10 @@ Descriptor memory_file() {
 
 std::string path_of(const Descriptor& file) { return "/proc/self/fd/" + std::to_string(file.get()); }
 
+std::string path_for_others(const Descriptor& file) {
+  return "/proc/" + std::to_string(getpid()) + "/fd/" + std::to_string(file.get());
+}
+
 void fill_memory_file(const std::string& path, std::string_view bytes) {
   const Descriptor file(open(path.c_str(), O_WRONLY | O_CLOEXEC));
   require_success(write(file.get(), bytes.data(), bytes.size()) == std::ssize(bytes), "write a file in memory");

@@ -23,6 +23,8 @@ std::shared_ptr<const std::byte> map_file(const std::string& path, size_t size);
 Descriptor memory_file();
 /// A path by which this process can open a file or a folder again. It has no spaces.
 std::string path_of(const Descriptor& file);
+/// One by which this user's other processes can, too.
+std::string path_for_others(const Descriptor& file);
 /// Writes such a file, which is given by that path.
 void fill_memory_file(const std::string& path, std::string_view bytes);
 /// Gives a file that size and maps it, so that every process which does the same sees the same bytes.

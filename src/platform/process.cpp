@@ -7,12 +7,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <chrono>
 #include <csignal>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
 #include <iterator>
 #include <sstream>
+#include <thread>
 
 #include "platform/descriptor.hpp"
 
@@ -46,7 +49,8 @@ std::vector<char*> environment_with(std::vector<std::string>& defaults) {
 }  // namespace
 
 ChildProcess::ChildProcess(std::vector<std::string> words, std::vector<std::string> defaults,
-                           const std::map<int, int>& descriptors) {
+                           const std::map<int, int>& descriptors, const Surroundings& surroundings)
+    : has_own_group_(!surroundings.joins_group) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
@@ -58,7 +62,10 @@ ChildProcess::ChildProcess(std::vector<std::string> words, std::vector<std::stri
   }
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  if (!surroundings.folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, surroundings.folder.c_str());
+  if (has_own_group_) posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  // What a killed child leaves behind comes to this process, and not to an init that may never wait for it.
+  if (has_own_group_) prctl(PR_SET_CHILD_SUBREAPER, 1);
 
   std::vector<char*> arguments;
   for (std::string& word : words) arguments.push_back(word.data());
@@ -71,13 +78,28 @@ ChildProcess::ChildProcess(std::vector<std::string> words, std::vector<std::stri
 }
 
 void ChildProcess::kill() const {
-  if (id_ != 0) ::kill(-id_, SIGKILL);
+  if (id_ != 0) ::kill(has_own_group_ ? -id_ : id_, SIGKILL);
+}
+
+std::optional<Ending> ChildProcess::wait(double seconds) {
+  using Seconds = std::chrono::duration<double>;
+  const auto start = std::chrono::steady_clock::now();
+  int status = 0;
+  while (waitpid(id_, &status, WNOHANG) != id_) {
+    const double waited = Seconds(std::chrono::steady_clock::now() - start).count();
+    if (waited > seconds) return std::nullopt;
+    std::this_thread::sleep_for(Seconds(std::clamp(waited / 32, 1e-4, 1e-2)));
+  }
+  id_ = 0;
+  return ending_of_status(status);
 }
 
 Ending ChildProcess::stop() {
   int status = 0;
   kill();
   while (id_ != 0 && waitpid(id_, &status, 0) < 0 && errno == EINTR) {
+  }
+  while (id_ != 0 && has_own_group_ && (waitpid(-id_, nullptr, 0) > 0 || errno == EINTR)) {
   }
   id_ = 0;
   return ending_of_status(status);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,15 @@ struct Ending {
   };
   Kind kind = Kind::exit;
   std::string cause;  ///< "code 3", or "SIGSEGV (Segmentation fault)"
+
+  [[nodiscard]] bool is_success() const { return cause == "code 0"; }
+};
+
+/// Where a child runs.
+struct Surroundings {
+  std::string folder;  ///< Empty for this process's own.
+  /// It is then killed with this process's group, and its own children are not killed with it.
+  bool joins_group = false;
 };
 
 /// Another program. It is in a group of its own, so it is not hit by Ctrl-C, and the linkers that drivers start can be
@@ -25,14 +35,16 @@ class ChildProcess {
  public:
   /// `defaults` are NAME=value, for variables that are not set already. `descriptors` maps each number that the child
   /// gets to one of this process. Its standard input is empty.
-  ChildProcess(std::vector<std::string> words, std::vector<std::string> defaults,
-               const std::map<int, int>& descriptors);
+  ChildProcess(std::vector<std::string> words, std::vector<std::string> defaults, const std::map<int, int>& descriptors,
+               const Surroundings& surroundings = {});
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
   ~ChildProcess() { stop(); }
 
   /// Kills it, and does not wait.
   void kill() const;
+  /// Nothing if it has not ended after so long.
+  std::optional<Ending> wait(double seconds);
   /// Kills it if it still runs, and waits.
   Ending stop();
   /// Kills it, and never waits. For when this process is about to end.
@@ -40,6 +52,7 @@ class ChildProcess {
 
  private:
   int id_ = 0;
+  bool has_own_group_;
 };
 
 /// Whether a child that outlives this process is going to be waited for. In many containers it stays a zombie.

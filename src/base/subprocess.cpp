@@ -1,0 +1,29 @@
+#include "base/subprocess.hpp"
+
+#include <system_error>
+
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/limits.hpp"
+#include "platform/pages.hpp"
+#include "platform/streams.hpp"
+
+namespace clrun {
+
+Completed run_program(const Strings& words, const std::string& folder, double seconds, std::map<int, int> descriptors) {
+  const Descriptor output = memory_file();
+  const Descriptor errors = memory_file();
+  descriptors.try_emplace(static_cast<int>(Stream::output), output.get());
+  descriptors.try_emplace(static_cast<int>(Stream::errors), errors.get());
+  Completed completed;
+  try {
+    completed.ending = ChildProcess(words, {}, descriptors, {.folder = folder, .joins_group = true}).wait(seconds);
+  } catch (const std::system_error& error) {
+    raise(Status::error, "{}", error.what());
+  }
+  completed.output = read_file(path_of(output), limits::buffer_bytes);
+  completed.errors = read_file(path_of(errors), limits::buffer_bytes);
+  return completed;
+}
+
+}  // namespace clrun
