@@ -25,6 +25,7 @@ class Analysis {
   Analysis(const Job& job, const Constants& params) : job_(job), scope_(scope_of(job, params)) {
     scope_.contents = [this](const std::string& name, Moment moment) {
       if (moment == Moment::before && among_steps_ && !read_before.contains(name)) read_before.push_back(name);
+      if (moment == Moment::reference) note_read_of_reference(name);
       return buffers_.at(name);
     };
     check(job.constraints, job.program);
@@ -33,6 +34,7 @@ class Analysis {
     check(job.steps);
     among_steps_ = false;
     check(job.checks, job.bytes, job.flops);
+    if (job.reference) std::visit([this](const auto& form) { this->check(form); }, job.reference->form);
   }
 
   void check_turns() const {
@@ -40,8 +42,15 @@ class Analysis {
   }
 
   Named<std::string> read_before;
+  Strings read_from_reference;
 
  private:
+  void note_read_of_reference(const std::string& name) {
+    if (!job_.reference) refuse(R"(the job has no "reference")");
+    if (!in_check_) refuse("only a check can read the reference");
+    if (!contains(read_from_reference, name)) read_from_reference.push_back(name);
+  }
+
   void declare(const BufferSpec& buffer) {
     if (const auto* file = std::get_if<init::File>(&buffer.initialiser.how))
       require_file(file->path, buffer.initialiser.location);
@@ -119,11 +128,13 @@ class Analysis {
 
   void check_part(const Check& written) {
     Graph graph;
+    in_check_ = true;
     const Claim claim = lower_claim(written, scope_, graph, [](Ref) { return 1; });
     if (written.repeat) scope_.contents(claim.target->contents->name, Moment::before);
     for (const std::string& name : written.rest_is_untouched ? claim.subjects : Strings())
       scope_.contents(name, Moment::before);
     check(written.repeat, written.outliers, written.ulp, written.abs, written.rel);
+    in_check_ = false;
   }
 
   void check_part(const Step& step) {
@@ -140,6 +151,16 @@ class Analysis {
   void check_part(const step::While& loop) { check(loop.condition, loop.limit, loop.steps); }
   void check_part(const step::Expect& expect) { check(expect.checks); }
 
+  void check_part(const reference::Kernels& kernels) { check(kernels.steps); }
+  void check_part(const reference::Python& python) { require_file(python.file.path, python.file.location); }
+  void check_part(const reference::C& c) {
+    require_file(c.file.path, c.file.location);
+    if (c.arguments) check(*c.arguments);
+  }
+  void check_part(const reference::Files& files) {
+    for (const reference::Files::Stored& stored : files.stored) require_file(stored.file.path, stored.location);
+  }
+
   /// The body is checked for the first turn.
   void check_part(const step::For& loop) {
     for (const Syntax& range : loop.ranges.children) {
@@ -155,13 +176,17 @@ class Analysis {
   Scope scope_;
   std::map<std::string, ContentsPtr> buffers_;
   bool among_steps_ = false;
+  bool in_check_ = false;
   bool knows_shapes_ = true;
 };
 
 }  // namespace
 
-CheckedJob::CheckedJob(Job job, const Constants& case_params)
-    : Job(std::move(job)), read_before_launch(Analysis(*this, case_params).read_before.items()) {}
+CheckedJob::CheckedJob(Job job, const Constants& case_params) : Job(std::move(job)) {
+  const Analysis analysis(*this, case_params);
+  read_before_launch = analysis.read_before.items();
+  read_from_reference = analysis.read_from_reference;
+}
 
 void CheckedJob::check_case(const Constants& case_params) const { Analysis(*this, case_params).check_turns(); }
 

@@ -17,6 +17,8 @@ class CheckedJob : public Job {
 
   /// The buffers that checks among the steps read as they were before the latest launch.
   Strings read_before_launch;
+  /// Those that checks read as the job's reference leaves them.
+  Strings read_from_reference;
 };
 
 }  // namespace clrun

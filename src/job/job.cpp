@@ -21,6 +21,28 @@ void for_each_step(const Steps& steps, const std::function<void(const Step&)>& v
   }
 }
 
+std::vector<const step::Launch*> launches_among(const Steps& steps) {
+  std::vector<const step::Launch*> launches;
+  for_each_step(steps, [&](const Step& step) {
+    if (const auto* launch = std::get_if<step::Launch>(&step.action)) launches.push_back(launch);
+  });
+  return launches;
+}
+
+std::vector<step::Launch*> launches_among(Steps& steps) {
+  std::vector<step::Launch*> launches;
+  for (Step& step : steps) {
+    if (auto* launch = std::get_if<step::Launch>(&step.action)) launches.push_back(launch);
+    std::visit(
+        [&](auto& action) {
+          if constexpr (requires { action.steps; })
+            std::ranges::copy(launches_among(action.steps), std::back_inserter(launches));
+        },
+        step.action);
+  }
+  return launches;
+}
+
 Strings files_named_by(const Job& job) {
   Strings files{job.file->path};
   for (const std::shared_ptr<const TextFile>& base : job.bases) files.push_back(base->path);
@@ -30,25 +52,43 @@ Strings files_named_by(const Job& job) {
   const auto add_data = [&](const Initialiser& initialiser) {
     if (const auto* file = std::get_if<init::File>(&initialiser.how)) files.push_back(file->path);
   };
-  add_program(job.program);
-  for (const BufferSpec& buffer : job.buffers) add_data(buffer.initialiser);
-  for_each_step(job.steps, [&](const Step& step) {
+  const auto add_step = [&](const Step& step) {
     if (const auto* launch = std::get_if<step::Launch>(&step.action)) add_program(launch->program);
     if (const auto* set = std::get_if<step::Set>(&step.action)) add_data(set->initialiser);
-  });
+  };
+  const auto add_reference = [&](const auto& form) {
+    if constexpr (requires { form.steps; }) for_each_step(form.steps, add_step);
+    if constexpr (requires { form.file; }) files.push_back(form.file.path);
+    if constexpr (requires { form.stored; }) {
+      for (const reference::Files::Stored& stored : form.stored) files.push_back(stored.file.path);
+    }
+  };
+  add_program(job.program);
+  for (const BufferSpec& buffer : job.buffers) add_data(buffer.initialiser);
+  for_each_step(job.steps, add_step);
+  if (job.reference) std::visit(add_reference, job.reference->form);
   return files;
 }
 
-bool uses_relaxed_math(const Job& job) {
-  const auto is_relaxed = [](const BuildSpec& program) {
-    const Strings options = words_of(join(program.options, " "));
-    return contains(options, "-cl-fast-relaxed-math") || contains(options, "-cl-unsafe-math-optimizations");
-  };
-  bool relaxed = is_relaxed(job.program);
-  for_each_step(job.steps, [&](const Step& step) {
-    if (const auto* launch = std::get_if<step::Launch>(&step.action)) relaxed |= is_relaxed(launch->program);
+bool is_fast_math_option(std::string_view option) {
+  return contains({"-cl-fast-relaxed-math", "-cl-unsafe-math-optimizations", "-cl-finite-math-only",
+                   "-cl-no-signed-zeros", "-cl-mad-enable", "-cl-denorms-are-zero"},
+                  option);
+}
+
+Strings fast_math_options_of(const Job& job) {
+  Strings all = job.program.options;
+  for (const step::Launch* launch : launches_among(job.steps)) append(all, launch->program.options);
+  Strings found;
+  std::ranges::copy_if(all, std::back_inserter(found), [&](const std::string& option) {
+    return is_fast_math_option(option) && !contains(found, option);
   });
-  return relaxed;
+  return found;
+}
+
+bool uses_relaxed_math(const Job& job) {
+  const Strings options = fast_math_options_of(job);
+  return contains(options, "-cl-fast-relaxed-math") || contains(options, "-cl-unsafe-math-optimizations");
 }
 
 }  // namespace clrun

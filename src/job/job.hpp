@@ -98,6 +98,8 @@ struct BuildSpec {
   Strings include_folders;
   Strings options;
   std::vector<SpecConstant> constants;
+  /// If it is set, every header and folder is looked for where this says, as for another revision.
+  std::function<std::string(const std::string& path)> relocate;
 
   [[nodiscard]] bool is_spirv() const;
   [[nodiscard]] bool is_empty() const { return sources.empty() && code.empty(); }
@@ -125,6 +127,7 @@ struct Argument {
   std::string name;  ///< The parameter that it is for; empty if that goes by position.
   Location location;
   std::variant<arg::Buffer, arg::Value, arg::Local, Sampler, arg::Null> what;
+  bool is_inherited = false;  ///< See step::Launch.
 };
 
 struct Step;
@@ -140,6 +143,8 @@ struct Launch {
   Location arguments_location;
   std::vector<Syntax> global, local, offset;
   bool largest_local = false;
+  /// What a reference has taken over from the job's launch. It holds only as far as it suits the reference's kernel.
+  bool kernel_is_inherited = false, local_is_inherited = false;
 };
 struct Set {
   std::string buffer;
@@ -169,6 +174,35 @@ struct Step {
   Location location;
   std::optional<Syntax> condition;
   std::variant<step::Launch, step::Set, step::Swap, step::For, step::While, step::Group, step::Expect> action;
+};
+
+namespace reference {
+struct Kernels {
+  Steps steps;
+};
+struct Function {
+  Path file;
+  std::string name;
+};
+struct C : Function {
+  Strings options;
+  std::optional<std::vector<Argument>> arguments;  ///< If not, those of the job's one launch.
+};
+struct Python : Function {};
+struct Files {
+  struct Stored {
+    std::string name;  ///< Of the buffer.
+    DataFile file;
+    Location location;
+  };
+  std::vector<Stored> stored;
+};
+}  // namespace reference
+
+/// Something other than an expression that gives the right results.
+struct ReferenceSpec {
+  Location location;
+  std::variant<reference::Kernels, reference::C, reference::Python, reference::Files> form;
 };
 
 struct Param {
@@ -218,10 +252,12 @@ struct Job : JobInput {
   Named<BufferSpec> buffers;
   Steps steps;
   std::vector<Check> checks;
+  std::optional<ReferenceSpec> reference;
   std::vector<Axis> sweep, tune, fuzz;
   std::vector<Syntax> constraints;
   std::optional<Syntax> bytes, flops, seed, timeout;
-  Strings requirements;
+  Strings requirements;  ///< Of the device.
+  bool requires_python = false;
   std::vector<AllowedFinding> allowed_findings;
 };
 
@@ -234,10 +270,17 @@ std::shared_ptr<const Job> with_texts(const Job& job, const std::vector<Param>& 
 /// Calls `visit` for every step, nested ones too, in the order in which they are written.
 void for_each_step(const Steps& steps, const std::function<void(const Step&)>& visit);
 
+/// The launches among some steps, in the order in which they are written.
+std::vector<const step::Launch*> launches_among(const Steps& steps);
+std::vector<step::Launch*> launches_among(Steps& steps);
+
+/// The options among those of its programs that trade accuracy, NaNs or signed zeros for speed.
+Strings fast_math_options_of(const Job& job);
+bool is_fast_math_option(std::string_view option);
 /// Whether any of its programs is built with -cl-fast-relaxed-math or -cl-unsafe-math-optimizations.
 bool uses_relaxed_math(const Job& job);
 
-/// The job file, and the bases, source and data files that it names.
+/// The job file, and the bases, source, data and reference files that it names.
 Strings files_named_by(const Job& job);
 
 }  // namespace clrun

@@ -181,9 +181,12 @@ std::optional<WholeBuffer> Lowering::buffer(const Syntax& syntax) {
   if (syntax.kind == Kind::name && is_buffer(syntax.text)) return open(syntax, reading);
   if (syntax.kind != Kind::member || is_bound(syntax[0].text)) return std::nullopt;
   const bool before = syntax[0].is(Kind::name, "before");
-  if (!before && !syntax[0].is(Kind::name, "after")) return std::nullopt;
+  const bool of_reference = syntax[0].is(Kind::name, "reference");
+  if (!before && !of_reference && !syntax[0].is(Kind::name, "after")) return std::nullopt;
   if (!scope.buffers.contains(syntax.text))
     syntax.site.refuse("there is no buffer '{}'{}", syntax.text, suggestion(syntax.text, scope.buffers.items()));
+  if (of_reference)
+    return WholeBuffer{syntax.site.blame([&] { return scope.contents(syntax.text, Moment::reference); }), false};
   return open(syntax, before ? Reading::before : std::max(reading, Reading::after));
 }
 

@@ -59,7 +59,7 @@ class Lowering {
   Lanes read(const Value& value, const Site& site);
   Lanes read(const Place& place, uint8_t flags, const Site& site);
 
-  /// The buffer that `syntax` names, as x, before.x or after.x; nothing if it is any other expression.
+  /// The buffer that `syntax` names, as x, before.x, after.x or reference.x; nothing if it is any other expression.
   std::optional<WholeBuffer> buffer(const Syntax& syntax);
   void bind(std::string name, Value value) { locals_.push_back({std::move(name), std::move(value)}); }
   [[nodiscard]] bool is_bound(std::string_view name) const { return local(name) != nullptr; }

@@ -26,7 +26,8 @@ struct Function {
 
 inline const Named<Function> no_functions;
 
-enum class Moment { before, after };
+/// Which contents of a buffer: as they were, as they are, or as the job's reference leaves them.
+enum class Moment { before, after, reference };
 
 /// What the names in an expression mean.
 struct Scope {

@@ -45,6 +45,17 @@ void drop_replaced_initialisers(Json& base, const Json& over) {
   }
 }
 
+/// A reference has one form, so one of another replaces the old.
+void drop_replaced_reference(Json& base, const Json& over) {
+  Json* earlier = find_named(base.items, "reference");
+  const Json* later = over.find("reference");
+  if (earlier == nullptr || later == nullptr) return;
+  const auto is_new_form = [&](const char* key) {
+    return later->find(key) != nullptr && earlier->find(key) == nullptr;
+  };
+  if (std::ranges::any_of(std::array{"kernel", "steps", "c", "python", "files"}, is_new_form)) earlier->items.clear();
+}
+
 void lay_over(Json& base, Json over) {
   std::vector<Json> members = std::move(base.items);
   const bool merges = base.kind == Json::Kind::object && over.kind == Json::Kind::object;
@@ -59,6 +70,7 @@ void lay_over(Json& base, Json over) {
 
 void lay_job_over(Json& base, Json over) {
   drop_replaced_initialisers(base, over);
+  drop_replaced_reference(base, over);
   lay_over(base, std::move(over));
 }
 

@@ -47,14 +47,6 @@ How read_range(const Json& json) {
   return init::Range{read_optional(json, "start"), read_optional(json, "step")};
 }
 
-How read_data_file(const Json& json) {
-  Json path = json;
-  const size_t archive = lowercase(json.string()).rfind(".npz:");
-  if (archive == std::string::npos) return DataFile{read_path(json).path};
-  path.text.resize(archive + 4);
-  return DataFile{read_path(path).path, json.text.substr(archive + 5)};
-}
-
 void read_part(const Json& json, Initialiser& initialiser) {
   auto* file = std::get_if<DataFile>(&initialiser.how);
   if (file == nullptr || ending_of(file->path) != ".mtx")
@@ -108,6 +100,14 @@ void read_shared_buffer(const Json& json, const Job& job, BufferSpec& image) {
 }
 
 }  // namespace
+
+DataFile read_data_file(const Json& json) {
+  Json path = json;
+  const size_t archive = lowercase(json.string()).rfind(".npz:");
+  if (archive == std::string::npos) return DataFile{read_path(json).path};
+  path.text.resize(archive + 4);
+  return DataFile{read_path(path).path, json.text.substr(archive + 5)};
+}
 
 Initialiser read_initialiser(const Json& object) {
   Initialiser initialiser{init::Poison{}, object.location};

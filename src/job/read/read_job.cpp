@@ -91,9 +91,7 @@ void read_work(const Json& root, Job& job) {
 
   if (steps != nullptr) {
     job.steps = read_steps(*steps, job);
-    bool launches = false;
-    for_each_step(job.steps, [&](const Step& step) { launches |= std::holds_alternative<step::Launch>(step.action); });
-    if (!launches) steps->location.refuse("none of these steps launches a kernel");
+    if (launches_among(job.steps).empty()) steps->location.refuse("none of these steps launches a kernel");
   } else if (launch_key != root.items.end() || !job.buffers.empty() || !job.checks.empty()) {
     job.steps.push_back({root.location, std::nullopt, read_launch(root, job.program, job)});
   } else if (job.program.is_empty()) {
@@ -113,11 +111,15 @@ void read_variation(const Json& root, Job& job) {
 void read_requirements(const Json& root, Job& job) {
   const Json* requirements = root.find("requires");
   for (const Json& requirement : requirements == nullptr ? std::span<const Json>() : requirements->one_or_many()) {
+    if (requirement.string() == "python") {
+      job.requires_python = true;
+      continue;
+    }
     // A misspelt requirement would skip the job for ever.
     if (requirement.string() != "images" && !requirement.text.starts_with("cl") &&
         !requirement.text.starts_with("__opencl_c_")) {
       requirement.location.refuse(
-          R"(a job can require "images", an extension such as "cl_khr_fp64", or a feature such as "__opencl_c_subgroups")");
+          R"(a job can require "images", "python", an extension such as "cl_khr_fp64", or a feature such as "__opencl_c_subgroups")");
     }
     job.requirements.push_back(requirement.text);
   }
@@ -132,6 +134,8 @@ Job read_members(const Json& root, const JobInput& input) {
   for (const Json& json : members_of(root, "structs")) job.structs.push_back({json.name, read_struct(json, job)});
   for (const Json& json : members_of(root, "buffers")) job.buffers.push_back(read_buffer(json, job));
   read_work(root, job);
+  if (const Json* reference = root.find("reference"); reference != nullptr && reference->kind != Json::Kind::null)
+    job.reference = read_reference(*reference, job);
   read_variation(root, job);
   if (const Json* work = root.find("work")) {
     work->allow({"bytes", "flops"});

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "job/read/reader.hpp"
 
 namespace clrun {
@@ -47,11 +49,11 @@ What read_argument(const Json& json, const Job& job) {
 }
 
 void read_ranges(const Json& object, step::Launch& launch) {
-  if (object.find("global") == nullptr)
-    object.location.refuse(R"(a launch needs "global", the number of work-items, as in "global": 1024)");
-  launch.global = read_expressions(object.at("global"), 3);
+  if (const Json* global = object.find("global")) launch.global = read_expressions(*global, 3);
+  launch.largest_local &= object.find("local") == nullptr;
   for (const auto& [key, range] : {std::pair{"local", &launch.local}, {"offset", &launch.offset}}) {
     const Json* json = object.find(key);
+    if (json != nullptr || range->size() != launch.global.size()) range->clear();
     if (json == nullptr || json->kind == Json::Kind::null) continue;
     if (range == &launch.local && lowercase(json->text) == "max") {
       launch.largest_local = true;
@@ -64,26 +66,49 @@ void read_ranges(const Json& object, step::Launch& launch) {
   }
 }
 
+/// Arguments by name join those that the launch has by name, and any others replace its own.
+void read_launch_keys(const Json& object, const Job& job, step::Launch& launch) {
+  read_ranges(object, launch);
+  if (const Json* kernel = object.find("kernel")) {
+    launch.kernel = kernel->string();
+    launch.kernel_location = kernel->location;
+  }
+  const Json* arguments = object.find("args");
+  if (arguments == nullptr) return;
+  launch.by_position = arguments->kind == Json::Kind::list;
+  if (!launch.by_position && arguments->kind != Json::Kind::object) arguments->refuse_kind("a list or an object");
+  launch.arguments_location = arguments->location;
+  std::erase_if(launch.arguments, [&](const Argument& earlier) {
+    return launch.by_position || earlier.name.empty() || arguments->find(earlier.name) != nullptr;
+  });
+  std::ranges::move(read_arguments(*arguments, job), std::back_inserter(launch.arguments));
+}
+
 }  // namespace
+
+std::vector<Argument> read_arguments(const Json& json, const Job& job) {
+  std::vector<Argument> arguments;
+  for (const Json& item : json.items) arguments.push_back({item.name, item.location, read_argument(item, job)});
+  return arguments;
+}
 
 step::Launch read_launch(const Json& object, BuildSpec program, const Job& job) {
   step::Launch launch;
   launch.program = std::move(program);
   if (launch.program.is_empty()) object.location.refuse(R"(there is no kernel to launch; give "source" or "code")");
-  read_ranges(object, launch);
+  if (object.find("global") == nullptr)
+    object.location.refuse(R"(a launch needs "global", the number of work-items, as in "global": 1024)");
   launch.kernel_location = launch.arguments_location = object.at("global").name_location;
-  if (const Json* kernel = object.find("kernel")) {
-    launch.kernel = kernel->string();
-    launch.kernel_location = kernel->location;
-  }
-  if (const Json* arguments = object.find("args")) {
-    launch.by_position = arguments->kind == Json::Kind::list;
-    if (!launch.by_position && arguments->kind != Json::Kind::object) arguments->refuse_kind("a list or an object");
-    launch.arguments_location = arguments->location;
-    for (const Json& item : arguments->items)
-      launch.arguments.push_back({item.name, item.location, read_argument(item, job)});
-  }
+  read_launch_keys(object, job, launch);
   return launch;
+}
+
+void lay_launch_over(step::Launch& launch, const Json& object, const Job& job) {
+  launch.kernel_is_inherited = object.find("kernel") == nullptr;
+  launch.local_is_inherited = object.find("local") == nullptr;
+  for (Argument& argument : launch.arguments) argument.is_inherited = true;
+  launch.kernel_location = launch.arguments_location = object.location;
+  read_launch_keys(object, job, launch);
 }
 
 }  // namespace clrun

@@ -10,9 +10,10 @@ namespace clrun {
 namespace keys {
 inline const Strings program{"source", "code", "defines", "include", "options", "constants"};
 inline const Strings launch{"kernel", "args", "global", "local", "offset"};
-inline const Strings job{"$schema", "version",  "extends", "description", "params",  "functions",   "structs",
-                         "buffers", "steps",    "expect",  "sweep",       "tune",    "constraints", "fuzz",
-                         "work",    "requires", "seed",    "timeout",     "sanitize"};
+inline const Strings job{"$schema", "version",  "extends", "description", "params",   "functions",   "structs",
+                         "buffers", "steps",    "expect",  "sweep",       "tune",     "constraints", "fuzz",
+                         "work",    "requires", "seed",    "timeout",     "sanitize", "reference"};
+inline const Strings reference{"steps", "c", "python", "files", "description"};
 inline const Strings initialiser{"random", "fill", "range", "values", "expr", "file"};
 inline const Strings buffer{"type", "shape", "access", "memory", "image", "save", "part"};
 inline const Strings step{"if", "description", "set", "swap", "for", "while", "limit", "steps", "expect", "part"};
@@ -46,10 +47,15 @@ const auto& read_choice(const Json& json, const Table& table) {
 
 /// The program keys of `object`, laid over those of `outer`, and what the command line adds laid over both.
 BuildSpec read_program(const Json& object, BuildSpec outer, const Job& job);
+DataFile read_data_file(const Json& json);
 Initialiser read_initialiser(const Json& object);
 BufferSpec read_buffer(const Json& json, const Job& job);
 std::vector<Check> read_checks(const Json& json);
+std::vector<Argument> read_arguments(const Json& json, const Job& job);
 step::Launch read_launch(const Json& object, BuildSpec program, const Job& job);
+/// Makes a job's launch that of its reference, whose launch keys are in `object`.
+void lay_launch_over(step::Launch& launch, const Json& object, const Job& job);
+ReferenceSpec read_reference(const Json& json, const Job& job);
 std::vector<AllowedFinding> read_allowed_findings(const Json& json, const Job& job);
 Steps read_steps(const Json& json, const Job& job, const Strings& loop_variables = {});
 
