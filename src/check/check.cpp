@@ -1,6 +1,7 @@
 #include "check/check.hpp"
 
 #include "base/limits.hpp"
+#include "check/allowance/estimated.hpp"
 #include "check/allowance/repeat.hpp"
 #include "check/compare/blind_sums.hpp"
 #include "check/compare/second_opinion.hpp"
@@ -153,6 +154,7 @@ bool ask_host(Comparison& comparison, const Check& check, const Scope& scope, co
 void compare(const Check& check, const Scope& scope, const CheckOptions& options, CheckResult& result) {
   Prepared prepared(check, scope, options);
   result.subjects = prepared.claim.subjects;
+  result.estimated = prepared.subject.is_derived() && !estimates_in(prepared.claim).empty();
   Comparison comparison(prepared.subject);
   Findings findings = comparison.run();
   result.passed = findings.is_excused_by(prepared.subject.outliers);

@@ -50,7 +50,7 @@ void WorkerProcess::send(const Request& request) {
   output_.text.clear();
   errors_.text.clear();
   activity_->fault.set("");
-  activity_->has_warning = false;
+  activity_->has_warning = activity_->for_reference = false;
   running_timeout_ = request.running_timeout < request.launch_timeout ? request.running_timeout : 0;
   activity_->begin(Work::start, "", seconds_to_start);
   // A worker that is gone shows as such when its reply is collected.
@@ -88,7 +88,8 @@ std::optional<Reply> WorkerProcess::collect(bool channel_is_ready) {
 Reply WorkerProcess::reply_for_loss(bool late) {
   const Ending ending = process_->stop();
   const std::string doing = activity_->text();
-  const bool was_cut_short = late && activity_->work == Work::launch && activity_->allowed == running_timeout_;
+  const bool was_cut_short =
+      late && activity_->work == Work::launch && !activity_->for_reference && activity_->allowed == running_timeout_;
   Strings lines;
   if (late) {
     lines = {fmt::format("timed out after {} while {}: {}", seconds_text(activity_->allowed), doing,
@@ -101,10 +102,7 @@ Reply WorkerProcess::reply_for_loss(bool late) {
     lines = {fmt::format("crashed with {} while {}", ending.cause, doing), activity_->fault.get(),
              likely_cause(ending.kind, activity_->work)};
   }
-  constexpr size_t last_words = 2000;
-  if (!late)
-    lines.emplace_back(
-        trim(std::string_view(errors_.text).substr(errors_.text.size() - std::min(errors_.text.size(), last_words))));
+  if (!late) lines.push_back(last_words_of(errors_.text));
   std::erase(lines, "");
 
   Reply reply;

@@ -10,13 +10,14 @@ namespace clrun {
 
 const WorkWords& words_for(Work work) {
   // In the order of Work.
-  static constexpr std::array<WorkWords, 8> words{{
+  static constexpr std::array<WorkWords, 9> words{{
       {"start", "starting", "the machine is overloaded"},
       {"device", "opening the device", "the driver does not answer"},
       {"build", "building", "the compiler is stuck or slow"},
       {"data", "preparing", "the initialiser is too slow"},
       {"launch", "running the kernel", "it may loop for ever, or wait at a barrier that not every work-item reaches"},
       {"check", "checking", "the reference is too slow; try a smaller size or a cheaper check"},
+      {"reference", "running the reference", "it may loop for ever"},
       {"save", "saving", "the disk is too slow"},
       {"wait", "waiting", ""},
   }};
@@ -41,7 +42,8 @@ void Activity::warn(std::string_view text) {
 }
 
 std::string Activity::text() const {
-  return std::string(trim(std::string(words_for(work).doing) + " " + subject.get()));
+  const std::string own(trim(std::string(words_for(work).doing) + " " + subject.get()));
+  return for_reference && work != Work::reference ? own + ", for the reference" : own;
 }
 
 std::shared_ptr<Activity> map_activity(const Descriptor& file) {

@@ -11,7 +11,7 @@
 namespace clrun {
 
 /// The kinds of work in a case. Each piece of one has its own deadline.
-enum class Work : uint8_t { start, device, build, data, launch, check, save, wait };
+enum class Work : uint8_t { start, device, build, data, launch, check, reference, save, wait };
 
 struct WorkWords {
   std::string_view name;     ///< In a report's "stages".
@@ -34,9 +34,10 @@ class Note {
 /// there when the worker has hung or crashed.
 struct Activity {
   std::atomic<Work> work;
-  Note subject;                  ///< What the work is about, such as a kernel's name.
-  std::atomic<double> deadline;  ///< On the clock of now(); 0 for none.
-  std::atomic<double> allowed;   ///< The seconds that gave the deadline.
+  Note subject;                     ///< What the work is about, such as a kernel's name.
+  std::atomic<bool> for_reference;  ///< The work is a reference's, or a rival's, and not the job's own.
+  std::atomic<double> deadline;     ///< On the clock of now(); 0 for none.
+  std::atomic<double> allowed;      ///< The seconds that gave the deadline.
   Note device;
   std::atomic<bool> holds_gpu;
   Note warning;  ///< For the user to see at once. It is whole when `has_warning` is set.

@@ -16,11 +16,12 @@ void fields(auto& io, Picture& v) { io("width", v.width)("height", v.height)("pi
 void fields(auto& io, CheckResult& v) {
   io.always("that", v.that).always("place", v.place).always("passed", v.passed).always("compared", v.compared)
     .always("wrong", v.wrong).always("largest_error", v.largest_error)
-    .always("largest_allowance", v.largest_allowance)("unwritten", v.unwritten)("undecided", v.undecided)("when", v.when)
+    .always("largest_allowance", v.largest_allowance)("unwritten", v.unwritten)("undecided", v.undecided)
+    ("estimated", v.estimated)("when", v.when)
     ("weakness", v.weakness)("may_be_weak", v.may_be_weak)("outputs", v.outputs)("inputs", v.inputs)("idle_inputs", v.idle_inputs)
     ("mismatches", v.mismatches)("diagnosis", v.diagnosis)("notes", v.notes)("warnings", v.warnings)("map", v.map)
     ("checked_on", v.checked_on)("reference_was_kept", v.reference_was_kept)
-    .internal("subjects", v.subjects).internal("picture", v.picture).internal("fingerprint", v.fingerprint);
+    .internal("varies", v.varies).internal("subjects", v.subjects).internal("picture", v.picture).internal("fingerprint", v.fingerprint);
 }
 void fields(auto& io, Timing& v) {
   io("samples", v.samples)("median", v.median)("lower_quartile", v.lower_quartile)("upper_quartile", v.upper_quartile)
@@ -34,16 +35,19 @@ void fields(auto& io, LaunchResult& v) {
     .always("seconds", v.seconds)("timing", v.timing)("resources", v.resources);
 }
 void fields(auto& io, Ceiling& v) { io("bytes_per_second", v.bytes_per_second)("flops_per_second", v.flops_per_second); }
+void fields(auto& io, Ratio& v) {
+  io("value", v.value)("low", v.low)("high", v.high)("rival_seconds", v.rival_seconds)("rounds", v.rounds)("words", v.words);
+}
 void fields(auto& io, BenchResult& v) {
   io("timing", v.timing)("bytes", v.bytes)("flops", v.flops)("ceiling", v.ceiling)("build_seconds", v.build_seconds)
-    ("transfer_seconds", v.transfer_seconds)("comparison", v.comparison);
+    ("transfer_seconds", v.transfer_seconds)("comparison", v.comparison)("against", v.against);
 }
 void fields(auto& io, StageTime& v) { io.always("name", v.name).always("seconds", v.seconds); }
 void fields(auto& io, Result& v) {
   io.always("job", v.job).always("device", v.device).always("params", v.params).always("status", v.status)
     ("message", v.message)("findings", v.findings).always("checks", v.checks)("launches", v.launches)("varied", v.varied).always("seed", v.seed)
     ("warnings", v.warnings)("printed", v.printed)("dumped", v.dumped)("output", v.output)("vacuous", v.vacuous)("strict", v.strict)
-    ("command", v.command)("job_command", v.job_command)
+    ("reference", v.reference)("against", v.against)("command", v.command)("job_command", v.job_command)
     ("case_number", v.case_number)("case_count", v.case_count)("number", v.number)("column", v.column)
     ("bench", v.bench).always("seconds", v.seconds)
     ("stages", v.stages)("peak_memory", v.peak_memory)("accepted_findings", v.accepted_findings)
@@ -80,15 +84,17 @@ void fields(auto& io, BenchSettings& v) {
 void fields(auto& io, ViewSettings& v) {
   io("buffer", v.buffer)("frames", v.frames)("record", v.record)("window", v.window)("watch", v.watch);
 }
+void fields(auto& io, Rival& v) { io("kind", v.kind)("value", v.value); }
 void fields(auto& io, RunSettings& v) {
   io("validate", v.validate)("guards", v.guards)("cache", v.cache)("edges", v.edges)("sanitize", v.sanitize)
     ("pictures", v.pictures)("searching", v.searching)("caches_programs", v.caches_programs)
     ("keeps_references", v.keeps_references)("check_on", v.check_on)("verbose", v.verbose)("print", v.print)("save", v.save)("local", v.local)
-    ("plug_ins_left_out", v.plug_ins_left_out)("compiler_words", v.compiler_words)("dump", v.dump)("bench", v.bench)("view", v.view);
+    ("plug_ins_left_out", v.plug_ins_left_out)("compiler_words", v.compiler_words)("dump", v.dump)
+    ("against", v.against)("fast_math", v.fast_math)("tuned", v.tuned)("search", v.search)("save_suffix", v.save_suffix)("bench", v.bench)("view", v.view);
 }
 void fields(auto& io, Request& v) {
   io("task", v.task)("device", v.device)("job_path", v.job_path)("job_text", v.job_text)("overrides", v.overrides)
-    ("job_bases", v.job_bases)("read_before_launch", v.read_before_launch)
+    ("job_bases", v.job_bases)("read_before_launch", v.read_before_launch)("read_from_reference", v.read_from_reference)
     ("seed", v.seed)("timeout", v.timeout)("launch_timeout", v.launch_timeout)("running_timeout", v.running_timeout)
     ("settings", v.settings);
 }

@@ -28,6 +28,14 @@ struct ViewSettings {
   bool watch = false;
 };
 
+/// What --against names: the same job, in another way.
+struct Rival {
+  std::string kind;  ///< "git", "device" or "options"; empty for none.
+  std::string value;
+
+  [[nodiscard]] std::string text() const { return kind.empty() ? "" : kind + ":" + value; }
+};
+
 /// The parts of Oclgrind that can be left out, by what they look for.
 namespace plug_ins {
 constexpr const char* uninitialised = "uninitialised values";
@@ -52,8 +60,13 @@ struct RunSettings {
   CheckOn check_on = CheckOn::quickest;
   bool verbose = false;
   Strings compiler_words;  ///< For every program: from -D, -I and --options.
+  bool fast_math = true;   ///< If not, those options are taken out of every program.
+  Rival against;
+  Strings tuned;        ///< The params that a search has set, which a reference does not follow.
+  uint64_t search = 0;  ///< If not 0, it tells the cases of one search from all others.
   Strings print;
   Settings save;
+  std::string save_suffix;    ///< Goes before the ending of each file that is saved.
   std::string dump;           ///< A folder for the built programs.
   std::vector<size_t> local;  ///< Replaces the local size of every launch.
   BenchSettings bench;
@@ -65,9 +78,11 @@ struct Request {
   Task task = Task::run_case;
   std::string device;
   std::string job_path;
-  std::string job_text;        ///< Of a job that has been checked.
-  Settings job_bases;          ///< The path and the text of each file that it extends.
-  Strings read_before_launch;  ///< What checking found; see CheckedJob.
+  std::string job_text;  ///< Of a job that has been checked.
+  Settings job_bases;    ///< The path and the text of each file that it extends.
+  // What checking found; see CheckedJob.
+  Strings read_before_launch;
+  Strings read_from_reference;
   Settings overrides;
   uint64_t seed = 0;
   double timeout = 60;

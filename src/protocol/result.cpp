@@ -25,6 +25,7 @@ void CheckResult::add(const CheckResult& other) {
   }
   if (warnings.empty()) warnings = other.warnings;
   if (checked_on.empty() || other.checked_on == "device") checked_on = other.checked_on;
+  estimated |= other.estimated;
   compared += other.compared;
   wrong += other.wrong;
   unwritten += other.unwritten;

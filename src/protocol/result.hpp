@@ -46,7 +46,8 @@ struct CheckResult {
   uint64_t undecided = 0;
   double largest_error = 0;
   double largest_allowance = 0;
-  std::string when;  ///< The loop variables at the failure, as "t = 3".
+  bool estimated = false;  ///< The allowance is, since it is that of a reference's results.
+  std::string when;        ///< The loop variables at the failure, as "t = 3".
   std::vector<Mismatch> mismatches;
   std::string diagnosis;
   Strings notes;
@@ -54,6 +55,7 @@ struct CheckResult {
   Strings map;
   Picture picture;
   uint64_t fingerprint = 0;         ///< Of the wrong values, to tell whether another run gives the same.
+  bool varies = false;              ///< It has given others.
   std::string checked_on;           ///< "device" if that helped to compute the reference, else "host".
   Strings subjects;                 ///< The buffers that it is about.
   bool reference_was_kept = false;  ///< From an earlier case.
@@ -112,6 +114,16 @@ struct Ceiling {
   double flops_per_second = 0;
 };
 
+/// The time of a case over that of its rival under --against, from timing the two in turns.
+struct Ratio {
+  double value = 0;
+  double low = 0;  ///< With `high`, where the true ratio lies with 99% confidence.
+  double high = 0;
+  double rival_seconds = 0;
+  size_t rounds = 0;
+  std::string words;
+};
+
 struct BenchResult {
   Timing timing;  ///< Of all the launches of one run together.
   double bytes = 0;
@@ -120,6 +132,7 @@ struct BenchResult {
   double build_seconds = 0;
   double transfer_seconds = 0;
   std::string comparison;  ///< With a baseline, in words.
+  Ratio against;
 };
 
 /// Where a case's time went.
@@ -140,6 +153,8 @@ struct Result {
   std::vector<Finding> findings;  ///< The parts of that which have a place.
   std::vector<LaunchResult> launches;
   std::vector<CheckResult> checks;
+  std::string reference;  ///< What gave the results that checks read as the reference's, in words.
+  std::string against;    ///< The same for --against.
   Strings warnings;
   Strings printed;                   ///< Buffers that were asked for.
   Strings dumped;                    ///< The files that --dump has written.

@@ -45,7 +45,7 @@ std::string details_of(const Result& result) {
   const BenchResult& bench = result.bench;
   Strings facts{rate_text(bench.bytes, bench.timing.median, bench.ceiling.bytes_per_second, "GB/s"),
                 rate_text(bench.flops, bench.timing.median, bench.ceiling.flops_per_second, "GFLOP/s"),
-                bench.comparison};
+                bench.comparison, bench.against.words};
   std::erase(facts, "");
   if (!facts.empty()) html += element("p", join(facts, "; "));
   for (const CheckResult& check : result.checks) html += picture_figures(check.picture);

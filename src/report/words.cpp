@@ -27,6 +27,7 @@ std::string check_summary(const CheckResult& check) {
   // Reports of release 1.0 have no allowance.
   if (check.passed && (check.largest_allowance > 0 || check.largest_error == 0 || check.wrong > 0))
     text += fmt::format(", largest allowance {:.3g}", check.largest_allowance);
+  if (check.estimated) text += check.passed ? " (an estimate)" : "; the allowance is an estimate";
   return check.when.empty() ? text : fmt::format("{}, at {}", text, check.when);
 }
 

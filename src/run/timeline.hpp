@@ -19,6 +19,19 @@ class Timeline {
   /// Ends the last piece.
   std::vector<StageTime> finish();
 
+  /// During its life, all work is a reference's: it is added up as that, and named so if it crashes or hangs.
+  class Aside {
+   public:
+    Aside(Timeline& timeline, std::string_view subject);
+    Aside(const Aside&) = delete;
+    Aside& operator=(const Aside&) = delete;
+    ~Aside();
+
+   private:
+    Timeline& timeline_;
+    bool was_aside_;
+  };
+
   [[nodiscard]] Activity& activity() const { return activity_; }
 
  private:

@@ -59,6 +59,7 @@ double Facts::derive_grain(Ref node) {
   if (node->is_constant()) return grain_of(real_of(node->value));
   double finest = 1;
   if (node->op == Op::load) {
+    if (node->contents->estimate) return 0;
     for (Cell leaf = node->leaf()->range.low; leaf <= node->leaf()->range.high; ++leaf)
       finest = std::min(finest, node->contents->grain(static_cast<size_t>(leaf)));
     return finest;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "check/allowance/errors.hpp"
+#include "check/allowance/estimated.hpp"
 #include "check/allowance/exactness.hpp"
 
 namespace clrun {
@@ -27,6 +28,7 @@ class Least {
       return 2 * std::fabs(errors::rounded_literal(written, format) / written - 1);
     }
     if (node->op == Op::load) {
+      if (node->contents->estimate) return least_estimate(node, model_.precision);
       if (node->contents->step > 0) return 3 * rounding;
       return model_.precision.before_conversion(node) > format ? rounding : 0;
     }

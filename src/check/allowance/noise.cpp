@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "check/allowance/errors.hpp"
+#include "check/allowance/estimated.hpp"
 #include "check/allowance/exactness.hpp"
 
 namespace clrun {
@@ -71,6 +72,11 @@ Ref Noise::chosen_literal(Ref node, Scalar format) {
 
 Ref Noise::load(Ref node, Scalar format) {
   const Ref element = graph_.rebuild(node, values_of_arguments(node, format));
+  if (node->contents->estimate && kind_ == RunKind::noisy) {
+    const Ref allowance = estimate_for(graph_, element, model_.precision);
+    return graph_.add(element, graph_.apply("copysign", {allowance, errors::shake(graph_, element, element, run_)}));
+  }
+  if (node->contents->estimate) return kind_ == RunKind::range ? held(element, format) : element;
   // A device may be this far off in reading a normalised image.
   if (node->contents->step > 0) return approximated(element, element, {.ulp = 1.5}, format);
   if (model_.precision.before_conversion(node) <= format)

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "check/allowance/estimated.hpp"
+
 namespace clrun {
 namespace {
 
@@ -120,6 +122,10 @@ std::string why_undecided(Comparison& comparison) {
         "its tolerance is more than a tenth of a typical wanted value, {:.2g}; state a smaller one, or none",
         std::ranges::min(survey.yardsticks));
   }
+  if (!estimates_in(subject.claim).empty()) {
+    return "most values of the reference move by more than a tenth of a typical one when its inputs move by rounding; "
+           "take fewer steps, or centre or scale the data";
+  }
   const Behaviour& behaviour = subject.reference.behaviour;
   if (behaviour.iterates) {
     return fmt::format(
@@ -184,7 +190,8 @@ Inputs inputs_of(Comparison& comparison, const Findings& findings) {
   std::vector<const Contents*> inputs;
   for (const Ref node : nodes_under(untried_roots)) untried.push_back(node->contents.get());
   for (const Ref node : nodes_under(claim.roots())) {
-    if (node->op == Op::load && !node->contents->is_result && std::ranges::count(inputs, node->contents.get()) == 0)
+    if (node->op == Op::load && !node->contents->is_result && !node->contents->is_reference &&
+        std::ranges::count(inputs, node->contents.get()) == 0)
       inputs.push_back(node->contents.get());
   }
 

@@ -156,7 +156,9 @@ Mismatch describe_mismatch(Failure& failure, size_t value) {
 
   Reads reads(failure, position);
   if (!claim.target) reads.visit(claim.left[lane].node);
-  if (!claim.right.empty()) reads.visit(claim.right[lane].node);
+  // What is wanted has been said.
+  const auto is_wanted_itself = [](Ref node) { return node->op == Op::load && node->contents->is_reference; };
+  if (!claim.right.empty() && !is_wanted_itself(claim.right[lane].node)) reads.visit(claim.right[lane].node);
   for (const Ref load : std::span(reads.loads).first(std::min(most_inputs, reads.loads.size()))) {
     const Loaded loaded = load_at(failure, position, load);
     const bool is_also_a_result = !load->contents->is_result && std::ranges::any_of(reads.loads, [&](Ref other) {
@@ -197,7 +199,7 @@ Strings note_changed_inputs(Failure& failure, size_t value, const Scope& scope) 
   Strings notes;
   for (const Ref load : reads.loads) {
     const std::string& name = load->contents->name;
-    if (contains(passed_over, name)) continue;
+    if (contains(passed_over, name) || load->contents->is_reference) continue;
     const ContentsPtr after = scope.contents(name, Moment::after);
     if (after == load->contents) continue;
     const Loaded before = load_at(failure, position, load);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include "base/parallel.hpp"
 #include "data/cells.hpp"
@@ -11,15 +12,13 @@ namespace {
 
 class KeptContents : public Contents {
  public:
-  KeptContents(std::string buffer_name, Array array)
-      : Contents(std::move(buffer_name), array.layout), array_(std::move(array)) {
-    array_.pages.protect();
-  }
+  KeptContents(std::string buffer_name, Layout buffer_layout, std::shared_ptr<const std::byte> data)
+      : Contents(std::move(buffer_name), std::move(buffer_layout)), data_(std::move(data)) {}
 
  private:
-  View fetch(size_t /*first*/, size_t /*count*/) override { return {array_.data(), 0, layout.count()}; }
+  View fetch(size_t /*first*/, size_t /*count*/) override { return {data_.get(), 0, layout.count()}; }
 
-  Array array_;
+  std::shared_ptr<const std::byte> data_;
 };
 
 double grain_in(const Layout& layout, const std::byte* data, const Leaf& leaf) {
@@ -42,6 +41,14 @@ const std::byte* Contents::focus(size_t first, size_t count) {
   return view_.data + (first - view_.first) * layout.type().size();
 }
 
+void Contents::describe_like(const Contents& other) {
+  const auto facts = [](auto& each) {
+    return std::tie(each.is_result, each.is_reference, each.estimate, each.scatter, each.step, each.signed_steps,
+                    each.stored_as, each.stored_lanes, each.poison);
+  };
+  facts(*this) = facts(other);
+}
+
 void Contents::copy_to(std::byte* to, size_t first, size_t count) {
   parallel_copy(to, focus(first, count), count * layout.type().size());
 }
@@ -56,7 +63,12 @@ double Contents::grain(size_t leaf) {
 }
 
 ContentsPtr kept_contents(std::string name, Array array) {
-  return std::make_shared<KeptContents>(std::move(name), std::move(array));
+  array.pages.protect();
+  return contents_at(std::move(name), std::move(array.layout), array.pages.shared());
+}
+
+ContentsPtr contents_at(std::string name, Layout layout, std::shared_ptr<const std::byte> data) {
+  return std::make_shared<KeptContents>(std::move(name), std::move(layout), std::move(data));
 }
 
 }  // namespace clrun

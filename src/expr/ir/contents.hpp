@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "data/array.hpp"
+#include "expr/ir/estimate.hpp"
 
 namespace clrun {
 
@@ -45,6 +46,9 @@ class Contents {
   [[nodiscard]] const View& view() const { return view_; }
   [[nodiscard]] bool all_in_view() const { return view_.data != nullptr && view_.count == layout.count(); }
 
+  /// Takes over all that is known about other contents of the same kind, but for their coverage.
+  void describe_like(const Contents& other);
+
   virtual void copy_to(std::byte* to, size_t first, size_t count);
   /// An expression that makes a value again, for contents that need not be kept. Otherwise null.
   virtual const Node* recipe(Graph& /*graph*/, const Node* /*index*/, size_t /*leaf*/) { return nullptr; }
@@ -55,6 +59,10 @@ class Contents {
   const Layout layout;
   /// What a kernel has written, as opposed to what it was given.
   bool is_result = false;
+  /// What a job's reference gave. It is neither that nor an input.
+  bool is_reference = false;
+  /// Set if the floats of such contents are not exact.
+  std::optional<Estimate> estimate;
   Scatter scatter = Scatter::regular;
   /// The gap between the values that a normalised image can hold.
   double step = 0;
@@ -84,5 +92,8 @@ using ContentsPtr = std::shared_ptr<Contents>;
 
 /// Contents that are kept in host memory, write-protected.
 ContentsPtr kept_contents(std::string name, Array array);
+
+/// Contents that lie at an address, with room for one element beyond them.
+ContentsPtr contents_at(std::string name, Layout layout, std::shared_ptr<const std::byte> data);
 
 }  // namespace clrun

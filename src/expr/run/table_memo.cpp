@@ -57,6 +57,11 @@ uint64_t TableMemo::key_of(Graph& graph, const Tabulation& tabulation, Faults fa
   return mix(digest_of(roots, graph), tabulation.start ? digest_of(*tabulation.start, graph) : 0);
 }
 
+uint64_t TableMemo::key_of(Contents& contents) {
+  Graph graph;
+  return digest_of(contents, graph);
+}
+
 std::optional<TableMemo::Entry> TableMemo::find(uint64_t key) const {
   const auto known = tables_.find(key);
   return known == tables_.end() ? std::nullopt : std::optional(known->second);

@@ -13,6 +13,7 @@ namespace clrun {
 class TableMemo {
  public:
   static uint64_t key_of(Graph& graph, const Tabulation& tabulation, Faults faults);
+  static uint64_t key_of(Contents& contents);
 
   struct Entry {
     Array values;
