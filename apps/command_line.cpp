@@ -21,6 +21,7 @@ constexpr const char* epilogue = R"(Examples:
   clrun --init blur.cl > blur.json       start a job from a kernel
   clrun blur.json --sanitize             look for races and bad reads
   clrun blur.json --bench                time it
+  clrun blur.json --against git:HEAD     is my change right? With --bench: and faster?
 
 Exit codes:
   0 passed   1 wrong result   2 bad job or command line   3 build error
@@ -126,6 +127,8 @@ class CommandLine {
     flag("--validate", "Also fail on missing, vacuous, weak or partial checks and changed inputs",
          options_.run.validate);
     flag("--sanitize", "Look for races and bad reads under Oclgrind", options_.run.sanitize);
+    option("--against", "KIND:WHAT", "Compare with the same job at git:REV, on device:NAME or with options:TEXT",
+           [this](Text text) { options_.run.against = read_rival(text); });
     mode("--fuzz", "Vary the seed and the fuzz params, and shrink a failure", Mode::fuzz);
     option("--fuzz-cases", "N", "Cases to try for each job (40)", [this](Text text) {
       choose(Mode::fuzz, "--fuzz");
@@ -134,6 +137,7 @@ class CommandLine {
     flag("--edges", "Plant edge values in random data, as --fuzz does", options_.run.edges);
     option("--check-on", "WHERE", "Compute references on the host or the device, not on the quicker",
            [this](Text text) { options_.run.check_on = read_check_on(text); });
+    flag("--no-fast-math", "Build without the job's fast-math options", options_.run.fast_math, false);
     flag("--no-guards", "Do not surround buffers with guard zones", options_.run.guards, false);
   }
 
@@ -212,7 +216,8 @@ class CommandLine {
   /// Fills in what some options imply for others.
   Options settled() {
     // Workers would find these out late, or not at all.
-    for (const char* name : {"CLRUN_CACHE_MEGABYTES", "CLRUN_STAGING_BYTES"}) environment_size(name);
+    for (const char* name : {"CLRUN_CACHE_MEGABYTES", "CLRUN_STAGING_BYTES", "CLRUN_RETRY_SECONDS"})
+      environment_size(name);
     if (options_.mode == Mode::init) settle_init();
     RunSettings& run = options_.run;
     const bool tunes = options_.mode == Mode::tune;
@@ -225,6 +230,8 @@ class CommandLine {
     }
     if (run.sanitize && (run.bench.enabled || tunes))
       refuse("--sanitize runs on a simulator, whose times mean nothing; leave out --bench and --tune");
+    if (run.sanitize && run.against.kind == "device")
+      refuse("--sanitize has only Oclgrind's device; leave it out, or write --against device:oclgrind");
     if (!run.view.buffer.empty()) settle_view(run.view);
     return options_;
   }

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <filesystem>
 
+#include "job/compiler_options.hpp"
+
 namespace clrun {
 namespace {
 
@@ -67,6 +69,17 @@ std::vector<size_t> read_extents(std::string_view option, std::string text) {
   std::vector<size_t> extents;
   for (const std::string_view part : split(text, ',')) extents.push_back(read_count(option, trim(part), 1));
   return extents;
+}
+
+Rival read_rival(const std::string& text) {
+  const size_t colon = std::min(text.find(':'), text.size());
+  Rival rival{lowercase(text.substr(0, colon)), std::string(trim(text.substr(std::min(colon + 1, text.size()))))};
+  if (!contains({"git", "device", "options"}, rival.kind) || rival.value.empty())
+    refuse("--against {}: write git:REV, device:NAME or options:TEXT, as in git:HEAD", text);
+  if (rival.kind == "device" && lowercase(rival.value) == "all")
+    refuse("--against takes one device; --device all --against device:cpu compares each with that one");
+  if (rival.kind == "options") compiler_words_in(rival.value);
+  return rival;
 }
 
 CheckOn read_check_on(std::string_view text) {

@@ -51,6 +51,11 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS job/job.schema.js
 configure_file(job/schema.cpp.in schema.cpp @ONLY)
 target_sources(clrun_job PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/schema.cpp)
 
+file(READ run/oracle/python_server.py python_server)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS run/oracle/python_server.py)
+configure_file(run/oracle/python_server.cpp.in python_server.cpp @ONLY)
+target_sources(clrun_run PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/python_server.cpp)
+
 if(CLRUN_VIEWER)
   clrun_layer(window USES protocol HIDES glfw OpenGL::GL HEADERS "GL(FW)?/.*")
 endif()

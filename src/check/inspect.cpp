@@ -59,7 +59,7 @@ std::optional<std::string> unchecked_part(const Bitmap& coverage, Contents& afte
   return std::nullopt;
 }
 
-void require_untouched(const Bitmap& coverage, Contents& after, Contents* before, CheckResult& result) {
+uint64_t require_untouched(const Bitmap& coverage, Contents& after, Contents* before, CheckResult& result) {
   constexpr size_t shown = 5;
   const Layout& layout = after.layout;
   const size_t leaves = layout.type().leaves().size();
@@ -81,12 +81,10 @@ void require_untouched(const Bitmap& coverage, Contents& after, Contents* before
                                  "",
                                  {}});
   }
-  if (touched == 0) return;
-  result.passed = false;
+  result.passed &= touched == 0;
   result.compared += touched;
   result.wrong += touched;
-  result.notes.push_back(fmt::format(R"({} of {} that no check covers changed, and "partial" is "untouched")",
-                                     counted(touched, "value"), after.name));
+  return touched;
 }
 
 }  // namespace clrun

@@ -18,6 +18,7 @@ std::optional<std::string> first_change(Contents& before, Contents& after);
 std::optional<std::string> unchecked_part(const Bitmap& coverage, Contents& after, Contents* before);
 
 /// Fails a check if a value that `coverage` leaves out is not as it was in `before`. Null stands for poison.
-void require_untouched(const Bitmap& coverage, Contents& after, Contents* before, CheckResult& result);
+/// Returns how many are not.
+uint64_t require_untouched(const Bitmap& coverage, Contents& after, Contents* before, CheckResult& result);
 
 }  // namespace clrun

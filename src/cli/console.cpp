@@ -72,6 +72,8 @@ void Console::show(const Result& result, bool among_others) {
 void Console::show_in_full(const Result& result) {
   say(Style::bold, case_name(result));
   field("device", result.device);
+  field("against", result.against);
+  field("against", result.reference.empty() ? "" : "the reference " + result.reference);
   if (options_.run.verbose) field("params", settings_text(result.params));
   for (const LaunchResult& launch : result.launches) field("launch", launch_summary(launch));
   if (!result.output.empty())
@@ -122,6 +124,7 @@ void Console::show_bench(const Result& result) {
   field("apart", fmt::format("build {}, making and transferring data {}", seconds_text(bench.build_seconds),
                              seconds_text(bench.transfer_seconds)));
   field("baseline", bench.comparison);
+  field("in turns", bench.against.words);
 }
 
 void Console::on_end(const std::vector<Result>& results) {
@@ -140,17 +143,18 @@ void Console::on_end(const std::vector<Result>& results) {
 }
 
 void Console::show_bench_table(const std::vector<Result>& results) {
-  std::vector<Strings> rows{{"case", "median", "quartiles", "minimum", "samples", "noise", "", "", ""}};
+  std::vector<Strings> rows{{"case", "median", "quartiles", "minimum", "samples", "noise", "", "", "", ""}};
   for (const Result& result : results) {
     const BenchResult& bench = result.bench;
     const Timing& timing = bench.timing;
     if (timing.samples == 0) continue;
-    rows.push_back(
-        {case_name(result), seconds_text(timing.median),
-         seconds_text(timing.lower_quartile) + " to " + seconds_text(timing.upper_quartile),
-         seconds_text(timing.minimum), std::to_string(timing.samples), fmt::format("{:.1f}%", 100 * timing.noise),
-         rate_text(bench.bytes, timing.median, bench.ceiling.bytes_per_second, "GB/s"),
-         rate_text(bench.flops, timing.median, bench.ceiling.flops_per_second, "GFLOP/s"), bench.comparison});
+    rows.push_back({case_name(result), seconds_text(timing.median),
+                    seconds_text(timing.lower_quartile) + " to " + seconds_text(timing.upper_quartile),
+                    seconds_text(timing.minimum), std::to_string(timing.samples),
+                    fmt::format("{:.1f}%", 100 * timing.noise),
+                    rate_text(bench.bytes, timing.median, bench.ceiling.bytes_per_second, "GB/s"),
+                    rate_text(bench.flops, timing.median, bench.ceiling.flops_per_second, "GFLOP/s"), bench.comparison,
+                    bench.against.words});
   }
   if (rows.size() > 1) terminal_.line(table_text(rows) + "\n");
 }

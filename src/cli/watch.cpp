@@ -18,11 +18,12 @@ struct WatchedJob {
   [[nodiscard]] bool is_touched_by(const std::string& file) const {
     // What is missing cannot be known by name, so any new kernel, header or data file may be it.
     const bool lacks_something = std::ranges::any_of(results, [](const Result& result) {
-      return result.status == Status::invalid || result.status == Status::build_error;
+      return result.status == Status::invalid || result.status == Status::build_error ||
+             (result.status == Status::error && !result.reference.empty());
     });
-    return files.contains(file) ||
-           (lacks_something &&
-            contains({".cl", ".h", ".spv", ".npy", ".npz", ".mtx", ".csv", ".png"}, ending_of(file)));
+    return files.contains(file) || (lacks_something && contains({".cl", ".h", ".spv", ".npy", ".npz", ".mtx", ".csv",
+                                                                 ".png", ".c", ".cpp", ".hpp", ".py"},
+                                                                ending_of(file)));
   }
 };
 

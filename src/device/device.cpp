@@ -1,10 +1,15 @@
 #include "device/device.hpp"
 
+#include <algorithm>
+
 #include "base/environment.hpp"
 #include "device/later_calls.hpp"
+#include "platform/library.hpp"
 
 namespace clrun {
 namespace {
+
+cl_platform_id oclgrind_platform = nullptr;
 
 std::vector<cl::Device> all_devices() {
   // With no driver, or no device behind one, these calls throw.
@@ -15,6 +20,7 @@ std::vector<cl::Device> all_devices() {
   } catch (const cl::Error&) {
     return all;
   }
+  if (oclgrind_platform != nullptr) platforms.emplace_back(oclgrind_platform);
   for (const cl::Platform& platform : platforms) {
     try {
       std::vector<cl::Device> devices;
@@ -69,6 +75,20 @@ std::vector<DeviceInfo> describe(const std::vector<cl::Device>& devices) {
 
 std::vector<DeviceInfo> list_devices() { return describe(all_devices()); }
 
+void offer_oclgrind() {
+  if (std::ranges::any_of(list_devices(), &DeviceInfo::is_oclgrind)) return;
+  // Each object of a driver carries its own table of calls, so the loader need not know of it.
+  for (const char* folder : {"", "/usr/lib/oclgrind/", "/usr/local/lib/"}) {
+    using Lookup = void* (*)(const char*);
+    const std::string library = std::string(folder) + "liboclgrind-rt-icd.so";
+    const auto lookup = reinterpret_cast<Lookup>(load_function(library.c_str(), "clGetExtensionFunctionAddress"));
+    if (lookup == nullptr) continue;
+    reinterpret_cast<decltype(&clGetPlatformIDs)>(lookup("clIcdGetPlatformIDsKHR"))(1, &oclgrind_platform, nullptr);
+    return;
+  }
+  raise(Status::no_device, "Oclgrind was not found: sudo apt install oclgrind");
+}
+
 Device::Device(std::string_view selector, const std::vector<intptr_t>& sharing) {
   const std::vector<cl::Device> devices = all_devices();
   info_ = require_devices(describe(devices), selector).front();
@@ -77,7 +97,9 @@ Device::Device(std::string_view selector, const std::vector<intptr_t>& sharing) 
   properties.insert(properties.end(),
                     {CL_CONTEXT_PLATFORM,
                      reinterpret_cast<cl_context_properties>(cl::Platform(device.getInfo<CL_DEVICE_PLATFORM>())()), 0});
-  handles_ = std::make_unique<Handles>(device, properties.data());
+  // The loader refuses a platform that it does not know, and then goes by the device.
+  const bool is_known = !info_.is_oclgrind() || oclgrind_platform == nullptr;
+  handles_ = std::make_unique<Handles>(device, is_known ? properties.data() : nullptr);
   const std::optional<size_t> forced = environment_size("CLRUN_STAGING_BYTES");
   handles_->stages = forced || !info_.is_cpu();
   handles_->staging_size = forced.value_or(handles_->staging_size);

@@ -14,6 +14,7 @@ std::string repeat_command(const Request& request, const Settings& overrides, co
   words.push_back(set_options(overrides));
   for (const std::string& word : settings.compiler_words)
     words.push_back(shell_quoted(word.starts_with("-D") || word.starts_with("-I") ? word : "--options=" + word));
+  if (!settings.against.kind.empty()) words.push_back("--against " + shell_quoted(settings.against.text()));
   if (options.seed) words.push_back(fmt::format("--seed {}", request.seed));
   if (options.timeout) words.push_back(fmt::format("--timeout {}", request.timeout));
   words.push_back(local_option(settings.local));
@@ -24,6 +25,7 @@ std::string repeat_command(const Request& request, const Settings& overrides, co
                                     {settings.validate, "--validate"},
                                     {settings.sanitize, "--sanitize"},
                                     {!settings.guards, "--no-guards"},
+                                    {!settings.fast_math, "--no-fast-math"},
                                     {settings.check_on == CheckOn::host, "--check-on host"},
                                     {settings.check_on == CheckOn::device, "--check-on device"}}) {
     if (given) words.emplace_back(flag);
@@ -54,6 +56,7 @@ Request PlannedCase::full_request() const {
   full.job_text = job->file->text;
   for (const std::shared_ptr<const TextFile>& base : job->bases) full.job_bases.push_back({base->path, base->text});
   full.read_before_launch = job->read_before_launch;
+  full.read_from_reference = job->read_from_reference;
   return full;
 }
 

@@ -72,6 +72,7 @@ std::vector<PlannedCase> plan_suite(const std::vector<LoadedJob>& jobs, const Op
         if (!number) continue;
         each.result.number = *number;
         each.result.column = devices.size() > 1 ? std::stoul(device) + 1 : 0;
+        if (devices.size() > 1) each.request.settings.save_suffix = "." + device;
         plan.push_back(std::move(each));
       }
     }

@@ -104,6 +104,7 @@ Judged JobVerdict::of_variant(Result result, bool has_other_cases) {
 Judged JobVerdict::of_all(std::vector<Result> cases, std::string message) {
   Result summary;
   std::tie(summary.job, summary.device, summary.seed) = std::tie(cases[0].job, cases[0].device, cases[0].seed);
+  std::tie(summary.reference, summary.against) = std::tie(cases[0].reference, cases[0].against);
   JobVerdict verdict;
   for (size_t i = 0; i < cases.size(); ++i) {
     std::tie(cases[i].case_number, cases[i].case_count) = std::pair(i, cases.size());

@@ -10,6 +10,7 @@
 #include "protocol/channel.hpp"
 #include "protocol/encoding.hpp"
 #include "run/case/run_case.hpp"
+#include "run/oracle/oracles.hpp"
 #include "run/program/describe_program.hpp"
 #include "run/sanitize/sanitizer.hpp"
 #include "run/view/view.hpp"
@@ -52,6 +53,7 @@ class Worker {
     const Job& job = chosen.of(written);
     reply.result.files = files_named_by(job);
 
+    if (request.task == Task::run_case) oracles_.warm_up(job);
     const std::unique_ptr<Screen> screen = open_screen(request.settings.view);
     const DeviceInfo& device = open_device(request, screen.get());
     reply.result.device = device.name;
@@ -61,15 +63,21 @@ class Worker {
     }
 
     TimingLock lock(device, request.settings.bench.enabled, timeline);
-    const Context context{request, job, chosen.params, *session_, timeline, lock};
+    Context context{request, job, chosen.params, *session_, timeline, lock};
     if (request.task == Task::describe_program) {
       reply.kernels = describe_program(context);
       reply.devices = {device};
-    } else if (request.settings.view.buffer.empty()) {
-      run_case(context, reply.result);
-    } else {
-      view_case(context, screen.get(), reply.result);
+      return;
     }
+    const std::unique_ptr<Expectation> reference = oracles_.reference_for(context, written);
+    const std::unique_ptr<Expectation> rival = oracles_.rival_for(context, written);
+    context.reference = reference.get();
+    context.rival = rival.get();
+    if (reference) reply.result.reference = reference->oracle().name;
+    if (rival) reply.result.against = rival->oracle().name;
+    if (!request.settings.view.buffer.empty()) return view_case(context, screen.get(), reply.result);
+    run_case(context, reply.result);
+    append(reply.result.warnings, oracles_.warnings(context));
   }
 
   /// The cases of a sweep or a search come one after another, so the last job is kept.
@@ -111,6 +119,7 @@ class Worker {
   ScreenMaker make_screen_;
   std::shared_ptr<Activity> activity_ = map_activity(Descriptor::inherited(activity_descriptor));
   std::optional<Session> session_;
+  Oracles oracles_;
   Job job_;
 };
 

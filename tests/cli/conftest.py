@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -14,6 +15,9 @@ CLRUN = BUILD / "clrun"
 IS_SANITIZED = bool(os.environ.get("CLRUN_SANITIZERS"))
 
 os.environ["CLRUN_DEVICE"] = "cpu"
+os.environ["CLRUN_PYTHON"] = sys.executable
+# Most tests of a failure have no use for another build.
+os.environ["CLRUN_RETRY_SECONDS"] = "0"
 # In a sanitized build a finding must not pass for exit code 1, and a kernel's crash must stay a crash. Drivers leak.
 # Oclgrind is loaded ahead of the sanitizer's runtime.
 os.environ["ASAN_OPTIONS"] = ("exitcode=99:handle_segv=0:handle_sigbus=0:handle_sigfpe=0:detect_leaks=0:"

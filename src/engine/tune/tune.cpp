@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <random>
 
 #include "base/clock.hpp"
+#include "base/hash.hpp"
 #include "engine/tune/duel.hpp"
 #include "engine/tune/journal.hpp"
 #include "engine/tune/tuning_space.hpp"
@@ -26,6 +28,7 @@ Options searching(Options options) {
   options.run.bench.enabled = options.run.searching = options.run.keeps_references = true;
   options.run.bench.seconds = glance_seconds;
   options.run.pictures = false;
+  options.run.search = mix(std::random_device()(), static_cast<uint64_t>(1e9 * now()));
   // Few variants are ever built again, and asking PoCL for a binary doubles the time of a build.
   options.run.caches_programs = false;
   return options;
@@ -89,8 +92,9 @@ class Tuner {
     // A param that is set is no axis, and the points of one space mean nothing in another.
     Journal journal(
         *own_,
-        fmt::format("{} {} {} {}{}", options_.run.bench.cold, options_.run.validate, options_.timeout.value_or(0),
-                    join(names_of(loaded_.fixed)), join(options_.run.compiler_words, "\n")),
+        fmt::format("{} {} {} {}{}{}{}", options_.run.bench.cold, options_.run.validate, options_.timeout.value_or(0),
+                    join(names_of(loaded_.fixed)), join(options_.run.compiler_words, "\n"), own_->against,
+                    options_.run.fast_math ? "" : " --no-fast-math"),
         engine_.options.run.cache);
     std::ranges::for_each(journal.read(), note);
     tuning.resumed = tuning.variants.size();
@@ -249,6 +253,7 @@ class Tuner {
     Options options = engine_.options;
     options.run.bench = options_.run.bench;
     options.run.keeps_references = true;
+    options.run.search = options_.run.search;
     options.run.caches_programs = false;
     const PlannedCase planned = winner ? space.plan(*winner, options, device_) : own_case(options);
     Reply reply = engine_.pool.ask(planned.full_request());

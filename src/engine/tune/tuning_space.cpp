@@ -77,6 +77,7 @@ SearchSpace TuningSpace::search_space() const {
 
 PlannedCase TuningSpace::plan(const Point& point, Options options, const std::string& device) const {
   if (!local_choices_.empty()) options.run.local = local_at(point);
+  for (const Axis* axis : axes_) options.run.tuned.push_back(axis->name);
   return plan_case(loaded_, case_at(point), options, device);
 }
 

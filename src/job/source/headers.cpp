@@ -9,17 +9,14 @@
 #include "job/source/c_text.hpp"
 
 namespace clrun {
-namespace {
 
-std::optional<std::string> first_file(const Strings& folders, const std::string& name) {
+std::optional<std::string> HeaderSearch::first_file(const Strings& folders, const std::string& name) const {
   for (const std::string& folder : folders) {
-    std::string path = path_from(folder, name);
+    std::string path = located(path_from(folder, name));
     if (is_file(path)) return path;
   }
   return std::nullopt;
 }
-
-}  // namespace
 
 std::string path_from_root(const std::string& name) {
   namespace fs = std::filesystem;
@@ -28,10 +25,11 @@ std::string path_from_root(const std::string& name) {
   return fs::weakly_canonical(whole.parent_path(), ignored) / whole.filename();
 }
 
-HeaderSearch::HeaderSearch(Strings folders, Strings last_folders)
-    : folders_(std::move(folders)), first_folders_(folders_.size()) {
-  for (std::string& folder : last_folders) {
-    if (!contains(folders_, folder)) folders_.push_back(std::move(folder));
+HeaderSearch::HeaderSearch(const Strings& folders, const Strings& last_folders, Relocate relocate)
+    : relocate_(std::move(relocate)), first_folders_(folders.size()) {
+  for (const std::string& folder : folders) folders_.push_back(located(folder));
+  for (const std::string& folder : last_folders) {
+    if (!contains(folders_, located(folder))) folders_.push_back(located(folder));
   }
 }
 
@@ -48,7 +46,7 @@ size_t HeaderSearch::add_file(const std::string& name) {
 
 size_t HeaderSearch::add_code(const std::string& text, const std::string& folder) {
   SourceText code;
-  code.folder = folder;
+  code.folder = located(folder);
   code.text = text;
   return add(std::move(code));
 }
@@ -146,8 +144,8 @@ void HeaderSearch::follow(Computed& computed) {
     const std::optional<Name> name = name_at(way, 0);
     if (!name) continue;
     has_name = true;
-    Strings paths{name->text};
-    for (const std::string& folder : folders) paths.push_back(path_from(folder, name->text));
+    Strings paths{located(name->text)};
+    for (const std::string& folder : folders) paths.push_back(located(path_from(folder, name->text)));
     std::erase_if(paths, [](const std::string& path) { return !is_file(path); });
     for (const std::string& path : paths) texts[add_file(path)].is_included = has_file = true;
     if (const auto meant = first_file(folders, name->text)) note_shadow(name->text, meant, "/");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 
 #include "job/source/macros.hpp"
 
@@ -32,9 +33,12 @@ struct SourceText {
 /// that is written with macros for each name that they could make.
 class HeaderSearch {
  public:
+  using Relocate = std::function<std::string(const std::string& path)>;
+
   /// "x.h" is looked for beside the file that names it, then in `folders`, then in `last_folders`. For <x.h> the first
   /// two change places.
-  HeaderSearch(Strings folders, Strings last_folders);
+  /// See BuildSpec for `relocate`.
+  HeaderSearch(const Strings& folders, const Strings& last_folders, Relocate relocate);
 
   // Both return the index of the text.
   size_t add_file(const std::string& name);
@@ -68,12 +72,15 @@ class HeaderSearch {
   };
 
   static std::optional<Name> name_at(const CTokens& tokens, size_t at);
+  [[nodiscard]] std::string located(const std::string& path) const { return relocate_ ? relocate_(path) : path; }
+  [[nodiscard]] std::optional<std::string> first_file(const Strings& folders, const std::string& name) const;
   size_t add(SourceText text);
   void scan(size_t index);
   void scan_name(size_t index, const CTokens& tokens, bool must_exist);
   void follow(Computed& computed);
   void note_shadow(const std::string& name, const std::optional<std::string>& meant, const std::string& own_folder);
 
+  Relocate relocate_;
   Strings folders_;
   size_t first_folders_;
   std::map<std::string, size_t> by_path_;

@@ -37,7 +37,9 @@ using Edits = std::map<size_t, Edit, std::greater<>>;
 class Assembler {
  public:
   Assembler(const BuildSpec& program, const std::string& defines, const SourceUse& use)
-      : program_(program), use_(use), search_(program.include_folders, last_folders_of(program, use.job_path)) {
+      : program_(program),
+        use_(use),
+        search_(program.include_folders, last_folders_of(program, use.job_path), program.relocate) {
     search_.add_code(defines + definitions_among(program.options), folder_of(use.job_path));
     for (const std::string_view line :
          use.preamble.empty() ? std::vector<std::string_view>() : split(use.preamble, '\n'))

@@ -23,7 +23,7 @@ void Buffers::create(const BufferSpec& spec, Placement placement, const Scope& s
   // Until a launch says which kind of 1-D image it takes, it is of the kind that can be longer.
   placement.lies_in_buffer = placement.image && initial.layout.shape().size() == 1;
   Buffer& buffer = add(spec, initial.layout, placement);
-  put(buffer, as_placed(initial.contents, placement));
+  put(buffer, as_given(initial.contents, placement));
   buffer.first_put = buffer.before_launch = buffer.host_put;
 }
 
@@ -35,6 +35,10 @@ Buffer& Buffers::add(const BufferSpec& spec, const Layout& layout, const Placeme
   buffer.home = buffer.allocation = &allocations_.emplace_back(device_, layout, placement, spec.location,
                                                                request_.settings.guards && !request_.settings.sanitize);
   return buffer;
+}
+
+ContentsPtr Buffers::as_given(const ContentsPtr& contents, const Placement& placement) const {
+  return as_placed(nudge_ != nullptr ? nudge_->of(contents) : contents, placement);
 }
 
 void Buffers::put(Buffer& buffer, const ContentsPtr& contents) {
@@ -49,8 +53,8 @@ void Buffers::set(const step::Set& step, const Scope& scope) {
   timeline_.begin(Work::data, step.buffer);
   Buffer& buffer = (*this)[step.buffer];
   const Randomness randomness{request_.seed, ++buffer.sets, request_.settings.edges};
-  put(buffer, as_placed(make_contents(buffer.name, buffer.layout(), step.initialiser, scope, randomness),
-                        buffer.allocation->placement));
+  put(buffer, as_given(make_contents(buffer.name, buffer.layout(), step.initialiser, scope, randomness),
+                       buffer.allocation->placement));
 }
 
 void Buffers::swap(const step::Swap& step) {
@@ -86,6 +90,7 @@ void Buffers::upload(Buffer& buffer) {
 Memory& Buffers::take(Buffer& buffer, bool writes) {
   upload(buffer);
   Allocation& allocation = *buffer.allocation;
+  buffer.is_passed_on = !writes && allocation.state() == Allocation::State::written;
   if (writes) allocation.note_write();
   noisy_ |= allocation.initial() && allocation.initial()->scatter != Scatter::regular;
   return allocation.memory();

@@ -5,6 +5,7 @@
 
 #include "job/job.hpp"
 #include "run/buffers/allocation.hpp"
+#include "run/buffers/nudge.hpp"
 #include "run/buffers/poison_ledger.hpp"
 #include "run/timeline.hpp"
 
@@ -22,6 +23,7 @@ struct Buffer {
   Buffer* owner =
       nullptr;  ///< For an image that lies in another buffer, that one. Its own allocation then stays empty.
   std::vector<Buffer*> images;  ///< Those that lie in this one.
+  bool is_passed_on = false;    ///< The latest launch to take it could only read it, and an earlier one wrote it.
   uint64_t sets = 0;            ///< How many it has had.
 
   [[nodiscard]] const Layout& layout() const { return allocation->layout; }
@@ -31,8 +33,8 @@ struct Buffer {
 /// The buffers of one run of a case. Nothing moves to or from the device until it is needed there.
 class Buffers {
  public:
-  Buffers(Device& device, Timeline& timeline, const Request& request, PoisonLedger& ledger)
-      : device_(device), timeline_(timeline), request_(request), ledger_(ledger) {}
+  Buffers(Device& device, Timeline& timeline, const Request& request, PoisonLedger& ledger, const Nudge* nudge)
+      : device_(device), timeline_(timeline), request_(request), ledger_(ledger), nudge_(nudge) {}
 
   void create(const BufferSpec& spec, Placement placement, const Scope& scope);
   void set(const step::Set& step, const Scope& scope);
@@ -53,6 +55,7 @@ class Buffers {
 
  private:
   Buffer& add(const BufferSpec& spec, const Layout& layout, const Placement& placement);
+  [[nodiscard]] ContentsPtr as_given(const ContentsPtr& contents, const Placement& placement) const;
   void forget_reads_of(const Buffer& buffer);
   void upload(Buffer& buffer);
   ContentsPtr contents_in(Memory& memory, const Buffer& buffer, const std::string& ledger_name);
@@ -61,6 +64,7 @@ class Buffers {
   Timeline& timeline_;
   const Request& request_;
   PoisonLedger& ledger_;
+  const Nudge* nudge_;  ///< For all that the host puts, if it is set.
   bool noisy_ = false;  ///< Whether any launch has taken noisy data, which is then taken to reach all outputs.
   // Contents look into memory, so they stand after it and go before it.
   std::deque<Allocation> allocations_;

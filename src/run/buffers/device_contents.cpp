@@ -37,6 +37,8 @@ class ImageInBuffer : public Contents {
   std::optional<Array> values_;
 };
 
+}  // namespace
+
 void describe_image(Contents& contents, const PixelFormat& format) {
   contents.step = format.step();
   if (contents.layout.type().length() > format.order->lanes.size()) {
@@ -46,8 +48,6 @@ void describe_image(Contents& contents, const PixelFormat& format) {
   contents.signed_steps = !is_unsigned(format.format->stored);
   if (contents.step == 0 && info(format.format->stored).size < 4) contents.stored_as = format.format->stored;
 }
-
-}  // namespace
 
 ContentsPtr device_contents(const std::string& name, const Layout& layout, const Placement& placement, Memory& memory) {
   ContentsPtr contents = std::make_shared<DeviceContents>(name, layout, memory);

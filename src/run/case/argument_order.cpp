@@ -15,7 +15,7 @@ auto* by_either_name(const Parameter& parameter, const Find& find) {
 const Signature& choose_kernel(const step::Launch& launch, const UserProgram& program) {
   const std::vector<Signature>& kernels = program.kernels();
   if (kernels.empty()) launch.kernel_location.refuse("the program has no kernel; is __kernel missing?");
-  if (launch.kernel.empty() && kernels.size() == 1) return kernels[0];
+  if ((launch.kernel.empty() || launch.kernel_is_inherited) && kernels.size() == 1) return kernels[0];
   if (launch.kernel.empty())
     launch.kernel_location.refuse("the program has several kernels, so \"kernel\" must name one: {}",
                                   join(names_of(kernels)));
@@ -28,18 +28,24 @@ const Signature& choose_kernel(const step::Launch& launch, const UserProgram& pr
 std::vector<Argument> arguments_in_order(const step::Launch& launch, const Signature& kernel, const Scope& scope) {
   const std::vector<Parameter>& parameters = kernel.parameters;
   const Location& location = launch.arguments_location;
-  if (launch.by_position && launch.arguments.size() != parameters.size()) {
+  if (launch.by_position) {
+    std::vector<Argument> arguments = launch.arguments;
+    // A plain kernel has no use for the local memory of a fast one.
+    if (arguments.size() > parameters.size())
+      std::erase_if(arguments, [](const Argument& each) {
+        return each.is_inherited && std::holds_alternative<arg::Local>(each.what);
+      });
+    if (arguments.size() == parameters.size()) return arguments;
     location.refuse("the kernel takes {}, but the job gives {}\n    {}", counted(parameters.size(), "argument"),
                     launch.arguments.size(), kernel.text());
   }
-  if (launch.by_position) return launch.arguments;
   if (find_named(parameters, "") != nullptr) {
     location.refuse(
         R"(the driver does not name the parameters of {}, so "args" must be a list of {}, such as ["x", {{"type": "int", "value": 7}}])",
         kernel.name, parameters.size());
   }
   for (const Argument& argument : launch.arguments) {
-    if (find_named(parameters, as_written(argument.name)) != nullptr) continue;
+    if (argument.is_inherited || find_named(parameters, as_written(argument.name)) != nullptr) continue;
     argument.location.refuse("the kernel has no parameter '{}'{}\n    {}", argument.name,
                              suggestion(argument.name, names_of(parameters)), kernel.text());
   }

@@ -4,7 +4,6 @@
 
 #include "expr/evaluate.hpp"
 #include "job/data/elements.hpp"
-#include "run/case/argument_order.hpp"
 #include "run/program/device_types.hpp"
 
 namespace clrun {
@@ -101,6 +100,7 @@ class Binder {
     } catch (const Error& error) {
       throw error.followed_by(fmt::format("    for the parameter '{}' of {}", parameter_.text(), call_.signature.name));
     }
+    if (call_.nudge != nullptr) call_.nudge->apply(parameter_.name, element.layout, element.data());
     kernel_.set_value(index_, {element.data(), type.size()});
     return std::nullopt;
   }
@@ -243,8 +243,8 @@ void require_one_kind_of_image(const std::vector<TakenBuffer>& taken) {
 
 }  // namespace
 
-std::vector<TakenBuffer> bind_arguments(const Call& call, Kernel& kernel, Buffers& buffers, const Scope& scope) {
-  const std::vector<Argument> arguments = arguments_in_order(call.launch, call.signature, scope);
+std::vector<TakenBuffer> bind_arguments(const Call& call, const std::vector<Argument>& arguments, Kernel& kernel,
+                                        Buffers& buffers, const Scope& scope) {
   std::vector<std::optional<Type>> types;
   for (const Argument& argument : arguments) types.push_back(type_to_compare(argument, buffers));
   const bool is_spirv = call.program.source().spirv.has_value();
@@ -252,7 +252,7 @@ std::vector<TakenBuffer> bind_arguments(const Call& call, Kernel& kernel, Buffer
   Signature signature = is_spirv ? call.signature : resolved_signature(call.program, call.signature);
   for (size_t index = 0; is_spirv && index < arguments.size(); ++index)
     signature.parameters[index] = believed_parameter(signature.parameters[index], arguments[index], buffers);
-  const Call resolved{call.job, call.launch, signature, call.program, call.device};
+  const Call resolved{call.job, call.launch, signature, call.program, call.device, call.nudge};
   std::vector<TakenBuffer> taken;
   for (size_t index = 0; index < arguments.size(); ++index) {
     const std::string& as_described = call.signature.parameters[index].type;

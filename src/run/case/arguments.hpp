@@ -12,10 +12,12 @@ struct Call {
   const Signature& signature;
   UserProgram& program;
   const DeviceInfo& device;
+  const Nudge* nudge;  ///< For the values, if it is set.
 };
 
-/// Checks each argument against its parameter and gives it to the kernel. Buffers are only checked, and returned, so
-/// that no data moves for a launch that is refused.
-std::vector<TakenBuffer> bind_arguments(const Call& call, Kernel& kernel, Buffers& buffers, const Scope& scope);
+/// Checks each of the arguments, which are in order, against its parameter and gives it to the kernel. Buffers are only
+/// checked, and returned, so that no data moves for a launch that is refused.
+std::vector<TakenBuffer> bind_arguments(const Call& call, const std::vector<Argument>& arguments, Kernel& kernel,
+                                        Buffers& buffers, const Scope& scope);
 
 }  // namespace clrun

@@ -12,13 +12,16 @@
 namespace clrun {
 namespace {
 
-/// An empty name stands for whichever the program has.
+/// An empty name stands for whichever the program has. Those of a reference count too, so that both share one build.
 Strings kernels_launched_by(const Job& job) {
+  std::vector<const step::Launch*> launches = launches_among(job.steps);
+  if (const auto* reference = job.reference ? std::get_if<reference::Kernels>(&job.reference->form) : nullptr)
+    std::ranges::copy(launches_among(reference->steps), std::back_inserter(launches));
   Strings kernels;
-  for_each_step(job.steps, [&](const Step& step) {
-    const auto* launch = std::get_if<step::Launch>(&step.action);
-    if (launch != nullptr && !contains(kernels, launch->kernel)) kernels.push_back(launch->kernel);
-  });
+  for (const step::Launch* launch : launches) {
+    if (!contains(kernels, launch->kernel)) kernels.push_back(launch->kernel);
+  }
+  std::ranges::sort(kernels);
   return kernels.empty() ? Strings{""} : kernels;
 }
 
@@ -33,7 +36,9 @@ std::shared_ptr<UserProgram> Builder::build(const BuildSpec& spec, const Constan
   context_.timeline.begin(Work::build, spec.sources.empty() ? "the code" : spec.sources.back().path);
   const Source source = spec.is_spirv() ? read_module(spec, scope) : assemble(spec, defines);
   append(files, source.file_names());
-  return program = programs.emplace_back(compile(source, spec.options));
+  Strings options = spec.options;
+  if (!context_.request.settings.fast_math) std::erase_if(options, is_fast_math_option);
+  return program = programs.emplace_back(compile(source, options));
 }
 
 Source Builder::read_module(const BuildSpec& spec, const Scope& scope) const {

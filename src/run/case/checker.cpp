@@ -4,26 +4,33 @@
 
 #include "check/inspect.hpp"
 #include "run/case/referee.hpp"
+#include "run/oracle/expectation.hpp"
 
 namespace clrun {
 
 bool Checker::check(const std::vector<Check>& checks, const Scope& scope, ContentsPtr Buffer::*before) {
   const RunSettings& settings = context_.request.settings;
   Coverage coverage;
-  const bool covers = settings.validate || std::ranges::any_of(checks, &Check::rest_is_untouched);
+  const bool covers =
+      settings.validate || context_.rival != nullptr || std::ranges::any_of(checks, &Check::rest_is_untouched);
+  Expectation* const reference =
+      checks.empty() || context_.request.read_from_reference.empty() ? nullptr : context_.reference;
+  if (reference != nullptr) reference->consult(inquiry());
   std::vector<CheckResult> made;
   for (const Check& check : checks) {
     Scope seen = scope;
     seen.contents = [&](const std::string& name, Moment moment) {
       if (moment == Moment::before) return buffers_[name].*before;
-      if (check.partial && !contains(partly_checked_, name)) partly_checked_.push_back(name);
+      if (moment == Moment::reference) return reference->contents_of(buffers_[name]);
+      if (check.partial && !contains(exempt_from_coverage_, name)) exempt_from_coverage_.push_back(name);
       return with_coverage(buffers_[name], covers ? &coverage : nullptr);
     };
-    context_.timeline.begin(Work::check, check.that.site.origin->text);
-    made.push_back(
-        run_check_on_back_ends(context_, check, seen, {items, settings.pictures, !settings.searching, relaxed_math_}));
+    made.push_back(make(check, seen, reference));
     if (is_vacuous() && std::ranges::all_of(made, &CheckResult::passed))
-      needs_kernel_ = !holds_without_kernel(check, scope, before);
+      needs_kernel_ = !holds_without_kernel(check, seen, before);
+    if (check.that.kind == Syntax::Kind::assignment && check.that[0].kind != Syntax::Kind::call &&
+        made.back().weakness.empty())
+      append(assigned_, made.back().subjects);
   }
 
   bool passed = true;
@@ -39,6 +46,36 @@ bool Checker::check(const std::vector<Check>& checks, const Scope& scope, Conten
   return passed;
 }
 
+CheckResult Checker::make(const Check& check, const Scope& scope, Expectation* expectation) {
+  const RunSettings& settings = context_.request.settings;
+  const auto once = [&] {
+    context_.timeline.begin(Work::check, check.that.site.origin->text);
+    return run_check_on_back_ends(context_, check, scope,
+                                  {items, settings.pictures, !settings.searching, relaxed_math_});
+  };
+  return expectation != nullptr ? expectation->judge(inquiry(), once) : once();
+}
+
+CheckResult Checker::make_whole(const Check& check, const Scope& scope, Expectation& expectation) {
+  CheckResult result = make(check, scope, &expectation);
+  if (is_vacuous() && result.passed) needs_kernel_ = !holds_without_kernel(check, scope, &Buffer::host_put);
+  append(exempt_from_coverage_, result.subjects);
+  if (&expectation == context_.reference && result.weakness.empty()) append(compared_whole_, result.subjects);
+  return result;
+}
+
+bool Checker::has_checked(const Buffer& buffer) const {
+  return std::ranges::any_of(results, [&](const CheckResult& result) {
+    return contains(result.subjects, buffer.name) || contains(result.outputs, buffer.name);
+  });
+}
+
+bool Checker::pins(Buffer& buffer) {
+  return contains(compared_whole_, buffer.name) ||
+         (contains(assigned_, buffer.name) && coverage_.contains(&buffer) &&
+          !unchecked_part(*coverage_.at(&buffer), *buffers_.current(buffer), buffer.allocation->initial().get()));
+}
+
 ContentsPtr Checker::with_coverage(Buffer& buffer, Coverage* coverage) {
   ContentsPtr contents = buffers_.current(buffer);
   if (coverage == nullptr || !contents->is_result) return contents;
@@ -52,8 +89,11 @@ ContentsPtr Checker::with_coverage(Buffer& buffer, Coverage* coverage) {
 void Checker::inspect_rest(CheckResult& result, const Coverage& coverage, ContentsPtr Buffer::*before) {
   for (const std::string& name : result.subjects) {
     Buffer& buffer = buffers_[name];
-    if (coverage.contains(&buffer))
-      require_untouched(*coverage.at(&buffer), *buffers_.current(buffer), (buffer.*before).get(), result);
+    if (!coverage.contains(&buffer)) continue;
+    if (const uint64_t touched =
+            require_untouched(*coverage.at(&buffer), *buffers_.current(buffer), (buffer.*before).get(), result))
+      result.notes.push_back(fmt::format(R"({} of {} that no check covers changed, and "partial" is "untouched")",
+                                         counted(touched, "value"), name));
   }
 }
 
@@ -65,7 +105,8 @@ void Checker::record(const Check& check, CheckResult result) {
 }
 
 bool Checker::holds_without_kernel(const Check& check, Scope scope, ContentsPtr Buffer::*before) {
-  scope.contents = [&](const std::string& name, Moment moment) {
+  scope.contents = [&, as_they_are = scope.contents](const std::string& name, Moment moment) {
+    if (moment == Moment::reference) return as_they_are(name, moment);
     const Buffer& buffer = buffers_[name];
     if (moment == Moment::before && before == &Buffer::host_put) return buffer.host_put;
     if (moment == Moment::after && !buffer.allocation->initial())
@@ -104,7 +145,7 @@ void Checker::conclude() {
                                          "the job has no check, which --validate requires; add \"expect\"");
   for (Buffer& buffer : buffers_.all()) {
     inspect_input(buffer);
-    if (!coverage_.contains(&buffer) || contains(partly_checked_, buffer.name)) continue;
+    if (!coverage_.contains(&buffer) || contains(exempt_from_coverage_, buffer.name)) continue;
     if (const auto gap =
             unchecked_part(*coverage_.at(&buffer), *buffers_.current(buffer), buffer.allocation->initial().get())) {
       buffer.spec->location.raise(

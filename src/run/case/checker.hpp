@@ -1,18 +1,28 @@
 #pragma once
 
 #include "check/diagnose/work_items.hpp"
-#include "run/case/launcher.hpp"
+#include "run/oracle/oracle.hpp"
 
 namespace clrun {
 
 /// Makes the checks of one run of a case, and gathers what --validate asks about them.
 class Checker {
  public:
-  Checker(const Context& context, Buffers& buffers)
-      : context_(context), buffers_(buffers), relaxed_math_(uses_relaxed_math(context.job)) {}
+  Checker(const Context& context, Buffers& buffers, const Launcher& launcher)
+      : context_(context), buffers_(buffers), launcher_(launcher), relaxed_math_(uses_relaxed_math(context.job)) {}
 
   /// `before` is the member of a Buffer that gives its before contents here. False if any check fails.
   bool check(const std::vector<Check>& checks, const Scope& scope, ContentsPtr Buffer::*before);
+
+  /// Makes a check of all of one buffer against `expectation`, in a scope that has both. It is not yet recorded.
+  CheckResult make_whole(const Check& check, const Scope& scope, Expectation& expectation);
+  void record(const Check& check, CheckResult result);
+
+  [[nodiscard]] Inquiry inquiry() const { return {context_, buffers_, launcher_}; }
+  /// Whether any check so far is about a buffer.
+  [[nodiscard]] bool has_checked(const Buffer& buffer) const;
+  /// Under --against, whether they say what each of its values is to be.
+  [[nodiscard]] bool pins(Buffer& buffer);
 
   /// Under --validate, fails the case if a buffer that kernels may only read has changed.
   void inspect_input(Buffer& buffer);
@@ -31,15 +41,18 @@ class Checker {
   /// The current contents, which record in `coverage` which results are checked, unless that is null.
   ContentsPtr with_coverage(Buffer& buffer, Coverage* coverage);
   void inspect_rest(CheckResult& result, const Coverage& coverage, ContentsPtr Buffer::*before);
-  void record(const Check& check, CheckResult result);
+  CheckResult make(const Check& check, const Scope& scope, Expectation* expectation);
   bool holds_without_kernel(const Check& check, Scope scope, ContentsPtr Buffer::*before);
 
   const Context& context_;
   Buffers& buffers_;
+  const Launcher& launcher_;
   bool relaxed_math_;
   std::map<const Check*, size_t> entries_;
   Coverage coverage_;
-  Strings partly_checked_;
+  Strings exempt_from_coverage_;
+  // The buffers of checks that are not weak.
+  Strings assigned_, compared_whole_;
   bool needs_kernel_ = false;
 };
 

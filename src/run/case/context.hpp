@@ -5,6 +5,9 @@
 
 namespace clrun {
 
+class Expectation;
+struct Nudge;
+
 /// One case on one device: what every part of running it needs.
 struct Context {
   const Request& request;
@@ -13,6 +16,9 @@ struct Context {
   Session& session;
   Timeline& timeline;
   TimingLock& lock;
+  Expectation* reference = nullptr;  ///< The job's, if it has one.
+  Expectation* rival = nullptr;      ///< What --against names.
+  const Nudge* nudge = nullptr;      ///< Set if this is a run of a reference on changed inputs.
 };
 
 }  // namespace clrun

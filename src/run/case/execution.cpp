@@ -15,9 +15,10 @@ constexpr size_t default_while_limit = 100'000;
 }  // namespace
 
 Execution::Execution(const Context& context, PoisonLedger& ledger)
-    : buffers(context.session.device, context.timeline, context.request, ledger),
+    : buffers(context.session.device, context.timeline, context.request, ledger, context.nudge),
       launcher(context, buffers),
-      checker(context, buffers),
+      checker(context, buffers, launcher),
+      comparer(context, buffers, checker),
       context_(context),
       scope_(scope_of(context.job, context.params)) {
   context.session.builds.start_run();
@@ -47,7 +48,10 @@ Execution::Execution(const Context& context, PoisonLedger& ledger)
 bool Execution::run() {
   require_few_turns(context_.job, scope_);
   if (context_.job.steps.empty()) launcher.builder.build(context_.job.program, context_.params);
-  return take(context_.job.steps) && checker.check(context_.job.checks, scope_, &Buffer::host_put);
+  if (!take(context_.job.steps)) return false;
+  bool passed = checker.check(context_.job.checks, scope_, &Buffer::host_put);
+  passed &= comparer.compare_with_reference(scope_);
+  return comparer.compare_with_rival(scope_, passed) && passed;
 }
 
 void Execution::replay(const Constants& params, bool inspect_guards) {
@@ -67,8 +71,13 @@ bool Execution::take(const Steps& steps) {
 
 bool Execution::take(const step::Launch& launch, const Location& /*location*/) {
   if (checking_) buffers.remember(context_.request.read_before_launch);
-  const LaunchResult& launched = launcher.launch(launch, scope_, inspects_guards_);
-  checker.items = {launched.global, launched.local};
+  const auto make = [&]() -> const LaunchResult& { return launcher.launch(launch, scope_, inspects_guards_); };
+  if (around_launch) {
+    around_launch(launch, make);
+  } else {
+    const LaunchResult& launched = make();
+    checker.items = {launched.global, launched.local};
+  }
   return true;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "run/case/checker.hpp"
+#include "run/oracle/comparer.hpp"
 
 namespace clrun {
 
@@ -10,7 +10,8 @@ class Execution {
   /// Creates the buffers.
   Execution(const Context& context, PoisonLedger& ledger);
 
-  /// Takes the steps with their checks, then makes the job's own. False if a check failed.
+  /// Takes the steps with their checks, then makes the job's own and those that a reference implies. False if a check
+  /// failed.
   bool run();
   /// Takes the steps again with no checks, on the buffers as they are, for timing or viewing.
   void replay(const Constants& params, bool inspect_guards);
@@ -20,6 +21,9 @@ class Execution {
   Buffers buffers;
   Launcher launcher;
   Checker checker;
+  Comparer comparer;
+  /// If it is set, it gets each launch with a function that makes it.
+  std::function<void(const step::Launch&, const std::function<const LaunchResult&()>& make)> around_launch;
 
  private:
   bool take(const Steps& steps);

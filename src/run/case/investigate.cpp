@@ -28,7 +28,7 @@ bool look_for_race(const Context& context, int runs, CheckResult& failed) {
         failed,
         "the result differs from run to run: a race, or a read of memory that nothing wrote; --sanitize finds where",
         true);
-    return true;
+    return failed.varies = true;
   }
   return false;
 }

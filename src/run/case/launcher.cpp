@@ -38,8 +38,9 @@ const LaunchResult& Launcher::launch(const step::Launch& launch, const Scope& sc
   context_.timeline.begin(Work::build, signature.name);
   latest_kernel = signature.name;
   Kernel kernel = program->kernel(signature.name);
-  const std::vector<TakenBuffer> taken =
-      bind_arguments({context_.job, launch, signature, *program, device}, kernel, buffers_, scope);
+  latest_arguments = arguments_in_order(launch, signature, scope);
+  const std::vector<TakenBuffer> taken = bind_arguments(
+      {context_.job, launch, signature, *program, device, context_.nudge}, latest_arguments, kernel, buffers_, scope);
   const NdRange range = range_for(launch, scope, kernel, device, context_.request.settings.local);
 
   context_.lock.before_using_device();

@@ -18,7 +18,8 @@ class Launcher {
   Builder builder;
   /// One for each launch of the job, in the order in which they first ran.
   std::vector<LaunchResult> launches;
-  std::string latest_kernel;  ///< That was to be launched, whether or not that succeeded.
+  std::string latest_kernel;               ///< That was to be launched, whether or not that succeeded.
+  std::vector<Argument> latest_arguments;  ///< In the order of its parameters.
   /// An argument that is allowed, but is the likely cause if the case fails. Empty if there is none.
   std::string suspicion;
 

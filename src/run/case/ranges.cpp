@@ -83,6 +83,11 @@ NdRange range_for(const step::Launch& launch, const Scope& scope, const Kernel& 
                    range.global.size());
     range.local = forced_local;
   }
+  if (launch.local_is_inherited && (!kernel.required_group().empty() ||
+                                    !std::ranges::equal(range.global, range.local, [](size_t items, size_t group) {
+                                      return group > 0 && items % group == 0;
+                                    })))
+    range.local.clear();
   if (const Shape required = kernel.required_group(); !required.empty()) {
     if (range.local.empty())
       range.local.assign(required.begin(), required.begin() + static_cast<ptrdiff_t>(range.global.size()));

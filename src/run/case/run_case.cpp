@@ -1,6 +1,7 @@
 #include "run/case/run_case.hpp"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "base/clock.hpp"
 #include "base/files.hpp"
@@ -9,6 +10,9 @@
 #include "run/buffers/print.hpp"
 #include "run/case/investigate.hpp"
 #include "run/measure/bench.hpp"
+#include "run/measure/in_turns.hpp"
+#include "run/oracle/expectation.hpp"
+#include "run/oracle/parting.hpp"
 #include "run/program/dump.hpp"
 #include "run/sanitize/sanitizer.hpp"
 
@@ -28,6 +32,8 @@ void warn_of_raw_files(const Job& job, Strings& warnings) {
   });
 }
 
+const Twin& rival_of(const Context& context) { return dynamic_cast<const Twin&>(context.rival->oracle()); }
+
 void deliver_buffers(const Context& context, Execution& execution, Result& result) {
   const RunSettings& settings = context.request.settings;
   for (Buffer& buffer : execution.buffers.all()) {
@@ -36,7 +42,8 @@ void deliver_buffers(const Context& context, Execution& execution, Result& resul
     for (const Setting& asked : settings.save) {
       if (asked.name == buffer.name) paths.push_back(asked.value);
     }
-    for (const std::string& path : paths) {
+    for (std::string& path : paths) {
+      if (!std::filesystem::is_other(path)) path.insert(path.size() - ending_of(path).size(), settings.save_suffix);
       if (std::ranges::any_of(result.files, [&](const std::string& file) { return same_file(file, path); }))
         refuse("{} is not saved to {}, which the job reads", buffer.name, path);
       context.timeline.begin(Work::save, path);
@@ -64,6 +71,10 @@ void run_case(const Context& context, Result& result) {
   // What a simulator that has given up leaves in the buffers means nothing.
   if (!objection || objection->status() == Status::failed) result.checks = execution.checker.results;
   append(result.files, execution.launcher.builder.files);
+  for (const Expectation* expectation : {context.reference, context.rival}) {
+    if (expectation != nullptr) append(result.files, expectation->files());
+  }
+  append(result.warnings, execution.comparer.warnings);
   for (const std::shared_ptr<UserProgram>& program : execution.launcher.builder.programs) {
     if (settings.dump.empty()) break;
     context.timeline.begin(Work::save, settings.dump);
@@ -78,10 +89,19 @@ void run_case(const Context& context, Result& result) {
   if (attempt->passed && settings.bench.enabled) {
     const MutedOutput muted;
     bench(context, execution, result);
+    if (context.rival != nullptr && !settings.searching) {
+      attempt.reset();
+      result.bench.against = time_in_turns(context, rival_of(context).context());
+    }
+    return;
   }
   const auto failed = std::ranges::find(result.checks, false, &CheckResult::passed);
   if (failed == result.checks.end() || settings.searching || settings.sanitize) return;
-  investigate(context, std::move(attempt), now() - start - context.timeline.spent(Work::build), *failed);
+  const std::optional<size_t> difference = execution.comparer.first_difference;
+  const double seconds = now() - start - context.timeline.spent(Work::build) - context.timeline.spent(Work::reference);
+  investigate(context, std::move(attempt), seconds, *failed);
+  if (difference && !context.session.memory_damaged)
+    result.checks[*difference].notes.push_back(first_parting(context, rival_of(context)));
 }
 
 }  // namespace clrun

@@ -39,6 +39,24 @@ void read_detail(std::string_view text, OclgrindMessage& message) {
                            number_after(text, "(column ")});
 }
 
+struct LogReader {
+  size_t read = 0;
+  std::string heard;
+  bool is_cut_short = false;
+
+  void catch_up(bool hears) {
+    const std::string whole = read_file(oclgrind_log_path(), limits::buffer_bytes);
+    if (hears) heard += std::string_view(whole).substr(read);
+    read = whole.size();
+    is_cut_short = whole.find("\nOclgrind: ") != none;
+  }
+};
+
+LogReader& log_reader() {
+  static LogReader reader;
+  return reader;
+}
+
 }  // namespace
 
 OclgrindMessage::Address OclgrindMessage::Address::of(uint64_t pointer) {
@@ -53,11 +71,19 @@ std::string oclgrind_log_path() {
   return path_of(log);
 }
 
+UnheardFindings::UnheardFindings(bool is_wanted) : is_wanted_(is_wanted) {
+  if (is_wanted_) log_reader().catch_up(true);
+}
+
+UnheardFindings::~UnheardFindings() {
+  if (is_wanted_) log_reader().catch_up(false);
+}
+
 OclgrindLog read_oclgrind_log() {
-  static size_t already_read = 0;
-  const std::string whole = read_file(oclgrind_log_path(), limits::buffer_bytes);
-  OclgrindLog log = parse_oclgrind_log(std::string_view(whole).substr(std::exchange(already_read, whole.size())));
-  log.is_cut_short = whole.find("\nOclgrind: ") != none;
+  LogReader& reader = log_reader();
+  reader.catch_up(true);
+  OclgrindLog log = parse_oclgrind_log(std::exchange(reader.heard, ""));
+  log.is_cut_short = reader.is_cut_short;
   return log;
 }
 

@@ -44,6 +44,18 @@ OclgrindLog parse_oclgrind_log(std::string_view lines);
 
 /// The path that Oclgrind is to write to.
 std::string oclgrind_log_path();
+/// What it writes during the life of this is left out, if `is_wanted`: a reference's faults are not the kernel's.
+class UnheardFindings {
+ public:
+  explicit UnheardFindings(bool is_wanted);
+  UnheardFindings(const UnheardFindings&) = delete;
+  UnheardFindings& operator=(const UnheardFindings&) = delete;
+  ~UnheardFindings();
+
+ private:
+  bool is_wanted_;
+};
+
 /// What it has written since the last call.
 OclgrindLog read_oclgrind_log();
 

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "run/oracle/oracle.hpp"
+
+namespace clrun {
+
+/// A C or C++ function. It runs in a process of its own, so it can crash or hang and leave the worker whole.
+std::unique_ptr<Oracle> c_function(const reference::C& function, const Location& location);
+
+}  // namespace clrun

@@ -1,0 +1,126 @@
+#include "run/oracle/oracles.hpp"
+
+#include "base/files.hpp"
+#include "job/cases.hpp"
+#include "job/compiler_options.hpp"
+#include "run/oracle/c_function.hpp"
+#include "run/oracle/python_function.hpp"
+#include "run/oracle/revision.hpp"
+#include "run/oracle/stored_results.hpp"
+#include "run/oracle/twin.hpp"
+
+namespace clrun {
+namespace {
+
+using Change = std::function<Job(Job job, const Overrides& overrides)>;
+
+std::unique_ptr<Oracle> make_twin(std::string name, const Location& location, const Context& context, Session& session,
+                                  const Job& written, const Change& change) {
+  const auto case_with = [&](const Settings& settings) {
+    const Overrides overrides = overrides_from(written, settings);
+    const Case chosen = case_of(written, overrides);
+    return JobCase{change(chosen.of(written), overrides), chosen.params};
+  };
+  const Request& request = context.request;
+  Settings untuned = request.overrides;
+  const bool is_tuned = std::erase_if(untuned, [&](const Setting& setting) {
+                          return contains(request.settings.tuned, setting.name);
+                        }) > 0;
+  return std::make_unique<Twin>(std::move(name), location, context, session, case_with(request.overrides),
+                                is_tuned ? std::optional(case_with(untuned)) : std::nullopt);
+}
+
+std::string name_of_kernels(const reference::Kernels& kernels) {
+  Strings names;
+  for (const step::Launch* launch : launches_among(kernels.steps)) {
+    const std::vector<Path>& sources = launch->program.sources;
+    const std::string name = !launch->kernel.empty() ? launch->kernel
+                             : sources.empty()       ? "its code"
+                                                     : sources.back().path;
+    if (!contains(names, name)) names.push_back(name);
+  }
+  return join(names);
+}
+
+}  // namespace
+
+void Oracles::warm_up(const Job& job) {
+  if (job.reference && std::holds_alternative<reference::Python>(job.reference->form)) python_.start();
+}
+
+std::unique_ptr<Expectation> Oracles::reference_for(const Context& context, const Job& written) {
+  if (context.job.requires_python && !python_.works(context.request.timeout))
+    raise(Status::skipped, "there is no Python with NumPy; CLRUN_PYTHON names the interpreter");
+  if (!context.job.reference) return nullptr;
+  const auto& [location, form] = *context.job.reference;
+  std::unique_ptr<Oracle> oracle;
+  if (const auto* c = std::get_if<reference::C>(&form)) oracle = c_function(*c, location);
+  if (const auto* python = std::get_if<reference::Python>(&form)) oracle = python_function(*python, location, python_);
+  if (const auto* files = std::get_if<reference::Files>(&form)) oracle = stored_results(*files, location);
+  if (const auto* kernels = std::get_if<reference::Kernels>(&form)) {
+    oracle = make_twin(name_of_kernels(*kernels), location, context, context.session, written,
+                       [](Job job, const Overrides& /*overrides*/) {
+                         std::swap(job.steps, std::get<reference::Kernels>(job.reference->form).steps);
+                         return job;
+                       });
+  }
+  return std::make_unique<Expectation>(std::move(oracle), "the reference", of_reference_);
+}
+
+std::unique_ptr<Expectation> Oracles::rival_for(const Context& context, const Job& written) {
+  const Rival& rival = context.request.settings.against;
+  revision_.reset();
+  if (rival.kind.empty() || context.job.steps.empty()) return nullptr;
+  try {
+    return std::make_unique<Expectation>(make_rival(context, written), "the job as the reference, with", of_rival_);
+  } catch (const std::exception&) {
+    const Error error = as_error(std::current_exception());
+    throw Error(error.status(), fmt::format("--against {}: {}", rival.text(), error.what()), error.findings());
+  }
+}
+
+std::unique_ptr<Oracle> Oracles::make_rival(const Context& context, const Job& written) {
+  const Rival& rival = context.request.settings.against;
+  const Location start{context.job.file, 0};
+  const Change as_it_is = [](Job job, const Overrides& /*overrides*/) { return job; };
+  if (rival.kind == "device") {
+    Session& session = other_session(context);
+    return make_twin("device " + session.device.info().name, start, context, session, written, as_it_is);
+  }
+  if (rival.kind == "options") {
+    JobInput input = written;
+    append(input.compiler_words, compiler_words_in(rival.value));
+    return make_twin("options " + rival.value, start, context, context.session, parse_job(input), as_it_is);
+  }
+  revision_ = std::make_shared<Revision>(folder_of(context.job.file->path), rival.value);
+  return make_twin(fmt::format("revision {} ({:.10})", rival.value, revision_->commit()), start, context,
+                   context.session, written,
+                   [&](Job job, const Overrides& overrides) { return job_at(revision_, std::move(job), overrides); });
+}
+
+Session& Oracles::other_session(const Context& context) {
+  const std::string& selector = context.request.settings.against.value;
+  if (!other_ || other_->selector != selector) {
+    const Timeline::Aside aside(context.timeline, "");
+    context.timeline.begin(Work::device);
+    if (lowercase(selector).starts_with("oclgrind")) offer_oclgrind();
+    other_.emplace(selector);
+  }
+  other_->builds.start_case();
+  for (const std::string& requirement : context.job.requirements) {
+    if (!other_->device.info().has(requirement)) raise(Status::skipped, "the device lacks {}", requirement);
+  }
+  return *other_;
+}
+
+Strings Oracles::warnings(const Context& context) const {
+  if (context.rival == nullptr) return {};
+  if (revision_ && !revision_->differs())
+    return {"no source or header differs from that revision, so the job is compared with itself"};
+  if (context.request.settings.against.kind == "device" &&
+      other_->device.info().index == context.session.device.info().index)
+    return {"--against names the device that the job runs on, so it is compared with itself; --device picks the other"};
+  return {};
+}
+
+}  // namespace clrun

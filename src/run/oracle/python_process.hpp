@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+
+#include "job/read/json.hpp"
+#include "platform/descriptor.hpp"
+#include "platform/process.hpp"
+
+namespace clrun {
+
+/// The text of python_server.py.
+std::string_view python_server();
+
+/// The interpreter that serves a worker's Python references.
+class PythonProcess {
+ public:
+  /// Starts it unless it runs, and does not wait. A failure shows in ask().
+  void start();
+  /// Sends the members of a request. If the interpreter ends before it replies, the error has its last words.
+  Json ask(const std::string& members, double seconds);
+  /// Whether there is one that can serve.
+  bool works(double seconds);
+
+ private:
+  [[noreturn]] void report_loss(double seconds);
+
+  std::string program_;
+  std::string why_not_started_;
+  Descriptor channel_, errors_;
+  std::optional<ChildProcess> process_;
+  bool has_replied_ = false;
+};
+
+}  // namespace clrun

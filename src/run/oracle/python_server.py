@@ -1,0 +1,240 @@
+"""Calls a job's Python reference for a clrun worker.
+
+Requests and replies are JSON on a socket, each after its length. Arrays lie in two files in memory: one has what the
+buffers start with, and the other takes what the function returns.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import faulthandler
+import functools
+import inspect
+import io
+import json
+import mmap
+import os
+import socket
+import sys
+import traceback
+import types
+from typing import Any, Callable
+
+import numpy as np
+
+Json = Any
+Array = Any
+CHANNEL = 3
+
+
+class Refusal(Exception):
+    """The function does not fit the job."""
+
+
+def dtype_of(layout: Json) -> Array:
+    """A vector's dtype has the room of its padding. bfloat16 is its bits."""
+    if isinstance(layout, str):
+        return np.dtype("u2" if layout == "bfloat16" else layout)
+    if "of" in layout:
+        return np.dtype((dtype_of(layout["of"]), (layout["room"],)))
+    fields = layout["fields"]
+    formats = [dtype_of(field["type"] | {"room": field["type"]["length"]} if is_vector(field["type"]) else field["type"])
+               for field in fields]
+    return np.dtype({"names": [field["name"] for field in fields], "offsets": [field["offset"] for field in fields],
+                     "formats": formats, "itemsize": layout["size"]})
+
+
+def is_vector(layout: Json) -> bool:
+    return isinstance(layout, dict) and isinstance(layout.get("of"), str)
+
+
+def is_bfloat(layout: Json) -> bool:
+    return bool((layout["of"] if is_vector(layout) else layout) == "bfloat16")
+
+
+def view(memory: mmap.mmap, buffer: Json) -> Array:
+    array = np.ndarray(buffer["shape"], dtype_of(buffer["type"]), memory, buffer["offset"])
+    return array[..., :buffer["type"]["length"]] if is_vector(buffer["type"]) else array
+
+
+def as_numbers(value: Any, target: Array) -> Array:
+    if isinstance(value, (list, tuple)) and value and isinstance(value[0], (bytes, bytearray)):
+        value = b"".join(value)
+    if isinstance(value, (bytes, bytearray)):
+        return np.frombuffer(value, target.dtype if len(value) == target.nbytes else np.uint8)
+    array = np.asarray(value)
+    if target.dtype.kind in "iu" and array.dtype.kind in "fO" and not hasattr(value, "dtype"):
+        # NumPy would round a list of large integers to floats.
+        return np.asarray(value, object)
+    return np.stack([array.real, array.imag], -1) if array.dtype.kind == "c" else array
+
+
+def as_integers(array: Array, dtype: Array, name: str) -> Array:
+    """An unsigned type wraps, as in C."""
+    if array.dtype.kind in "fO" and not np.all(array % 1 == 0):
+        raise Refusal(f"it gives {array[array % 1 != 0].flat[0]} for {name}, which holds integers")
+    if array.dtype.kind in "iub" and (dtype.kind == "u" or array.dtype.itemsize <= dtype.itemsize):
+        return array
+    if dtype.kind == "u":
+        return np.array([int(value) % 2**64 for value in array.flat], np.uint64).reshape(array.shape)
+    for end in (array.min(initial=0), array.max(initial=0)):
+        if not np.iinfo(dtype).min <= int(end) <= np.iinfo(dtype).max:
+            raise Refusal(f"it gives {end} for {name}, which does not fit in {dtype}")
+    return array
+
+
+def store(target: Array, value: Any, name: str, as_bfloat: bool = False) -> None:
+    if target.dtype.names:
+        has_fields = isinstance(value, dict) or getattr(getattr(value, "dtype", None), "names", None)
+        records = value if has_fields else np.array(value, target.dtype)
+        given = records.keys() if isinstance(records, dict) else records.dtype.names
+        if set(given) != set(target.dtype.names):
+            raise Refusal(f"it gives the fields {', '.join(given)} for {name}, not {', '.join(target.dtype.names)}")
+        for field in target.dtype.names:
+            store(target[field], records[field], f"{name}.{field}")
+        return
+    array = as_numbers(value, np.empty(0, np.float32) if as_bfloat else target)
+    if array.dtype.kind not in "iufbO":
+        raise Refusal(f"it gives {type(value).__name__} of {array.dtype} for {name}, and not numbers")
+    own, wanted = ([extent for extent in each.shape if extent != 1] for each in (array, target))
+    # Either may be flat. Two different tables of the same size are most likely a transposition.
+    if array.size != target.size or (len(own) == len(wanted) and own != wanted):
+        raise Refusal(f"it gives the shape {array.shape} for {name}, which has the shape {target.shape}")
+    array = array.reshape(target.shape)
+    if as_bfloat:
+        bits = array.astype(np.float32).view(np.uint32)
+        array = np.where(np.isnan(array), 0x7FC0, (bits + (bits >> 16 & 1) + 0x7FFF) >> 16)
+    elif target.dtype.kind in "iu":
+        array = as_integers(array, target.dtype, name)
+    with np.errstate(all="ignore"):
+        np.copyto(target, array, "unsafe")
+
+
+def buffer_for(value: Any, targets: dict[str, Array], tiers: list[list[str]]) -> str:
+    """The buffer that a lone array is for: the likeliest of its size, or else the likeliest."""
+    def fits(name: str) -> bool:
+        target = targets[name]
+        return bool(len(value) == len(target) if target.dtype.names else as_numbers(value, target).size == target.size)
+
+    found: list[list[str]] = []
+    with contextlib.suppress(TypeError, ValueError):
+        found = [[name for name in tier if fits(name)] for tier in tiers]
+    names = next(filter(None, found + tiers), list(targets))
+    if len(names) != 1:
+        raise Refusal(f'it returns one array, which may be for {" or ".join(names)}; return {{"{names[0]}": ...}}')
+    return names[0]
+
+
+class Server:
+    def __init__(self) -> None:
+        self.own_modules = set(sys.modules)
+        self.own_path = [folder for folder in sys.path if folder]
+        self.module = types.ModuleType("")
+        self.stamps: dict[str, bytes] = {}
+        self.function: Callable[..., Any] = print
+
+    def users_modules(self) -> dict[str, str]:
+        installed = (os.path.dirname(os.__file__), os.path.dirname(os.path.dirname(np.__file__)))
+        files = {name: vars(module).get("__file__") for name, module in list(sys.modules.items())
+                 if name not in self.own_modules and hasattr(module, "__dict__")}
+        return {name: file for name, file in files.items()
+                if file and file.endswith(".py") and not file.startswith(installed) and "-packages/" not in file}
+
+    def files(self) -> list[str]:
+        for file in self.users_modules().values():
+            if file not in self.stamps:
+                self.stamps[file] = read(file)
+        return list(self.stamps)
+
+    def load(self, request: Json) -> Json:
+        path = request["path"]
+        os.chdir(request["folder"])
+        if vars(self.module).get("__file__") != path or any(read(file) != text for file, text in self.stamps.items()):
+            for name in self.users_modules():
+                del sys.modules[name]
+            self.module, self.stamps = types.ModuleType(""), {path: read(path)}
+            sys.path = [os.path.dirname(path), *self.own_path]
+            sys.path_importer_cache.clear()
+            sys.argv = [path]
+            module = sys.modules["clrun_reference"] = types.ModuleType("clrun_reference")
+            module.__file__ = path
+            exec(compile(self.stamps[path], path, "exec", dont_inherit=True), vars(module))
+            self.module = module
+        try:
+            self.function = functools.reduce(getattr, request["name"].split("."), self.module)  # type: ignore
+        except AttributeError:
+            return {"functions": [name for name, value in vars(self.module).items() if inspect.isfunction(value)]}
+        parameters = inspect.signature(self.function).parameters.values()
+        named = [each for each in parameters if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)]
+        return {"takes": {each.name: each.default is each.empty for each in named},
+                "takes_all": any(each.kind == each.VAR_KEYWORD for each in parameters)}
+
+    def call(self, request: Json) -> Json:
+        buffers = {buffer["name"]: buffer for buffer in request["buffers"]}
+        starts, results = mapped(request["starts"]), mapped(request["results"])
+        arguments = {name: {"int": int, "float": float, "str": str}[kind](text)
+                     for name, (kind, text) in request["params"].items()}
+        for name, buffer in request["arrays"].items():
+            array = view(starts, buffers[buffer])
+            is_narrow = is_bfloat(buffers[buffer]["type"])
+            arguments[name] = (array.astype(np.uint32) << 16).view(np.float32) if is_narrow else array
+        in_order = [arguments.pop(each.name) for each in inspect.signature(self.function).parameters.values()
+                    if each.kind == each.POSITIONAL_ONLY and each.name in arguments]
+        with contextlib.redirect_stdout(io.StringIO() if request["quiet"] else sys.stdout):
+            returned = self.function(*in_order, **arguments)
+        if returned is None:
+            for name, buffer in request["arrays"].items():
+                if is_bfloat(buffers[buffer]["type"]) and name in arguments:
+                    view(starts, buffers[buffer])[...] = arguments[name].view(np.uint32) >> 16
+            return {}
+        targets = {name: view(results, buffer) for name, buffer in buffers.items()}
+        if isinstance(returned, tuple) and any(np.ndim(each) > 0 for each in returned):
+            raise Refusal('it returns a tuple; return a dict by buffer, such as {"y": y, "z": z}')
+        if not isinstance(returned, dict):
+            returned = {buffer_for(returned, targets, request["tiers"]): returned}
+        for name, value in returned.items():
+            if name not in targets:
+                raise Refusal(f"it returns {name!r}, but the buffers are {', '.join(targets)}")
+            store(targets[name], value, name, is_bfloat(buffers[name]["type"]))
+        return {"gave": list(returned)}
+
+    def answer(self, request: Json) -> Json:
+        faulthandler.dump_traceback_later(request["seconds"], exit=True)
+        try:
+            reply = {} if "ping" in request else self.load(request) if "path" in request else self.call(request)
+        except Refusal as refusal:
+            reply = {"refusal": str(refusal)}
+        except BaseException as error:
+            frames = error.__traceback__
+            while frames is not None and frames.tb_frame.f_code.co_filename == "<string>":
+                frames = frames.tb_next
+            reply = {"exception": "".join(traceback.format_exception(type(error), error, frames)),
+                     "headline": traceback.format_exception_only(type(error), error)[-1]}
+        faulthandler.cancel_dump_traceback_later()
+        sys.stdout.flush()
+        return reply | {"files": self.files()}
+
+
+def read(path: str) -> bytes:
+    with contextlib.suppress(OSError), open(path, "rb") as file:
+        return file.read()
+    return b""
+
+
+def mapped(path: str) -> mmap.mmap:
+    with open(path, "r+b") as file:
+        return mmap.mmap(file.fileno(), 0)
+
+
+def serve() -> None:
+    faulthandler.enable()
+    server = Server()
+    with socket.socket(fileno=CHANNEL) as channel, channel.makefile("rb") as requests:
+        channel.set_inheritable(False)
+        while length := requests.read(8):
+            request = json.loads(requests.read(int.from_bytes(length, sys.byteorder)))
+            reply = json.dumps(server.answer(request), ensure_ascii=False).encode(errors="replace")
+            channel.sendall(len(reply).to_bytes(8, sys.byteorder) + reply)
+
+
+serve()

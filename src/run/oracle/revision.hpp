@@ -1,0 +1,47 @@
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "job/job.hpp"
+
+namespace clrun {
+
+/// The files of a git repository as they were at one commit. Those that are asked for are copied into the cache, each
+/// under its own path from the root, so that headers lie as they did.
+class Revision {
+ public:
+  /// `name` is anything that git takes for a commit, in the repository that holds `folder`.
+  Revision(const std::string& folder, const std::string& name);
+
+  /// Where the file or folder that is `path` in the working tree lies. A file that git does not keep, since it is
+  /// ignored or outside the repository, is as it is now.
+  std::string copy_of(const std::string& path);
+
+  [[nodiscard]] const std::string& commit() const { return top_.commit; }
+  /// Whether any file that was asked for is otherwise in the working tree.
+  [[nodiscard]] bool differs() const { return differs_; }
+
+ private:
+  struct Tree {
+    std::string folder;
+    std::string commit;
+    /// By their paths from the root.
+    std::map<std::string, std::string> blobs;
+    std::map<std::string, std::string> submodules;
+  };
+
+  static Tree tree_of(const std::string& folder, const std::string& commit);
+  std::optional<std::string> text_in(const Tree& tree, const std::string& path);
+
+  Tree top_;
+  std::map<std::string, Tree> submodules_;
+  std::string mirror_;
+  std::map<std::string, std::string> copies_;
+  bool differs_ = false;
+};
+
+/// `job` with the sources, headers and code of a revision. `overrides` choose among its text params.
+Job job_at(const std::shared_ptr<Revision>& revision, Job job, const std::vector<Param>& overrides);
+
+}  // namespace clrun
