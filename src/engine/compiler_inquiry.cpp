@@ -1,0 +1,74 @@
+#include "engine/compiler_inquiry.hpp"
+
+#include <algorithm>
+
+#include "base/environment.hpp"
+
+namespace clrun {
+namespace {
+
+constexpr std::string_view no_optimisation = "-cl-opt-disable";
+
+/// A case that has taken longer is not run again.
+double seconds_for_quick() { return static_cast<double>(environment_size("CLRUN_RETRY_SECONDS").value_or(5)); }
+
+}  // namespace
+
+bool CompilerInquiry::suits(const PlannedCase& planned, const Result& result) {
+  const RunSettings& settings = planned.request.settings;
+  const auto failed = std::ranges::find(result.checks, false, &CheckResult::passed);
+  return planned.job && result.status == Status::failed && failed != result.checks.end() && !failed->varies &&
+         !settings.sanitize && settings.view.buffer.empty() && settings.against.kind != "options" &&
+         seconds_for_quick() > 0;
+}
+
+CompilerInquiry::CompilerInquiry(const PlannedCase& planned, Result failure) : failure_(std::move(failure)) {
+  Request plain = planned.full_request();
+  RunSettings& settings = plain.settings;
+  settings.searching = true;
+  settings.bench.enabled = settings.pictures = false;
+  settings.save.clear();
+  settings.print.clear();
+  settings.dump.clear();
+  plain.launch_timeout = plain.timeout = std::min(plain.timeout, 2 * seconds_for_quick());
+
+  const Strings fast = fast_math_options_of(*planned.job);
+  if (!fast.empty() && settings.fast_math) {
+    tries_.push_back({"--no-fast-math", join(fast, " "), plain});
+    tries_.back().request.settings.fast_math = false;
+  }
+  const auto is_optimised = [](const step::Launch* launch) {
+    return !contains(launch->program.options, no_optimisation);
+  };
+  if (std::ranges::any_of(launches_among(planned.job->steps), is_optimised)) {
+    tries_.push_back({fmt::format("--options={}", no_optimisation), "optimisation", plain});
+    tries_.back().request.settings.compiler_words.emplace_back(no_optimisation);
+  }
+  if (failure_.seconds <= seconds_for_quick()) return;
+  for (const Try& each : std::exchange(tries_, {})) untried_.push_back(each.flag);
+}
+
+std::optional<Request> CompilerInquiry::next() const {
+  return taken_ < tries_.size() && notes_.empty() ? std::optional(tries_[taken_].request) : std::nullopt;
+}
+
+void CompilerInquiry::take(const Result& again) {
+  const Try& tried = tries_[taken_++];
+  if (again.status == Status::timeout) untried_.push_back(tried.flag);
+  if (again.status != Status::passed) return;
+  untried_.clear();
+  notes_ = {
+      fmt::format("it passes without {} ({}), so the cause is the compiler{} or undefined behaviour in the kernel, "
+                  "which --sanitize can tell apart",
+                  tried.without, tried.flag,
+                  tried.request.settings.fast_math ? "" : ", which that lets ignore NaN, infinity and rounding,")};
+}
+
+Result CompilerInquiry::finish() && {
+  for (const std::string& flag : untried_)
+    notes_.push_back(fmt::format("to see whether it is the compiler: {} {}", failure_.command, flag));
+  append(std::ranges::find(failure_.checks, false, &CheckResult::passed)->notes, notes_);
+  return std::move(failure_);
+}
+
+}  // namespace clrun

@@ -1,0 +1,106 @@
+"""--against, and the question whether a failure is the compiler's."""
+
+import subprocess
+
+import pytest
+from conftest import clrun, copy_job, results
+
+SOURCE = """#include "inc/step.h"
+kernel void first(global const int* x, global int* t) { int i = get_global_id(0); t[i] = x[i] + 1; }
+kernel void second(global const int* t, global int* y, int turn) { int i = get_global_id(0); y[i] = STEP(t[i]); }
+"""
+JOB = {"source": "../k.cl", "buffers": {"x": {"type": "int", "shape": 16, "range": True},
+                                        "t": {"type": "int", "shape": 16}, "y": {"type": "int", "shape": 16}},
+       "steps": [{"kernel": "first", "global": 16}, {"for": "turn in 0..3", "steps": [{"kernel": "second", "global": 16}]}]}
+RETRIES = {"CLRUN_RETRY_SECONDS": "60"}
+
+
+def git(folder, *words):
+    return subprocess.check_output(["git", "-c", "user.name=t", "-c", "user.email=t@example.org", *words], cwd=folder)
+
+
+@pytest.fixture
+def repository(save):
+    save('#include "../old.h"\n#include "made.h"', "inc/step.h")
+    save("#define STEP(v) (TWO * (v))", "old.h")
+    save("#define TWO 2", "inc/made.h")
+    save("made.h", ".gitignore")
+    save(JOB, "jobs/job.json")
+    save(copy_job(expect=None), "jobs/inline.json")
+    folder = save(SOURCE, "k.cl").parent
+    for words in ["init", "-q"], ["add", "."], ["commit", "-qm", "First"]:
+        git(folder, *words)
+    return folder
+
+
+def test_a_revision_has_its_own_sources_and_headers(repository, save):
+    def run(job="job", **more):
+        return clrun(f"jobs/{job}.json", "--against", "git:HEAD", cwd=repository, **more)
+    run(says="compared with itself")
+    (repository / "old.h").unlink()
+    save("#define STEP(v) ((v) + (v))", "inc/step.h")
+    assert "itself" not in run()
+    save("#define STEP(v) ((v) + (v) + (turn > 0))", "inc/step.h")
+    before = git(repository, "status", "--porcelain", "--ignored")
+    run(code=1, says=["y[0]: got 3, wanted 2", "first part at launch 3, of second with turn = 1, in y", "--against git:HEAD"])
+    assert git(repository, "status", "--porcelain", "--ignored") == before
+    save(copy_job("y[i] = 2 * x[i];", expect=None), "jobs/inline.json")
+    run("inline", code=1)
+    save(SOURCE, "new.cl")
+    save(JOB | {"source": "../new.cl"}, "jobs/new.json")
+    run("new", code=2, says="new.cl is not in that revision")
+    clrun(repository / "jobs/job.json", "--against", "git:nope", code=2, says="no revision 'nope'")
+
+
+def test_what_is_no_rival(save):
+    job = save(copy_job())
+    clrun(job, "--against", "HEAD", code=2, says="git:REV")
+    clrun(job, "--against", "git:HEAD", code=2, says="not a git repository", env={"LC_ALL": "C"})
+    clrun(job, "--against", "device:no such", code=5, says="no device matches")
+
+
+def test_the_jobs_own_checks_know_better_only_where_they_say_all(save):
+    def run(expect, **more):
+        job = copy_job("y[i] = x[i] * GAIN;", defines={"GAIN": 1}, expect=expect)
+        clrun(save(job), "--against", "options:-D GAIN=1.01f", **more)
+    run(None, code=1, says="first part at launch 1, of k")
+    run("y[i] = x[i]", code=1)
+    run("y[i] >= 0", code=1, says="both may be right")
+    run({"that": "y[i] = x[i]", "rel": 0.02, "for": "i in 0..8"}, code=1)
+    run({"that": "y[i] = x[i]", "rel": 0.02}, says="64 values differ")
+
+
+def test_another_device(save):
+    job = save(copy_job("y[i] = exp(x[i]);", expect=None))
+    assert "Oclgrind" in results(job, "--against", "device:oclgrind", "--validate")[0]["against"]
+    clrun(job, "--against", "device:cpu", says="compared with itself")
+    clrun(save(copy_job("y[i] = x[i] + (__OPENCL_VERSION__ > 120);", expect=None)),
+          "--against", "device:oclgrind", code=1)
+
+
+def test_timing_in_turns(save):
+    job = save(copy_job("volatile float v = x[i]; for (int t = 0; t < TURNS; t++) v = v; y[i] = v;", defines={"TURNS": 1}))
+    result = results(job, "--against", "options:-DTURNS=200000", "--bench", "--budget", "0.1s")[0]
+    ratio = result["bench"]["against"]
+    assert ratio["rounds"] >= 6 and ratio["low"] <= ratio["value"] <= ratio["high"] and ratio["words"]
+
+
+def test_each_device_saves_a_file_of_its_own(save, tmp_path):
+    clrun(save(copy_job()), "--device", "all", "--save", f"y={tmp_path}/y.npy", env={"POCL_DEVICES": "basic pthread"})
+    assert {"y.0.npy", "y.1.npy"} <= {file.name for file in tmp_path.glob("y*")} and not (tmp_path / "y.npy").exists()
+
+
+def test_a_failure_that_is_the_compilers_doing(save):
+    fast = save(copy_job("#ifdef __FAST_RELAXED_MATH__\ny[i] = 7;\n#else\ny[i] = x[i];\n#endif", options="-cl-fast-relaxed-math"))
+    clrun(fast, env=RETRIES, code=1, says=["passes without -cl-fast-relaxed-math", "--sanitize"])
+    clrun(fast, "--fuzz-cases", 2, env=RETRIES, code=1, says="passes without -cl-fast-relaxed-math")
+    clrun(fast, "--no-fast-math")
+    optimised = save(copy_job("#ifdef __OPTIMIZE__\ny[i] = 7;\n#else\ny[i] = x[i];\n#endif"))
+    clrun(optimised, env=RETRIES, code=1, says=["passes without optimisation", "-cl-opt-disable", "undefined behaviour"])
+    assert "compiler" not in clrun(save(copy_job("y[i] = 7;")), env=RETRIES, code=1)
+
+
+def test_a_slow_failure_gets_the_command(save):
+    save("import time\ndef slow(x): time.sleep(1.1); return {'y': x}", "ref.py")
+    job = copy_job("y[i] = 7;", expect={"that": "y[i] = reference.y[i]", "ulp": 0}, reference={"python": "ref.py:slow"})
+    clrun(save(job), env={"CLRUN_RETRY_SECONDS": "1"}, code=1, says="job.json' --device cpu --options=-cl-opt-disable")
