@@ -18,7 +18,7 @@ install(TARGETS clrun EXPORT clrun COMPONENT clrun)
 install(EXPORT clrun FILE clrun-targets.cmake NAMESPACE clrun:: DESTINATION share/cmake/clrun COMPONENT clrun)
 install(FILES src/cmake/clrun-config.cmake src/cmake/clrun-jobs.cmake ${generated}/clrun-config-version.cmake
         DESTINATION share/cmake/clrun COMPONENT clrun)
-install(DIRECTORY jobs kernels src/job/ DESTINATION share/clrun COMPONENT clrun FILES_MATCHING REGEX "\\.(json|cl|h)$")
+install(DIRECTORY jobs kernels src/job/ DESTINATION share/clrun COMPONENT clrun FILES_MATCHING REGEX "\\.(json|cl|h|py)$")
 install(DIRECTORY docs/ DESTINATION share/doc/clrun COMPONENT clrun)
 install(FILES ${generated}/clrun.1 DESTINATION share/man/man1 COMPONENT clrun)
 install(FILES ${generated}/clrun DESTINATION share/bash-completion/completions COMPONENT clrun)

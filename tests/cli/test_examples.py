@@ -16,6 +16,11 @@ def test_all_pass_strictly():
     assert {result["job"] for result in results("--validate", cwd=ROOT)} == {f"jobs/{job.name}" for job in JOBS}
 
 
+def test_all_agree_with_another_device():
+    small = [job for job in JOBS if job.stem != "balls"]
+    clrun("--against", "device:oclgrind", *small, says=" 0 failed")
+
+
 def test_all_pass_over_many_seeds():
     clrun("--fuzz-cases", 20, cwd=ROOT, says=f"{len(JOBS)} passed, 0 failed")
 
@@ -32,7 +37,8 @@ def test_mutants_fail(tmp_path):
             folder = tmp_path / f"{job.stem} {number} {mutant['kind']}"
             shutil.copytree(ROOT / "kernels", folder / "kernels")
             (folder / "jobs").mkdir()
-            shutil.copy(job, folder / "jobs")
+            for file in job.parent.glob(f"{job.stem}.*"):
+                shutil.copy(file, folder / "jobs")
             kernel = folder / "kernels" / mutant["file"]
             assert kernel.read_text().count(mutant["find"]) == 1
             kernel.write_text(kernel.read_text().replace(mutant["find"], mutant["replace"]))
