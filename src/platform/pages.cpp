@@ -69,9 +69,25 @@ void fill_memory_file(const std::string& path, std::string_view bytes) {
 
 std::shared_ptr<std::byte> map_shared(const Descriptor& file, size_t size) {
   require_success(ftruncate(file.get(), static_cast<off_t>(size)) == 0, "share memory");
-  void* start = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
+  // A huge page can only be mapped at a multiple of its size.
+  size_t room = size + huge_page;
+  void* start = mmap(nullptr, room, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   require_success(start != MAP_FAILED, "share memory");
-  return owning(start, size);
+  const std::shared_ptr<std::byte> mapping = owning(start, room);
+  std::align(huge_page, size, start, room);
+  require_success(mmap(start, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file.get(), 0) != MAP_FAILED,
+                  "share memory");
+  return {mapping, static_cast<std::byte*>(start)};
+}
+
+void ask_for_huge_pages(std::byte* shared, size_t size) {
+  // MADV_COLLAPSE, of Linux 6.1. Unlike MADV_HUGEPAGE, it also holds for shared memory as that is usually set up.
+  constexpr int collapse = 25;
+  void* start = shared;
+  if (std::align(huge_page, huge_page, start, size) == nullptr) return;
+  size -= size % huge_page;
+  for (size_t at = 0; at < size; at += huge_page) static_cast<std::byte*>(start)[at] = {};
+  madvise(start, size, collapse);
 }
 
 }  // namespace clrun

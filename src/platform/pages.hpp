@@ -29,5 +29,7 @@ std::string path_for_others(const Descriptor& file);
 void fill_memory_file(const std::string& path, std::string_view bytes);
 /// Gives a file that size and maps it, so that every process which does the same sees the same bytes.
 std::shared_ptr<std::byte> map_shared(const Descriptor& file, size_t size);
+/// For a part of that which is still all zeros, and is going to be written.
+void ask_for_huge_pages(std::byte* shared, size_t size);
 
 }  // namespace clrun

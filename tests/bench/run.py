@@ -2,7 +2,7 @@
 """Times whole commands, warm, and prints the tables of docs/performance.md.
 
     tests/bench/run.py [--clrun PATH] [--runs N]
-        [peer] [heavy] [checks] [scaling] [suite] [watch] [baseline] [cluster] [tuner] [verdicts]
+        [peer] [heavy] [checks] [scaling] [python] [suite] [watch] [baseline] [cluster] [tuner] [verdicts]
 
 With no name it runs `peer`, `heavy` and `checks`. The first two need NumPy and PyOpenCL, `heavy` on a GPU also CuPy,
 and `tuner` Kernel Tuner. The device is clrun's default, a GPU if there is one, and the sizes follow it.
@@ -105,6 +105,22 @@ def checks(clrun: Path, runs: int) -> None:
 def scaling(clrun: Path, runs: int) -> None:
     small, large = medians([[clrun, HERE / "square.json", "--set", f"n={n}"] for n in (2**28 // 10, 2**28)], runs)
     print(f"\nsquare at 2^28 takes {large:.2f} s, {large / small:.1f} times as long as at a tenth of that")
+
+
+def python(clrun: Path, runs: int) -> None:
+    """What it costs to hand 2^26 floats to a Python reference and back."""
+    code = "kernel void k(global const float* x, global float* y) { y[get_global_id(0)] = x[get_global_id(0)]; }"
+    job = {"code": code,
+           "params": {"n": 1 << 26}, "global": "n",
+           "buffers": {"x": {"type": "float", "shape": "n", "random": True}, "y": {"type": "float", "shape": "n"}}}
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "same.py").write_text("def same(x): return x")
+        (folder / "a.json").write_text(json.dumps(job | {"expect": "y[i] = x[i]"}))
+        (folder / "b.json").write_text(json.dumps(job | {"reference": {"python": "same.py:same"}}))
+        plain, through = medians([[clrun, folder / "a.json"], [clrun, folder / "b.json"]], runs)
+    heading("by an expression", "by Python", "added")
+    row(f"{plain:.2f} s", f"{through:.2f} s", f"{through - plain:.2f} s")
 
 
 def small_jobs(folder: Path, count: int) -> None:
@@ -227,7 +243,8 @@ def verdicts(clrun: Path, _runs: int) -> None:
 
 
 PARTS: dict[str, Callable[[Path, int], None]] = {
-    part.__name__: part for part in (peer, heavy, checks, scaling, suite, watch, baseline, cluster, tuner, verdicts)
+    part.__name__: part
+    for part in (peer, heavy, checks, scaling, python, suite, watch, baseline, cluster, tuner, verdicts)
 }
 
 

@@ -11,7 +11,8 @@ kernel void second(global const int* t, global int* y, int turn) { int i = get_g
 """
 JOB = {"source": "../k.cl", "buffers": {"x": {"type": "int", "shape": 16, "range": True},
                                         "t": {"type": "int", "shape": 16}, "y": {"type": "int", "shape": 16}},
-       "steps": [{"kernel": "first", "global": 16}, {"for": "turn in 0..3", "steps": [{"kernel": "second", "global": 16}]}]}
+       "steps": [{"kernel": "first", "global": 16},
+                 {"for": "turn in 0..3", "steps": [{"kernel": "second", "global": 16}]}]}
 RETRIES = {"CLRUN_RETRY_SECONDS": "60"}
 
 
@@ -42,7 +43,7 @@ def test_a_revision_has_its_own_sources_and_headers(repository, save):
     assert "itself" not in run()
     save("#define STEP(v) ((v) + (v) + (turn > 0))", "inc/step.h")
     before = git(repository, "status", "--porcelain", "--ignored")
-    run(code=1, says=["y[0]: got 3, wanted 2", "first part at launch 3, of second with turn = 1, in y", "--against git:HEAD"])
+    run(code=1, says=["y[0]: got 3, wanted 2", "first part at launch 3, of second with turn = 1, in y"])
     assert git(repository, "status", "--porcelain", "--ignored") == before
     save(copy_job("y[i] = 2 * x[i];", expect=None), "jobs/inline.json")
     run("inline", code=1)
@@ -79,7 +80,8 @@ def test_another_device(save):
 
 
 def test_timing_in_turns(save):
-    job = save(copy_job("volatile float v = x[i]; for (int t = 0; t < TURNS; t++) v = v; y[i] = v;", defines={"TURNS": 1}))
+    body = "volatile float v = x[i]; for (int t = 0; t < TURNS; t++) v = v; y[i] = v;"
+    job = save(copy_job(body, defines={"TURNS": 1}))
     result = results(job, "--against", "options:-DTURNS=200000", "--bench", "--budget", "0.1s")[0]
     ratio = result["bench"]["against"]
     assert ratio["rounds"] >= 6 and ratio["low"] <= ratio["value"] <= ratio["high"] and ratio["words"]
@@ -91,12 +93,13 @@ def test_each_device_saves_a_file_of_its_own(save, tmp_path):
 
 
 def test_a_failure_that_is_the_compilers_doing(save):
-    fast = save(copy_job("#ifdef __FAST_RELAXED_MATH__\ny[i] = 7;\n#else\ny[i] = x[i];\n#endif", options="-cl-fast-relaxed-math"))
+    body = "#ifdef {}\ny[i] = 7;\n#else\ny[i] = x[i];\n#endif"
+    fast = save(copy_job(body.format("__FAST_RELAXED_MATH__"), options="-cl-fast-relaxed-math"))
     clrun(fast, env=RETRIES, code=1, says=["passes without -cl-fast-relaxed-math", "--sanitize"])
     clrun(fast, "--fuzz-cases", 2, env=RETRIES, code=1, says="passes without -cl-fast-relaxed-math")
     clrun(fast, "--no-fast-math")
-    optimised = save(copy_job("#ifdef __OPTIMIZE__\ny[i] = 7;\n#else\ny[i] = x[i];\n#endif"))
-    clrun(optimised, env=RETRIES, code=1, says=["passes without optimisation", "-cl-opt-disable", "undefined behaviour"])
+    optimised = save(copy_job(body.format("__OPTIMIZE__")))
+    clrun(optimised, env=RETRIES, code=1, says=["without optimisation", "-cl-opt-disable", "undefined behaviour"])
     assert "compiler" not in clrun(save(copy_job("y[i] = 7;")), env=RETRIES, code=1)
 
 

@@ -104,7 +104,8 @@ def test_it_passes_and_its_mutants_fail(job_for, kernel, data, sizes, rows):
     for seed in range(2):
         clrun(job, "--validate", "--seed", seed)
     for mutation in "drop=1", "gain=1.001" if kernel not in ("variance", "wave") else "gain=1.5":
-        assert {result["status"] for result in results(job, "--set", mutation, code=1)} == {"failed"}
+        for result in results(job, "--set", mutation, code=1):
+            assert result["status"] == "failed" and "run to run" not in result["checks"][0].get("diagnosis", "")
 
 
 def test_a_result_that_is_mostly_rounding_noise(job_for):

@@ -91,8 +91,8 @@ def test_what_only_one_side_writes(save):
 
 def test_bytes_that_equal_the_marker_are_results(c):
     code = "kernel void k(global uchar* y, int n, int m) { int i = get_global_id(0); if (i < m) y[i] = i; }"
-    job = c("void third(unsigned char* y, int n, int m) { for (int i = 0; i < n; i++) y[i] = i; }", code=code, kernel="k",
-            params={"n": 256, "m": 256}, buffers={"y": {"type": "uchar", "shape": 256}}, **{"global": 256})
+    job = c("void third(unsigned char* y, int n, int m) { for (int i = 0; i < n; i++) y[i] = i; }", code=code,
+            kernel="k", params={"n": 256, "m": 256}, buffers={"y": {"type": "uchar", "shape": 256}}, **{"global": 256})
     clrun(job, says="256/256 correct")
     clrun(job, "--set", "n=167", "--set", "m=167", says="neither side wrote 89")
     clrun(job, "--set", "n=168", "--set", "m=167", code=1, says="y[167]: never written")
@@ -132,7 +132,8 @@ def test_c_and_cpp_as_people_write_them(c, save):
              "void third(const struct P* x, struct P* y, struct By by) {"
              "for (int i = 0; i < 32; i++) { y[i].a = x[i].a / by.by; y[i].b = x[i].b / by.by; } }")
     for file in "ref.c", "ref.cpp":
-        clrun(c(pairs, file, keys={"args": ["x", "y", {"type": "By", "value": {"by": 3}}]}, structs={"By": {"by": "float"}}))
+        clrun(c(pairs, file, keys={"args": ["x", "y", {"type": "By", "value": {"by": 3}}]},
+                structs={"By": {"by": "float"}}))
 
 
 @pytest.mark.parametrize("file, text, code, says", [

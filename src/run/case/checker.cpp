@@ -53,7 +53,8 @@ CheckResult Checker::make(const Check& check, const Scope& scope, Expectation* e
     return run_check_on_back_ends(context_, check, scope,
                                   {items, settings.pictures, !settings.searching, relaxed_math_});
   };
-  return expectation != nullptr ? expectation->judge(inquiry(), once) : once();
+  return expectation != nullptr ? expectation->judge(inquiry(), check.that.site.origin->location.place(), once)
+                                : once();
 }
 
 CheckResult Checker::make_whole(const Check& check, const Scope& scope, Expectation& expectation) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/parallel.hpp"
 #include "check/inspect.hpp"
 #include "data/blocks.hpp"
 #include "platform/pages.hpp"
@@ -26,9 +27,20 @@ Arena::Arena(Buffers& buffers, size_t head) : file_(memory_file()) {
   pages_ = map_shared(file_, size);
 }
 
+void Arena::reserve(const Buffer& buffer) const {
+  constexpr size_t piece = size_t{32} << 20;
+  const size_t start = offset_of(buffer.name);
+  // The pieces are counted from the arena's start, so that none ends within a huge page.
+  parallel_pieces(start + buffer.layout().bytes(), piece, [&](size_t first, size_t count) {
+    if (first + count > start)
+      ask_for_huge_pages(data() + std::max(first, start), first + count - std::max(first, start));
+  });
+}
+
 void Arena::fill(const Inquiry& inquiry, const Buffer& buffer) {
   if (contains(filled_, buffer.name)) return;
   filled_.push_back(buffer.name);
+  reserve(buffer);
   const Layout& layout = buffer.layout();
   std::byte* const start = data() + offset_of(buffer.name);
   std::fill_n(start - arena_guard, arena_guard, arena_guard_byte);

@@ -14,6 +14,8 @@ class Arena {
   [[nodiscard]] std::byte* data() const { return pages_.get(); }
   [[nodiscard]] size_t offset_of(const std::string& name) const { return offsets_.at(name); }
 
+  /// Makes the room of a buffer quicker to write.
+  void reserve(const Buffer& buffer) const;
   /// Writes what a buffer starts with, between two guard zones.
   void fill(const Inquiry& inquiry, const Buffer& buffer);
   /// Those of the buffers that were filled which are outputs or have changed. A write to a guard zone is an error.

@@ -16,7 +16,6 @@ constexpr double largest_typical_whole = 1 << 22;
 /// A kernel rounds more than once, and a nudge is one draw of a random size.
 constexpr double sensitivity_margin = 32;
 constexpr double noise_margin = 8;
-constexpr double jump_margin = 1.5;
 
 /// A serial sum of so many terms errs by about a fifth of this many units.
 double units_for_sum(double terms) { return 2 * std::sqrt(terms); }
@@ -124,7 +123,7 @@ void Estimator::widen(Contents& result, const Nudge& nudge, const std::byte* up,
       const double found =
           is_probe ? std::max(sensitivity_margin, estimate.units > usual_units ? estimate.units / 2 : 0) * slope +
                          std::min(noise_margin * rest, most_noise)
-                   : sensitivity_margin * slope + jump_margin * rest;
+                   : sensitivity_margin * slope + noise_margin * rest;
       if (std::isfinite(found)) sensitivities[block.value(i)] = std::max(sensitivities[block.value(i)], found);
     }
   });

@@ -138,7 +138,24 @@ bool Expectation::only_moves_values(const Inquiry& inquiry, const std::string& n
          });
 }
 
-CheckResult Expectation::judge(const Inquiry& inquiry, const std::function<CheckResult()>& check) {
+Expectation::Estimates Expectation::estimates() const {
+  Estimates all;
+  for (const auto& [name, expected] : known_->buffers) all[name] = expected.contents->estimate;
+  return all;
+}
+
+CheckResult Expectation::check_with(const Estimates& others, const std::function<CheckResult()>& check) {
+  const auto use = [&](const Estimates& these) {
+    for (const auto& [name, estimate] : these) given(name)->contents->estimate = estimate;
+  };
+  const Estimates own = estimates();
+  use(others);
+  CheckResult result = check();
+  use(own);
+  return result;
+}
+
+CheckResult Expectation::check_and_widen(const Inquiry& inquiry, const std::function<CheckResult()>& check) {
   constexpr double patience = 3;
   CheckResult result = check();
   const double start = now();
@@ -151,17 +168,25 @@ CheckResult Expectation::judge(const Inquiry& inquiry, const std::function<Check
     is_promising =
         2 * result.wrong <= wrong_before || (result.wrong <= 8 + result.compared / 1000 && now() - start < patience);
   }
+  return result;
+}
+
+CheckResult Expectation::judge(const Inquiry& inquiry, const FilePlace& place,
+                               const std::function<CheckResult()>& check) {
+  const auto earlier = failed_with_.find(place.text());
+  CheckResult result =
+      earlier != failed_with_.end() ? check_with(earlier->second, check) : check_and_widen(inquiry, check);
+  if (!result.passed) failed_with_.try_emplace(place.text(), estimates());
   if (!result.passed || !result.estimated || result.largest_error == 0) return result;
 
-  for (const std::string& name : Strings(result.subjects)) {
-    if (!result.passed || !only_moves_values(inquiry, name)) continue;
-    std::optional<Estimate>& estimate = given(name)->contents->estimate;
-    const std::optional<Estimate> kept = std::exchange(estimate, std::nullopt);
-    result = check();
-    estimate = kept;
-    if (!result.passed)
-      result.notes.emplace_back("both sides only move or choose values of the inputs, so they must agree exactly");
+  Estimates exact;
+  for (const std::string& name : result.subjects) {
+    if (only_moves_values(inquiry, name)) exact[name] = std::nullopt;
   }
+  if (exact.empty()) return result;
+  result = check_with(exact, check);
+  if (!result.passed)
+    result.notes.emplace_back("both sides only move or choose values of the inputs, so they must agree exactly");
   return result;
 }
 

@@ -32,12 +32,17 @@ class Expectation {
   [[nodiscard]] ContentsPtr contents_of(const Buffer& buffer) const;
   /// Makes a check that reads it. A failure within an estimate stands only once that has been widened as far as the
   /// reference's own behaviour justifies, and a pass only if the values are not ones that must be exact.
-  CheckResult judge(const Inquiry& inquiry, const std::function<CheckResult()>& check);
+  CheckResult judge(const Inquiry& inquiry, const FilePlace& place, const std::function<CheckResult()>& check);
 
   [[nodiscard]] Oracle& oracle() const { return *oracle_; }
   [[nodiscard]] Strings files() const { return known_ ? known_->files : oracle_->files; }
 
  private:
+  using Estimates = std::map<std::string, std::optional<Estimate>>;
+
+  [[nodiscard]] Estimates estimates() const;
+  CheckResult check_with(const Estimates& others, const std::function<CheckResult()>& check);
+  CheckResult check_and_widen(const Inquiry& inquiry, const std::function<CheckResult()>& check);
   void learn(const Inquiry& inquiry, std::string key);
   Answers ask(const Inquiry& inquiry, const std::string& key);
   std::optional<Answers> try_nudged(Inquiry inquiry, const Nudge& nudge);
@@ -48,6 +53,8 @@ class Expectation {
   std::string role_;
   std::shared_ptr<Knowledge>& latest_;
   std::shared_ptr<Knowledge> known_;
+  /// For each check that has failed, by its place, the estimates that it failed with. Another attempt gets the same.
+  std::map<std::string, Estimates> failed_with_;
 };
 
 }  // namespace clrun

@@ -91,14 +91,19 @@ class PythonFunction : public Oracle {
                          join(buffer.layout().shape(), ", ", [](size_t extent) { return std::to_string(extent); }),
                          starts.offset_of(buffer.name));
     };
+    const std::vector<Strings> tiers = tiers_of(inquiry);
+    const auto likeliest = std::ranges::find(tiers, false, &Strings::empty);
+    for (const std::string& buffer : likeliest != tiers.end() ? *likeliest : Strings()) {
+      if (!taken_.contains(buffer)) results.reserve(inquiry.buffers[buffer]);
+    }
     const auto list = [](const Strings& names) { return fmt::format("[{}]", join(names, ", ", json_quoted)); };
     const Json reply = ask(
         inquiry,
         fmt::format(
             R"("starts": "{}", "results": "{}", "buffers": [{}], "arrays": {{{}}}, "params": {{{}}}, "tiers": [{}], "quiet": {})",
             path_for_others(starts.file()), path_for_others(results.file()),
-            join(inquiry.buffers.all(), ", ", describe), join(arrays), params_for(inquiry),
-            join(tiers_of(inquiry), ", ", list), inquiry.nudge != nullptr || inquiry.marker != Marker::first));
+            join(inquiry.buffers.all(), ", ", describe), join(arrays), params_for(inquiry), join(tiers, ", ", list),
+            inquiry.nudge != nullptr || inquiry.marker != Marker::first));
     if (reply.find("gave") == nullptr) return starts.changed(inquiry);
 
     Answers answers;

@@ -38,8 +38,8 @@ def dtype_of(layout: Json) -> Array:
     if "of" in layout:
         return np.dtype((dtype_of(layout["of"]), (layout["room"],)))
     fields = layout["fields"]
-    formats = [dtype_of(field["type"] | {"room": field["type"]["length"]} if is_vector(field["type"]) else field["type"])
-               for field in fields]
+    kinds = [field["type"] for field in fields]
+    formats = [dtype_of(kind | {"room": kind["length"]} if is_vector(kind) else kind) for kind in kinds]
     return np.dtype({"names": [field["name"] for field in fields], "offsets": [field["offset"] for field in fields],
                      "formats": formats, "itemsize": layout["size"]})
 
@@ -53,7 +53,7 @@ def is_bfloat(layout: Json) -> bool:
 
 
 def view(memory: mmap.mmap, buffer: Json) -> Array:
-    array = np.ndarray(buffer["shape"], dtype_of(buffer["type"]), memory, buffer["offset"])
+    array: Array = np.ndarray(buffer["shape"], dtype_of(buffer["type"]), memory, buffer["offset"])
     return array[..., :buffer["type"]["length"]] if is_vector(buffer["type"]) else array
 
 
@@ -108,6 +108,12 @@ def store(target: Array, value: Any, name: str, as_bfloat: bool = False) -> None
         array = as_integers(array, target.dtype, name)
     with np.errstate(all="ignore"):
         np.copyto(target, array, "unsafe")
+
+
+def is_ready(value: Any, target: Array) -> bool:
+    """Whether a value has the very bytes that its buffer is to have."""
+    return bool(type(value) is np.ndarray and value.dtype == target.dtype and value.dtype.kind == "f"
+                and value.shape == target.shape and value.flags.c_contiguous and target.flags.c_contiguous)
 
 
 def buffer_for(value: Any, targets: dict[str, Array], tiers: list[list[str]]) -> str:
@@ -195,7 +201,13 @@ class Server:
         for name, value in returned.items():
             if name not in targets:
                 raise Refusal(f"it returns {name!r}, but the buffers are {', '.join(targets)}")
-            store(targets[name], value, name, is_bfloat(buffers[name]["type"]))
+            if is_ready(value, targets[name]):
+                # That is quicker than touching the pages of a mapping one by one.
+                with open(request["results"], "r+b") as file:
+                    file.seek(buffers[name]["offset"])
+                    file.write(value.data)
+            else:
+                store(targets[name], value, name, is_bfloat(buffers[name]["type"]))
         return {"gave": list(returned)}
 
     def answer(self, request: Json) -> Json:
