@@ -18,11 +18,13 @@ double read_slowdown(std::string_view text);
 /// 64 or 16,16
 std::vector<size_t> read_extents(std::string_view option, std::string text);
 /// host or device
-Rival read_rival(const std::string& text);
 CheckOn read_check_on(std::string_view text);
 /// K/N
 void read_shard(std::string_view text, Options& options);
 /// A count of variants, or a time with its unit.
 void read_budget(std::string_view text, Options& options);
+
+/// For --against.
+Rival read_rival(const std::string& text);
 
 }  // namespace clrun

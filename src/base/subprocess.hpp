@@ -14,7 +14,7 @@ struct Completed {
   std::string output;
   std::string errors;
 
-  [[nodiscard]] bool succeeded() const { return ending && ending->is_success(); }
+  [[nodiscard]] bool succeeded() const { return ending && ending->is_success; }
 };
 
 /// Runs a program in `folder`, and waits for it. `descriptors` are as for a ChildProcess. If it cannot be started, the

@@ -5,7 +5,7 @@
 #include "base/clock.hpp"
 #include "base/interrupt.hpp"
 #include "engine/baseline.hpp"
-#include "engine/compiler_inquiry.hpp"
+#include "engine/compiler_retry.hpp"
 #include "report/words.hpp"
 
 namespace clrun {
@@ -27,7 +27,7 @@ class Suite {
       engine_.pool.run([&] { return next_request(); },
                        [&](size_t number, Reply reply) { take(started_[number], std::move(reply)); }, show_progress);
     } catch (const Interrupted&) {
-      for (auto& [index, inquiry] : inquiries_) waiting_.emplace(index, std::move(inquiry).finish());
+      for (auto& [index, retry] : retries_) waiting_.emplace(index, std::move(retry).finish());
       for (size_t index = reported_; index < plan_.size(); ++index) {
         if (!waiting_.contains(index)) engine_.report.unfinished.push_back(case_name(plan_[index].result));
       }
@@ -50,22 +50,22 @@ class Suite {
       index = next_++;
     }
     started_.push_back(index);
-    return inquiries_.contains(index) ? inquiries_.at(index).next() : plan_[index].full_request();
+    return retries_.contains(index) ? retries_.at(index).next() : plan_[index].full_request();
   }
 
   void take(size_t index, Reply reply) {
     Result result = plan_[index].complete(std::move(reply));
     if (baseline_ && baseline_->wants_another_measurement(result)) return again_.push_back(index);
-    if (inquiries_.contains(index)) {
-      inquiries_.at(index).take(result);
-    } else if (CompilerInquiry::suits(plan_[index], result) && inquired_.emplace(result.job, result.column).second) {
+    if (retries_.contains(index)) {
+      retries_.at(index).take(result);
+    } else if (CompilerRetry::suits(plan_[index], result) && retried_.emplace(result.job, result.column).second) {
       stopped_ |= engine_.options.fail_fast;
-      inquiries_.try_emplace(index, plan_[index], std::move(result));
+      retries_.try_emplace(index, plan_[index], std::move(result));
     } else {
       return finish(index, std::move(result));
     }
-    if (inquiries_.at(index).next()) return again_.push_back(index);
-    finish(index, std::move(inquiries_.extract(index).mapped()).finish());
+    if (retries_.at(index).next()) return again_.push_back(index);
+    finish(index, std::move(retries_.extract(index).mapped()).finish());
   }
 
   void finish(size_t index, Result result) {
@@ -84,8 +84,8 @@ class Suite {
   JobVerdict verdict_;
   std::vector<size_t> started_;  ///< The case of each request.
   std::vector<size_t> again_;
-  std::map<size_t, CompilerInquiry> inquiries_;
-  std::set<std::pair<std::string, size_t>> inquired_;  ///< Once for each job on each device is enough.
+  std::map<size_t, CompilerRetry> retries_;
+  std::set<std::pair<std::string, size_t>> retried_;  ///< Once for each job on each device is enough.
   std::map<size_t, Result> waiting_;
   size_t next_ = 0;
   size_t reported_ = 0;

@@ -3,12 +3,15 @@
 #include <algorithm>
 
 #include "base/files.hpp"
+#include "job/source/headers.hpp"
 
 namespace clrun {
 
 bool BuildSpec::is_spirv() const {
   return std::ranges::any_of(sources, [](const Path& source) { return ending_of(source.path) == ".spv"; });
 }
+
+std::string reference::Function::working_folder() const { return folder_of(path_from_root(file.location.file->path)); }
 
 void for_each_step(const Steps& steps, const std::function<void(const Step&)>& visit) {
   for (const Step& step : steps) {

@@ -183,6 +183,9 @@ struct Kernels {
 struct Function {
   Path file;
   std::string name;
+
+  /// Where it is compiled and run: the folder of the job that names it, from the root.
+  [[nodiscard]] std::string working_folder() const;
 };
 struct C : Function {
   Strings options;

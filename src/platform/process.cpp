@@ -29,7 +29,7 @@ Ending::Kind kind_of_signal(int signal) {
 }
 
 Ending ending_of_status(int status) {
-  if (!WIFSIGNALED(status)) return {Ending::Kind::exit, "code " + std::to_string(WEXITSTATUS(status))};
+  if (!WIFSIGNALED(status)) return {Ending::Kind::exit, "code " + std::to_string(WEXITSTATUS(status)), status == 0};
   const int signal = WTERMSIG(status);
   const char* name = sigabbrev_np(signal);  // Real-time signals have none.
   return {kind_of_signal(signal),

@@ -18,8 +18,7 @@ struct Ending {
   };
   Kind kind = Kind::exit;
   std::string cause;  ///< "code 3", or "SIGSEGV (Segmentation fault)"
-
-  [[nodiscard]] bool is_success() const { return cause == "code 0"; }
+  bool is_success = false;
 };
 
 /// Where a child runs.
@@ -29,8 +28,8 @@ struct Surroundings {
   bool joins_group = false;
 };
 
-/// Another program. It is in a group of its own, so it is not hit by Ctrl-C, and the linkers that drivers start can be
-/// killed with it. When this is destroyed it is killed and waited for.
+/// Another program. Unless it joins this one's, it is in a group of its own, so it is not hit by Ctrl-C, and the
+/// linkers that drivers start can be killed with it. When this is destroyed it is killed and waited for.
 class ChildProcess {
  public:
   /// `defaults` are NAME=value, for variables that are not set already. `descriptors` maps each number that the child

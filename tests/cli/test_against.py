@@ -71,6 +71,12 @@ def test_the_jobs_own_checks_know_better_only_where_they_say_all(save):
     run({"that": "y[i] = x[i]", "rel": 0.02}, says="64 values differ")
 
 
+def test_both_sides_get_the_same_flags_but_the_added(save):
+    job = save(copy_job("y[i] = get_local_size(0);\n#ifdef __FAST_RELAXED_MATH__\ny[i] = 0;\n#endif", expect=None))
+    clrun(job, "--local", 8, "--against", "options:-w")
+    clrun(job, "--no-fast-math", "--against", "options:-cl-fast-relaxed-math", code=1)
+
+
 def test_another_device(save):
     job = save(copy_job("y[i] = exp(x[i]);", expect=None))
     assert "Oclgrind" in results(job, "--against", "device:oclgrind", "--validate")[0]["against"]

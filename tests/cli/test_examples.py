@@ -18,7 +18,7 @@ def test_all_pass_strictly():
 
 def test_all_agree_with_another_device():
     small = [job for job in JOBS if job.stem != "balls"]
-    clrun("--against", "device:oclgrind", *small, says=" 0 failed")
+    clrun("--against", "device:oclgrind", "--validate", *small, says=" 0 failed")
 
 
 def test_all_pass_over_many_seeds():

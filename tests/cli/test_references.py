@@ -178,6 +178,17 @@ def test_faults_in_python(python, text, code, says):
     clrun(python(text), "--timeout", 3, code=code, says=["the reference", says])
 
 
+def test_python_may_change_one_buffer_and_return_another(python):
+    job = python("import sys\ndef third(x):\n  y = x / 3; x[:] = 0; print('seen', file=sys.stderr); return {'y': y}",
+                 kernel="spoils")
+    clrun(job, "--validate", says=["x[i] = reference.x[i]", "| seen"])
+
+
+def test_the_command_line_does_not_undo_a_references_defines(save):
+    job = save(copy_job("y[i] = x[i] + FAST;", expect=None, defines={"FAST": 0}, reference={"defines": {"FAST": 0}}))
+    clrun(job, "-D", "FAST=1", code=1)
+
+
 def test_a_missing_python(python):
     absent = {"CLRUN_PYTHON": "no-such-python"}
     clrun(python("def third(x): return x / 3"), env=absent, code=4, says="CLRUN_PYTHON")

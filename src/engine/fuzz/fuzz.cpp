@@ -4,7 +4,7 @@
 
 #include "base/clock.hpp"
 #include "base/hash.hpp"
-#include "engine/compiler_inquiry.hpp"
+#include "engine/compiler_retry.hpp"
 #include "engine/fuzz/fuzz_values.hpp"
 #include "expr/evaluate.hpp"
 
@@ -60,10 +60,10 @@ class Fuzzer {
     const PlannedCase last = *plan(*failing, true);
     Result result = last.complete(engine_.pool.ask(last.full_request()));
     if (result.is_good()) result = failure_;
-    if (CompilerInquiry::suits(last, result)) {
-      CompilerInquiry inquiry(last, std::move(result));
-      while (const std::optional<Request> request = inquiry.next()) inquiry.take(engine_.pool.ask(*request).result);
-      result = std::move(inquiry).finish();
+    if (CompilerRetry::suits(last, result)) {
+      CompilerRetry retry(last, std::move(result));
+      while (const std::optional<Request> request = retry.next()) retry.take(engine_.pool.ask(*request).result);
+      result = std::move(retry).finish();
     }
     if (result.varied != first_seen)
       result.warnings.push_back("this is the smallest failure that was found, shrunk from " +

@@ -51,12 +51,13 @@ reference::Files read_files(const Json& json, const Job& job) {
   return files;
 }
 
-reference::Kernels read_kernels(const Json& json, const Job& job) {
+reference::Kernels read_kernels(const Json& json, Job job) {
+  // The job's programs have those already, and they must not undo what makes the reference another.
+  job.compiler_words.clear();
   if (const Json* steps = json.find("steps")) {
     json.allow(joined({{"steps", "description"}, keys::program}));
-    Job outer = job;
-    outer.program = read_program(json, job.program, job);
-    reference::Kernels kernels{read_steps(*steps, outer)};
+    job.program = read_program(json, job.program, job);
+    reference::Kernels kernels{read_steps(*steps, job)};
     for_each_step(kernels.steps, [](const Step& step) {
       if (std::holds_alternative<step::Expect>(step.action)) step.location.refuse("a reference has no checks");
     });

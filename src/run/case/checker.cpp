@@ -4,7 +4,7 @@
 
 #include "check/inspect.hpp"
 #include "run/case/referee.hpp"
-#include "run/oracle/expectation.hpp"
+#include "run/oracle/judgement.hpp"
 
 namespace clrun {
 
@@ -53,8 +53,7 @@ CheckResult Checker::make(const Check& check, const Scope& scope, Expectation* e
     return run_check_on_back_ends(context_, check, scope,
                                   {items, settings.pictures, !settings.searching, relaxed_math_});
   };
-  return expectation != nullptr ? expectation->judge(inquiry(), check.that.site.origin->location.place(), once)
-                                : once();
+  return expectation != nullptr ? judge(*expectation, inquiry(), once) : once();
 }
 
 CheckResult Checker::make_whole(const Check& check, const Scope& scope, Expectation& expectation) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "run/oracle/comparer.hpp"
+#include "run/case/comparer.hpp"
 
 namespace clrun {
 

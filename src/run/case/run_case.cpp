@@ -32,8 +32,6 @@ void warn_of_raw_files(const Job& job, Strings& warnings) {
   });
 }
 
-const Twin& rival_of(const Context& context) { return dynamic_cast<const Twin&>(context.rival->oracle()); }
-
 void deliver_buffers(const Context& context, Execution& execution, Result& result) {
   const RunSettings& settings = context.request.settings;
   for (Buffer& buffer : execution.buffers.all()) {
@@ -91,7 +89,7 @@ void run_case(const Context& context, Result& result) {
     bench(context, execution, result);
     if (context.rival != nullptr && !settings.searching) {
       attempt.reset();
-      result.bench.against = time_in_turns(context, rival_of(context).context());
+      result.bench.against = time_in_turns(context, context.rival->twin().context());
     }
     return;
   }
@@ -101,7 +99,7 @@ void run_case(const Context& context, Result& result) {
   const double seconds = now() - start - context.timeline.spent(Work::build) - context.timeline.spent(Work::reference);
   investigate(context, std::move(attempt), seconds, *failed);
   if (difference && !context.session.memory_damaged)
-    result.checks[*difference].notes.push_back(first_parting(context, rival_of(context)));
+    result.checks[*difference].notes.push_back(first_parting(context, result.launches));
 }
 
 }  // namespace clrun

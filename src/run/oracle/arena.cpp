@@ -68,11 +68,12 @@ void Arena::require_guards_whole(const Buffer& buffer) const {
     raise(Status::error, "it wrote past the end of {}, which is {}", buffer.name, buffer.layout().text());
 }
 
-Answers Arena::changed(const Inquiry& inquiry) const {
+Answers Arena::changed(const Inquiry& inquiry, const std::function<bool(Buffer&)>& counts) const {
   Answers answers;
   for (const std::string& name : filled_) {
-    const Buffer& buffer = inquiry.buffers[name];
+    Buffer& buffer = inquiry.buffers[name];
     require_guards_whole(buffer);
+    if (counts && !counts(buffer)) continue;
     const ContentsPtr start = start_of(buffer);
     OracleAnswer left =
         answer(name, start ? std::nullopt : std::optional(poison_element(buffer.layout().type(), inquiry.marker)));

@@ -18,8 +18,9 @@ class Arena {
   void reserve(const Buffer& buffer) const;
   /// Writes what a buffer starts with, between two guard zones.
   void fill(const Inquiry& inquiry, const Buffer& buffer);
-  /// Those of the buffers that were filled which are outputs or have changed. A write to a guard zone is an error.
-  [[nodiscard]] Answers changed(const Inquiry& inquiry) const;
+  /// Those of the buffers that were filled which are outputs or have changed, and which `counts` accepts if it is set.
+  /// A write to a guard zone is an error.
+  [[nodiscard]] Answers changed(const Inquiry& inquiry, const std::function<bool(Buffer&)>& counts = nullptr) const;
   /// A buffer that the other process has put here.
   [[nodiscard]] OracleAnswer answer(const std::string& name, std::optional<Array> poison) const;
 

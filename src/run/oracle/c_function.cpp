@@ -46,7 +46,9 @@ template <class Held> struct clrun_held {{
 #define AT(n) (clrun_arena + ((long*)clrun_arena)[n])
 long clrun_seek(int, long, int) __asm__("lseek");
 char* clrun_map(void*, long, int, int, int, long) __asm__("mmap");
+int clrun_control(int, ...) __asm__("prctl");
 int main(void) {{
+  clrun_control(1, 9L); /* Be killed when the worker ends. */
   char* clrun_arena = clrun_map(0, clrun_seek({0}, 0, 2), 3, 1, {0}, 0);
 #line 1 "the call"
   {1}({2});
@@ -111,7 +113,7 @@ class CFunction : public Oracle {
     const double seconds = inquiry.context.request.timeout;
     inquiry.context.timeline.begin(Work::reference, name);
     const int output = static_cast<int>(Stream::output);
-    const Completed completed = run_program({path_for_others(executable_)}, working_folder_of(function_), seconds,
+    const Completed completed = run_program({path_for_others(executable_)}, function_.working_folder(), seconds,
                                             {{output, output}, {arena_descriptor, arena.file().get()}});
     const std::string said = completed.errors.empty() ? "" : "\n" + last_words_of(completed.errors);
     if (!completed.ending)
@@ -119,6 +121,7 @@ class CFunction : public Oracle {
     if (completed.ending->kind != Ending::Kind::exit)
       raise(Status::crashed, "it crashed with {}{}", completed.ending->cause, said);
     if (offsets_in(arena)[0] != -1) raise(Status::error, "it exited with {}{}", completed.ending->cause, said);
+    fmt::print("{}", completed.errors);
     return arena.changed(inquiry);
   }
 

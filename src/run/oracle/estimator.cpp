@@ -86,16 +86,16 @@ std::optional<Estimate> Estimator::first_estimate(Contents& result) const {
                   kept_contents("typical", typical), nullptr};
 }
 
-std::array<Nudge, 2> Estimator::nudges(int round) const {
+std::array<Nudge, 2> Estimator::nudges(size_t round) const {
   // Later rounds reach the thresholds that a kernel's own rounding may carry a value across.
   const double ulps = std::min(std::pow(4, round), usual_units / 2);
-  const uint64_t salt = mix(0, static_cast<uint64_t>(round));
+  const uint64_t salt = mix(0, round);
   return {Nudge{Nudge::Kind::rounding, 2 * unit_roundoff(narrowest_) * ulps, salt},
           Nudge{Nudge::Kind::probe, std::max(least_step_, std::sqrt(unit_roundoff(narrowest_))), salt}};
 }
 
-void Estimator::widen(Contents& result, const Nudge& nudge, const std::byte* up, const std::byte* down) const {
-  Estimate& estimate = *result.estimate;
+void Estimator::widen(Estimate& estimate, Contents& result, const Nudge& nudge, const std::byte* up,
+                      const std::byte* down) const {
   const bool is_probe = nudge.kind == Nudge::Kind::probe;
   if (is_probe && estimate.units_beyond_quarter < estimate.units) return;
   const Array widened(Layout(Type(Scalar::f64), {result.layout.values()}));

@@ -8,7 +8,7 @@ namespace clrun {
 class Estimator {
  public:
   /// The rounds that there are to take.
-  static constexpr int rounds = 6;
+  static constexpr size_t rounds = 6;
 
   explicit Estimator(Buffers& buffers);
 
@@ -16,9 +16,10 @@ class Estimator {
   [[nodiscard]] std::optional<Estimate> first_estimate(Contents& result) const;
 
   /// The changes to the inputs for one round. Each is to be made in both directions.
-  [[nodiscard]] std::array<Nudge, 2> nudges(int round) const;
+  [[nodiscard]] std::array<Nudge, 2> nudges(size_t round) const;
   /// Widens the estimate of `result` by what a nudge has made of it, in each direction.
-  void widen(Contents& result, const Nudge& nudge, const std::byte* up, const std::byte* down) const;
+  void widen(Estimate& estimate, Contents& result, const Nudge& nudge, const std::byte* up,
+             const std::byte* down) const;
 
  private:
   // What work is done in, by the inputs and by all buffers.

@@ -54,7 +54,7 @@ bool warns_of_other_numbers(std::string log) {
 class HostBuild {
  public:
   HostBuild(const reference::C& reference, double seconds)
-      : reference_(reference), folder_(working_folder_of(reference)), seconds_(seconds) {
+      : reference_(reference), folder_(reference.working_folder()), seconds_(seconds) {
     const bool cpp = is_cpp(reference.file.path);
     variable_ = cpp ? "CXX" : "CC";
     words_ = words_of(environment(variable_));
@@ -125,10 +125,6 @@ class HostBuild {
 
 bool is_cpp(const std::string& path) {
   return contains({".cpp", ".cc", ".cxx", ".c++", ".hpp", ".hh", ".hxx"}, ending_of(path));
-}
-
-std::string working_folder_of(const reference::Function& function) {
-  return folder_of(path_from_root(function.file.location.file->path));
 }
 
 HostProgram build_for_host(const reference::C& reference, const Strings& callers, bool uses_cache, double seconds) {

@@ -15,7 +15,5 @@ struct HostProgram {
 HostProgram build_for_host(const reference::C& reference, const Strings& callers, bool uses_cache, double seconds);
 
 bool is_cpp(const std::string& path);
-/// Where a reference is compiled and run: the folder of the job that names it.
-std::string working_folder_of(const reference::Function& function);
 
 }  // namespace clrun

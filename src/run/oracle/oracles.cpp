@@ -15,19 +15,37 @@ namespace {
 using Change = std::function<Job(Job job, const Overrides& overrides)>;
 
 std::unique_ptr<Oracle> make_twin(std::string name, const Location& location, const Context& context, Session& session,
-                                  const Job& written, const Change& change) {
+                                  Request request, const Job& written, const Change& change) {
   const auto case_with = [&](const Settings& settings) {
     const Overrides overrides = overrides_from(written, settings);
     const Case chosen = case_of(written, overrides);
     return JobCase{change(chosen.of(written), overrides), chosen.params};
   };
-  const Request& request = context.request;
   Settings untuned = request.overrides;
   const bool is_tuned = std::erase_if(untuned, [&](const Setting& setting) {
                           return contains(request.settings.tuned, setting.name);
                         }) > 0;
-  return std::make_unique<Twin>(std::move(name), location, context, session, case_with(request.overrides),
+  return std::make_unique<Twin>(std::move(name), location, context, session, std::move(request),
+                                case_with(context.request.overrides),
                                 is_tuned ? std::optional(case_with(untuned)) : std::nullopt);
+}
+
+std::unique_ptr<Oracle> with_options(const Context& context, const Job& written, const std::string& options) {
+  const Strings added = compiler_words_in(options);
+  JobInput input = written;
+  append(input.compiler_words, added);
+  // --no-fast-math takes out the job's own, and not these.
+  Request request = context.request;
+  const bool keeps_fast_math = std::exchange(request.settings.fast_math, true);
+  const auto is_left_out = [&](const std::string& option) {
+    return !keeps_fast_math && is_fast_math_option(option) && !contains(added, option);
+  };
+  return make_twin("options " + options, {context.job.file, 0}, context, context.session, request, parse_job(input),
+                   [&](Job job, const Overrides& /*overrides*/) {
+                     for (step::Launch* launch : launches_among(job.steps))
+                       std::erase_if(launch->program.options, is_left_out);
+                     return job;
+                   });
 }
 
 std::string name_of_kernels(const reference::Kernels& kernels) {
@@ -58,7 +76,9 @@ std::unique_ptr<Expectation> Oracles::reference_for(const Context& context, cons
   if (const auto* python = std::get_if<reference::Python>(&form)) oracle = python_function(*python, location, python_);
   if (const auto* files = std::get_if<reference::Files>(&form)) oracle = stored_results(*files, location);
   if (const auto* kernels = std::get_if<reference::Kernels>(&form)) {
-    oracle = make_twin(name_of_kernels(*kernels), location, context, context.session, written,
+    Request request = context.request;
+    request.settings.local.clear();
+    oracle = make_twin(name_of_kernels(*kernels), location, context, context.session, request, written,
                        [](Job job, const Overrides& /*overrides*/) {
                          std::swap(job.steps, std::get<reference::Kernels>(job.reference->form).steps);
                          return job;
@@ -82,19 +102,17 @@ std::unique_ptr<Expectation> Oracles::rival_for(const Context& context, const Jo
 std::unique_ptr<Oracle> Oracles::make_rival(const Context& context, const Job& written) {
   const Rival& rival = context.request.settings.against;
   const Location start{context.job.file, 0};
-  const Change as_it_is = [](Job job, const Overrides& /*overrides*/) { return job; };
   if (rival.kind == "device") {
     Session& session = other_session(context);
-    return make_twin("device " + session.device.info().name, start, context, session, written, as_it_is);
+    return make_twin("device " + session.device.info().name, start, context, session, context.request, written,
+                     [](Job job, const Overrides& /*overrides*/) { return job; });
   }
-  if (rival.kind == "options") {
-    JobInput input = written;
-    append(input.compiler_words, compiler_words_in(rival.value));
-    return make_twin("options " + rival.value, start, context, context.session, parse_job(input), as_it_is);
-  }
+  if (rival.kind == "options") return with_options(context, written, rival.value);
   revision_ = std::make_shared<Revision>(folder_of(context.job.file->path), rival.value);
+  // Only a run brings the copies of its headers up to date.
+  if (context.request.settings.tuning_id == 0) of_rival_.reset();
   return make_twin(fmt::format("revision {} ({:.10})", rival.value, revision_->commit()), start, context,
-                   context.session, written,
+                   context.session, context.request, written,
                    [&](Job job, const Overrides& overrides) { return job_at(revision_, std::move(job), overrides); });
 }
 
@@ -114,7 +132,7 @@ Session& Oracles::other_session(const Context& context) {
 }
 
 Strings Oracles::warnings(const Context& context) const {
-  if (context.rival == nullptr) return {};
+  if (context.rival == nullptr || context.request.settings.tuning_id != 0) return {};
   if (revision_ && !revision_->differs())
     return {"no source or header differs from that revision, so the job is compared with itself"};
   if (context.request.settings.against.kind == "device" &&

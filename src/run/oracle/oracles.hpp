@@ -28,7 +28,7 @@ class Oracles {
   PythonProcess python_;
   std::optional<Session> other_;
   std::shared_ptr<Revision> revision_;
-  std::shared_ptr<Knowledge> of_reference_, of_rival_;
+  std::shared_ptr<ReferenceResults> of_reference_, of_rival_;
 };
 
 }  // namespace clrun

@@ -4,9 +4,8 @@
 
 #include "check/check.hpp"
 #include "platform/streams.hpp"
-#include "run/oracle/comparer.hpp"
-#include "run/oracle/estimator.hpp"
-#include "run/oracle/expected.hpp"
+#include "run/case/comparer.hpp"
+#include "run/oracle/expectation.hpp"
 
 namespace clrun {
 namespace {
@@ -36,8 +35,7 @@ class Lockstep {
     } catch (const Parted& parted) {
       return parted.words;
     }
-    return "given equal inputs, no launch differs by more than rounding, so small differences grow from one to the "
-           "next";
+    return "given equal inputs, no one launch differs by more than the first estimate allows";
   }
 
  private:
@@ -104,10 +102,12 @@ class Lockstep {
 
 }  // namespace
 
-std::string first_parting(const Context& context, const Twin& rival) {
+std::string first_parting(const Context& context, const std::vector<LaunchResult>& launches) {
+  if (launches.size() == 1 && launches[0].count == 1)
+    return fmt::format("the two first part at launch 1, of {}, which is the only one", launches[0].kernel);
   const MutedOutput muted;
   try {
-    return Lockstep(context, rival).run();
+    return Lockstep(context, context.rival->twin()).run();
   } catch (const Error& error) {
     return fmt::format("the two could not be compared launch by launch: {}", error.what());
   }

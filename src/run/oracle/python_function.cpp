@@ -7,7 +7,6 @@
 #include "platform/pages.hpp"
 #include "protocol/encoding.hpp"
 #include "run/oracle/arena.hpp"
-#include "run/oracle/host_compiler.hpp"
 
 namespace clrun {
 namespace {
@@ -77,6 +76,8 @@ class PythonFunction : public Oracle {
   }
 
   Answers answer(const Inquiry& inquiry) override {
+    // The interpreter may be a new one.
+    load(inquiry);
     Arena starts(inquiry.buffers);
     const Arena results(inquiry.buffers);
     Strings arrays;
@@ -115,6 +116,13 @@ class PythonFunction : public Oracle {
           buffer.name,
           may_have_gaps ? std::optional(poison_element(buffer.layout().type(), inquiry.marker)) : std::nullopt));
     }
+    // A function that returns its result may use its arguments for scratch.
+    const auto counts = [&](Buffer& buffer) {
+      return find_named(answers, buffer.name) == nullptr &&
+             (contains(inquiry.context.request.read_from_reference, buffer.name) ||
+              has_changed(inquiry.buffers, buffer));
+    };
+    std::ranges::move(starts.changed(inquiry, counts), std::back_inserter(answers));
     return answers;
   }
 
@@ -122,7 +130,7 @@ class PythonFunction : public Oracle {
   Json load(const Inquiry& inquiry) {
     return ask(inquiry,
                fmt::format(R"("path": {}, "name": {}, "folder": {})", json_quoted(path_from_root(function_.file.path)),
-                           json_quoted(function_.name), json_quoted(working_folder_of(function_))));
+                           json_quoted(function_.name), json_quoted(function_.working_folder())));
   }
 
   Json ask(const Inquiry& inquiry, const std::string& members) {

@@ -103,7 +103,7 @@ def store(target: Array, value: Any, name: str, as_bfloat: bool = False) -> None
     array = array.reshape(target.shape)
     if as_bfloat:
         bits = array.astype(np.float32).view(np.uint32)
-        array = np.where(np.isnan(array), 0x7FC0, (bits + (bits >> 16 & 1) + 0x7FFF) >> 16)
+        array = np.where(np.isnan(array), bits >> 16 | 0x40, (bits + (bits >> 16 & 1) + 0x7FFF) >> 16)
     elif target.dtype.kind in "iu":
         array = as_integers(array, target.dtype, name)
     with np.errstate(all="ignore"):
@@ -186,12 +186,13 @@ class Server:
             arguments[name] = (array.astype(np.uint32) << 16).view(np.float32) if is_narrow else array
         in_order = [arguments.pop(each.name) for each in inspect.signature(self.function).parameters.values()
                     if each.kind == each.POSITIONAL_ONLY and each.name in arguments]
-        with contextlib.redirect_stdout(io.StringIO() if request["quiet"] else sys.stdout):
+        output = io.StringIO() if request["quiet"] else sys.stdout
+        with contextlib.redirect_stdout(output), contextlib.redirect_stderr(output):
             returned = self.function(*in_order, **arguments)
+        for name, buffer in request["arrays"].items():
+            if is_bfloat(buffers[buffer]["type"]) and name in arguments:
+                store(view(starts, buffers[buffer]), arguments[name], buffer, as_bfloat=True)
         if returned is None:
-            for name, buffer in request["arrays"].items():
-                if is_bfloat(buffers[buffer]["type"]) and name in arguments:
-                    view(starts, buffers[buffer])[...] = arguments[name].view(np.uint32) >> 16
             return {}
         targets = {name: view(results, buffer) for name, buffer in buffers.items()}
         if isinstance(returned, tuple) and any(np.ndim(each) > 0 for each in returned):

@@ -4,19 +4,19 @@
 
 namespace clrun {
 
-Twin::Twin(std::string words, Location where, const Context& own, Session& session, JobCase twin,
+Twin::Twin(std::string words, Location where, const Context& own, Session& session, Request request, JobCase twin,
            std::optional<JobCase> untuned)
     : Oracle(std::move(words), std::move(where)),
       own_(own),
       session_(session),
-      request_(own.request),
+      request_(std::move(request)),
       twin_(std::move(twin)),
       untuned_(std::move(untuned)) {
   RunSettings& settings = request_.settings;
   request_.running_timeout = 0;
   settings.validate = settings.pictures = settings.bench.enabled = false;
   settings.searching = true;
-  settings.local.clear();
+  if (settings.tuning_id != 0) settings.local.clear();
 }
 
 Context Twin::context(const Nudge* nudge) const {

@@ -15,7 +15,7 @@ struct JobCase {
 class Twin : public Oracle {
  public:
   /// If there is an `untuned` case and it has the same data, that is run in place of `twin`. `own` must outlive this.
-  Twin(std::string words, Location where, const Context& own, Session& session, JobCase twin,
+  Twin(std::string words, Location where, const Context& own, Session& session, Request request, JobCase twin,
        std::optional<JobCase> untuned);
 
   std::string prepare(const Inquiry& inquiry) override;

@@ -1,4 +1,4 @@
-#include "engine/compiler_inquiry.hpp"
+#include "engine/compiler_retry.hpp"
 
 #include <algorithm>
 
@@ -14,7 +14,7 @@ double seconds_for_quick() { return static_cast<double>(environment_size("CLRUN_
 
 }  // namespace
 
-bool CompilerInquiry::suits(const PlannedCase& planned, const Result& result) {
+bool CompilerRetry::suits(const PlannedCase& planned, const Result& result) {
   const RunSettings& settings = planned.request.settings;
   const auto failed = std::ranges::find(result.checks, false, &CheckResult::passed);
   return planned.job && result.status == Status::failed && failed != result.checks.end() && !failed->varies &&
@@ -22,7 +22,7 @@ bool CompilerInquiry::suits(const PlannedCase& planned, const Result& result) {
          seconds_for_quick() > 0;
 }
 
-CompilerInquiry::CompilerInquiry(const PlannedCase& planned, Result failure) : failure_(std::move(failure)) {
+CompilerRetry::CompilerRetry(const PlannedCase& planned, Result failure) : failure_(std::move(failure)) {
   Request plain = planned.full_request();
   RunSettings& settings = plain.settings;
   settings.searching = true;
@@ -48,11 +48,11 @@ CompilerInquiry::CompilerInquiry(const PlannedCase& planned, Result failure) : f
   for (const Try& each : std::exchange(tries_, {})) untried_.push_back(each.flag);
 }
 
-std::optional<Request> CompilerInquiry::next() const {
+std::optional<Request> CompilerRetry::next() const {
   return taken_ < tries_.size() && notes_.empty() ? std::optional(tries_[taken_].request) : std::nullopt;
 }
 
-void CompilerInquiry::take(const Result& again) {
+void CompilerRetry::take(const Result& again) {
   const Try& tried = tries_[taken_++];
   if (again.status == Status::timeout) untried_.push_back(tried.flag);
   if (again.status != Status::passed) return;
@@ -64,7 +64,7 @@ void CompilerInquiry::take(const Result& again) {
                   tried.request.settings.fast_math ? "" : ", which that lets ignore NaN, infinity and rounding,")};
 }
 
-Result CompilerInquiry::finish() && {
+Result CompilerRetry::finish() && {
   for (const std::string& flag : untried_)
     notes_.push_back(fmt::format("to see whether it is the compiler: {} {}", failure_.command, flag));
   append(std::ranges::find(failure_.checks, false, &CheckResult::passed)->notes, notes_);

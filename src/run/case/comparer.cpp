@@ -1,4 +1,4 @@
-#include "run/oracle/comparer.hpp"
+#include "run/case/comparer.hpp"
 
 #include <algorithm>
 
@@ -131,8 +131,10 @@ bool Comparer::compare_with_rival(const Scope& scope, bool is_checked) {
     const bool is_pinned = checker_.pins(buffer);
     const bool is_scratch = buffer.is_passed_on && !checker_.has_checked(buffer);
     CheckResult result = compare(rival, buffer, scope);
+    // With checks of the job's own, a buffer that is all zeros on both sides is no gap.
+    result.may_be_weak = own_checks > 0;
     // The job's checks know more of what is right than an estimate does.
-    if (!result.passed && !both_pass) both_pass = dynamic_cast<const Twin&>(rival.oracle()).passes_checks();
+    if (!result.passed && !both_pass) both_pass = rival.twin().passes_checks();
     if (!result.passed && *both_pass && (is_pinned || is_scratch))
       excuse_difference(result, is_pinned ? "" : ", and it only passes from one launch to another");
     if (!result.passed && *both_pass)

@@ -6,9 +6,9 @@ namespace clrun {
 
 /// Asks whether a failed check is the compiler's doing, by running its case again without optimisation, and without
 /// the job's fast-math options. Each try is a request of its own, so a crash in one cannot take the verdict with it.
-class CompilerInquiry {
+class CompilerRetry {
  public:
-  CompilerInquiry(const PlannedCase& planned, Result failure);
+  CompilerRetry(const PlannedCase& planned, Result failure);
 
   /// Whether there is anything to ask about a result.
   static bool suits(const PlannedCase& planned, const Result& result);
