@@ -50,7 +50,7 @@ void keep_results(WatchedJob& job, const Report& report, FileWatcher& watcher) {
 
 }  // namespace
 
-RunEnd watch_jobs(const Options& options, const std::vector<LoadedJob>& jobs, Pool& pool, Console& console) {
+RunEnd watch_jobs(Options options, const std::vector<LoadedJob>& jobs, Pool& pool, Console& console) {
   FileWatcher watcher;
   std::vector<WatchedJob> watched;
   for (const LoadedJob& loaded : jobs) watched.push_back({loaded.path, {}, {}});
@@ -66,6 +66,7 @@ RunEnd watch_jobs(const Options& options, const std::vector<LoadedJob>& jobs, Po
     }
     if (due.empty()) continue;
     latest = run_jobs(options, reload(due, options, watcher), pool, console);
+    ++options.run.watch_round;
     for (WatchedJob* job : due) keep_results(*job, latest.report, watcher);
     latest.report.results.clear();
     for (const WatchedJob& job : watched) std::ranges::copy(job.results, std::back_inserter(latest.report.results));

@@ -22,7 +22,10 @@ bool CompilerRetry::suits(const PlannedCase& planned, const Result& result) {
          seconds_for_quick() > 0;
 }
 
-CompilerRetry::CompilerRetry(const PlannedCase& planned, Result failure) : failure_(std::move(failure)) {
+CompilerRetry::CompilerRetry(const PlannedCase& planned, Result failure)
+    : failure_(std::move(failure)),
+      has_reference_kernel_(planned.job->reference &&
+                            std::holds_alternative<reference::Kernels>(planned.job->reference->form)) {
   Request plain = planned.full_request();
   RunSettings& settings = plain.settings;
   settings.searching = true;
@@ -57,11 +60,13 @@ void CompilerRetry::take(const Result& again) {
   if (again.status == Status::timeout) untried_.push_back(tried.flag);
   if (again.status != Status::passed) return;
   untried_.clear();
-  notes_ = {
-      fmt::format("it passes without {} ({}), so the cause is the compiler{} or undefined behaviour in the kernel, "
-                  "which --sanitize can tell apart",
-                  tried.without, tried.flag,
-                  tried.request.settings.fast_math ? "" : ", which that lets ignore NaN, infinity and rounding,")};
+  // Kernels that are the reference have been built in the other way too.
+  const bool has_twin = !again.against.empty() || has_reference_kernel_;
+  notes_ = {fmt::format(
+      "it passes without {} ({}), so the cause is the compiler or undefined behaviour in the kernel{}, which "
+      "--sanitize can tell apart{}",
+      tried.without, tried.flag, has_twin ? " or its reference" : "",
+      tried.request.settings.fast_math ? "" : "; fast math lets a compiler ignore NaN, infinity and rounding")};
 }
 
 Result CompilerRetry::finish() && {

@@ -27,6 +27,7 @@ class CompilerRetry {
   };
 
   Result failure_;
+  bool has_reference_kernel_;
   std::vector<Try> tries_;
   size_t taken_ = 0;
   Strings untried_;

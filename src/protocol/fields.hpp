@@ -90,7 +90,7 @@ void fields(auto& io, RunSettings& v) {
     ("pictures", v.pictures)("searching", v.searching)("caches_programs", v.caches_programs)
     ("keeps_references", v.keeps_references)("check_on", v.check_on)("verbose", v.verbose)("print", v.print)("save", v.save)("local", v.local)
     ("plug_ins_left_out", v.plug_ins_left_out)("compiler_words", v.compiler_words)("dump", v.dump)
-    ("against", v.against)("fast_math", v.fast_math)("tuned", v.tuned)("tuning_id", v.tuning_id)("save_suffix", v.save_suffix)("bench", v.bench)("view", v.view);
+    ("against", v.against)("fast_math", v.fast_math)("tuned", v.tuned)("tuning_id", v.tuning_id)("watch_round", v.watch_round)("save_suffix", v.save_suffix)("bench", v.bench)("view", v.view);
 }
 void fields(auto& io, Request& v) {
   io("task", v.task)("device", v.device)("job_path", v.job_path)("job_text", v.job_text)("overrides", v.overrides)

@@ -62,8 +62,9 @@ struct RunSettings {
   Strings compiler_words;  ///< For every program: from -D, -I and --options.
   bool fast_math = true;   ///< If not, those options are taken out of every program.
   Rival against;
-  Strings tuned;           ///< The params that a search has set, which a reference does not follow.
-  uint64_t tuning_id = 0;  ///< If not 0, it tells the cases of one search from all others.
+  Strings tuned;             ///< The params that a search has set, which a reference does not follow.
+  uint64_t tuning_id = 0;    ///< If not 0, it tells the cases of one search from all others.
+  uint64_t watch_round = 0;  ///< How often --watch has run jobs before.
   Strings print;
   Settings save;
   std::string save_suffix;    ///< Goes before the ending of each file that is saved.

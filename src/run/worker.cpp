@@ -77,7 +77,7 @@ class Worker {
     if (rival) reply.result.against = rival->oracle().name;
     if (!request.settings.view.buffer.empty()) return view_case(context, screen.get(), reply.result);
     run_case(context, reply.result);
-    append(reply.result.warnings, oracles_.warnings(context));
+    append(reply.result.warnings, oracles_.warnings(context, written));
   }
 
   /// The cases of a sweep or a search come one after another, so the last job is kept.

@@ -47,6 +47,8 @@ def test_a_revision_has_its_own_sources_and_headers(repository, save):
     assert git(repository, "status", "--porcelain", "--ignored") == before
     save(copy_job("y[i] = 2 * x[i];", expect=None), "jobs/inline.json")
     run("inline", code=1)
+    save(JOB | {"defines": {"NEW": 1}}, "jobs/job.json")
+    run(code=1, says="both sides have today's")
     save(SOURCE, "new.cl")
     save(JOB | {"source": "../new.cl"}, "jobs/new.json")
     run("new", code=2, says="new.cl is not in that revision")
@@ -69,6 +71,12 @@ def test_the_jobs_own_checks_know_better_only_where_they_say_all(save):
     run("y[i] >= 0", code=1, says="both may be right")
     run({"that": "y[i] = x[i]", "rel": 0.02, "for": "i in 0..8"}, code=1)
     run({"that": "y[i] = x[i]", "rel": 0.02}, says="64 values differ")
+
+
+def test_a_check_that_reads_other_results_excuses_nothing(save):
+    code = SOURCE.replace('#include "inc/step.h"', "#define STEP(v) (v)").replace("+ 1", "+ ADD")
+    job = JOB | {"source": [], "code": code, "defines": {"ADD": 1}, "expect": "y[i] = after.t[i]"}
+    clrun(save(job), "--against", "options:-DADD=2", code=1)
 
 
 def test_both_sides_get_the_same_flags_but_the_added(save):

@@ -181,7 +181,7 @@ def test_faults_in_python(python, text, code, says):
 def test_python_may_change_one_buffer_and_return_another(python):
     job = python("import sys\ndef third(x):\n  y = x / 3; x[:] = 0; print('seen', file=sys.stderr); return {'y': y}",
                  kernel="spoils")
-    clrun(job, "--validate", says=["x[i] = reference.x[i]", "| seen"])
+    clrun(job, says=["x[i] = reference.x[i]", "| seen"])
 
 
 def test_the_command_line_does_not_undo_a_references_defines(save):
@@ -231,9 +231,10 @@ def test_it_runs_once_for_the_same_data_and_is_not_tuned(python, save):
     clrun(save(job), "--tune", says="1 failed, such as T=4")
 
 
-def test_watching_follows_a_module_beside_the_reference(python, save):
+def test_watching_follows_the_modules_and_the_data_of_a_reference(python, save):
     save("by = 3", "helper.py")
-    job = python("import helper\ndef third(x): return x / helper.by")
+    save("1", "gain.txt")
+    job = python("import helper\ndef third(x): return x / helper.by * np.loadtxt('gain.txt')")
     report = job.with_name("_report.json")
 
     def status_is(wanted):
@@ -243,8 +244,33 @@ def test_watching_follows_a_module_beside_the_reference(python, save):
             eventually(status_is("passed"))
             save("by = 4", "helper.py")
             eventually(status_is("failed"))
+            save(repr(4 / 3), "gain.txt")
+            eventually(status_is("passed"))
         finally:
             watcher.terminate()
+
+
+def test_stored_results_keep_their_data(save):
+    stored = save(job_with(None)).with_name("y.npy")
+    clrun(stored.with_name("job.json"), "--save", f"y={stored}")
+    job = save(job_with({"files": {"y": "y.npy"}}))
+    clrun(job, "--fuzz-cases", 3, says="nothing varied")
+    clrun(job, "--seed", 1, code=1, says="the seed that they were made with")
+
+
+def test_hints_at_a_job_that_proves_little_or_misleads(python, c):
+    in_place = {"code": "kernel void k(global float* x) { x[get_global_id(0)] += 1e-6f; }", "kernel": "k",
+                "buffers": {"x": {"type": "float", "shape": 64, "random": True}}}
+    clrun(python("def third(x): return x - 1e-6", **in_place), says="left it alone would pass")
+    clrun(c("void third(float* y, float* x, int n) { while (n--) y[n] = x[n]; }"), code=1, says='order of its "args"')
+
+
+def test_a_few_values_of_different_sizes(python):
+    code = "kernel void k(global const float* x, global float* y) { y[0] = 1e6f * x[0]; y[1] = y[0] + 1; y[2] = x[1]; }"
+    members = {"code": code, "kernel": "k", "global": 1,
+               "buffers": {"x": {"type": "float", "shape": 2, "random": True}, "y": {"type": "float", "shape": 3}}}
+    clrun(python("def third(x): return [1e6 * x[0], 1e6 * x[0] + 1, x[1]]", **members))
+    clrun(python("def third(x): return [1e6 * x[0], 1e6 * x[0] + 1, x[1] * 0.9]", **members), code=1)
 
 
 def test_a_file_of_another_shape(save):

@@ -25,10 +25,11 @@ class Fuzzer {
         loaded_(loaded),
         job_(*loaded.job),
         device_(std::move(device)),
-        sweep_(cases_of(job_, job_.sweep, loaded.fixed)) {
+        sweep_(cases_of(job_, job_.sweep, loaded.fixed)),
+        keeps_data_(job_.reference && std::holds_alternative<reference::Files>(job_.reference->form)) {
     const Scope scope = scope_of(job_, resolve_params(job_, loaded.fixed));
     for (const Axis& axis : job_.fuzz) {
-      if (find_named(loaded.fixed, axis.name) != nullptr) continue;
+      if (keeps_data_ || find_named(loaded.fixed, axis.name) != nullptr) continue;
       const Scalar type = is_float(scope.constants.find(axis.name)->value.type) ? Scalar::f64 : Scalar::i64;
       const FuzzRange& range = ranges_.emplace_back(
           FuzzRange{axis.name, evaluate_as(axis.values[0], scope, type), evaluate_as(axis.values[1], scope, type)});
@@ -83,8 +84,8 @@ class Fuzzer {
     const Case chosen = case_of(job_, overrides);
     if (!ranges_.empty() && !meets_constraints(job_, chosen)) return std::nullopt;
     Options options = engine_.options;
-    options.seed = trial.seed;
-    options.run.edges = trial.edges;
+    options.seed = keeps_data_ ? first_seed_ : trial.seed;
+    if (!keeps_data_) options.run.edges = trial.edges;
     options.run.searching = !explained;
     return plan_case(loaded_, chosen, options, device_);
   }
@@ -146,6 +147,9 @@ class Fuzzer {
     std::string message = fmt::format(
         "{} passed, varying the seed{}", counted(passed.size(), "fuzzed case"),
         ranges_.empty() ? R"( alone; "fuzz" in the job names params to vary)" : " and " + join(names_of(ranges_)));
+    if (keeps_data_)
+      message =
+          counted(passed.size(), "case") + " passed, with nothing varied: stored results hold only for their own data";
     return JobVerdict::of_all(std::move(passed), std::move(message));
   }
 
@@ -154,6 +158,7 @@ class Fuzzer {
   const Job& job_;
   std::string device_;
   std::vector<Case> sweep_;
+  bool keeps_data_;
   std::vector<FuzzRange> ranges_;
   uint64_t first_seed_ = 0;
   std::string job_command_;

@@ -18,19 +18,19 @@ bool Checker::check(const std::vector<Check>& checks, const Scope& scope, Conten
   if (reference != nullptr) reference->consult(inquiry());
   std::vector<CheckResult> made;
   for (const Check& check : checks) {
+    Strings read;
     Scope seen = scope;
     seen.contents = [&](const std::string& name, Moment moment) {
       if (moment == Moment::before) return buffers_[name].*before;
       if (moment == Moment::reference) return reference->contents_of(buffers_[name]);
+      read.push_back(name);
       if (check.partial && !contains(exempt_from_coverage_, name)) exempt_from_coverage_.push_back(name);
       return with_coverage(buffers_[name], covers ? &coverage : nullptr);
     };
     made.push_back(make(check, seen, reference));
     if (is_vacuous() && std::ranges::all_of(made, &CheckResult::passed))
       needs_kernel_ = !holds_without_kernel(check, seen, before);
-    if (check.that.kind == Syntax::Kind::assignment && check.that[0].kind != Syntax::Kind::call &&
-        made.back().weakness.empty())
-      append(assigned_, made.back().subjects);
+    note_use(check, made.back(), read, before == &Buffer::host_put);
   }
 
   bool passed = true;
@@ -46,6 +46,20 @@ bool Checker::check(const std::vector<Check>& checks, const Scope& scope, Conten
   return passed;
 }
 
+void Checker::note_use(const Check& check, const CheckResult& result, const Strings& read, bool is_at_end) {
+  for (const std::string& name : read) {
+    if (!contains(checked_, name)) checked_.push_back(name);
+  }
+  // One that reads other results says no more than that they fit together.
+  const bool rests_on_inputs =
+      is_at_end && result.subjects.size() == 1 && std::ranges::all_of(read, [&](const std::string& name) {
+        return name == result.subjects[0] || buffers_[name].allocation->state() != Allocation::State::written;
+      });
+  if (rests_on_inputs && check.that.kind == Syntax::Kind::assignment && check.that[0].kind != Syntax::Kind::call &&
+      result.weakness.empty())
+    append(assigned_, result.subjects);
+}
+
 CheckResult Checker::make(const Check& check, const Scope& scope, Expectation* expectation) {
   const RunSettings& settings = context_.request.settings;
   const auto once = [&] {
@@ -58,16 +72,19 @@ CheckResult Checker::make(const Check& check, const Scope& scope, Expectation* e
 
 CheckResult Checker::make_whole(const Check& check, const Scope& scope, Expectation& expectation) {
   CheckResult result = make(check, scope, &expectation);
-  if (is_vacuous() && result.passed) needs_kernel_ = !holds_without_kernel(check, scope, &Buffer::host_put);
+  const bool is_idle =
+      result.passed && (is_vacuous() || result.estimated) && holds_without_kernel(check, scope, &Buffer::host_put);
+  needs_kernel_ |= !is_idle;
+  if (is_idle && result.estimated && expectation.given(result.subjects[0]) != nullptr) {
+    result.warnings.push_back(
+        fmt::format("the reference changes {} by less than is allowed, so a kernel that left it alone would pass; make "
+                    "the change larger, or state a tolerance",
+                    result.subjects[0]));
+  }
+  append(checked_, result.subjects);
   append(exempt_from_coverage_, result.subjects);
   if (&expectation == context_.reference && result.weakness.empty()) append(compared_whole_, result.subjects);
   return result;
-}
-
-bool Checker::has_checked(const Buffer& buffer) const {
-  return std::ranges::any_of(results, [&](const CheckResult& result) {
-    return contains(result.subjects, buffer.name) || contains(result.outputs, buffer.name);
-  });
 }
 
 bool Checker::pins(Buffer& buffer) {

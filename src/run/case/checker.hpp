@@ -19,9 +19,9 @@ class Checker {
   void record(const Check& check, CheckResult result);
 
   [[nodiscard]] Inquiry inquiry() const { return {context_, buffers_, launcher_}; }
-  /// Whether any check so far is about a buffer.
-  [[nodiscard]] bool has_checked(const Buffer& buffer) const;
-  /// Under --against, whether they say what each of its values is to be.
+  /// Whether any check so far has read what kernels left in a buffer.
+  [[nodiscard]] bool has_checked(const Buffer& buffer) const { return contains(checked_, buffer.name); }
+  /// Under --against, whether they say from the inputs what each of its values is to be.
   [[nodiscard]] bool pins(Buffer& buffer);
 
   /// Under --validate, fails the case if a buffer that kernels may only read has changed.
@@ -41,6 +41,7 @@ class Checker {
   /// The current contents, which record in `coverage` which results are checked, unless that is null.
   ContentsPtr with_coverage(Buffer& buffer, Coverage* coverage);
   void inspect_rest(CheckResult& result, const Coverage& coverage, ContentsPtr Buffer::*before);
+  void note_use(const Check& check, const CheckResult& result, const Strings& read, bool is_at_end);
   CheckResult make(const Check& check, const Scope& scope, Expectation* expectation);
   bool holds_without_kernel(const Check& check, Scope scope, ContentsPtr Buffer::*before);
 
@@ -51,6 +52,7 @@ class Checker {
   std::map<const Check*, size_t> entries_;
   Coverage coverage_;
   Strings exempt_from_coverage_;
+  Strings checked_;
   // The buffers of checks that are not weak.
   Strings assigned_, compared_whole_;
   bool needs_kernel_ = false;

@@ -23,6 +23,19 @@ void excuse_difference(CheckResult& result, std::string_view reason) {
   result.notes.clear();
 }
 
+/// Why a difference may be the job's doing, and not the kernel's.
+Strings doubts_about(const Oracle& oracle, const Buffer& buffer, const CheckResult& result) {
+  if (buffer.first_put && buffer.allocation->initial() == buffer.first_put &&
+      buffer.allocation->state() != Allocation::State::written) {
+    return {fmt::format(
+        R"(no kernel may write {}, and the reference changes it: check the order of its "args", or say in "expect" what is to be compared)",
+        buffer.name)};
+  }
+  if (!oracle.computes() && 2 * result.wrong > result.compared)
+    return {"stored results hold only for the params, the data and the seed that they were made with"};
+  return {};
+}
+
 /// For an output that a rival has not written at all.
 Expected all_unwritten(const Buffer& buffer) {
   Expected expected(buffer, {buffer.name, Array(buffer.layout()).pages.shared(), std::nullopt}, nullptr);
@@ -57,6 +70,7 @@ CheckResult Comparer::compare(Expectation& expectation, Buffer& buffer, Scope sc
     return has_gaps ? expected->without_gaps(*expected->contents) : expectation.contents_of(buffer);
   };
   CheckResult result = checker_.make_whole(check, scope, expectation);
+  if (!result.passed) append(result.notes, doubts_about(expectation.oracle(), buffer, result));
   if (!has_gaps) return result;
 
   const uint64_t gaps = expected->written->size() - expected->written->count();
@@ -125,11 +139,12 @@ bool Comparer::compare_with_rival(const Scope& scope, bool is_checked) {
   std::optional<bool> both_pass;
   if (!is_checked || checker_.results.empty()) both_pass = false;
   const size_t own_checks = checker_.results.size();
+  const bool pins_any = std::ranges::any_of(buffers_.all(), [&](Buffer& buffer) { return checker_.pins(buffer); });
 
   for (Buffer& buffer : buffers_.all()) {
     if (rival.given(buffer.name) == nullptr && !has_changed(buffers_, buffer)) continue;
     const bool is_pinned = checker_.pins(buffer);
-    const bool is_scratch = buffer.is_passed_on && !checker_.has_checked(buffer);
+    const bool is_scratch = pins_any && buffer.is_passed_on && !checker_.has_checked(buffer);
     CheckResult result = compare(rival, buffer, scope);
     // With checks of the job's own, a buffer that is all zeros on both sides is no gap.
     result.may_be_weak = own_checks > 0;

@@ -102,7 +102,9 @@ class CFunction : public Oracle {
     files = program.files;
     executable_ = memory_file();
     fill_memory_file(path_of(executable_), program.executable);
-    return callers[0] + join(function_.options, " ") + join(passed_, ", ", [](const Passed& each) {
+    // It may read files that clrun does not know of.
+    return std::to_string(request.settings.watch_round) + callers[0] + join(function_.options, " ") +
+           join(passed_, ", ", [](const Passed& each) {
              if (!each.value) return fmt::format("{} {}", each.buffer, each.first);
              return std::string(reinterpret_cast<const char*>(each.value->data()), each.value->layout.bytes());
            });

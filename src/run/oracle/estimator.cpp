@@ -21,7 +21,9 @@ constexpr double noise_margin = 8;
 double units_for_sum(double terms) { return 2 * std::sqrt(terms); }
 
 /// The lanes of a vector share a typical size, since one may be small only by symmetry. A struct's fields do not.
-Array typical_sizes(Contents& result) {
+Array typical_sizes(Contents& result, bool can_widen) {
+  // So few values may well be of different kinds, such as a sum and a mean.
+  constexpr size_t few = 16;
   constexpr size_t sample_size = 1024;
   const Layout& layout = result.layout;
   const size_t leaves = layout.type().leaves().size();
@@ -31,7 +33,10 @@ Array typical_sizes(Contents& result) {
     for (const size_t pick : spread_over(layout.count() * width, sample_size))
       sample.push_back(
           std::fabs(layout.read(result.all(), pick / width * leaves + first_leaf + pick % width).as_real()));
-    const double typical = typical_of(sample);
+    double typical = typical_of(sample);
+    for (const double size : can_widen&& sample.size() <= few ? sample : std::vector<double>()) {
+      if (size > 0 && size < typical) typical = size;
+    }
     for (size_t leaf = first_leaf; leaf < first_leaf + width; ++leaf) sizes.write(leaf, cell_of(typical));
   };
   if (layout.type().is_numeric()) measure(0, leaves);
@@ -76,9 +81,9 @@ Estimator::Estimator(Buffers& buffers) {
   }
 }
 
-std::optional<Estimate> Estimator::first_estimate(Contents& result) const {
+std::optional<Estimate> Estimator::first_estimate(Contents& result, bool can_widen) const {
   if (!has_floats(result.layout.type())) return std::nullopt;
-  const Array typical = typical_sizes(result);
+  const Array typical = typical_sizes(result, can_widen);
   const double terms =
       std::max(longest_row_, values_ / static_cast<double>(std::max<size_t>(result.layout.values(), 1)));
   const double units = std::max(usual_units, units_for_sum(terms));

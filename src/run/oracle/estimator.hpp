@@ -13,7 +13,7 @@ class Estimator {
   explicit Estimator(Buffers& buffers);
 
   /// What is allowed before anything has been measured. Nothing if there are no floats.
-  [[nodiscard]] std::optional<Estimate> first_estimate(Contents& result) const;
+  [[nodiscard]] std::optional<Estimate> first_estimate(Contents& result, bool can_widen) const;
 
   /// The changes to the inputs for one round. Each is to be made in both directions.
   [[nodiscard]] std::array<Nudge, 2> nudges(size_t round) const;

@@ -72,7 +72,7 @@ void Expectation::learn(const Inquiry& inquiry, std::string key) {
   for (const OracleAnswer& answer : answers) {
     Expected expected(inquiry.buffers[answer.name], answer, find_named(second, answer.name));
     if (expected.written && expected.written->count() == 0) continue;
-    known.rounds[0][answer.name] = known.estimator.first_estimate(*expected.contents);
+    known.rounds[0][answer.name] = known.estimator.first_estimate(*expected.contents, oracle_->computes());
     known.buffers.emplace(answer.name, std::move(expected));
   }
   known_ = std::make_shared<ReferenceResults>(std::move(known));

@@ -131,10 +131,15 @@ Session& Oracles::other_session(const Context& context) {
   return *other_;
 }
 
-Strings Oracles::warnings(const Context& context) const {
+Strings Oracles::warnings(const Context& context, const Job& written) const {
   if (context.rival == nullptr || context.request.settings.tuning_id != 0) return {};
-  if (revision_ && !revision_->differs())
-    return {"no source or header differs from that revision, so the job is compared with itself"};
+  // Asking for the job file would count as a difference.
+  const bool has_same_sources = revision_ && !revision_->differs();
+  if (revision_ && has_other_keys_at(*revision_, written))
+    return {
+        "the job had other params, defines, options, sources or launches at that revision, and both sides have "
+        "today's"};
+  if (has_same_sources) return {"no source or header differs from that revision, so the job is compared with itself"};
   if (context.request.settings.against.kind == "device" &&
       other_->device.info().index == context.session.device.info().index)
     return {"--against names the device that the job runs on, so it is compared with itself; --device picks the other"};

@@ -19,7 +19,7 @@ class Oracles {
   std::unique_ptr<Expectation> rival_for(const Context& context, const Job& written);
 
   /// What the user should know about the latest rival, once it has run.
-  [[nodiscard]] Strings warnings(const Context& context) const;
+  [[nodiscard]] Strings warnings(const Context& context, const Job& written) const;
 
  private:
   std::unique_ptr<Oracle> make_rival(const Context& context, const Job& written);

@@ -131,40 +131,59 @@ def buffer_for(value: Any, targets: dict[str, Array], tiers: list[list[str]]) ->
     return names[0]
 
 
+def is_users(file: str) -> bool:
+    installed = (os.path.dirname(os.__file__), os.path.dirname(os.path.dirname(np.__file__)), "/proc/", "/sys/")
+    return not file.startswith(installed) and "-packages/" not in file and not file.endswith(".pyc")
+
+
+def stamp_of(file: str) -> tuple[int, int] | None:
+    with contextlib.suppress(OSError):
+        status = os.stat(file)
+        return status.st_mtime_ns, status.st_size
+    return None
+
+
 class Server:
     def __init__(self) -> None:
         self.own_modules = set(sys.modules)
-        self.own_path = [folder for folder in sys.path if folder]
+        self.own_path = list(sys.path)
         self.module = types.ModuleType("")
-        self.stamps: dict[str, bytes] = {}
+        self.stamps: dict[str, tuple[int, int] | None] = {}
         self.function: Callable[..., Any] = print
+        sys.addaudithook(self.note_reads)
+
+    def note_reads(self, event: str, details: tuple[Any, ...]) -> None:
+        """The data that a reference opens is as much a part of it as its modules."""
+        if event == "open" and not isinstance(details[0], int) and details[2] & os.O_ACCMODE == os.O_RDONLY:
+            file = os.path.abspath(os.fsdecode(details[0]))
+            if is_users(file) and os.path.isfile(file):
+                self.stamps.setdefault(file, stamp_of(file))
 
     def users_modules(self) -> dict[str, str]:
-        installed = (os.path.dirname(os.__file__), os.path.dirname(os.path.dirname(np.__file__)))
         files = {name: vars(module).get("__file__") for name, module in list(sys.modules.items())
                  if name not in self.own_modules and hasattr(module, "__dict__")}
-        return {name: file for name, file in files.items()
-                if file and file.endswith(".py") and not file.startswith(installed) and "-packages/" not in file}
+        return {name: file for name, file in files.items() if file and file.endswith(".py") and is_users(file)}
 
     def files(self) -> list[str]:
         for file in self.users_modules().values():
-            if file not in self.stamps:
-                self.stamps[file] = read(file)
+            self.stamps.setdefault(file, stamp_of(file))
         return list(self.stamps)
 
     def load(self, request: Json) -> Json:
         path = request["path"]
         os.chdir(request["folder"])
-        if vars(self.module).get("__file__") != path or any(read(file) != text for file, text in self.stamps.items()):
+        is_stale = any(stamp_of(file) != stamp for file, stamp in self.stamps.items())
+        if is_stale or vars(self.module).get("__file__") != path:
             for name in self.users_modules():
                 del sys.modules[name]
-            self.module, self.stamps = types.ModuleType(""), {path: read(path)}
+            self.module, self.stamps = types.ModuleType(""), {}
             sys.path = [os.path.dirname(path), *self.own_path]
             sys.path_importer_cache.clear()
             sys.argv = [path]
             module = sys.modules["clrun_reference"] = types.ModuleType("clrun_reference")
             module.__file__ = path
-            exec(compile(self.stamps[path], path, "exec", dont_inherit=True), vars(module))
+            with open(path, "rb") as source:
+                exec(compile(source.read(), path, "exec", dont_inherit=True), vars(module))
             self.module = module
         try:
             self.function = functools.reduce(getattr, request["name"].split("."), self.module)  # type: ignore
@@ -226,12 +245,6 @@ class Server:
         faulthandler.cancel_dump_traceback_later()
         sys.stdout.flush()
         return reply | {"files": self.files()}
-
-
-def read(path: str) -> bytes:
-    with contextlib.suppress(OSError), open(path, "rb") as file:
-        return file.read()
-    return b""
 
 
 def mapped(path: str) -> mmap.mmap:

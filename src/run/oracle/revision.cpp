@@ -33,7 +33,6 @@ std::optional<std::string> text_now(const std::string& path) {
   return is_file(path) ? std::optional(read_file(path, limits::source_bytes)) : std::nullopt;
 }
 
-/// The job file of the revision, for the code that stands in it.
 Job earlier_job(Revision& revision, const Job& job) {
   const auto as_it_was = [&](const TextFile& file) {
     const std::string copy = revision.copy_of(file.path);
@@ -47,7 +46,31 @@ Job earlier_job(Revision& revision, const Job& job) {
   return parse_job(std::move(input));
 }
 
+std::string keys_in_words(const Job& job) {
+  const auto written = [](const Syntax& syntax) {
+    return syntax.site.origin->text + syntax.text + syntax.number.text();
+  };
+  Strings words{join(job.params, " ", [&](const Param& param) { return param.name + written(param.value); })};
+  for (const step::Launch* launch : launches_among(job.steps)) {
+    const BuildSpec& program = launch->program;
+    append(words, {launch->kernel, join(launch->global, " ", written), join(launch->local, " ", written),
+                   join(program.options), join(program.include_folders),
+                   join(program.sources, " ", [](const Path& source) { return source.path; }),
+                   join(program.defines, " ", [](const Define& define) { return define.name + define.spelling; })});
+  }
+  return join(words, "\n");
+}
+
 }  // namespace
+
+bool has_other_keys_at(Revision& revision, const Job& job) {
+  try {
+    return keys_in_words(earlier_job(revision, job)) != keys_in_words(job);
+  } catch (const Error&) {
+    // It was not there, or was no job yet.
+    return false;
+  }
+}
 
 Revision::Revision(const std::string& folder, const std::string& name) {
   const std::string top(trim(git(real_path(folder), {"rev-parse", "--show-toplevel"})));

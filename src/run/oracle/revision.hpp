@@ -44,4 +44,7 @@ class Revision {
 /// `job` with the sources, headers and code of a revision. `overrides` choose among its text params.
 Job job_at(const std::shared_ptr<Revision>& revision, Job job, const std::vector<Param>& overrides);
 
+/// Whether the job had other params, or built or launched otherwise, than it does now.
+bool has_other_keys_at(Revision& revision, const Job& job);
+
 }  // namespace clrun
