@@ -14,6 +14,10 @@ class Judgement {
 
   CheckResult run() {
     CheckResult result = widen_until_settled();
+    if (!result.passed && result.estimated && 2 * result.undecided > result.compared)
+      result.notes.emplace_back(
+          "most values of the reference move far when its inputs move by rounding, and these may too; take fewer "
+          "steps");
     if (!result.passed || !result.estimated || result.largest_error == 0) return result;
     Estimates exact;
     for (const std::string& name : result.subjects) {
