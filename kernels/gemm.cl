@@ -10,7 +10,7 @@
 #define B_LOADS ((BK * BN / 4 + ITEMS - 1) / ITEMS)
 
 // Four neighbours in a row, with zeros outside the matrix.
-inline float4 load4(__global const float* matrix, int rows, int columns, int row, int column) {
+static inline float4 load4(__global const float* matrix, int rows, int columns, int row, int column) {
   __global const float* at = matrix + (size_t)row * columns + column;
   if (row >= rows || column >= columns) return 0.0f;
   if (columns % 4 == 0) return *(__global const float4*)at;
@@ -18,7 +18,7 @@ inline float4 load4(__global const float* matrix, int rows, int columns, int row
   return (float4)(at[0], left > 1 ? at[1] : 0.0f, left > 2 ? at[2] : 0.0f, left > 3 ? at[3] : 0.0f);
 }
 
-inline void store4(float4 values, __global float* matrix, int rows, int columns, int row, int column) {
+static inline void store4(float4 values, __global float* matrix, int rows, int columns, int row, int column) {
   __global float* at = matrix + (size_t)row * columns + column;
   if (row >= rows || column >= columns) return;
   if (columns % 4 == 0) {
