@@ -10,7 +10,7 @@ constexpr std::array<const char*, 5> flat_images{"image1d_t", "image1d_buffer_t"
                                                  "image2d_array_t"};
 
 /// What the compiler says of a value.
-struct Facts {
+struct ValueFacts {
   /// The values of __builtin_classify_type. An array counts as a pointer.
   enum Class : uint8_t { integer = 1, boolean = 4, pointer = 5, real = 8, structure = 12, union_type = 13 };
   static constexpr size_t values = 3;
@@ -20,7 +20,7 @@ struct Facts {
             fmt::format("CLRUN_CLASS({})", value)};
   }
 
-  explicit Facts(std::span<const uint64_t> answer)
+  explicit ValueFacts(std::span<const uint64_t> answer)
       : size(answer[0]), number(number_type_of(answer[1])), kind(answer[2]) {
     // An enum, a bool, an atomic, or a half on a device that only stores them.
     const std::optional<Scalar> scalar = scalar_of(kind == real ? 'f' : kind == boolean ? 'u' : 'i', size);
@@ -38,14 +38,14 @@ struct Facts {
 
 std::string value_of(const std::string& type) { return fmt::format("CLRUN_VALUE({})", type); }
 
-std::optional<Facts> facts_of(UserProgram& program, const std::string& value) {
-  const Answer& answer = program.answer(Facts::about(value));
+std::optional<ValueFacts> facts_of(UserProgram& program, const std::string& value) {
+  const Answer& answer = program.answer(ValueFacts::about(value));
   if (answer.values.empty()) return std::nullopt;
-  Facts facts(answer.values);
+  ValueFacts facts(answer.values);
   if (!facts.is_unnamed_vector()) return facts;
   // NVIDIA has vectors of half, and no macro to say so.
-  const std::vector<uint64_t>& told = program.answer(Facts::about(value + ".s0")).values;
-  if (const auto scalar = told.empty() ? std::nullopt : Facts(told).number)
+  const std::vector<uint64_t>& told = program.answer(ValueFacts::about(value + ".s0")).values;
+  if (const auto scalar = told.empty() ? std::nullopt : ValueFacts(told).number)
     facts.number = Type::vector(scalar->scalar(), facts.size / scalar->size());
   return facts;
 }
@@ -83,16 +83,17 @@ Question layout_question(const std::string& name, const Type& type) {
   Question question;
   for (const Member& member : members_of(type)) {
     question.push_back(fmt::format("__builtin_offsetof({}, {})", name, member.path.substr(1)));
-    append(question, Facts::about(value_of(name) + member.path));
+    append(question, ValueFacts::about(value_of(name) + member.path));
   }
   question.push_back(fmt::format("sizeof({})", name));
   return question;
 }
 
 /// Whether a field of the job that is as large as the kernel's holds the same kind of numbers.
-bool holds_like(const Type& type, const Facts& field) {
+bool holds_like(const Type& type, const ValueFacts& field) {
   if (field.number) return is_passed_as(type.scalar(), field.number->scalar());
-  return field.is_unnamed_vector() ? type.length() > 1 : field.kind == Facts::pointer && type.name().ends_with("long");
+  return field.is_unnamed_vector() ? type.length() > 1
+                                   : field.kind == ValueFacts::pointer && type.name().ends_with("long");
 }
 
 bool is_own_type(const std::string& name) { return !Type::in_opencl_c(name) && name != "void" && name != "sampler_t"; }
@@ -106,7 +107,7 @@ bool is_renamed_image(const Parameter& parameter) {
 
 std::vector<Question> questions_about(const TypeName& type, const Named<StructSpec>& structs) {
   if (type.kind != TypeName::Kind::data) return {is_sampler(type.name), which_image(type.name)};
-  std::vector<Question> questions{is_sampler(type.name), Facts::about(value_of(type.name))};
+  std::vector<Question> questions{is_sampler(type.name), ValueFacts::about(value_of(type.name))};
   if (const StructSpec* same = structs.find(words_of(type.name).back()))
     questions.push_back(layout_question(type.name, same->type));
   return questions;
@@ -121,7 +122,7 @@ std::vector<Question> questions_for(const Signature& kernel, const std::vector<s
     if (is_renamed_image(parameter)) questions.push_back(which_image(name));
     if (parameter.space == "private") questions.push_back(is_sampler(name));
     if (!given[i] || is_renamed_image(parameter)) continue;
-    questions.push_back(Facts::about(value_of(name)));
+    questions.push_back(ValueFacts::about(value_of(name)));
     if (!given[i]->is_numeric()) questions.push_back(layout_question(name, *given[i]));
   }
   return questions;
@@ -144,21 +145,21 @@ Signature resolved_signature(UserProgram& program, Signature kernel) {
 
 std::optional<Type> numeric_type(UserProgram& program, const std::string& name) {
   if (!is_own_type(name)) return Type::in_opencl_c(name);
-  const std::optional<Facts> facts = facts_of(program, value_of(name));
+  const std::optional<ValueFacts> facts = facts_of(program, value_of(name));
   return facts ? facts->number : std::nullopt;
 }
 
 std::optional<Type> innermost_type(UserProgram& program, const std::string& name) {
   if (!is_own_type(name)) return Type::in_opencl_c(name);
   for (std::string value = value_of(name);; value += "[0]") {
-    const std::optional<Facts> facts = facts_of(program, value);
-    if (!facts || facts->kind != Facts::pointer) return facts ? facts->number : std::nullopt;
+    const std::optional<ValueFacts> facts = facts_of(program, value);
+    if (!facts || facts->kind != ValueFacts::pointer) return facts ? facts->number : std::nullopt;
   }
 }
 
 size_t size_of_type(UserProgram& program, const std::string& name) {
   if (!is_own_type(name)) return Type::in_opencl_c(name).value_or(Type(Scalar::u8)).size();
-  const std::optional<Facts> facts = facts_of(program, value_of(name));
+  const std::optional<ValueFacts> facts = facts_of(program, value_of(name));
   if (!facts) refuse("the size of {} is not known; say it with \"type\"", name);
   return facts->size;
 }
@@ -170,7 +171,7 @@ void require_same_struct(UserProgram& program, const std::string& name, const Ty
   std::span<const uint64_t> rest = answer.values;
   for (const Member& member : members_of(type)) {
     const std::string field = type.name() + member.path;
-    const Facts facts(rest.subspan(1));
+    const ValueFacts facts(rest.subspan(1));
     if (rest[0] != member.offset)
       refuse("{} is at byte {} in the job but at byte {} in the kernel; list the same fields in the same order", field,
              member.offset, rest[0]);
@@ -180,7 +181,7 @@ void require_same_struct(UserProgram& program, const std::string& name, const Ty
     if (member.type.is_numeric() && !holds_like(member.type, facts))
       refuse("{} is {} in the job, but {} in the kernel", field, member.type.name(),
              facts.number ? facts.number->name() : "of another type");
-    rest = rest.subspan(1 + Facts::values);
+    rest = rest.subspan(1 + ValueFacts::values);
   }
   if (rest[0] != type.size())
     refuse("{} takes {} in the job but {} in the kernel; is a field missing?", type.name(),
