@@ -61,6 +61,53 @@ Strings kernel_names_in(const cl::Program& program) {
 
 std::string with_argument_info(const std::string& options) { return "-cl-kernel-arg-info " + options; }
 
+cl::Program program_from_binary(const Device::Handles& cl, std::string_view binary) {
+  return {cl.context, {cl.device}, cl::Program::Binaries{{binary.begin(), binary.end()}}};
+}
+
+cl::Program unbuilt_program(const Device::Handles& cl, const ProgramInput& input) {
+  if (input.form == ProgramInput::Form::source) return {cl.context, input.text};
+  if (input.form == ProgramInput::Form::spirv) return program_from_spirv(cl.context, input.text, input.constants);
+  try {
+    return program_from_binary(cl, input.text);
+  } catch (const cl::Error& error) {
+    raise(Status::build_error, "the driver does not accept the binary (code {})", error.err());
+  }
+}
+
+/// A failure is a build error with the log of `program`.
+void take_build_step(const Device::Handles& cl, const cl::Program& program, const std::function<void()>& step) {
+  try {
+    step();
+  } catch (const cl::Error& error) {
+    const std::string log(program() == nullptr ? "" : trim(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(cl.device)));
+    const bool log_says_all =
+        (error.err() == CL_BUILD_PROGRAM_FAILURE || error.err() == CL_COMPILE_PROGRAM_FAILURE) && !log.empty();
+    raise(Status::build_error, "{}", log_says_all ? log : trim(log + "\n" + as_error(std::current_exception()).what()));
+  }
+}
+
+cl::Program linked_program(const Device::Handles& cl, std::vector<ProgramInput::Unit> units, ProgramInput::Unit own) {
+  for (ProgramInput::Unit& unit : units) unit.options = with_argument_info(unit.options);
+  units.insert(units.begin(), std::move(own));
+  std::vector<cl::Program> parts;
+  std::vector<cl_program> handles;
+  for (const ProgramInput::Unit& unit : units) {
+    const cl::Program& part = parts.emplace_back(cl.context, unit.text);
+    take_build_step(cl, part, [&] { part.compile(unit.options.c_str()); });
+    handles.push_back(part());
+  }
+  // The bindings' own call drops the program, and with it the log, if it fails. With any options, even empty
+  // ones, PoCL forgets the names of parameters.
+  cl_int status = CL_SUCCESS;
+  cl::Program program(clLinkProgram(cl.context(), 1, &cl.device(), nullptr, static_cast<cl_uint>(handles.size()),
+                                    handles.data(), nullptr, nullptr, &status));
+  take_build_step(cl, program, [&] {
+    if (status != CL_SUCCESS) throw cl::Error(status, "clLinkProgram");
+  });
+  return program;
+}
+
 std::string cache_key(const Device& device, const std::string& text, const std::string& options) {
   return join({device.identity(), with_argument_info(options), text}, "\n");
 }
@@ -74,8 +121,7 @@ bool Program::is_cached(const Device& device, const std::string& text, const std
 Program::Program(Device& device, const ProgramInput& input)
     : device_(device), options_(with_argument_info(input.options)), handle_(std::make_unique<Handle>()) {
   std::string key = cache_key(device, input.text, input.options);
-  for (const auto& [id, bytes] : input.spirv_constants.value_or(std::map<uint32_t, std::string>()))
-    key += fmt::format("\n{}={}", id, bytes);
+  for (const auto& [id, bytes] : input.constants) key += fmt::format("\n{}={}", id, bytes);
   const std::optional<std::string> log = input.cache && input.keeps_log ? cache::read("programs", key + "\nlog") : "";
   log_ = log.value_or("");
   if (const auto entry = input.cache && log ? cache::read("programs", key) : std::nullopt; entry && load(*entry))
@@ -84,6 +130,9 @@ Program::Program(Device& device, const ProgramInput& input)
   const bool asks_for_more = input.keeps_log && device.info().has("cl_nv_compiler_options");
   build(input, asks_for_more ? fmt::format("{} -cl-nv-verbose -DCLRUN_BUILD={:.0f}", options_, 1e9 * now()) : options_);
   if (input.keeps_log) log_ = trim(handle_->program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device.handles().device));
+  // To give a binary, PoCL compiles every kernel, launched or not. For a library of them its own cache must do.
+  constexpr size_t most_kernels_for_pocl = 6;
+  if (device.info().is_pocl() && kernels_.size() > most_kernels_for_pocl) return;
   if (!input.cache || kernels_.empty() || !input.is_current()) return;
   cache::write("programs", key, cache_entry());
   if (input.keeps_log) cache::write("programs", key + "\nlog", log_);
@@ -93,15 +142,12 @@ Program::~Program() = default;
 
 void Program::build(const ProgramInput& input, const std::string& options) {
   const Device::Handles& cl = device_.handles();
-  cl::Program& program = handle_->program = input.spirv_constants
-                                                ? program_from_spirv(cl.context, input.text, *input.spirv_constants)
-                                                : cl::Program(cl.context, input.text);
-  try {
-    program.build({cl.device}, options.c_str());
-  } catch (const cl::Error& error) {
-    const std::string log(trim(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(cl.device)));
-    const bool log_says_all = error.err() == CL_BUILD_PROGRAM_FAILURE && !log.empty();
-    raise(Status::build_error, "{}", log_says_all ? log : trim(log + "\n" + as_error(std::current_exception()).what()));
+  cl::Program& program = handle_->program;
+  if (input.linked.empty()) {
+    program = unbuilt_program(cl, input);
+    take_build_step(cl, program, [&] { program.build({cl.device}, options.c_str()); });
+  } else {
+    program = linked_program(cl, input.linked, {input.text, options});
   }
   drivers_names_ = kernel_names_in(program);
   for (const std::string& name : drivers_names_) {
@@ -132,7 +178,7 @@ bool Program::load(std::string_view entry) {
   const std::string_view binary = entry.substr(start + size);
   const Device::Handles& cl = device_.handles();
   try {
-    handle_->program = cl::Program(cl.context, {cl.device}, cl::Program::Binaries{{binary.begin(), binary.end()}});
+    handle_->program = program_from_binary(cl, binary);
     handle_->program.build({cl.device}, options_.c_str());
   } catch (const cl::Error&) {
     return false;

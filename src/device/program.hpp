@@ -9,10 +9,19 @@ namespace clrun {
 
 /// What a Program is made of, and how.
 struct ProgramInput {
+  enum class Form : uint8_t { source, spirv, binary };
+  struct Unit {
+    std::string text;
+    std::string options;
+  };
+
   std::string text;
   std::string options;
-  /// Set if `text` is a SPIR-V module: the bytes of its specialisation constants, by id.
-  std::optional<std::map<uint32_t, std::string>> spirv_constants = std::nullopt;
+  Form form = Form::source;
+  /// The bytes of a SPIR-V module's specialisation constants, by id.
+  std::map<uint32_t, std::string> constants = {};
+  /// Sources to compile by themselves and link with it. `options` must change with them, for the cache's sake.
+  std::vector<Unit> linked = {};
   /// Whether to load what an earlier run built, and to keep what this one does.
   bool cache = false;
   /// A success then has a log too, and the driver is asked to say all that it can.

@@ -113,6 +113,7 @@ class Analysis {
   void check_part(const BuildSpec& program) {
     for (const SpecConstant& constant : program.constants) check(constant.value);
     for (const Path& source : program.sources) require_file(source.path, source.location);
+    check(program.linked);
   }
 
   void check_part(const Data& data) {

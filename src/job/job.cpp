@@ -11,6 +11,11 @@ bool BuildSpec::is_spirv() const {
   return std::ranges::any_of(sources, [](const Path& source) { return ending_of(source.path) == ".spv"; });
 }
 
+bool BuildSpec::is_compiled() const {
+  return is_spirv() ||
+         std::ranges::any_of(sources, [](const Path& source) { return ending_of(source.path) == ".bin"; });
+}
+
 std::string reference::Function::working_folder() const { return folder_of(path_from_root(file.location.file->path)); }
 
 void for_each_step(const Steps& steps, const std::function<void(const Step&)>& visit) {
@@ -51,6 +56,9 @@ Strings files_named_by(const Job& job) {
   for (const std::shared_ptr<const TextFile>& base : job.bases) files.push_back(base->path);
   const auto add_program = [&](const BuildSpec& program) {
     for (const Path& source : program.sources) files.push_back(source.path);
+    for (const BuildSpec& unit : program.linked) {
+      for (const Path& source : unit.sources) files.push_back(source.path);
+    }
   };
   const auto add_data = [&](const Initialiser& initialiser) {
     if (const auto* file = std::get_if<init::File>(&initialiser.how)) files.push_back(file->path);

@@ -98,10 +98,14 @@ struct BuildSpec {
   Strings include_folders;
   Strings options;
   std::vector<SpecConstant> constants;
+  std::string built_for;          ///< The only driver that takes a binary, if that is known.
+  std::vector<BuildSpec> linked;  ///< Each is compiled by itself.
   /// If it is set, every header and folder is looked for where this says, as for another revision.
   std::function<std::string(const std::string& path)> relocate;
 
   [[nodiscard]] bool is_spirv() const;
+  /// SPIR-V, or a driver's binary.
+  [[nodiscard]] bool is_compiled() const;
   [[nodiscard]] bool is_empty() const { return sources.empty() && code.empty(); }
 };
 
@@ -262,6 +266,7 @@ struct Job : JobInput {
   Strings requirements;  ///< Of the device.
   bool requires_python = false;
   std::vector<AllowedFinding> allowed_findings;
+  std::string incomplete;  ///< Why it must not pass, if so.
 };
 
 Job parse_job(JobInput input);

@@ -50,4 +50,8 @@ std::vector<DeviceInfo> require_devices(const std::vector<DeviceInfo>& devices, 
   return found;
 }
 
+std::string driver_text(std::string_view device, std::string_view driver) {
+  return fmt::format("{}, driver {}", trim(device), trim(driver));
+}
+
 }  // namespace clrun

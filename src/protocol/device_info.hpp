@@ -46,4 +46,7 @@ std::vector<DeviceInfo> devices_matching(const std::vector<DeviceInfo>& devices,
 /// Like devices_matching(), but finding none is an error that lists what there is.
 std::vector<DeviceInfo> require_devices(const std::vector<DeviceInfo>& devices, std::string_view selector);
 
+/// What a binary is made for: "NVIDIA H100, driver 580.65"
+std::string driver_text(std::string_view device, std::string_view driver);
+
 }  // namespace clrun

@@ -53,6 +53,7 @@ class Worker {
     const Job& job = chosen.of(written);
     reply.result.files = files_named_by(job);
 
+    if (job.steps.empty() && !job.incomplete.empty()) raise(Status::skipped, "{}", job.incomplete);
     if (request.task == Task::run_case) oracles_.warm_up(job);
     const std::unique_ptr<Screen> screen = open_screen(request.settings.view);
     const DeviceInfo& device = open_device(request, screen.get());
@@ -78,6 +79,8 @@ class Worker {
     if (!request.settings.view.buffer.empty()) return view_case(context, screen.get(), reply.result);
     run_case(context, reply.result);
     append(reply.result.warnings, oracles_.warnings(context, written));
+    if (reply.result.status == Status::passed && !job.incomplete.empty())
+      raise(Status::skipped, "it runs, but the job is incomplete: {}", job.incomplete);
   }
 
   /// The cases of a sweep or a search come one after another, so the last job is kept.

@@ -100,17 +100,18 @@ TEST_CASE("a place is the same however far into a file it lies") {
 }
 
 TEST_CASE("variables that outlast a launch are noticed") {
-  for (const char* text : {"global int calls = 0;", "global int constraints [2];",
-                           "__global float table[4] = {1, 2}; void f() {}", "void f() {}\nint n;",
-                           "void f() { static global int n; }", "global struct { int a; } s;", "const global int* p;",
-                           "global int n __attribute__((aligned(8)));", "void f() { static int a[2] = {1, 2}; }"}) {
+  for (const char* text :
+       {"global int calls = 0;", "global int constraints [2];", "__global float table[4] = {1, 2}; void f() {}",
+        "void f() {}\nint n;", "void f() { static global int n; }", "global struct { int a; } s;",
+        "const global int* p;", "global int n __attribute__((aligned(8)));", "void f() { static int a[2] = {1, 2}; }",
+        "#define V(n) global int n = 0;\nV(c)", "void f() { STATIC global int n; }"}) {
     CAPTURE(text);
     CHECK(may_keep_state(text));
   }
   for (const char* text :
        {"kernel void k(global int* y) { global int* p = y; }", "constant int a[2] = {1, 2};",
         "typedef struct { global int* p; } S; struct T { int a; }; enum E { a = 1 }; struct U;",
-        "#define A \\\n global int n;\n// global int m;\nstatic inline int f(int a);",
+        "#define A \\\n int n;\n// global int m;\nstatic inline int f(int a);",
         "using namespace metal; struct P { int a; } __attribute__((packed));", "int t[4]; if (a) { b = 1; }",
         "const sampler_t s = 0; CONSTANT_AS int k = 1;", "void f() { static constant int a = 1; }"}) {
     CAPTURE(text);

@@ -94,7 +94,7 @@ void read_work(const Json& root, Job& job) {
     if (launches_among(job.steps).empty()) steps->location.refuse("none of these steps launches a kernel");
   } else if (launch_key != root.items.end() || !job.buffers.empty() || !job.checks.empty()) {
     job.steps.push_back({root.location, std::nullopt, read_launch(root, job.program, job)});
-  } else if (job.program.is_empty()) {
+  } else if (job.program.is_empty() && job.incomplete.empty()) {
     root.location.refuse(R"(a job needs "source" or "code")");
   }
 }
@@ -133,6 +133,7 @@ Job read_members(const Json& root, const JobInput& input) {
   for (const Json& json : members_of(root, "functions")) job.functions.push_back(read_function(json, job));
   for (const Json& json : members_of(root, "structs")) job.structs.push_back({json.name, read_struct(json, job)});
   for (const Json& json : members_of(root, "buffers")) job.buffers.push_back(read_buffer(json, job));
+  if (const Json* reason = root.find("incomplete")) job.incomplete = reason->string();
   read_work(root, job);
   if (const Json* reference = root.find("reference"); reference != nullptr && reference->kind != Json::Kind::null)
     job.reference = read_reference(*reference, job);

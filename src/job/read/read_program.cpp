@@ -64,6 +64,14 @@ void read_constants(const Json& json, BuildSpec& program) {
   }
 }
 
+BuildSpec read_linked(const Json& json, const Job& job) {
+  if (json.kind != Json::Kind::object) json.refuse_kind(R"(an object, such as {"source": "util.cl"})");
+  json.allow({"source", "defines", "include", "options"});
+  BuildSpec unit = read_program(json, {}, job);
+  if (unit.is_empty() || unit.is_compiled()) json.location.refuse(R"(what is linked needs a "source" in OpenCL C)");
+  return unit;
+}
+
 /// The command line has the last word: its macros replace the job's, and its options come after them.
 void add_compiler_word(const std::string& word, BuildSpec& program) {
   const std::string rest = word.substr(std::min<size_t>(2, word.size()));
@@ -96,11 +104,18 @@ BuildSpec read_program(const Json& object, BuildSpec outer, const Job& job) {
     program.sources.clear();
     program.code.clear();
     program.constants.clear();
+    program.built_for.clear();
+    program.linked.clear();
   }
   for (const Json& source : items_of("source")) program.sources.push_back(read_path(source));
   for (const Json& line : items_of("code")) program.code.push_back({line.string(), line.inside()});
-  if (program.is_spirv() && program.sources.size() + program.code.size() > 1)
-    program.sources[0].location.refuse("a SPIR-V module is a whole program, so no other source or code can join it");
+  if (program.is_compiled() && program.sources.size() + program.code.size() + items_of("link").size() > 1) {
+    program.sources[0].location.refuse("{} is a whole program, so no other source or code can join it",
+                                       program.is_spirv() ? "a SPIR-V module" : "a binary");
+  }
+  if (const Json* driver = object.find("built_for")) program.built_for = driver->string();
+  if (object.find("link") != nullptr) program.linked.clear();
+  for (const Json& unit : items_of("link")) program.linked.push_back(read_linked(unit, job));
   for (const Json& folder : items_of("include")) program.include_folders.push_back(read_path(folder).path);
   if (const Json* options = object.find("options")) read_options(*options, program);
   if (const Json* constants = object.find("constants")) read_constants(*constants, program);

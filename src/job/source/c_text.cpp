@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "job/source/c_tokens.hpp"
 
 namespace clrun {
 namespace {
@@ -51,6 +52,16 @@ bool declares_variable(std::string_view statement) {
   return words.size() > 1 && !is_constant && !only_names_a_type && head.find('(') >= head.find('[');
 }
 
+/// Only such a variable can be in the global address space, wherever a macro hides that it is static or at program
+/// scope.
+bool declares_global_variable(const CTokens& tokens) {
+  for (size_t at = 0; at + 3 < tokens.size(); ++at) {
+    const bool starts = (tokens[at] == "global" || tokens[at] == "__global") && is_identifier(tokens[at + 1].text);
+    if (starts && is_identifier(tokens[at + 2].text) && (tokens[at + 3] == "=" || tokens[at + 3] == ";")) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 size_t skip_comment_or_literal(std::string_view text, size_t at) {
@@ -83,6 +94,9 @@ bool unwrap_raw_strings(std::string& text) {
 }
 
 bool may_keep_state(const std::string& text) {
+  const TokenizedC tokens = tokenize_c(text);
+  if (declares_global_variable(tokens.code) || std::ranges::any_of(tokens.directives, declares_global_variable))
+    return true;
   std::string outer;  // The statement so far at program scope.
   std::string inner;  // And inside braces.
   int depth = 0;

@@ -19,6 +19,9 @@ const Source::File* CompilerPaths::file_called(const Source& source, std::string
   for (const auto& [alias, path] : aliases) {
     if (name == alias || name.starts_with(alias + "/")) name.replace(0, alias.size(), path);
   }
+  for (const Source& unit : source.linked) {
+    if (const Source::File* file = file_called(unit, name)) return file;
+  }
   if (source.folders.empty() || name.find('/') == std::string::npos) return nullptr;
   // Debug information leaves out the folders that a path shares with the working folder.
   for (std::filesystem::path start = std::filesystem::current_path();; start = start.parent_path()) {
@@ -56,6 +59,7 @@ std::string with_paths(std::string text, const Strings& paths) {
 }
 
 Handover::Handover(const Source& source) : text(source.text) {
+  for (const Source& unit : source.linked) paths.aliases.merge(linked.emplace_back(unit).paths.aliases);
   Strings file_paths;
   for (const Source::File& file : source.files) {
     const std::string folder = folder_of(file.path);

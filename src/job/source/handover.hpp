@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <list>
 
 #include "job/source/source.hpp"
 #include "platform/descriptor.hpp"
@@ -22,12 +23,11 @@ class CompilerPaths {
                                                   size_t column) const;
   /// Whether the compiler means the main text by a name.
   [[nodiscard]] bool is_main_text(const Source& source, const std::string& name) const;
+  /// Null if it means no file of the user's.
+  [[nodiscard]] const Source::File* file_called(const Source& source, std::string name) const;
 
   /// The true path of a file or a folder for each that stood for one.
   std::map<std::string, std::string> aliases;
-
- private:
-  [[nodiscard]] const Source::File* file_called(const Source& source, std::string name) const;
 };
 
 /// Makes a Source readable to a compiler in this process, for as long as this lives. Nothing is written to the disk: a
@@ -42,6 +42,7 @@ class Handover {
   std::string text;
   Strings options;
   CompilerPaths paths;
+  std::list<Handover> linked;
 
  private:
   std::string alias_for(const std::string& path, Descriptor descriptor);

@@ -62,6 +62,10 @@ class Assembler {
   Source finish() && {
     source_.parameter_types = DeclaredTypes(search_).of_parameters(use_.kernels);
     if (use_.spells_out_opaque_types) spell_out_opaque_types();
+    for (size_t index = 0; use_.edits_for && index < search_.texts.size(); ++index) {
+      for (const TextEdit& edit : use_.edits_for(search_.texts[index].text))
+        edits_[index].try_emplace(edit.from, Edit{edit.to, ""}).first->second.text += edit.text;
+    }
     for (const SourceText& text : search_.texts) {
       file_of_text_.push_back(source_.files.size());
       if (!text.path.empty()) source_.files.push_back({text.name, text.path, text.text, std::nullopt});
@@ -78,16 +82,6 @@ class Assembler {
   }
 
  private:
-  static std::string definitions_among(const Strings& options) {
-    std::string lines;
-    for (std::string option : options) {
-      if (!option.starts_with("-D")) continue;
-      if (const size_t equals = option.find('='); equals != std::string::npos) option[equals] = ' ';
-      lines += fmt::format("#define {}\n", option.substr(2));
-    }
-    return lines;
-  }
-
   void add_line(std::string_view line, FilePlace start, std::string_view written) {
     source_.text.append(line).push_back('\n');
     source_.lines.push_back({std::move(start), std::string(written)});
@@ -155,7 +149,7 @@ class Assembler {
     const bool is_code = text.path.empty();
     const std::vector<FilePlace> starts = is_code ? starts_of_code() : std::vector<FilePlace>();
     const auto start_of = [&](size_t line) { return is_code ? starts[line] : FilePlace{text.name, line + 1}; };
-    if (!is_code && (text.is_included || text.computes_a_name)) {
+    if (!is_code && (text.is_included || text.computes_a_name || use_.is_linked)) {
       text.is_included = true;
       return add_line("#include " + Source::placeholder(file_of_text_[index]), start_of(0), "");
     }
@@ -164,6 +158,7 @@ class Assembler {
     size_t number = 0;
     for (const std::string_view line : split(text.text, '\n'))
       source_.lines.push_back({start_of(number++), std::string(line)});
+    source_.pieces.push_back({text.text, source_.lines.size() - number, number});
   }
 
   void add_stand_ins() {
@@ -201,11 +196,15 @@ void Source::append_line(std::string_view line) {
 uint64_t Source::digest_of_headers() const {
   uint64_t digest = 0;
   for (const std::string& folder : folders) digest = mix(digest, path_from_root(path_from(folder, ".")));
-  for (const File& file : files) digest = folders.empty() ? 0 : mix(mix(digest, file.path), digest_of(file.text));
+  for (const File& file : files)
+    digest = folders.empty() ? 0 : mix(mix(digest, file.path), digest_of(file.stand_in.value_or(file.text)));
+  for (const Source& unit : linked)
+    digest = mix(mix(digest, unit.text + unit.options_to_link), unit.digest_of_headers());
   return digest;
 }
 
 bool Source::is_current() const {
+  if (!std::ranges::all_of(linked, &Source::is_current)) return false;
   return folders.empty() || std::ranges::all_of(files, [](const File& file) {
            if (!is_file(file.path)) return false;
            std::string now = read_text(file.path, limits::source_bytes);
@@ -215,7 +214,8 @@ bool Source::is_current() const {
 }
 
 bool Source::may_keep_state() const {
-  if (spirv) return spirv->has_variables;
+  if (compiled) return compiled->has_variables;
+  if (std::ranges::any_of(linked, &Source::may_keep_state)) return true;
   return clrun::may_keep_state(text) || (!folders.empty() && std::ranges::any_of(files, [](const File& file) {
            return clrun::may_keep_state(file.text);
          }));
@@ -223,12 +223,14 @@ bool Source::may_keep_state() const {
 
 bool Source::mentions(std::string_view part) const {
   const auto has_it = [&](const auto& each) { return each.text.find(part) != std::string::npos; };
-  return std::ranges::any_of(lines, has_it) || std::ranges::any_of(files, has_it);
+  return std::ranges::any_of(lines, has_it) || std::ranges::any_of(files, has_it) ||
+         std::ranges::any_of(linked, [&](const Source& unit) { return unit.mentions(part); });
 }
 
 Strings Source::file_names() const {
   Strings names = names_of(files);
   append(names, missing);
+  for (const Source& unit : linked) append(names, unit.file_names());
   return names;
 }
 
@@ -248,6 +250,16 @@ size_t Source::line_in_text(std::string_view name, size_t line) {
   if (const size_t at = name.rfind(line_label); at != std::string_view::npos)
     std::from_chars(name.data() + at + line_label.size(), name.data() + name.size(), before);
   return before + line;
+}
+
+std::string definitions_among(const Strings& options) {
+  std::string lines;
+  for (std::string option : options) {
+    if (!option.starts_with("-D")) continue;
+    if (const size_t equals = option.find('='); equals != std::string::npos) option[equals] = ' ';
+    lines += fmt::format("#define {}\n", option.substr(2));
+  }
+  return lines;
 }
 
 Source assemble_source(const BuildSpec& program, const std::string& defines, const SourceUse& use) {

@@ -25,19 +25,30 @@ struct Source {
     bool operator==(const Line&) const = default;
   };
 
-  struct Spirv {
-    std::string version;
+  /// A source, or a job's code, that is joined into the main text.
+  struct Piece {
+    std::string text;
+    size_t first_line;  ///< An index into `lines`.
+    size_t lines;
+  };
+
+  /// SPIR-V, or a driver's binary.
+  struct Compiled {
+    std::string spirv_version;  ///< Empty for a binary.
     bool has_variables = false;
     std::map<uint32_t, std::string> constants;  ///< The bytes of each, by its id.
   };
 
   std::string text;
-  std::optional<Spirv> spirv;  ///< Set if `text` is such a module.
-  std::vector<Line> lines;     ///< Of the main text.
+  std::optional<Compiled> compiled;  ///< Set if `text` is that.
+  std::vector<Line> lines;           ///< Of the main text.
+  std::vector<Piece> pieces;
   std::vector<File> files;
   Strings folders;  ///< For the driver to search; none if nothing is included.
   Strings missing;  ///< Files that would be read if they were there.
   std::vector<TypeName> parameter_types;
+  std::vector<Source> linked;
+  std::string options_to_link;  ///< For one of those, what it is compiled with.
   /// See HeaderSearch.
   bool is_incomplete = false;
   bool is_shadowed = false;
@@ -65,13 +76,25 @@ struct Source {
 
 constexpr std::string_view renamed_image_prefix = "image2d_t_";
 
+struct TextEdit {
+  size_t from, to;
+  std::string text;
+};
+
 struct SourceUse {
   std::string job_path;
   Strings kernels;  ///< That will be launched; an empty name is the only one.
   /// PoCL knows images and samplers only by the names of their types, so there typedefs of them are seen through.
   bool spells_out_opaque_types = false;
+  /// Its sources are then included, so that a driver calls them by their names and not as it does the main text.
+  bool is_linked = false;
   std::string_view preamble = {};  ///< Lines of clrun's own to go first.
+  /// If it is set, it gives changes to each text of the user's.
+  std::function<std::vector<TextEdit>(const std::string& text)> edits_for = nullptr;
 };
+
+/// The #define lines for the -D among some options.
+std::string definitions_among(const Strings& options);
 
 Source assemble_source(const BuildSpec& program, const std::string& defines, const SourceUse& use);
 

@@ -90,11 +90,15 @@ std::string bytes_of(const Syntax& value, Scalar type, const Scope& scope) {
 
 }  // namespace
 
-Source read_spirv(const BuildSpec& program, const Scope& scope) {
+Scalar spirv_constant_type(std::string_view module, uint32_t id) { return Module(module).type_of_constant(id); }
+
+Source read_compiled(const BuildSpec& program, const Scope& scope) {
   const Path& file = program.sources.at(0);
   Source source;
   source.text = file.location.blame([&] { return read_file(file.path, limits::source_bytes); });
   source.files.push_back({file.path, path_from_root(file.path), "", std::nullopt});
+  Source::Compiled& compiled = source.compiled.emplace(Source::Compiled{});
+  if (!program.is_spirv()) return source;
   const Module module = [&] {
     try {
       return Module(source.text);
@@ -102,10 +106,10 @@ Source read_spirv(const BuildSpec& program, const Scope& scope) {
       file.location.refuse("{}: {}", file.path, error.what());
     }
   }();
-  Source::Spirv& spirv = source.spirv.emplace(Source::Spirv{module.version(), module.has_variables, {}});
+  compiled = {module.version(), module.has_variables, {}};
   for (const SpecConstant& constant : program.constants) {
     const Scalar type = constant.value.site.blame([&] { return module.type_of_constant(constant.id); });
-    spirv.constants[constant.id] = bytes_of(constant.value, type, scope);
+    compiled.constants[constant.id] = bytes_of(constant.value, type, scope);
   }
   return source;
 }

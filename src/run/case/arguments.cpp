@@ -26,8 +26,8 @@ std::string image_type_of(const Buffer& image) {
              : fmt::format("image{}d{}_t", extents, extents == 1 && image.owner != nullptr ? "_buffer" : "");
 }
 
-/// A SPIR-V module cannot be asked about its own types, and a driver may not even name them. There the job is believed:
-/// this is the parameter that would take an argument. A value's has no type.
+/// A compiled program cannot be asked about its own types, and a driver may not even name them. There the job is
+/// believed: this is the parameter that would take an argument. A value's has no type.
 Parameter believed_parameter(Parameter parameter, const Argument& argument, Buffers& buffers) {
   if (Type::in_opencl_c(parameter.base_type()) || parameter.is_image() || parameter.type == "sampler_t")
     return parameter;
@@ -109,7 +109,7 @@ class Binder {
     require(parameter_.space == "local", "it is given local memory");
     const size_t count = evaluate_size(given.count, scope_, "the size of local memory");
     if (count == 0) given.count.site.refuse("local memory needs at least 1 element");
-    require(given.type || !call_.program.source().spirv || parameter_.base_type() != "void",
+    require(given.type || !call_.program.source().compiled || parameter_.base_type() != "void",
             R"(the size of its elements is not known; give "type" too)");
     const size_t size = given.type ? given.type->size() : location_.blame([&] {
       return size_of_type(call_.program, parameter_.base_type());
@@ -247,16 +247,16 @@ std::vector<TakenBuffer> bind_arguments(const Call& call, const std::vector<Argu
                                         Buffers& buffers, const Scope& scope) {
   std::vector<std::optional<Type>> types;
   for (const Argument& argument : arguments) types.push_back(type_to_compare(argument, buffers));
-  const bool is_spirv = call.program.source().spirv.has_value();
-  if (!is_spirv) call.program.ask(questions_for(call.signature, types));
-  Signature signature = is_spirv ? call.signature : resolved_signature(call.program, call.signature);
-  for (size_t index = 0; is_spirv && index < arguments.size(); ++index)
+  const bool is_compiled = call.program.source().compiled.has_value();
+  if (!is_compiled) call.program.ask(questions_for(call.signature, types));
+  Signature signature = is_compiled ? call.signature : resolved_signature(call.program, call.signature);
+  for (size_t index = 0; is_compiled && index < arguments.size(); ++index)
     signature.parameters[index] = believed_parameter(signature.parameters[index], arguments[index], buffers);
   const Call resolved{call.job, call.launch, signature, call.program, call.device, call.nudge};
   std::vector<TakenBuffer> taken;
   for (size_t index = 0; index < arguments.size(); ++index) {
     const std::string& as_described = call.signature.parameters[index].type;
-    if (!is_spirv && call.device.is_pocl() && as_described != signature.parameters[index].type &&
+    if (!is_compiled && call.device.is_pocl() && as_described != signature.parameters[index].type &&
         !as_described.starts_with(renamed_image_prefix))
       arguments[index].location.raise(Status::error,
                                       "PoCL cannot pass a {0} that is called {1}; write {0}, or a plain typedef of it",

@@ -28,45 +28,64 @@ Strings kernels_launched_by(const Job& job) {
 }  // namespace
 
 std::shared_ptr<UserProgram> Builder::build(const BuildSpec& spec, const Constants& constants) {
-  const std::string defines = define_lines(context_.job, spec, constants);
+  std::string defines = define_lines(context_.job, spec, constants);
+  for (const BuildSpec& unit : spec.linked) defines += define_lines(context_.job, unit, constants);
   const Scope scope = spec.is_spirv() ? scope_of(context_.job, constants) : Scope();
   const auto value_of = [&](const SpecConstant& constant) { return evaluate(constant.value, scope).text(); };
   std::shared_ptr<UserProgram>& program = built[{&spec, defines + join(spec.constants, " ", value_of)}];
   if (program) return program;
   context_.timeline.begin(Work::build, spec.sources.empty() ? "the code" : spec.sources.back().path);
-  const Source source = spec.is_spirv() ? read_module(spec, scope) : assemble(spec, defines);
+  const Source source = spec.is_compiled() ? read_module(spec, scope) : assemble(spec, constants);
   append(files, source.file_names());
+  return program = programs.emplace_back(compile(source, options_for(spec)));
+}
+
+Strings Builder::options_for(const BuildSpec& spec) const {
+  const DeviceInfo& device = context_.session.device.info();
   Strings options = spec.options;
   if (!context_.request.settings.fast_math) std::erase_if(options, is_fast_math_option);
-  return program = programs.emplace_back(compile(source, options));
+  // They only tune, and any other driver refuses them.
+  if (!device.has("cl_nv_compiler_options"))
+    std::erase_if(options, [](const std::string& option) { return option.starts_with("-cl-nv-"); });
+  return device.is_oclgrind() ? oclgrind_options(options) : Strings{join(options, " ")};
 }
 
 Source Builder::read_module(const BuildSpec& spec, const Scope& scope) const {
-  Source source = read_spirv(spec, scope);
-  const Strings& versions = context_.session.device.info().spirv_versions;
-  if (!contains(versions, source.spirv->version)) {
-    raise(Status::skipped, "{} is SPIR-V {}, and the device takes {}", spec.sources[0].path, source.spirv->version,
-          versions.empty() ? "no SPIR-V" : join(versions));
+  Source source = read_compiled(spec, scope);
+  const DeviceInfo& device = context_.session.device.info();
+  if (const std::string driver = driver_text(device.name, device.driver);
+      !spec.built_for.empty() && spec.built_for != driver)
+    raise(Status::skipped, "{} was built for {}, not for {}", spec.sources[0].path, spec.built_for, driver);
+  const Strings& versions = device.spirv_versions;
+  if (spec.is_spirv() && !contains(versions, source.compiled->spirv_version)) {
+    raise(Status::skipped, "{} is SPIR-V {}, and the device takes {}", spec.sources[0].path,
+          source.compiled->spirv_version, versions.empty() ? "no SPIR-V" : join(versions));
   }
   return source;
 }
 
-Source Builder::assemble(const BuildSpec& spec, const std::string& defines) const {
+Source Builder::assemble(const BuildSpec& spec, const Constants& constants, bool is_linked) const {
   const DeviceInfo& device = context_.session.device.info();
-  return assemble_source(spec, defines,
-                         {.job_path = context_.job.file->path,
-                          .kernels = kernels_launched_by(context_.job),
-                          .spells_out_opaque_types = device.is_pocl(),
-                          .preamble = device.is_oclgrind() ? oclgrind_preamble() : ""});
+  Source source = assemble_source(spec, define_lines(context_.job, spec, constants),
+                                  {.job_path = context_.job.file->path,
+                                   .kernels = kernels_launched_by(context_.job),
+                                   .spells_out_opaque_types = device.is_pocl(),
+                                   .is_linked = is_linked,
+                                   .preamble = device.is_oclgrind() ? oclgrind_preamble() : ""});
+  for (const BuildSpec& each : spec.linked) {
+    Source& unit = source.linked.emplace_back(assemble(each, constants, true));
+    unit.options_to_link = options_for(each)[0];
+    source.is_incomplete |= unit.is_incomplete;
+    source.is_shadowed |= std::exchange(unit.is_shadowed, false);
+  }
+  return source;
 }
 
-std::shared_ptr<UserProgram> Builder::compile(const Source& source, const Strings& options) const {
+std::shared_ptr<UserProgram> Builder::compile(const Source& source, const Strings& choices) const {
   std::vector<Question> expected;
   for (const TypeName& type : source.parameter_types)
     std::ranges::move(questions_about(type, context_.job.structs), std::back_inserter(expected));
   const RunSettings& settings = context_.request.settings;
-  const Strings choices =
-      context_.session.device.info().is_oclgrind() ? oclgrind_options(options) : Strings{join(options, " ")};
   for (size_t i = 0;; ++i) {
     try {
       return context_.session.builds.build(source,

@@ -34,7 +34,7 @@ Shape largest_group(const Shape& global, const Shape& most, size_t room, size_t 
 }
 
 bool allows_uneven_groups(const BuildSpec& program) {
-  return (program.is_spirv() || language_version_in(program.options) >= 200) &&
+  return (program.is_compiled() || language_version_in(program.options) >= 200) &&
          !contains(program.options, "-cl-uniform-work-group-size");
 }
 

@@ -61,6 +61,16 @@ std::string keys_in_words(const Job& job) {
   return join(words, "\n");
 }
 
+void take_from(const std::shared_ptr<Revision>& revision, BuildSpec& program) {
+  program.relocate = [revision](const std::string& path) { return revision->copy_of(path); };
+  for (Path& source : program.sources) {
+    const std::string copy = revision->copy_of(source.path);
+    if (!is_file(copy)) source.location.refuse("{} is not in that revision", source.path);
+    source.path = copy;
+  }
+  for (BuildSpec& unit : program.linked) take_from(revision, unit);
+}
+
 }  // namespace
 
 bool has_other_keys_at(Revision& revision, const Job& job) {
@@ -139,14 +149,7 @@ Job job_at(const std::shared_ptr<Revision>& revision, Job job, const std::vector
       program.sources = then.sources;
     }
   }
-  for (step::Launch* launch : launches) {
-    launch->program.relocate = [revision](const std::string& path) { return revision->copy_of(path); };
-    for (Path& source : launch->program.sources) {
-      const std::string copy = revision->copy_of(source.path);
-      if (!is_file(copy)) source.location.refuse("{} is not in that revision", source.path);
-      source.path = copy;
-    }
-  }
+  for (step::Launch* launch : launches) take_from(revision, launch->program);
   return job;
 }
 

@@ -15,15 +15,15 @@ std::shared_ptr<UserProgram> BuildCache::build(Source source, BuildSettings sett
 
   if (built_.size() >= most_kept) built_.clear();
   std::string key = settings.options + "\n" + source.text;
-  if (source.spirv) {
-    for (const auto& [id, bytes] : source.spirv->constants) key += fmt::format("\n{}={}", id, bytes);
+  if (source.compiled) {
+    for (const auto& [id, bytes] : source.compiled->constants) key += fmt::format("\n{}={}", id, bytes);
   }
   Entry& entry = built_[key];
   if (entry.failure && entry.failed_lines == source.lines) throw Error(*entry.failure);
   if (!entry.program) entry.keeps_state = source.may_keep_state();
   if (entry.program && (!entry.keeps_state || entry.run == run_)) return entry.program;
   // PoCL keeps the variables with the machine code, which it shares between programs of the same text.
-  if (entry.keeps_state && stateful_builds_++ > 0 && !source.spirv)
+  if (entry.keeps_state && stateful_builds_++ > 0 && !source.compiled)
     source.append_line(fmt::format("__constant int clrun_fresh = {};", stateful_builds_));
   std::shared_ptr<UserProgram> program;
   try {

@@ -20,7 +20,7 @@ std::vector<Question> questions_about_all(const std::vector<Signature>& kernels)
 std::vector<Signature> describe_program(const Context& context) {
   const std::shared_ptr<UserProgram> program = Builder(context).build(context.job.program, context.params);
   std::vector<Signature> kernels = program->kernels();
-  const bool can_be_asked = !program->source().spirv;
+  const bool can_be_asked = !program->source().compiled;
   if (can_be_asked) program->ask(questions_about_all(kernels));
   for (Signature& kernel : kernels) {
     kernel.required_group = program->kernel(kernel.name).required_group();

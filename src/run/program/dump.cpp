@@ -23,9 +23,10 @@ Strings dump_program(const Request& request, const UserProgram& program, const D
   std::string binary = program.built().binary();
   const bool is_ptx = device.info().has("cl_nv_compiler_options");
   if (is_ptx) std::erase(binary, '\0');
-  Strings paths{stem + (is_ptx ? ".ptx" : ".bin"), stem + ".log", stem + (source.spirv ? ".spv" : ".cl")};
+  Strings paths{stem + (is_ptx ? ".ptx" : ".bin"), stem + ".log", stem + (source.compiled ? ".spv" : ".cl")};
   write_file(paths[0], {binary});
   write_file(paths[1], {program.built().log()});
+  if (source.compiled && source.compiled->spirv_version.empty()) return {paths[0], paths[1]};
   write_file(paths[2], {with_paths(source.text, source.paths())});
   return paths;
 }

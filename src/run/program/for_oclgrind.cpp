@@ -17,7 +17,8 @@ std::string_view oclgrind_preamble() {
 #undef __OPENCL_C_VERSION__
 #define __OPENCL_C_VERSION__ CLRUN_VERSION
 #endif
-uint4 clrun_clean(uint4 v) { return shuffle((uint8)(0, 0, 0, 0, v.x, v.y, v.z, v.w), (uint4)(4, 5, 6, 7)); }
+uint4 __attribute__((weak)) clrun_clean(uint4 v) {
+  return shuffle((uint8)(0, 0, 0, 0, v.x, v.y, v.z, v.w), (uint4)(4, 5, 6, 7)); }
 #define CLRUN_CLEAN(T, value) as_##T(clrun_clean(as_uint4(value)))
 #define read_imagef(...) CLRUN_CLEAN(float4, read_imagef(__VA_ARGS__))
 #define read_imagei(...) CLRUN_CLEAN(int4, read_imagei(__VA_ARGS__))
@@ -29,8 +30,9 @@ uint4 clrun_clean(uint4 v) { return shuffle((uint8)(0, 0, 0, 0, v.x, v.y, v.z, v
 #define get_image_channel_order(image) CLRUN_CLEAN_INT(get_image_channel_order(image))
 #define get_image_channel_data_type(image) CLRUN_CLEAN_INT(get_image_channel_data_type(image))
 #define get_image_array_size(image) ((size_t)CLRUN_CLEAN_INT((int)get_image_array_size(image)))
-int2 __attribute__((overloadable)) clrun_size(int2 v) { return (int2)(CLRUN_CLEAN_INT(v.x), CLRUN_CLEAN_INT(v.y)); }
-int4 __attribute__((overloadable)) clrun_size(int4 v) { return CLRUN_CLEAN(int4, v); }
+int2 __attribute__((overloadable, weak)) clrun_size(int2 v) {
+  return (int2)(CLRUN_CLEAN_INT(v.x), CLRUN_CLEAN_INT(v.y)); }
+int4 __attribute__((overloadable, weak)) clrun_size(int4 v) { return CLRUN_CLEAN(int4, v); }
 #define get_image_dim(image) clrun_size(get_image_dim(image)))";
 }
 

@@ -20,10 +20,19 @@ UserProgram::UserProgram(Device& device, Source source, BuildSettings settings, 
 std::unique_ptr<Program> UserProgram::build(std::vector<Question>& questions, const Handover& handover) {
   ProgramInput input{.text = handover.text,
                      .options = std::string(trim(settings_.options + " " + join(handover.options, " "))),
-                     .spirv_constants = source_.spirv ? std::optional(source_.spirv->constants) : std::nullopt,
                      .cache = settings_.cache,
                      .keeps_log = settings_.keeps_log && !program_,
                      .is_current = [this] { return source_.is_current(); }};
+  if (source_.compiled) {
+    input.form = source_.compiled->spirv_version.empty() ? ProgramInput::Form::binary : ProgramInput::Form::spirv;
+    input.constants = source_.compiled->constants;
+  }
+  for (const Handover& unit : handover.linked) {
+    const Source& own = source_.linked[input.linked.size()];
+    // As for the program's own text, no cache of a driver's looks into headers.
+    input.linked.push_back({unit.text, fmt::format("{} {} -DCLRUN_HEADERS=0x{:x}", own.options_to_link,
+                                                   join(unit.options, " "), own.digest_of_headers())});
+  }
   // The empty line ends a last line that is continued.
   if (!questions.empty())
     input.text += fmt::format("\n{}\n{}", Source::line_directive(source_.lines.size() + 2),
