@@ -140,6 +140,9 @@ void Console::on_end(const std::vector<Result>& results) {
     if (!result.is_good())
       terminal_.line(fmt::format("{}  {}: {}", status_word(result.status), case_name(result), headline(result)));
   }
+  const auto differs = [](const Result& result) { return result.status == Status::failed && !result.against.empty(); };
+  if (std::ranges::count_if(results, differs) > 1)
+    terminal_.line("the first to fail is " + case_name(*std::ranges::find_if(results, differs)));
 }
 
 void Console::show_bench_table(const std::vector<Result>& results) {

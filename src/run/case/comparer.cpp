@@ -115,11 +115,22 @@ bool Comparer::compare_with_reference(const Scope& scope) {
         reference.oracle().name);
   }
 
+  // Stored results name a buffer that stays as it is to say just that.
+  const auto is_changed = [&](const Buffer& buffer) {
+    return is_given(buffer) && (!buffer.first_put || first_change(*buffer.first_put, *reference.contents_of(buffer)));
+  };
+  bool is_meant = !reference.oracle().computes() && std::ranges::any_of(all, is_changed);
+
   bool passed = true;
   std::vector<const Buffer*> unchecked;
   for (Buffer& buffer : all) {
     if (gives_any ? is_given(buffer) : could_change(buffer)) {
       CheckResult result = compare(reference, buffer, scope);
+      // If all stay, one warning will do.
+      if (!reference.oracle().computes() && !is_changed(buffer) && std::exchange(is_meant, true)) {
+        result.warnings.clear();
+        result.may_be_weak = true;
+      }
       passed &= result.passed;
       if (result.compared > 0) checker_.record(checks_.back(), std::move(result));
     } else if (!checker_.has_checked(buffer) &&

@@ -1,6 +1,7 @@
 #include "run/oracle/estimator.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "base/hash.hpp"
 #include "check/compare/survey.hpp"
@@ -20,17 +21,44 @@ constexpr double noise_margin = 8;
 /// A serial sum of so many terms errs by about a fifth of this many units.
 double units_for_sum(double terms) { return 2 * std::sqrt(terms); }
 
+/// A changed element from each stretch of a buffer that has one.
+std::vector<size_t> sample_of_changes(Contents& before, Contents& after, size_t stretches) {
+  const size_t size = after.layout.type().size();
+  const size_t stretch = after.layout.count() / stretches + 1;
+  const std::byte* const old_data = before.all();
+  const std::byte* const new_data = after.all();
+  std::vector<size_t> changed;
+  for (size_t first = 0; first < after.layout.count(); first += stretch) {
+    const size_t end = std::min(first + stretch, after.layout.count());
+    // To look from the start first would favour the start of rows.
+    for (const size_t from : {first + mix(0, first) % (end - first), first}) {
+      if (std::memcmp(old_data + from * size, new_data + from * size, (end - from) * size) == 0) continue;
+      const std::byte* found =
+          std::mismatch(old_data + from * size, old_data + end * size, new_data + from * size).first;
+      changed.push_back(static_cast<size_t>(found - old_data) / size);
+      break;
+    }
+  }
+  return changed;
+}
+
 /// The lanes of a vector share a typical size, since one may be small only by symmetry. A struct's fields do not.
-Array typical_sizes(Contents& result, bool can_widen) {
+Array typical_sizes(Contents& result, Contents* recorded, bool can_widen) {
   // So few values may well be of different kinds, such as a sum and a mean.
   constexpr size_t few = 16;
   constexpr size_t sample_size = 1024;
   const Layout& layout = result.layout;
   const size_t leaves = layout.type().leaves().size();
   Array sizes(Layout(Type(Scalar::f64), {leaves}));
+  const std::vector<size_t> changed = recorded != nullptr ? sample_of_changes(*recorded, result, sample_size) : Shape();
   const auto measure = [&](size_t first_leaf, size_t width) {
     std::vector<double> sample;
-    for (const size_t pick : spread_over(layout.count() * width, sample_size))
+    for (size_t pick = 0; pick < changed.size() * width; ++pick) {
+      const size_t value = changed[pick / width] * leaves + first_leaf + pick % width;
+      const Number now = layout.read(result.all(), value);
+      if (now != layout.read(recorded->all(), value)) sample.push_back(std::fabs(now.as_real()));
+    }
+    for (const size_t pick : sample.empty() ? spread_over(layout.count() * width, sample_size) : Shape())
       sample.push_back(
           std::fabs(layout.read(result.all(), pick / width * leaves + first_leaf + pick % width).as_real()));
     double typical = typical_of(sample);
@@ -81,9 +109,9 @@ Estimator::Estimator(Buffers& buffers) {
   }
 }
 
-std::optional<Estimate> Estimator::first_estimate(Contents& result, bool can_widen) const {
+std::optional<Estimate> Estimator::first_estimate(Contents& result, Contents* recorded, bool can_widen) const {
   if (!has_floats(result.layout.type())) return std::nullopt;
-  const Array typical = typical_sizes(result, can_widen);
+  const Array typical = typical_sizes(result, recorded, can_widen);
   const double terms =
       std::max(longest_row_, values_ / static_cast<double>(std::max<size_t>(result.layout.values(), 1)));
   const double units = std::max(usual_units, units_for_sum(terms));

@@ -12,8 +12,9 @@ class Estimator {
 
   explicit Estimator(Buffers& buffers);
 
-  /// What is allowed before anything has been measured. Nothing if there are no floats.
-  [[nodiscard]] std::optional<Estimate> first_estimate(Contents& result, bool can_widen) const;
+  /// What is allowed before anything has been measured. Nothing if there are no floats. If `recorded` is
+  /// set, the buffer began as that, and the values that are still so may be any garbage.
+  [[nodiscard]] std::optional<Estimate> first_estimate(Contents& result, Contents* recorded, bool can_widen) const;
 
   /// The changes to the inputs for one round. Each is to be made in both directions.
   [[nodiscard]] std::array<Nudge, 2> nudges(size_t round) const;

@@ -70,9 +70,12 @@ void Expectation::learn(const Inquiry& inquiry, std::string key) {
   }
   ReferenceResults known{std::move(key), oracle_->files, 0, Estimator(inquiry.buffers), {}, {Estimates()}};
   for (const OracleAnswer& answer : answers) {
-    Expected expected(inquiry.buffers[answer.name], answer, find_named(second, answer.name));
+    const Buffer& buffer = inquiry.buffers[answer.name];
+    const bool is_from_file = std::holds_alternative<init::File>(buffer.spec->initialiser.how);
+    Expected expected(buffer, answer, find_named(second, answer.name));
     if (expected.written && expected.written->count() == 0) continue;
-    known.rounds[0][answer.name] = known.estimator.first_estimate(*expected.contents, oracle_->computes());
+    known.rounds[0][answer.name] = known.estimator.first_estimate(
+        *expected.contents, is_from_file ? buffer.first_put.get() : nullptr, oracle_->computes());
     known.buffers.emplace(answer.name, std::move(expected));
   }
   known_ = std::make_shared<ReferenceResults>(std::move(known));

@@ -79,7 +79,7 @@ class Lockstep {
       return false;
     const ContentsPtr want =
         Expected(own, {own.name, copy_of(*rival_.buffers.current(rivals)), std::nullopt}, nullptr).contents;
-    want->estimate = estimator_.first_estimate(*want, false);
+    want->estimate = estimator_.first_estimate(*want, nullptr, false);
     const ContentsPtr got =
         Expected(own, {own.name, copy_of(*own_.buffers.current(own)), std::nullopt}, nullptr).contents;
     Scope scope = own_.scope();
