@@ -6,9 +6,9 @@
 
 #include "base/files.hpp"
 #include "base/limits.hpp"
+#include "clang/parameter_facts.hpp"
 #include "cli/init/draft.hpp"
 #include "cli/init/missing_macros.hpp"
-#include "cli/init/parameter_facts.hpp"
 #include "engine/engine.hpp"
 #include "job/source/c_text.hpp"
 #include "job/source/c_tokens.hpp"
@@ -115,7 +115,9 @@ std::string draft_job(const Options& options, Pool& pool) {
 
   Guess first = guess_from_text(text, kernel);
   const Job job = parse_job({std::make_shared<const TextFile>(request.job_path, request.job_text), {}, {}});
-  first.types = read_parameter_types(job, kernel, reply.devices.at(0));
+  first.types.clear();
+  for (const ParameterFacts& facts : read_parameter_facts(job, kernel, reply.devices.at(0), Casts::first))
+    first.types.push_back(facts.type);
   // Only a run shows whether the buffers are large enough for what the kernel does.
   request.task = Task::run_case;
   request.launch_timeout = 5;

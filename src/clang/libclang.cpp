@@ -1,6 +1,7 @@
-#include "cli/init/libclang.hpp"
+#include "clang/libclang.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "base/environment.hpp"
 #include "base/error.hpp"
@@ -12,14 +13,15 @@ namespace {
 /// Empty if there is none.
 std::string find_library() {
   constexpr int newest = 30;
-  constexpr int oldest = 11;
+  constexpr int oldest = 12;
   Strings names;
   for (int version = newest; version >= oldest; --version)
     append(names, {fmt::format("libclang-{}.so.1", version), fmt::format("libclang.so.{}", version)});
   names.emplace_back("libclang.so");
   if (std::string chosen = environment("CLRUN_LIBCLANG"); !chosen.empty()) names = {chosen};
-  const auto found = std::ranges::find_if(
-      names, [](const std::string& name) { return load_function(name.c_str(), "clang_Type_getValueType") != nullptr; });
+  const auto found = std::ranges::find_if(names, [](const std::string& name) {
+    return load_function(name.c_str(), "clang_Cursor_getVarDeclInitializer") != nullptr;
+  });
   return found == names.end() ? "" : *found;
 }
 
@@ -30,7 +32,9 @@ const std::string& library() {
 
 template <class Result, class... Arguments>
 Result call(const char* name, Arguments... arguments) {
-  void* function = load_function(library().c_str(), fmt::format("clang_{}", name).c_str());
+  static std::map<const char*, void*> functions;
+  void*& function = functions[name];
+  if (function == nullptr) function = load_function(library().c_str(), fmt::format("clang_{}", name).c_str());
   invariant(function != nullptr, "libclang has every function that is older than the one it was chosen by");
   return reinterpret_cast<Result (*)(Arguments...)>(function)(arguments...);
 }
@@ -41,9 +45,28 @@ struct LibraryString {
 };
 
 std::string text_of(LibraryString string) {
-  std::string text = call<const char*>("getCString", string);
+  const char* characters = call<const char*>("getCString", string);
+  std::string text = characters != nullptr ? characters : "";
   call<void>("disposeString", string);
   return text;
+}
+
+struct LibraryLocation {
+  std::array<const void*, 2> data;
+  unsigned offset;
+};
+
+struct LibraryRange {
+  std::array<const void*, 2> data;
+  unsigned start, end;
+};
+
+Position position_of(LibraryLocation location) {
+  void* file = nullptr;
+  unsigned line = 0;
+  unsigned column = 0;
+  call<void>("getFileLocation", location, &file, &line, &column, nullptr);
+  return {text_of(call<LibraryString>("getFileName", file)), line, column};
 }
 
 CType resolved(CType type) { return call<CType>("getCanonicalType", type); }
@@ -75,7 +98,29 @@ std::vector<Cursor> CType::fields() const {
 std::string Cursor::name() const { return text_of(call<LibraryString>("getCursorSpelling", *this)); }
 CType Cursor::type() const { return resolved(call<CType>("getCursorType", *this)); }
 bool Cursor::is_definition() const { return call<unsigned>("isCursorDefinition", *this) != 0; }
+Cursor Cursor::definition() const { return call<Cursor>("getCursorDefinition", *this); }
 size_t Cursor::offset() const { return size_or_0(call<long long>("Cursor_getOffsetOfField", *this)) / 8; }
+
+std::pair<Position, Position> Cursor::extent() const {
+  const auto range = call<LibraryRange>("getCursorExtent", *this);
+  return {position_of(call<LibraryLocation>("getRangeStart", range)),
+          position_of(call<LibraryLocation>("getRangeEnd", range))};
+}
+
+std::optional<double> Cursor::value() const {
+  constexpr int integer = 1;
+  constexpr int real = 2;
+  const std::shared_ptr<void> result(call<void*>("Cursor_Evaluate", *this),
+                                     [](void* own) { call<void>("EvalResult_dispose", own); });
+  const int sort = result ? call<int>("EvalResult_getKind", result.get()) : 0;
+  if (sort == integer) return static_cast<double>(call<long long>("EvalResult_getAsLongLong", result.get()));
+  return sort == real ? std::optional(call<double>("EvalResult_getAsDouble", result.get())) : std::nullopt;
+}
+
+std::optional<Cursor> Cursor::initialiser() const {
+  const auto found = call<Cursor>("Cursor_getVarDeclInitializer", *this);
+  return found.is_expression() ? std::optional(found) : std::nullopt;
+}
 
 std::vector<Cursor> Cursor::children() const {
   std::vector<Cursor> children;
@@ -92,13 +137,29 @@ std::vector<Cursor> Cursor::parameters() const {
   return parameters;
 }
 
+std::vector<Complaint> Unit::errors() const {
+  constexpr int error = 3;
+  std::vector<Complaint> all;
+  for (unsigned i = 0; i < call<unsigned>("getNumDiagnostics", unit.get()); ++i) {
+    void* const own = call<void*>("getDiagnostic", unit.get(), i);
+    if (call<int>("getDiagnosticSeverity", own) >= error) {
+      all.push_back({position_of(call<LibraryLocation>("getDiagnosticLocation", own)),
+                     text_of(call<LibraryString>("getDiagnosticSpelling", own))});
+    }
+    call<void>("disposeDiagnostic", own);
+  }
+  return all;
+}
+
+bool is_installed() { return !library().empty(); }
+
 std::optional<Unit> parse(const std::string& text, const Strings& options) {
-  if (library().empty()) return std::nullopt;
+  if (!is_installed()) return std::nullopt;
   struct UnsavedFile {
     const char* name;
     const char* text;
     unsigned long size;
-  } file{"clrun-init.cl", text.data(), text.size()};
+  } file{main_file, text.data(), text.size()};
   constexpr unsigned keeps_going = 0x200;
   std::vector<const char*> words;
   for (const std::string& option : options) words.push_back(option.c_str());
