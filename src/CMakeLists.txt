@@ -45,6 +45,7 @@ clrun_layer(pool USES protocol)
 clrun_layer(report USES data protocol)
 clrun_layer(clang USES job protocol)
 clrun_layer(engine USES job pool report)
+clrun_layer(spool USES platform)
 clrun_layer(cli USES clang engine)
 
 file(READ job/job.schema.json schema)

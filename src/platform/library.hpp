@@ -1,8 +1,13 @@
 #pragma once
 
+#include <string>
+
 namespace clrun {
 
 /// A function of a shared library, which is loaded for good. Null if either is missing.
 void* load_function(const char* library, const char* name);
+
+/// The file that a library's name means to this process; empty if there is none.
+std::string path_of_library(const char* library);
 
 }  // namespace clrun

@@ -28,14 +28,6 @@ Ending::Kind kind_of_signal(int signal) {
   return signal == SIGTERM || signal == SIGINT || signal == SIGHUP ? Ending::Kind::dismissed : Ending::Kind::fault;
 }
 
-Ending ending_of_status(int status) {
-  if (!WIFSIGNALED(status)) return {Ending::Kind::exit, "code " + std::to_string(WEXITSTATUS(status)), status == 0};
-  const int signal = WTERMSIG(status);
-  const char* name = sigabbrev_np(signal);  // Real-time signals have none.
-  return {kind_of_signal(signal),
-          "SIG" + (name == nullptr ? std::to_string(signal) : name) + " (" + strsignal(signal) + ")"};
-}
-
 std::vector<char*> environment_with(std::vector<std::string>& defaults) {
   std::vector<char*> variables;
   for (char** variable = environ; *variable != nullptr; ++variable) variables.push_back(*variable);
@@ -47,6 +39,14 @@ std::vector<char*> environment_with(std::vector<std::string>& defaults) {
 }
 
 }  // namespace
+
+Ending ending_of_status(int status) {
+  if (!WIFSIGNALED(status)) return {Ending::Kind::exit, "code " + std::to_string(WEXITSTATUS(status)), status == 0};
+  const int signal = WTERMSIG(status);
+  const char* name = sigabbrev_np(signal);  // Real-time signals have none.
+  return {kind_of_signal(signal),
+          "SIG" + (name == nullptr ? std::to_string(signal) : name) + " (" + strsignal(signal) + ")"};
+}
 
 ChildProcess::ChildProcess(std::vector<std::string> words, std::vector<std::string> defaults,
                            const std::map<int, int>& descriptors, const Surroundings& surroundings)

@@ -21,6 +21,9 @@ struct Ending {
   bool is_success = false;
 };
 
+/// From the status that the system gives.
+Ending ending_of_status(int status);
+
 /// Where a child runs.
 struct Surroundings {
   std::string folder;  ///< Empty for this process's own.
