@@ -46,7 +46,11 @@ clrun_layer(report USES data protocol)
 clrun_layer(clang USES job protocol)
 clrun_layer(engine USES job pool report)
 clrun_layer(spool USES platform)
+clrun_layer(layer USES spool HIDES OpenCL::OpenCL HEADERS CL/.*)
 clrun_layer(cli USES clang engine)
+
+# These go into a shared library too.
+set_target_properties(clrun_platform clrun_spool clrun_layer PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 file(READ job/job.schema.json schema)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS job/job.schema.json)
