@@ -8,6 +8,14 @@ add_executable(clrun clrun.cpp)
 target_link_libraries(clrun PRIVATE clrun_command_line clrun_run)
 add_executable(clrun::clrun ALIAS clrun)
 
+# The layer goes into other programs, which may have another C++ library, so it brings its own and shows none of it.
+add_library(clrun-capture MODULE clrun_layer.cpp)
+set_target_properties(clrun-capture PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_link_libraries(clrun-capture PRIVATE clrun_layer)
+target_link_options(clrun-capture PRIVATE -static-libstdc++ LINKER:--as-needed,--gc-sections,-z,nodelete
+                    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/clrun_layer.map)
+add_dependencies(clrun clrun-capture)
+
 if(CLRUN_VIEWER)
   add_executable(clrun-view clrun_view.cpp)
   target_link_libraries(clrun-view PRIVATE clrun_run clrun_window)

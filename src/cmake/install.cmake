@@ -15,6 +15,7 @@ add_custom_target(clrun_manual ALL DEPENDS ${generated}/clrun.1)
 write_basic_package_version_file(${generated}/clrun-config-version.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 
 install(TARGETS clrun EXPORT clrun COMPONENT clrun)
+install(TARGETS clrun-capture DESTINATION lib/clrun COMPONENT clrun)
 install(EXPORT clrun FILE clrun-targets.cmake NAMESPACE clrun:: DESTINATION share/cmake/clrun COMPONENT clrun)
 install(FILES src/cmake/clrun-config.cmake src/cmake/clrun-jobs.cmake ${generated}/clrun-config-version.cmake
         DESTINATION share/cmake/clrun COMPONENT clrun)
