@@ -47,6 +47,7 @@ clrun_layer(clang USES job protocol)
 clrun_layer(engine USES job pool report)
 clrun_layer(spool USES platform)
 clrun_layer(layer USES spool HIDES OpenCL::OpenCL HEADERS CL/.*)
+clrun_layer(capture USES clang pool spool)
 clrun_layer(cli USES clang engine)
 
 # These go into a shared library too.
