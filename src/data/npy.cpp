@@ -214,7 +214,7 @@ Array parse_npy(std::string_view bytes, const std::optional<Type>& wanted) {
   return array;
 }
 
-std::string format_npy(const Layout& layout, const std::byte* data) {
+std::string npy_header(const Layout& layout) {
   const Type& type = layout.type();
   Shape shape = layout.shape();
   if (type.kind() == Type::Kind::vector) shape.push_back(type.length());
@@ -230,7 +230,12 @@ std::string format_npy(const Layout& layout, const std::byte* data) {
   header.append(63 - (8 + length_size + header.size()) % 64, ' ').push_back('\n');
   std::string file = std::string(magic) + static_cast<char>(length_size / 2) + '\0';
   for (size_t i = 0; i < length_size; ++i) file.push_back(static_cast<char>(header.size() >> (8 * i)));
-  file += header;
+  return file + header;
+}
+
+std::string format_npy(const Layout& layout, const std::byte* data) {
+  const Type& type = layout.type();
+  std::string file = npy_header(layout);
 
   const auto* bytes = reinterpret_cast<const char*>(data);
   if (type.is_numeric() && type.length() != 3 && type.scalar() != Scalar::bf16)

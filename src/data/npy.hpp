@@ -15,5 +15,7 @@ Layout npy_layout(std::string_view bytes, const std::optional<Type>& wanted);
 
 /// Lanes become a last axis, and a struct a record with one entry for each of its values.
 std::string format_npy(const Layout& layout, const std::byte* data);
+/// What that has before the values.
+std::string npy_header(const Layout& layout);
 
 }  // namespace clrun

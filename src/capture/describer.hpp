@@ -1,0 +1,43 @@
+#pragma once
+
+#include <map>
+
+#include "data/type.hpp"
+#include "pool/pool.hpp"
+#include "spool/records.hpp"
+
+namespace clrun {
+
+struct TypedParameter : Parameter {
+  /// Of a value, or of what a pointer points to. Nothing if a job cannot say it.
+  std::optional<Type> element;
+  bool is_cast = false;    ///< The kernel takes bytes, and casts them to that.
+  bool is_recast = false;  ///< It also casts that to other types.
+};
+
+struct KernelTypes {
+  std::vector<TypedParameter> parameters;  ///< None if they are not known.
+  std::string warning;                     ///< Why, if they should be.
+  double build_seconds = 0;
+};
+
+/// Learns the names and types of parameters. A program rarely asks its driver to keep them, and a driver does not
+/// resolve typedefs, so each program is built again as a job's would be.
+class Describer {
+ public:
+  /// `job_path` is where a job would be.
+  Describer(Pool& pool, std::string job_path) : pool_(pool), job_path_(std::move(job_path)) {}
+
+  /// `program` has the members of a job that give it.
+  const KernelTypes& types_of(const Strings& program, const spool::Launch& launch);
+
+ private:
+  const Reply& build(const std::string& job_text, const std::string& device);
+
+  Pool& pool_;
+  std::string job_path_;
+  std::map<std::string, Reply> programs_;
+  std::map<std::string, KernelTypes> kernels_;
+};
+
+}  // namespace clrun

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "capture/capture_folder.hpp"
+#include "capture/recorded_buffers.hpp"
+
+namespace clrun {
+
+/// What a job says of a launch, beyond its program.
+struct LaunchKeys {
+  Strings members;
+  Strings results;  ///< The members of "files" in its reference.
+};
+
+/// Stores the data of a launch under names that begin with `stem`. Refuses, with the reason, what no job can hold.
+LaunchKeys store_launch(const spool::LaunchFile& file, bool has_finished, const std::vector<TypedParameter>& parameters,
+                        const std::string& stem, CaptureFolder& folder);
+
+}  // namespace clrun
