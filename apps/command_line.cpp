@@ -1,6 +1,7 @@
 #include "command_line.hpp"
 
 #include <CLI/CLI.hpp>
+#include <span>
 
 #include "base/environment.hpp"
 #include "base/files.hpp"
@@ -22,6 +23,7 @@ constexpr const char* epilogue = R"(Examples:
   clrun blur.json --sanitize             look for races and bad reads
   clrun blur.json --bench                time it
   clrun blur.json --against git:HEAD     is my change right? With --bench: and faster?
+  clrun --capture trace -- ./program     a job for each launch that a program makes
 
 Exit codes:
   0 passed   1 wrong result   2 bad job or command line   3 build error
@@ -41,10 +43,19 @@ class CommandLine {
     add_measuring();
     add_suites();
     add_viewing();
+    add_capturing();
     add_others();
   }
 
   std::variant<Options, int> parse(int argc, char** argv) {
+    // CLI11 would take brackets and quotes out of the words of a program.
+    const std::span words(argv, static_cast<size_t>(argc));
+    const auto dashes = std::ranges::find(words, std::string_view("--"));
+    const auto is_capture = [](std::string_view word) { return word.substr(0, word.find('=')) == "--capture"; };
+    if (dashes != words.end() && std::any_of(words.begin(), dashes, is_capture)) {
+      options_.capture.command.assign(dashes + 1, words.end());
+      argc = static_cast<int>(dashes - words.begin());
+    }
     try {
       app_.parse(argc, argv);
     } catch (const CLI::Success& answer) {
@@ -185,6 +196,22 @@ class CommandLine {
     option("--record", "FOLDER", "Write each frame as a numbered PNG", settings.record)->needs(view);
   }
 
+  void add_capturing() {
+    group_ = "Capturing a program";
+    CaptureSettings& settings = options_.capture;
+    CLI::Option* capture = option("--capture", "FOLDER",
+                                  "Run the program that follows --, and keep its launches as jobs", [this](Text text) {
+                                    choose(Mode::capture, "--capture");
+                                    options_.capture.folder = text;
+                                  });
+    option("--launches", "A..B", "Keep all launches from A to before B, not the first few of each kind",
+           [&settings](Text text) { settings.launches = read_launches(text); })
+        ->needs(capture);
+    option("--capture-limit", "SIZE", "The most that a capture may hold (4GiB)", [&settings](Text text) {
+      settings.most_bytes = read_bytes("--capture-limit", text);
+    })->needs(capture);
+  }
+
   void add_others() {
     group_ = "Getting started";
     CLI::Option* init =
@@ -219,6 +246,7 @@ class CommandLine {
     for (const char* name : {"CLRUN_CACHE_MEGABYTES", "CLRUN_STAGING_BYTES", "CLRUN_RETRY_SECONDS"})
       environment_size(name);
     if (options_.mode == Mode::init) settle_init();
+    if (options_.mode == Mode::capture) settle_capture(options_.capture);
     RunSettings& run = options_.run;
     const bool tunes = options_.mode == Mode::tune;
     run.validate |= options_.self_test;
@@ -236,13 +264,23 @@ class CommandLine {
     return options_;
   }
 
-  void settle_init() {
-    const Strings usable{"paths",     "--init",   "--kernel",  "-D",         "-I",
-                         "--options", "--device", "--timeout", "--no-cache", "--verbose"};
+  void require_only(const Strings& usable) {
     for (const CLI::Option* given : app_.parse_order()) {
-      if (!contains(usable, given->get_name()))
-        refuse("--init has no use for {}; it takes {}", given->get_name(), join({usable.begin() + 2, usable.end()}));
+      if (!contains(usable, given->get_name()) && given->get_name() != "paths" && given->get_name() != mode_name_)
+        refuse("{} has no use for {}; it takes {}", mode_name_, given->get_name(), join(usable));
     }
+  }
+
+  void settle_capture(CaptureSettings& capture) {
+    if (capture.command.empty() || !options_.paths.empty() || capture.folder.empty())
+      refuse("--capture takes a new folder, and a program after two dashes: clrun --capture trace -- ./program");
+    require_only({"--filter", "--launches", "--capture-limit", "--no-cache"});
+    capture.filters = options_.filters;
+    capture.uses_cache = options_.run.cache;
+  }
+
+  void settle_init() {
+    require_only({"--kernel", "-D", "-I", "--options", "--device", "--timeout", "--no-cache", "--verbose"});
     // The files are joined in the order in which they were typed.
     Strings files;
     std::array<size_t, 2> taken{};

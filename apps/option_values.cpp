@@ -57,6 +57,27 @@ double read_seconds(std::string_view option, std::string_view text) {
   refuse("{} takes a time above 0, such as 30, 30s or 2m, not '{}'", option, text);
 }
 
+uint64_t read_bytes(std::string_view option, std::string_view text) {
+  const auto read = amount_and_unit(text);
+  double scale = 1;
+  for (const std::string prefix : {"", "k", "m", "g", "t"}) {
+    if (read && contains({prefix, prefix + "b", prefix + "ib"}, lowercase(read->second)) && read->first * scale >= 1)
+      return static_cast<uint64_t>(std::min(read->first * scale, 0x1p62));
+    scale *= 1024;
+  }
+  refuse("{} takes a size above 0, such as 500M or 16GiB, not '{}'", option, text);
+}
+
+std::pair<uint64_t, uint64_t> read_launches(std::string_view text) {
+  const size_t dots = text.find("..");
+  const std::string_view first = trim(text.substr(0, dots));
+  const uint64_t start =
+      first.empty() && dots != std::string_view::npos ? 0 : read_count("A in --launches A..B", first, 0);
+  if (dots == std::string_view::npos) return {start, start + 1};
+  const std::string_view end = trim(text.substr(dots + 2));
+  return {start, end.empty() ? UINT64_MAX : read_count("B in --launches A..B, which stops before B,", end, start + 1)};
+}
+
 double read_slowdown(std::string_view text) {
   const auto read = amount_and_unit(text);
   if (!read || (!read->second.empty() && read->second != "%"))

@@ -19,6 +19,10 @@ double read_slowdown(std::string_view text);
 std::vector<size_t> read_extents(std::string_view option, std::string text);
 /// host or device
 CheckOn read_check_on(std::string_view text);
+/// "64M", "4 GiB"
+uint64_t read_bytes(std::string_view option, std::string_view text);
+/// "5..9", "5..", "..9" or "5", as the first and the one after the last.
+std::pair<uint64_t, uint64_t> read_launches(std::string_view text);
 /// K/N
 void read_shard(std::string_view text, Options& options);
 /// A count of variants, or a time with its unit.

@@ -48,7 +48,7 @@ clrun_layer(engine USES job pool report)
 clrun_layer(spool USES platform)
 clrun_layer(layer USES spool HIDES OpenCL::OpenCL HEADERS CL/.*)
 clrun_layer(capture USES clang pool spool)
-clrun_layer(cli USES clang engine)
+clrun_layer(cli USES capture engine)
 
 # These go into a shared library too.
 set_target_properties(clrun_platform clrun_spool clrun_layer PROPERTIES POSITION_INDEPENDENT_CODE ON)

@@ -5,6 +5,7 @@
 
 #include "base/interrupt.hpp"
 #include "base/parallel.hpp"
+#include "cli/capture_command.hpp"
 #include "cli/init/init.hpp"
 #include "cli/outputs.hpp"
 #include "cli/watch.hpp"
@@ -42,6 +43,7 @@ int run_and_report(const Options& options, Pool& pool, Console& console) {
 }
 
 int carry_out(const Options& options, Pool& pool) {
+  if (options.mode == Mode::capture) return run_capture(options, pool);
   Console console(options);
   pool.on_warning = [&](const std::string& warning) { console.warn_at_once(warning); };
   pool.on_build = [&](const std::string& activity, double seconds) { console.show_build(activity, seconds); };
@@ -77,7 +79,8 @@ size_t workers_wanted(const Options& options) {
 
 int run_command(const Options& options, Executor& executor) {
   occupy_standard_streams();
-  catch_interrupts([] { stop_is_wanted = true; });
+  // A program that is captured gets the signals.
+  if (options.mode != Mode::capture) catch_interrupts([] { stop_is_wanted = true; });
   Pool pool(executor);
   int code = 0;
   try {

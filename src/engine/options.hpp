@@ -2,11 +2,12 @@
 
 #include <optional>
 
+#include "protocol/capture_settings.hpp"
 #include "protocol/request.hpp"
 
 namespace clrun {
 
-enum class Mode { suite, list_devices, dry_run, fuzz, tune, watch, init, schema, merge };
+enum class Mode { suite, list_devices, dry_run, fuzz, tune, watch, init, schema, merge, capture };
 
 /// The command line, as values.
 struct Options {
@@ -38,6 +39,8 @@ struct Options {
 
   Strings init_sources;
   std::string init_kernel;
+
+  CaptureSettings capture;
 };
 
 }  // namespace clrun

@@ -1,0 +1,119 @@
+#include "capture/capture.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "base/environment.hpp"
+#include "base/files.hpp"
+#include "base/interrupt.hpp"
+#include "capture/collector.hpp"
+#include "platform/pages.hpp"
+
+namespace clrun {
+namespace {
+
+/// It is beside clrun in a build, and under lib in an installed copy.
+std::string layer_path() {
+  for (const char* place : {"/libclrun-capture.so", "/../lib/clrun/libclrun-capture.so"}) {
+    if (!is_file(program_folder() + place)) continue;
+    std::string path = std::filesystem::canonical(program_folder() + place);
+    if (path.find(':') != std::string::npos) refuse("OPENCL_LAYERS cannot name {}, since that has a colon", path);
+    return path;
+  }
+  refuse("libclrun-capture.so is not installed beside {}", program_folder());
+}
+
+std::map<std::string, std::string> variables_for(const std::string& ledger_path) {
+  const std::string layer = layer_path();
+  Strings layers;
+  const std::string present = environment("OPENCL_LAYERS");
+  for (const std::string_view other : split(present, ':')) {
+    if (!other.empty() && other != layer) layers.emplace_back(other);
+  }
+  layers.push_back(layer);
+  std::map<std::string, std::string> variables{{"OPENCL_LAYERS", join(layers, ":")},
+                                               {spool::ledger_variable, ledger_path}};
+  // These libraries would build from the binaries of an earlier run.
+  for (const auto& [name, value] : {std::pair{"OPENCV_OPENCL_CACHE_ENABLE", "0"}, {"PYOPENCL_NO_CACHE", "1"}}) {
+    if (environment(name).empty()) variables[name] = value;
+  }
+  return variables;
+}
+
+void fill_in(spool::Ledger& ledger, const CaptureSettings& settings, const std::string& spool_folder) {
+  const auto put = [](std::string_view text, auto& room) {
+    if (text.size() >= room.size()) refuse("{:.40}... is too long for --capture", text);
+    text.copy(room.data(), text.size());
+  };
+  ledger.format = spool::Ledger::current_format;
+  put(spool_folder, ledger.folder);
+  put(join(settings.filters, "\n", [](const std::string& filter) { return fmt::format("*{}*", filter); }),
+      ledger.patterns);
+  std::tie(ledger.first_wanted, ledger.end_of_wanted) = settings.launches.value_or(std::pair(0, UINT64_MAX));
+  ledger.wanted_of_each_shape = settings.launches ? UINT64_MAX : kept_of_each_shape;
+  ledger.most_bytes = settings.most_bytes;
+}
+
+CapturedKernel kernel_of(const spool::KernelTally& tally) {
+  CapturedKernel kernel{std::string(as_written(tally.name.data())), tally.launches, std::nullopt, false, {}};
+  const spool::Times& sample = tally.later.launches > 0 ? tally.later : tally.early;
+  if (sample.launches == 0) return kernel;
+  const auto others = static_cast<double>(kernel.launches - tally.early.launches);
+  const double each = static_cast<double>(sample.nanoseconds) / static_cast<double>(sample.launches);
+  kernel.seconds = 1e-9 * (static_cast<double>(tally.early.nanoseconds) + others * each);
+  kernel.is_estimated = others > 0;
+  return kernel;
+}
+
+std::vector<CapturedKernel> kernels_in(const spool::Ledger& ledger, const std::map<uint64_t, CapturedJob>& jobs) {
+  std::vector<const spool::KernelTally*> tallies;
+  for (const spool::KernelTally& tally : ledger.kernels) {
+    if (tally.launches > 0) tallies.push_back(&tally);
+  }
+  std::ranges::sort(tallies, {}, [](const spool::KernelTally* tally) { return tally->first_launch.load(); });
+  std::vector<CapturedKernel> kernels;
+  std::map<uint64_t, size_t> places;
+  for (const spool::KernelTally* tally : tallies) {
+    places[tally->key] = kernels.size();
+    kernels.push_back(kernel_of(*tally));
+  }
+  kernels.push_back(kernel_of(ledger.other_kernels));
+  kernels.back().name = "others";
+  for (const auto& [number, job] : jobs)
+    kernels[places.contains(job.kernel_key) ? places.at(job.kernel_key) : tallies.size()].jobs.push_back(job);
+  if (kernels.back().launches == 0) kernels.pop_back();
+  return kernels;
+}
+
+}  // namespace
+
+Capture capture(const CaptureSettings& settings, Pool& pool, std::optional<ForegroundProcess>& process) {
+  CaptureFolder folder(settings.folder, settings.most_bytes);
+  const Descriptor ledger_file = memory_file();
+  const std::shared_ptr<std::byte> pages = map_shared(ledger_file, sizeof(spool::Ledger));
+  spool::Ledger& ledger = *reinterpret_cast<spool::Ledger*>(pages.get());
+  fill_in(ledger, settings, folder.spool());
+
+  JobWriter writer(ledger, folder, pool, std::filesystem::path(settings.command.at(0)).filename(), settings.uses_cache);
+  Collector collector(ledger, folder, writer);
+  process.emplace(settings.command, variables_for(path_for_others(ledger_file)), [] { stop_is_wanted = true; });
+  std::optional<Ending> ending;
+  while (!(ending = process->ending())) {
+    if (!collector.take_finished()) std::this_thread::sleep_for(std::chrono::milliseconds(5));
+  }
+  collector.take_the_rest();
+
+  return {.ending = *ending,
+          .processes = ledger.processes,
+          .launches = ledger.launches,
+          .kernels = kernels_in(ledger, collector.jobs),
+          .bytes = folder.bytes(),
+          .unwanted = ledger.unwanted,
+          .repeats = ledger.repeats,
+          .never_started = collector.never_started,
+          .too_late = ledger.too_late,
+          .cause_of_end = collector.cause_of_end,
+          .ended_at = collector.ended_at};
+}
+
+}  // namespace clrun

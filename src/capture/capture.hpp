@@ -1,0 +1,37 @@
+#pragma once
+
+#include "capture/job_writer.hpp"
+#include "platform/foreground.hpp"
+#include "protocol/capture_settings.hpp"
+
+namespace clrun {
+
+/// Without --launches, so many of each kernel and shape are kept.
+constexpr uint64_t kept_of_each_shape = 3;
+
+/// A kernel of one program, over all its launches.
+struct CapturedKernel {
+  std::string name;
+  uint64_t launches = 0;
+  std::optional<double> seconds;
+  bool is_estimated = false;  ///< Not all launches were timed.
+  std::vector<CapturedJob> jobs;
+};
+
+struct Capture {
+  Ending ending;
+  uint64_t processes = 0;               ///< That have loaded the layer.
+  uint64_t launches = 0;                ///< One more than the highest number.
+  std::vector<CapturedKernel> kernels;  ///< In the order of their first launches.
+  uint64_t bytes = 0;
+  // The launches that have no job.
+  uint64_t unwanted = 0, repeats = 0, never_started = 0, too_late = 0;
+  std::string cause_of_end;  ///< Empty if it has lasted as long as the program.
+  uint64_t ended_at = 0;
+};
+
+/// Runs a program with the layer, and makes jobs of its launches. It is started in `process`, and has ended when this
+/// returns. What is thrown before the start is an Error, or a std::system_error if it cannot be started.
+Capture capture(const CaptureSettings& settings, Pool& pool, std::optional<ForegroundProcess>& process);
+
+}  // namespace clrun
