@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # ./setup.sh        installs what is missing, builds build/clrun and runs an example
-# ./setup.sh test   also installs what the tests need, and runs them
+# ./setup.sh test   also installs what the tests need, and runs them; further words go to CMake
 # ./setup.sh tools  installs the linters
 # Packages are for Debian 12 and Ubuntu 24.04.
 set -euo pipefail
@@ -9,8 +9,8 @@ cd "$(dirname "$0")"
 for_building=(g++ cmake ninja-build ocl-icd-opencl-dev opencl-clhpp-headers libcli11-dev nlohmann-json3-dev libfmt-dev
   libpng-dev libopenblas0 libclang1 pocl-opencl-icd libglfw3-dev)
 for_testing=(catch2 oclgrind libopenmpi-dev openmpi-bin python3-pytest python3-numpy python3-jsonschema python3-pil xvfb
-  xdotool libgl1-mesa-dri git dpkg-dev file procps)
-for_linting=(clang-format clang-tidy libomp-dev shellcheck flake8 mypy)
+  xdotool libgl1-mesa-dri python3-pyopencl ffmpeg git dpkg-dev file procps)
+for_linting=(clang clang-format clang-tidy libomp-dev shellcheck flake8 mypy)
 
 install() {
   local package missing=() as_root=()
@@ -32,7 +32,7 @@ case ${1:-run} in
     ;;
   test)
     install "${for_building[@]}" "${for_testing[@]}"
-    cmake --preset default -DCLRUN_TESTS=ON -DCLRUN_WERROR=ON -DPython3_EXECUTABLE=/usr/bin/python3
+    cmake --preset default -DCLRUN_TESTS=ON -DCLRUN_WERROR=ON -DPython3_EXECUTABLE=/usr/bin/python3 "${@:2}"
     cmake --build build --parallel "$(nproc)"
     ctest --preset default --parallel "$(nproc)"
     ;;

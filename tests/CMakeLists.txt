@@ -12,13 +12,17 @@ target_compile_options(unit_tests PRIVATE -O0)
 target_link_libraries(unit_tests PRIVATE clrun_check clrun_engine
                       $<IF:$<TARGET_EXISTS:Catch2::Catch2WithMain>,Catch2::Catch2WithMain,Catch2::Catch2>)
 add_test(NAME unit COMMAND unit_tests)
-# As in a worker: threads that spin would take the cores from tests that run beside these.
-set_property(TEST unit PROPERTY ENVIRONMENT OMP_WAIT_POLICY=passive)
+# As in a worker: threads that spin would take the cores from tests that run beside these. AddressSanitizer
+# spends a fifth of its time on the past of each allocation.
+set_property(TEST unit PROPERTY ENVIRONMENT OMP_WAIT_POLICY=passive ASAN_OPTIONS=malloc_context_size=3:quarantine_size_mb=16)
 
 if(CLRUN_VIEWER)
   add_library(gl_sharing_layer MODULE cli/gl_sharing_layer.cpp)
   target_link_libraries(gl_sharing_layer PRIVATE OpenCL::OpenCL OpenGL::GL ${CMAKE_DL_LIBS})
 endif()
+
+add_executable(bench_launches bench/launches.cpp)
+target_link_libraries(bench_launches PRIVATE OpenCL::OpenCL)
 
 # The tests of whole commands need pytest, NumPy and more; ./setup.sh test installs them.
 file(GLOB command_tests CONFIGURE_DEPENDS cli/test_*.py)

@@ -1,0 +1,177 @@
+"""What becomes of a program under --capture, and which of its launches are kept."""
+
+import os
+import resource
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+from capturing import capture, host, jobs_in
+from conftest import CLRUN, clrun, eventually
+
+REPEATS = host('''
+    program, x = build(TWICE + "kernel void half_of(global float* x) { x[get_global_id(0)] /= 2; }"), buffer()
+    for size in [64] * 5 + [32]:
+        program.twice(queue, [size], None, x)
+        program.half_of(queue, [size], None, x)
+    print(read(x).sum())
+''')
+LARGE = host('''
+    twice, x = build(TWICE).twice, buffer(np.ones(1 << 18, np.float32))
+    for _ in range(3):
+        twice(queue, [64], None, x)
+    print(read(x)[0])
+''')
+
+
+@pytest.fixture
+def trace(tmp_path):
+    return tmp_path / "trace"
+
+
+def numbers_in(trace):
+    return [int(name[:4]) for name in jobs_in(trace)]
+
+
+def test_its_words_streams_and_exit_code_stay_its_own(trace, tmp_path):
+    words = ["[a,b]", "--json", "", "'x' $HOME", "--"]
+    output = capture(trace, ["sh", "-c", 'cat; printf "<%s>" "$@"; exit 7', "sh", *words], input=b"in", code=7,
+                     says=["no OpenCL call arrived", "runs no layers"])
+    assert output.decode() == "in" + "".join(f"<{word}>" for word in words)
+    assert not trace.exists()
+    capture(trace, ["no-such-program"], code=127, says="cannot start no-such-program")
+    (tmp_path / "script").write_text('echo "$1"')
+    (tmp_path / "script").chmod(0o755)
+    assert capture(trace, [tmp_path / "script", "a b"]) == b"a b\n"
+    capture(trace, host(""), says="launched no kernel")
+
+
+def test_a_loader_without_layers_is_named(trace, tmp_path):
+    libraries = subprocess.check_output(["ldd", CLRUN], text=True).split()
+    loader = Path(libraries[libraries.index("libOpenCL.so.1") + 2]).read_bytes()
+    (tmp_path / "libOpenCL.so.1").write_bytes(loader.replace(b"OPENCL_LAYERS", b"OPENCL_NOTHIN"))
+    capture(trace, LARGE, env=os.environ | {"LD_LIBRARY_PATH": str(tmp_path)},
+            says=f"{tmp_path}/libOpenCL.so.1 runs no layers")
+
+
+def test_mistakes(trace):
+    trace.mkdir()
+    (trace / "mine").write_text("kept")
+    assert capture(trace, ["echo", "ran"], code=2, says="never written over") == b""
+    assert [file.name for file in trace.iterdir()] == ["mine"]
+    clrun("--capture", trace / "new", "ls", code=2, says="after two dashes")
+    capture(trace / "new", ["ls"], "--launches", "5..5", code=2, says="stops before B")
+    capture(trace / "new", ["ls"], "--capture-limit", "much", code=2, says="such as 500M")
+    capture(trace / "new", ["ls"], "--bench", code=2, says="no use for --bench")
+
+
+@pytest.mark.parametrize("options, kept, says", [
+    ([], [0, 1, 2, 3, 4, 5, 10, 11], "left out 4 launches beyond the first 3"),
+    (["--launches", "6..11"], [6, 7, 8, 9, 10], "left out 7 launches that --filter or --launches"),
+    (["--filter", "h*f"], [1, 3, 5, 11], "4 jobs for 12 launches")])
+def test_which_launches_are_kept(trace, options, kept, says):
+    assert capture(trace, REPEATS, *options, says=says) == b"2016.0\n"
+    assert numbers_in(trace) == kept
+    assert len(list(trace.glob("data/*"))) == 3
+    clrun(trace, says=f"{len(kept)} passed")
+
+
+def test_the_limit_ends_the_capture_and_not_the_program(trace):
+    output = capture(trace, LARGE, "--capture-limit", "3.5M", says="ended at launch 2: it would pass the limit")
+    assert output == b"8.0\n"
+    assert sum(file.stat().st_size for file in trace.rglob("*") if file.is_file()) < 3.5 * 2**20
+    clrun(trace, says="2 passed")
+    capture(trace / "small", LARGE, "--capture-limit", "500k", says="its buffers alone are larger")
+
+
+def test_so_does_a_file_that_cannot_be_written(trace):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (3 << 19, 3 << 19))
+
+    subprocess.run(LARGE, check=True)
+    assert capture(trace, LARGE, preexec_fn=limit, says="ended at launch 0: File too large") == b"8.0\n"
+
+
+def test_nothing_waits_that_would_not(trace):
+    """Each launch waits for the one before, and the first for the program."""
+    output = capture(trace, host('''
+        anyhow = cl.CommandQueue(context, properties=cl.command_queue_properties.OUT_OF_ORDER_EXEC_MODE_ENABLE)
+        timed = cl.CommandQueue(context, properties=cl.command_queue_properties.PROFILING_ENABLE)
+        twice, x, gate = build(TWICE).twice, buffer(), cl.UserEvent(context)
+        filled = cl.enqueue_fill_buffer(anyhow, x, np.float32(3), 0, x.size, wait_for=[gate])
+        first = twice(anyhow, [64], None, x, wait_for=[filled])
+        second = twice(timed, [64], None, x, wait_for=[first])
+        assert first.command_type == cl.command_type.NDRANGE_KERNEL
+        assert second.command_execution_status != cl.command_execution_status.COMPLETE
+        gate.set_status(cl.command_execution_status.COMPLETE)
+        twice(anyhow, [64], None, x, wait_for=[second]).wait()
+        assert second.profile.end >= second.profile.start and queue.properties == 0
+        print(read(x)[0])
+    '''))
+    assert output == b"24.0\n"
+    clrun(trace, "--validate", says="3 passed")
+
+
+def test_a_launch_may_be_called_off(trace):
+    capture(trace, host('''
+        twice, x, gate = build(TWICE).twice, buffer(), cl.UserEvent(context)
+        held = twice(queue, [64], None, x, wait_for=[gate])
+        gate.set_status(-1)
+        assert held.command_execution_status < 0
+    '''), says="1 launch that never started")
+
+
+def test_an_open_user_event_does_not_end_the_capture(trace):
+    capture(trace, host('''
+        twice, x, other = build(TWICE).twice, buffer(np.zeros(1 << 18, np.float32)), cl.UserEvent(context)
+        for _ in range(10):
+            twice(queue, [64], None, x).wait()
+    '''), "--launches", "0..", "--capture-limit", "3M", says="10 jobs for 10 launches")
+
+
+def test_threads_contexts_and_child_processes(trace):
+    program = host('''
+        import threading
+        def work(size):
+            own = cl.Context([device])
+            x = cl.Buffer(own, flags.COPY_HOST_PTR, hostbuf=ramp + size + os.getpid())
+            twice, own_queue = cl.Program(own, TWICE).build().twice, cl.CommandQueue(own)
+            for _ in range(100):
+                twice(own_queue, [size], [1], x)
+            own_queue.finish()
+        for size in 1, 2, 3:
+            threading.Thread(target=work, args=[size]).start()
+    ''')
+    capture(trace, ["sh", "-c", '"$@" & "$@"; wait', "sh", *program], says=["9 jobs for 600 launches", "about "])
+    clrun(trace, "--validate", says="9 passed")
+
+
+def test_a_crash_leaves_its_reproduction(trace):
+    capture(trace, host('''
+        build("kernel void k(global float* x, long at) { x[at] = 1; }").k(queue, [1], None, buffer(), np.int64(1 << 44))
+        queue.finish()
+    '''), code=-signal.SIGSEGV, says=["SIGSEGV", "0000_k.json: it did not finish"])
+    clrun(trace, code=4, says="crashed")
+
+
+def test_so_does_a_hang_even_if_all_is_killed(trace):
+    program = host('''
+        build("kernel void k(volatile global float* x) { while (x[1] > LEAST) {} }", "-DLEAST=0").k(
+            queue, [1], None, buffer()).wait()
+    ''')
+    with subprocess.Popen([CLRUN, "--capture", trace, "--", *program], start_new_session=True) as process:
+        try:
+            eventually((trace / "0000_k.json").exists)
+        finally:
+            os.killpg(process.pid, signal.SIGKILL)
+    clrun(trace, "-D", "LEAST=5", code=5, says="it runs, but the job is incomplete")
+    clrun(trace, "--timeout", 2, code=4, says="timed out")
+
+
+def test_a_signal_goes_to_the_program(trace):
+    script = "trap 'exit 9' TERM; echo ready; while :; do sleep 0.05; done"
+    with subprocess.Popen([CLRUN, "--capture", trace, "--", "sh", "-c", script], stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        process.terminate()
+        assert process.wait(60) == 9
