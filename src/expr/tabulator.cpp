@@ -40,7 +40,7 @@ TablePtr Tabulator::make_or_recall(const Tabulation& tabulation, double seconds,
     return make({&tabulation, 1}, is_needed ? std::nullopt : std::optional(seconds)).table;
 
   const uint64_t key = TableMemo::key_of(graph_, tabulation, rules_.faults);
-  if (const std::optional<TableMemo::Entry> kept = memo->find(key)) {
+  if (const std::optional<TableMemo::Entry> kept = memo->find(key, tabulation.layout)) {
     TablePtr table = carried_table(tabulation.layout);
     table->exchange(kept->values);
     table->finish();

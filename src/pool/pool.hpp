@@ -24,6 +24,7 @@ class Pool {
   void run(const Source& next, const Sink& take, const Watcher& on_wait = nullptr);
   Reply ask(const Request& request);
 
+  [[nodiscard]] size_t slots() const { return numbers_.size(); }
   /// The kinds of device that the slots have.
   [[nodiscard]] Strings kinds() const;
 

@@ -95,7 +95,7 @@ Reply WorkerProcess::reply_for_loss(bool late) {
     lines = {fmt::format("timed out after {} while {}: {}", seconds_text(activity_->allowed), doing,
                          words_for(activity_->work).if_late),
              activity_->work == Work::check ? warning() : "",
-             was_cut_short ? "--tune waits no longer for a variant" : "--timeout sets the limit"};
+             was_cut_short ? "that is many times as long as it should take" : "--timeout sets the limit"};
   } else if (ending.kind == Ending::Kind::exit) {
     lines = {fmt::format("the worker ended with {} while {}", ending.cause, doing)};
   } else {
@@ -108,6 +108,7 @@ Reply WorkerProcess::reply_for_loss(bool late) {
   Reply reply;
   reply.replace_worker = true;
   reply.was_killed = !late && (ending.kind == Ending::Kind::killed || ending.kind == Ending::Kind::dismissed);
+  reply.was_lost_between_launches = !late && activity_->work != Work::launch;
   reply.was_cut_short = was_cut_short;
   reply.result.status = late ? Status::timeout : Status::crashed;
   reply.result.device = activity_->device.get();

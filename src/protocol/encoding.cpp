@@ -158,6 +158,13 @@ std::string_view t4_invalidity(Status status) {
   }
 }
 
+std::string_view stryker_status(const Mutant& mutant) {
+  if (mutant.outcome == fates::caught) return mutant.status == Status::timeout ? "Timeout" : "Killed";
+  if (mutant.outcome == fates::survived) return mutant.reached == "no" ? "NoCoverage" : "Survived";
+  if (mutant.outcome == fates::invalid) return mutant.status == Status::build_error ? "CompileError" : "RuntimeError";
+  return "Ignored";
+}
+
 }  // namespace
 
 template <class Value>
@@ -214,6 +221,30 @@ std::string t4_json(const Tuning& tuning) {
          "\n";
 }
 
+std::string stryker_json(const Report& report) {
+  const auto position = [](const FilePlace& place) { return Json{{"line", place.line}, {"column", place.column}}; };
+  Json files = Json::object();
+  for (const Result& result : report.results) {
+    for (const MutatedFile& file : result.mutation.files)
+      files.emplace(file.name, Json{{"language", "c"}, {"source", file.text}, {"mutants", Json::array()}});
+    for (const Mutant& mutant : result.mutation.mutants) {
+      const std::string reason = mutant.lives() ? mutant.hint : mutant.reason;
+      files[mutant.place.file]["mutants"].push_back(
+          {{"id", fmt::format("{} --mutant {}", result.job, mutant.number)},
+           {"mutatorName", mutant.kind},
+           {"replacement", mutant.replacement},
+           {"location", {{"start", position(mutant.place)}, {"end", position(mutant.end)}}},
+           {"status", stryker_status(mutant)},
+           {"statusReason", reason.empty() ? mutant.outcome : reason}});
+    }
+  }
+  return text_of({{"schemaVersion", "1"},
+                  {"thresholds", {{"high", 95}, {"low", 80}}},
+                  {"framework", {{"name", "clrun"}}},
+                  {"files", files}}) +
+         "\n";
+}
+
 Report read_report(const std::string& path) {
   const std::string text = read_text(path, limits::buffer_bytes);
   Report report;
@@ -230,13 +261,13 @@ Report read_report(const std::string& path) {
 }
 
 bool is_own_output(std::string_view text) {
-  if (text.find("\"results\"") == std::string_view::npos && text.find("\"devices\"") == std::string_view::npos &&
-      text.find("\"$defs\"") == std::string_view::npos)
-    return false;
+  const auto has = [&](std::string_view key) { return text.find(key) != std::string_view::npos; };
+  if (!has("\"results\"") && !has("\"devices\"") && !has("\"$defs\"") && !has("\"schemaVersion\"")) return false;
   const Json json = Json::parse(
       text.data(), text.data() + text.size(), [](int depth, Json::parse_event_t, Json&) { return depth < 2; }, false);
-  return json.contains("$defs") || ((json.contains("version") || json.contains("schema_version")) &&
-                                    (json.contains("results") || json.contains("devices")));
+  return json.contains("$defs") || (json.contains("schemaVersion") && has(R"("name": "clrun")")) ||
+         ((json.contains("version") || json.contains("schema_version")) &&
+          (json.contains("results") || json.contains("devices")));
 }
 
 std::string json_quoted(std::string_view text) { return text_of(text, -1); }

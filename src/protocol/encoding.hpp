@@ -17,6 +17,8 @@ std::string report_json(const Report& report);
 std::string devices_json(const std::vector<DeviceInfo>& devices);
 /// A tuning in the T4 results format of the autotuning community.
 std::string t4_json(const Tuning& tuning);
+/// The mutants of all jobs, in the schema of Stryker's viewers.
+std::string stryker_json(const Report& report);
 
 /// Reads a report that this or an earlier release wrote.
 Report read_report(const std::string& path);

@@ -42,6 +42,16 @@ void fields(auto& io, BenchResult& v) {
   io("timing", v.timing)("bytes", v.bytes)("flops", v.flops)("ceiling", v.ceiling)("build_seconds", v.build_seconds)
     ("transfer_seconds", v.transfer_seconds)("comparison", v.comparison)("against", v.against);
 }
+void fields(auto& io, Mutant& v) {
+  io.always("number", v.number).always("kind", v.kind).always("place", v.place).always("end", v.end)
+    .always("replacement", v.replacement).always("before", v.before).always("after", v.after).always("outcome", v.outcome)
+    ("caught_in", v.caught_in)("status", v.status)("needs_sanitizer", v.needs_sanitizer)("reason", v.reason)
+    ("reached", v.reached)("hint", v.hint);
+}
+void fields(auto& io, MutatedFile& v) { io.always("name", v.name).always("text", v.text); }
+void fields(auto& io, Mutation& v) {
+  io("score", v.score)("least_score", v.least_score)("found", v.found)("batches", v.batches)("mutants", v.mutants)("files", v.files);
+}
 void fields(auto& io, StageTime& v) { io.always("name", v.name).always("seconds", v.seconds); }
 void fields(auto& io, Result& v) {
   io.always("job", v.job).always("device", v.device).always("params", v.params).always("status", v.status)
@@ -49,7 +59,7 @@ void fields(auto& io, Result& v) {
     ("warnings", v.warnings)("printed", v.printed)("dumped", v.dumped)("output", v.output)("vacuous", v.vacuous)("strict", v.strict)
     ("reference", v.reference)("against", v.against)("command", v.command)("job_command", v.job_command)
     ("case_number", v.case_number)("case_count", v.case_count)("number", v.number)("column", v.column)
-    ("bench", v.bench).always("seconds", v.seconds)
+    ("bench", v.bench)("mutation", v.mutation).always("seconds", v.seconds)
     ("stages", v.stages)("peak_memory", v.peak_memory)("accepted_findings", v.accepted_findings)
     .internal("files", v.files).internal("plug_in_that_gave_up", v.plug_in_that_gave_up);
 }
@@ -90,15 +100,20 @@ void fields(auto& io, RunSettings& v) {
     ("pictures", v.pictures)("searching", v.searching)("caches_programs", v.caches_programs)
     ("keeps_references", v.keeps_references)("check_on", v.check_on)("verbose", v.verbose)("print", v.print)("save", v.save)("local", v.local)
     ("plug_ins_left_out", v.plug_ins_left_out)("compiler_words", v.compiler_words)("dump", v.dump)
-    ("against", v.against)("fast_math", v.fast_math)("tuned", v.tuned)("tuning_id", v.tuning_id)("watch_round", v.watch_round)("save_suffix", v.save_suffix)("bench", v.bench)("view", v.view);
+    ("against", v.against)("fast_math", v.fast_math)("tuned", v.tuned)("search_id", v.search_id)("watch_round", v.watch_round)("save_suffix", v.save_suffix)("bench", v.bench)("view", v.view);
 }
+void fields(auto& io, SourceEdit& v) { io("digest", v.digest)("from", v.from)("to", v.to)("text", v.text); }
+void fields(auto& io, Planting& v) { io("edits", v.edits)("is_switched", v.is_switched)("choice", v.choice); }
 void fields(auto& io, Request& v) {
   io("task", v.task)("device", v.device)("job_path", v.job_path)("job_text", v.job_text)("overrides", v.overrides)
     ("job_bases", v.job_bases)("read_before_launch", v.read_before_launch)("read_from_reference", v.read_from_reference)
     ("seed", v.seed)("timeout", v.timeout)("launch_timeout", v.launch_timeout)("running_timeout", v.running_timeout)
-    ("settings", v.settings);
+    ("settings", v.settings)("planting", v.planting);
 }
-void fields(auto& io, Reply& v) { io("result", v.result)("devices", v.devices)("kernels", v.kernels)("replace_worker", v.replace_worker)("was_killed", v.was_killed)("was_cut_short", v.was_cut_short); }
+void fields(auto& io, Reply& v) {
+  io("result", v.result)("devices", v.devices)("kernels", v.kernels)("replace_worker", v.replace_worker)("was_killed", v.was_killed)
+    ("was_cut_short", v.was_cut_short)("was_lost_between_launches", v.was_lost_between_launches);
+}
 // clang-format on
 
 }  // namespace clrun

@@ -63,7 +63,7 @@ struct RunSettings {
   bool fast_math = true;   ///< If not, those options are taken out of every program.
   Rival against;
   Strings tuned;             ///< The params that a search has set, which a reference does not follow.
-  uint64_t tuning_id = 0;    ///< If not 0, it tells the cases of one search from all others.
+  uint64_t search_id = 0;    ///< If not 0, it tells the cases of one search from all others.
   uint64_t watch_round = 0;  ///< How often --watch has run jobs before.
   Strings print;
   Settings save;
@@ -91,6 +91,7 @@ struct Request {
   /// If not 0, the limit for a kernel from when it runs. A driver may still compile within a launch.
   double running_timeout = 0;
   RunSettings settings;
+  Planting planting;
 };
 
 struct Reply {
@@ -101,7 +102,8 @@ struct Reply {
   bool replace_worker = false;
   /// The worker was ended from outside, so the result says nothing about the case.
   bool was_killed = false;
-  bool was_cut_short = false;  ///< By `running_timeout`.
+  bool was_cut_short = false;              ///< By `running_timeout`.
+  bool was_lost_between_launches = false;  ///< The worker crashed while no kernel ran.
 };
 
 }  // namespace clrun

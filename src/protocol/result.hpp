@@ -4,8 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "base/error.hpp"
-#include "base/text.hpp"
+#include "protocol/mutation.hpp"
 
 namespace clrun {
 
@@ -170,6 +169,7 @@ struct Result {
   size_t number = 0;  ///< Its place among all cases of the command, before any were left to other shards.
   size_t column = 0;  ///< Under --device all, 1 more than the index of its device.
   BenchResult bench;
+  Mutation mutation;
   double seconds = 0;
   std::vector<StageTime> stages;
   uint64_t peak_memory = 0;

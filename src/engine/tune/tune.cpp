@@ -28,7 +28,7 @@ Options searching(Options options) {
   options.run.bench.enabled = options.run.searching = options.run.keeps_references = true;
   options.run.bench.seconds = glance_seconds;
   options.run.pictures = false;
-  options.run.tuning_id = mix(std::random_device()(), static_cast<uint64_t>(1e9 * now()));
+  options.run.search_id = mix(std::random_device()(), static_cast<uint64_t>(1e9 * now()));
   // Few variants are ever built again, and asking PoCL for a binary doubles the time of a build.
   options.run.caches_programs = false;
   return options;
@@ -253,7 +253,7 @@ class Tuner {
     Options options = engine_.options;
     options.run.bench = options_.run.bench;
     options.run.keeps_references = true;
-    options.run.tuning_id = options_.run.tuning_id;
+    options.run.search_id = options_.run.search_id;
     options.run.caches_programs = false;
     const PlannedCase planned = winner ? space.plan(*winner, options, device_) : own_case(options);
     Reply reply = engine_.pool.ask(planned.full_request());

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "base/cache.hpp"
 #include "base/hash.hpp"
 #include "base/parallel.hpp"
 
@@ -62,12 +63,28 @@ uint64_t TableMemo::key_of(Contents& contents) {
   return digest_of(contents, graph);
 }
 
-std::optional<TableMemo::Entry> TableMemo::find(uint64_t key) const {
-  const auto known = tables_.find(key);
-  return known == tables_.end() ? std::nullopt : std::optional(known->second);
+std::optional<TableMemo::Entry> TableMemo::find(uint64_t key, const Layout& layout) {
+  if (tables_.contains(key)) return tables_.at(key);
+  const std::optional<std::string> bytes =
+      shared_with != 0 ? cache::read("answers", fmt::format("{} {}", shared_with, key)) : std::nullopt;
+  if (!bytes || bytes->size() != layout.bytes()) return std::nullopt;
+  const Entry entry{Array(layout), false};
+  std::memcpy(entry.values.data(), bytes->data(), bytes->size());
+  hold(key, entry);
+  return entry;
 }
 
 void TableMemo::keep(uint64_t key, const Entry& entry) {
+  constexpr size_t most_to_share = size_t{64} << 20;
+  const size_t bytes = entry.values.layout.bytes();
+  hold(key, entry);
+  // What a device has computed may yet be found wrong.
+  if (shared_with != 0 && !entry.was_accelerated && bytes <= most_to_share)
+    cache::write("answers", fmt::format("{} {}", shared_with, key),
+                 {reinterpret_cast<const char*>(entry.values.data()), bytes});
+}
+
+void TableMemo::hold(uint64_t key, const Entry& entry) {
   constexpr size_t most_bytes = size_t{1} << 30;
   if (entry.values.layout.bytes() > most_bytes) return;
   if (bytes_ + entry.values.layout.bytes() > most_bytes) {

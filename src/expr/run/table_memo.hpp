@@ -19,10 +19,15 @@ class TableMemo {
     Array values;
     bool was_accelerated;
   };
-  [[nodiscard]] std::optional<Entry> find(uint64_t key) const;
+  [[nodiscard]] std::optional<Entry> find(uint64_t key, const Layout& layout);
   void keep(uint64_t key, const Entry& entry);
 
+  /// If not 0, tables also go through the cache, to all workers that have the same number.
+  uint64_t shared_with = 0;
+
  private:
+  void hold(uint64_t key, const Entry& entry);
+
   std::map<uint64_t, Entry> tables_;
   size_t bytes_ = 0;
 };

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "base/hash.hpp"
 #include "expr/evaluate.hpp"
 #include "job/cases.hpp"
 #include "job/source/defines.hpp"
 #include "job/source/spirv.hpp"
+#include "run/case/mutant_switch.hpp"
 #include "run/program/device_types.hpp"
 #include "run/program/for_oclgrind.hpp"
 
@@ -44,6 +46,8 @@ Strings Builder::options_for(const BuildSpec& spec) const {
   const DeviceInfo& device = context_.session.device.info();
   Strings options = spec.options;
   if (!context_.request.settings.fast_math) std::erase_if(options, is_fast_math_option);
+  // A mutant may well get warnings, and a job may have made errors of those.
+  if (!context_.request.planting.edits.empty()) options.emplace_back("-w");
   // They only tune, and any other driver refuses them.
   if (!device.has("cl_nv_compiler_options"))
     std::erase_if(options, [](const std::string& option) { return option.starts_with("-cl-nv-"); });
@@ -66,12 +70,26 @@ Source Builder::read_module(const BuildSpec& spec, const Scope& scope) const {
 
 Source Builder::assemble(const BuildSpec& spec, const Constants& constants, bool is_linked) const {
   const DeviceInfo& device = context_.session.device.info();
+  const Planting& planting = context_.request.planting;
+  const auto edits_for = [&](const std::string& text) {
+    std::vector<TextEdit> edits;
+    const uint64_t digest = planting.edits.empty() ? 0 : digest_of(text);
+    for (const SourceEdit& edit : planting.edits) {
+      if (edit.digest == digest) edits.push_back({edit.from, edit.to, edit.text});
+    }
+    return edits;
+  };
+  Strings preambles;
+  if (device.is_oclgrind()) preambles.emplace_back(oclgrind_preamble());
+  if (planting.is_switched) preambles.push_back(mutant_switch_preamble());
+  const std::string preamble = join(preambles, "\n");
   Source source = assemble_source(spec, define_lines(context_.job, spec, constants),
                                   {.job_path = context_.job.file->path,
                                    .kernels = kernels_launched_by(context_.job),
                                    .spells_out_opaque_types = device.is_pocl(),
                                    .is_linked = is_linked,
-                                   .preamble = device.is_oclgrind() ? oclgrind_preamble() : ""});
+                                   .preamble = preamble,
+                                   .edits_for = edits_for});
   for (const BuildSpec& each : spec.linked) {
     Source& unit = source.linked.emplace_back(assemble(each, constants, true));
     unit.options_to_link = options_for(each)[0];

@@ -4,6 +4,7 @@
 
 #include "run/case/argument_order.hpp"
 #include "run/case/crash_note.hpp"
+#include "run/case/mutant_switch.hpp"
 #include "run/case/part_guards.hpp"
 #include "run/case/ranges.hpp"
 #include "run/program/resources.hpp"
@@ -61,7 +62,9 @@ const LaunchResult& Launcher::launch(const step::Launch& launch, const Scope& sc
   const CrashNote note(context_.timeline.activity().fault, std::move(regions));
   const double running_timeout = context_.request.running_timeout;
   const auto on_start = [&] { context_.timeline.activity().begin(Work::launch, signature.name, running_timeout); };
-  const double seconds = running_timeout > 0 ? kernel.launch(range, on_start) : kernel.launch(range);
+  const Planting& planting = context_.request.planting;
+  const NdRange given = planting.is_switched ? with_choice(range, planting.choice) : range;
+  const double seconds = running_timeout > 0 ? kernel.launch(given, on_start) : kernel.launch(given);
   if (running_timeout > 0) context_.timeline.begin(Work::launch, signature.name);
   const size_t number = entries_.try_emplace(&launch, launches.size()).first->second;
   LaunchResult& entry = number < launches.size() ? launches[number] : launches.emplace_back();

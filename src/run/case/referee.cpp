@@ -7,6 +7,7 @@ BackEnds back_ends_for(const Context& context, const Check& check) {
   const RunSettings& settings = context.request.settings;
   Session& session = context.session;
   session.back_end.uses_cache = settings.cache;
+  session.references.shared_with = settings.cache ? settings.search_id : 0;
   BackEnds back_ends;
   if (settings.check_on != CheckOn::host && session.back_end.unfit.empty()) back_ends.accelerator = &session.back_end;
   back_ends.forces_accelerator = back_ends.accelerator != nullptr && settings.check_on == CheckOn::device;

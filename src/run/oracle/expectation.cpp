@@ -50,8 +50,8 @@ void Expectation::consult(const Inquiry& inquiry) {
 
 Answers Expectation::ask(const Inquiry& inquiry, const std::string& key) {
   const RunSettings& settings = inquiry.context.request.settings;
-  if (settings.tuning_id == 0 || !settings.cache || !oracle_->computes()) return oracle_->answer(inquiry);
-  const std::string shared_key = fmt::format("{} {} {}", settings.tuning_id, static_cast<int>(inquiry.marker), key);
+  if (settings.search_id == 0 || !settings.cache || !oracle_->computes()) return oracle_->answer(inquiry);
+  const std::string shared_key = fmt::format("{} {} {}", settings.search_id, static_cast<int>(inquiry.marker), key);
   if (std::optional<Answers> shared = shared_answers(shared_key, inquiry.buffers)) return std::move(*shared);
   Answers answers = oracle_->answer(inquiry);
   share_answers(shared_key, inquiry.buffers, answers);

@@ -110,7 +110,7 @@ std::unique_ptr<Oracle> Oracles::make_rival(const Context& context, const Job& w
   if (rival.kind == "options") return with_options(context, written, rival.value);
   revision_ = std::make_shared<Revision>(folder_of(context.job.file->path), rival.value);
   // Only a run brings the copies of its headers up to date.
-  if (context.request.settings.tuning_id == 0) of_rival_.reset();
+  if (context.request.settings.search_id == 0) of_rival_.reset();
   return make_twin(fmt::format("revision {} ({:.10})", rival.value, revision_->commit()), start, context,
                    context.session, context.request, written,
                    [&](Job job, const Overrides& overrides) { return job_at(revision_, std::move(job), overrides); });
@@ -132,7 +132,7 @@ Session& Oracles::other_session(const Context& context) {
 }
 
 Strings Oracles::warnings(const Context& context, const Job& written) const {
-  if (context.rival == nullptr || context.request.settings.tuning_id != 0) return {};
+  if (context.rival == nullptr || context.request.settings.search_id != 0) return {};
   // Asking for the job file would count as a difference.
   const bool has_same_sources = revision_ && !revision_->differs();
   if (revision_ && has_other_keys_at(*revision_, written))

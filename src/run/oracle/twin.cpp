@@ -14,9 +14,10 @@ Twin::Twin(std::string words, Location where, const Context& own, Session& sessi
       untuned_(std::move(untuned)) {
   RunSettings& settings = request_.settings;
   request_.running_timeout = 0;
+  request_.planting = {};
   settings.validate = settings.pictures = settings.bench.enabled = false;
   settings.searching = true;
-  if (settings.tuning_id != 0) settings.local.clear();
+  if (settings.search_id != 0) settings.local.clear();
 }
 
 Context Twin::context(const Nudge* nudge) const {
