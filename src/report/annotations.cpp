@@ -5,6 +5,7 @@
 
 #include "base/environment.hpp"
 #include "report/formats.hpp"
+#include "report/mutants.hpp"
 #include "report/words.hpp"
 
 namespace clrun {
@@ -27,8 +28,8 @@ std::string from_workspace(const std::string& file) {
 
 std::string annotation(const Result& result, const FilePlace& place, std::string_view message) {
   constexpr std::string_view in_property = "%\r\n:,";
-  return fmt::format("::error file={},line={},col={},title={}::{}", escaped(from_workspace(place.file), in_property),
-                     place.line, place.column,
+  return fmt::format("::{} file={},line={},col={},title={}::{}", result.is_good() ? "warning" : "error",
+                     escaped(from_workspace(place.file), in_property), place.line, place.column,
                      escaped(fmt::format("clrun: {} {}", case_name(result), name_of(result.status)), in_property),
                      escaped(message, "%\r\n"));
 }
@@ -51,18 +52,24 @@ std::string without_workflow_commands(std::string_view text) {
 }
 
 Strings github_annotations(const Result& result) {
-  if (result.is_good()) return {};
+  Strings lines;
+  for (const Mutant& mutant : result.mutation.mutants) {
+    if (mutant.lives()) lines.push_back(annotation(result, mutant.place, mutant_text(mutant)));
+  }
+  if (result.is_good()) return lines;
   std::vector<Finding> findings;
   for (const CheckResult& check : result.checks) {
     if (!check.passed) findings.push_back({check.place, failure_text(check)});
   }
   std::ranges::copy_if(result.findings, std::back_inserter(findings),
                        [](const Finding& finding) { return !finding.place.file.empty(); });
-  if (findings.empty()) return {annotation(result, {result.job}, failure_text(result))};
+  if (findings.empty()) {
+    lines.push_back(annotation(result, {result.job}, failure_text(result)));
+    return lines;
+  }
 
   for (const std::string& warning : warnings_of(result)) findings.back().text += "\nwarning: " + warning;
   if (!result.command.empty()) findings.back().text += "\nrepeat: " + result.command;
-  Strings lines;
   for (const Finding& finding : findings) lines.push_back(annotation(result, finding.place, finding.text));
   return lines;
 }

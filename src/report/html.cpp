@@ -2,6 +2,7 @@
 
 #include "report/figures.hpp"
 #include "report/formats.hpp"
+#include "report/mutants.hpp"
 #include "report/words.hpp"
 
 namespace clrun {
@@ -25,6 +26,9 @@ img { image-rendering: pixelated; display: block; outline: 1px solid var(--faint
 svg { max-width: 100%; } svg text { font-size: 11px; fill: currentColor; }
 .grid { stroke: var(--faint); } .dot { fill: var(--accent); opacity: .45; } .best { fill: #e8710a; }
 .curve, .roof { fill: none; stroke: var(--accent); stroke-width: 2; }
+.source { width: 100%; font-size: 13px; } .source th, .source td { border: 0; padding: 0 .6rem; }
+.source th { font-weight: 400; text-align: right; opacity: .6; width: 1%; } .source code { white-space: pre-wrap; }
+.source pre { margin: .3rem 0; white-space: pre-wrap; } .caught { background: #1a8a4a14; } .survivor { background: #d0303024; }
 </style>
 )";
 
@@ -49,7 +53,7 @@ std::string details_of(const Result& result) {
   std::erase(facts, "");
   if (!facts.empty()) html += element("p", join(facts, "; "));
   for (const CheckResult& check : result.checks) html += picture_figures(check.picture);
-  return html + distribution_figure(bench.timing);
+  return html + distribution_figure(bench.timing) + mutants_html(result.mutation);
 }
 
 std::string tuning_section(const Tuning& tuning) {

@@ -1,4 +1,5 @@
 #include "report/formats.hpp"
+#include "report/mutants.hpp"
 #include "report/words.hpp"
 
 namespace clrun {
@@ -47,6 +48,8 @@ std::string markdown(const Report& report) {
             ? join(warnings_of(result), "\n", [](const std::string& warning) { return "warning: " + warning; })
             : failure_text(result);
     if (!details.empty()) text += fmt::format("\n### {}\n\n{}\n", escaped(case_name(result)), code_block(details));
+    if (const std::string survivors = mutants_text(result.mutation); !survivors.empty())
+      text += fmt::format("\n### Survivors of {}\n\n{}\n", escaped(case_name(result)), code_block(survivors));
   }
   return text;
 }

@@ -14,13 +14,13 @@ std::string check_summary(const CheckResult& check);
 Strings check_details(const CheckResult& check);
 /// "square, global 1024, local 256: 12 us"
 std::string launch_summary(const LaunchResult& launch);
-/// "median 0.9 ms, quartiles ..., 120 samples, noise 1%"
 /// "32 registers, 4 KiB local"; empty if nothing is known.
 std::string resources_text(const Resources& resources);
 /// Its time and resources, or why it cannot win.
 std::string variant_summary(const Variant& variant);
 /// How the best compares with the job's own params.
 std::string gain_text(const Tuning& tuning);
+/// "median 0.9 ms, quartiles ..., 120 samples, noise 1%"
 std::string timing_summary(const Timing& timing);
 /// "2390 GB/s (80% of 2980)"; empty if the job states no such work.
 std::string rate_text(double amount, double seconds, double ceiling, std::string_view unit);
