@@ -7,7 +7,7 @@
 
 namespace clrun {
 
-enum class Mode { suite, list_devices, dry_run, fuzz, tune, watch, init, schema, merge, capture };
+enum class Mode { suite, list_devices, dry_run, fuzz, tune, watch, init, schema, merge, capture, mutate };
 
 /// The command line, as values.
 struct Options {
@@ -36,6 +36,11 @@ struct Options {
   size_t budget_variants = 0;  ///< With `budget_seconds`, 0 is no limit.
   double budget_seconds = 0;
   std::string t4;
+
+  size_t mutant = 0;  ///< If not 0, the only one to try.
+  double least_score = 0;
+  bool builds_each_mutant = false;
+  std::string mutation_report;
 
   Strings init_sources;
   std::string init_kernel;
