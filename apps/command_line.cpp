@@ -16,13 +16,14 @@ namespace {
 constexpr const char* summary = "build an OpenCL kernel, run it and check its result";
 
 constexpr const char* epilogue = R"(Examples:
-  clrun jobs/square.json                 run one job
-  clrun jobs/norm1.json --set n=100000   the same kernel at another size
-  clrun --device cpu --validate          every job in jobs/, strictly, as in CI
   clrun --init blur.cl > blur.json       start a job from a kernel
+  clrun blur.json                        run it, and check its result
+  clrun blur.json --set n=100000         the same at another size
   clrun blur.json --sanitize             look for races and bad reads
+  clrun blur.json --mutate               which faults would the job miss?
   clrun blur.json --bench                time it
   clrun blur.json --against git:HEAD     is my change right? With --bench: and faster?
+  clrun --device cpu --validate          every job in jobs/, strictly, as in CI
   clrun --capture trace -- ./program     a job for each launch that a program makes
 
 Exit codes:
@@ -38,12 +39,14 @@ class CommandLine {
     app_.get_formatter()->column_width(26);
     app_.set_version_flag("--version", "clrun " CLRUN_VERSION, "Print the version");
     app_.add_option("paths", options_.paths, "Job files or folders; by default the nearest jobs/")->type_name("");
-    add_running();
+    add_common();
+    add_building();
     add_checking();
+    add_mutating();
     add_measuring();
     add_suites();
-    add_viewing();
     add_capturing();
+    add_viewing();
     add_others();
   }
 
@@ -104,13 +107,27 @@ class CommandLine {
     return flag(name, description, [this, name, chosen] { choose(chosen, name); });
   }
 
-  void add_running() {
-    group_ = "Running";
+  void add_common() {
+    group_ = "The common path";
+    CLI::Option* init =
+        option("--init", "FILE.cl", "Print a job for a kernel; more files may follow", [this](Text text) {
+          choose(Mode::init, "--init");
+          options_.init_sources.push_back(text);
+        });
+    option("--kernel", "NAME", "The kernel for --init, if the file has several", options_.init_kernel)->needs(init);
     mode("--list-devices", "List the devices of all platforms", Mode::list_devices);
     option("-d,--device", "DEVICE", "cpu, gpu, accelerator, all, an index or part of a name", options_.device)
         ->envname("CLRUN_DEVICE");
     option("--set", "NAME=VALUE", "Override a param",
            [this](Text text) { options_.set.push_back(read_setting("--set", text)); });
+    mode("--watch", "Run again whenever a file of the job changes", Mode::watch);
+    flag("--sanitize", "Look for races and bad reads under Oclgrind", options_.run.sanitize);
+    flag("--bench", "Check, then time until the median is stable", options_.run.bench.enabled);
+    flag("-v,--verbose", "Say more, such as where the time went", options_.run.verbose);
+  }
+
+  void add_building() {
+    group_ = "Building and running";
     Strings& words = options_.run.compiler_words;
     option("-D", "NAME[=VALUE]", "Define a macro in every program",
            [&words](Text text) { add_compiler_word("-D" + text, words); });
@@ -129,15 +146,12 @@ class CommandLine {
            [this](Text text) { options_.run.print.push_back(text); });
     option("--save", "BUFFER=FILE", "Write a buffer as .npy, .npz, .mtx, .csv, .png or raw bytes",
            [this](Text text) { options_.run.save.push_back(read_setting("--save", text)); });
-    mode("--watch", "Run again whenever a file of the job changes", Mode::watch);
-    flag("-v,--verbose", "Say more, such as where the time went", options_.run.verbose);
   }
 
   void add_checking() {
     group_ = "Finding bugs";
     flag("--validate", "Also fail on missing, vacuous, weak or partial checks and changed inputs",
          options_.run.validate);
-    flag("--sanitize", "Look for races and bad reads under Oclgrind", options_.run.sanitize);
     option("--against", "KIND:WHAT", "Compare with the same job at git:REV, on device:NAME or with options:TEXT",
            [this](Text text) { options_.run.against = read_rival(text); });
     mode("--fuzz", "Vary the seed and the fuzz params, and shrink a failure", Mode::fuzz);
@@ -152,17 +166,29 @@ class CommandLine {
     flag("--no-guards", "Do not surround buffers with guard zones", options_.run.guards, false);
   }
 
+  void add_mutating() {
+    group_ = "Testing the job";
+    mode("--mutate", "Plant small faults in the kernel, and show those that the job misses", Mode::mutate);
+    option("--mutant", "N", "Try only that mutant, and show what comes of it", [this](Text text) {
+      choose(Mode::mutate, "--mutate");
+      options_.mutant = read_count("--mutant", text, 1);
+    });
+    option("--min-score", "PERCENT", "Fail a job that catches fewer of its mutants",
+           [this](Text text) { options_.least_score = read_percentage("--min-score", text); });
+    option("--mutation-report", "FILE", "Write the mutants as JSON for Stryker's viewers", options_.mutation_report);
+    flag("--build-each", "Build each mutant by itself, which is slow", options_.builds_each_mutant);
+  }
+
   void add_measuring() {
     group_ = "Measuring";
-    flag("--bench", "Check, then time until the median is stable", options_.run.bench.enabled);
     flag("--cold", "Flush the device's caches before each sample", options_.run.bench.cold);
     CLI::Option* baseline =
         option("--baseline", "FILE", "Fail on a slowdown against an earlier JSON report", options_.baseline);
     option("--max-slowdown", "PERCENT", "The slowdown that is tolerated (10%)", [this](Text text) {
-      options_.max_slowdown = read_slowdown(text);
+      options_.max_slowdown = read_percentage("--max-slowdown", text);
     })->needs(baseline);
     CLI::Option* tune = mode("--tune", "Search the tune params, or the local size, for the fastest", Mode::tune);
-    option("--budget", "N|TIME", "For --tune, variants or a time such as 60s; for --bench, a time (2s)",
+    option("--budget", "N|TIME", "A count or a time such as 60s, for --tune or --mutate; a time for --bench (2s)",
            [this](Text text) { read_budget(text, options_); });
     option("--dump", "FOLDER", "Save each program's binary or PTX, its log and its source", options_.run.dump);
     option("--t4", "FILE", "Export the tuning in the T4 results format", options_.t4)->needs(tune);
@@ -213,13 +239,7 @@ class CommandLine {
   }
 
   void add_others() {
-    group_ = "Getting started";
-    CLI::Option* init =
-        option("--init", "FILE.cl", "Print a job for a kernel; more files may follow", [this](Text text) {
-          choose(Mode::init, "--init");
-          options_.init_sources.push_back(text);
-        });
-    option("--kernel", "NAME", "The kernel for --init, if the file has several", options_.init_kernel)->needs(init);
+    group_ = "Setting up";
     flag("--self-test", "Run the examples that come with clrun", options_.self_test);
     mode("--schema", "Print the JSON Schema of a job, for editors", Mode::schema);
     option("--completion", "SHELL", "Print a completion script for bash, zsh or fish",
@@ -251,8 +271,9 @@ class CommandLine {
     const bool tunes = options_.mode == Mode::tune;
     run.validate |= options_.self_test;
     run.bench.enabled |= run.bench.cold || !options_.baseline.empty();
-    if (!tunes && (options_.budget_variants > 0 || options_.budget_seconds > 0)) {
-      if (!run.bench.enabled) refuse("--budget needs --tune or --bench");
+    settle_mutating();
+    if (!tunes && options_.mode != Mode::mutate && (options_.budget_variants > 0 || options_.budget_seconds > 0)) {
+      if (!run.bench.enabled) refuse("--budget needs --tune, --mutate or --bench");
       run.bench.seconds =
           options_.budget_seconds > 0 ? options_.budget_seconds : static_cast<double>(options_.budget_variants);
     }
@@ -277,6 +298,22 @@ class CommandLine {
     require_only({"--filter", "--launches", "--capture-limit", "--no-cache"});
     capture.filters = options_.filters;
     capture.uses_cache = options_.run.cache;
+  }
+
+  void settle_mutating() {
+    const bool mutates = options_.mode == Mode::mutate;
+    for (const std::string name : {"--min-score", "--mutation-report", "--build-each"}) {
+      if (app_.count(name) > 0 && !mutates && options_.mode != Mode::merge) refuse("{} needs --mutate", name);
+    }
+    if (options_.least_score > 1) refuse("no score is above 100%, so --min-score cannot be");
+    if (!mutates) return;
+    for (const std::string name : {"--bench", "--cold", "--baseline", "--print", "--save", "--dump", "--fail-fast"}) {
+      if (app_.count(name) > 0) refuse("--mutate has no use for {}", name);
+    }
+    if (options_.run.sanitize) refuse("--mutate tries its survivors under Oclgrind by itself; leave out --sanitize");
+    if (lowercase(options_.device) == "all") refuse("--mutate runs on one device; name it, or leave out --device");
+    if (options_.shards > 0 && (options_.least_score > 0 || options_.mutant != 0))
+      refuse("a shard has only some of the mutants; leave out --mutant, and give --min-score to --merge");
   }
 
   void settle_init() {

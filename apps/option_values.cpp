@@ -78,10 +78,10 @@ std::pair<uint64_t, uint64_t> read_launches(std::string_view text) {
   return {start, end.empty() ? UINT64_MAX : read_count("B in --launches A..B, which stops before B,", end, start + 1)};
 }
 
-double read_slowdown(std::string_view text) {
+double read_percentage(std::string_view option, std::string_view text) {
   const auto read = amount_and_unit(text);
   if (!read || (!read->second.empty() && read->second != "%"))
-    refuse("--max-slowdown takes a percentage, such as 10%, not '{}'", text);
+    refuse("{} takes a percentage, such as 10%, not '{}'", option, text);
   return read->second.empty() && read->first < 1 ? read->first : read->first / 100;
 }
 

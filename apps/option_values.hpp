@@ -14,7 +14,7 @@ uint64_t read_count(std::string_view option, std::string_view text, uint64_t lea
 /// 30, 30s, 500ms, 2m or 1h
 double read_seconds(std::string_view option, std::string_view text);
 /// 10%, 10 or 0.1, as a fraction.
-double read_slowdown(std::string_view text);
+double read_percentage(std::string_view option, std::string_view text);
 /// 64 or 16,16
 std::vector<size_t> read_extents(std::string_view option, std::string text);
 /// host or device

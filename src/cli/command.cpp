@@ -74,7 +74,7 @@ size_t workers_wanted(const Options& options) {
   if (options.workers > 0) return options.workers;
   // A worker whose variant is ready to be timed waits for all builds to end. Spare workers keep the cores busy.
   if (options.mode == Mode::tune) return std::max(thread_count(), std::min<size_t>(2 * thread_count(), 8));
-  return options.mode == Mode::fuzz ? thread_count() : 1;
+  return options.mode == Mode::fuzz || options.mode == Mode::mutate ? thread_count() : 1;
 }
 
 int run_command(const Options& options, Executor& executor) {

@@ -6,6 +6,7 @@
 
 #include "base/clock.hpp"
 #include "report/formats.hpp"
+#include "report/mutants.hpp"
 #include "report/words.hpp"
 
 namespace clrun {
@@ -58,7 +59,8 @@ void Console::on_result(const Result& result, bool among_others) {
 
 void Console::show(const Result& result, bool among_others) {
   if (options_.mode == Mode::dry_run && result.is_good()) return terminal_.line(case_name(result));
-  const bool has_more = !result.output.empty() || !result.printed.empty();
+  const bool has_more =
+      !result.output.empty() || !result.printed.empty() || std::ranges::any_of(result.mutation.mutants, &Mutant::lives);
   if (!among_others || options_.run.verbose || has_more || !result.is_good()) {
     show_in_full(result);
     if (among_others) terminal_.line("");
@@ -100,6 +102,9 @@ void Console::show_in_full(const Result& result) {
   }
   for (const std::string& buffer : result.printed) terminal_.line(buffer);
   // A message starts with its place, which editors find only at the start of a line.
+  if (const std::string mutants = mutants_text(result.mutation, options_.run.verbose || options_.mutant != 0);
+      !mutants.empty())
+    terminal_.line(mutants);
   if (!result.message.empty()) terminal_.line(result.message);
   terminal_.line(status_word(result.status) + (result.command.empty() ? "" : "; to repeat: " + result.command));
 }

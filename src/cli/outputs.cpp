@@ -14,6 +14,7 @@ namespace {
 Strings output_paths(const Options& options) {
   Strings paths = options.reports;
   if (!options.t4.empty()) paths.push_back(options.t4);
+  if (!options.mutation_report.empty()) paths.push_back(options.mutation_report);
   return paths;
 }
 
@@ -51,6 +52,7 @@ void publish(const Options& options, const Report& report) {
   // T4 has no way to say that a tuning is unfinished.
   if (!options.t4.empty() && !report.best.empty() && !report.interrupted)
     attempt([&] { write_file(options.t4, {t4_json(report.best[0])}); });
+  if (!options.mutation_report.empty()) attempt([&] { write_file(options.mutation_report, {stryker_json(report)}); });
   if (options.json) attempt([&] { print(report_json(report)); });
   if (!problems.empty()) raise(Status::error, "{}", join(problems, "\nclrun: "));
 }

@@ -3,6 +3,7 @@
 #include "base/interrupt.hpp"
 #include "engine/fuzz/fuzz.hpp"
 #include "engine/merge.hpp"
+#include "engine/mutate/mutate.hpp"
 #include "engine/suite.hpp"
 #include "engine/tune/tune.hpp"
 
@@ -15,6 +16,7 @@ void run_mode(Engine& engine, const std::vector<LoadedJob>& jobs) {
     case Mode::dry_run: return list_cases(engine, jobs);
     case Mode::fuzz: return run_fuzz(engine, jobs);
     case Mode::tune: return run_tune(engine, jobs);
+    case Mode::mutate: return run_mutate(engine, jobs);
     case Mode::suite:
     case Mode::watch: return run_suite(engine, jobs);
     default: invariant(false, "the mode runs jobs");

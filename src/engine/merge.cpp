@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "engine/mutate/mutate.hpp"
 #include "protocol/encoding.hpp"
 
 namespace clrun {
@@ -32,8 +33,15 @@ void merge_reports(Engine& engine) {
     engine.report.best.insert(engine.report.best.end(), part.best.begin(), part.best.end());
   }
   if (parts[0].shards > 0) std::ranges::stable_sort(results, {}, &Result::number);
-  JobVerdict verdict;
-  for (Result& result : results) engine.accept(verdict.add(std::move(result)), true);
+  if (parts[0].suite.starts_with(shared_mutants)) {
+    for (Judged& job : join_mutations(std::move(results), engine.options.least_score))
+      engine.accept(std::move(job), true);
+  } else {
+    if (engine.options.least_score > 0 || !engine.options.mutation_report.empty())
+      refuse("{} is no shard of --mutate, so it has no score", paths[0]);
+    JobVerdict verdict;
+    for (Result& result : results) engine.accept(verdict.add(std::move(result)), true);
+  }
   engine.observer.on_end(engine.report.results);
 }
 

@@ -101,6 +101,17 @@ Judged JobVerdict::of_variant(Result result, bool has_other_cases) {
   return of_one(std::move(result));
 }
 
+Judged JobVerdict::of_mutants(Result result) {
+  const Mutation& mutation = result.mutation;
+  // No score is no proof of a good one, unless there is nothing to try.
+  const bool has_untried = mutation.count(fates::untried) + mutation.count(fates::invalid) > 0 || mutation.found == 0;
+  if (mutation.least_score > 0 && (mutation.score < 0 ? has_untried : mutation.score < mutation.least_score - 1e-9)) {
+    result.status = Status::failed;
+    result.message += fmt::format("; --min-score asks for {:g}%", 100 * mutation.least_score);
+  }
+  return Judged(std::move(result));
+}
+
 Judged JobVerdict::of_all(std::vector<Result> cases, std::string message) {
   Result summary;
   std::tie(summary.job, summary.device, summary.seed) = std::tie(cases[0].job, cases[0].device, cases[0].seed);

@@ -35,6 +35,8 @@ class JobVerdict {
   static Judged of_one(Result result) { return JobVerdict().add(std::move(result)); }
   /// The same for a variant of a tuning. If the job has a sweep, a check that this leaves unused may be another case's.
   static Judged of_variant(Result result, bool has_other_cases);
+  /// For a job that has passed, and has got its mutants' score.
+  static Judged of_mutants(Result result);
 
  private:
   void add_up(const Result& result);
