@@ -13,7 +13,7 @@
 static inline float4 load4(__global const float* matrix, int rows, int columns, int row, int column) {
   __global const float* at = matrix + (size_t)row * columns + column;
   if (row >= rows || column >= columns) return 0.0f;
-  if (columns % 4 == 0) return *(__global const float4*)at;
+  if (columns % 4 == 0) return *(__global const float4*)at;  // Only quicker, so clrun: no mutants
   const int left = columns - column;
   return (float4)(at[0], left > 1 ? at[1] : 0.0f, left > 2 ? at[2] : 0.0f, left > 3 ? at[3] : 0.0f);
 }
@@ -21,7 +21,7 @@ static inline float4 load4(__global const float* matrix, int rows, int columns, 
 static inline void store4(float4 values, __global float* matrix, int rows, int columns, int row, int column) {
   __global float* at = matrix + (size_t)row * columns + column;
   if (row >= rows || column >= columns) return;
-  if (columns % 4 == 0) {
+  if (columns % 4 == 0) {  // Only quicker, so clrun: no mutants
     *(__global float4*)at = values;
     return;
   }
@@ -47,7 +47,7 @@ void gemm(__global const float* restrict a, __global const float* restrict b, __
     for (int n = 0; n < TN / 4; ++n) total[m][n] = 0.0f;
 
   // Turn s fetches slice s and multiplies slice s - 1.
-  const int slices = (K + BK - 1) / BK;
+  const int slices = (K + BK - 1) / BK;  // More would add zeros, so clrun: no mutants
   for (int s = 0; s <= slices; ++s) {
     float4 next_a[A_LOADS], next_b[B_LOADS];
     #pragma unroll

@@ -4,7 +4,7 @@
 // Returns the sum of `mine` over this work-item and all earlier ones in its group.
 uint scan_group(uint mine, __local uint* scratch) {
   const uint me = get_local_id(0);
-  for (uint reach = 1; reach < get_local_size(0); reach *= 2) {
+  for (uint reach = 1; reach < get_local_size(0); reach *= 2) {  // More would add 0, so clrun: no mutants
     scratch[me] = mine;
     barrier(CLK_LOCAL_MEM_FENCE);
     if (me >= reach) mine += scratch[me - reach];
@@ -25,7 +25,7 @@ __kernel void scan_blocks(__global const uint* x, __global uint* y, __global uin
 // Runs as one group. Each item takes a run of totals, so any number of blocks will do.
 __kernel void scan_totals(__global const uint* totals, __global uint* offsets,
                           __local uint* scratch, uint blocks) {
-  const uint run = (blocks + get_local_size(0) - 1) / get_local_size(0);
+  const uint run = (blocks + get_local_size(0) - 1) / get_local_size(0);  // Or longer, so clrun: no mutants
   const uint first = get_local_id(0) * run;
   const uint last = min(first + run, blocks);
 

@@ -8,12 +8,12 @@ void transpose(__global const float* restrict input, __global float* restrict ou
   const int top = get_group_id(0) * TILE, left = get_group_id(1) * TILE;
 
   #pragma unroll
-  for (int row = y; row < y + TILE; row += ROWS) {
+  for (int row = y; row < y + TILE; row += ROWS) {  // Nearby ends give the same rows, so clrun: no mutants
     if (top + row < height && left + x < width) tile[row][x] = input[(size_t)(top + row) * width + left + x];
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   #pragma unroll
-  for (int row = y; row < y + TILE; row += ROWS) {
+  for (int row = y; row < y + TILE; row += ROWS) {  // Nearby ends give the same rows, so clrun: no mutants
     if (left + row < width && top + x < height) output[(size_t)(left + row) * height + top + x] = tile[x][row];
   }
 }
