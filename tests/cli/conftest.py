@@ -18,6 +18,9 @@ os.environ["CLRUN_DEVICE"] = "cpu"
 os.environ["CLRUN_PYTHON"] = sys.executable
 # Most tests of a failure have no use for another build.
 os.environ["CLRUN_RETRY_SECONDS"] = "0"
+# PoCL would compile each kernel a second time, for its local size. The examples still run as they do for users.
+os.environ["POCL_WORK_GROUP_SPECIALIZATION"] = "0"
+AS_USERS_DO = {"POCL_WORK_GROUP_SPECIALIZATION": "1"}
 # In a sanitized build a finding must not pass for exit code 1, and a kernel's crash must stay a crash. Drivers leak.
 # Oclgrind is loaded ahead of the sanitizer's runtime.
 os.environ["ASAN_OPTIONS"] = ("exitcode=99:handle_segv=0:handle_sigbus=0:handle_sigfpe=0:detect_leaks=0:"

@@ -6,19 +6,19 @@ import shutil
 
 import jsonschema
 import pytest
-from conftest import ROOT, clrun, results
+from conftest import AS_USERS_DO, ROOT, clrun, results
 
 JOBS = sorted((ROOT / "jobs").glob("*.json"))
 MUTANTS = json.loads((ROOT / "tests/cli/mutants.json").read_text())
 
 
 def test_all_pass_strictly():
-    assert {result["job"] for result in results("--validate", cwd=ROOT)} == {f"jobs/{job.name}" for job in JOBS}
+    assert {result["job"] for result in results("--validate", cwd=ROOT, env=AS_USERS_DO)} == {
+        f"jobs/{job.name}" for job in JOBS}
 
 
 def test_all_agree_with_another_device():
-    small = [job for job in JOBS if job.stem != "balls"]
-    clrun("--against", "device:oclgrind", "--validate", *small, says=" 0 failed")
+    clrun("--against", "device:oclgrind", "--validate", *JOBS, says=" 0 failed")
 
 
 def test_all_pass_over_many_seeds():
@@ -26,8 +26,7 @@ def test_all_pass_over_many_seeds():
 
 
 def test_all_are_clean_under_the_sanitizer():
-    clrun("--sanitize", *(job for job in JOBS if job.stem != "balls"), says=" 0 failed")
-    clrun("--sanitize", ROOT / "jobs/balls.json", "--set", "width=64", "--set", "height=48", "--set", "radius=4")
+    clrun("--sanitize", *JOBS, says=" 0 failed")
 
 
 def test_mutants_fail(tmp_path):

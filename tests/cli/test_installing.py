@@ -33,6 +33,8 @@ def test_an_installed_copy_can_be_moved(save, tmp_path):
     run("cmake", "--install", BUILD, "--prefix", tmp_path / "here")
     moved = shutil.move(tmp_path / "here", tmp_path / "there")
     clrun("--self-test", program=[moved / "bin/clrun"], cwd=tmp_path, says=["there/share/clrun/jobs", " 0 failed"])
+    clrun("--capture", tmp_path / "trace", "--", moved / "bin/clrun", "--list-devices", program=[moved / "bin/clrun"],
+          says="the program used OpenCL")
     use_from_a_project(save, "find_package(clrun REQUIRED)", f"-DCMAKE_PREFIX_PATH={moved}")
 
 
@@ -49,9 +51,13 @@ def test_fetch_content(save, tmp_path):
     shutil.copytree(ROOT, repository, ignore=shutil.ignore_patterns("build", "build-*", ".*"))
     run("sh", "-c", "git init -qb main && git add . && git -c user.name=t -c user.email=t@t commit -qm t",
         cwd=repository)
+    # To compile it all again would take minutes, so each object is the one that has been built already.
+    copier = save(f'for word; do [ "$last" = -o ] && cp "{BUILD}/${{word#*-build/}}" "$word"; last=$word; done',
+                  "copy.sh")
+    batches = re.findall(r"(?m)^CMAKE_UNITY_BUILD_BATCH_SIZE.*", (BUILD / "CMakeCache.txt").read_text())
     use_from_a_project(save, f"include(FetchContent)\nFetchContent_Declare(clrun GIT_REPOSITORY file://{repository} "
-                             "GIT_TAG main)\nFetchContent_MakeAvailable(clrun)", "-DCMAKE_BUILD_TYPE=None",
-                       "-DCMAKE_UNITY_BUILD_BATCH_SIZE=0")
+                             "GIT_TAG main)\nFetchContent_MakeAvailable(clrun)",
+                       f"-DCMAKE_CXX_COMPILER_LAUNCHER=sh;{copier}", *(f"-D{setting}" for setting in batches))
 
 
 def test_the_package_depends_on_what_it_needs_and_no_more(tmp_path):
@@ -61,4 +67,4 @@ def test_the_package_depends_on_what_it_needs_and_no_more(tmp_path):
     assert all(name in depends for name in ("opencl-icd", "libfmt", "libpng", "libgomp"))
     assert "glfw" not in depends and "mpi" not in depends
     contents = run("dpkg-deb", "--contents", package)
-    assert all(name in contents for name in ("bin/clrun\n", "jobs/square.json", "man1/clrun.1"))
+    assert all(name in contents for name in ("bin/clrun\n", "jobs/square.json", "man1/clrun.1", "clrun-capture.so"))
