@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(clrun VERSION 1.0.0 LANGUAGES CXX)
+project(clrun VERSION 1.1.0 LANGUAGES CXX)
 
 option(CLRUN_TESTS "Build the tests, which need Catch2" OFF)
 option(CLRUN_WERROR "Treat warnings as errors" OFF)

@@ -2,7 +2,8 @@
 """Times whole commands, warm, and prints the tables of docs/performance.md.
 
     tests/bench/run.py [--clrun PATH] [--runs N]
-        [peer] [heavy] [checks] [scaling] [python] [suite] [watch] [baseline] [cluster] [tuner] [verdicts]
+        [peer] [heavy] [checks] [scaling] [python] [suite] [watch] [baseline] [cluster] [tuner] [verdicts] [capture]
+        [mutate] [scores]
 
 With no name it runs `peer`, `heavy` and `checks`. The first two need NumPy and PyOpenCL, `heavy` on a GPU also CuPy,
 and `tuner` Kernel Tuner. The device is clrun's default, a GPU if there is one, and the sizes follow it.
@@ -188,7 +189,7 @@ def cluster(clrun: Path, runs: int) -> None:
 def tuner(clrun: Path, _runs: int) -> None:
     """Both tuners search the space of jobs/gemm.json in full and verify each variant, with every cache empty."""
     size = 2048 if has_gpu(clrun) else 128
-    job = json.loads(re.sub(r"(?m)^//.*", "", (ROOT / "jobs/gemm.json").read_text()))
+    job = json.loads(re.sub(r"(?m)^ *//.*", "", (ROOT / "jobs/gemm.json").read_text()))
     job["source"] = str(ROOT / "kernels/gemm.cl")
     if not has_gpu(clrun):
         job["tune"]["BK"].pop()  # PoCL takes seconds to compile each of the deepest variants.
@@ -242,9 +243,45 @@ def verdicts(clrun: Path, _runs: int) -> None:
     row("caught", *(f"{part:.1%}" for part in caught))
 
 
+def capture(clrun: Path, runs: int) -> None:
+    """What a launch costs a program under --capture, by its own clock. It needs a build with the tests."""
+    def times(count: int, floats: int, *options: str) -> list[float]:
+        with tempfile.TemporaryDirectory() as folder:
+            command: Command = [clrun.parent / "tests/bench_launches", str(count), str(floats)]
+            if options:
+                command = [clrun, "--capture", f"{folder}/trace", *options, "--", *command]
+            return [float(word) for word in subprocess.run(command, check=True, capture_output=True).stdout.split()]
+
+    rounds = [[times(100_000, 64)[0], times(100_000, 64, "--filter", "none")[0], times(100_000, 64, "--no-cache")[0],
+               times(3, 1 << 24, "--launches", "1..")[0], times(3, 1 << 24)[1]] for _ in range(runs)]
+    plain, unwanted, repeated, kept, copy = (statistics.median(column) for column in zip(*rounds, strict=True))
+    heading("a launch", "added if filtered out", "added if repeated", "kept, with 64 MiB", "one copy of that")
+    row(f"{plain * 1e6:.2f} us", f"{(unwanted - plain) * 1e6:.2f} us", f"{(repeated - plain) * 1e6:.2f} us",
+        f"{kept * 1e3:.1f} ms", f"{copy * 1e3:.1f} ms")
+
+
+def mutate(clrun: Path, _runs: int) -> None:
+    """200 mutants of the matrix product, with every cache empty."""
+    heading("200 mutants", "builds", "time")
+    ways = {"sharing builds": ["--budget=200"], "one build for each": ["--budget=200", "--build-each"]}
+    for name, options in ways.items():
+        with tempfile.TemporaryDirectory() as empty:
+            command: Command = ["env", f"XDG_CACHE_HOME={empty}", clrun, ROOT / "jobs/gemm.json", "--mutate", *options]
+            start = time.perf_counter()
+            (result,) = report(command)["results"]
+            row(name, result["mutation"]["batches"], f"{time.perf_counter() - start:.0f} s")
+
+
+def scores(clrun: Path, _runs: int) -> None:
+    heading("example", "mutants")
+    for result in report([clrun, ROOT / "jobs", "--mutate", "--min-score", "95%"])["results"]:
+        row(Path(result["job"]).stem, result["message"])
+
+
 PARTS: dict[str, Callable[[Path, int], None]] = {
     part.__name__: part
-    for part in (peer, heavy, checks, scaling, python, suite, watch, baseline, cluster, tuner, verdicts)
+    for part in (peer, heavy, checks, scaling, python, suite, watch, baseline, cluster, tuner, verdicts, capture,
+                 mutate, scores)
 }
 
 
