@@ -15,11 +15,8 @@ struct Poll {
 
 struct Suspect {
   Candidate& candidate;
-  std::vector<size_t> cases;
   Poll reached = {}, altered = {};
   bool was_simulated = false;
-
-  [[nodiscard]] bool is_never(const Poll& poll) const { return poll.no == cases.size(); }
 };
 
 class Inquest {
@@ -71,17 +68,17 @@ class Inquest {
     agenda_.run();
   }
 
-  static void conclude(const Suspect& suspect) {
+  void conclude(const Suspect& suspect) const {
     const PlantableFault& fault = suspect.candidate.fault;
     Mutant& mutant = suspect.candidate.mutant;
     if (mutant.outcome != fates::survived) return;
     if (!suspect.reached.yes.empty()) mutant.reached = "yes";
-    if (suspect.is_never(suspect.reached)) {
+    if (is_never(suspect.reached)) {
       mutant.reached = "no";
       mutant.hint = "add a case that gets there";
     } else if (fault.is_race && !suspect.was_simulated) {
       mutant.outcome = fates::race;
-    } else if (suspect.is_never(suspect.altered)) {
+    } else if (is_never(suspect.altered)) {
       mutant.hint = fault.if_never;
     } else if (!suspect.altered.yes.empty()) {
       mutant.hint = fault.if_sometimes;
@@ -91,11 +88,16 @@ class Inquest {
   std::deque<Suspect> suspects;
 
  private:
-  static std::vector<size_t> worth_simulating(const Suspect& suspect) {
-    if (suspect.is_never(suspect.reached) || suspect.is_never(suspect.altered)) return {};
-    std::vector<size_t> cases = !suspect.altered.yes.empty()   ? suspect.altered.yes
-                                : !suspect.reached.yes.empty() ? suspect.reached.yes
-                                                               : suspect.cases;
+  [[nodiscard]] bool is_never(const Poll& poll) const { return poll.no == cases_.size(); }
+
+  [[nodiscard]] std::vector<size_t> worth_simulating(const Suspect& suspect) const {
+    if (is_never(suspect.reached) || is_never(suspect.altered)) return {};
+    std::vector<size_t> cases = suspect.altered.yes.empty() ? suspect.reached.yes : suspect.altered.yes;
+    // Where nothing could be asked, any case may do.
+    if (cases.empty()) {
+      cases.resize(cases_.size());
+      std::iota(cases.begin(), cases.end(), 0);
+    }
     std::ranges::sort(cases);
     return cases;
   }
@@ -135,12 +137,10 @@ class Inquest {
 void hold_inquest(const std::vector<Candidate*>& survivors, const std::vector<std::vector<size_t>>& groups,
                   const std::vector<ProvenCase>& cases, Laboratory& laboratory, Agenda& agenda) {
   Inquest inquest(cases, agenda);
-  std::vector<size_t> all(cases.size());
-  std::iota(all.begin(), all.end(), 0);
-  for (Candidate* survivor : survivors) inquest.suspects.push_back({*survivor, all});
+  for (Candidate* survivor : survivors) inquest.suspects.push_back({*survivor});
   for (const std::vector<size_t>& group : groups) inquest.ask(group, laboratory);
   inquest.simulate();
-  std::ranges::for_each(inquest.suspects, Inquest::conclude);
+  for (const Suspect& suspect : inquest.suspects) inquest.conclude(suspect);
 }
 
 void note_catch(Mutant& mutant, const ProvenCase& proven, Reply reply) {
