@@ -1,6 +1,7 @@
 #include "layer/recording.hpp"
 
 #include "layer/events.hpp"
+#include "layer/gate.hpp"
 #include "layer/listener.hpp"
 
 namespace clrun::layer {
@@ -11,12 +12,13 @@ using Side = spool::LaunchFile::Side;
 /// Commands that wait for each other. None of them blocks the host.
 class Chain {
  public:
-  Chain(const LaunchCall& call, cl_context context, std::vector<cl_event>& events)
-      : call_(call), context_(context), events_(events) {}
+  Chain(cl_command_queue queue, cl_context context, std::span<const cl_event> first_waits,
+        std::vector<cl_event>& events)
+      : queue_(queue), context_(context), first_waits_(first_waits), events_(events) {}
 
   /// `command` takes a wait list, and where to put its event. One that is refused is left out.
   cl_int add(const auto& command) {
-    const std::span<const cl_event> waits = events_.empty() ? call_.waits : std::span(events_).last(1);
+    const std::span<const cl_event> waits = events_.empty() ? first_waits_ : std::span(events_).last(1);
     cl_event event = nullptr;
     const cl_int status = command(static_cast<cl_uint>(waits.size()), waits.data(), &event);
     is_whole_ &= status == CL_SUCCESS;
@@ -30,22 +32,21 @@ class Chain {
     const bool is_image = record.dimensions > 0;
     const std::array<size_t, 3> origin{};
     const std::array<size_t, 3> region{record.width, record.height, record.depth};
-    cl_command_queue queue = call_.queue;
     if (record.kind == spool::Memory::Kind::svm) {
       add([&](auto... order) {
-        return driver.clEnqueueSVMMemcpy(queue, CL_FALSE, to.data(), memory.handle, to.size(), order...);
+        return driver.clEnqueueSVMMemcpy(queue_, CL_FALSE, to.data(), memory.handle, to.size(), order...);
       });
     } else if (!memory.host_may_read) {
       cl_mem between = driver.clCreateBuffer(context_, CL_MEM_READ_WRITE, to.size(), nullptr, nullptr);
       add([&](auto... order) {
-        return is_image ? driver.clEnqueueCopyImageToBuffer(queue, object, between, origin.data(), region.data(), 0,
+        return is_image ? driver.clEnqueueCopyImageToBuffer(queue_, object, between, origin.data(), region.data(), 0,
                                                             order...)
-                        : driver.clEnqueueCopyBuffer(queue, object, between, 0, 0, to.size(), order...);
+                        : driver.clEnqueueCopyBuffer(queue_, object, between, 0, 0, to.size(), order...);
       });
       read_and_release(between, to.data(), to.size());
     } else if (is_image) {
       add([&](auto... order) {
-        return driver.clEnqueueReadImage(queue, object, CL_FALSE, origin.data(), region.data(), 0, 0, to.data(),
+        return driver.clEnqueueReadImage(queue_, object, CL_FALSE, origin.data(), region.data(), 0, 0, to.data(),
                                          order...);
       });
     } else {
@@ -69,9 +70,7 @@ class Chain {
 
  private:
   void read(cl_mem buffer, void* to, size_t size) {
-    add([&](auto... order) {
-      return driver.clEnqueueReadBuffer(call_.queue, buffer, CL_FALSE, 0, size, to, order...);
-    });
+    add([&](auto... order) { return driver.clEnqueueReadBuffer(queue_, buffer, CL_FALSE, 0, size, to, order...); });
   }
 
   void read_and_release(cl_mem buffer, void* to, size_t size) {
@@ -79,8 +78,9 @@ class Chain {
     if (buffer != nullptr) driver.clReleaseMemObject(buffer);
   }
 
-  const LaunchCall& call_;
+  cl_command_queue queue_;
   cl_context context_;
+  std::span<const cl_event> first_waits_;
   std::vector<cl_event>& events_;
   bool is_whole_ = true;
 };
@@ -137,7 +137,9 @@ std::unique_ptr<Recording> Recording::begin(Description description) {
 cl_int Recording::enqueue(std::unique_ptr<Recording> recording, const LaunchCall& call, cl_context context,
                           cl_event& launch, cl_event& end) {
   spool::LaunchFile::Marks& marks = recording->file_.marks();
-  Chain chain(call, context, recording->events_);
+  // Only with a user event can the list be waiting for the program.
+  const auto gate = !call.waits.empty() && has_open_user_events() ? std::make_shared<Gate>(context) : nullptr;
+  Chain chain(call.queue, context, gate ? gate->as_wait_list() : call.waits, recording->events_);
   const auto copy_all = [&](Side side) {
     for (size_t i = 0; i < recording->memories_.size() && chain.is_whole(); ++i)
       chain.copy(recording->memories_[i], recording->file_.contents(i, side));
@@ -159,6 +161,7 @@ cl_int Recording::enqueue(std::unique_ptr<Recording> recording, const LaunchCall
   if (last == nullptr) return status;
   // The driver writes to the file until then.
   driver.clSetEventCallback(last, CL_COMPLETE, Recording::on_end, recording.release());
+  if (gate && status == CL_SUCCESS) Gate::keep_shut(gate, call.waits);
   driver.clFlush(call.queue);
   if (status == CL_SUCCESS) {
     end = last;

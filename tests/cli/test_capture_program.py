@@ -122,6 +122,21 @@ def test_a_launch_may_be_called_off(trace):
     '''), says="1 launch that never started")
 
 
+@pytest.mark.parametrize("order", ["0", "cl.command_queue_properties.OUT_OF_ORDER_EXEC_MODE_ENABLE"])
+def test_a_launch_that_is_refused_holds_nothing_up(trace, order):
+    output = capture(trace, host(f'''
+        queue = cl.CommandQueue(context, properties={order})
+        twice, x, never = build(TWICE).twice, buffer(), cl.UserEvent(context)
+        try:
+            twice(queue, [64], [1 << 20], x, wait_for=[never])
+        except cl.Error:
+            twice(queue, [64], None, x)
+        queue.finish()
+        print(read(x)[1])
+    '''), says="1 job for 1 launch")
+    assert output == b"2.0\n"
+
+
 def test_an_open_user_event_does_not_end_the_capture(trace):
     capture(trace, host('''
         twice, x, other = build(TWICE).twice, buffer(np.zeros(1 << 18, np.float32)), cl.UserEvent(context)

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "layer/driver.hpp"
+
+namespace clrun::layer {
+
+/// An event that follows a launch's wait list only once the driver has taken the launch. Commands that waited for the
+/// list itself would hold up the queue in place of a launch that is refused.
+class Gate {
+ public:
+  explicit Gate(cl_context context);
+  Gate(const Gate&) = delete;
+  Gate& operator=(const Gate&) = delete;
+  /// Opens it.
+  ~Gate();
+
+  [[nodiscard]] std::span<const cl_event> as_wait_list() const { return {&event_, 1}; }
+
+  /// Keeps a gate until all of the events have ended. If one fails, so does the gate.
+  static void keep_shut(const std::shared_ptr<Gate>& gate, std::span<const cl_event> events);
+
+ private:
+  cl_event event_;
+};
+
+}  // namespace clrun::layer
