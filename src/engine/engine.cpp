@@ -1,5 +1,7 @@
 #include "engine/engine.hpp"
 
+#include <random>
+
 #include "base/interrupt.hpp"
 #include "engine/fuzz/fuzz.hpp"
 #include "engine/merge.hpp"
@@ -52,6 +54,11 @@ Strings device_selectors(const Options& options, Pool& pool) {
   Strings indices;
   for (const DeviceInfo& device : find_devices(pool, "all")) indices.push_back(std::to_string(device.index));
   return indices;
+}
+
+uint64_t new_search_id() {
+  std::random_device source;
+  return std::uniform_int_distribution<uint64_t>(1)(source);
 }
 
 void Engine::accept(Judged judged, bool among_others) {

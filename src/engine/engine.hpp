@@ -22,6 +22,9 @@ std::vector<DeviceInfo> find_devices(Pool& pool, const std::string& selector);
 /// The --device values to run on: each device's index for "all", else the one that was given.
 Strings device_selectors(const Options& options, Pool& pool);
 
+/// For RunSettings::search_id.
+uint64_t new_search_id();
+
 /// What every mode works with. A mode makes cases, has the pool run them, and hands in each result once it is judged.
 class Engine {
  public:

@@ -9,6 +9,8 @@
 #include <csignal>
 #include <system_error>
 
+#include "platform/c_list.hpp"
+
 namespace clrun {
 namespace {
 
@@ -32,13 +34,6 @@ void pass_signals_on() {
     action.sa_flags = SA_SIGINFO | SA_RESTART;
     sigaction(signal, &action, nullptr);
   }
-}
-
-std::vector<char*> c_list_of(std::vector<std::string>& texts) {
-  std::vector<char*> list;
-  for (std::string& text : texts) list.push_back(text.data());
-  list.push_back(nullptr);
-  return list;
 }
 
 }  // namespace

@@ -17,6 +17,7 @@
 #include <sstream>
 #include <thread>
 
+#include "platform/c_list.hpp"
 #include "platform/descriptor.hpp"
 
 namespace clrun {
@@ -67,11 +68,8 @@ ChildProcess::ChildProcess(std::vector<std::string> words, std::vector<std::stri
   // What a killed child leaves behind comes to this process, and not to an init that may never wait for it.
   if (has_own_group_) prctl(PR_SET_CHILD_SUBREAPER, 1);
 
-  std::vector<char*> arguments;
-  for (std::string& word : words) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
-  const int problem =
-      posix_spawnp(&id_, arguments[0], &actions, &attributes, arguments.data(), environment_with(defaults).data());
+  const int problem = posix_spawnp(&id_, words.at(0).c_str(), &actions, &attributes, c_list_of(words).data(),
+                                   environment_with(defaults).data());
   posix_spawn_file_actions_destroy(&actions);
   posix_spawnattr_destroy(&attributes);
   if (problem != 0) throw std::system_error(problem, std::generic_category(), "cannot start " + words[0]);

@@ -1,7 +1,5 @@
 #include "engine/mutate/mutate.hpp"
 
-#include <random>
-
 #include "base/clock.hpp"
 #include "base/files.hpp"
 #include "base/hash.hpp"
@@ -192,7 +190,7 @@ void run_mutate(Engine& engine, const std::vector<LoadedJob>& jobs) {
   options.shard = options.shards = 0;
   // Mutants hang and write out of bounds, which a GPU may not get over.
   if (options.device.empty()) options.device = "cpu";
-  options.run.search_id = mix(std::random_device()(), static_cast<uint64_t>(1e9 * now()));
+  options.run.search_id = new_search_id();
   const std::vector<LoadedJob> chosen = select_jobs(jobs, options, engine.report);
   options.filters.clear();
   if (options.mutant != 0 && chosen.size() > 1) refuse("each job numbers its own mutants, so --mutant takes one job");

@@ -2,10 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <random>
 
 #include "base/clock.hpp"
-#include "base/hash.hpp"
 #include "engine/tune/duel.hpp"
 #include "engine/tune/journal.hpp"
 #include "engine/tune/tuning_space.hpp"
@@ -28,7 +26,7 @@ Options searching(Options options) {
   options.run.bench.enabled = options.run.searching = options.run.keeps_references = true;
   options.run.bench.seconds = glance_seconds;
   options.run.pictures = false;
-  options.run.search_id = mix(std::random_device()(), static_cast<uint64_t>(1e9 * now()));
+  options.run.search_id = new_search_id();
   // Few variants are ever built again, and asking PoCL for a binary doubles the time of a build.
   options.run.caches_programs = false;
   return options;
