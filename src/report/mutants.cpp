@@ -79,15 +79,17 @@ std::string mutants_text(const Mutation& mutation, bool all) {
 }
 
 std::string mutants_html(const Mutation& mutation) {
-  std::string html;
+  std::string html = mutation.files.empty() ? "" : "<p>Beside each line: how many of its mutants are caught.</p>\n";
   for (const MutatedFile& file : mutation.files) {
     std::multimap<size_t, const Mutant*> by_line;
     for (const Mutant& mutant : mutation.mutants) {
       if (mutant.place.file == file.name) by_line.emplace(mutant.place.line, &mutant);
     }
     html += fmt::format("<h3>{}</h3>\n<table class=\"source\">\n", markup_escaped(file.name));
+    std::vector<std::string_view> lines = split(file.text, '\n');
+    if (file.text.ends_with('\n')) lines.pop_back();
     size_t number = 0;
-    for (const std::string_view line : split(file.text, '\n')) {
+    for (const std::string_view line : lines) {
       size_t caught = 0;
       size_t judged = 0;
       Strings notes;

@@ -167,6 +167,7 @@ def test_reports(weak):
           cwd=folder, env={"GITHUB_ACTIONS": "true"}, says="::warning file=k.cl,line=3,col=7,")
     page = (folder / "r.html").read_text()
     assert page.count('class="survivor"') == 3 and "<b>" not in page
+    assert page.count("<td><code>") == len(CLAMP.splitlines())
     assert "mutant 3 survives" in (folder / "r.md").read_text()
     file = json.loads((folder / "stryker.json").read_text())["files"]["k.cl"]
     assert file["source"] == CLAMP
