@@ -28,7 +28,8 @@ std::string silence_text(const Capture& capture) {
   if (is_file(loader) && read_file(loader, limits::buffer_bytes).find("OPENCL_LAYERS") == std::string::npos) {
     // Another loader may list other devices, so clrun does not choose one for the program.
     return fmt::format(R"(no OpenCL call arrived, and the OpenCL loader {} runs no layers.
-    Put ocl-icd 2.3 or later first in LD_LIBRARY_PATH, and see with clrun --list-devices that it finds your device)",
+    Put ocl-icd 2.3 or later first in LD_LIBRARY_PATH, and see with clrun --list-devices that it finds your device.
+    If it does not, name the driver: for NVIDIA, OCL_ICD_VENDORS=libnvidia-opencl.so.1)",
                        loader);
   }
   return R"(no OpenCL call arrived. The program may

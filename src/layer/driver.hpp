@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -33,6 +34,13 @@ std::string text_from(auto call, auto... question) {
   text.push_back('\0');
   return text.data();
 }
+
+inline cl_int status_of(cl_event event) {
+  return value_from<cl_int>(driver.clGetEventInfo, event, cl_event_info{CL_EVENT_COMMAND_EXECUTION_STATUS});
+}
+
+/// For a callback, which NVIDIA and PoCL tell CL_COMPLETE even if the event has failed.
+inline cl_int outcome_of(cl_event event, cl_int told) { return std::min(told, status_of(event)); }
 
 inline uint64_t number_of(const void* handle) { return reinterpret_cast<uintptr_t>(handle); }
 

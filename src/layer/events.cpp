@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "layer/gate.hpp"
 #include "layer/queues.hpp"
 #include "layer/tracked.hpp"
 
@@ -39,7 +40,7 @@ cl_int get_event_info(cl_event event, cl_event_info question, size_t size, void*
     return status;
   // A launch runs until its copy is done.
   cl_int& progress = *static_cast<cl_int*>(answer);
-  const auto own = value_from<cl_int>(driver.clGetEventInfo, launch, question);
+  const cl_int own = status_of(launch);
   if (progress != CL_COMPLETE && own != CL_COMPLETE) progress = own;
   if (progress > CL_COMPLETE && own == CL_COMPLETE) progress = CL_RUNNING;
   return status;
@@ -79,6 +80,7 @@ cl_event create_user_event(cl_context context, cl_int* status) {
 cl_int set_user_event(cl_event event, cl_int progress) {
   const cl_int status = driver.clSetUserEventStatus(event, progress);
   if (status == CL_SUCCESS) --open_user_events;
+  if (progress < CL_COMPLETE) Gate::look_for_failures();
   return status;
 }
 

@@ -21,9 +21,14 @@ class Gate {
 
   /// Keeps a gate until all of the events have ended. If one fails, so does the gate.
   static void keep_shut(const std::shared_ptr<Gate>& gate, std::span<const cl_event> events);
+  /// For when the program has made an event fail: PoCL 3.1 calls no callback then.
+  static void look_for_failures();
 
  private:
+  void follow(cl_int status) const;
+
   cl_event event_;
+  std::vector<cl_event> awaited_;
 };
 
 }  // namespace clrun::layer

@@ -12,15 +12,18 @@ using Side = spool::LaunchFile::Side;
 /// Commands that wait for each other. None of them blocks the host.
 class Chain {
  public:
-  Chain(cl_command_queue queue, cl_context context, std::span<const cl_event> first_waits,
-        std::vector<cl_event>& events)
-      : queue_(queue), context_(context), first_waits_(first_waits), events_(events) {}
+  Chain(cl_command_queue queue, cl_context context, std::span<const cl_event> waits, std::vector<cl_event>& events)
+      : queue_(queue), context_(context), waits_(waits), events_(events) {}
 
   /// `command` takes a wait list, and where to put its event. One that is refused is left out.
-  cl_int add(const auto& command) {
-    const std::span<const cl_event> waits = events_.empty() ? first_waits_ : std::span(events_).last(1);
+  cl_int add(const auto& command) { return add(command, waits_); }
+
+  /// Not every driver passes a failure on along the chain, so each command waits for `causes` itself.
+  cl_int add(const auto& command, std::span<const cl_event> causes) {
+    std::vector<cl_event> waits(causes.begin(), causes.end());
+    if (!events_.empty()) waits.push_back(events_.back());
     cl_event event = nullptr;
-    const cl_int status = command(static_cast<cl_uint>(waits.size()), waits.data(), &event);
+    const cl_int status = command(static_cast<cl_uint>(waits.size()), waits.empty() ? nullptr : waits.data(), &event);
     is_whole_ &= status == CL_SUCCESS;
     if (status == CL_SUCCESS) events_.push_back(event);
     return status;
@@ -80,7 +83,7 @@ class Chain {
 
   cl_command_queue queue_;
   cl_context context_;
-  std::span<const cl_event> first_waits_;
+  std::span<const cl_event> waits_;
   std::vector<cl_event>& events_;
   bool is_whole_ = true;
 };
@@ -108,9 +111,9 @@ Recording::~Recording() {
   for (cl_event event : events_) driver.clReleaseEvent(event);
 }
 
-void Recording::on_end(cl_event /*event*/, cl_int status, void* recording) {
+void Recording::on_end(cl_event event, cl_int told, void* recording) {
   const std::unique_ptr<Recording> own(static_cast<Recording*>(recording));
-  if (status == CL_COMPLETE) return;
+  if (outcome_of(event, told) == CL_COMPLETE) return;
   own->file_.marks().fate = spool::LaunchFile::failed;
   // The driver is still busy with them.
   own->events_.clear();
@@ -147,12 +150,10 @@ cl_int Recording::enqueue(std::unique_ptr<Recording> recording, const LaunchCall
   };
 
   copy_all(Side::before);
-  const cl_int status = chain.add([&](cl_uint count, const cl_event* waits, cl_event* event) {
-    // Not every driver passes a failure on along the chain.
-    std::vector<cl_event> all(waits, waits + count);
-    if (waits != call.waits.data()) all.insert(all.end(), call.waits.begin(), call.waits.end());
-    return call.enqueue(all, event);
-  });
+  const auto make_launch = [&](cl_uint count, const cl_event* waits, cl_event* event) {
+    return call.enqueue({waits, count}, event);
+  };
+  const cl_int status = chain.add(make_launch, call.waits);
   if (status == CL_SUCCESS) launch = chain.share_last();
   copy_all(Side::after);
   if (!chain.is_whole()) marks.fate = status == CL_SUCCESS ? spool::LaunchFile::unreadable : spool::LaunchFile::refused;

@@ -24,7 +24,7 @@ class Recording {
                         cl_event& launch, cl_event& end);
 
  private:
-  static void on_end(cl_event event, cl_int status, void* recording);
+  static void on_end(cl_event event, cl_int told, void* recording);
 
   spool::LaunchFile file_;
   std::vector<LiveMemory> memories_;

@@ -34,8 +34,7 @@ class Samples {
     const std::unique_lock lock(mutex_, std::try_to_lock);
     for (; lock && !waiting_.empty(); waiting_.pop_front()) {
       const auto [event, times] = waiting_.front();
-      const auto status =
-          value_from<cl_int>(driver.clGetEventInfo, event, cl_event_info{CL_EVENT_COMMAND_EXECUTION_STATUS});
+      const cl_int status = status_of(event);
       if (status > CL_COMPLETE) return;
       take_time(event, status, *times);
       driver.clReleaseEvent(event);
@@ -71,8 +70,8 @@ Timer timer_for(spool::KernelTally& kernel, uint64_t earlier) {
 void add_time_of(cl_event event, const Timer& timer) {
   if (timer.is_sample) return samples().add(event, *timer.times);
   [[maybe_unused]] static const int is_registered = std::atexit(await_last_times);
-  const auto on_end = [](cl_event own, cl_int status, void* times) {
-    take_time(own, status, *static_cast<spool::Times*>(times));
+  const auto on_end = [](cl_event own, cl_int told, void* times) {
+    take_time(own, outcome_of(own, told), *static_cast<spool::Times*>(times));
     --awaited_times;
   };
   ++awaited_times;

@@ -51,7 +51,7 @@ def test_a_loader_without_layers_is_named(trace, tmp_path):
     libraries = subprocess.check_output(["ldd", CLRUN], text=True).split()
     loader = Path(libraries[libraries.index("libOpenCL.so.1") + 2]).read_bytes()
     (tmp_path / "libOpenCL.so.1").write_bytes(loader.replace(b"OPENCL_LAYERS", b"OPENCL_NOTHIN"))
-    capture(trace, LARGE, env=os.environ | {"LD_LIBRARY_PATH": str(tmp_path)},
+    capture(trace, LARGE, env=os.environ | {"LD_LIBRARY_PATH": f"{tmp_path}:{os.getenv('LD_LIBRARY_PATH', '')}"},
             says=f"{tmp_path}/libOpenCL.so.1 runs no layers")
 
 
@@ -114,25 +114,32 @@ def test_nothing_waits_that_would_not(trace):
 
 
 def test_a_launch_may_be_called_off(trace):
-    capture(trace, host('''
+    output = capture(trace, host('''
         twice, x, gate = build(TWICE).twice, buffer(), cl.UserEvent(context)
         held = twice(queue, [64], None, x, wait_for=[gate])
         gate.set_status(-1)
-        assert held.command_execution_status < 0
-    '''), says="1 launch that never started")
+        try:
+            held.wait()
+        except cl.Error:
+            twice(queue, [64], None, x)
+            print(read(x)[1])
+    '''), says=["1 launch that never started", "1 job for 2 launches"])
+    assert output == b"2.0\n"
+    clrun(trace, says="passed")
 
 
 @pytest.mark.parametrize("order", ["0", "cl.command_queue_properties.OUT_OF_ORDER_EXEC_MODE_ENABLE"])
 def test_a_launch_that_is_refused_holds_nothing_up(trace, order):
     output = capture(trace, host(f'''
         queue = cl.CommandQueue(context, properties={order})
-        twice, x, never = build(TWICE).twice, buffer(), cl.UserEvent(context)
+        twice, x, late = build(TWICE).twice, buffer(), cl.UserEvent(context)
         try:
-            twice(queue, [64], [1 << 20], x, wait_for=[never])
+            twice(queue, [64], [1 << 20], x, wait_for=[late])
         except cl.Error:
             twice(queue, [64], None, x)
         queue.finish()
         print(read(x)[1])
+        late.set_status(cl.command_execution_status.COMPLETE)
     '''), says="1 job for 1 launch")
     assert output == b"2.0\n"
 
