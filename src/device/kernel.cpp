@@ -17,6 +17,15 @@ cl::NDRange range_of(const Shape& extents) {
   }
 }
 
+/// The pauses grow, so that asking does not take a core from the compiler.
+void await_start(const cl::Event& event) {
+  using namespace std::chrono_literals;
+  constexpr std::chrono::microseconds longest = 10ms;
+  for (auto pause = 200us; event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() > CL_RUNNING;
+       pause = std::min(pause + pause / 8, longest))
+    std::this_thread::sleep_for(pause);
+}
+
 }  // namespace
 
 void Kernel::set_memory(size_t index, const Memory* memory) {
@@ -95,9 +104,7 @@ double Kernel::launch(const NdRange& range, const std::function<void()>& on_star
   if (on_start) {
     handle_->cl.queue.flush();
     // CPU drivers compile for each local size at this point. GPU drivers do not, and may never say that a kernel runs.
-    const bool may_compile = (handle_->cl.device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) != 0;
-    while (may_compile && event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() > CL_RUNNING)
-      std::this_thread::sleep_for(std::chrono::microseconds(200));
+    if ((handle_->cl.device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) != 0) await_start(event);
     on_start();
   }
   return wait_for(event);
