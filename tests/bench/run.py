@@ -11,6 +11,7 @@ and `tuner` Kernel Tuner. The device is clrun's default, a GPU if there is one, 
 
 import argparse
 import json
+import mmap
 import os
 import re
 import shutil
@@ -243,6 +244,13 @@ def verdicts(clrun: Path, _runs: int) -> None:
     row("caught", *(f"{part:.1%}" for part in caught))
 
 
+def touch_free_memory() -> None:
+    """A virtual machine may get its pages from its host only when they are first written, which is slow."""
+    with mmap.mmap(-1, 1 << 30, flags=mmap.MAP_PRIVATE) as memory:
+        memory.madvise(mmap.MADV_HUGEPAGE)
+        memory[::mmap.PAGESIZE] = bytes(len(memory) // mmap.PAGESIZE)
+
+
 def capture(clrun: Path, runs: int) -> None:
     """What a launch costs a program under --capture, by its own clock. It needs a build with the tests."""
     def times(count: int, floats: int, *options: str) -> list[float]:
@@ -252,12 +260,18 @@ def capture(clrun: Path, runs: int) -> None:
                 command = [clrun, "--capture", f"{folder}/trace", *options, "--", *command]
             return [float(word) for word in subprocess.run(command, check=True, capture_output=True).stdout.split()]
 
-    rounds = [[times(100_000, 64)[0], times(100_000, 64, "--filter", "none")[0], times(100_000, 64, "--no-cache")[0],
-               times(3, 1 << 24, "--launches", "1..")[0], times(3, 1 << 24)[1]] for _ in range(runs)]
-    plain, unwanted, repeated, kept, copy = (statistics.median(column) for column in zip(*rounds, strict=True))
-    heading("a launch", "added if filtered out", "added if repeated", "kept, with 64 MiB", "one copy of that")
-    row(f"{plain * 1e6:.2f} us", f"{(unwanted - plain) * 1e6:.2f} us", f"{(repeated - plain) * 1e6:.2f} us",
-        f"{kept * 1e3:.1f} ms", f"{copy * 1e3:.1f} ms")
+    def one_round() -> list[float]:
+        tiny = [times(100_000, 64, *options)[0] for options in ([], ["--filter", "none"], ["--no-cache"])]
+        untouched = times(3, 1 << 24, "--launches", "1..")[0]
+        touch_free_memory()
+        return [*tiny, untouched, times(3, 1 << 24, "--launches", "1..")[0], times(3, 1 << 24)[1]]
+
+    columns = zip(*(one_round() for _ in range(runs)), strict=True)
+    plain, unwanted, repeated, *large = map(statistics.median, columns)
+    heading("a launch", "added if filtered out", "added if repeated", "kept, with 64 MiB",
+            "the same after touching free memory", "one copy of 64 MiB")
+    row(*(f"{each * 1e6:.2f} us" for each in (plain, unwanted - plain, repeated - plain)),
+        *(f"{each * 1e3:.1f} ms" for each in large))
 
 
 def mutate(clrun: Path, _runs: int) -> None:
