@@ -1,5 +1,5 @@
-"""What users stored with each release must go on working. The reports in tests/releases were written by that release,
-in its folder, and neither they nor its jobs are ever edited."""
+"""What users stored with each release must go on working. The reports and captures in tests/releases were written by
+that release, in its folder, and neither they nor its jobs are ever edited."""
 
 import json
 
@@ -29,14 +29,14 @@ def verdicts(outcomes):
     return [(r["job"], r["params"], r["status"], [(c["compared"], c["wrong"]) for c in r["checks"]]) for r in outcomes]
 
 
-def test_its_examples_pass(release):
+def test_its_jobs_pass(release):
     clrun("--validate", cwd=release, says=" 0 failed")
 
 
-@pytest.mark.parametrize("name, code", [("suite", 3), ("baseline", 0), ("tuning", 0)])
-def test_a_report_opens_whole(release, name, code):
-    assert_holds(json.loads(clrun("--merge", f"reports/{name}.json", "--json", cwd=release, code=code)),
-                 stored(release, name))
+def test_its_reports_open_whole(release):
+    for name in {report.stem for report in release.glob("reports/*.json")} - {"shard1", "shard2"}:
+        merged = clrun("--merge", f"reports/{name}.json", "--json", cwd=release, code=3 if name == "suite" else 0)
+        assert_holds(json.loads(merged), stored(release, name))
 
 
 def test_the_same_command_gives_the_same_verdicts(release):
