@@ -39,7 +39,10 @@ inline cl_int status_of(cl_event event) {
   return value_from<cl_int>(driver.clGetEventInfo, event, cl_event_info{CL_EVENT_COMMAND_EXECUTION_STATUS});
 }
 
-/// For a callback, which NVIDIA and PoCL tell CL_COMPLETE even if the event has failed.
+inline bool has_failed(cl_event event) { return status_of(event) < CL_COMPLETE; }
+inline bool is_pending(cl_event event) { return status_of(event) > CL_COMPLETE; }
+
+/// For a callback, which NVIDIA and PoCL 7 tell CL_COMPLETE even if the event has failed.
 inline cl_int outcome_of(cl_event event, cl_int told) { return std::min(told, status_of(event)); }
 
 inline uint64_t number_of(const void* handle) { return reinterpret_cast<uintptr_t>(handle); }

@@ -8,7 +8,7 @@ namespace {
 
 struct ShutGates {
   std::mutex mutex;
-  std::vector<std::weak_ptr<Gate>> oldest_first;
+  std::vector<std::weak_ptr<Gate>> oldest_first;  ///< A gate that fails may fail what a later one awaits.
 };
 
 ShutGates& shut_gates() {

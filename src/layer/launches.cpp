@@ -103,8 +103,11 @@ cl_int launch(const LaunchCall& call, cl_event* event) {
 
   Entry entry(kernel->name, kernel->program->build_for(queue->device).digest);
   const bool is_first_of_program = kernel->program->take_first_launch();
+  const bool is_kept = entry.is_kept(call, kernel->is_wanted);
+  // A command that waits for such an event runs, fails or hangs, as the driver has it. So none may be added.
+  const bool follows_failure = is_kept && std::ranges::any_of(call.waits, has_failed);
   std::unique_ptr<Recording> recording;
-  if (entry.is_kept(call, kernel->is_wanted)) {
+  if (is_kept && !follows_failure) {
     recording = begin_recording(entry, [&] {
       Description description = describe(call, *kernel, *queue);
       description.launch.is_first_of_program = is_first_of_program;
@@ -124,6 +127,8 @@ cl_int launch(const LaunchCall& call, cl_event* event) {
     return status;
   }
 
+  if (follows_failure)
+    begin_recording(entry, [&] { return only_an_obstacle(kernel->name, "it waits for an event that has failed"); });
   if (entry.timer.times != nullptr) add_time_of(own, entry.timer);
   if (event != nullptr) {
     if (end != nullptr) let_stand_in(end, own);

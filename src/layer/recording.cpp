@@ -18,7 +18,8 @@ class Chain {
   /// `command` takes a wait list, and where to put its event. One that is refused is left out.
   cl_int add(const auto& command) { return add(command, waits_); }
 
-  /// Not every driver passes a failure on along the chain, so each command waits for `causes` itself.
+  /// Not every driver passes a failure on along the chain, so each command waits for `causes` itself: the launch for
+  /// the program's list, and the others for that or for its gate.
   cl_int add(const auto& command, std::span<const cl_event> causes) {
     std::vector<cl_event> waits(causes.begin(), causes.end());
     if (!events_.empty()) waits.push_back(events_.back());
@@ -115,7 +116,7 @@ void Recording::on_end(cl_event event, cl_int told, void* recording) {
   const std::unique_ptr<Recording> own(static_cast<Recording*>(recording));
   if (outcome_of(event, told) == CL_COMPLETE) return;
   own->file_.marks().fate = spool::LaunchFile::failed;
-  // The driver is still busy with them.
+  // They are never released, since the driver is still busy with them.
   own->events_.clear();
 }
 
@@ -141,7 +142,8 @@ cl_int Recording::enqueue(std::unique_ptr<Recording> recording, const LaunchCall
                           cl_event& launch, cl_event& end) {
   spool::LaunchFile::Marks& marks = recording->file_.marks();
   // Only with a user event can the list be waiting for the program.
-  const auto gate = !call.waits.empty() && has_open_user_events() ? std::make_shared<Gate>(context) : nullptr;
+  const bool needs_gate = has_open_user_events() && std::ranges::any_of(call.waits, is_pending);
+  auto gate = needs_gate ? std::make_shared<Gate>(context) : nullptr;
   Chain chain(call.queue, context, gate ? gate->as_wait_list() : call.waits, recording->events_);
   const auto copy_all = [&](Side side) {
     for (size_t i = 0; i < recording->memories_.size() && chain.is_whole(); ++i)
@@ -160,15 +162,20 @@ cl_int Recording::enqueue(std::unique_ptr<Recording> recording, const LaunchCall
 
   cl_event last = chain.share_last();
   if (last == nullptr) return status;
+  const bool reads_host_memory =
+      std::ranges::any_of(recording->memories_, [](const LiveMemory& memory) { return memory.record.parent == 0; });
   // The driver writes to the file until then.
   driver.clSetEventCallback(last, CL_COMPLETE, Recording::on_end, recording.release());
   if (gate && status == CL_SUCCESS) Gate::keep_shut(gate, call.waits);
+  gate.reset();
   driver.clFlush(call.queue);
   if (status == CL_SUCCESS) {
     end = last;
-  } else {
-    driver.clReleaseEvent(last);
+    return status;
   }
+  // The program knows of no command that uses its memory, and may free it.
+  if (reads_host_memory && !has_open_user_events()) driver.clWaitForEvents(1, &last);
+  driver.clReleaseEvent(last);
   return status;
 }
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from capturing import capture, host, jobs_in
-from conftest import CLRUN, clrun, eventually
+from conftest import CLRUN, clrun, eventually, results
 
 REPEATS = host('''
     program, x = build(TWICE + "kernel void half_of(global float* x) { x[get_global_id(0)] /= 2; }"), buffer()
@@ -142,6 +142,40 @@ def test_a_launch_that_is_refused_holds_nothing_up(trace, order):
         late.set_status(cl.command_execution_status.COMPLETE)
     '''), says="1 job for 1 launch")
     assert output == b"2.0\n"
+
+
+def test_memory_may_be_freed_after_a_launch_is_refused(trace):
+    output = capture(trace, host('''
+        import mmap
+        twice, own = build(TWICE).twice, mmap.mmap(-1, 1 << 25)
+        x = cl.Buffer(context, flags.USE_HOST_PTR, hostbuf=own)
+        try:
+            twice(queue, [64], [1 << 20], x)
+        except cl.Error:
+            x.release()
+        del x
+        own.close()
+        queue.finish()
+        print("freed")
+    '''))
+    assert output == b"freed\n"
+
+
+def test_no_command_is_added_behind_an_event_that_has_failed(trace):
+    """PoCL 3.1 would never end it."""
+    output = capture(trace, host('''
+        twice, x, failed = build(TWICE).twice, buffer(), cl.UserEvent(context)
+        failed.set_status(-1)
+        try:
+            twice(queue, [64], [1 << 20], x, wait_for=[failed])
+        except cl.Error:
+            twice(queue, [64], None, x)
+        print(read(x)[1], flush=True)
+        twice(queue, [64], None, x, wait_for=[failed])
+        os._exit(0)
+    '''), says="it waits for an event that has failed")
+    assert output == b"2.0\n"
+    assert [result["status"] for result in results(trace)] == ["passed", "skipped"]
 
 
 def test_an_open_user_event_does_not_end_the_capture(trace):
