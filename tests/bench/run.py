@@ -261,13 +261,14 @@ def capture(clrun: Path, runs: int) -> None:
             return [float(word) for word in subprocess.run(command, check=True, capture_output=True).stdout.split()]
 
     def one_round() -> list[float]:
-        tiny = [times(100_000, 64, *options)[0] for options in ([], ["--filter", "none"], ["--no-cache"])]
+        ways: list[list[str]] = [[], ["--filter", "none"], ["--no-cache"]]
+        tiny = [times(100_000, 64, *options)[0] for options in ways]
         untouched = times(3, 1 << 24, "--launches", "1..")[0]
         touch_free_memory()
         return [*tiny, untouched, times(3, 1 << 24, "--launches", "1..")[0], times(3, 1 << 24)[1]]
 
     columns = zip(*(one_round() for _ in range(runs)), strict=True)
-    plain, unwanted, repeated, *large = map(statistics.median, columns)
+    plain, unwanted, repeated, *large = (float(statistics.median(column)) for column in columns)
     heading("a launch", "added if filtered out", "added if repeated", "kept, with 64 MiB",
             "the same after touching free memory", "one copy of 64 MiB")
     row(*(f"{each * 1e6:.2f} us" for each in (plain, unwanted - plain, repeated - plain)),
