@@ -1,5 +1,6 @@
 """--against, and the question whether a failure is the compiler's."""
 
+import re
 import subprocess
 
 import pytest
@@ -98,7 +99,10 @@ def test_timing_in_turns(save):
     job = save(copy_job(body, defines={"TURNS": 1}))
     result = results(job, "--against", "options:-DTURNS=200000", "--bench", "--budget", "0.1s")[0]
     ratio = result["bench"]["against"]
-    assert ratio["rounds"] >= 6 and ratio["low"] <= ratio["value"] <= ratio["high"] and ratio["words"]
+    assert ratio["rounds"] >= 6 and ratio["low"] <= ratio["value"] <= ratio["high"]
+    shown = re.search(r": (\S+) (.?s) against (\S+) (.?s)$", ratio["words"])
+    own, other = (float(shown[at]) * {"us": 1e-6, "ms": 1e-3, "s": 1}[shown[at + 1]] for at in (1, 3))
+    assert own / other == pytest.approx(ratio["value"], rel=0.02)
 
 
 def test_each_device_saves_a_file_of_its_own(save, tmp_path):
