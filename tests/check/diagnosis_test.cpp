@@ -73,6 +73,13 @@ TEST_CASE("a failure shows its values, its inputs and a map") {
   CHECK(result.mismatches[0].got == "-1");
   CHECK(result.mismatches[0].inputs == Strings{"x[1, 1] = " + result.mismatches[0].wanted});
   CHECK(Strings(result.map.begin() + 1, result.map.end()) == Strings{"....", ".#.."});
+  CHECK(result.map[0] == "each mark is an element: . right, # wrong");
+}
+
+TEST_CASE("a map marks a vector of which one lane is wrong") {
+  const CheckResult result = copy_check([](const auto& x, size_t i) { return i == 21 ? -1 : x[i]; }, "[2, 4]", "int4");
+  CHECK_SAYS(result.map.at(0), "an element is wrong if any of its lanes is");
+  CHECK(Strings(result.map.begin() + 1, result.map.end()) == Strings{"....", ".#.."});
 }
 
 TEST_CASE("what is missing is named") {

@@ -39,6 +39,7 @@ Strings text_map(const Comparison& comparison) {
   Strings lines{tall * wide == 1
                     ? "each mark is an element: . right, # wrong"
                     : fmt::format("each mark is {} x {} elements: . right, x some wrong, # all wrong", tall, wide)};
+  if (comparison.subject().lanes() > 1) lines[0] += "; an element is wrong if any of its lanes is";
   size_t tile = 0;
   for (const double fraction : wrong_fractions(comparison, extents, tall, wide)) {
     if (tile++ % tiles(extents[1], wide) == 0) lines.emplace_back();
