@@ -11,7 +11,11 @@ target_compile_definitions(unit_tests PRIVATE CLRUN_TESTS_FOLDER="${CMAKE_CURREN
 target_compile_options(unit_tests PRIVATE -O0)
 target_link_libraries(unit_tests PRIVATE clrun_check clrun_engine
                       $<IF:$<TARGET_EXISTS:Catch2::Catch2WithMain>,Catch2::Catch2WithMain,Catch2::Catch2>)
-add_test(NAME unit COMMAND unit_tests)
+if(CLRUN_SANITIZERS)
+  # A test marked [long] counts up to a limit, which takes a minute under them.
+  set(unit_filter "~[long]")
+endif()
+add_test(NAME unit COMMAND unit_tests ${unit_filter})
 # As in a worker: threads that spin would take the cores from tests that run beside these. AddressSanitizer
 # spends a fifth of its time on the past of each allocation.
 set_property(TEST unit PROPERTY ENVIRONMENT OMP_WAIT_POLICY=passive ASAN_OPTIONS=malloc_context_size=3:quarantine_size_mb=16)

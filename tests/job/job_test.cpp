@@ -59,9 +59,6 @@ TEST_CASE("a bad job is refused with its place and a suggestion") {
       {R"("params": {"i": 1}, "buffers": {"x": {"type": "int", "shape": 1, "expr": "i"}})", "both an index"},
       {R"("params": {"a": "b", "b": 1})", "job.json:1:44: unknown name 'b'"},
       {R"("params": {"N": 1}, "sweep": {"n": [1]})", "did you mean 'N'"},
-      {R"x("params": {"N": "sum(k in 0..1 << 40, k * k)"})x", "the limit for a param"},
-      {R"x("params": {"N": "sum(a in 0..100000, loop(k = 0; k < 900000; k = k + 1; k + a))"})x",
-       "the limit for a param"},
       {R"("buffers": {"x": {"type": "int", "shape": 1, "fill": [[]]}})", "empty list"},
       {R"("buffers": {"x": {"type": "int", "shape": 1, "random": [0, "typo"]}})", "unknown name 'typo'"},
       {R"x("buffers": {"x": {"type": "int", "values": [1, "int2(1, 2)"]}})x", "2 lanes"},
@@ -72,6 +69,12 @@ TEST_CASE("a bad job is refused with its place and a suggestion") {
       {R"("expect": {"that": "1 < 2", "ulp": 1})", "two sides"}};
   for (const auto& [members, says] : cases) CHECK_SAYS(launch_refusal(members), says);
   CHECK_SAYS(refusal(R"({"code": "", "steps": [{"if": 0, "global": "typo"}]})"), "unknown name 'typo'");
+}
+
+TEST_CASE("a param that would take hours to compute is refused", "[long]") {
+  for (const char* value :
+       {"sum(k in 0..1 << 40, k * k)", "sum(a in 0..100000, loop(k = 0; k < 900000; k = k + 1; k + a))"})
+    CHECK_SAYS(launch_refusal(fmt::format(R"("params": {{"N": "{}"}})", value)), "the limit for a param");
 }
 
 TEST_CASE("loops that are sure to take too many turns are refused before the first") {
