@@ -34,7 +34,7 @@ size_t terminal_width(Stream stream) {
 
 std::optional<std::string> file_of_output() {
   std::error_code unknown;
-  const std::filesystem::path file = std::filesystem::canonical("/dev/stdout", unknown);
+  const std::filesystem::path file = std::filesystem::canonical("/proc/self/fd/1", unknown);
   return std::filesystem::is_regular_file(file, unknown) ? std::optional(file.string()) : std::nullopt;
 }
 
