@@ -1,6 +1,6 @@
 #include "run/case/crash_note.hpp"
 
-#include <fmt/core.h>
+#include <fmt/compile.h>
 
 #include <algorithm>
 
@@ -40,9 +40,11 @@ void CrashNote::write(uintptr_t address) const {
         "the address was far from every buffer; is an index wild, or read from memory that nothing wrote?");
   std::array<char, 400> text{};
   const auto size = static_cast<int64_t>(nearest->element_size);
+  // Without FMT_COMPILE this calls into libfmt by a name that GCC and Clang mangle differently.
   const auto written = fmt::format_to_n(
-      text.data(), text.size(), "the address was nearest to buffer {0}, at about {0}[{1}], and {0} has {2} elements",
-      nearest->name, offset(*nearest) / size, nearest->bytes.size() / nearest->element_size);
+      text.data(), text.size(),
+      FMT_COMPILE("the address was nearest to buffer {0}, at about {0}[{1}], and {0} has {2} elements"), nearest->name,
+      offset(*nearest) / size, nearest->bytes.size() / nearest->element_size);
   note_.set({text.data(), written.out});
 }
 
