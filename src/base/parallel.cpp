@@ -18,7 +18,7 @@ void parallel_for(size_t count, const std::function<void(size_t, size_t)>& task)
   }
   std::atomic<size_t> first_failed = count;
   std::exception_ptr failure;
-#pragma omp parallel for schedule(dynamic)
+#pragma omp parallel for schedule(monotonic : dynamic)
   for (size_t index = 0; index < count; ++index) {
     try {
       if (index < first_failed) task(index, static_cast<size_t>(omp_get_thread_num()));

@@ -7,8 +7,8 @@ namespace clrun {
 
 size_t thread_count();
 
-/// Runs `task(index, thread)` for each index below `count`, on every core. If tasks throw, what the lowest index
-/// threw comes out, so that an error does not depend on timing.
+/// Runs `task(index, thread)` for each index below `count`, on every core. Each thread takes its indices in
+/// rising order. If tasks throw, what the lowest index threw comes out, so that an error does not depend on timing.
 void parallel_for(size_t count, const std::function<void(size_t index, size_t thread)>& task);
 
 /// Runs `task(first, count)` over consecutive pieces of 0..total, on every core.
