@@ -54,17 +54,18 @@ def test_fetch_content(save, tmp_path):
     # To compile it all again would take minutes, so each object is the one that has been built already.
     copier = save(f'for word; do [ "$last" = -o ] && cp "{BUILD}/${{word#*-build/}}" "$word"; last=$word; done',
                   "copy.sh")
-    batches = re.findall(r"(?m)^CMAKE_UNITY_BUILD_BATCH_SIZE.*", (BUILD / "CMakeCache.txt").read_text())
+    cache = (BUILD / "CMakeCache.txt").read_text()
+    settings = re.findall(r"(?m)^CMAKE_(?:UNITY_BUILD_BATCH_SIZE|CXX_COMPILER):.*", cache)
     use_from_a_project(save, f"include(FetchContent)\nFetchContent_Declare(clrun GIT_REPOSITORY file://{repository} "
                              "GIT_TAG main)\nFetchContent_MakeAvailable(clrun)",
-                       f"-DCMAKE_CXX_COMPILER_LAUNCHER=sh;{copier}", *(f"-D{setting}" for setting in batches))
+                       f"-DCMAKE_CXX_COMPILER_LAUNCHER=sh;{copier}", *(f"-D{setting}" for setting in settings))
 
 
 def test_the_package_depends_on_what_it_needs_and_no_more(tmp_path):
     run("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", tmp_path)
     (package,) = tmp_path.glob("clrun_*.deb")
     depends = run("dpkg-deb", "--field", package, "Depends")
-    assert all(name in depends for name in ("opencl-icd", "libfmt", "libpng", "libgomp"))
+    assert all(name in depends for name in ("opencl-icd", "libfmt", "libpng")) and re.search("libg?omp", depends)
     assert "glfw" not in depends and "mpi" not in depends
     contents = run("dpkg-deb", "--contents", package)
     assert all(name in contents for name in ("bin/clrun\n", "jobs/square.json", "man1/clrun.1", "clrun-capture.so"))
