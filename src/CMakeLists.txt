@@ -51,6 +51,13 @@ clrun_layer(layer USES spool HIDES OpenCL::OpenCL HEADERS CL/.*)
 clrun_layer(capture USES clang pool spool)
 clrun_layer(cli USES capture engine)
 
+# Optimising the others under sanitizers would take longer than their tests do.
+if(CLRUN_SANITIZERS)
+  foreach(layer base data expr check)
+    target_compile_options(clrun_${layer} PRIVATE -Og)
+  endforeach()
+endif()
+
 # These go into a shared library too.
 set_target_properties(clrun_platform clrun_spool clrun_layer PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
