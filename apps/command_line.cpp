@@ -28,7 +28,8 @@ constexpr const char* epilogue = R"(Examples:
 
 Exit codes:
   0 passed   1 wrong result   2 bad job or command line   3 build error
-  4 crash, timeout or driver error   5 no device, or every job skipped)";
+  4 crash, timeout or driver error   5 no device, or every job skipped
+  6 inconclusive: nothing is wrong, but the job does not show that the kernel is right)";
 
 constexpr size_t most_workers = 256;
 
@@ -150,14 +151,15 @@ class CommandLine {
 
   void add_checking() {
     group_ = "Finding bugs";
-    flag("--validate", "Also fail on missing, vacuous, weak or partial checks and changed inputs",
-         options_.run.validate);
+    flag("--validate", "Fail what is inconclusive, and any part of a buffer that is unchecked", options_.run.validate);
     option("--against", "KIND:WHAT", "Compare with the same job at git:REV, on device:NAME or with options:TEXT",
            [this](Text text) { options_.run.against = read_rival(text); });
     mode("--fuzz", "Vary the seed and the fuzz params, and shrink a failure", Mode::fuzz);
     option("--fuzz-cases", "N", "Cases to try for each job (40)", [this](Text text) {
       choose(Mode::fuzz, "--fuzz");
-      options_.fuzz_cases = std::min<size_t>(read_count("--fuzz-cases", text, 1), limits::cases);
+      options_.fuzz_cases = read_count("--fuzz-cases", text, 1);
+      if (options_.fuzz_cases > limits::cases)
+        refuse("--fuzz-cases {} is more than the limit of {} cases", text, limits::cases);
     });
     flag("--edges", "Plant edge values in random data, as --fuzz does", options_.run.edges);
     option("--check-on", "WHERE", "Compute references on the host or the device, not on the quicker",
@@ -267,6 +269,7 @@ class CommandLine {
       environment_size(name);
     if (options_.mode == Mode::init) settle_init();
     if (options_.mode == Mode::capture) settle_capture(options_.capture);
+    refuse_unused_options();
     RunSettings& run = options_.run;
     const bool tunes = options_.mode == Mode::tune;
     run.validate |= options_.self_test;
@@ -292,6 +295,35 @@ class CommandLine {
     }
   }
 
+  void require_none(const std::string& mode, const Strings& unusable) {
+    for (const std::string& name : unusable) {
+      if (app_.count(name) > 0) refuse("{} has no use for {}", mode, name);
+    }
+  }
+
+  /// An option that a mode cannot honour is never ignored.
+  void refuse_unused_options() {
+    const Strings of_one_run{"--bench", "--cold", "--baseline", "--print", "--save", "--dump"};
+    if (!options_.run.view.buffer.empty()) {
+      require_none("--view", of_one_run);
+      require_none("--view",
+                   {"--validate", "--sanitize", "--against", "--check-on", "--shard", "--filter", "--fail-fast"});
+      if (lowercase(options_.device) == "all") refuse("--view shows one device; name it, or leave out --device");
+    }
+    switch (options_.mode) {
+      case Mode::fuzz: return require_none(mode_name_, of_one_run);
+      case Mode::mutate: require_none(mode_name_, {"--fail-fast"}); return require_none(mode_name_, of_one_run);
+      case Mode::tune: return require_none(mode_name_, {"--baseline"});
+      case Mode::watch: return require_none(mode_name_, {"--shard"});
+      case Mode::merge: return require_only({"--report", "--json", "--verbose", "--min-score", "--mutation-report"});
+      case Mode::list_devices:
+      case Mode::schema:
+        if (!options_.paths.empty()) refuse("{} has no use for {}", mode_name_, options_.paths[0]);
+        return require_only({"--json", "--verbose"});
+      default: return;
+    }
+  }
+
   void settle_capture(CaptureSettings& capture) {
     if (capture.command.empty() || !options_.paths.empty() || capture.folder.empty())
       refuse("--capture takes a new folder, and a program after two dashes: clrun --capture trace -- ./program");
@@ -307,9 +339,7 @@ class CommandLine {
     }
     if (options_.least_score > 1) refuse("no score is above 100%, so --min-score cannot be");
     if (!mutates) return;
-    for (const std::string name : {"--bench", "--cold", "--baseline", "--print", "--save", "--dump", "--fail-fast"}) {
-      if (app_.count(name) > 0) refuse("--mutate has no use for {}", name);
-    }
+
     if (options_.run.sanitize) refuse("--mutate tries its survivors under Oclgrind by itself; leave out --sanitize");
     if (lowercase(options_.device) == "all") refuse("--mutate runs on one device; name it, or leave out --device");
     if (options_.shards > 0 && (options_.least_score > 0 || options_.mutant != 0))

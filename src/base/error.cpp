@@ -11,15 +11,17 @@ struct StatusRow {
 };
 
 // In the order of Status.
-constexpr std::array<StatusRow, 9> statuses{{{"passed", 0},
-                                             {"skipped", 0},
-                                             {"failed", 1},
-                                             {"invalid", 2},
-                                             {"build_error", 3},
-                                             {"crashed", 4},
-                                             {"timeout", 4},
-                                             {"error", 4},
-                                             {"no_device", 5}}};
+constexpr std::array<StatusRow, 11> statuses{{{"passed", 0},
+                                              {"ran", 0},
+                                              {"skipped", 0},
+                                              {"inconclusive", 6},
+                                              {"failed", 1},
+                                              {"invalid", 2},
+                                              {"build_error", 3},
+                                              {"crashed", 4},
+                                              {"timeout", 4},
+                                              {"error", 4},
+                                              {"no_device", 5}}};
 
 }  // namespace
 

@@ -11,7 +11,22 @@
 namespace clrun {
 
 /// How a case ended.
-enum class Status { passed, skipped, failed, invalid, build_error, crashed, timeout, error, no_device };
+enum class Status {
+  passed,
+  ran,  ///< It was asked only for output, and has no check.
+  skipped,
+  inconclusive,  ///< Nothing is wrong, but the job has not shown that the kernel is right.
+  failed,
+  invalid,
+  build_error,
+  crashed,
+  timeout,
+  error,
+  no_device,
+};
+
+/// Whether its kernels ran to their end and did all that was asked of them.
+constexpr bool has_succeeded(Status status) { return status == Status::passed || status == Status::ran; }
 
 std::string_view name_of(Status status);
 Status status_named(std::string_view name);

@@ -33,6 +33,9 @@ uint64_t digest_of_files(const std::vector<std::string>& paths);
 
 bool is_file(const std::string& path);
 bool same_file(const std::string& a, const std::string& b);
+/// From the root, with every link followed. The file need not be there.
+std::string real_path(const std::string& path);
+
 /// The folder that holds `path`; empty for the working folder.
 std::string folder_of(const std::string& path);
 /// `path` as seen from the working folder, where it was written as seen from `folder`.

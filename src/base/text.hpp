@@ -17,6 +17,10 @@ Strings words_of(std::string_view text);
 std::string join(const Strings& parts, std::string_view separator = ", ");
 inline void append(Strings& to, const Strings& more) { to.insert(to.end(), more.begin(), more.end()); }
 bool contains(const Strings& names, std::string_view name);
+/// Adds a text unless it is there.
+inline void add_once(Strings& to, const std::string& text) {
+  if (!contains(to, text)) to.push_back(text);
+}
 bool is_name_character(char c);
 bool is_identifier(std::string_view text);
 

@@ -56,6 +56,9 @@ Strings JobWriter::members_for(const spool::LaunchFile& file, CapturedJob& job) 
                               : "it did not finish in the program, so there are no results to compare with";
   } else {
     members.push_back(json_member("reference", json_object({json_member("files", json_object(keys.results))})));
+    if (!keys.changes_any)
+      members.push_back(json_member(
+          "incomplete", json_quoted("it changed no buffer in the program, so a kernel that did nothing would pass")));
   }
   return members;
 }

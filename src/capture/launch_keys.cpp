@@ -180,6 +180,7 @@ LaunchKeys store_launch(const spool::LaunchFile& file, bool has_finished, const 
     const std::string name = fmt::format("{}_{:.60}", stem, buffer.name);
     const std::string before = store_contents(buffer, buffer.bytes[0], name, folder);
     buffer_members.push_back(json_member(buffer.name, buffer_text(buffer, before)));
+    keys.changes_any |= buffer.has_changed();
     if (buffer.has_changed()) {
       keys.results.push_back(
           json_member(buffer.name, store_contents(buffer, buffer.bytes[1], name + "_after", folder)));

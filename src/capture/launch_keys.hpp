@@ -9,6 +9,7 @@ namespace clrun {
 struct LaunchKeys {
   Strings members;
   Strings results;  ///< The members of "files" in its reference.
+  bool changes_any = false;
 };
 
 /// Stores the data of a launch under names that begin with `stem`. Refuses, with the reason, what no job can hold.

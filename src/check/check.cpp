@@ -5,6 +5,7 @@
 #include "check/allowance/repeat.hpp"
 #include "check/compare/blind_sums.hpp"
 #include "check/compare/second_opinion.hpp"
+#include "check/compare/untaken.hpp"
 #include "check/compare/weakness.hpp"
 #include "check/diagnose/describe.hpp"
 #include "check/diagnose/diagnose.hpp"
@@ -171,10 +172,12 @@ void compare(const Check& check, const Scope& scope, const CheckOptions& options
   result.wrong = findings.wrong;
   result.unwritten = findings.unwritten;
   result.undecided = findings.undecided;
+  result.rounded = findings.rounded;
   result.largest_error = findings.largest_error;
   result.largest_allowance = findings.largest_allowance;
   result.fingerprint = findings.fingerprint;
   if (options.picture) result.picture = picture_of(comparison);
+  if (result.passed && options.explain && !check.repeat) result.untaken = untaken_branches(prepared.subject);
   if (result.passed) return appraise(comparison, findings, result);
   const bool is_confirmed = options.back_ends == nullptr || !options.back_ends->used_accelerator ||
                             ask_host(comparison, check, scope, options);

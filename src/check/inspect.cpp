@@ -1,9 +1,11 @@
 #include "check/inspect.hpp"
 
+#include <atomic>
 #include <cstring>
 
 #include "base/error.hpp"
 #include "base/hash.hpp"
+#include "base/parallel.hpp"
 #include "data/poison.hpp"
 
 namespace clrun {
@@ -19,15 +21,29 @@ bool is_stored(const Contents& contents, size_t leaf) {
   return contents.stored_lanes.empty() || contents.stored_lanes[leaf];
 }
 
+/// How many elements to have in host memory at a time.
+size_t piece_of(const Layout& layout) { return std::max<size_t>((size_t{16} << 20) / layout.type().size(), 1); }
+
+bool are_equal(const std::byte* a, const std::byte* b, size_t bytes) {
+  std::atomic<bool> differ = false;
+  parallel_pieces(bytes, size_t{1} << 20, [&](size_t first, size_t count) {
+    if (std::memcmp(a + first, b + first, count) != 0) differ = true;
+  });
+  return !differ;
+}
+
 std::optional<std::string> first_change_in(Contents& before, Contents& after, size_t only_leaf) {
   const Layout& layout = after.layout;
   const size_t leaves = layout.type().leaves().size();
-  const size_t piece = (size_t{16} << 20) / layout.type().size();
+  const size_t piece = std::min(piece_of(layout), layout.count());
+  // Data that is generated is made again, always into the same room.
+  const Array room(Layout(layout.type(), {before.all_in_view() ? 0 : piece}));
   for (size_t first = 0; first < layout.count(); first += piece) {
     const size_t count = std::min(piece, layout.count() - first);
-    const std::byte* old_data = before.focus(first, count);
+    if (!before.all_in_view()) before.copy_to(room.data(), first, count);
+    const std::byte* old_data = before.all_in_view() ? before.focus(first, count) : room.data();
     const std::byte* new_data = after.focus(first, count);
-    if (std::memcmp(old_data, new_data, count * layout.type().size()) == 0) continue;
+    if (are_equal(old_data, new_data, count * layout.type().size())) continue;
     for (size_t value = only_leaf == all_leaves ? 0 : only_leaf; value < count * leaves;
          value += only_leaf == all_leaves ? 1 : leaves) {
       const Number was = layout.read(old_data, value);
@@ -46,6 +62,17 @@ std::optional<std::string> first_change(Contents& before, Contents& after) {
   return first_change_in(before, after, all_leaves);
 }
 
+uint64_t digest_of_values(Contents& contents) {
+  const Layout& layout = contents.layout;
+  uint64_t digest = 0;
+  for (size_t first = 0; first < layout.count(); first += piece_of(layout)) {
+    const size_t count = std::min(piece_of(layout), layout.count() - first);
+    const auto* bytes = reinterpret_cast<const char*>(contents.focus(first, count));
+    digest = mix(digest, digest_of({bytes, count * layout.type().size()}));
+  }
+  return digest;
+}
+
 std::optional<std::string> unchecked_part(const Bitmap& coverage, Contents& after, Contents* before) {
   const size_t count = after.layout.count();
   if (coverage.next(0) == coverage.size()) return std::nullopt;
@@ -57,6 +84,14 @@ std::optional<std::string> unchecked_part(const Bitmap& coverage, Contents& afte
                        value_name(after, gap % count, gap / count));
   }
   return std::nullopt;
+}
+
+std::optional<std::string> unchecked_change(const Bitmap& coverage, Contents& after, Contents* before) {
+  CheckResult rest;
+  const uint64_t written = require_untouched(coverage, after, before, rest);
+  if (written == 0) return std::nullopt;
+  return fmt::format("they leave out {} that a kernel wrote, such as {}", counted(written, "value"),
+                     rest.mismatches[0].element);
 }
 
 uint64_t require_untouched(const Bitmap& coverage, Contents& after, Contents* before, CheckResult& result) {

@@ -13,9 +13,15 @@ namespace clrun {
 /// The first value whose bits differ between two states of a buffer.
 std::optional<std::string> first_change(Contents& before, Contents& after);
 
+/// Changes with any bit of them.
+uint64_t digest_of_values(Contents& contents);
+
 /// What checks have left out of a buffer that they have read some of. A field of a struct that is never read, and that
 /// the kernel has left as it was in `before`, is not missed.
 std::optional<std::string> unchecked_part(const Bitmap& coverage, Contents& after, Contents* before);
+
+/// The same, but only for values that a kernel has written.
+std::optional<std::string> unchecked_change(const Bitmap& coverage, Contents& after, Contents* before);
 
 /// Fails a check if a value that `coverage` leaves out is not as it was in `before`. Null stands for poison.
 /// Returns how many are not.

@@ -1,5 +1,6 @@
 #include "cli/command.hpp"
 
+#include <algorithm>
 #include <cstdio>
 #include <system_error>
 
@@ -39,7 +40,9 @@ int run_and_report(const Options& options, Pool& pool, Console& console) {
   if (outcome.report.interrupted) console.say(Style::bad, interruption_text(outcome.report));
   if (!outcome.error || !outcome.report.results.empty()) publish(options, outcome.report);
   if (outcome.error) throw Error(*outcome.error);
-  return exit_code_of(outcome.report);
+  const bool is_only_listed =
+      options.mode == Mode::dry_run && std::ranges::all_of(outcome.report.results, &Result::is_good);
+  return is_only_listed ? 0 : exit_code_of(outcome.report);
 }
 
 int carry_out(const Options& options, Pool& pool) {

@@ -20,7 +20,7 @@ std::string Console::status_word(Status status) const {
   std::string word(name_of(status));
   std::ranges::replace(word, '_', ' ');
   if (status == Status::passed) return terminal_.paint(Style::good, word);
-  return terminal_.paint(status == Status::skipped ? Style::warning : Style::bad, word);
+  return terminal_.paint(status < Status::failed ? Style::warning : Style::bad, word);
 }
 
 void Console::field(std::string_view label, std::string_view text) {
@@ -61,14 +61,25 @@ void Console::show(const Result& result, bool among_others) {
   if (options_.mode == Mode::dry_run && result.is_good()) return terminal_.line(case_name(result));
   const bool has_more =
       !result.output.empty() || !result.printed.empty() || std::ranges::any_of(result.mutation.mutants, &Mutant::lives);
-  if (!among_others || options_.run.verbose || has_more || !result.is_good()) {
+  // What is so in every case of a job is said in full once.
+  if (std::exchange(job_, result.job) != result.job) said_.clear();
+  const bool is_news =
+      !result.is_good() && (result.status != Status::inconclusive || said_.insert(result.message).second);
+  if (!among_others || options_.run.verbose || has_more || is_news) {
     show_in_full(result);
     if (among_others) terminal_.line("");
     return;
   }
   if (result.device != device_) say(Style::dim, "on " + (device_ = result.device));
   terminal_.line(fmt::format("{}  {}: {}", status_word(result.status), case_name(result), headline(result)));
-  field("warning", join(warnings_of(result), "\n"));
+  show_remarks(warnings_of(result), result.notes, true);
+}
+
+void Console::show_remarks(Strings warnings, Strings notes, bool only_new) {
+  for (Strings* remarks : {&warnings, &notes})
+    std::erase_if(*remarks, [&](const std::string& remark) { return !said_.insert(remark).second && only_new; });
+  field("warning", join(warnings, "\n"));
+  field("note", join(notes, "\n"));
 }
 
 void Console::show_in_full(const Result& result) {
@@ -90,9 +101,9 @@ void Console::show_in_full(const Result& result) {
     field("", join(check_details(check), "\n"));
     field("warning", join(check.warnings, "\n"));
   }
-  if (result.status == Status::passed && result.checks.empty() && result.message.empty())
-    field("check", result.launches.empty() ? "none: the program builds" : "none: add \"expect\" to the job");
-  field("warning", join(result.warnings, "\n"));
+  if (has_succeeded(result.status) && result.checks.empty() && result.message.empty())
+    field("check", result.launches.empty() ? "none: the program builds" : "none");
+  show_remarks(result.warnings, result.notes, false);
   show_bench(result);
   field("dumped", join(result.dumped, "\n"));
   if (options_.run.verbose && !result.stages.empty()) {
@@ -188,8 +199,8 @@ void Console::on_tuning(const Tuning& tuning) {
                               seconds_text(tuning.search_seconds)));
   if (tuning.resumed > 0)
     field("", fmt::format("{} resumed from an earlier run; --no-cache starts afresh", tuning.resumed));
-  for (const Status status :
-       {Status::failed, Status::invalid, Status::build_error, Status::crashed, Status::timeout, Status::error}) {
+  for (const Status status : {Status::inconclusive, Status::failed, Status::invalid, Status::build_error,
+                              Status::crashed, Status::timeout, Status::error}) {
     const auto first = std::ranges::find(tuning.variants, status, &Variant::status);
     if (first == tuning.variants.end()) continue;
     field("dropped", fmt::format("{} {}, such as {}: {}", std::ranges::count(tuning.variants, status, &Variant::status),
@@ -198,7 +209,7 @@ void Console::on_tuning(const Tuning& tuning) {
   for (const Variant& variant : options_.run.verbose ? tuning.variants : std::vector<Variant>()) {
     field("variant", fmt::format("{}: {}", settings_text(variant.params, " "), variant_summary(variant)));
   }
-  if (tuning.seconds == 0) return terminal_.line(status_word(Status::failed) + ": no variant passed");
+  if (tuning.seconds == 0) return say(Style::bad, "no variant passed");
 
   Strings best{seconds_text(tuning.seconds), rate_text(tuning.bytes, tuning.seconds, 0, "GB/s"),
                rate_text(tuning.flops, tuning.seconds, 0, "GFLOP/s")};

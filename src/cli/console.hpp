@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "cli/terminal.hpp"
 #include "engine/observer.hpp"
 #include "engine/options.hpp"
@@ -29,6 +31,7 @@ class Console : public Observer {
   void field(std::string_view label, std::string_view text);
   void show(const Result& result, bool among_others);
   void show_in_full(const Result& result);
+  void show_remarks(Strings warnings, Strings notes, bool only_new);
   void show_bench(const Result& result);
   void show_devices_side_by_side(const std::vector<Result>& results);
   void show_bench_table(const std::vector<Result>& results);
@@ -36,7 +39,9 @@ class Console : public Observer {
   const Options& options_;
   Terminal terminal_;
   double next_build_line_ = 0;
-  std::string device_;  ///< The last that was named.
+  std::string device_;          ///< The last that was named.
+  std::string job_;             ///< Of the last result.
+  std::set<std::string> said_;  ///< Of that job.
 };
 
 }  // namespace clrun

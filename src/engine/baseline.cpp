@@ -85,8 +85,7 @@ bool Baseline::wants_another_measurement(Result& result) {
   result.bench.comparison = fmt::format("{:+.1f}% against {}{}", 100 * change, seconds_text(before),
                                         !slower && change > threshold_ ? ", within the noise" : "");
   if (slower) {
-    result.status = Status::failed;
-    result.message =
+    result.bench.slowdown =
         fmt::format("slower than the baseline in {} measurements: {} against {}, {:+.0f}% where {:g}% is allowed",
                     measurements_to_accuse, seconds_text(result.bench.timing.median), seconds_text(before),
                     100 * change, 100 * threshold_);

@@ -13,7 +13,7 @@ class Baseline {
   Baseline(const std::string& path, double threshold);
 
   /// True if a result looks slower and should be measured again before it is accused. Otherwise the result has been
-  /// given its comparison, and has failed if every measurement was slower.
+  /// given its comparison, and its slowdown if every measurement was slower.
   bool wants_another_measurement(Result& result);
 
  private:

@@ -32,6 +32,9 @@ class Engine {
 
   /// Adds a result to the report. Finding no device ends the command.
   void accept(Judged judged, bool among_others);
+  void accept(std::vector<Judged> judged, bool among_others) {
+    for (Judged& each : judged) accept(std::move(each), among_others);
+  }
 
   const Options& options;
   Pool& pool;

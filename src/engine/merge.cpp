@@ -40,7 +40,10 @@ void merge_reports(Engine& engine) {
     if (engine.options.least_score > 0 || !engine.options.mutation_report.empty())
       refuse("{} is no shard of --mutate, so it has no score", paths[0]);
     JobVerdict verdict;
-    for (Result& result : results) engine.accept(verdict.add(std::move(result)), true);
+    for (Result& result : results) {
+      engine.accept(verdict.add(std::move(result)), true);
+    }
+    engine.accept(verdict.finish(), true);
   }
   engine.observer.on_end(engine.report.results);
 }

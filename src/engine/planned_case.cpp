@@ -1,5 +1,6 @@
 #include "engine/planned_case.hpp"
 
+#include <algorithm>
 #include <tuple>
 
 #include "expr/evaluate.hpp"
@@ -34,6 +35,27 @@ std::string repeat_command(const Request& request, const Settings& overrides, co
   return join(words, " ");
 }
 
+Settings saves_of(const Job& job, const RunSettings& settings) {
+  Settings saves;
+  if (settings.searching || !settings.view.buffer.empty()) return saves;
+  for (const BufferSpec& buffer : job.buffers) {
+    if (buffer.save) saves.push_back({buffer.name, buffer.save->path});
+  }
+  std::ranges::copy_if(settings.save, std::back_inserter(saves),
+                       [&](const Setting& save) { return job.buffers.contains(save.name); });
+  return saves;
+}
+
+Purpose purpose_of(const Job& job, const RunSettings& settings) {
+  if (job.steps.empty()) return Purpose::build;
+  if (!settings.view.buffer.empty()) return Purpose::output;
+  if (!checks_of(job).empty() || job.reference || !settings.against.kind.empty()) return Purpose::check;
+  const bool prints =
+      std::ranges::any_of(settings.print, [&](const std::string& name) { return job.buffers.contains(name); });
+  return prints || !settings.save.empty() || settings.bench.enabled || !settings.dump.empty() ? Purpose::output
+                                                                                              : Purpose::nothing;
+}
+
 }  // namespace
 
 Setting setting_of(const std::string& name, const Job& job, const Case& chosen) {
@@ -64,9 +86,10 @@ Result PlannedCase::complete(Reply reply) const {
   Result done = std::move(reply.result);
   const auto known = [](auto& each) {
     return std::tie(each.job, each.params, each.varied, each.seed, each.case_number, each.case_count, each.number,
-                    each.column, each.strict, each.command, each.job_command);
+                    each.column, each.strict, each.purpose, each.incomplete, each.command, each.job_command);
   };
   known(done) = known(result);
+  append(done.warnings, result.warnings);
   for (const StageTime& stage : done.stages) done.seconds += stage.seconds;
   return done;
 }
@@ -80,6 +103,7 @@ PlannedCase plan_case(const LoadedJob& loaded, const Case& chosen, const Options
   request.device = device;
   request.job_path = loaded.path;
   request.settings = options.run;
+  request.settings.save = saves_of(job, options.run);
   for (const Param& override : chosen.overrides) request.overrides.push_back(setting_of(override.name, job, chosen));
   if (job.seed) request.seed = static_cast<uint64_t>(evaluate_as(*job.seed, scope, Scalar::u64).cell);
   if (job.timeout) request.timeout = evaluate_as(*job.timeout, scope, Scalar::f64).as_real();
@@ -92,7 +116,9 @@ PlannedCase plan_case(const LoadedJob& loaded, const Case& chosen, const Options
   for (const Param& param : job.params) result.params.push_back(setting_of(param.name, job, chosen));
   result.varied = request.overrides;
   result.seed = request.seed;
-  result.strict = options.run.validate && loaded.fixed.empty();
+  result.strict = options.run.validate;
+  result.purpose = purpose_of(job, request.settings);
+  result.incomplete = job.incomplete;
   result.command = repeat_command(request, request.overrides, options);
   Settings fixed = request.overrides;
   std::erase_if(fixed, [&](const Setting& setting) { return find_named(loaded.fixed, setting.name) == nullptr; });

@@ -5,6 +5,7 @@
 
 #include "base/hash.hpp"
 #include "base/limits.hpp"
+#include "engine/saves.hpp"
 #include "platform/wildcards.hpp"
 #include "report/words.hpp"
 
@@ -17,10 +18,8 @@ std::vector<PlannedCase> plan_job(const LoadedJob& loaded, const Options& option
     std::vector<PlannedCase> planned;
     for (const Case& each : cases_of(*loaded.job, loaded.job->sweep, loaded.fixed))
       planned.push_back(plan_case(loaded, each, options, device));
-    for (size_t i = 0; i < planned.size(); ++i) {
-      std::tie(planned[i].result.case_number, planned[i].result.case_count) = std::pair(i, planned.size());
-      planned[i].request.settings.keeps_references = planned.size() > 1 || options.mode == Mode::watch;
-    }
+    for (PlannedCase& each : planned)
+      each.request.settings.keeps_references = planned.size() > 1 || options.mode == Mode::watch;
     return planned;
   } catch (const Error& error) {
     return {refused_case(loaded.path, error)};
@@ -32,12 +31,16 @@ class Selection {
  public:
   explicit Selection(const Options& options) : options_(options) {}
 
-  /// The place of a thing among those that pass the filters, if it is this shard's.
-  std::optional<size_t> take(const std::string& name) {
+  [[nodiscard]] bool passes_filters(const std::string& name) const {
     const auto matches = [&](const std::string& filter) {
       return name.find(filter) != std::string::npos || matches_wildcards(fmt::format("*{}*", filter), name);
     };
-    if (!options_.filters.empty() && std::ranges::none_of(options_.filters, matches)) return std::nullopt;
+    return options_.filters.empty() || std::ranges::any_of(options_.filters, matches);
+  }
+
+  /// The place of a thing among those that pass the filters, if it is this shard's.
+  std::optional<size_t> take(const std::string& name) {
+    if (!passes_filters(name)) return std::nullopt;
     if (count_ == limits::cases) refuse("these jobs have more than {} cases, the limit", limits::cases);
     // Shards may run in different folders.
     digest_ = mix(digest_, name.substr(name.rfind('/') + 1));
@@ -67,17 +70,22 @@ std::vector<PlannedCase> plan_suite(const std::vector<LoadedJob>& jobs, const Op
   Selection selection(options);
   for (const std::string& device : devices) {
     for (const LoadedJob& loaded : jobs) {
-      for (PlannedCase& each : plan_job(loaded, options, device)) {
+      std::vector<PlannedCase> cases = plan_job(loaded, options, device);
+      std::erase_if(cases, [&](const PlannedCase& each) { return !selection.passes_filters(case_name(each.result)); });
+      for (size_t i = 0; i < cases.size(); ++i) {
+        PlannedCase& each = cases[i];
+        std::tie(each.result.case_number, each.result.case_count) = std::pair(i, cases.size());
         const std::optional<size_t> number = selection.take(case_name(each.result));
         if (!number) continue;
         each.result.number = *number;
         each.result.column = devices.size() > 1 ? std::stoul(device) + 1 : 0;
-        if (devices.size() > 1) each.request.settings.save_suffix = "." + device;
+        if (devices.size() > 1) add_to_saved_names(each, "." + device);
         plan.push_back(std::move(each));
       }
     }
   }
   selection.finish(report);
+  save_each_file_once(plan);
   return plan;
 }
 

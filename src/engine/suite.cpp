@@ -32,9 +32,11 @@ class Suite {
         if (!waiting_.contains(index)) engine_.report.unfinished.push_back(case_name(plan_[index].result));
       }
       for (auto& [index, result] : waiting_) engine_.accept(verdict_.add(std::move(result)), true);
+      engine_.accept(verdict_.finish(), true);
       engine_.observer.on_end(engine_.report.results);
       throw;
     }
+    engine_.accept(verdict_.finish(), plan_.size() > 1);
     if (plan_.size() != 1) engine_.observer.on_end(engine_.report.results);
   }
 
@@ -69,12 +71,13 @@ class Suite {
   }
 
   void finish(size_t index, Result result) {
-    stopped_ |= !result.is_good() && engine_.options.fail_fast;
+    stopped_ |= result.is_failure() && engine_.options.fail_fast;
     waiting_.emplace(index, std::move(result));
     for (; waiting_.contains(reported_); ++reported_) {
-      Judged judged = verdict_.add(std::move(waiting_.extract(reported_).mapped()));
-      stopped_ |= !judged->is_good() && engine_.options.fail_fast;
-      engine_.accept(std::move(judged), plan_.size() > 1);
+      for (Judged& judged : verdict_.add(std::move(waiting_.extract(reported_).mapped()))) {
+        stopped_ |= judged->is_failure() && engine_.options.fail_fast;
+        engine_.accept(std::move(judged), plan_.size() > 1);
+      }
     }
   }
 
@@ -97,10 +100,11 @@ class Suite {
 void run_suite(Engine& engine, const std::vector<LoadedJob>& jobs) {
   const Strings devices = device_selectors(engine.options, engine.pool);
   std::vector<PlannedCase> plan = plan_suite(jobs, engine.options, devices, engine.report);
-  // A sweep has many cases, but there is one window.
-  if (!engine.options.run.view.buffer.empty())
-    plan = {jobs[0].job ? plan_case(jobs[0], case_of(*jobs[0].job, jobs[0].fixed), engine.options, devices[0])
-                        : plan[0]};
+  if (!engine.options.run.view.buffer.empty()) {
+    if (jobs.size() > 1) refuse("--view shows one job, and {} were named", jobs.size());
+    // A sweep has many cases, but there is one window.
+    if (jobs[0].job) plan = {plan_case(jobs[0], case_of(*jobs[0].job, jobs[0].fixed), engine.options, devices[0])};
+  }
   Suite(engine, std::move(plan)).run();
 }
 
@@ -110,7 +114,7 @@ void list_cases(Engine& engine, const std::vector<LoadedJob>& jobs) {
     Result result = each.result;
     try {
       if (each.job) each.job->check_case(resolve_params(*each.job, overrides_from(*each.job, result.varied)));
-      if (each.job) result.message = "not run: --dry-run";
+      if (each.job) result.end_with(Error(Status::skipped, "not run: --dry-run"));
     } catch (const Error& error) {
       result.end_with(error);
     }

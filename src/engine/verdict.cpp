@@ -2,35 +2,37 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 namespace clrun {
 namespace {
 
-void warn_once(Strings& warnings, const std::string& warning) {
-  if (!contains(warnings, warning)) warnings.push_back(warning);
+Error nothing_checked(const std::string& job, std::string_view cause) {
+  return {Status::inconclusive, FilePlace{job}, fmt::format("nothing was checked: {}", cause)};
 }
 
-void add_warnings(const std::vector<CheckResult>& checks, Result& last) {
-  Strings idle;
-  for (size_t i = 0; i < checks.size(); ++i) {
-    if (!checks[i].weakness.empty() && !checks[i].may_be_weak)
-      warn_once(last.checks[i].warnings, "this check is weak: " + checks[i].weakness);
-    for (const std::string& name : checks[i].idle_inputs) {
-      const auto misses_it = [&](const CheckResult& check) {
-        return contains(check.inputs, name) && !contains(check.idle_inputs, name);
-      };
-      // A weak check misses nothing, and says so itself.
-      if (checks[i].weakness.empty() && std::ranges::none_of(checks, misses_it)) warn_once(idle, name);
-    }
-  }
-  for (const std::string& name : idle) {
-    warn_once(last.warnings, fmt::format("the input {} cannot change any verdict, so a kernel that ignored it would "
-                                         "pass; give it values that matter more to the result",
-                                         name));
+void end_with_doubt(Result& result, const Error& doubt) {
+  result.end_with(doubt);
+  if (result.strict) result.status = Status::failed;
+}
+
+/// The rules for one case, whose checks have all held.
+void judge_case(Result& result) {
+  if (!result.bench.slowdown.empty()) {
+    result.end_with(Error(Status::failed, result.bench.slowdown));
+  } else if (!result.incomplete.empty()) {
+    result.end_with(Error(Status::skipped, "it runs, but the job is incomplete: " + result.incomplete));
+  } else if (result.purpose == Purpose::output && !result.strict) {
+    result.status = Status::ran;
+  } else if (result.purpose == Purpose::output || result.purpose == Purpose::nothing) {
+    end_with_doubt(result, nothing_checked(result.job, "the job has no check\n    add \"expect\" or \"reference\""));
+  } else if (!result.gaps.empty() && !result.unchanged) {
+    end_with_doubt(result, Error(Status::inconclusive,
+                                 join(result.gaps, "\n", [](const Finding& gap) { return gap.text; }), result.gaps));
   }
 }
 
-/// What is wrong with a buffer that has only weak checks, if there is one.
+/// The first buffer that has only weak checks, if there is one.
 std::optional<Error> only_weak_checks(const std::vector<CheckResult>& checks) {
   for (const CheckResult& check : checks) {
     for (const std::string& buffer : check.outputs) {
@@ -38,62 +40,131 @@ std::optional<Error> only_weak_checks(const std::vector<CheckResult>& checks) {
         return contains(other.outputs, buffer) && (other.weakness.empty() || other.may_be_weak);
       };
       if (std::ranges::any_of(checks, suffices)) continue;
-      return Error(Status::failed, check.place,
-                   fmt::format("{} has only weak checks, which --validate does not accept\n    follow the warning, add "
-                               "another check, or add \"weak\": true to this one",
-                               buffer));
+      return Error(Status::inconclusive, check.place,
+                   fmt::format("{} has only weak checks: {}\n    or add another check, or \"weak\": true to this one "
+                               "if that is meant",
+                               buffer, check.weakness));
     }
   }
   return std::nullopt;
 }
 
+/// What a pass leaves open in every case, as remarks on one of them.
+void add_remarks(const std::vector<CheckResult>& checks, Result& last) {
+  for (const CheckResult& check : checks) {
+    if (!check.weakness.empty() && !check.may_be_weak) {
+      const auto own = std::ranges::find(last.checks, check.place, &CheckResult::place);
+      if (own != last.checks.end()) {
+        add_once(own->warnings, "this check is weak: " + check.weakness);
+      } else {
+        add_once(last.warnings, fmt::format("{}: this check is weak: {}", check.place.text(), check.weakness));
+      }
+    }
+    for (const std::string& branch : check.untaken) add_once(last.notes, branch);
+    for (const std::string& name : check.idle_inputs) {
+      const auto misses_it = [&](const CheckResult& other) {
+        return contains(other.inputs, name) && !contains(other.idle_inputs, name);
+      };
+      // A weak check misses nothing, and says so itself.
+      if (!check.weakness.empty() || std::ranges::any_of(checks, misses_it)) continue;
+      add_once(last.warnings, fmt::format("the input {} cannot change any verdict, so a kernel that ignored it would "
+                                          "pass; give it values that matter more to the result",
+                                          name));
+    }
+  }
+}
+
 }  // namespace
 
 void JobVerdict::add_up(const Result& result) {
-  std::vector<CheckResult> checks = result.checks;
-  for (CheckResult& check : checks) {
-    const auto earlier = std::ranges::find(checks_, check.place, &CheckResult::place);
-    if (earlier != checks_.end()) check.add(*earlier);
+  ++evidence_.cases;
+  evidence_.next_number = result.case_number + 1;
+  evidence_.has_failed |= result.is_failure();
+  const bool was_checked = result.status == Status::passed || result.status == Status::inconclusive;
+  if (!was_checked || (result.checks.empty() && result.purpose != Purpose::check)) return;
+  for (const CheckResult& check : result.checks) {
+    const auto earlier = std::ranges::find(evidence_.checks, check.place, &CheckResult::place);
+    if (earlier == evidence_.checks.end()) {
+      evidence_.checks.push_back(check);
+    } else {
+      earlier->add(check);
+    }
   }
-  checks_ = std::move(checks);
-  is_vacuous_ &= result.vacuous;
-  job_ = result.job;
-  ++cases_;
+  evidence_.is_vacuous &= result.vacuous || result.checks.empty();
+  evidence_.is_unchanged &= result.unchanged;
+  ++evidence_.cases_checked;
 }
 
-std::optional<Error> JobVerdict::problem(const Result& last) const {
-  const std::string_view always = cases_ > 1 ? " in every case" : "";
-  if (const auto idle = std::ranges::find(checks_, 0, &CheckResult::compared); idle != checks_.end()) {
-    return Error(
-        Status::failed, idle->place,
-        fmt::format(
-            "this check compares nothing{}: its range is empty, its \"where\" never holds, or it is never reached",
-            always));
+std::optional<Error> JobVerdict::problem() const {
+  const std::vector<CheckResult>& checks = evidence_.checks;
+  if (evidence_.cases_checked == 0 || evidence_.has_failed) return std::nullopt;
+  const std::string_view always = evidence_.cases_checked > 1 ? " in every case" : "";
+  if (const auto idle = std::ranges::find(checks, 0, &CheckResult::compared); idle != checks.end()) {
+    return Error(Status::failed, idle->place,
+                 fmt::format("this check compares nothing{}: its range is empty, its \"where\" never holds, or it is "
+                             "never reached",
+                             always));
   }
-  if (is_vacuous_ && !checks_.empty()) {
-    return Error(
-        Status::failed, checks_[0].place,
-        fmt::format(
-            "the checks are vacuous: they also hold without the kernel having run{}; give the inputs values that the "
-            "kernel must change",
-            always));
+  if (evidence_.is_unchanged) return std::nullopt;
+  if (checks.empty())
+    return nothing_checked(evidence_.job,
+                           "neither side writes any value\n    check the global size and the bounds test");
+  if (evidence_.is_vacuous && !std::ranges::all_of(checks, &CheckResult::may_be_weak)) {
+    return Error(Status::inconclusive, checks[0].place,
+                 fmt::format("the checks are vacuous: they also hold without the kernel having run{}\n    give the "
+                             "inputs values that the kernel must change, or the checks \"weak\": true if that is meant",
+                             always));
   }
-  return last.strict ? only_weak_checks(checks_) : std::nullopt;
+  return only_weak_checks(checks);
 }
 
-Judged JobVerdict::add(Result result) {
-  if (result.case_number != cases_ || result.job != job_) *this = {};
-  if (result.case_number != cases_ || result.status != Status::passed) return Judged(std::move(result));
+void JobVerdict::conclude() {
+  const std::optional<Error> found = problem();
+  if (!found && !evidence_.has_failed) add_remarks(evidence_.checks, held_.back());
+  for (Result& result : held_) {
+    if (!found || result.status != Status::passed) continue;
+    end_with_doubt(result, *found);
+    if (evidence_.cases > 1) result.command = result.job_command;
+  }
+}
+
+std::vector<Judged> JobVerdict::release() {
+  std::vector<Judged> judged;
+  for (Result& result : std::exchange(held_, {})) judged.push_back(Judged(std::move(result)));
+  return judged;
+}
+
+std::vector<Judged> JobVerdict::finish() {
+  evidence_ = {};
+  return release();
+}
+
+std::vector<Judged> JobVerdict::add(Result result) {
+  const bool goes_on =
+      result.job == evidence_.job && result.column == evidence_.column && result.case_number >= evidence_.next_number;
+  std::vector<Judged> known = goes_on ? std::vector<Judged>() : finish();
+  std::tie(evidence_.job, evidence_.column) = std::tie(result.job, result.column);
+  if (result.status == Status::passed) judge_case(result);
+  if (result.status == Status::inconclusive && result.strict) result.status = Status::failed;
   add_up(result);
-  if (cases_ < result.case_count) return Judged(std::move(result));
-
-  add_warnings(checks_, result);
-  if (const std::optional<Error> error = problem(result)) {
-    result.end_with(*error);
-    if (cases_ > 1) result.command = result.job_command;
-  }
-  return Judged(std::move(result));
+  const bool is_last = evidence_.cases == result.case_count;
+  held_.push_back(std::move(result));
+  if (is_last) conclude();
+  if (is_last || !problem()) std::ranges::move(release(), std::back_inserter(known));
+  return known;
 }
+
+std::vector<Judged> JobVerdict::of_job(std::vector<Result> cases) {
+  JobVerdict verdict;
+  std::vector<Judged> judged;
+  for (size_t i = 0; i < cases.size(); ++i) {
+    std::tie(cases[i].case_number, cases[i].case_count) = std::pair(i, cases.size());
+    std::ranges::move(verdict.add(std::move(cases[i])), std::back_inserter(judged));
+  }
+  return judged;
+}
+
+Judged JobVerdict::of_one(Result result) { return of_job({std::move(result)}).at(0); }
 
 Judged JobVerdict::of_variant(Result result, bool has_other_cases) {
   const auto is_unused = [](const CheckResult& check) { return check.compared == 0; };
@@ -113,29 +184,43 @@ Judged JobVerdict::of_mutants(Result result) {
 }
 
 Judged JobVerdict::of_all(std::vector<Result> cases, std::string message) {
-  Result summary;
-  std::tie(summary.job, summary.device, summary.seed) = std::tie(cases[0].job, cases[0].device, cases[0].seed);
-  std::tie(summary.reference, summary.against) = std::tie(cases[0].reference, cases[0].against);
-  JobVerdict verdict;
-  for (size_t i = 0; i < cases.size(); ++i) {
-    std::tie(cases[i].case_number, cases[i].case_count) = std::pair(i, cases.size());
-    summary.seconds += cases[i].seconds;
-    Judged judged = verdict.add(std::move(cases[i]));
-    if (!judged->is_good()) return judged;
-    summary.warnings = judged->warnings;
+  const std::vector<Judged> judged = of_job(std::move(cases));
+  const auto is_failure = [](const Judged& each) { return each->is_failure(); };
+  const auto status_of = [](const Judged& each) { return each->status; };
+  for (const auto first :
+       {std::ranges::find_if(judged, is_failure), std::ranges::find(judged, Status::inconclusive, status_of)}) {
+    if (first != judged.end()) return *first;
   }
-  summary.checks = verdict.checks_;
-  add_warnings(verdict.checks_, summary);
+  const auto first = std::ranges::find_if(judged, has_succeeded, status_of);
+  if (first == judged.end()) return judged.at(0);
+
+  Result summary;
+  const auto shared = [](auto& each) {
+    return std::tie(each.job, each.device, each.seed, each.status, each.reference, each.against, each.unchanged);
+  };
+  shared(summary) = shared(**first);
+  JobVerdict all;
+  for (const Judged& each : judged) {
+    summary.seconds += each->seconds;
+    all.add_up(*each);
+    for (const std::string& warning : each->warnings) add_once(summary.warnings, warning);
+    for (const std::string& note : each->notes) add_once(summary.notes, note);
+  }
+  summary.checks = all.evidence_.checks;
+  add_remarks(all.evidence_.checks, summary);
   summary.message = std::move(message);
   return Judged(std::move(summary));
 }
 
 int exit_code_of(const Report& report) {
+  const auto count = [&](Status status) { return std::ranges::count(report.results, status, &Result::status); };
   int code = 0;
-  for (const Result& result : report.results) code = std::max(code, exit_code_of(result.status));
-  const bool all_skipped = !report.results.empty() && std::ranges::count(report.results, Status::skipped,
-                                                                         &Result::status) == std::ssize(report.results);
-  return all_skipped ? exit_code_of(Status::no_device) : code;
+  for (const Result& result : report.results) {
+    if (result.status != Status::inconclusive) code = std::max(code, exit_code_of(result.status));
+  }
+  if (code != 0 || report.results.empty()) return code;
+  if (count(Status::inconclusive) > 0) return exit_code_of(Status::inconclusive);
+  return count(Status::skipped) == std::ssize(report.results) ? exit_code_of(Status::no_device) : 0;
 }
 
 }  // namespace clrun

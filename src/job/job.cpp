@@ -51,6 +51,18 @@ std::vector<step::Launch*> launches_among(Steps& steps) {
   return launches;
 }
 
+std::vector<const Check*> checks_of(const Job& job) {
+  std::vector<const Check*> all;
+  const auto add = [&](const std::vector<Check>& checks) {
+    for (const Check& check : checks) all.push_back(&check);
+  };
+  for_each_step(job.steps, [&](const Step& step) {
+    if (const auto* expect = std::get_if<step::Expect>(&step.action)) add(expect->checks);
+  });
+  add(job.checks);
+  return all;
+}
+
 Strings files_named_by(const Job& job) {
   Strings files{job.file->path};
   for (const std::shared_ptr<const TextFile>& base : job.bases) files.push_back(base->path);

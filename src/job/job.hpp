@@ -69,7 +69,8 @@ struct BufferSpec {
   Initialiser initialiser;
   Placement placement;
   std::optional<Path> save;
-  std::string shares;  ///< For an image with no memory of its own, the buffer that it lies in.
+  bool is_scratch = false;  ///< What kernels leave in it is no result.
+  std::string shares;       ///< For an image with no memory of its own, the buffer that it lies in.
 };
 
 struct Define {
@@ -281,6 +282,9 @@ void for_each_step(const Steps& steps, const std::function<void(const Step&)>& v
 /// The launches among some steps, in the order in which they are written.
 std::vector<const step::Launch*> launches_among(const Steps& steps);
 std::vector<step::Launch*> launches_among(Steps& steps);
+
+/// Those among its steps, and then those at its end.
+std::vector<const Check*> checks_of(const Job& job);
 
 /// The options among those of its programs that trade accuracy, NaNs or signed zeros for speed.
 Strings fast_math_options_of(const Job& job);

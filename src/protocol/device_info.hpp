@@ -28,6 +28,10 @@ struct DeviceInfo {
   bool images = false;
   bool svm = false;
   bool uneven_groups = false;
+  bool embedded = false;  ///< It has the embedded profile.
+  // Its arithmetic on floats.
+  bool rounds_to_zero = false;
+  bool flushes_subnormals = false;
   Strings extensions;
   Strings features;        ///< Of OpenCL C: "__opencl_c_fp64"
   Strings spirv_versions;  ///< "1.2"
@@ -35,6 +39,7 @@ struct DeviceInfo {
   [[nodiscard]] bool is_cpu() const { return type == "cpu"; }
   [[nodiscard]] bool is_pocl() const { return platform == "Portable Computing Language"; }
   [[nodiscard]] bool is_oclgrind() const { return platform == "Oclgrind"; }
+  [[nodiscard]] bool has_long() const { return !embedded || has("cles_khr_int64") || has("__opencl_c_int64"); }
   [[nodiscard]] bool has(std::string_view requirement) const {
     return requirement == "images" ? images : contains(extensions, requirement) || contains(features, requirement);
   }

@@ -14,8 +14,9 @@ using Json = nlohmann::ordered_json;
 enum class Audience { user, process };
 
 template <class Value>
-constexpr bool is_plain = std::is_arithmetic_v<Value> || std::is_same_v<Value, Task> ||
-                          std::is_same_v<Value, CheckOn> || std::is_same_v<Value, std::string>;
+constexpr bool is_plain =
+    std::is_arithmetic_v<Value> || std::is_same_v<Value, Task> || std::is_same_v<Value, CheckOn> ||
+    std::is_same_v<Value, Purpose> || std::is_same_v<Value, std::string>;
 
 template <class Value>
 Json encode(const Value& value, Audience audience);
@@ -149,7 +150,9 @@ std::string text_of(const Json& json, int indent = 2) {
 
 std::string_view t4_invalidity(Status status) {
   switch (status) {
-    case Status::passed: return "correct";
+    case Status::passed:
+    case Status::ran: return "correct";
+    case Status::inconclusive:
     case Status::failed: return "correctness";
     case Status::build_error: return "compile";
     case Status::timeout: return "timeout";
@@ -206,7 +209,7 @@ std::string t4_json(const Tuning& tuning) {
     Json runtimes = Json::array();
     for (const double seconds : variant.timing.some_samples) runtimes.push_back(1e3 * seconds);
     Json measurements = Json::array();
-    const bool passed = variant.status == Status::passed;
+    const bool passed = has_succeeded(variant.status);
     if (passed) measurements.push_back({{"name", "time"}, {"value", 1e3 * variant.timing.median}, {"unit", "ms"}});
     results.push_back({{"configuration", encode(variant.params, Audience::user)},
                        {"times", {{"compilation_time", 1e3 * variant.build_seconds}, {"runtimes", runtimes}}},

@@ -17,9 +17,9 @@ void fields(auto& io, CheckResult& v) {
   io.always("that", v.that).always("place", v.place).always("passed", v.passed).always("compared", v.compared)
     .always("wrong", v.wrong).always("largest_error", v.largest_error)
     .always("largest_allowance", v.largest_allowance)("unwritten", v.unwritten)("undecided", v.undecided)
-    ("estimated", v.estimated)("when", v.when)
+    ("rounded", v.rounded)("estimated", v.estimated)("when", v.when)
     ("weakness", v.weakness)("may_be_weak", v.may_be_weak)("outputs", v.outputs)("inputs", v.inputs)("idle_inputs", v.idle_inputs)
-    ("mismatches", v.mismatches)("diagnosis", v.diagnosis)("notes", v.notes)("warnings", v.warnings)("map", v.map)
+    ("untaken", v.untaken)("mismatches", v.mismatches)("diagnosis", v.diagnosis)("notes", v.notes)("warnings", v.warnings)("map", v.map)
     ("checked_on", v.checked_on)("reference_was_kept", v.reference_was_kept)
     .internal("varies", v.varies).internal("subjects", v.subjects).internal("picture", v.picture).internal("fingerprint", v.fingerprint);
 }
@@ -40,7 +40,8 @@ void fields(auto& io, Ratio& v) {
 }
 void fields(auto& io, BenchResult& v) {
   io("timing", v.timing)("bytes", v.bytes)("flops", v.flops)("ceiling", v.ceiling)("build_seconds", v.build_seconds)
-    ("transfer_seconds", v.transfer_seconds)("comparison", v.comparison)("against", v.against);
+    ("transfer_seconds", v.transfer_seconds)("comparison", v.comparison)("against", v.against)
+    .internal("slowdown", v.slowdown);
 }
 void fields(auto& io, Mutant& v) {
   io.always("number", v.number).always("kind", v.kind).always("place", v.place).always("end", v.end)
@@ -56,11 +57,12 @@ void fields(auto& io, StageTime& v) { io.always("name", v.name).always("seconds"
 void fields(auto& io, Result& v) {
   io.always("job", v.job).always("device", v.device).always("params", v.params).always("status", v.status)
     ("message", v.message)("findings", v.findings).always("checks", v.checks)("launches", v.launches)("varied", v.varied).always("seed", v.seed)
-    ("warnings", v.warnings)("printed", v.printed)("dumped", v.dumped)("output", v.output)("vacuous", v.vacuous)("strict", v.strict)
-    ("reference", v.reference)("against", v.against)("command", v.command)("job_command", v.job_command)
+    ("warnings", v.warnings)("notes", v.notes)("printed", v.printed)("dumped", v.dumped)("output", v.output)("vacuous", v.vacuous)("strict", v.strict)
+    ("reference", v.reference)("against", v.against)("unchanged", v.unchanged)("command", v.command)("job_command", v.job_command)
     ("case_number", v.case_number)("case_count", v.case_count)("number", v.number)("column", v.column)
     ("bench", v.bench)("mutation", v.mutation).always("seconds", v.seconds)
     ("stages", v.stages)("peak_memory", v.peak_memory)("accepted_findings", v.accepted_findings)
+    .internal("gaps", v.gaps).internal("purpose", v.purpose).internal("incomplete", v.incomplete).internal("surroundings", v.surroundings)
     .internal("files", v.files).internal("plug_in_that_gave_up", v.plug_in_that_gave_up);
 }
 void fields(auto& io, Variant& v) {
@@ -84,7 +86,8 @@ void fields(auto& io, DeviceInfo& v) {
     ("clock_mhz", v.clock_mhz)("memory", v.memory)("largest_buffer", v.largest_buffer)("local_memory", v.local_memory)
     ("constant_memory", v.constant_memory)("cache", v.cache)("largest_group", v.largest_group)
     ("largest_group_extents", v.largest_group_extents).always("images", v.images).always("extensions", v.extensions)
-    ("features", v.features)("svm", v.svm)("uneven_groups", v.uneven_groups)("spirv_versions", v.spirv_versions);
+    ("features", v.features)("svm", v.svm)("uneven_groups", v.uneven_groups)("spirv_versions", v.spirv_versions)
+    ("embedded", v.embedded)("rounds_to_zero", v.rounds_to_zero)("flushes_subnormals", v.flushes_subnormals);
 }
 void fields(auto& io, Parameter& v) { io("name", v.name)("type", v.type)("space", v.space)("read_only", v.read_only)("number_type", v.number_type)("size", v.size); }
 void fields(auto& io, Signature& v) { io("name", v.name)("parameters", v.parameters)("required_group", v.required_group); }
@@ -100,7 +103,7 @@ void fields(auto& io, RunSettings& v) {
     ("pictures", v.pictures)("searching", v.searching)("caches_programs", v.caches_programs)
     ("keeps_references", v.keeps_references)("check_on", v.check_on)("verbose", v.verbose)("print", v.print)("save", v.save)("local", v.local)
     ("plug_ins_left_out", v.plug_ins_left_out)("compiler_words", v.compiler_words)("dump", v.dump)
-    ("against", v.against)("fast_math", v.fast_math)("tuned", v.tuned)("search_id", v.search_id)("watch_round", v.watch_round)("save_suffix", v.save_suffix)("bench", v.bench)("view", v.view);
+    ("against", v.against)("fast_math", v.fast_math)("tuned", v.tuned)("search_id", v.search_id)("watch_round", v.watch_round)("bench", v.bench)("view", v.view);
 }
 void fields(auto& io, SourceEdit& v) { io("digest", v.digest)("from", v.from)("to", v.to)("text", v.text); }
 void fields(auto& io, Planting& v) { io("edits", v.edits)("is_switched", v.is_switched)("choice", v.choice); }

@@ -66,8 +66,7 @@ struct RunSettings {
   uint64_t search_id = 0;    ///< If not 0, it tells the cases of one search from all others.
   uint64_t watch_round = 0;  ///< How often --watch has run jobs before.
   Strings print;
-  Settings save;
-  std::string save_suffix;    ///< Goes before the ending of each file that is saved.
+  Settings save;              ///< Buffers and their files. In a request, those that the job names too.
   std::string dump;           ///< A folder for the built programs.
   std::vector<size_t> local;  ///< Replaces the local size of every launch.
   BenchSettings bench;

@@ -43,6 +43,8 @@ struct CheckResult {
   uint64_t unwritten = 0;
   /// Not wrong, but allowed so much that passing proves nothing.
   uint64_t undecided = 0;
+  /// Integers that differ from what is wanted, and pass because a rounding may go that way.
+  uint64_t rounded = 0;
   double largest_error = 0;
   double largest_allowance = 0;
   bool estimated = false;  ///< The allowance is, since it is that of a reference's results.
@@ -65,6 +67,7 @@ struct CheckResult {
   Strings outputs;      ///< The buffers that it checks.
   Strings inputs;       ///< Those that it reads as the host filled them.
   Strings idle_inputs;  ///< Those of them that it would not miss.
+  Strings untaken;      ///< The branches of its reference that no element took, in words.
 
   /// Counts in another time that the same check ran, or another check.
   void add(const CheckResult& other);
@@ -132,12 +135,21 @@ struct BenchResult {
   double transfer_seconds = 0;
   std::string comparison;  ///< With a baseline, in words.
   Ratio against;
+  std::string slowdown;  ///< In words, if it is slower than the baseline allows.
 };
 
 /// Where a case's time went.
 struct StageTime {
   std::string name;
   double seconds = 0;
+};
+
+/// What a case is run for.
+enum class Purpose : uint8_t {
+  build,    ///< Its job launches nothing.
+  check,    ///< Its job has a check or a reference.
+  output,   ///< It makes no check, and gives a buffer, a picture or a time.
+  nothing,  ///< It launches kernels, and does neither.
 };
 
 /// What came of one case on one device.
@@ -155,16 +167,21 @@ struct Result {
   std::string reference;  ///< What gave the results that checks read as the reference's, in words.
   std::string against;    ///< The same for --against.
   Strings warnings;
+  Strings notes;                     ///< Worth knowing, and no sign of a fault.
   Strings printed;                   ///< Buffers that were asked for.
   Strings dumped;                    ///< The files that --dump has written.
   std::string output;                ///< What kernels printed.
   uint64_t accepted_findings = 0;    ///< Of the sanitizer, by the job's "allow".
   std::string plug_in_that_gave_up;  ///< If one did; the case is then run again without it.
   bool vacuous = false;              ///< The checks hold without the kernel.
-  bool strict = false;               ///< Weak checks fail the job: it runs under --validate, with no param set.
-  std::string command;               ///< Repeats the case.
-  std::string job_command;           ///< Repeats all cases of its job.
-  size_t case_number = 0;            ///< With `case_count`, its place among the cases of its job on this device.
+  bool strict = false;               ///< It runs under --validate, so it fails where it would be inconclusive.
+  bool unchanged = false;            ///< --against has named the very kernels that it runs.
+  std::vector<Finding> gaps;         ///< What kernels have written and its checks leave out, each with its cure.
+  Purpose purpose = Purpose::build;
+  std::string incomplete;   ///< Why its job must not pass, if so.
+  std::string command;      ///< Repeats the case.
+  std::string job_command;  ///< Repeats all cases of its job.
+  size_t case_number = 0;   ///< With `case_count`, its place among the cases of its job on this device.
   size_t case_count = 1;
   size_t number = 0;  ///< Its place among all cases of the command, before any were left to other shards.
   size_t column = 0;  ///< Under --device all, 1 more than the index of its device.
@@ -174,9 +191,12 @@ struct Result {
   std::vector<StageTime> stages;
   uint64_t peak_memory = 0;
   Strings files;  ///< Every file that the case read.
+  /// Changes with what else its outcome depends on: the driver, its variables and a compiled reference.
+  uint64_t surroundings = 0;
 
   void end_with(const Error& error);
-  [[nodiscard]] bool is_good() const { return status == Status::passed || status == Status::skipped; }
+  [[nodiscard]] bool is_good() const { return has_succeeded(status) || status == Status::skipped; }
+  [[nodiscard]] bool is_failure() const { return !is_good() && status != Status::inconclusive; }
 };
 
 /// "N=1000, TILE=16"

@@ -130,7 +130,7 @@ std::string roofline_figures(const std::vector<Result>& results) {
 std::string landscape_figures(const Tuning& tuning) {
   std::vector<const Variant*> timed;
   for (const Variant& variant : tuning.variants) {
-    if (variant.status == Status::passed && variant.timing.median > 0 && variant.params.size() == tuning.params.size())
+    if (has_succeeded(variant.status) && variant.timing.median > 0 && variant.params.size() == tuning.params.size())
       timed.push_back(&variant);
   }
   std::string figures;

@@ -19,7 +19,7 @@ table { border-collapse: collapse; }
 th, td { text-align: left; vertical-align: top; padding: .2rem 1.2rem .2rem 0; border-bottom: 1px solid var(--faint); }
 pre { background: #8881; padding: .7rem; overflow-x: auto; font-size: 13px; }
 a { color: inherit; }
-.passed { color: var(--good); } .skipped { color: #b07800; } .bad { color: var(--bad); font-weight: 600; }
+.passed { color: var(--good); } .ran, .skipped, .inconclusive { color: #b07800; } .bad { color: var(--bad); font-weight: 600; }
 figure { display: inline-block; vertical-align: top; margin: .5rem 1.2rem .5rem 0; max-width: 420px; }
 figcaption { font-size: 13px; opacity: .75; }
 img { image-rendering: pixelated; display: block; outline: 1px solid var(--faint); }
@@ -37,14 +37,12 @@ std::string element(std::string_view tag, std::string_view text) {
 }
 
 std::string status_cell(Status status) {
-  return fmt::format("<td class=\"{}\">{}</td>",
-                     status == Status::passed || status == Status::skipped ? name_of(status) : "bad", name_of(status));
+  return fmt::format("<td class=\"{}\">{}</td>", status < Status::failed ? name_of(status) : "bad", name_of(status));
 }
 
 std::string details_of(const Result& result) {
   std::string html = result.is_good() ? "" : element("pre", failure_text(result));
-  for (const std::string& warning : result.is_good() ? warnings_of(result) : Strings())
-    html += element("p", "warning: " + warning);
+  for (const std::string& remark : result.is_good() ? remarks_on(result) : Strings()) html += element("p", remark);
   if (!result.output.empty()) html += element("pre", result.output);
   const BenchResult& bench = result.bench;
   Strings facts{rate_text(bench.bytes, bench.timing.median, bench.ceiling.bytes_per_second, "GB/s"),

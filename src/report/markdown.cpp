@@ -43,10 +43,7 @@ std::string markdown(const Report& report) {
                         code_block(tuning.options));
   }
   for (const Result& result : report.results) {
-    const std::string details =
-        result.is_good()
-            ? join(warnings_of(result), "\n", [](const std::string& warning) { return "warning: " + warning; })
-            : failure_text(result);
+    const std::string details = result.is_good() ? join(remarks_on(result), "\n") : failure_text(result);
     if (!details.empty()) text += fmt::format("\n### {}\n\n{}\n", escaped(case_name(result)), code_block(details));
     if (const std::string survivors = mutants_text(result.mutation); !survivors.empty())
       text += fmt::format("\n### Survivors of {}\n\n{}\n", escaped(case_name(result)), code_block(survivors));

@@ -19,7 +19,9 @@ std::string case_name(const Result& result) {
 }
 
 std::string check_summary(const CheckResult& check) {
-  std::string text = fmt::format("{}/{} correct", check.compared - check.wrong - check.undecided, check.compared);
+  std::string text =
+      fmt::format("{}/{} correct", check.compared - check.wrong - check.undecided - check.rounded, check.compared);
+  if (check.rounded > 0) text += fmt::format(", {} off by a rounding", check.rounded);
   if (check.undecided > 0) text += fmt::format(", {} undecided", check.undecided);
   if (check.wrong > 0) text += fmt::format(", {} {}", check.wrong, check.passed ? "within \"outliers\"" : "wrong");
   if (check.unwritten > 0) text += fmt::format(" ({} never written)", check.unwritten);
@@ -58,7 +60,7 @@ std::string resources_text(const Resources& resources) {
 }
 
 std::string variant_summary(const Variant& variant) {
-  if (variant.status != Status::passed) return variant.reason;
+  if (!has_succeeded(variant.status)) return variant.reason;
   const std::string needs = resources_text(variant.resources);
   return seconds_text(variant.timing.median) + (needs.empty() ? "" : ", " + needs);
 }
@@ -96,11 +98,18 @@ Strings warnings_of(const Result& result) {
   return warnings;
 }
 
+Strings remarks_on(const Result& result) {
+  Strings remarks;
+  for (const std::string& warning : warnings_of(result)) remarks.push_back("warning: " + warning);
+  for (const std::string& note : result.notes) remarks.push_back("note: " + note);
+  return remarks;
+}
+
 std::string headline(const Result& result) {
   // A build log may begin with warnings.
   const bool is_log = result.status == Status::build_error && !result.findings.empty();
   if (!result.message.empty()) return std::string(split(is_log ? result.findings[0].text : result.message, '\n')[0]);
-  if (result.checks.empty()) return result.launches.empty() ? "builds" : "ran, with no check";
+  if (result.checks.empty()) return result.launches.empty() ? "builds" : "no check";
   CheckResult all;
   for (const CheckResult& check : result.checks) {
     if (!check.passed) return check_summary(check);
@@ -120,7 +129,7 @@ std::string failure_text(const Result& result) {
   for (const CheckResult& check : result.checks) {
     if (!check.passed) lines.push_back(failure_text(check));
   }
-  for (const std::string& warning : warnings_of(result)) lines.push_back("warning: " + warning);
+  append(lines, remarks_on(result));
   if (!result.message.empty()) lines.push_back(result.message);
   if (!result.command.empty()) lines.push_back("repeat: " + result.command);
   return join(lines, "\n");
@@ -133,10 +142,15 @@ std::string interruption_text(const Report& report) {
 }
 
 std::string tally_text(const std::vector<Result>& results) {
-  const auto passed = static_cast<size_t>(std::ranges::count(results, Status::passed, &Result::status));
-  const auto skipped = static_cast<size_t>(std::ranges::count(results, Status::skipped, &Result::status));
-  return fmt::format("{} passed, {} failed{}", passed, results.size() - passed - skipped,
-                     skipped > 0 ? fmt::format(", {} skipped", skipped) : "");
+  std::string text = fmt::format("{} passed, {} failed", std::ranges::count(results, Status::passed, &Result::status),
+                                 std::ranges::count_if(results, &Result::is_failure));
+  for (const auto& [status, words] : {std::pair{Status::inconclusive, "inconclusive"},
+                                      {Status::ran, "ran with no check"},
+                                      {Status::skipped, "skipped"}}) {
+    if (const auto count = std::ranges::count(results, status, &Result::status); count > 0)
+      text += fmt::format(", {} {}", count, words);
+  }
+  return text;
 }
 
 }  // namespace clrun

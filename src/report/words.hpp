@@ -27,6 +27,9 @@ std::string rate_text(double amount, double seconds, double ceiling, std::string
 
 /// Its own warnings and those of its checks.
 Strings warnings_of(const Result& result);
+/// Those and its notes, each after its label.
+Strings remarks_on(const Result& result);
+
 /// The outcome in one line.
 std::string headline(const Result& result);
 /// The place and the text of a check that failed, its summary and its details.

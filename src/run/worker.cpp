@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "base/hash.hpp"
 #include "job/cases.hpp"
 #include "platform/pages.hpp"
 #include "platform/process.hpp"
@@ -78,9 +79,8 @@ class Worker {
     if (rival) reply.result.against = rival->oracle().name;
     if (!request.settings.view.buffer.empty()) return view_case(context, screen.get(), reply.result);
     run_case(context, reply.result);
-    append(reply.result.warnings, oracles_.warnings(context, written));
-    if (reply.result.status == Status::passed && !job.incomplete.empty())
-      raise(Status::skipped, "it runs, but the job is incomplete: {}", job.incomplete);
+    oracles_.describe_rival(context, written, reply.result);
+    reply.result.surroundings = mix(reference ? reference->oracle().digest_of_code : 0, session_->device.identity());
   }
 
   /// The cases of a sweep or a search come one after another, so the last job is kept.

@@ -351,7 +351,7 @@ TEST_CASE("a condition gets no slack between equal values, nor from huge results
   CHECK(host.check("y[i] * y[i] < x[i] * x[i]").wrong == 1000);
   host.compute("y", [](size_t i) { return i % 2 == 0 ? 1e30 : -1e30; });
   CHECK_FALSE(host.check("abs(sum(y) - sum(x)) < 0.001").passed);
-  CHECK_SAYS(host.check("sum(y) > 1").warnings.at(0), "false as written");
+  CHECK_SAYS(host.check("sum(y) > 1").weakness, "false as written");
 }
 
 TEST_CASE("a function that saturates may tell its arguments apart") {

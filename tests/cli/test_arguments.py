@@ -19,7 +19,7 @@ def test_a_1d_image_is_of_the_kind_that_each_launch_takes(save):
 def test_a_lone_image1d_buffer_does_not_count_as_the_kernels_crash(save):
     job = save({"code": "kernel void k(write_only image1d_buffer_t m) { write_imagef(m, 0, (float4)1); }",
                 "buffers": {"m": {"shape": 1, "image": RGBA}}, "global": 1, "expect": "m[i] = 1"})
-    if "PoCL 3.1" in clrun("--list-devices", "--json", "-"):
+    if "PoCL 3.1" in clrun("--list-devices", "--json"):
         clrun(job, code=4, says="PoCL 3.1 crashes")
     else:
         clrun(job)

@@ -33,15 +33,16 @@ def test_poison_fails_any_check(save, expect):
     clrun(save(copy_job(expect=expect, **{"global": "n - 1"})), code=1, says="never written")
 
 
-def test_validate(save):
+def test_damaged_inputs_and_checks_of_a_part(save):
     writes_input = save(copy_job("y[i] = x[i]; if (i == 3) ((__global float*)x)[3] = 9;"))
-    clrun(writes_input)
-    clrun(writes_input, "--validate", code=1, says=["passed only as const", "x[3] was"])
+    clrun(writes_input, code=1, says=["passed only as const", "x[3] was"])
     half = {"that": "y[i] = x[i]", "where": "i % 2"}
+    clrun(save(copy_job(expect=half)), code=6, says="leave out 32 values that a kernel wrote, such as y[0]")
+    clrun(save(copy_job("if (i % 2) y[i] = x[i];", expect=half)))
     clrun(save(copy_job(expect=half)), "--validate", code=1, says="32 of its 64 values")
     clrun(save(copy_job(expect=half | {"partial": True})), "--validate")
     clrun(save(copy_job(expect=[half, half | {"where": "i % 2 == 0"}])), "--validate")
-    clrun(save(copy_job(expect="x[i] < 1")), "--validate", code=1, says="vacuous")
+    clrun(save(copy_job(expect="x[i] < 1")), "--validate", code=1, says="y is an unchecked buffer")
 
 
 def test_a_changed_input_is_mentioned(save):

@@ -10,7 +10,8 @@ from PIL import Image
 
 def holding(buffers, expect):
     """A job whose further buffers stay on the host."""
-    return copy_job(buffers=copy_job()["buffers"] | buffers, expect=expect)
+    checks = expect if isinstance(expect, list) else [expect]
+    return copy_job(buffers=copy_job()["buffers"] | buffers, expect=[*checks, "y[i] = x[i]"])
 
 
 @pytest.mark.parametrize("dtype", ["<f4", ">f8", "<f2", ">i2", "|u1", "<u8", "|b1"])

@@ -110,7 +110,7 @@ def test_it_passes_and_its_mutants_fail(job_for, kernel, data, sizes, rows):
 
 def test_a_result_that_is_mostly_rounding_noise(job_for):
     job = job_for("fft", {"expr": "sin(2 * M_PI * 3 * j / n)"}, [1024], 1)
-    clrun(job, says="undecided")
+    clrun(job, code=6, says="undecided")
     clrun(job, "--set", "gain=1.001", code=1)
 
 

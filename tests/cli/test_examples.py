@@ -63,7 +63,7 @@ def test_the_jobs_in_the_manual(page, tmp_path):
             (folder / name[1]).write_text(text)
         if language == "json" and text.startswith(("{", "//")) and re.search('"(source|code)"', text):
             (folder / "job.json").write_text(text)
-            clrun(folder / "job.json", code=int(text.startswith("// exit: 1")))
+            clrun(folder / "job.json", code=int(text[9]) if text.startswith("// exit: ") else 0)
     for link in re.findall(r"\]\((?!http|#)([\w./-]+)[^)]*\)", re.sub(r"(?s)```.*?```|`.*?`", "", page.read_text())):
         assert (page.parent / link).exists()
 

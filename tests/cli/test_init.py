@@ -12,7 +12,7 @@ def draft(folder, *words, **more):
     """Saves a draft in a folder, sees that it runs, and returns it."""
     with open(folder / "job.json", "w") as job:
         subprocess.run([CLRUN, "--init", *words], stdout=job, check=True, **more)
-    clrun(folder / "job.json", says='add "expect"')
+    clrun(folder / "job.json", code=6, says='add "expect"')
     return json.loads(re.sub(r"//.*|/\*.*?\*/", "", (folder / "job.json").read_text()))
 
 

@@ -14,7 +14,10 @@ import random_kernels  # noqa: E402
     ("float", range(0, 3), "device"), ("double", range(24, 25), "device"),
 ])
 def test_right_kernels_pass_and_wrong_ones_do_not(save, real, seeds, where):
-    right = results(save(random_kernels.job(seeds, 20_000, real)), "--check-on", where)[0]["checks"]
+    (result,) = results(save(random_kernels.job(seeds, 20_000, real)), "--check-on", where, code=None)
+    # Some random references are chaotic.
+    assert result["status"] in ("passed", "inconclusive")
+    right = result["checks"]
     assert {check["checked_on"] for check in right} == {where}
     assert len(right) == 4 * len(seeds)
 

@@ -81,10 +81,10 @@ def test_mistakes_are_found_without_a_device(save, members, says):
 
 
 def test_what_only_one_side_writes(save):
-    clrun(save(job_with({"kernel": "most"}, "most")), says=["62/62 correct", "neither side wrote 2 values of y"])
+    clrun(save(job_with({"kernel": "most"}, "most")), code=6, says=["62/62 correct", "neither side wrote 2 values of y"])
     clrun(save(job_with({"kernel": "most"})), code=1, says=["y[62]", "the reference never wrote 2 values"])
     job = save(job_with({"kernel": "plain"}, "spoils"))
-    clrun(job, says="x is an unchecked buffer")
+    clrun(job, code=6, says="x is an unchecked buffer")
     clrun(job, "--validate", code=1, says="x is an unchecked buffer")
     clrun(save(job_with({"kernel": "spoils"})), code=1, says="x[i] = reference.x[i]")
 
@@ -108,7 +108,7 @@ def test_a_faulty_kernel_is_blamed_as_the_reference(save):
 
 def test_a_kernel_takes_the_place_of_the_one_launch_among_steps(save):
     code = "kernel void k(global const int* a, global int* b) { b[get_global_id(0)] = a[get_global_id(0)] * F; }"
-    job = {"code": code, "params": {"f": 2}, "defines": {"F": "f"}, "reference": {"defines": {"F": 2}},
+    job = {"code": code, "params": {"f": 2}, "defines": {"F": "f"}, "reference": {"defines": {"F": "0x2"}},
            "buffers": {"a": {"type": "int", "shape": 8, "range": True}, "b": {"type": "int", "shape": 8}},
            "steps": [{"for": "t in 0..3", "steps": [{"global": 8}, {"swap": ["a", "b"]}]}]}
     assert [check["compared"] for check in results(save(job), "--validate")[0]["checks"]] == [8, 8]
@@ -145,7 +145,7 @@ def test_c_and_cpp_as_people_write_them(c, save):
     ("ref.c", THIRD_IN_C.replace("y[i] =", "*(volatile float*)0 ="), 4, "SIGSEGV"),
     ("ref.c", THIRD_IN_C.replace("i < n", "(i %= n) < n"), 4, "timed out"),
     ("ref.c", "void exit(int);" + THIRD_IN_C.replace("for", "exit(0); for"), 4, "exited with code 0"),
-    ("ref.c", THIRD_IN_C.replace("y[i] =", "y[i] +="), 2, '"fill": 0'),
+    ("ref.c", THIRD_IN_C.replace("y[i] =", "y[i] +="), 6, '"fill": 0'),
 ])
 def test_faults_in_c(c, file, text, code, says):
     clrun(c(text, file), "--timeout", 3, code=code, says=["the reference", says])
@@ -170,7 +170,7 @@ def test_ways_to_give_a_result_in_python(python, text):
     ("def third(x): return x, x", 2, "a dict"),
     ("def third(x): return {'z': x}", 2, "'z'"),
     ("def third(x): return 'text'", 2, "not numbers"),
-    ("def third(x): pass", 2, "gives nothing"),
+    ("def third(x): pass", 6, "gives nothing"),
     ("def third(xx): pass", 2, "did you mean 'x'"),
     ("def thrid(x): pass", 2, "did you mean 'thrid'"),
 ])
@@ -181,7 +181,7 @@ def test_faults_in_python(python, text, code, says):
 def test_python_may_change_one_buffer_and_return_another(python):
     job = python("import sys\ndef third(x):\n  y = x / 3; x[:] = 0; print('seen', file=sys.stderr); return {'y': y}",
                  kernel="spoils")
-    clrun(job, says=["x[i] = reference.x[i]", "| seen"])
+    clrun(job, code=6, says=["x[i] = reference.x[i]", "| seen", "x has only weak checks"])
 
 
 def test_the_command_line_does_not_undo_a_references_defines(save):
@@ -261,7 +261,7 @@ def test_stored_results_keep_their_data(save):
 def test_hints_at_a_job_that_proves_little_or_misleads(python, c):
     in_place = {"code": "kernel void k(global float* x) { x[get_global_id(0)] += 1e-6f; }", "kernel": "k",
                 "buffers": {"x": {"type": "float", "shape": 64, "random": True}}}
-    clrun(python("def third(x): return x - 1e-6", **in_place), says="left it alone would pass")
+    clrun(python("def third(x): return x - 1e-6", **in_place), code=6, says="hold without the kernel")
     clrun(c("void third(float* y, float* x, int n) { while (n--) y[n] = x[n]; }"), code=1, says='order of its "args"')
 
 

@@ -1,6 +1,7 @@
 """--sanitize finds what is there, and nothing else."""
 
 import json
+import os
 import re
 
 import pytest
@@ -39,7 +40,7 @@ def job_for(body, element="float4", **members):
                      f"kernel void k(read_only image2d_t m, global {element}* y) {{ int i = get_global_id(0);",
                      body, "}"],
             "structs": {"Dot": {"place": "float3", "mass": "float"}}, "kernel": "k", "global": 4,
-            "buffers": {"m": image, "y": {"type": element, "shape": 4}}} | members
+            "buffers": {"m": image, "y": {"type": element, "shape": 4, "save": os.devnull}}} | members
 
 
 TEXELS = ("float4 a = 0; for (int k = 0; k < get_image_width(m) && k < get_image_dim(m).y; ++k) {"

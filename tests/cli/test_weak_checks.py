@@ -7,11 +7,11 @@ from conftest import clrun, copy_job, results
 LOOSE = {"that": "y[i] = x[i]", "abs": 1}
 
 
-def test_a_weak_check_warns_and_fails_only_under_validate(save):
+def test_a_weak_check_is_inconclusive_and_fails_under_validate(save):
     job = save(copy_job(expect=LOOSE))
-    clrun(job, says=["0/64 correct, 64 undecided", "largest allowance 1", "this check is weak: its tolerance"])
+    clrun(job, code=6, says=["0/64 correct, 64 undecided", "largest allowance 1", "weak checks: its tolerance"])
     clrun(job, "--validate", code=1, says="y has only weak checks")
-    check = results(job)[0]["checks"][0]
+    check = results(job, code=6)[0]["checks"][0]
     assert (check["undecided"], check["largest_allowance"], check["outputs"]) == (64, 1, ["y"])
 
 
@@ -22,8 +22,12 @@ def test_a_result_on_the_right_is_checked_too(save):
 def test_what_excuses_a_weak_check(save):
     assert "warning" not in clrun(save(copy_job(expect=LOOSE | {"weak": True})), "--validate")
     clrun(save(copy_job(expect=[LOOSE, "y[i] >= x[i]"])), "--validate", says="this check is weak")
-    clrun(save(copy_job(expect=LOOSE)), "--validate", "--set", "n=8", says="this check is weak")
-    clrun(save(copy_job(expect=LOOSE, sweep={"n": [8, 16]})), "--validate", "--filter", "n=16")
+
+
+def test_only_the_cases_that_run_count(save):
+    job = save(copy_job(params={"n": 64, "t": 0.0}, sweep={"t": [0.001, 1]}, expect=LOOSE | {"abs": "t"}))
+    clrun(job, "--set", "t=1", code=6, says="only weak checks")
+    clrun(job, "--filter", "t=1", code=6, says="only weak checks")
 
 
 def test_a_check_is_weak_only_if_it_is_in_every_case(save, tmp_path):
@@ -42,7 +46,7 @@ def test_a_check_is_weak_only_if_it_is_in_every_case(save, tmp_path):
 
 def test_reports_show_the_allowance_and_the_warning(save, tmp_path):
     reports = [tmp_path / f"report.{ending}" for ending in ("md", "html", "xml")]
-    clrun(save(copy_job(expect=LOOSE)), *(word for report in reports for word in ("--report", report)))
+    clrun(save(copy_job(expect=[LOOSE, "y[i] >= x[i]"])), *(word for report in reports for word in ("--report", report)))
     for report in reports:
         assert "largest allowance 1" in report.read_text() and "this check is weak" in report.read_text()
 

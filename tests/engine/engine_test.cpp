@@ -29,7 +29,7 @@ struct RecordedSpace {
             std::distance(values[axis].begin(), values[axis].find(table.read(start + axis).as_real()))));
       times[point] = table.read(start + columns - 1).as_real();
     }
-    space.is_valid = [this](const Point& point) { return times.contains(point); };
+    space.allows = [this](const Point& start) { return start.size() < space.extents.size() || times.contains(start); };
   }
 
   double best_found(Search& search, size_t budget) const {
@@ -52,11 +52,11 @@ TEST_CASE("the guided search beats random sampling on a recorded space") {
   const RecordedSpace gemm(CLRUN_TESTS_FOLDER "/engine/gemm_h100.csv");
   constexpr size_t budget = 30;
   constexpr uint32_t seeds = 100;
-  const double optimum = gemm.best_found(*exhaustive_search(valid_points(gemm.space)), gemm.times.size());
+  const double optimum = gemm.best_found(*exhaustive_search(*valid_points(gemm.space)), gemm.times.size());
   double guided = 0;
   double random = 0;
   for (uint32_t seed = 0; seed < seeds; ++seed) {
-    std::vector<Point> shuffled = valid_points(gemm.space);
+    std::vector<Point> shuffled = *valid_points(gemm.space);
     std::ranges::shuffle(shuffled, std::mt19937(seed));
     random += (gemm.best_found(*exhaustive_search(shuffled), budget) / optimum - 1) / seeds;
     guided += (gemm.best_found(*guided_search(gemm.space, seed), budget) / optimum - 1) / seeds;
@@ -66,7 +66,7 @@ TEST_CASE("the guided search beats random sampling on a recorded space") {
 
 TEST_CASE("a search proposes each valid point once, and then ends") {
   const std::unique_ptr<Search> search =
-      guided_search({{5, 6}, [](const Point& point) { return point[0] <= point[1]; }}, 0);
+      guided_search({{5, 6}, [](const Point& point) { return point.size() < 2 || point[0] <= point[1]; }}, 0);
   std::multiset<Point> proposed;
   while (const std::optional<Point> point = search->propose())
     search->tell(*proposed.insert(*point), static_cast<double>((*point)[1]));

@@ -1,6 +1,7 @@
 #include "check/allowance/reference.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "check/allowance/errors.hpp"
 #include "check/allowance/exactness.hpp"
@@ -107,7 +108,8 @@ std::unique_ptr<Reference> direct_reference(Evaluator& evaluator, const Claim& c
 Refs with_loads_replaced(Graph& graph, const Refs& nodes, const std::function<bool(Ref)>& chosen, double value) {
   Replacements replaced;
   for (const Ref node : nodes_under(nodes)) {
-    if (node->op == Op::load && chosen(node)) replaced[node] = node->real ? graph.real(value) : graph.integer(0);
+    if (node->op == Op::load && chosen(node))
+      replaced[node] = node->real ? graph.real(value) : graph.integer(std::isnan(value) ? 0 : static_cast<Cell>(value));
   }
   Refs results;
   for (const Ref node : nodes) results.push_back(substitute(graph, node, replaced));

@@ -50,7 +50,7 @@ class Reference {
 /// The reference of a claim without "repeat".
 std::unique_ptr<Reference> direct_reference(Evaluator& evaluator, const Claim& claim, KernelModel& model, bool stated);
 
-/// `nodes` with `value` in place of each load for which `chosen` holds. Integers get 0.
+/// `nodes` with `value` in place of each load for which `chosen` holds. Integers get its whole part.
 Refs with_loads_replaced(Graph& graph, const Refs& nodes, const std::function<bool(Ref load)>& chosen, double value);
 
 }  // namespace clrun

@@ -26,12 +26,14 @@ Comparison::Comparison(const Subject& subject)
       slack_(subject),
       judge_(subject.evaluator, subject.claim.space, subject.reference),
       wrong_(subject.claim.space.size() * subject.lanes()),
+      rounded_(wrong_.size()),
       undecided_(subject) {}
 
 Findings Comparison::run() {
   compare_all(false);
   summarise();
-  invariant(findings_.wrong + findings_.undecided <= findings_.compared, "no value is counted twice");
+  invariant(findings_.wrong + findings_.undecided + findings_.rounded <= findings_.compared,
+            "no value is counted twice");
   return findings_;
 }
 
@@ -155,8 +157,14 @@ void Comparison::judge(std::span<const Doubt> doubts) {
     }
     if (std::isfinite(ruling.width)) findings_.largest_allowance = std::max(findings_.largest_allowance, ruling.width);
     const size_t lane = doubt.value % subject_.lanes();
-    if (ruling.passes_in_chaos || survey().is_too_wide(lane, allowance(lane).wanted(doubt.want), ruling.width))
+    const bool is_other_integer =
+        !subject_.reference.lanes[lane].is_real() && !allowance(lane).are_same(doubt.got, doubt.want);
+    if (is_other_integer && !ruling.passes_in_chaos) {
+      rounded_.set(doubt.value);
+      ++findings_.rounded;
+    } else if (ruling.passes_in_chaos || survey().is_too_wide(lane, allowance(lane).wanted(doubt.want), ruling.width)) {
       undecided_.add(doubt.value);
+    }
   }
 }
 
@@ -168,7 +176,7 @@ void Comparison::mark_wrong(const Doubt& doubt) {
 
 void Comparison::summarise() {
   if (subject_.is_condition() || findings_.compared == 0) {
-    findings_.undecided = undecided_.count_without(wrong_);
+    findings_.undecided = undecided_.count_without(wrong_, rounded_);
     return;
   }
   const Survey& surveyed = survey();
@@ -178,7 +186,8 @@ void Comparison::summarise() {
   undecided_.add_surveyed(surveyed);
   // A value that passes early is not measured in full. If most that were are undecided, it is taken to be.
   const bool presumes = subject_.is_derived() && !surveyed.is_complete && surveyed.is_mostly_undecided();
-  findings_.undecided = presumes ? findings_.compared - findings_.wrong : undecided_.count_without(wrong_);
+  findings_.undecided =
+      presumes ? findings_.compared - findings_.wrong - findings_.rounded : undecided_.count_without(wrong_, rounded_);
 }
 
 }  // namespace clrun

@@ -15,6 +15,7 @@ struct Findings {
   uint64_t wrong = 0;
   uint64_t unwritten = 0;
   uint64_t undecided = 0;
+  uint64_t rounded = 0;
   double largest_error = 0;
   double largest_allowance = 0;
   uint64_t fingerprint = 0;  ///< Of the wrong values.
@@ -67,6 +68,7 @@ class Comparison {
 
   Findings findings_;
   Bitmap wrong_;
+  Bitmap rounded_;
   Undecided undecided_;
   std::vector<Doubt> near_, far_;  ///< Those that wait for their runs.
   /// Far doubts are taken to be wrong with no run: the check has failed, and those that had runs were wrong.

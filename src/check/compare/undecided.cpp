@@ -49,10 +49,10 @@ void Undecided::add_too_widely_tolerated(const Survey& survey) {
   });
 }
 
-uint64_t Undecided::count_without(const Bitmap& wrong) const {
+uint64_t Undecided::count_without(const Bitmap& wrong, const Bitmap& rounded) const {
   uint64_t count = 0;
   for (size_t value = values_ ? values_->next(0) : wrong.size(); value < wrong.size(); value = values_->next(value + 1))
-    count += wrong.test(value) ? 0U : 1U;
+    count += wrong.test(value) || rounded.test(value) ? 0U : 1U;
   return count;
 }
 

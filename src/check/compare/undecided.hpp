@@ -15,7 +15,7 @@ class Undecided {
   void add(size_t value);
   /// Adds those that a survey has found, and where a stated tolerance may be too wide for others, those too.
   void add_surveyed(const Survey& survey);
-  [[nodiscard]] uint64_t count_without(const Bitmap& wrong) const;
+  [[nodiscard]] uint64_t count_without(const Bitmap& wrong, const Bitmap& rounded) const;
 
  private:
   void add_too_widely_tolerated(const Survey& survey);

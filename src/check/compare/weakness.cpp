@@ -1,6 +1,8 @@
 #include "check/compare/weakness.hpp"
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "check/allowance/estimated.hpp"
 
@@ -111,6 +113,47 @@ bool passes_with_all(Comparison& comparison, uint64_t compared, const Refs& resu
                      with_loads_replaced(graph, reference.wants(), is_result, value));
 }
 
+/// A condition may ask for zeros, or compare one result with another. So each result is tried alone, and without inputs
+/// zeros must not be all that passes.
+std::string weakness_of_condition(Comparison& comparison, const Findings& findings) {
+  if (2 * findings.undecided > findings.compared)
+    return "it is false as written, and holds only within the rounding of its own arithmetic; write it as y[i] = ...";
+  const Claim& claim = comparison.subject().claim;
+  const std::vector<const Contents*> steering = steering_contents(claim.roots());
+  std::map<const Contents*, Refs> results;
+  for (const Ref load : results_in(claim)) {
+    if (std::ranges::count(steering, load->contents.get()) > 0) return "";
+    results[load->contents.get()].push_back(load);
+  }
+  const auto passes_with = [&](double value) {
+    return std::ranges::all_of(results, [&](const auto& result) {
+      return passes_with_all(comparison, findings.compared, result.second, value);
+    });
+  };
+  const auto is_input = [](Ref node) { return node->op == Op::load && !node->contents->is_result; };
+  if (results.empty() || !passes_with(0)) return "";
+  const bool has_reals = std::ranges::any_of(results_in(claim), &Node::real);
+  const bool takes_more =
+      passes_with(1) || passes_with(-1) || (has_reals && (passes_with(0x1p-10) || passes_with(-0x1p-10)));
+  if (!takes_more && std::ranges::none_of(nodes_under(nodes_of(claim.left)), is_input)) return "";
+  return "an output of all zeros would pass; say what each value is to be, as in y[i] = ...";
+}
+
+/// A pulse is nearly 0 in most places, where any allowance looks wide. Its check is sharp all the same if the largest
+/// tenth of the values are over a hundred times the widest allowance.
+bool has_sharp_peak(Comparison& comparison) {
+  const Survey& survey = comparison.survey();
+  if (!comparison.subject().is_derived() || comparison.where_is_uncertain() || !survey.is_mostly_undecided())
+    return false;
+  const double widest = std::ranges::max(survey.rulings, {}, &Ruling::width).width;
+  std::set<double> sharp;
+  for (const Doubt& value : survey.values) {
+    const double size = std::fabs(comparison.allowance(value.value % comparison.subject().lanes()).wanted(value.want));
+    if (std::isfinite(size) && size > 100 * widest) sharp.insert(size);
+  }
+  return 10 * sharp.size() >= survey.values.size();
+}
+
 std::string why_undecided(Comparison& comparison) {
   const Subject& subject = comparison.subject();
   const Survey& survey = comparison.survey();
@@ -160,8 +203,10 @@ Refs results_in(const Claim& claim) {
 
 std::string weakness_of(Comparison& comparison, const Findings& findings) {
   const Claim& claim = comparison.subject().claim;
-  if (claim.right.empty() || findings.compared == 0) return "";
-  if (comparison.survey().is_mostly_undecided() || 2 * findings.undecided > findings.compared)
+  if (findings.compared == 0) return "";
+  if (claim.right.empty()) return weakness_of_condition(comparison, findings);
+  if ((comparison.survey().is_mostly_undecided() || 2 * findings.undecided > findings.compared) &&
+      !has_sharp_peak(comparison))
     return why_undecided(comparison);
 
   // Where the reference is a plain 0, zeros are the purpose.

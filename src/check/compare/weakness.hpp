@@ -8,7 +8,7 @@ namespace clrun {
 /// The loads of what the kernel is to get right: those on the left, or failing that on the right.
 Refs results_in(const Claim& claim);
 
-/// Why an assignment or an equation would also pass a kernel that is plainly wrong, and what to do about it. Empty if
+/// Why a check would also pass a kernel that is plainly wrong, and what to do about it. Empty if
 /// it would not.
 std::string weakness_of(Comparison& comparison, const Findings& findings);
 

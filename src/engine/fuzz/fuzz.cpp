@@ -44,7 +44,7 @@ class Fuzzer {
     std::vector<Trial> trials;
     const size_t wanted = std::max(engine_.options.fuzz_cases, sweep_.size());
     for (uint64_t draw = 0; trials.size() < wanted && draw < 1000 * wanted; ++draw) {
-      Trial trial{first_seed_ + trials.size(), trials.size() % 2 == 1, {}};
+      Trial trial{first_seed_ + trials.size(), trials.size() % 2 == 1 || engine_.options.run.edges, {}};
       for (const FuzzRange& range : ranges_)
         trial.values.push_back(awkward_value(range, draw, mix(mix(first_seed_, range.name), draw)));
       if (plan(trial, false)) trials.push_back(trial);
@@ -90,7 +90,8 @@ class Fuzzer {
     return plan_case(loaded_, chosen, options, device_);
   }
 
-  /// Runs trials until one fails; with `passed`, in any way, and otherwise in the way that is being shrunk.
+  /// Runs trials until one fails; with `passed`, which gets the others, in any way, and otherwise in the way that is
+  /// being shrunk.
   std::optional<Trial> first_failing(const std::vector<Trial>& trials, std::string_view doing,
                                      std::vector<Result>* passed = nullptr) {
     std::vector<PlannedCase> started;
@@ -108,7 +109,7 @@ class Fuzzer {
         },
         [&](size_t number, Reply reply) {
           Result result = started[number].complete(std::move(reply));
-          if (passed != nullptr && result.status == Status::passed) return passed->push_back(std::move(result));
+          if (passed != nullptr && result.is_good()) return passed->push_back(std::move(result));
           if (number > first || (passed == nullptr && result.status != wanted)) return;
           first = number;
           failure_ = std::move(result);
@@ -128,7 +129,8 @@ class Fuzzer {
     // Each try of a hang costs the whole timeout, and nothing is learnt from a smaller job that does not build.
     if (failure_.status != Status::failed && failure_.status != Status::crashed && failure_.status != Status::invalid)
       return;
-    if (failing.edges) take_first_failing(failing, {{failing.seed, false, failing.values}});
+    if (failing.edges && !engine_.options.run.edges)
+      take_first_failing(failing, {{failing.seed, false, failing.values}});
     for (bool smaller = true; smaller;) {
       smaller = false;
       for (size_t i = 0; i < ranges_.size(); ++i) {
@@ -143,13 +145,16 @@ class Fuzzer {
   /// One result that stands for all the trials.
   [[nodiscard]] Judged summary_of(std::vector<Result> passed) const {
     std::ranges::sort(passed, {}, [&](const Result& result) { return result.seed - first_seed_; });
-    passed.back().job_command = fmt::format("{} --fuzz-cases {}", job_command_, engine_.options.fuzz_cases);
+    for (Result& each : passed)
+      each.job_command = fmt::format("{} --fuzz-cases {}", job_command_, engine_.options.fuzz_cases);
+    const auto skipped = static_cast<size_t>(std::ranges::count(passed, Status::skipped, &Result::status));
     std::string message = fmt::format(
-        "{} passed, varying the seed{}", counted(passed.size(), "fuzzed case"),
+        "{} passed, varying the seed{}", counted(passed.size() - skipped, "fuzzed case"),
         ranges_.empty() ? R"( alone; "fuzz" in the job names params to vary)" : " and " + join(names_of(ranges_)));
     if (keeps_data_)
-      message =
-          counted(passed.size(), "case") + " passed, with nothing varied: stored results hold only for their own data";
+      message = counted(passed.size() - skipped, "case") +
+                " passed, with nothing varied: stored results hold only for their own data";
+    if (skipped > 0) message += fmt::format("; {} skipped", skipped);
     return JobVerdict::of_all(std::move(passed), std::move(message));
   }
 
@@ -182,7 +187,7 @@ void run_fuzz(Engine& engine, const std::vector<LoadedJob>& jobs) {
   const bool several = chosen.size() * devices.size() != 1;
   for (const std::string& device : devices) {
     for (const LoadedJob& loaded : chosen) {
-      if (engine.options.fail_fast && !std::ranges::all_of(engine.report.results, &Result::is_good)) break;
+      if (engine.options.fail_fast && std::ranges::any_of(engine.report.results, &Result::is_failure)) break;
       engine.accept(fuzz_job(engine, loaded, device), several);
     }
   }

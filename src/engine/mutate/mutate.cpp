@@ -12,13 +12,20 @@
 namespace clrun {
 namespace {
 
+/// The mutants of an inconclusive job show what its checks lack.
+bool gets_mutants(const Result& result) {
+  return result.status == Status::passed || result.status == Status::inconclusive;
+}
+
 Judged scored(Result result, double least_score) {
   Mutation& mutation = result.mutation;
   const auto caught = static_cast<double>(mutation.count(fates::caught));
   const auto judged = caught + static_cast<double>(mutation.count(fates::survived));
   mutation.score = judged > 0 ? caught / judged : -1;
   mutation.least_score = least_score;
-  result.message = score_text(mutation);
+  result.message.clear();
+  for (const Finding& doubt : result.findings) result.message += doubt.text + "\n";
+  result.message += score_text(mutation);
   return JobVerdict::of_mutants(std::move(result));
 }
 
@@ -50,7 +57,7 @@ class Mutator {
 
   Judged run(const LoadedJob& loaded) {
     Judged whole = prove(loaded);
-    if (whole->status != Status::passed) return whole;
+    if (!gets_mutants(*whole)) return whole;
     Result result = std::move(whole).release();
     try {
       candidates_ = find_candidates(cases_, device_);
@@ -94,6 +101,8 @@ class Mutator {
       results.push_back(each.result);
       RunSettings& settings = each.planned.request.settings;
       settings.searching = options_.mutant == 0;
+      settings.search_id = search_id_;
+      settings.save.clear();
       settings.caches_programs = settings.pictures = false;
     }
     return results.empty() ? JobVerdict::of_one(first) : JobVerdict::of_all(std::move(results), "");
@@ -175,6 +184,7 @@ class Mutator {
   size_t shard_, shards_;
   const DeviceInfo& device_;
   double start_ = now();
+  uint64_t search_id_ = new_search_id();
   std::vector<ProvenCase> cases_;
   Agenda agenda_;
   Laboratory laboratory_;
@@ -190,7 +200,7 @@ void run_mutate(Engine& engine, const std::vector<LoadedJob>& jobs) {
   options.shard = options.shards = 0;
   // Mutants hang and write out of bounds, which a GPU may not get over.
   if (options.device.empty()) options.device = "cpu";
-  options.run.search_id = new_search_id();
+
   const std::vector<LoadedJob> chosen = select_jobs(jobs, options, engine.report);
   options.filters.clear();
   if (options.mutant != 0 && chosen.size() > 1) refuse("each job numbers its own mutants, so --mutant takes one job");
@@ -212,7 +222,7 @@ std::vector<Judged> join_mutations(std::vector<Result> results, double least_sco
   for (Result& part : results) {
     if (jobs.empty() || jobs.back().number != part.number) {
       jobs.push_back(std::move(part));
-    } else if (part.status != Status::passed || jobs.back().status != Status::passed) {
+    } else if (!gets_mutants(part) || !gets_mutants(jobs.back())) {
       if (part.status > jobs.back().status) jobs.back() = std::move(part);
     } else {
       Mutation& all = jobs.back().mutation;
@@ -226,8 +236,7 @@ std::vector<Judged> join_mutations(std::vector<Result> results, double least_sco
   }
   std::vector<Judged> judged;
   for (Result& job : jobs)
-    judged.push_back(job.status == Status::passed ? scored(std::move(job), least_score)
-                                                  : JobVerdict::of_one(std::move(job)));
+    judged.push_back(gets_mutants(job) ? scored(std::move(job), least_score) : JobVerdict::of_one(std::move(job)));
   return judged;
 }
 

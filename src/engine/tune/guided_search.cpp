@@ -12,7 +12,7 @@ constexpr size_t random_at_first = 8;
 constexpr size_t one_random_in = 8;
 constexpr size_t candidates_weighed = 24;
 constexpr size_t parents = 3;
-constexpr size_t most_draws = 20'000;
+constexpr size_t most_draws = 200;
 
 class GuidedSearch : public Search {
  public:
@@ -27,6 +27,14 @@ class GuidedSearch : public Search {
       for (const size_t extent : space_.extents) point.push_back(below(extent));
       if (is_open(point)) chosen = point;
     }
+    // Few points are valid, or few are left.
+    const auto take_if_new = [&](const Point& point) {
+      if (!seen_.contains(point)) chosen = point;
+      return !chosen;
+    };
+    if (!chosen)
+      walk(
+          space_, [this](size_t extent) { return below(extent); }, take_if_new);
     if (chosen) seen_.insert(*chosen);
     return chosen;
   }

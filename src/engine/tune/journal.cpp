@@ -8,11 +8,14 @@
 
 namespace clrun {
 
-Journal::Journal(const Result& own, std::string_view settings, bool kept) {
+Journal::Journal(Request request, const Result& own) {
   // A case that crashed has not said which files it read, so nothing would show that they have changed.
-  if (!kept || own.files.empty()) return;
-  key_ = fmt::format("{}\n{}\n{}\n{}\n", own.device, settings_text(own.params), own.seed, settings);
-  key_ += fmt::format("{:x}\n", digest_of_files(own.files));
+  if (!request.settings.cache || own.files.empty()) return;
+  // These change from one command to the next, and change no variant.
+  request.settings.search_id = 0;
+  request.settings.verbose = false;
+  request.job_path.clear();
+  key_ = fmt::format("{:x} {:x} {:x}\n", digest_of(pack(request)), own.surroundings, digest_of_files(own.files));
 }
 
 uint64_t Journal::digest_of_files(const Strings& files) {

@@ -3,15 +3,16 @@
 #include <map>
 
 #include "protocol/report.hpp"
+#include "protocol/request.hpp"
 
 namespace clrun {
 
 /// The variants of one tuning, kept in the cache as they come, so that a run which was killed can go on.
 class Journal {
  public:
-  /// A journal belongs to everything that a time depends on: `own` gives the device, the params and the files.
-  /// One that is not `kept` is empty and stays so.
-  Journal(const Result& own, std::string_view settings, bool kept);
+  /// A journal belongs to the whole request for the job's own params, so to every option, and to the device, the
+  /// driver and the files that its result names. Under --no-cache it is empty and stays so.
+  Journal(Request request, const Result& own);
 
   /// Up to the first variant whose own files have changed.
   [[nodiscard]] std::vector<Variant> read();

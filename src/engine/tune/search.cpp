@@ -1,6 +1,9 @@
 #include "engine/tune/search.hpp"
 
+#include <algorithm>
 #include <set>
+
+#include "base/interrupt.hpp"
 
 namespace clrun {
 namespace {
@@ -34,11 +37,43 @@ std::unique_ptr<Search> exhaustive_search(std::vector<Point> points) {
   return std::make_unique<ExhaustiveSearch>(std::move(points));
 }
 
-std::vector<Point> valid_points(const SearchSpace& space) {
+bool SearchSpace::is_valid(const Point& point) const {
+  Point start;
+  return std::ranges::all_of(point, [&](size_t choice) {
+    start.push_back(choice);
+    return allows(start);
+  });
+}
+
+bool walk(const SearchSpace& space, const std::function<size_t(size_t extent)>& first_choice,
+          const std::function<bool(const Point&)>& visit) {
+  size_t steps_left = 2'000'000;
+  Point start;
+  const std::function<bool()> go_on = [&] {
+    if (start.size() == space.extents.size()) return visit(start);
+    throw_if_interrupted();
+    const size_t extent = space.extents[start.size()];
+    const size_t first = first_choice(extent);
+    for (size_t i = 0; i < extent; ++i) {
+      start.push_back((first + i) % extent);
+      if (steps_left-- == 0 || (space.allows(start) && !go_on())) return false;
+      start.pop_back();
+    }
+    return true;
+  };
+  return go_on();
+}
+
+std::optional<std::vector<Point>> valid_points(const SearchSpace& space) {
+  constexpr size_t most = 20'000;
   std::vector<Point> points;
-  for (size_t number = 0; number < static_cast<size_t>(space.volume()); ++number) {
-    if (Point point = coordinates_of(number, space.extents); space.is_valid(point)) points.push_back(std::move(point));
-  }
+  const auto add = [&](const Point& point) {
+    points.push_back(point);
+    return points.size() <= most;
+  };
+  if (!walk(
+          space, [](size_t /*extent*/) { return size_t{0}; }, add))
+    return std::nullopt;
   return points;
 }
 

@@ -14,7 +14,7 @@ namespace clrun {
 namespace {
 
 constexpr size_t default_budget = 1000;
-constexpr double most_enumerated = 20'000;
+
 /// Sampling time for a variant in the search, and for a finalist in each round.
 constexpr double glance_seconds = 0.03;
 constexpr double final_seconds = 0.08;
@@ -44,14 +44,17 @@ class Tuner {
 
   void run() {
     // With no "tune", the local sizes to try follow from the launches of a run that has passed.
-    if (own_->status == Status::skipped || own_->status == Status::no_device ||
+    if (own_->status == Status::skipped || own_->status == Status::no_device || own_->status == Status::inconclusive ||
         (!own_->is_good() && loaded_.job->tune.empty()))
       return engine_.accept(own_, false);
+    if (loaded_.job->tune.empty() && !options_.run.local.empty())
+      refuse("{} has no \"tune\" params, so --tune searches the local size, which --local would fix", loaded_.path);
     const TuningSpace space(loaded_, *own_);
     Tuning& tuning = engine_.report.best.emplace_back();
     std::tie(tuning.job, tuning.device) = std::tie(loaded_.path, own_->device);
     search(space, tuning);
     const Judged result = decide(space, tuning);
+    if (!result->is_good()) std::tie(tuning.params, tuning.seconds, tuning.options) = std::tuple(Settings(), 0, "");
     engine_.accept(result, result->is_good());
     engine_.observer.on_tuning(tuning);
   }
@@ -66,34 +69,26 @@ class Tuner {
   Judged measure(const PlannedCase& planned) { return judge(planned, engine_.pool.ask(planned.full_request())); }
 
   std::unique_ptr<Search> choose_search(const SearchSpace& space, Tuning& tuning) {
-    const bool enumerable = space.volume() <= most_enumerated;
-    const std::vector<Point> points = enumerable ? valid_points(space) : std::vector<Point>();
-    if (enumerable && points.empty())
+    const std::optional<std::vector<Point>> points = valid_points(space);
+    if (points && points->empty())
       loaded_.job->constraints[0].site.refuse("no combination of the \"tune\" values meets the constraints");
-    tuning.space = enumerable ? points.size() : static_cast<size_t>(std::min(space.volume(), 0x1p62));
+    tuning.space = points ? points->size() : static_cast<size_t>(std::min(space.volume(), 0x1p62));
     const bool timed = options_.budget_seconds > 0;
     budget_ = std::min(tuning.space,
                        options_.budget_variants > 0 ? options_.budget_variants : (timed ? SIZE_MAX : default_budget));
-    return enumerable && budget_ == tuning.space && !timed ? exhaustive_search(points)
-                                                           : guided_search(space, own_->seed);
+    return points && budget_ == tuning.space && !timed ? exhaustive_search(*points) : guided_search(space, own_->seed);
   }
 
   void search(const TuningSpace& space, Tuning& tuning) {
     const std::unique_ptr<Search> strategy = choose_search(space.search_space(), tuning);
     double fastest = INFINITY;
     const auto note = [&](const Variant& variant) {
-      const double seconds = variant.status == Status::passed ? variant.timing.median : INFINITY;
+      const double seconds = has_succeeded(variant.status) ? variant.timing.median : INFINITY;
       fastest = std::min(fastest, seconds);
       strategy->tell(variant.point, seconds);
       tuning.variants.push_back(variant);
     };
-    // A param that is set is no axis, and the points of one space mean nothing in another.
-    Journal journal(
-        *own_,
-        fmt::format("{} {} {} {}{}{}{}", options_.run.bench.cold, options_.run.validate, options_.timeout.value_or(0),
-                    join(names_of(loaded_.fixed)), join(options_.run.compiler_words, "\n"), own_->against,
-                    options_.run.fast_math ? "" : " --no-fast-math"),
-        engine_.options.run.cache);
+    Journal journal(own_case(options_).full_request(), *own_);
     std::ranges::for_each(journal.read(), note);
     tuning.resumed = tuning.variants.size();
 
@@ -128,7 +123,7 @@ class Tuner {
     constexpr double slower_by = 40;
     request.launch_timeout = request.timeout *= 2;
     if (std::isfinite(fastest)) request.settings.bench.hopeless_above = hopeless_factor * fastest;
-    if (own_->status == Status::passed) fastest = std::min(fastest, own_->bench.timing.median);
+    if (has_succeeded(own_->status)) fastest = std::min(fastest, own_->bench.timing.median);
     request.running_timeout = std::min(
         request.timeout, margin_seconds + (std::isfinite(fastest) ? slower_by * fastest : std::max(seconds_left, 0.0)));
     return request;
@@ -149,7 +144,7 @@ class Tuner {
            {&Resources::private_bytes, &Resources::local_bytes, &Resources::registers, &Resources::spilled_bytes})
         variant.resources.*need = std::max(variant.resources.*need, launch.resources.*need);
     }
-    if (result->status == Status::passed) return variant;
+    if (has_succeeded(result->status)) return variant;
     variant.reason = headline(*result);
     if (!failure_) failure_ = result;
     return variant;
@@ -168,7 +163,7 @@ class Tuner {
   std::vector<Variant*> hold_final(const TuningSpace& space, Tuning& tuning) {
     std::vector<Variant*> finalists;
     for (Variant& variant : tuning.variants) {
-      if (variant.status == Status::passed) finalists.push_back(&variant);
+      if (has_succeeded(variant.status)) finalists.push_back(&variant);
     }
     if (finalists.empty()) return finalists;
     const auto median = [](const Variant* variant) { return variant->timing.median; };
@@ -197,7 +192,7 @@ class Tuner {
   /// Nothing if it fails this time, which is then noted in it.
   std::optional<Timing> time_again(const TuningSpace& space, Variant& variant) {
     const Judged result = measure(space.plan(variant.point, options_, device_));
-    if (result->status == Status::passed) return result->bench.timing;
+    if (has_succeeded(result->status)) return result->bench.timing;
     variant = variant_of(space, variant.point, result);
     return std::nullopt;
   }
@@ -209,7 +204,7 @@ class Tuner {
       engine_.observer.on_progress(Progress::at(0, 1, now() - start, "measuring the best against the job's own"));
       if (side == Duel::challenger) return time_again(space, challenger);
       own_ = measure(own_case(options_));
-      return own_->status == Status::passed ? std::optional(own_->bench.timing) : std::nullopt;
+      return has_succeeded(own_->status) ? std::optional(own_->bench.timing) : std::nullopt;
     });
   }
 
@@ -217,11 +212,16 @@ class Tuner {
   Judged decide(const TuningSpace& space, Tuning& tuning) {
     options_.run.bench.seconds = final_seconds;
     const std::vector<Variant*> finalists = hold_final(space, tuning);
-    if (finalists.empty()) return failure_.value_or(own_);
+    if (finalists.empty() && !has_succeeded(own_->status)) return failure_.value_or(own_);
+    if (finalists.empty()) {
+      std::tie(tuning.params, tuning.options) = std::pair(space.own_settings(), space.own_options());
+      tuning.seconds = tuning.own_seconds = own_->bench.timing.median;
+      return confirm(std::nullopt, space, own_->bench.timing, tuning);
+    }
     Variant& best = *finalists[0];
     Timing timing = best.timing;
-    bool own_stays = own_->status == Status::passed && best.params == space.own_settings();
-    if (own_->status == Status::passed && !own_stays) {
+    bool own_stays = has_succeeded(own_->status) && best.params == space.own_settings();
+    if (has_succeeded(own_->status) && !own_stays) {
       const Duel duel = hold_duel(space, best);
       if (duel.failed == Duel::challenger) return decide(space, tuning);
       if (!duel.failed) {
@@ -238,7 +238,7 @@ class Tuner {
     tuning.seconds = timing.median;
     if (own_stays) tuning.own_seconds = timing.median;
     for (Variant& variant : tuning.variants) {
-      if (variant.params == tuning.params && variant.status == Status::passed) variant.timing = timing;
+      if (variant.params == tuning.params && has_succeeded(variant.status)) variant.timing = timing;
     }
     for (const Variant* other : finalists) {
       if (other->params != tuning.params && is_tie(timing, other->timing)) tuning.ties.push_back(*other);
@@ -256,8 +256,8 @@ class Tuner {
     const PlannedCase planned = winner ? space.plan(*winner, options, device_) : own_case(options);
     Reply reply = engine_.pool.ask(planned.full_request());
     Result& result = reply.result;
-    if (result.status == Status::passed) result.bench.timing = timing;
-    if (result.status == Status::passed && result.launches.size() == 1) result.launches[0].timing = timing;
+    if (has_succeeded(result.status)) result.bench.timing = timing;
+    if (has_succeeded(result.status) && result.launches.size() == 1) result.launches[0].timing = timing;
     std::tie(tuning.bytes, tuning.flops) = std::tie(result.bench.bytes, result.bench.flops);
     return judge(planned, std::move(reply));
   }
@@ -292,7 +292,10 @@ void run_tune(Engine& engine, const std::vector<LoadedJob>& jobs) {
     // Times from different kinds of device cannot be compared, so each kind has a tuning of its own.
     for (const std::string& kind : engine.pool.kinds()) {
       engine.pool.only_kind = kind;
-      for (const LoadedJob& loaded : chosen) tune_job(engine, loaded, device);
+      for (const LoadedJob& loaded : chosen) {
+        if (engine.options.fail_fast && std::ranges::any_of(engine.report.results, &Result::is_failure)) return;
+        tune_job(engine, loaded, device);
+      }
     }
   }
 }

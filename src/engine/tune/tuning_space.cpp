@@ -4,6 +4,8 @@
 #include <bit>
 #include <numeric>
 
+#include "expr/evaluate.hpp"
+
 namespace clrun {
 namespace {
 
@@ -35,6 +37,10 @@ TuningSpace::TuningSpace(const LoadedJob& loaded, const Result& own) : loaded_(l
     axes_.push_back(&axis);
     own_.push_back(*find_named(own.params, axis.name));
   }
+  // A text may be part of any constraint.
+  if (std::ranges::none_of(axes_, [&](const Axis* axis) { return loaded.job->params.find(axis->name)->is_text(); })) {
+    for (const Syntax& constraint : loaded.job->constraints) add_early_test(constraint);
+  }
   if (!loaded.job->tune.empty()) return;
   if (own.launches.empty()) refuse("{} launches nothing, so there is nothing to tune", loaded.path);
   Shape common = own.launches[0].global;
@@ -52,25 +58,66 @@ TuningSpace::TuningSpace(const LoadedJob& loaded, const Result& own) : loaded_(l
 
 Case TuningSpace::case_at(const Point& point) const {
   Overrides overrides = loaded_.fixed;
-  for (size_t axis = 0; axis < axes_.size(); ++axis)
+  for (size_t axis = 0; axis < std::min(axes_.size(), point.size()); ++axis)
     overrides.push_back({axes_[axis]->name, axes_[axis]->values[point[axis]]});
   return case_of(*loaded_.job, overrides);
 }
 
 Shape TuningSpace::local_at(const Point& point) const {
   Shape local;
-  for (const Shape& choices : local_choices_) local.push_back(choices[point[local.size()]]);
+  for (size_t axis = 0; axis < std::min(local_choices_.size(), point.size()); ++axis)
+    local.push_back(local_choices_[axis][point[axis]]);
   return local;
+}
+
+size_t TuningSpace::axes_needed_by(const Syntax& syntax, Strings& followed) const {
+  const Job& job = *loaded_.job;
+  size_t needed = 0;
+  for (const Syntax& child : syntax.children) needed = std::max(needed, axes_needed_by(child, followed));
+  const auto axis = std::ranges::find(axes_, syntax.text, &Axis::name);
+  if (axis != axes_.end()) needed = std::max(needed, static_cast<size_t>(axis - axes_.begin()) + 1);
+  if (contains(followed, syntax.text)) return needed;
+  followed.push_back(syntax.text);
+  if (const Param* param = job.params.find(syntax.text))
+    needed = std::max(needed, axes_needed_by(param->value, followed));
+  if (const Function* function = job.functions.find(syntax.text))
+    needed = std::max(needed, axes_needed_by(function->body, followed));
+  for (const Syntax& value : axis != axes_.end() ? (*axis)->values : std::vector<Syntax>())
+    needed = std::max(needed, axes_needed_by(value, followed));
+  return needed;
+}
+
+void TuningSpace::add_early_test(const Syntax& constraint) {
+  if (constraint.is(Syntax::Kind::binary, "&&")) {
+    for (const Syntax& part : constraint.children) add_early_test(part);
+  } else {
+    Strings followed;
+    early_tests_.emplace(axes_needed_by(constraint, followed), &constraint);
+  }
+}
+
+bool TuningSpace::meets_constraints_so_far(const Point& start) const {
+  const Job& job = *loaded_.job;
+  if (start.size() == axes_.size()) return job.constraints.empty() || meets_constraints(job, case_at(start));
+  const auto [first, end] = early_tests_.equal_range(start.size());
+  if (first == end) return true;
+  try {
+    const Scope scope = scope_of(job, case_at(start).params);
+    return std::all_of(first, end, [&](const auto& test) { return evaluate_condition(*test.second, scope); });
+  } catch (const Error&) {
+    // It may rely on an earlier constraint, or another param on an axis that is still open.
+    return true;
+  }
 }
 
 SearchSpace TuningSpace::search_space() const {
   SearchSpace space;
   for (const Axis* axis : axes_) space.extents.push_back(axis->values.size());
   for (const Shape& choices : local_choices_) space.extents.push_back(choices.size());
-  space.is_valid = [this](const Point& point) {
-    const Shape local = local_at(point);
-    return local.empty() ? meets_constraints(*loaded_.job, case_at(point))
-                         : std::accumulate(local.begin(), local.end(), size_t{1}, std::multiplies()) <= largest_group;
+  space.allows = [this](const Point& start) {
+    if (local_choices_.empty()) return meets_constraints_so_far(start);
+    const Shape local = local_at(start);
+    return std::accumulate(local.begin(), local.end(), size_t{1}, std::multiplies()) <= largest_group;
   };
   return space;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "engine/selection.hpp"
 #include "engine/tune/search.hpp"
 
@@ -21,12 +23,19 @@ class TuningSpace {
   [[nodiscard]] std::string own_options() const { return axes_.empty() ? local_option(own_local_) : set_options(own_); }
 
  private:
+  // These two also take the start of a point.
   [[nodiscard]] Case case_at(const Point& point) const;
   [[nodiscard]] Shape local_at(const Point& point) const;
+
+  /// How many of the axes, from the first on, must have their values for an expression to have its own.
+  size_t axes_needed_by(const Syntax& syntax, Strings& followed) const;
+  void add_early_test(const Syntax& constraint);
+  [[nodiscard]] bool meets_constraints_so_far(const Point& start) const;
 
   const LoadedJob& loaded_;
   std::vector<const Axis*> axes_;
   std::vector<Shape> local_choices_;
+  std::multimap<size_t, const Syntax*> early_tests_;  ///< Parts of the constraints, by the axes that they need.
   Settings own_;
   Shape own_local_;  ///< Empty unless the local size is tuned, and the job gives every launch the same.
 };

@@ -107,7 +107,7 @@ Value lower_member(Lowering& lowering, const Syntax& syntax) {
 Lanes lower_length(Lowering& lowering, const Syntax& syntax) {
   lowering.require_arguments(syntax, 1, 2);
   // An output has a length before the run, too.
-  const Reading outer = std::exchange(lowering.reading, Reading::after);
+  const Reading outer = std::exchange(lowering.reading, Reading::shape);
   const Value measured = lowering.value(syntax[0]);
   lowering.reading = outer;
   const auto* whole = std::get_if<WholeBuffer>(&measured);

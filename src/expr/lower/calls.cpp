@@ -39,6 +39,7 @@ Lanes builtin_call(Lowering& lowering, const Syntax& syntax, std::string_view na
     Arithmetic math = lowering.math(syntax.site);
     if (const std::optional<Lanes> repacked = repack(math, given[0], *type)) return *repacked;
   }
+  note_call(lowering, syntax, given);
   if (name == "bitselect") note_differences(name, given, lowering.differences);
   return lowering.each_lane(given, syntax.site, [&](Arithmetic& math, const Lanes& x) {
     if (!folds) return call_function(math, name, x);
@@ -51,9 +52,12 @@ Lanes builtin_call(Lowering& lowering, const Syntax& syntax, std::string_view na
 
 Lanes lower_select(Lowering& lowering, const Syntax& syntax) {
   const std::vector<Lanes> given = lowering.arguments(syntax, 3, 3);
-  return lowering.each_lane(given, syntax.site, [&](Arithmetic& math, const Lanes& x) {
-    return math.select(given[2].size() == 1 ? lowering.graph.truth(x[2].node) : selects_second(math, x[2]), x[1], x[0]);
+  const Lanes second = lowering.each_lane({given[2]}, syntax.site, [&](Arithmetic& math, const Lanes& x) {
+    return Lane{given[2].size() == 1 ? lowering.graph.truth(x[0].node) : selects_second(math, x[0])};
   });
+  note_choice(lowering, syntax.site, second, "takes the second operand of select", "takes the first operand of select");
+  return lowering.each_lane({given[0], given[1], second}, syntax.site,
+                            [&](Arithmetic& math, const Lanes& x) { return math.select(x[2].node, x[1], x[0]); });
 }
 
 Lanes vector_literal(Lowering& lowering, const Syntax& syntax, const Type& type) {

@@ -151,7 +151,13 @@ class ClaimBuilder {
                                 : lowering_.read(left, that[0].site);
     lowering_.reading = Reading::before;
     lowering_.reduces_by_lane = claim_.left.size() > 1;
+    lowering_.gathers_branches = true;
     claim_.right = lowering_.lanes(that[1]);
+    std::ranges::copy_if(lowering_.branches, std::back_inserter(claim_.branches), [&](const Branch& branch) {
+      return std::ranges::all_of(branch.is_taken->free, [&](Ref variable) {
+        return std::ranges::count(claim_.space.variables, variable) > 0;
+      });
+    });
     note_differences("=", {claim_.right}, lowering_.differences);
     if (claim_.left.size() == 4 && claim_.right.size() == 3 && that[1].is(Kind::call, "cross"))
       claim_.right.push_back({graph_.real(0), Scalar::f32});

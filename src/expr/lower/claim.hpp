@@ -29,6 +29,9 @@ struct Claim {
   /// The buffers that it is about: those on the left of an assignment, or in a condition.
   Strings subjects;
 
+  /// Those of the right side, but for any that lie in a loop(...) or an nth(...).
+  std::vector<Branch> branches;
+
   /// Both sides and `where`.
   [[nodiscard]] Refs roots() const;
   /// What marks the unwritten values of the target, or null.

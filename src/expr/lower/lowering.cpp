@@ -137,6 +137,7 @@ Lanes Lowering::logical(const Syntax& syntax) {
 Lanes Lowering::conditional(const Syntax& syntax) {
   const Lanes condition = lanes(syntax[0]);
   note_differences("?", {condition}, differences);
+  note_choice(*this, syntax.site, condition, "takes the first branch of ?:", "takes the second branch of ?:");
   Ref some_hold = graph.integer(0);
   Ref some_fail = graph.integer(0);
   for (const Lane& lane : condition) {
@@ -168,6 +169,11 @@ Value Lowering::expand(const Function& function, const Syntax& call, bool built_
     call.site.refuse("{} calls itself; write a loop(...) instead", function.name);
   std::vector<Value> arguments;
   for (const Syntax& argument : call.children) arguments.push_back(value(argument));
+  if (built_in && gathers_branches) {
+    std::vector<Lanes> given;
+    for (const Value& argument : arguments) given.push_back(read(argument, call.site));
+    note_call(*this, call, given);
+  }
   const Nested nested(*this);
   first_visible_ = locals_.size();
   expanding_.push_back(&function);
@@ -196,7 +202,8 @@ WholeBuffer Lowering::open(const Syntax& name, Reading how) {
     name.site.refuse("{0} is an output, so it held nothing before the run; write after.{0} for what the kernel wrote",
                      name.text);
   }
-  return {contents ? contents : scope.contents(name.text, Moment::after), how == Reading::checked};
+  if (!contents) contents = scope.contents(name.text, how == Reading::shape ? Moment::shape : Moment::after);
+  return {contents, how == Reading::checked};
 }
 
 Lanes Lowering::read(const Value& value, const Site& site) {

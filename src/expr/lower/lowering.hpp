@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "expr/lower/arithmetic.hpp"
+#include "expr/lower/branches.hpp"
 #include "expr/lower/differences.hpp"
 #include "expr/lower/scope.hpp"
 
@@ -33,6 +34,7 @@ enum class Reading {
   before_unless_output,
   after,
   checked,  ///< The after contents, as what a check is about.
+  shape,    ///< No contents, but only their shape.
 };
 
 /// The stream that rand() and randint() draw from.
@@ -95,6 +97,8 @@ class Lowering {
   Strings differences;
   /// The buffers that have been read as what a check is about.
   Strings subjects;
+  bool gathers_branches = false;
+  std::vector<Branch> branches;
 
  private:
   struct Local {

@@ -88,7 +88,9 @@ Lanes lower_reduction(Lowering& lowering, const Syntax& syntax) {
   const Lowering::Nested nested(lowering);
   std::vector<Reduction> ranges;
   for (const Syntax& range : written) ranges.push_back(open_range(lowering, range));
+  const size_t first_branch = lowering.branches.size();
   Lanes result = lowering.lanes(syntax.children.back());
+  note_ranges(lowering, first_branch, ranges);
   for (Lane& lane : result) lane = fold(lowering, syntax, ranges, lane);
   return result;
 }

@@ -26,8 +26,9 @@ struct Function {
 
 inline const Named<Function> no_functions;
 
-/// Which contents of a buffer: as they were, as they are, or as the job's reference leaves them.
-enum class Moment { before, after, reference };
+/// Which contents of a buffer: as they were, as they are, or as the job's reference leaves them. For `shape`, any
+/// will do, since no value is read.
+enum class Moment { before, after, reference, shape };
 
 /// What the names in an expression mean.
 struct Scope {

@@ -129,8 +129,15 @@ BufferSpec read_buffer(const Json& json, const Job& job) {
   if (json.name == "before" || json.name == "after")
     json.name_location.refuse("a buffer cannot be called '{0}', since {0}.x names a moment", json.name);
   json.allow(joined({keys::buffer, keys::initialiser}));
-  BufferSpec buffer{
-      json.name, json.name_location, std::nullopt, {}, read_initialiser(json), read_placement(json), std::nullopt, ""};
+  BufferSpec buffer{json.name,
+                    json.name_location,
+                    std::nullopt,
+                    {},
+                    read_initialiser(json),
+                    read_placement(json),
+                    std::nullopt,
+                    false,
+                    ""};
   const bool from_file = json.find("file") != nullptr;
   if (buffer.placement.image && json.find("type") == nullptr) {
     const PixelFormat& format = *buffer.placement.image;
@@ -144,6 +151,7 @@ BufferSpec read_buffer(const Json& json, const Job& job) {
       json.find("shape") != nullptr)
     buffer.shape = read_expressions(json.at("shape"), limits::dimensions);
   if (buffer.placement.lies_in_buffer) read_shared_buffer(json, job, buffer);
+  if (const Json* scratch = json.find("scratch")) buffer.is_scratch = scratch->boolean();
   if (const Json* save = json.find("save")) buffer.save = read_path(*save);
   return buffer;
 }

@@ -15,7 +15,7 @@ inline const Strings job{"$schema", "version",  "extends", "description", "param
                          "work",    "requires", "seed",    "timeout",     "sanitize", "reference",   "incomplete"};
 inline const Strings reference{"steps", "c", "python", "files", "description"};
 inline const Strings initialiser{"random", "fill", "range", "values", "expr", "file"};
-inline const Strings buffer{"type", "shape", "access", "memory", "image", "save", "part"};
+inline const Strings buffer{"type", "shape", "access", "memory", "image", "save", "part", "scratch"};
 inline const Strings step{"if", "description", "set", "swap", "for", "while", "limit", "steps", "expect", "part"};
 inline const Strings check{"that", "for",       "where",   "repeat", "ulp",     "abs",
                            "rel",  "precision", "partial", "weak",   "outliers"};

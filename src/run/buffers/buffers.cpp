@@ -55,6 +55,7 @@ void Buffers::set(const step::Set& step, const Scope& scope) {
   const Randomness randomness{request_.seed, ++buffer.sets, request_.settings.edges};
   put(buffer, as_given(make_contents(buffer.name, buffer.layout(), step.initialiser, scope, randomness),
                        buffer.allocation->placement));
+  if (!has_launched_) buffer.first_put = buffer.host_put;
 }
 
 void Buffers::swap(const step::Swap& step) {
@@ -90,7 +91,7 @@ void Buffers::upload(Buffer& buffer) {
 Memory& Buffers::take(Buffer& buffer, bool writes) {
   upload(buffer);
   Allocation& allocation = *buffer.allocation;
-  buffer.is_passed_on = !writes && allocation.state() == Allocation::State::written;
+  has_launched_ = true;
   if (writes) allocation.note_write();
   noisy_ |= allocation.initial() && allocation.initial()->scatter != Scatter::regular;
   return allocation.memory();

@@ -17,14 +17,14 @@ struct Buffer {
   const BufferSpec* spec = nullptr;
   Allocation* allocation = nullptr;
   Allocation* home = nullptr;  ///< The one that it was created with.
-  ContentsPtr first_put;       ///< What it was created with; null for poison, as in the next two.
+  ContentsPtr first_put;       ///< What it held for the first launch; null for poison, as in the next two.
   ContentsPtr host_put;        ///< By its initialiser or the latest set.
   ContentsPtr before_launch;   ///< Just before the latest launch, if it is remembered.
   Buffer* owner =
       nullptr;  ///< For an image that lies in another buffer, that one. Its own allocation then stays empty.
   std::vector<Buffer*> images;  ///< Those that lie in this one.
-  bool is_passed_on = false;    ///< The latest launch to take it could only read it, and an earlier one wrote it.
-  uint64_t sets = 0;            ///< How many it has had.
+
+  uint64_t sets = 0;  ///< How many it has had.
 
   [[nodiscard]] const Layout& layout() const { return allocation->layout; }
   [[nodiscard]] bool is_image() const { return allocation->placement.image.has_value(); }
@@ -65,6 +65,7 @@ class Buffers {
   const Request& request_;
   PoisonLedger& ledger_;
   const Nudge* nudge_;  ///< For all that the host puts, if it is set.
+  bool has_launched_ = false;
   bool noisy_ = false;  ///< Whether any launch has taken noisy data, which is then taken to reach all outputs.
   // Contents look into memory, so they stand after it and go before it.
   std::deque<Allocation> allocations_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/hash.hpp"
 #include "expr/evaluate.hpp"
 #include "job/data/elements.hpp"
 #include "run/program/device_types.hpp"
@@ -48,18 +49,21 @@ Parameter believed_parameter(Parameter parameter, const Argument& argument, Buff
 /// Binds one argument of any kind to one parameter.
 class Binder {
  public:
-  Binder(const Call& call, Kernel& kernel, Buffers& buffers, const Scope& scope, size_t index, const Location& location)
+  Binder(const Call& call, Kernel& kernel, Buffers& buffers, const Scope& scope, size_t index, const Location& location,
+         uint64_t& digest)
       : call_(call),
         kernel_(kernel),
         buffers_(buffers),
         scope_(scope),
         index_(index),
         parameter_(call.signature.parameters[index]),
-        location_(location) {}
+        location_(location),
+        digest_(digest) {}
 
   std::optional<TakenBuffer> operator()(const arg::Buffer& given) const {
     Buffer& buffer = buffers_[given.name];
     const Layout& layout = buffer.layout();
+    digest_ = mix(digest_, given.name);
     TakenBuffer taken;
     taken.index = index_;
     taken.location = location_;
@@ -79,6 +83,7 @@ class Binder {
     if (!given.cast) require_pointee(buffer.name, layout.type());
     if (!given.cast) taken.suspicion = packed_triples(buffer.name, layout);
     if (given.offset || given.count) taken.part = part_of(given, layout);
+    if (taken.part) digest_ = mix(digest_, taken.part->first);
     const size_t bytes = taken.part ? taken.part->count * layout.type().size() : layout.bytes();
     if (parameter_.space == "constant" && bytes > call_.device.constant_memory) {
       location_.raise(
@@ -102,6 +107,7 @@ class Binder {
     }
     if (call_.nudge != nullptr) call_.nudge->apply(parameter_.name, element.layout, element.data());
     kernel_.set_value(index_, {element.data(), type.size()});
+    digest_ = mix(digest_, {reinterpret_cast<const char*>(element.data()), type.size()});
     return std::nullopt;
   }
 
@@ -125,6 +131,7 @@ class Binder {
   std::optional<TakenBuffer> operator()(const Sampler& sampler) const {
     require(parameter_.type == "sampler_t", "it is given a sampler");
     kernel_.set_sampler(index_, sampler);
+    digest_ = mix(mix(mix(digest_, sampler.address.code), sampler.filter.code), sampler.normalized ? 1U : 0U);
     return std::nullopt;
   }
 
@@ -228,6 +235,7 @@ class Binder {
   size_t index_;
   const Parameter& parameter_;
   const Location& location_;
+  uint64_t& digest_;
 };
 
 void require_one_kind_of_image(const std::vector<TakenBuffer>& taken) {
@@ -243,8 +251,8 @@ void require_one_kind_of_image(const std::vector<TakenBuffer>& taken) {
 
 }  // namespace
 
-std::vector<TakenBuffer> bind_arguments(const Call& call, const std::vector<Argument>& arguments, Kernel& kernel,
-                                        Buffers& buffers, const Scope& scope) {
+BoundArguments bind_arguments(const Call& call, const std::vector<Argument>& arguments, Kernel& kernel,
+                              Buffers& buffers, const Scope& scope) {
   std::vector<std::optional<Type>> types;
   for (const Argument& argument : arguments) types.push_back(type_to_compare(argument, buffers));
   const bool is_compiled = call.program.source().compiled.has_value();
@@ -254,6 +262,7 @@ std::vector<TakenBuffer> bind_arguments(const Call& call, const std::vector<Argu
     signature.parameters[index] = believed_parameter(signature.parameters[index], arguments[index], buffers);
   const Call resolved{call.job, call.launch, signature, call.program, call.device, call.nudge};
   std::vector<TakenBuffer> taken;
+  uint64_t digest = 0;
   for (size_t index = 0; index < arguments.size(); ++index) {
     const std::string& as_described = call.signature.parameters[index].type;
     if (!is_compiled && call.device.is_pocl() && as_described != signature.parameters[index].type &&
@@ -261,7 +270,7 @@ std::vector<TakenBuffer> bind_arguments(const Call& call, const std::vector<Argu
       arguments[index].location.raise(Status::error,
                                       "PoCL cannot pass a {0} that is called {1}; write {0}, or a plain typedef of it",
                                       signature.parameters[index].type, as_described);
-    const Binder binder(resolved, kernel, buffers, scope, index, arguments[index].location);
+    const Binder binder(resolved, kernel, buffers, scope, index, arguments[index].location, digest);
     if (const auto buffer = std::visit(binder, arguments[index].what)) taken.push_back(*buffer);
   }
   require_one_kind_of_image(taken);
@@ -277,7 +286,7 @@ std::vector<TakenBuffer> bind_arguments(const Call& call, const std::vector<Argu
         Status::error, "{} needs {} of local memory, and the device has {} (CL_DEVICE_LOCAL_MEM_SIZE)",
         call.signature.name, bytes_text(kernel.local_bytes()), bytes_text(call.device.local_memory));
   }
-  return taken;
+  return {taken, digest};
 }
 
 }  // namespace clrun

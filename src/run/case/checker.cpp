@@ -9,27 +9,31 @@
 namespace clrun {
 
 bool Checker::check(const std::vector<Check>& checks, const Scope& scope, ContentsPtr Buffer::*before) {
-  const RunSettings& settings = context_.request.settings;
   Coverage coverage;
-  const bool covers =
-      settings.validate || context_.rival != nullptr || std::ranges::any_of(checks, &Check::rest_is_untouched);
   Expectation* const reference =
       checks.empty() || context_.request.read_from_reference.empty() ? nullptr : context_.reference;
   if (reference != nullptr) reference->consult(inquiry());
   std::vector<CheckResult> made;
   for (const Check& check : checks) {
     Strings read;
+    bool reads_reference = false;
     Scope seen = scope;
     seen.contents = [&](const std::string& name, Moment moment) {
       if (moment == Moment::before) return buffers_[name].*before;
+      if (moment == Moment::shape) return buffers_.current(buffers_[name]);
+      reads_reference |= moment == Moment::reference;
       if (moment == Moment::reference) return reference->contents_of(buffers_[name]);
       read.push_back(name);
       if (check.partial && !contains(exempt_from_coverage_, name)) exempt_from_coverage_.push_back(name);
-      return with_coverage(buffers_[name], covers ? &coverage : nullptr);
+      return with_coverage(buffers_[name], coverage);
     };
     made.push_back(make(check, seen, reference));
     if (is_vacuous() && std::ranges::all_of(made, &CheckResult::passed))
       needs_kernel_ = !holds_without_kernel(check, seen, before);
+    if (reads_reference) {
+      for (const std::string& name : made.back().subjects) add_once(compared_, name);
+      if (!entries_.contains(&check)) reading_reference_.push_back(made.back().place);
+    }
     note_use(check, made.back(), read, before == &Buffer::host_put);
   }
 
@@ -48,7 +52,8 @@ bool Checker::check(const std::vector<Check>& checks, const Scope& scope, Conten
 
 void Checker::note_use(const Check& check, const CheckResult& result, const Strings& read, bool is_at_end) {
   for (const std::string& name : read) {
-    if (!contains(checked_, name)) checked_.push_back(name);
+    add_once(checked_, name);
+    launcher_.flow.note_read(buffers_[name]);
   }
   // One that reads other results says no more than that they fit together.
   const bool rests_on_inputs =
@@ -62,10 +67,16 @@ void Checker::note_use(const Check& check, const CheckResult& result, const Stri
 
 CheckResult Checker::make(const Check& check, const Scope& scope, Expectation* expectation) {
   const RunSettings& settings = context_.request.settings;
+  // A check of a buffer that had contents is made again, to see whether it holds without the kernel.
+  const bool is_made_twice = is_vacuous() && std::ranges::any_of(buffers_.all(), [&](const Buffer& buffer) {
+                               return buffer.allocation->initial() &&
+                                      buffer.allocation->state() == Allocation::State::written &&
+                                      mentions(check.that.children.empty() ? check.that : check.that[0], buffer.name);
+                             });
   const auto once = [&] {
     context_.timeline.begin(Work::check, check.that.site.origin->text);
     return run_check_on_back_ends(context_, check, scope,
-                                  {items, settings.pictures, !settings.searching, relaxed_math_});
+                                  {items, settings.pictures, !settings.searching, relaxed_math_}, is_made_twice);
   };
   return expectation != nullptr ? judge(*expectation, inquiry(), once) : once();
 }
@@ -75,12 +86,15 @@ CheckResult Checker::make_whole(const Check& check, const Scope& scope, Expectat
   const bool is_idle =
       result.passed && (is_vacuous() || result.estimated) && holds_without_kernel(check, scope, &Buffer::host_put);
   needs_kernel_ |= !is_idle;
-  if (is_idle && result.estimated && expectation.given(result.subjects[0]) != nullptr) {
-    result.warnings.push_back(
-        fmt::format("the reference changes {} by less than is allowed, so a kernel that left it alone would pass; make "
-                    "the change larger, or state a tolerance",
-                    result.subjects[0]));
+  const std::string name = check.that[0][0].text;
+  if (const Expected* given = expectation.given(name); is_idle && given != nullptr && start_of(buffers_[name]) &&
+                                                       first_change(*start_of(buffers_[name]), *given->contents)) {
+    result.weakness = fmt::format(
+        "the reference changes {} by less than is allowed, so a kernel that left it alone would pass; make "
+        "the change larger, or state a tolerance",
+        name);
   }
+  if (&expectation == context_.reference) reading_reference_.push_back(result.place);
   append(checked_, result.subjects);
   append(exempt_from_coverage_, result.subjects);
   if (&expectation == context_.reference && result.weakness.empty()) append(compared_whole_, result.subjects);
@@ -93,10 +107,10 @@ bool Checker::pins(Buffer& buffer) {
           !unchecked_part(*coverage_.at(&buffer), *buffers_.current(buffer), buffer.allocation->initial().get()));
 }
 
-ContentsPtr Checker::with_coverage(Buffer& buffer, Coverage* coverage) {
+ContentsPtr Checker::with_coverage(Buffer& buffer, Coverage& coverage) {
   ContentsPtr contents = buffers_.current(buffer);
-  if (coverage == nullptr || !contents->is_result) return contents;
-  std::shared_ptr<Bitmap>& covered = (*coverage)[&buffer];
+  if (!contents->is_result) return contents;
+  std::shared_ptr<Bitmap>& covered = coverage[&buffer];
   if (!covered) covered = std::make_shared<Bitmap>(contents->layout.values());
   contents->coverage = covered;
   return contents;
@@ -123,7 +137,7 @@ void Checker::record(const Check& check, CheckResult result) {
 
 bool Checker::holds_without_kernel(const Check& check, Scope scope, ContentsPtr Buffer::*before) {
   scope.contents = [&, as_they_are = scope.contents](const std::string& name, Moment moment) {
-    if (moment == Moment::reference) return as_they_are(name, moment);
+    if (moment == Moment::reference || moment == Moment::shape) return as_they_are(name, moment);
     const Buffer& buffer = buffers_[name];
     if (moment == Moment::before && before == &Buffer::host_put) return buffer.host_put;
     if (moment == Moment::after && !buffer.allocation->initial())
@@ -135,8 +149,7 @@ bool Checker::holds_without_kernel(const Check& check, Scope scope, ContentsPtr 
 
 void Checker::inspect_input(Buffer& buffer) {
   const Allocation& allocation = *buffer.allocation;
-  if (!context_.request.settings.validate || allocation.state() != Allocation::State::uploaded || !allocation.initial())
-    return;
+  if (allocation.state() != Allocation::State::uploaded || !allocation.initial()) return;
   context_.timeline.begin(Work::check, buffer.name);
   if (const std::optional<std::string> change = first_change(*allocation.initial(), *buffers_.current(buffer))) {
     buffer.spec->location.raise(
@@ -146,29 +159,70 @@ void Checker::inspect_input(Buffer& buffer) {
   }
 }
 
-void Checker::conclude() {
-  const auto list_unreached = [&](const std::vector<Check>& checks) {
-    for (const Check& check : checks) {
-      if (!entries_.contains(&check)) record(check, blank_result(check));
-    }
-  };
-  for_each_step(context_.job.steps, [&](const Step& step) {
-    if (const auto* expect = std::get_if<step::Expect>(&step.action)) list_unreached(expect->checks);
+bool Checker::differs_from_reference() const {
+  return std::ranges::any_of(results, [&](const CheckResult& result) {
+    return !result.passed && std::ranges::count(reading_reference_, result.place) > 0;
   });
-  if (!context_.request.settings.validate || context_.job.steps.empty()) return;
+}
 
-  if (results.empty())
-    Location{context_.job.file, 0}.raise(Status::failed,
-                                         "the job has no check, which --validate requires; add \"expect\"");
+void Checker::find_unchecked(Buffer& buffer) {
+  const Allocation& allocation = *buffer.allocation;
+  if (allocation.state() != Allocation::State::written || launcher_.flow.is_read(buffer)) return;
+  // Another case may get to it.
+  const auto is_unreached = [&](const Check* check) {
+    return !entries_.contains(check) && mentions(check->that, buffer.name);
+  };
+  if (std::ranges::any_of(checks_of(context_.job), is_unreached)) return;
+  const bool is_output = !allocation.initial() || buffer.spec->placement.access == Access::write;
+  if (!is_output && !first_change(*allocation.initial(), *buffers_.current(buffer))) return;
+  add_gap(
+      buffer,
+      fmt::format(
+          "{} is an unchecked buffer: {}, and no check reads it\n    {}add a check of it, or give it \"scratch\": true",
+          buffer.name, is_output ? "a kernel is to write it" : "a kernel changes it",
+          context_.reference != nullptr ? "have the reference give it, " : ""));
+}
+
+void Checker::find_unchecked_part(Buffer& buffer) {
+  if (!coverage_.contains(&buffer) || contains(exempt_from_coverage_, buffer.name)) return;
+  const Bitmap& coverage = *coverage_.at(&buffer);
+  Contents& current = *buffers_.current(buffer);
+  Contents* initial = buffer.allocation->initial().get();
+  std::optional<std::string> gap = unchecked_part(coverage, current, initial);
+  if (gap && !context_.request.settings.validate)
+    gap = launcher_.flow.is_passed_on(buffer) ? std::nullopt : unchecked_change(coverage, current, initial);
+  if (!gap) return;
+  add_gap(buffer,
+          fmt::format("the checks read only part of {}: {}\n    check the rest, or add \"partial\": true to the check",
+                      buffer.name, *gap));
+}
+
+void Checker::add_gap(const Buffer& buffer, const std::string& text) {
+  gaps.push_back(Error(Status::inconclusive, buffer.spec->location.place(), text).findings()[0]);
+}
+
+void Checker::doubt_reference_that_is_the_kernel() {
+  // A tuning compares its variants with a reference that may well be one of them.
+  const bool is_variant = context_.request.settings.search_id != 0 && !context_.job.tune.empty();
+  if (reading_reference_.empty() || launcher_.digest_of_kernels == 0 || is_variant ||
+      launcher_.digest_of_kernels != context_.reference->results().digest_of_code)
+    return;
+  for (CheckResult& result : results) {
+    if (std::ranges::count(reading_reference_, result.place) > 0)
+      result.weakness = "the reference is the very kernel under test, with the same code and arguments; name another";
+  }
+}
+
+void Checker::conclude() {
   for (Buffer& buffer : buffers_.all()) {
     inspect_input(buffer);
-    if (!coverage_.contains(&buffer) || contains(exempt_from_coverage_, buffer.name)) continue;
-    if (const auto gap =
-            unchecked_part(*coverage_.at(&buffer), *buffers_.current(buffer), buffer.allocation->initial().get())) {
-      buffer.spec->location.raise(
-          Status::failed, "the checks read only part of {}: {}; check the rest, or add \"partial\": true to the check",
-          buffer.name, *gap);
-    }
+    if (buffer.spec->is_scratch) continue;
+    find_unchecked(buffer);
+    find_unchecked_part(buffer);
+  }
+  doubt_reference_that_is_the_kernel();
+  for (const Check* check : checks_of(context_.job)) {
+    if (!entries_.contains(check)) record(*check, blank_result(*check));
   }
 }
 

@@ -5,10 +5,10 @@
 
 namespace clrun {
 
-/// Makes the checks of one run of a case, and gathers what --validate asks about them.
+/// Makes the checks of one run of a case, and gathers what they leave open.
 class Checker {
  public:
-  Checker(const Context& context, Buffers& buffers, const Launcher& launcher)
+  Checker(const Context& context, Buffers& buffers, Launcher& launcher)
       : context_(context), buffers_(buffers), launcher_(launcher), relaxed_math_(uses_relaxed_math(context.job)) {}
 
   /// `before` is the member of a Buffer that gives its before contents here. False if any check fails.
@@ -21,38 +21,48 @@ class Checker {
   [[nodiscard]] Inquiry inquiry() const { return {context_, buffers_, launcher_}; }
   /// Whether any check so far has read what kernels left in a buffer.
   [[nodiscard]] bool has_checked(const Buffer& buffer) const { return contains(checked_, buffer.name); }
+  /// Whether one that reads the reference has.
+  [[nodiscard]] bool has_compared(const Buffer& buffer) const { return contains(compared_, buffer.name); }
+  /// Whether any that reads the reference has failed.
+  [[nodiscard]] bool differs_from_reference() const;
   /// Under --against, whether they say from the inputs what each of its values is to be.
   [[nodiscard]] bool pins(Buffer& buffer);
 
-  /// Under --validate, fails the case if a buffer that kernels may only read has changed.
+  /// Fails the case if a buffer that kernels may only read has changed.
   void inspect_input(Buffer& buffer);
-  /// After a run whose checks passed: lists those that were never reached and, under --validate, inspects every buffer.
+  /// After a run whose checks passed: lists those that were never reached, and inspects every buffer.
   void conclude();
 
   /// Whether every check so far would also hold had no kernel run.
-  [[nodiscard]] bool is_vacuous() const { return context_.request.settings.validate && !needs_kernel_; }
+  [[nodiscard]] bool is_vacuous() const { return !needs_kernel_; }
 
   WorkItems items;
   std::vector<CheckResult> results;
+  std::vector<Finding> gaps;  ///< See Result.
 
  private:
   using Coverage = std::map<const Buffer*, std::shared_ptr<Bitmap>>;
 
-  /// The current contents, which record in `coverage` which results are checked, unless that is null.
-  ContentsPtr with_coverage(Buffer& buffer, Coverage* coverage);
+  /// The current contents, which record in `coverage` which results are checked.
+  ContentsPtr with_coverage(Buffer& buffer, Coverage& coverage);
   void inspect_rest(CheckResult& result, const Coverage& coverage, ContentsPtr Buffer::*before);
   void note_use(const Check& check, const CheckResult& result, const Strings& read, bool is_at_end);
   CheckResult make(const Check& check, const Scope& scope, Expectation* expectation);
+  void find_unchecked(Buffer& buffer);
+  void find_unchecked_part(Buffer& buffer);
+  void add_gap(const Buffer& buffer, const std::string& text);
+  void doubt_reference_that_is_the_kernel();
   bool holds_without_kernel(const Check& check, Scope scope, ContentsPtr Buffer::*before);
 
   const Context& context_;
   Buffers& buffers_;
-  const Launcher& launcher_;
+  Launcher& launcher_;
   bool relaxed_math_;
   std::map<const Check*, size_t> entries_;
   Coverage coverage_;
   Strings exempt_from_coverage_;
-  Strings checked_;
+  Strings checked_, compared_;
+  std::vector<FilePlace> reading_reference_;  ///< Of the checks that do.
   // The buffers of checks that are not weak.
   Strings assigned_, compared_whole_;
   bool needs_kernel_ = false;

@@ -71,11 +71,12 @@ CheckResult Comparer::compare(Expectation& expectation, Buffer& buffer, Scope sc
   };
   CheckResult result = checker_.make_whole(check, scope, expectation);
   if (!result.passed) append(result.notes, doubts_about(expectation.oracle(), buffer, result));
+  if (!has_gaps || expected->written->count() > 0) flow_.note_read(buffer);
   if (!has_gaps) return result;
 
   const uint64_t gaps = expected->written->size() - expected->written->count();
   result.compared -= gaps;
-  result.undecided = std::min(result.undecided, result.compared - result.wrong);
+  result.undecided = std::min(result.undecided, result.compared - result.wrong - result.rounded);
   const uint64_t touched = require_untouched(*expected->written, *current, nullptr, result);
   if (touched > 0) {
     result.notes.push_back(
@@ -87,18 +88,21 @@ CheckResult Comparer::compare(Expectation& expectation, Buffer& buffer, Scope sc
   return result;
 }
 
-void Comparer::note_unchecked(const Buffer& buffer) {
-  const std::string cause =
-      fmt::format("{} is an unchecked buffer: the kernel changes it, and the reference does not", buffer.name);
-  if (!context_.request.settings.validate) return warnings.push_back(cause);
-  buffer.spec->location.raise(Status::failed,
-                              "{}\n    have the reference give it, add a check of it, or name what is to be compared, "
-                              "as in \"expect\": \"y[i] = reference.y[i]\"",
-                              cause);
+void Comparer::require_reference_saw_data() {
+  if (context_.reference == nullptr || context_.reference->oracle().takes_steps() || !checker_.differs_from_reference())
+    return;
+  for (const Buffer& buffer : buffers_.all()) {
+    if (buffer.owner != nullptr || !buffer.host_put || buffer.host_put == buffer.first_put) continue;
+    if (buffer.first_put && !first_change(*buffer.first_put, *buffer.host_put)) continue;
+    context_.reference->oracle().location.refuse(
+        "the reference {} gives other results, but it is called once and does not see that a later step sets {}\n    "
+        "give that data a buffer of its own, or check among the steps",
+        context_.reference->oracle().name, buffer.name);
+  }
 }
 
 bool Comparer::compare_with_reference(const Scope& scope) {
-  if (context_.reference == nullptr || !context_.request.read_from_reference.empty()) return true;
+  if (context_.reference == nullptr) return true;
   Expectation& reference = *context_.reference;
   reference.consult(checker_.inquiry());
   std::deque<Buffer>& all = buffers_.all();
@@ -108,38 +112,35 @@ bool Comparer::compare_with_reference(const Scope& scope) {
     return buffer.first_put && buffer.allocation->state() == Allocation::State::written;
   };
   const bool gives_any = std::ranges::any_of(all, is_given);
-  const auto is_output = [](const Buffer& buffer) { return !start_of(buffer); };
-  if (!gives_any && (std::ranges::any_of(all, is_output) || std::ranges::none_of(all, could_change))) {
-    reference.oracle().location.refuse(
-        R"(the reference {} gives nothing: it returns no array and writes no buffer; if it adds to an output, give that "fill": 0)",
-        reference.oracle().name);
-  }
-
-  // Stored results name a buffer that stays as it is to say just that.
+  // Beside checks that read the reference, only the other results are compared, and not what leads to them.
+  const Strings& read = context_.request.read_from_reference;
+  const auto is_implied = [&](const Buffer& buffer) {
+    if (buffer.spec->is_scratch || !(gives_any ? is_given(buffer) : could_change(buffer))) return false;
+    const Buffer& memory = buffer.owner != nullptr ? *buffer.owner : buffer;
+    return read.empty() || (!contains(read, buffer.name) && !checker_.has_compared(buffer) &&
+                            memory.allocation->state() == Allocation::State::written && !flow_.is_passed_on(buffer));
+  };
+  // A reference may give a buffer as it was, to say just that.
   const auto is_changed = [&](const Buffer& buffer) {
     return is_given(buffer) && (!buffer.first_put || first_change(*buffer.first_put, *reference.contents_of(buffer)));
   };
-  bool is_meant = !reference.oracle().computes() && std::ranges::any_of(all, is_changed);
-
+  const bool is_stored = !reference.oracle().computes();
+  bool is_meant = std::ranges::any_of(all, is_changed);
   bool passed = true;
-  std::vector<const Buffer*> unchecked;
   for (Buffer& buffer : all) {
-    if (gives_any ? is_given(buffer) : could_change(buffer)) {
-      CheckResult result = compare(reference, buffer, scope);
-      // If all stay, one warning will do.
-      if (!reference.oracle().computes() && !is_changed(buffer) && std::exchange(is_meant, true)) {
-        result.warnings.clear();
-        result.may_be_weak = true;
-      }
-      passed &= result.passed;
-      if (result.compared > 0) checker_.record(checks_.back(), std::move(result));
-    } else if (!checker_.has_checked(buffer) &&
-               std::ranges::none_of(buffer.images, [&](Buffer* image) { return is_given(*image); }) &&
-               has_changed(buffers_, buffer)) {
-      unchecked.push_back(&buffer);
+    if (!is_implied(buffer)) continue;
+    CheckResult result = compare(reference, buffer, scope);
+    const bool stays = !is_changed(buffer);
+    // If all stay, the first says that this proves nothing.
+    if (stays && std::exchange(is_meant, true)) {
+      result.warnings.clear();
+      result.may_be_weak = true;
     }
+    // Stored zeros in place of other contents are those of a kernel that clears.
+    if (is_stored && !stays && buffer.first_put && result.undecided == 0) result.weakness.clear();
+    passed &= result.passed;
+    if (result.compared > 0) checker_.record(checks_.back(), std::move(result));
   }
-  for (const Buffer* buffer : passed ? unchecked : std::vector<const Buffer*>()) note_unchecked(*buffer);
   return passed;
 }
 
@@ -148,17 +149,19 @@ bool Comparer::compare_with_rival(const Scope& scope, bool is_checked) {
   Expectation& rival = *context_.rival;
   rival.consult(checker_.inquiry());
   std::optional<bool> both_pass;
-  if (!is_checked || checker_.results.empty()) both_pass = false;
   const size_t own_checks = checker_.results.size();
+  if (!is_checked || own_checks == 0) both_pass = false;
+
   const bool pins_any = std::ranges::any_of(buffers_.all(), [&](Buffer& buffer) { return checker_.pins(buffer); });
 
   for (Buffer& buffer : buffers_.all()) {
-    if (rival.given(buffer.name) == nullptr && !has_changed(buffers_, buffer)) continue;
+    if (buffer.spec->is_scratch || (rival.given(buffer.name) == nullptr && !has_changed(buffers_, buffer))) continue;
+    const bool is_covered = flow_.is_read(buffer);
     const bool is_pinned = checker_.pins(buffer);
-    const bool is_scratch = pins_any && buffer.is_passed_on && !checker_.has_checked(buffer);
+    const bool is_scratch = pins_any && flow_.is_passed_on(buffer) && !checker_.has_checked(buffer);
     CheckResult result = compare(rival, buffer, scope);
-    // With checks of the job's own, a buffer that is all zeros on both sides is no gap.
-    result.may_be_weak = own_checks > 0;
+    // In scratch, or beside a check of the job's own, zeros on both sides are no gap.
+    result.may_be_weak = is_covered;
     // The job's checks know more of what is right than an estimate does.
     if (!result.passed && !both_pass) both_pass = rival.twin().passes_checks();
     if (!result.passed && *both_pass && (is_pinned || is_scratch))

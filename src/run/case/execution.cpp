@@ -18,12 +18,13 @@ Execution::Execution(const Context& context, PoisonLedger& ledger)
     : buffers(context.session.device, context.timeline, context.request, ledger, context.nudge),
       launcher(context, buffers),
       checker(context, buffers, launcher),
-      comparer(context, buffers, checker),
+      comparer(context, buffers, checker, launcher.flow),
       context_(context),
       scope_(scope_of(context.job, context.params)) {
   context.session.builds.start_run();
   // Outside checks, the before of a buffer is what the host put there.
   scope_.contents = [this](const std::string& name, Moment moment) {
+    if (moment == Moment::after) launcher.flow.note_read(buffers[name]);
     return moment == Moment::before ? buffers[name].host_put : buffers.current(buffers[name]);
   };
   Strings swapped;
@@ -47,15 +48,17 @@ Execution::Execution(const Context& context, PoisonLedger& ledger)
 
 bool Execution::run() {
   require_few_turns(context_.job, scope_);
+  launcher.follows_flow = true;
   if (context_.job.steps.empty()) launcher.builder.build(context_.job.program, context_.params);
   if (!take(context_.job.steps)) return false;
   bool passed = checker.check(context_.job.checks, scope_, &Buffer::host_put);
   passed &= comparer.compare_with_reference(scope_);
+  if (!passed) comparer.require_reference_saw_data();
   return comparer.compare_with_rival(scope_, passed) && passed;
 }
 
 void Execution::replay(const Constants& params, bool inspect_guards) {
-  checking_ = false;
+  checking_ = launcher.follows_flow = false;
   inspects_guards_ = inspect_guards;
   turns_ = 0;
   scope_.constants = params;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/hash.hpp"
 #include "run/case/argument_order.hpp"
 #include "run/case/crash_note.hpp"
 #include "run/case/mutant_switch.hpp"
@@ -40,11 +41,16 @@ const LaunchResult& Launcher::launch(const step::Launch& launch, const Scope& sc
   latest_kernel = signature.name;
   Kernel kernel = program->kernel(signature.name);
   latest_arguments = arguments_in_order(launch, signature, scope);
-  const std::vector<TakenBuffer> taken = bind_arguments(
+  const auto [taken, digest_of_arguments] = bind_arguments(
       {context_.job, launch, signature, *program, device, context_.nudge}, latest_arguments, kernel, buffers_, scope);
   const NdRange range = range_for(launch, scope, kernel, device, context_.request.settings.local);
 
+  if (context_.job.reference && std::holds_alternative<reference::Kernels>(context_.job.reference->form))
+    digest_of_kernels =
+        mix(mix(digest_of_kernels, signature.name), mix(program->digest_of_code(), digest_of_arguments));
+
   context_.lock.before_using_device();
+  if (follows_flow) flow.before_launch(launch, signature.name, taken);
   buffers_.forget_reads();
   std::vector<HostRegion> regions;
   const bool exchanges = device.is_oclgrind() && program->source().mentions("_xchg");
@@ -74,6 +80,7 @@ const LaunchResult& Launcher::launch(const step::Launch& launch, const Scope& sc
   if (!inspect_guards) return entry;
   std::optional<std::string> stray = overrun_among(taken);
   if (!stray && part_guards) stray = part_guards->stray_write();
+  if (!stray && follows_flow) flow.after_launch();
   if (!stray) return entry;
   const std::string variables = loop_variables_text(context_, scope);
   launch.kernel_location.raise(Status::failed, "launch {} of {}{} {}", entry.count, entry.kernel,

@@ -4,18 +4,24 @@
 
 #include "run/case/arguments.hpp"
 #include "run/case/builder.hpp"
+#include "run/case/data_flow.hpp"
 
 namespace clrun {
 
 /// Launches the kernels of one run of a case.
 class Launcher {
  public:
-  Launcher(const Context& context, Buffers& buffers) : builder(context), context_(context), buffers_(buffers) {}
+  Launcher(const Context& context, Buffers& buffers)
+      : builder(context), flow(context.job, buffers), context_(context), buffers_(buffers) {}
 
   /// Returns the launch's entry in `launches`. With `inspect_guards`, a write outside a buffer fails the case.
   const LaunchResult& launch(const step::Launch& launch, const Scope& scope, bool inspect_guards);
 
   Builder builder;
+  DataFlow flow;
+  bool follows_flow = false;  ///< Only a run with checks needs that.
+  /// Changes with the code and the arguments of any launch so far, if the job has kernels for its reference.
+  uint64_t digest_of_kernels = 0;
   /// One for each launch of the job, in the order in which they first ran.
   std::vector<LaunchResult> launches;
   std::string latest_kernel;               ///< That was to be launched, whether or not that succeeded.

@@ -3,7 +3,7 @@
 namespace clrun {
 namespace {
 
-BackEnds back_ends_for(const Context& context, const Check& check) {
+BackEnds back_ends_for(const Context& context, const Check& check, bool is_made_twice) {
   const RunSettings& settings = context.request.settings;
   Session& session = context.session;
   session.back_end.uses_cache = settings.cache;
@@ -11,8 +11,7 @@ BackEnds back_ends_for(const Context& context, const Check& check) {
   BackEnds back_ends;
   if (settings.check_on != CheckOn::host && session.back_end.unfit.empty()) back_ends.accelerator = &session.back_end;
   back_ends.forces_accelerator = back_ends.accelerator != nullptr && settings.check_on == CheckOn::device;
-  // --validate makes each check a second time, without the kernel.
-  if (settings.keeps_references || settings.validate) back_ends.memo = &session.references;
+  if (settings.keeps_references || is_made_twice) back_ends.memo = &session.references;
   back_ends.seed = context.request.seed;
   back_ends.announce = [&](double seconds, const std::string& reason) {
     context.timeline.activity().warn(fmt::format("{}: this check may take about {:.0f} s: {}",
@@ -29,10 +28,10 @@ void distrust_device(Session& session, const Disagreement& disagreement) {
 }  // namespace
 
 CheckResult run_check_on_back_ends(const Context& context, const Check& check, const Scope& scope,
-                                   const CheckOptions& options) {
+                                   const CheckOptions& options, bool is_made_twice) {
   const std::string& unfit = context.session.back_end.unfit;
   const bool was_fit = unfit.empty();
-  BackEnds back_ends = back_ends_for(context, check);
+  BackEnds back_ends = back_ends_for(context, check, is_made_twice);
   CheckOptions with_them = options;
   with_them.back_ends = &back_ends;
   CheckResult result;
@@ -40,7 +39,7 @@ CheckResult run_check_on_back_ends(const Context& context, const Check& check, c
     result = run_check(check, scope, with_them);
   } catch (const Disagreement& disagreement) {
     distrust_device(context.session, disagreement);
-    back_ends = back_ends_for(context, check);
+    back_ends = back_ends_for(context, check, is_made_twice);
     result = run_check(check, scope, with_them);
   }
   result.checked_on = back_ends.used_accelerator ? "device" : "host";
@@ -51,7 +50,7 @@ CheckResult run_check_on_back_ends(const Context& context, const Check& check, c
 }
 
 bool holds_on_back_ends(const Context& context, const Check& check, const Scope& scope, const CheckOptions& options) {
-  BackEnds back_ends = back_ends_for(context, check);
+  BackEnds back_ends = back_ends_for(context, check, true);
   CheckOptions with_them = options;
   with_them.back_ends = &back_ends;
   try {

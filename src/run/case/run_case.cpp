@@ -35,15 +35,11 @@ void warn_of_raw_files(const Job& job, Strings& warnings) {
 void deliver_buffers(const Context& context, Execution& execution, Result& result) {
   const RunSettings& settings = context.request.settings;
   for (Buffer& buffer : execution.buffers.all()) {
-    Strings paths;
-    if (buffer.spec->save && !settings.searching) paths.push_back(buffer.spec->save->path);
-    for (const Setting& asked : settings.save) {
-      if (asked.name == buffer.name) paths.push_back(asked.value);
-    }
-    for (std::string& path : paths) {
-      if (!std::filesystem::is_other(path)) path.insert(path.size() - ending_of(path).size(), settings.save_suffix);
-      if (std::ranges::any_of(result.files, [&](const std::string& file) { return same_file(file, path); }))
-        refuse("{} is not saved to {}, which the job reads", buffer.name, path);
+    for (const auto& [name, path] : settings.save) {
+      if (name != buffer.name) continue;
+      if (std::ranges::any_of(result.files,
+                              [&, &saved = path](const std::string& file) { return same_file(file, saved); }))
+        refuse("{} is not saved to {}, which the job reads", name, path);
       context.timeline.begin(Work::save, path);
       write_data(path, buffer.layout(), execution.buffers.current(buffer)->all());
     }
@@ -82,6 +78,7 @@ void run_case(const Context& context, Result& result) {
   if (attempt->failure) std::rethrow_exception(attempt->failure);
   result.status = attempt->passed ? Status::passed : Status::failed;
   result.vacuous = attempt->passed && !result.checks.empty() && execution.checker.is_vacuous();
+  result.gaps = execution.checker.gaps;
   deliver_buffers(context, execution, result);
 
   if (attempt->passed && settings.bench.enabled) {

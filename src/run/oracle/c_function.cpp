@@ -78,6 +78,8 @@ class CFunction : public Oracle {
         function_(function),
         cpp_(is_cpp(function.file.path)) {}
 
+  [[nodiscard]] bool takes_steps() const override { return false; }
+
   std::string prepare(const Inquiry& inquiry) override {
     Scope scope = scope_of(inquiry.context.job, inquiry.context.params);
     for (const Buffer& buffer : inquiry.buffers.all()) scope.buffers.push_back(buffer.name);

@@ -19,8 +19,7 @@ uint64_t digest_of_texts(const Job& job) {
 
 }  // namespace
 
-void Expectation::consult(const Inquiry& inquiry) {
-  if (known_) return;
+void Expectation::run(const Inquiry& inquiry) {
   const Timeline::Aside aside(inquiry.context.timeline, oracle_->name);
   try {
     std::string key = oracle_->prepare(inquiry);
@@ -48,6 +47,21 @@ void Expectation::consult(const Inquiry& inquiry) {
   }
 }
 
+void Expectation::consult(const Inquiry& inquiry) {
+  if (!known_) run(inquiry);
+  if (!known_->buffers.empty() || this == inquiry.context.rival) return;
+  // Kernels or C that change nothing may be saying that nothing is to change. In Python it is mostly a missing return.
+  const bool is_python = std::holds_alternative<reference::Python>(inquiry.context.job.reference->form);
+  const auto wants_an_answer = [&](Buffer& buffer) {
+    return buffer.layout().count() > 0 && (!start_of(buffer) || (is_python && has_changed(inquiry.buffers, buffer)));
+  };
+  if (std::ranges::none_of(inquiry.buffers.all(), wants_an_answer)) return;
+  oracle_->location.raise(
+      Status::inconclusive, "the reference {} gives nothing: it returns no array and writes no buffer\n    {}",
+      oracle_->name,
+      is_python ? "return the result, or a dict of results" : R"(if it adds to an output, give that "fill": 0)");
+}
+
 Answers Expectation::ask(const Inquiry& inquiry, const std::string& key) {
   const RunSettings& settings = inquiry.context.request.settings;
   if (settings.search_id == 0 || !settings.cache || !oracle_->computes()) return oracle_->answer(inquiry);
@@ -68,14 +82,15 @@ void Expectation::learn(const Inquiry& inquiry, std::string key) {
     const MutedOutput muted;
     second = ask({inquiry.context, inquiry.buffers, inquiry.launcher, Marker::second}, key);
   }
-  ReferenceResults known{std::move(key), oracle_->files, 0, Estimator(inquiry.buffers), {}, {Estimates()}};
+  ReferenceResults known{std::move(key), oracle_->files,         0, Estimator(inquiry.buffers), {},
+                         {Estimates()},  oracle_->digest_of_code};
   for (const OracleAnswer& answer : answers) {
     const Buffer& buffer = inquiry.buffers[answer.name];
-    const bool is_from_file = std::holds_alternative<init::File>(buffer.spec->initialiser.how);
+
     Expected expected(buffer, answer, find_named(second, answer.name));
     if (expected.written && expected.written->count() == 0) continue;
-    known.rounds[0][answer.name] = known.estimator.first_estimate(
-        *expected.contents, is_from_file ? buffer.first_put.get() : nullptr, oracle_->computes());
+    known.rounds[0][answer.name] =
+        known.estimator.first_estimate(*expected.contents, buffer.first_put.get(), oracle_->computes());
     known.buffers.emplace(answer.name, std::move(expected));
   }
   known_ = std::make_shared<ReferenceResults>(std::move(known));

@@ -19,7 +19,7 @@ struct ReferenceResults {
   std::map<std::string, Expected> buffers;
   /// The first estimates, and those after each round of nudges so far. A check puts one set into `buffers`.
   std::vector<Estimates> rounds;
-  double seconds_of_first_round = 0;
+  uint64_t digest_of_code = 0;  ///< See Oracle.
 };
 
 /// A reference for one case, through all its attempts. It runs when it is first needed.
@@ -29,7 +29,8 @@ class Expectation {
   Expectation(std::unique_ptr<Oracle> oracle, std::string role, std::shared_ptr<ReferenceResults>& latest)
       : oracle_(std::move(oracle)), role_(std::move(role)), latest_(latest) {}
 
-  /// Runs it, unless that has been done. What goes wrong there is reported as the reference's.
+  /// Runs it, unless that has been done. What goes wrong there is reported as the reference's. If it gives
+  /// nothing where it must, the case is inconclusive.
   void consult(const Inquiry& inquiry);
 
   // After consult():
@@ -47,6 +48,7 @@ class Expectation {
   [[nodiscard]] Strings files() const { return known_ ? known_->files : oracle_->files; }
 
  private:
+  void run(const Inquiry& inquiry);
   void learn(const Inquiry& inquiry, std::string key);
   Answers ask(const Inquiry& inquiry, const std::string& key);
 

@@ -37,7 +37,6 @@ class Judgement {
   }
 
   CheckResult widen_until_settled() {
-    constexpr double quick_round = 1;
     CheckResult result = check_with(known_.rounds[0]);
     if (!result.estimated || result.unwritten > 0 || !reference_.oracle().computes()) return result;
     for (size_t round = 1; !result.passed && round <= Estimator::rounds; ++round) {
@@ -46,13 +45,12 @@ class Judgement {
       result = check_with(known_.rounds[round]);
       // A round is one random draw, so it leaves a few right values out. Of a wrong kernel it leaves as many as before.
       const bool are_few = result.wrong <= 8 + result.compared / 1000;
-      if (2 * result.wrong > wrong_before && !(are_few && known_.seconds_of_first_round < quick_round)) break;
+      if (2 * result.wrong > wrong_before && !are_few) break;
     }
     return result;
   }
 
   void take_round() {
-    const double start = now();
     const size_t round = known_.rounds.size() - 1;
     Estimates estimates = known_.rounds.back();
     for (const Nudge& nudge : known_.estimator.nudges(round)) {
@@ -67,7 +65,6 @@ class Judgement {
       }
     }
     known_.rounds.push_back(std::move(estimates));
-    if (round == 0) known_.seconds_of_first_round = now() - start;
   }
 
   bool only_moves_values(const std::string& name) {

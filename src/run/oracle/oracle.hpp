@@ -7,7 +7,7 @@ namespace clrun {
 /// What a reference is to start from.
 struct Inquiry {
   const Context& context;
-  Buffers& buffers;  ///< The case's own. The reference gets what they were created with.
+  Buffers& buffers;  ///< The case's own. The reference gets what they held for the first launch.
   const Launcher& launcher;
   Marker marker = Marker::first;
   const Nudge* nudge = nullptr;
@@ -36,14 +36,19 @@ class Oracle {
   /// Whether other inputs would give other answers.
   [[nodiscard]] virtual bool computes() const { return true; }
 
+  /// Whether it takes the "set" steps that follow a launch.
+  [[nodiscard]] virtual bool takes_steps() const { return true; }
+
   const std::string name;  ///< "ref.py:sums"
   const Location location;
   Strings files;  ///< That it has read so far.
+  /// Of the kernels that it has launched, as a Launcher has it, or of the program that it has compiled.
+  uint64_t digest_of_code = 0;
 };
 
-/// What a buffer was created with; null for an output.
+/// What a buffer held for the first launch; null for an output.
 ContentsPtr start_of(const Buffer& buffer);
-/// Whether kernels have left a buffer otherwise than it was created. An output that one could write counts as changed.
+/// Whether kernels have left a buffer otherwise than it started. An output that one could write counts as changed.
 bool has_changed(Buffers& buffers, Buffer& buffer);
 /// Changes with the layout and the first contents of any buffer.
 uint64_t digest_of_starts(Buffers& buffers);

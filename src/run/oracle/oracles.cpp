@@ -131,19 +131,26 @@ Session& Oracles::other_session(const Context& context) {
   return *other_;
 }
 
-Strings Oracles::warnings(const Context& context, const Job& written) const {
-  if (context.rival == nullptr || context.request.settings.search_id != 0) return {};
+void Oracles::describe_rival(const Context& context, const Job& written, Result& result) const {
+  if (context.rival == nullptr || context.request.settings.search_id != 0) return;
   // Asking for the job file would count as a difference.
   const bool has_same_sources = revision_ && !revision_->differs();
-  if (revision_ && has_other_keys_at(*revision_, written))
-    return {
+  const bool has_same_device = context.request.settings.against.kind == "device" &&
+                               other_->device.info().index == context.session.device.info().index;
+  if (revision_ && has_other_keys_at(*revision_, written)) {
+    result.warnings.emplace_back(
         "the job had other params, defines, options, sources or launches at that revision, and both sides have "
-        "today's"};
-  if (has_same_sources) return {"no source or header differs from that revision, so the job is compared with itself"};
-  if (context.request.settings.against.kind == "device" &&
-      other_->device.info().index == context.session.device.info().index)
-    return {"--against names the device that the job runs on, so it is compared with itself; --device picks the other"};
-  return {};
+        "today's");
+  }
+  if (has_same_sources)
+    result.notes.emplace_back(
+        "the kernel is unchanged: no source or header differs from that revision, so the job is compared with itself");
+  if (has_same_device) {
+    result.warnings.emplace_back(
+        "--against names the device that the job runs on, so the kernel is unchanged and is compared with itself; "
+        "--device picks the other");
+  }
+  result.unchanged = has_same_sources || has_same_device;
 }
 
 }  // namespace clrun

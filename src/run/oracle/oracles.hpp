@@ -18,8 +18,8 @@ class Oracles {
   /// For --against.
   std::unique_ptr<Expectation> rival_for(const Context& context, const Job& written);
 
-  /// What the user should know about the latest rival, once it has run.
-  [[nodiscard]] Strings warnings(const Context& context, const Job& written) const;
+  /// Adds what the user should know about the latest rival, once it has run.
+  void describe_rival(const Context& context, const Job& written, Result& result) const;
 
  private:
   std::unique_ptr<Oracle> make_rival(const Context& context, const Job& written);

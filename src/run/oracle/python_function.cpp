@@ -6,6 +6,7 @@
 #include "job/source/headers.hpp"
 #include "platform/pages.hpp"
 #include "protocol/encoding.hpp"
+#include "run/case/launcher.hpp"
 #include "run/oracle/arena.hpp"
 
 namespace clrun {
@@ -34,7 +35,8 @@ std::vector<Strings> tiers_of(const Inquiry& inquiry) {
   Strings writable;
   for (const Buffer& buffer : inquiry.buffers.all()) {
     if (buffer.owner != nullptr) continue;
-    if (!buffer.first_put && !buffer.is_passed_on) final_outputs.push_back(buffer.name);
+    if (!buffer.first_put && !inquiry.launcher.flow.is_passed_on(buffer) && !buffer.spec->is_scratch)
+      final_outputs.push_back(buffer.name);
     if (!buffer.first_put) outputs.push_back(buffer.name);
     if (buffer.first_put && buffer.allocation->state() == Allocation::State::written) writable.push_back(buffer.name);
   }
@@ -49,6 +51,8 @@ class PythonFunction : public Oracle {
  public:
   PythonFunction(const reference::Python& function, const Location& where, PythonProcess& python)
       : Oracle(function.file.path + ":" + function.name, where), function_(function), python_(python) {}
+
+  [[nodiscard]] bool takes_steps() const override { return false; }
 
   std::string prepare(const Inquiry& inquiry) override {
     const Job& job = inquiry.context.job;

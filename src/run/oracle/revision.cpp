@@ -24,11 +24,6 @@ std::string git(const std::string& folder, const Strings& words) {
   return std::move(completed.output);
 }
 
-std::string real_path(const std::string& path) {
-  std::error_code ignored;
-  return std::filesystem::weakly_canonical(std::filesystem::absolute(path.empty() ? "." : path), ignored);
-}
-
 std::optional<std::string> text_now(const std::string& path) {
   return is_file(path) ? std::optional(read_file(path, limits::source_bytes)) : std::nullopt;
 }

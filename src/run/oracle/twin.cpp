@@ -57,6 +57,7 @@ Answers Twin::answer(const Inquiry& inquiry) {
     throw;
   }
   note_files();
+  if (inquiry.nudge == nullptr) digest_of_code = execution.launcher.digest_of_kernels;
 
   Answers answers;
   for (Buffer& buffer : execution.buffers.all()) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "job/source/build_log.hpp"
+#include "job/source/code_digest.hpp"
 
 namespace clrun {
 
@@ -67,6 +68,11 @@ bool UserProgram::drop_unanswerable(std::vector<Question>& questions, const Hand
       std::erase_if(questions, [&](const Question& question) { return answers_.contains(question); });
   if (dropped == 0 || std::ranges::any_of(errors, is_the_users)) questions.clear();
   return true;
+}
+
+uint64_t UserProgram::digest_of_code() {
+  if (!digest_of_code_) digest_of_code_ = clrun::digest_of_code(source_);
+  return *digest_of_code_;
 }
 
 void UserProgram::ask(std::vector<Question> questions) {

@@ -26,6 +26,7 @@ class UserProgram {
   [[nodiscard]] const Program& built() const { return *program_; }
   [[nodiscard]] const std::string& options() const { return settings_.options; }
   [[nodiscard]] const Source& source() const { return source_; }
+  uint64_t digest_of_code();
   /// The user's place for one that the driver names.
   [[nodiscard]] std::optional<SourcePlace> locate(const std::string& name, size_t line, size_t column) const {
     return paths_.locate(source_, name, line, column);
@@ -45,6 +46,7 @@ class UserProgram {
   CompilerPaths paths_;
   std::unique_ptr<Program> program_;
   std::vector<Signature> kernels_;
+  std::optional<uint64_t> digest_of_code_;
   std::map<Question, Answer> answers_;
 };
 

@@ -1,0 +1,45 @@
+#include "engine/saves.hpp"
+
+#include <filesystem>
+#include <map>
+
+#include "base/files.hpp"
+
+namespace clrun {
+
+void add_to_saved_names(PlannedCase& planned, const std::string& text) {
+  for (auto& [buffer, path] : planned.request.settings.save) {
+    if (!std::filesystem::is_other(path)) path.insert(path.size() - ending_of(path).size(), text);
+  }
+}
+
+void save_each_file_once(std::vector<PlannedCase>& plan) {
+  struct Saver {
+    PlannedCase* planned;
+    Setting save;
+    size_t cases = 1;
+  };
+  std::map<std::string, Saver> savers;
+  for (auto each = plan.rbegin(); each != plan.rend(); ++each) {
+    std::erase_if(each->request.settings.save, [&](const Setting& save) {
+      // A pipe or a device takes them all.
+      if (std::filesystem::is_other(save.value)) return false;
+      const auto [entry, is_last] = savers.try_emplace(real_path(save.value), Saver{&*each, save});
+      Saver& saver = entry->second;
+      if (saver.planned->result.job != each->result.job || saver.save.name != save.name) {
+        refuse("{} of {} and {} of {} would both be saved to {}", save.name, each->result.job, saver.save.name,
+               saver.planned->result.job, save.value);
+      }
+      saver.cases += saver.planned != &*each ? 1U : 0U;
+      return !is_last;
+    });
+  }
+  for (const auto& [path, saver] : savers) {
+    if (saver.cases == 1) continue;
+    saver.planned->result.warnings.push_back(
+        fmt::format("{} holds {} of this case alone, the last of {}; --set or --filter picks another", saver.save.value,
+                    saver.save.name, saver.cases));
+  }
+}
+
+}  // namespace clrun
