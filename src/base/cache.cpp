@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/hash.hpp"
+#include "platform/own_files.hpp"
 
 namespace clrun::cache {
 namespace {
@@ -65,12 +66,13 @@ std::string folder() {
   return (shared.empty() ? environment("HOME") + "/.cache" : shared) + "/clrun";
 }
 
-bool has(std::string_view kind, std::string_view key) { return is_file(path_for(kind, key)); }
+bool has(std::string_view kind, std::string_view key) { return is_own(path_for(kind, key)); }
 
 // An entry is the digest of its value, the whole key and the value. Keys that share a file name stay apart that way.
 std::optional<std::string> read(std::string_view kind, std::string_view key) {
   const std::string path = path_for(kind, key);
-  if (!is_file(path)) return std::nullopt;
+  // An entry may be machine code, so another user's is not taken.
+  if (!is_own(path)) return std::nullopt;
   try {
     const std::string entry = read_file(path, largest_entry);
     if (entry.size() < digest_size + key.size() || entry.compare(digest_size, key.size(), key) != 0)
@@ -88,15 +90,16 @@ std::optional<std::string> read(std::string_view kind, std::string_view key) {
 void write(std::string_view kind, std::string_view key, std::string_view value) {
   const std::string path = path_for(kind, key);
   const size_t limit = environment_size("CLRUN_CACHE_MEGABYTES").value_or(default_megabytes) << 20;
-  std::error_code ignored;
-  fs::create_directories(folder_of(path), ignored);
+  if (key.size() + value.size() > limit) return;
   // Looking at every entry costs more than writing one, so it is done about 64 times while `limit` bytes are written.
   // The key's digest draws the lot, so that processes need not share a count.
   if (digest_of(key) % (limit / 64 + 1) < std::max(key.size() + value.size(), disk_block))
     prune(folder_of(path), limit);
   try {
-    write_file(path, {digest(value), key, value});
-  } catch (const Error&) {
+    fs::create_directories(folder());
+    make_private_folder(folder_of(path));
+    replace_file(path, {digest(value), key, value}, Readers::owner);
+  } catch (const std::system_error&) {
     // The next run makes the value again.
   }
 }

@@ -5,7 +5,7 @@
 #include <string_view>
 
 /// What clrun keeps between runs. Nothing depends on it: an entry that is damaged reads as missing, and one that cannot
-/// be written is dropped. Each kind of entry has a folder of bounded size.
+/// be written is dropped. Each kind of entry has a folder of bounded size, which only this user can read.
 namespace clrun::cache {
 
 std::string folder();

@@ -11,6 +11,7 @@
 #include "base/hash.hpp"
 #include "base/memory.hpp"
 #include "base/text.hpp"
+#include "platform/own_files.hpp"
 #include "platform/pages.hpp"
 #include "platform/process.hpp"
 
@@ -23,15 +24,6 @@ struct CloseFile {
   void operator()(std::FILE* file) const { (void)std::fclose(file); }
 };
 using File = std::unique_ptr<std::FILE, CloseFile>;
-
-bool write_parts(const std::string& path, std::initializer_list<std::string_view> parts) {
-  File file(std::fopen(path.c_str(), "wbe"));
-  if (!file) return false;
-  for (const std::string_view part : parts) {
-    if (!part.empty() && std::fwrite(part.data(), 1, part.size(), file.get()) != part.size()) return false;
-  }
-  return std::fclose(file.release()) == 0;
-}
 
 size_t size_within(const std::string& path, size_t limit) {
   std::error_code problem;
@@ -73,15 +65,11 @@ std::string read_text(const std::string& path, size_t limit) {
 }
 
 void write_file(const std::string& path, std::initializer_list<std::string_view> parts) {
-  std::error_code ignored;
-  // Renaming over a device or a pipe would replace it.
-  const bool in_place = fs::is_other(path, ignored);
-  const std::string target = fs::is_symlink(path, ignored) ? fs::weakly_canonical(path, ignored).string() : path;
-  const std::string draft = in_place ? path : fmt::format("{}.{}.tmp", target, own_id());
-  if (write_parts(draft, parts) && (in_place || std::rename(draft.c_str(), target.c_str()) == 0)) return;
-  const std::string cause = std::strerror(errno);
-  if (!in_place) fs::remove(draft, ignored);
-  raise(Status::error, "cannot write {}: {}", path, cause);
+  try {
+    replace_file(path, parts, Readers::usual);
+  } catch (const std::system_error& error) {
+    raise(Status::error, "cannot write {}: {}", path, error.code().message());
+  }
 }
 
 uint64_t digest_of_files(const std::vector<std::string>& paths) {

@@ -25,7 +25,7 @@ struct FileView {
 /// A UTF-8 file, without its byte-order mark and with "\n" for line ends.
 std::string read_text(const std::string& path, size_t limit);
 
-/// Writes `parts` under a temporary name and renames it, so that `path` is never half-written.
+/// `path` is never half-written, and a file that is replaced keeps its mode.
 void write_file(const std::string& path, std::initializer_list<std::string_view> parts);
 
 /// Changes with what any of them holds. One may be missing.

@@ -10,14 +10,17 @@
 
 namespace clrun {
 
-Completed run_program(const Strings& words, const std::string& folder, double seconds, std::map<int, int> descriptors) {
+Completed run_program(const Strings& words, const std::string& folder, double seconds, std::map<int, int> descriptors,
+                      const Strings& variables) {
   const Descriptor output = memory_file();
   const Descriptor errors = memory_file();
   descriptors.try_emplace(static_cast<int>(Stream::output), output.get());
   descriptors.try_emplace(static_cast<int>(Stream::errors), errors.get());
   Completed completed;
   try {
-    completed.ending = ChildProcess(words, {}, descriptors, {.folder = folder, .joins_group = true}).wait(seconds);
+    completed.ending =
+        ChildProcess(words, {}, descriptors, {.folder = folder, .joins_group = true, .variables = variables})
+            .wait(seconds);
   } catch (const std::system_error& error) {
     raise(Status::error, "{}", error.what());
   }

@@ -17,9 +17,9 @@ struct Completed {
   [[nodiscard]] bool succeeded() const { return ending && ending->is_success; }
 };
 
-/// Runs a program in `folder`, and waits for it. `descriptors` are as for a ChildProcess. If it cannot be started, the
-/// error says so.
+/// Runs a program in `folder`, and waits for it. `descriptors` and `variables` are as for a ChildProcess. If it cannot
+/// be started, the error says so.
 Completed run_program(const Strings& words, const std::string& folder, double seconds,
-                      std::map<int, int> descriptors = {});
+                      std::map<int, int> descriptors = {}, const Strings& variables = {});
 
 }  // namespace clrun

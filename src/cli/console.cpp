@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/clock.hpp"
+#include "protocol/encoding.hpp"
 #include "report/formats.hpp"
 #include "report/mutants.hpp"
 #include "report/words.hpp"
@@ -90,7 +91,7 @@ void Console::show_in_full(const Result& result) {
   if (options_.run.verbose) field("params", settings_text(result.params));
   for (const LaunchResult& launch : result.launches) field("launch", launch_summary(launch));
   if (!result.output.empty())
-    field("printf", join(split(trim(result.output), '\n'), "\n",
+    field("printf", join(split(printable(trim(result.output)), '\n'), "\n",
                          [](std::string_view line) { return fmt::format("| {}", line); }));
   for (const CheckResult& check : result.checks) {
     field("check", check.that);

@@ -1,10 +1,12 @@
 #include "cli/outputs.hpp"
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
 
 #include "base/files.hpp"
+#include "engine/saves.hpp"
 #include "protocol/encoding.hpp"
 #include "report/formats.hpp"
 
@@ -18,6 +20,19 @@ Strings output_paths(const Options& options) {
   return paths;
 }
 
+bool has_file(const Strings& files, const std::string& path) {
+  return std::ranges::any_of(files, [&](const std::string& file) { return file == path || same_file(file, path); });
+}
+
+Strings files_of(const LoadedJob& loaded) { return loaded.job ? files_named_by(*loaded.job) : Strings{loaded.path}; }
+
+bool is_input_of(const Job& job, const std::string& path) {
+  return std::ranges::any_of(job.buffers, [&](const BufferSpec& buffer) {
+    const auto* file = std::get_if<DataFile>(&buffer.initialiser.how);
+    return file != nullptr && same_file(file->path, path);
+  });
+}
+
 }  // namespace
 
 void print(std::string_view text) {
@@ -26,14 +41,38 @@ void print(std::string_view text) {
 }
 
 void prepare_outputs(const Options& options) {
-  for (const std::string& path : output_paths(options)) require_report_path(path);
+  Strings inputs;
+  if (options.mode == Mode::merge) inputs = options.paths;
+  if (!options.baseline.empty()) inputs.push_back(options.baseline);
+  Strings outputs = output_paths(options);
+  for (const std::string& path : outputs) require_report_path(path);
+  for (const Setting& save : options.run.save) {
+    if (has_file(outputs, save.value)) refuse("{} is named for both a report and a buffer", save.value);
+  }
+  for (const Setting& save : options.run.save) outputs.push_back(save.value);
+  for (const std::string& path : outputs) {
+    if (has_file(inputs, path)) refuse("{} is read by this run, so it is not written over; choose another name", path);
+  }
+  for (const std::string& path : options.reports) withdraw_report(path);
 }
 
 void require_outputs_apart(const Options& options, const std::vector<LoadedJob>& jobs) {
-  for (const std::string& output : output_paths(options)) {
-    for (const LoadedJob& loaded : jobs) {
-      for (const std::string& file : loaded.job ? files_named_by(*loaded.job) : Strings{loaded.path}) {
-        if (same_file(file, output)) refuse("{} belongs to a job, and a report is never written over that", output);
+  for (const LoadedJob& loaded : jobs) {
+    const Strings files = files_of(loaded);
+    for (const std::string& output : output_paths(options)) {
+      if (has_file(files, output)) refuse("{} belongs to a job, and a report is never written over that", output);
+    }
+  }
+  // A worker knows the files of its own job.
+  for (const LoadedJob& saver : jobs) {
+    if (!saver.job) continue;
+    for (const Setting& save : saves_of(*saver.job, options.run)) {
+      for (const LoadedJob& other : jobs) {
+        if (&other == &saver || !has_file(files_of(other), save.value)) continue;
+        // One job may be written to make the input of another.
+        const bool is_asked = std::ranges::count(options.run.save, save) > 0;
+        if (!is_asked && other.job && is_input_of(*other.job, save.value)) continue;
+        refuse("{} of {} is not saved to {}, which {} reads", save.name, saver.path, save.value, other.path);
       }
     }
   }

@@ -89,11 +89,40 @@ char separator_of(const Cells& lines) {
              : ',';
 }
 
+/// A row that is mostly numbers is data with a mistake in it, and must not be dropped as a heading.
+bool is_heading(const Cells& cells) {
+  const auto numbers = std::ranges::count_if(cells, [](std::string_view cell) { return number_in(cell).has_value(); });
+  const bool starts_as_number =
+      cells[0].find_first_of("#+-.0123456789") == 0 || cells[0].starts_with(unicode_minus) || cells[0].starts_with("–");
+  const auto is_word = [](std::string_view cell) {
+    const bool is_amount = cell.find_first_not_of("0123456789.,+-$%() ") == none;
+    return !is_amount && !number_in(cell) && !stands_for_missing(cell);
+  };
+  return !starts_as_number && 2 * static_cast<size_t>(numbers) <= cells.size() && !number_in(cells[0]) &&
+         std::ranges::any_of(cells, is_word);
+}
+
+/// A spreadsheet fills a cell that is too narrow for its number with these.
+bool is_only_hashes(std::string_view cell) { return cell.size() > 1 && cell.find_first_not_of('#') == none; }
+
+bool is_rule(const Cells& cells) { return cells.size() == 1 && is_only_hashes(cells[0]); }
+
+/// Those of a line, or none if it is empty or a comment.
+Cells row_in(std::string_view line, char separator) {
+  // That is how a table of one column has an empty cell.
+  const Cells cells = trim(line) == R"("")" ? Cells{""} : cells_of(line, separator);
+  if (cells.empty() || !trim(line).starts_with('#') || !is_comment(cells[0])) return cells;
+  const auto is_value = [](std::string_view cell) { return is_only_hashes(cell) || number_in(cell); };
+  return is_only_hashes(cells[0]) && std::ranges::all_of(cells, is_value) ? cells : Cells();
+}
+
 class Table {
  public:
   explicit Table(const Type& type) : type_(type) {}
 
   void add_row(const Cells& cells, size_t line) {
+    // Alone in a line, hashes are a rule, unless a row of the table could be just that.
+    if (is_rule(cells) && columns_ != 1) return;
     if (rows_ == 0) {
       if (is_heading(cells)) return;
       columns_ = cells.size();
@@ -123,20 +152,6 @@ class Table {
   }
 
  private:
-  /// A row that is mostly numbers is data with a mistake in it, and must not be dropped as a heading.
-  static bool is_heading(const Cells& cells) {
-    const auto numbers =
-        std::ranges::count_if(cells, [](std::string_view cell) { return number_in(cell).has_value(); });
-    const bool starts_as_number = cells[0].find_first_of("#+-.0123456789") == 0 ||
-                                  cells[0].starts_with(unicode_minus) || cells[0].starts_with("–");
-    const auto is_word = [](std::string_view cell) {
-      const bool is_amount = cell.find_first_not_of("0123456789.,+-$%() ") == none;
-      return !is_amount && !number_in(cell) && !stands_for_missing(cell);
-    };
-    return !starts_as_number && 2 * static_cast<size_t>(numbers) <= cells.size() && !number_in(cells[0]) &&
-           std::ranges::any_of(cells, is_word);
-  }
-
   void add_cell(std::string_view cell, size_t line) {
     if (cell.empty()) refuse("the cell is empty");
     const std::optional<Number> number = number_in(cell);
@@ -168,11 +183,29 @@ Array parse_csv(std::string_view text, const Type& type) {
   const char separator = separator_of(lines);
   Table table(type);
   for (size_t line = 0; line < lines.size(); ++line) {
-    // That is how a table of one column has an empty cell.
-    const Cells cells = trim(lines[line]) == R"("")" ? Cells{""} : cells_of(lines[line], separator);
-    if (!cells.empty() && !(trim(lines[line]).starts_with('#') && is_comment(cells[0]))) table.add_row(cells, line + 1);
+    if (const Cells cells = row_in(lines[line], separator); !cells.empty()) table.add_row(cells, line + 1);
   }
   return table.finish();
+}
+
+std::optional<std::string> doubt_about_heading(std::string_view text) {
+  const Cells lines = split(text, '\n');
+  const char separator = separator_of(lines);
+  std::optional<size_t> last;
+  Cells cells;
+  for (size_t line = 0; line < lines.size(); ++line) {
+    cells = row_in(lines[line], separator);
+    if (!cells.empty() && !is_rule(cells) && !is_heading(cells)) break;
+    if (!cells.empty()) last = line;
+  }
+  if (!last) return std::nullopt;
+  const Cells heading = row_in(lines[*last], separator);
+  const bool has_number =
+      std::ranges::any_of(heading, [](std::string_view cell) { return number_in(cell).has_value(); });
+  if (!has_number && !(is_rule(heading) && cells.size() == 1)) return std::nullopt;
+  return fmt::format(
+      "line {}, '{}', is left out as a heading; if it is data, mend it, and if not, start it with \"# \"", *last + 1,
+      trim(lines[*last]));
 }
 
 std::string format_csv(const Layout& layout, const std::byte* data, char separator) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "data/array.hpp"
@@ -12,5 +13,8 @@ Array parse_csv(std::string_view text, const Type& type);
 
 /// One row for each element of a flat array, else for each run of the last axis.
 std::string format_csv(const Layout& layout, const std::byte* data, char separator);
+
+/// A warning if the last line that parse_csv() leaves out before the data may be data itself.
+std::optional<std::string> doubt_about_heading(std::string_view text);
 
 }  // namespace clrun

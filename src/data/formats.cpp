@@ -23,32 +23,51 @@ bool is_raw(const std::string& ending) {
   return !is_text(ending) && !contains({".npy", ".npz", ".png", ".mtx"}, ending);
 }
 
+struct KnownFormat {
+  std::string_view signature;
+  std::string_view name;
+  std::string_view ending;  ///< Empty if clrun does not read it.
+};
+
+/// The format whose files start as `bytes` do, or null.
+const KnownFormat* format_of(std::string_view bytes) {
+  static constexpr std::array<KnownFormat, 13> formats{{{"\x93NUMPY", "a NumPy file", ".npy"},
+                                                        {"PK\3\4", "a ZIP archive, as NumPy's are", ".npz"},
+                                                        {"\x89PNG\r\n", "a PNG picture", ".png"},
+                                                        {"%%MatrixMarket", "a Matrix Market file", ".mtx"},
+                                                        {"\x89HDF\r\n", "an HDF5 file", ""},
+                                                        {"MATLAB ", "a MATLAB file", ""},
+                                                        {"GGUF", "a GGUF file", ""},
+                                                        {"RIFF", "a RIFF file, such as WAV", ""},
+                                                        {{"II*\0", 4}, "a TIFF picture", ""},
+                                                        {"\xFF\xD8\xFF", "a JPEG picture", ""},
+                                                        {"%PDF-", "a PDF file", ""},
+                                                        {"\177ELF", "a program", ""},
+                                                        {"\x1F\x8B\x08", "a gzip file", ""}}};
+  const auto* found =
+      std::ranges::find_if(formats, [&](const KnownFormat& format) { return bytes.starts_with(format.signature); });
+  return found == formats.end() ? nullptr : found;
+}
+
 /// "it starts like ..." if raw bytes seem to be a file of some format.
 std::optional<std::string> signature_in(std::string_view bytes, const Type& type) {
-  struct Format {
-    std::string_view signature;
-    std::string_view name;
-    std::string_view ending;  ///< Empty if clrun does not read it.
-  };
-  static constexpr std::array<Format, 11> formats{{{"\x93NUMPY", "a NumPy file", ".npy"},
-                                                   {"PK\3\4", "a ZIP archive, as NumPy's are", ".npz"},
-                                                   {"\x89PNG\r\n", "a PNG picture", ".png"},
-                                                   {"%%MatrixMarket", "a Matrix Market file", ".mtx"},
-                                                   {"\x89HDF\r\n", "an HDF5 file", ""},
-                                                   {"MATLAB ", "a MATLAB file", ""},
-                                                   {"GGUF", "a GGUF file", ""},
-                                                   {"RIFF", "a RIFF file, such as WAV", ""},
-                                                   {{"II*\0", 4}, "a TIFF picture", ""},
-                                                   {"\xFF\xD8\xFF", "a JPEG picture", ""},
-                                                   {"\x1F\x8B\x08", "a gzip file", ""}}};
-  if (type.is_numeric() && info(type.scalar()).size == 1) return std::nullopt;
-  for (const Format& format : formats) {
-    if (!bytes.starts_with(format.signature)) continue;
-    return fmt::format(
-        "it starts like {}, but is read as raw {} values; {}", format.name, type.name(),
-        format.ending.empty() ? "convert it to .npy" : fmt::format("give it the ending {}", format.ending));
-  }
-  return std::nullopt;
+  const KnownFormat* format = format_of(bytes);
+  if (format == nullptr || (type.is_numeric() && info(type.scalar()).size == 1)) return std::nullopt;
+  return fmt::format(
+      "it starts like {}, but is read as raw {} values; {}", format->name, type.name(),
+      format->ending.empty() ? "convert it to .npy" : fmt::format("give it the ending {}", format->ending));
+}
+
+bool may_be_saved_buffer(std::string_view bytes, const std::string& ending, const Layout& layout) {
+  const std::string_view start = bytes.substr(0, 4096);
+  // clrun writes no heading.
+  if (is_text(ending)) return start.find_first_not_of("0123456789+-.,e naif\t\r\n") == std::string_view::npos;
+  if (const KnownFormat* format = format_of(bytes); format != nullptr || !is_raw(ending))
+    return format != nullptr && (format->ending.empty() ? bytes.size() == layout.bytes() : format->ending == ending);
+  const bool has_control_bytes =
+      std::ranges::any_of(start, [](unsigned char c) { return c < '\t' || (c > '\r' && c < ' '); });
+  const bool is_for_bytes = contains({".bin", ".raw", ".dat"}, ending);
+  return has_control_bytes || is_for_bytes || bytes.size() == layout.bytes();
 }
 
 Shape without_ones(Shape shape) {
@@ -155,7 +174,7 @@ Array read_data(const DataFile& file, const std::optional<Type>& type, const std
     const Array held = parse(file, bytes, type);
     // A text says no more than that its numbers are real or whole.
     const Type own =
-        ending == ".mtx" ? Type(is_float(held.layout.type().scalar()) ? Scalar::f32 : Scalar::i32) : held.layout.type();
+        ending == ".mtx" ? Type(*scalar_of(info(held.layout.type().scalar()).kind, 4)) : held.layout.type();
     return converted(held, fitted_layout(held.layout, type.value_or(own), shape));
   });
 }
@@ -170,20 +189,38 @@ Layout read_layout(const DataFile& file, const std::optional<Type>& type) {
   });
 }
 
-std::optional<std::string> mistaken_for_raw(const std::string& path, const Type& type) {
-  if (!is_raw(ending_of(path))) return std::nullopt;
-  const std::optional<std::string> mistake = signature_in(FileView(path, limits::buffer_bytes).bytes, type);
-  return mistake ? std::optional(fmt::format("{}: {}", path, *mistake)) : std::nullopt;
+std::optional<std::string> doubt_about_file(const std::string& path, const std::optional<Type>& type) {
+  std::optional<std::string> doubt;
+  if (is_text(ending_of(path)))
+    doubt = naming(path, [&] { return doubt_about_heading(read_text(path, limits::buffer_bytes)); });
+  if (is_raw(ending_of(path)) && type) doubt = signature_in(FileView(path, limits::buffer_bytes).bytes, *type);
+  return doubt ? std::optional(fmt::format("{}: {}", path, *doubt)) : std::nullopt;
 }
 
-void write_data(const std::string& path, const Layout& layout, const std::byte* data) {
+void require_replaceable(const std::string& path, const Layout& layout) {
+  if (!is_file(path)) return;
+  const FileView file(path, limits::buffer_bytes);
+  if (file.bytes.empty() || may_be_saved_buffer(file.bytes, ending_of(path), layout)) return;
+  refuse("{} is there already and is no saved buffer, so it is not written over; remove it, or choose another name",
+         path);
+}
+
+std::optional<std::string> write_data(const std::string& path, const Layout& layout, const std::byte* data) {
   const std::string ending = ending_of(path);
-  if (ending == ".npy") return write_file(path, {format_npy(layout, data)});
-  if (ending == ".npz") return write_file(path, {format_npz(format_npy(layout, data))});
-  if (ending == ".mtx") return write_file(path, {format_matrix_market(layout, data)});
-  if (ending == ".png") return write_file(path, {format_png(layout, data)});
-  if (is_text(ending)) return write_file(path, {format_csv(layout, data, ending == ".csv" ? ',' : '\t')});
-  write_file(path, {{reinterpret_cast<const char*>(data), layout.bytes()}});
+  if (ending == ".png") {
+    const PngFile png = format_png(layout, data);
+    write_file(path, {png.bytes});
+    if (png.clipped == 0) return std::nullopt;
+    return fmt::format("{}: a PNG holds {}, so {} clipped; .npy keeps every value", path,
+                       is_float(layout.type().scalar()) ? "0 to 1" : "0 to 65535",
+                       counted(png.clipped, "value") + (png.clipped == 1 ? " is" : " are"));
+  }
+  if (ending == ".npy") write_file(path, {format_npy(layout, data)});
+  if (ending == ".npz") write_file(path, {format_npz(format_npy(layout, data))});
+  if (ending == ".mtx") write_file(path, {format_matrix_market(layout, data)});
+  if (is_text(ending)) write_file(path, {format_csv(layout, data, ending == ".csv" ? ',' : '\t')});
+  if (is_raw(ending)) write_file(path, {{reinterpret_cast<const char*>(data), layout.bytes()}});
+  return std::nullopt;
 }
 
 }  // namespace clrun

@@ -21,13 +21,18 @@ Array read_data(const DataFile& file, const std::optional<Type>& type, const std
 /// that.
 Layout read_layout(const DataFile& file, const std::optional<Type>& type);
 
-/// A warning if a file is read as raw values of `type`, though it starts as those of some format do.
-std::optional<std::string> mistaken_for_raw(const std::string& path, const Type& type);
+/// A warning if a file may not be read as it is meant: a text has a heading that could be data, or raw values of `type`
+/// start as the files of some format do.
+std::optional<std::string> doubt_about_file(const std::string& path, const std::optional<Type>& type);
 
 /// The layout of a buffer of `type` that takes the values `held`, in `shape` if that is given. Refuses what does not
 /// fit.
 Layout fitted_layout(const Layout& held, const Type& type, const std::optional<Shape>& shape);
 
-void write_data(const std::string& path, const Layout& layout, const std::byte* data);
+/// Refuses to write over a file that is not of the kind which write_data() makes.
+void require_replaceable(const std::string& path, const Layout& layout);
+
+/// Returns a warning if the format cannot hold some of the values.
+std::optional<std::string> write_data(const std::string& path, const Layout& layout, const std::byte* data);
 
 }  // namespace clrun

@@ -65,10 +65,10 @@ class MatrixReader {
       if (!contains(known, word)) refuse("clrun does not read a matrix that is '{}', only {}", word, join(known));
     };
     require_one_of(words[2], {"coordinate", "array"});
-    require_one_of(words[3], {"real", "double", "integer", "pattern"});
+    require_one_of(words[3], {"real", "double", "integer", "unsigned-integer", "pattern"});
     require_one_of(words[4], {"general", "symmetric", "skew-symmetric", "hermitian"});
     matrix_.lists_zeros = words[2] == "array";
-    matrix_.type = words[3] == "integer" ? Scalar::i64 : Scalar::f64;
+    matrix_.type = words[3] == "integer" ? Scalar::i64 : words[3] == "unsigned-integer" ? Scalar::u64 : Scalar::f64;
     is_pattern_ = words[3] == "pattern";
     if (is_pattern_ && matrix_.lists_zeros) refuse("a pattern is listed by coordinates, not as an array");
     is_mirrored_ = words[4] != "general";
@@ -113,6 +113,7 @@ class MatrixReader {
     const std::string_view word = next_word();
     Cell integer = 0;
     if (matrix_.type == Scalar::i64 && parse(word, integer)) return integer;
+    if (uint64_t bits = 0; matrix_.type == Scalar::u64 && parse(word, bits)) return static_cast<Cell>(bits);
     double real = 0;
     if (matrix_.type == Scalar::f64 && parse(word, real)) return cell_of(real);
     // Fortran writes 1.5D+02.

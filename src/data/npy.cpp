@@ -68,27 +68,34 @@ struct Item {
   size_t size = 0;
   size_t entries = 0;
 
-  void add(const Literal& descr) {
+  void add(const Literal& descr, bool is_field = false) {
     if (++entries > 4 * limits::values_per_element) refuse("its records are too large");
-    if (!descr.word.empty()) return add_scalars(descr.word);
+    if (!descr.word.empty()) return add_scalars(descr.word, is_field);
     for (const Literal& field : descr.items) {
       if (field.items.size() < 2) refuse("its header is damaged");
       Shape extents;
       if (field.items.size() > 2)
         std::ranges::transform(field.items[2].items, std::back_inserter(extents), size_in, &Literal::word);
       const size_t first = parts.size();
-      for (size_t n = Layout(Type(Scalar::u8), extents).count(); n > 0; --n) add(field.items[1]);
+      for (size_t n = Layout(Type(Scalar::u8), extents).count(); n > 0; --n) add(field.items[1], true);
       // clrun itself saves a nested field flat, as "near[0].id".
       Strings names;
-      for (const std::string_view name : split(field.items[0].word, '.'))
+      // A field with a title is called (title, name).
+      const Literal& called = field.items[0].items.empty() ? field.items[0] : field.items[0].items.back();
+      for (const std::string_view name : split(called.word, '.'))
         names.push_back(lowercase(name.substr(0, name.find('['))));
       for (Part& part : std::span(parts).subspan(first))
         part.names.insert(part.names.begin(), names.begin(), names.end());
     }
   }
 
-  void add_scalars(std::string_view code) {
+  void add_scalars(std::string_view code, bool is_field) {
     const char kind = code.size() > 2 ? code[1] : '?';
+    // A record's texts and dates are passed over. A character of a U string takes four bytes.
+    if (is_field && std::string_view("SUMm").find(kind) != std::string_view::npos) {
+      size += size_in(code.substr(2)) * (kind == 'U' ? 4 : 1);
+      return;
+    }
     const size_t bytes = std::string_view("biufcV").find(kind) == std::string_view::npos ? 0 : size_in(code.substr(2));
     const size_t count = kind == 'c' ? 2 : 1;
     const std::optional<Scalar> scalar =

@@ -49,7 +49,10 @@ class PngReader {
     png_set_swap(png_);
     png_set_interlace_handling(png_);
     if (lanes_ >= 3) png_set_gray_to_rgb(png_);
-    if (lanes_ == 3) png_set_strip_alpha(png_);
+    // One colour may be marked as transparent, which is no channel unless the buffer has room for it.
+    const png_byte colours = png_get_color_type(png_, header_);
+    const bool stores_no_alpha = colours == PNG_COLOR_TYPE_GRAY || colours == PNG_COLOR_TYPE_RGB;
+    if (lanes_ == 3 || (lanes_ <= 1 && stores_no_alpha)) png_set_strip_alpha(png_);
     if (lanes_ == 2 || lanes_ == 4) png_set_add_alpha(png_, 0xFFFF, PNG_FILLER_AFTER);
     png_read_update_info(png_, header_);
   }
@@ -106,32 +109,38 @@ Array parse_png(std::string_view bytes, const std::optional<Type>& wanted) {
   return array;
 }
 
-std::string format_png(const Layout& layout, const std::byte* data) {
+PngFile format_png(const Layout& layout, const std::byte* data) {
   const Type& type = layout.type();
   Shape shape = layout.shape();
   if (shape.size() == 2 || type.length() > 1) shape.push_back(type.length());
   if (!type.is_numeric() || shape.size() != 3 || shape[2] > 4 || layout.count() == 0) {
     refuse("a PNG holds rows and columns of 1 to 4 channels, which {} is not; use .npy", layout.text());
   }
-  const Scalar stored = type.scalar() == Scalar::u16 ? Scalar::u16 : Scalar::u8;
+  bool is_wide = type.scalar() == Scalar::u16;
+  const bool may_be_wide = !is_float(type.scalar()) && info(type.scalar()).size > 1;
+  for (size_t value = 0; may_be_wide && !is_wide && value < layout.values(); ++value)
+    is_wide = layout.read(data, value).as_real() > UINT8_MAX;
+  const Scalar stored = is_wide ? Scalar::u16 : Scalar::u8;
+  PngFile file;
   Array samples(Layout(Type(stored), shape));
   if (type.scalar() == stored && type.length() != 3) {
     std::memcpy(samples.data(), data, layout.bytes());
   } else {
     const double scale = is_float(type.scalar()) ? 255 : 1;
     for (size_t value = 0; value < layout.values(); ++value) {
-      const double sample = std::fmax(layout.read(data, value).as_real() * scale, 0);
-      samples.write(value, std::lrint(std::fmin(sample, static_cast<double>(highest(stored)))));
+      const double wanted = std::rint(layout.read(data, value).as_real() * scale);
+      const double sample = std::fmin(std::fmax(wanted, 0), static_cast<double>(highest(stored)));
+      file.clipped += sample == wanted ? 0 : 1;
+      samples.write(value, static_cast<Cell>(sample));
     }
   }
 
   constexpr std::array colour_types{PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA, PNG_COLOR_TYPE_RGB,
                                     PNG_COLOR_TYPE_RGBA};
-  std::string file;
   png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, nullptr, throw_problem, ignore_warning);
   png_infop header = png_create_info_struct(png);
   const std::shared_ptr<void> cleanup(nullptr, [&](void*) { png_destroy_write_struct(&png, &header); });
-  png_set_write_fn(png, &file, append_bytes, [](png_structp) {});
+  png_set_write_fn(png, &file.bytes, append_bytes, [](png_structp) {});
   png_set_compression_level(png, 2);
   png_set_IHDR(png, header, static_cast<png_uint_32>(shape[1]), static_cast<png_uint_32>(shape[0]), bits_of(stored),
                colour_types.at(shape[2] - 1), PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT,

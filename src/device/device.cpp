@@ -5,6 +5,7 @@
 #include "base/environment.hpp"
 #include "device/later_calls.hpp"
 #include "platform/library.hpp"
+#include "platform/process.hpp"
 
 namespace clrun {
 namespace {
@@ -108,7 +109,17 @@ Device::Device(std::string_view selector, const std::vector<intptr_t>& sharing) 
 Device::~Device() = default;
 
 std::string Device::identity() const {
-  return join({info_.platform_version, info_.name, info_.version, info_.driver, ""}, "\n");
+  // Drivers take compiler options and much else from variables of their own. Where a cache lies changes nothing.
+  static const Strings prefixes{"POCL_",   "CL_",  "OCL_",  "OCLGRIND_", "CUDA_", "__NV",     "AMD_",
+                                "GPU_",    "HSA_", "ROC_",  "IGC_",      "NEO",   "Override", "RUSTICL_",
+                                "CLOVER_", "CLC_", "MESA_", "MALI_",     "CLVK_"};
+  Strings variables = all_variables();
+  std::erase_if(variables, [](const std::string& variable) {
+    return variable.find("CACHE") < variable.find('=') ||
+           std::ranges::none_of(prefixes, [&](const std::string& prefix) { return variable.starts_with(prefix); });
+  });
+  std::ranges::sort(variables);
+  return join({info_.platform_version, info_.name, info_.version, info_.driver, join(variables, "\n"), ""}, "\n");
 }
 
 Device::Handles::Handles(const cl::Device& opened, const cl_context_properties* properties)

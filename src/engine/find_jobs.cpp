@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "base/files.hpp"
 #include "base/limits.hpp"
+#include "platform/own_files.hpp"
 #include "protocol/encoding.hpp"
 
 namespace clrun {
@@ -16,7 +18,7 @@ constexpr std::string_view try_self_test = "--self-test runs the examples that c
 
 bool is_own_file(const std::string& path) {
   try {
-    return is_own_output(read_text(path, limits::buffer_bytes));
+    return is_own_output(FileView(path, limits::buffer_bytes).bytes);
   } catch (const Error&) {
     // Reading it as a job will say what is wrong.
     return false;
@@ -26,12 +28,16 @@ bool is_own_file(const std::string& path) {
 void add_jobs_under(const fs::path& folder, Strings& jobs) {
   Strings found;
   std::error_code problem;
-  for (fs::recursive_directory_iterator entry(folder, problem), end; !problem && entry != end;
-       entry.increment(problem)) {
+  std::set<std::string> entered{real_path(folder)};
+  for (fs::recursive_directory_iterator entry(folder, fs::directory_options::follow_directory_symlink, problem), end;
+       !problem && entry != end; entry.increment(problem)) {
     const std::string name = entry->path().filename();
-    if (name.starts_with('_') || name.starts_with('.')) {
+    std::error_code ignored;
+    // A link may lead back up.
+    if (name.starts_with('_') || name.starts_with('.') ||
+        (entry->is_directory(ignored) && !entered.insert(real_path(entry->path())).second)) {
       entry.disable_recursion_pending();
-    } else if (ending_of(name) == ".json" && !entry->is_directory() && !is_own_file(entry->path())) {
+    } else if (ending_of(name) == ".json" && !entry->is_directory(ignored) && !is_own_file(entry->path())) {
       found.push_back(entry->path().lexically_normal());
     }
   }
@@ -43,7 +49,12 @@ void add_jobs_under(const fs::path& folder, Strings& jobs) {
 
 fs::path nearest_jobs_folder() {
   for (fs::path folder = fs::current_path();; folder = folder.parent_path()) {
-    if (fs::is_directory(folder / "jobs")) return fs::relative(folder / "jobs");
+    if (const fs::path jobs = folder / "jobs"; fs::is_directory(jobs)) {
+      // A job is a program. Those of the working folder's owner are what the user came for, as in a container.
+      if (!is_own(jobs) && !have_same_owner(jobs, "."))
+        refuse("no job was named, and {0} belongs to another user; to run its jobs, write clrun {0}", jobs.string());
+      return fs::relative(jobs);
+    }
     if (fs::exists(folder / ".git") || folder == folder.root_path())
       refuse("no job was named, and there is no jobs folder here or above; {}", try_self_test);
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "engine/saves.hpp"
 #include "expr/evaluate.hpp"
 
 namespace clrun {
@@ -33,17 +34,6 @@ std::string repeat_command(const Request& request, const Settings& overrides, co
   }
   std::erase(words, "");
   return join(words, " ");
-}
-
-Settings saves_of(const Job& job, const RunSettings& settings) {
-  Settings saves;
-  if (settings.searching || !settings.view.buffer.empty()) return saves;
-  for (const BufferSpec& buffer : job.buffers) {
-    if (buffer.save) saves.push_back({buffer.name, buffer.save->path});
-  }
-  std::ranges::copy_if(settings.save, std::back_inserter(saves),
-                       [&](const Setting& save) { return job.buffers.contains(save.name); });
-  return saves;
 }
 
 Purpose purpose_of(const Job& job, const RunSettings& settings) {

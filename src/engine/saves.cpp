@@ -1,11 +1,23 @@
 #include "engine/saves.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <map>
 
 #include "base/files.hpp"
 
 namespace clrun {
+
+Settings saves_of(const Job& job, const RunSettings& settings) {
+  Settings saves;
+  if (settings.searching || !settings.view.buffer.empty()) return saves;
+  for (const BufferSpec& buffer : job.buffers) {
+    if (buffer.save) saves.push_back({buffer.name, buffer.save->path});
+  }
+  std::ranges::copy_if(settings.save, std::back_inserter(saves),
+                       [&](const Setting& save) { return job.buffers.contains(save.name); });
+  return saves;
+}
 
 void add_to_saved_names(PlannedCase& planned, const std::string& text) {
   for (auto& [buffer, path] : planned.request.settings.save) {

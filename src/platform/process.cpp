@@ -29,9 +29,15 @@ Ending::Kind kind_of_signal(int signal) {
   return signal == SIGTERM || signal == SIGINT || signal == SIGHUP ? Ending::Kind::dismissed : Ending::Kind::fault;
 }
 
-std::vector<char*> environment_with(std::vector<std::string>& defaults) {
+std::vector<char*> environment_with(std::vector<std::string>& defaults, std::vector<std::string>& changes) {
+  const auto name_of = [](std::string_view variable) { return variable.substr(0, variable.find('=')); };
   std::vector<char*> variables;
-  for (char** variable = environ; *variable != nullptr; ++variable) variables.push_back(*variable);
+  for (char** variable = environ; *variable != nullptr; ++variable) {
+    if (std::ranges::count(changes, name_of(*variable), name_of) == 0) variables.push_back(*variable);
+  }
+  for (std::string& variable : changes) {
+    if (name_of(variable) != variable) variables.push_back(variable.data());
+  }
   for (std::string& variable : defaults) {
     if (std::getenv(variable.substr(0, variable.find('=')).c_str()) == nullptr) variables.push_back(variable.data());
   }
@@ -68,8 +74,9 @@ ChildProcess::ChildProcess(std::vector<std::string> words, std::vector<std::stri
   // What a killed child leaves behind comes to this process, and not to an init that may never wait for it.
   if (has_own_group_) prctl(PR_SET_CHILD_SUBREAPER, 1);
 
+  std::vector<std::string> changes = surroundings.variables;
   const int problem = posix_spawnp(&id_, words.at(0).c_str(), &actions, &attributes, c_list_of(words).data(),
-                                   environment_with(defaults).data());
+                                   environment_with(defaults, changes).data());
   posix_spawn_file_actions_destroy(&actions);
   posix_spawnattr_destroy(&attributes);
   if (problem != 0) throw std::system_error(problem, std::generic_category(), "cannot start " + words[0]);
@@ -134,6 +141,12 @@ bool init_collects_orphans() {
 std::string own_path() { return std::filesystem::read_symlink("/proc/self/exe"); }
 
 int own_id() { return getpid(); }
+
+std::vector<std::string> all_variables() {
+  std::vector<std::string> variables;
+  for (char** variable = environ; *variable != nullptr; ++variable) variables.emplace_back(*variable);
+  return variables;
+}
 
 void set_variable(const char* name, const std::string& value) { setenv(name, value.c_str(), 1); }
 

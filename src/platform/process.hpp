@@ -29,6 +29,8 @@ struct Surroundings {
   std::string folder;  ///< Empty for this process's own.
   /// It is then killed with this process's group, and its own children are not killed with it.
   bool joins_group = false;
+  /// NAME=value to set a variable whatever it is here, or NAME to leave it out.
+  std::vector<std::string> variables = {};
 };
 
 /// Another program. Unless it joins this one's, it is in a group of its own, so it is not hit by Ctrl-C, and the
@@ -64,6 +66,8 @@ bool init_collects_orphans();
 
 std::string own_path();
 int own_id();
+/// Each as NAME=value.
+std::vector<std::string> all_variables();
 void set_variable(const char* name, const std::string& value);
 /// Has it killed when its parent ends, and leave no core file.
 void become_expendable();

@@ -18,7 +18,7 @@ WorkerCommand command_for(const Request& request) {
       // Threads that spin while they wait would take the cores from a CPU device's own.
       {"OMP_WAIT_POLICY=passive"}};
   // NVIDIA tells of registers in the build log, and its own cache does not keep that as clrun's does.
-  if (request.settings.bench.enabled && !(request.settings.cache && request.settings.caches_programs))
+  if (!request.settings.cache || (request.settings.bench.enabled && !request.settings.caches_programs))
     command.environment.emplace_back("CUDA_CACHE_DISABLE=1");
   command.prints_to_stderr = !request.settings.view.buffer.empty();
   if (request.settings.sanitize) command.words.insert(command.words.begin(), "oclgrind");

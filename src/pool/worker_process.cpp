@@ -1,5 +1,7 @@
 #include "pool/worker_process.hpp"
 
+#include <cstdio>
+
 #include "base/clock.hpp"
 #include "platform/pages.hpp"
 #include "platform/streams.hpp"
@@ -33,14 +35,14 @@ WorkerProcess::WorkerProcess(WorkerCommand command) : command_(std::move(command
   Ends output = open_pipe();
   Ends errors = open_pipe();
   const Descriptor shared = memory_file();
-  const int own_errors = static_cast<int>(Stream::errors);
   activity_ = map_activity(shared);
-  process_.emplace(
-      command_.words, command_.environment,
-      std::map<int, int>{{static_cast<int>(Stream::output), command_.prints_to_stderr ? own_errors : output.far.get()},
-                         {own_errors, command_.prints_to_stderr ? own_errors : errors.far.get()},
-                         {channel_descriptor, channel.far.get()},
-                         {activity_descriptor, shared.get()}});
+  process_.emplace(command_.words, command_.environment,
+                   std::map<int, int>{{static_cast<int>(Stream::output), output.far.get()},
+                                      {static_cast<int>(Stream::errors), errors.far.get()},
+                                      {channel_descriptor, channel.far.get()},
+                                      {activity_descriptor, shared.get()}},
+                   Surroundings{.folder = "", .variables = {scratch_.variable()}});
+  output_.is_passed_on = errors_.is_passed_on = command_.prints_to_stderr;
   channel_ = std::move(channel.near);
   output_.pipe = std::move(output.near);
   errors_.pipe = std::move(errors.near);
@@ -68,7 +70,8 @@ void WorkerProcess::Capture::drain() {
   for (int pieces = 0; pieces < 16; ++pieces) {
     const std::string_view piece = read_waiting(pipe, room);
     if (piece.empty()) return;
-    if (text.size() >= most_captured) continue;
+    if (is_passed_on) (void)std::fputs(printable(piece).c_str(), stderr);
+    if (is_passed_on || text.size() >= most_captured) continue;
     text.append(piece);
     if (text.size() >= most_captured) text.replace(most_captured, std::string::npos, "\n(the rest is left out)\n");
   }
@@ -82,6 +85,10 @@ std::optional<Reply> WorkerProcess::collect(bool channel_is_ready) {
   if (!channel_is_ready && (deadline == 0 || now() < deadline)) return std::nullopt;
   Reply reply = message ? unpack<Reply>(*message) : reply_for_loss(!channel_is_ready);
   reply.result.output = output_.text;
+  // Logs and last words quote what the user's code has printed.
+  reply.result.message = printable(reply.result.message);
+  for (Finding& finding : reply.result.findings) finding.text = printable(finding.text);
+  for (std::string& warning : reply.result.warnings) warning = printable(warning);
   return reply;
 }
 
@@ -90,8 +97,13 @@ Reply WorkerProcess::reply_for_loss(bool late) {
   const std::string doing = activity_->text();
   const bool was_cut_short =
       late && activity_->work == Work::launch && !activity_->for_reference && activity_->allowed == running_timeout_;
+  // PoCL links each kernel with the system's linker as late as its first launch, and aborts if that fails.
+  const bool could_not_link = !late && errors_.text.find("Final linking of kernel") != std::string::npos;
   Strings lines;
-  if (late) {
+  if (could_not_link) {
+    lines = {"the driver could not link the program, so the kernel never ran",
+             "PoCL needs the system's linker, ld, on the PATH (Debian's binutils), and room in its cache folder"};
+  } else if (late) {
     lines = {fmt::format("timed out after {} while {}: {}", seconds_text(activity_->allowed), doing,
                          words_for(activity_->work).if_late),
              activity_->work == Work::check ? warning() : "",
@@ -110,7 +122,7 @@ Reply WorkerProcess::reply_for_loss(bool late) {
   reply.was_killed = !late && (ending.kind == Ending::Kind::killed || ending.kind == Ending::Kind::dismissed);
   reply.was_lost_between_launches = !late && activity_->work != Work::launch;
   reply.was_cut_short = was_cut_short;
-  reply.result.status = late ? Status::timeout : Status::crashed;
+  reply.result.status = late ? Status::timeout : could_not_link ? Status::error : Status::crashed;
   reply.result.device = activity_->device.get();
   reply.result.message = join(lines, "\n");
   return reply;

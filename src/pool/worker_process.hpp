@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "base/scratch.hpp"
 #include "platform/descriptor.hpp"
 #include "platform/process.hpp"
 #include "protocol/activity.hpp"
@@ -13,7 +14,7 @@ namespace clrun {
 struct WorkerCommand {
   Strings words;
   Strings environment;            ///< NAME=value, for the variables that the user has not set.
-  bool prints_to_stderr = false;  ///< What it prints goes straight to standard error, as a view needs.
+  bool prints_to_stderr = false;  ///< What it prints is passed on to standard error at once, as a view needs.
   bool operator==(const WorkerCommand&) const = default;
 };
 
@@ -44,6 +45,7 @@ class WorkerProcess {
   struct Capture {
     Descriptor pipe;
     std::string text;
+    bool is_passed_on = false;
     void drain();
   };
 
@@ -55,6 +57,7 @@ class WorkerProcess {
   Capture errors_;
   std::shared_ptr<Activity> activity_;
   double running_timeout_ = 0;  ///< Of the last request, if that is shorter than its timeout.
+  ScratchFolder scratch_;
   std::optional<ChildProcess> process_;
 };
 

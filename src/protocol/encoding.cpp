@@ -264,17 +264,60 @@ Report read_report(const std::string& path) {
 }
 
 bool is_own_output(std::string_view text) {
-  const auto has = [&](std::string_view key) { return text.find(key) != std::string_view::npos; };
-  if (!has("\"results\"") && !has("\"devices\"") && !has("\"$defs\"") && !has("\"schemaVersion\"")) return false;
-  const Json json = Json::parse(
-      text.data(), text.data() + text.size(), [](int depth, Json::parse_event_t, Json&) { return depth < 2; }, false);
-  return json.contains("$defs") || (json.contains("schemaVersion") && has(R"("name": "clrun")")) ||
-         ((json.contains("version") || json.contains("schema_version")) &&
-          (json.contains("results") || json.contains("devices")));
+  struct Kind {
+    Strings needed;
+    Strings others;
+  };
+  static const std::array<Kind, 4> kinds{
+      {{{"version", "results"}, {"best", "shard", "shards", "suite", "interrupted", "unfinished"}},
+       {{"version", "devices"}, {}},
+       {{"schema_version", "metadata", "results"}, {}},
+       {{"schemaVersion", "thresholds", "framework", "files"}, {}}}};
+  struct Decided {
+    bool is_own;
+  };
+  Strings keys;
+  const auto has_room_for_keys = [&](const Kind& kind) {
+    return std::ranges::all_of(
+        keys, [&](const std::string& key) { return contains(kind.needed, key) || contains(kind.others, key); });
+  };
+  const auto look = [&](int depth, Json::parse_event_t event, const Json& parsed) {
+    if (depth == 0 && event == Json::parse_event_t::array_start) throw Decided{false};
+    if (depth != 1 || event != Json::parse_event_t::key) return depth < 2;
+    keys.push_back(parsed);
+    // The schema starts with keys that a job may have too.
+    if (keys.back() == "$defs") throw Decided{true};
+    if (keys.size() > 16 || (keys[0] != "$schema" && std::ranges::none_of(kinds, has_room_for_keys)))
+      throw Decided{false};
+    return true;
+  };
+  try {
+    if (Json::parse(text.data(), text.data() + text.size(), look, false).is_discarded()) return false;
+  } catch (const Decided& decided) {
+    return decided.is_own;
+  }
+  return std::ranges::any_of(kinds, [&](const Kind& kind) {
+    return has_room_for_keys(kind) &&
+           std::ranges::all_of(kind.needed, [&](const std::string& key) { return contains(keys, key); });
+  });
 }
 
 std::string json_quoted(std::string_view text) { return text_of(text, -1); }
 
 std::string valid_utf8(std::string_view text) { return Json::parse(json_quoted(text)); }
+
+std::string printable(std::string_view text) {
+  const std::string valid = valid_utf8(text);
+  std::string safe;
+  for (size_t i = 0; i < valid.size(); ++i) {
+    // The second range of control characters, U+0080 to U+009F, takes two bytes.
+    const bool is_high = valid[i] == '\xC2' && static_cast<unsigned char>(valid[i + 1]) < 0xA0;
+    const auto code = static_cast<unsigned char>(valid[is_high ? ++i : i]);
+    const bool is_control = is_high || code == 0x7F || (code < 0x20 && code != '\n' && code != '\t');
+    if (code == '\r' && valid[i + 1] == '\n') continue;
+    safe += is_control ? fmt::format("\\x{:02x}", code) : std::string(1, valid[i]);
+  }
+  return safe;
+}
 
 }  // namespace clrun

@@ -23,7 +23,8 @@ std::string stryker_json(const Report& report);
 /// Reads a report that this or an earlier release wrote.
 Report read_report(const std::string& path);
 
-/// Whether a text is a report or another JSON file that clrun wrote, and so is no job.
+/// Whether a text is a report or another JSON file that clrun wrote, and so is no job. It looks no further than it
+/// must.
 bool is_own_output(std::string_view text);
 
 /// A JSON string literal.
@@ -31,5 +32,7 @@ std::string json_quoted(std::string_view text);
 
 /// `text` with a replacement character for whatever is not UTF-8.
 std::string valid_utf8(std::string_view text);
+/// The same with its control characters spelt out, but for tabs and line ends, so that it cannot drive a terminal.
+std::string printable(std::string_view text);
 
 }  // namespace clrun

@@ -29,7 +29,8 @@ std::string base64(std::string_view bytes) {
 
 std::string image(const Picture& picture, const std::vector<uint8_t>& pixels, std::string_view caption) {
   const std::string png = format_png(Layout(Type::vector(Scalar::u8, 4), {picture.height, picture.width}),
-                                     reinterpret_cast<const std::byte*>(pixels.data()));
+                                     reinterpret_cast<const std::byte*>(pixels.data()))
+                              .bytes;
   const size_t zoom = std::max<size_t>(1, 300 / std::max(picture.width, picture.height));
   return figure(fmt::format(R"(<img width="{}" alt="{}" src="data:image/png;base64,{}">)", zoom * picture.width,
                             caption, base64(png)),

@@ -1,5 +1,6 @@
 #include "report/formats.hpp"
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
 
@@ -25,11 +26,30 @@ void require_report_path(const std::string& path) {
     refuse("cannot tell the format of the report {}; end its name in {}", path, join(names_of(formats)));
   std::error_code ignored;
   if (!folder_of(path).empty()) std::filesystem::create_directories(folder_of(path), ignored);
-  if (ending_of(path) != ".json" || !is_file(path)) return;
-  const std::string present = read_file(path, limits::buffer_bytes);
-  const bool may_be_job =
-      present.find("\"source\"") != std::string::npos || present.find("\"code\"") != std::string::npos;
-  if (may_be_job && !is_own_output(present)) refuse("{} is a job, and a report is never written over one", path);
+  if (!is_file(path)) return;
+  const FileView present(path, limits::buffer_bytes);
+  const std::string_view start = present.bytes.substr(0, 256);
+  const bool is_report = start.starts_with("## clrun: ") ||
+                         start.find(R"(<testsuites name="clrun")") != std::string::npos ||
+                         start.find("<title>clrun report</title>") != std::string::npos || is_own_output(present.bytes);
+  if (!is_report && !trim(start).empty())
+    refuse(
+        "{} is no report of clrun's, and a report is never written over another file; remove it, or choose another "
+        "name",
+        path);
+}
+
+void withdraw_report(const std::string& path) {
+  if (!is_file(path) || std::filesystem::is_empty(path)) return;
+  try {
+    Report report = ending_of(path) == ".json" ? read_report(path) : Report();
+    const auto is_timed = [](const Result& result) { return result.bench.timing.samples > 0; };
+    if (std::ranges::none_of(report.results, is_timed)) report = {};
+    report.interrupted = true;
+    write_report(path, report);
+  } catch (const Error&) {
+    // If it cannot be written, that is said when there is more to lose than an old report.
+  }
 }
 
 void write_report(const std::string& path, const Report& report) {

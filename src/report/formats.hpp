@@ -18,6 +18,9 @@ Strings github_annotations(const Result& result);
 
 /// Refuses a path whose ending names no format, or that holds something other than a report.
 void require_report_path(const std::string& path);
+/// Marks the report of an earlier run as interrupted, so that it is not taken for this one's if that never gets to
+/// write its own. Timings stay, since it may be a baseline.
+void withdraw_report(const std::string& path);
 /// Writes a report in the format that the ending of `path` names.
 void write_report(const std::string& path, const Report& report);
 

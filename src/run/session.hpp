@@ -1,6 +1,7 @@
 #pragma once
 
 #include "expr/run/table_memo.hpp"
+#include "protocol/result.hpp"
 #include "run/program/build_cache.hpp"
 #include "run/reference/device_back_end.hpp"
 
@@ -16,6 +17,7 @@ struct Session {
   BuildCache builds;
   DeviceBackEnd back_end;
   TableMemo references;
+  std::optional<Ceiling> ceiling;
   /// Why the device shares nothing with a window; empty if it does.
   std::string not_sharing = "there is no window";
   /// A kernel has written outside its buffers, and may have hit anything.

@@ -4,7 +4,9 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "base/environment.hpp"
 #include "base/hash.hpp"
+#include "base/scratch.hpp"
 #include "job/cases.hpp"
 #include "platform/pages.hpp"
 #include "platform/process.hpp"
@@ -28,6 +30,9 @@ class Worker {
     Timeline timeline(*activity_, request);
     try {
       timeline.begin(Work::device);
+      // PoCL cannot do without a cache, so it gets one that goes with this worker.
+      if (!request.settings.cache && environment("POCL_CACHE_DIR").empty())
+        set_variable("POCL_CACHE_DIR", scratch_folder("pocl"));
       if (request.task == Task::list_devices) {
         reply.devices = list_devices();
       } else {
@@ -55,7 +60,7 @@ class Worker {
     reply.result.files = files_named_by(job);
 
     if (job.steps.empty() && !job.incomplete.empty()) raise(Status::skipped, "{}", job.incomplete);
-    if (request.task == Task::run_case) oracles_.warm_up(job);
+    if (request.task == Task::run_case) oracles_.start_case(job, request.settings.watch_round);
     const std::unique_ptr<Screen> screen = open_screen(request.settings.view);
     const DeviceInfo& device = open_device(request, screen.get());
     reply.result.device = device.name;

@@ -4,7 +4,7 @@ import re
 import subprocess
 
 import pytest
-from conftest import clrun, copy_job, results
+from conftest import CLRUN, clrun, copy_job, results
 
 SOURCE = """#include "inc/step.h"
 kernel void first(global const int* x, global int* t) { int i = get_global_id(0); t[i] = x[i] + 1; }
@@ -125,3 +125,46 @@ def test_a_slow_failure_gets_the_command(save):
     save("import time\ndef slow(x): time.sleep(1.1); return {'y': x}", "ref.py")
     job = copy_job("y[i] = 7;", expect={"that": "y[i] = reference.y[i]", "ulp": 0}, reference={"python": "ref.py:slow"})
     clrun(save(job), env={"CLRUN_RETRY_SECONDS": "1"}, code=1, says="job.json' --device cpu --options=-cl-opt-disable")
+
+
+def test_in_a_hook_of_a_linked_worktree(repository, tmp_path):
+    hook = repository / ".git/hooks/pre-commit"
+    hook.write_text(f"#!/bin/sh\nexec '{CLRUN}' jobs/inline.json --against git:HEAD >hook.log 2>&1\n")
+    hook.chmod(0o755)
+    git(repository, "worktree", "add", "-q", tmp_path / "linked")
+    job = tmp_path / "linked/jobs/inline.json"
+    job.write_text(job.read_text().replace("= x[i]", "= -x[i]"))
+    with pytest.raises(subprocess.CalledProcessError):
+        git(tmp_path / "linked", "commit", "-qam", "Wrong")
+    assert "64 wrong" in (tmp_path / "linked/hook.log").read_text()
+
+
+def test_links_and_filters_are_as_they_were(repository, save):
+    def run(**more):
+        return clrun("jobs/job.json", "--against", "git:HEAD", cwd=repository, **more)
+
+    def link(name, target):
+        (repository / name).unlink(missing_ok=True)
+        (repository / name).symlink_to(target)
+    for key in ("clean", "smudge"):
+        git(repository, "config", f"filter.flip.{key}", "tr a-z n-za-m")
+    save("v1/*.cl filter=flip", ".gitattributes")
+    save(SOURCE, "v1/k.cl")
+    save(SOURCE.replace("+ 1", "+ 2"), "v2/k.cl")
+    link("current", "v1")
+    link("k.cl", "current/k.cl")
+    git(repository, "add", ".")
+    git(repository, "commit", "-qm", "Links")
+    run(says="unchanged")
+    link("current", "v2")
+    run(code=1)
+    (repository / "k.cl").unlink()
+    save(SOURCE, "k.cl")
+    run(says="unchanged")
+
+
+def test_no_copy_of_a_revision_is_left(repository, tmp_path):
+    (tmp_path / "tmp").mkdir()
+    clrun("jobs/job.json", "--against", "git:HEAD", "--no-cache", cwd=repository,
+          env={"TMPDIR": str(tmp_path / "tmp"), "XDG_CACHE_HOME": str(tmp_path / "tmp"), "CLRUN_CACHE_DIR": ""})
+    assert not list((tmp_path / "tmp").iterdir())

@@ -181,7 +181,7 @@ def test_mistakes(weak):
     clrun(weak, "--mutate", "--min-score", "101%", code=2, says="above 100%")
     clrun(weak, "--mutate", "--bench", code=2, says="no use for --bench")
     clrun(weak, "--mutate", "--shard", "1/2", "--min-score", "1%", code=2, says="give --min-score to --merge")
-    clrun(weak, "--mutate", "--mutation-report", weak, code=2, says="is a job")
+    clrun(weak, "--mutate", "--mutation-report", weak, code=2, says="is no report of clrun")
     clrun(weak, "--mutate", env={"CLRUN_LIBCLANG": os.devnull}, code=2, says="needs libclang")
 
 

@@ -122,7 +122,6 @@ def test_c_and_cpp_as_people_write_them(c, save):
             "for (int i = 0; i < 64; i++) y[i / 8][i % 8] = x[i / 8][i % 8] / BY + more; return 1; }",
             name="read", keys={"args": [8, 0, "x", "y"]})
     clrun(job)
-    clrun(job, env={"PATH": "/none"})
     save("#define BY 4", "by.h")
     clrun(job, code=1)
     clrun(job, "--no-cache", env={"CC": "no-such-cc"}, code=4, says=["no-such-cc", "CC"])

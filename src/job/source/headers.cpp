@@ -117,11 +117,12 @@ void HeaderSearch::scan_name(size_t index, const CTokens& tokens, bool must_exis
   folders.insert(folders.begin() + static_cast<ptrdiff_t>(name->is_quoted ? 0 : first_folders_), text.folder);
   const std::optional<std::string> found = first_file(folders, name->text);
   note_shadow(name->text, found, name->is_quoted ? text.folder : "/");
-  if (!found) {
-    // The line may be in a branch that is not compiled, so it is for the compiler to object.
-    for (const std::string& folder : must_exist ? Strings() : folders) missing.push_back(path_from(folder, name->text));
-    return;
+  for (const std::string& folder : folders) {
+    if (first_file({folder}, name->text)) break;
+    missing.push_back(path_from(folder, name->text));
   }
+  // The line may be in a branch that is not compiled, so it is for the compiler to object.
+  if (!found) return;
   const bool is_in_folders = first_file(folders_, name->text) == found;
   const bool driver_finds_it = name->text.find('\\') == std::string::npos && (name->is_quoted || is_in_folders);
   const size_t target = add_file(*found);

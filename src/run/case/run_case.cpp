@@ -19,17 +19,22 @@
 namespace clrun {
 namespace {
 
-void warn_of_raw_files(const Job& job, Strings& warnings) {
-  const auto look_at = [&](const std::string& buffer, const Initialiser& initialiser) {
-    const auto* file = std::get_if<DataFile>(&initialiser.how);
-    const std::optional<Type>& type = job.buffers.find(buffer)->type;
-    if (const auto warning = file != nullptr && type ? mistaken_for_raw(file->path, *type) : std::nullopt)
-      warnings.push_back(*warning);
+void warn_of_files(const Job& job, Strings& warnings) {
+  const auto look_at = [&](const std::string& buffer, const DataFile* file, const Location& location) {
+    if (file == nullptr) return;
+    if (const auto warning =
+            location.blame([&] { return doubt_about_file(file->path, job.buffers.find(buffer)->type); }))
+      add_once(warnings, *warning);
   };
-  for (const BufferSpec& buffer : job.buffers) look_at(buffer.name, buffer.initialiser);
+  for (const BufferSpec& buffer : job.buffers)
+    look_at(buffer.name, std::get_if<DataFile>(&buffer.initialiser.how), buffer.initialiser.location);
   for_each_step(job.steps, [&](const Step& step) {
-    if (const auto* set = std::get_if<step::Set>(&step.action)) look_at(set->buffer, set->initialiser);
+    if (const auto* set = std::get_if<step::Set>(&step.action))
+      look_at(set->buffer, std::get_if<DataFile>(&set->initialiser.how), set->initialiser.location);
   });
+  if (const auto* files = job.reference ? std::get_if<reference::Files>(&job.reference->form) : nullptr) {
+    for (const reference::Files::Stored& stored : files->stored) look_at(stored.name, &stored.file, stored.location);
+  }
 }
 
 void deliver_buffers(const Context& context, Execution& execution, Result& result) {
@@ -41,7 +46,9 @@ void deliver_buffers(const Context& context, Execution& execution, Result& resul
                               [&, &saved = path](const std::string& file) { return same_file(file, saved); }))
         refuse("{} is not saved to {}, which the job reads", name, path);
       context.timeline.begin(Work::save, path);
-      write_data(path, buffer.layout(), execution.buffers.current(buffer)->all());
+      require_replaceable(path, buffer.layout());
+      if (const auto warning = write_data(path, buffer.layout(), execution.buffers.current(buffer)->all()))
+        result.warnings.push_back(*warning);
     }
     if (contains(settings.print, buffer.name))
       result.printed.push_back(buffer_text(buffer.name, *execution.buffers.current(buffer)));
@@ -54,7 +61,7 @@ void run_case(const Context& context, Result& result) {
   const RunSettings& settings = context.request.settings;
   if (context.session.device.info().is_cpu()) context.lock.before_using_device();
 
-  warn_of_raw_files(context.job, result.warnings);
+  warn_of_files(context.job, result.warnings);
   const double start = now();
   std::optional<Error> objection;
   std::unique_ptr<Attempt> attempt = attempt_until_sure(context, [&](Attempt& first) {

@@ -55,9 +55,9 @@ void bench(const Context& context, Execution& execution, Result& result) {
   if (result.launches.empty()) return;
   context.lock.before_timing();
   if (!context.request.settings.searching && (context.job.bytes || context.job.flops))
-    result.bench.ceiling = ceiling_of(context.session, context.timeline);
+    result.bench.ceiling = ceiling_of(context.session, context.timeline, context.request.settings.cache);
   std::optional<CacheFlush> flush;
-  if (settings.cold) flush.emplace(context.session);
+  if (settings.cold) flush.emplace(context.session, context.request.settings.cache);
 
   std::vector<LaunchResult>& launches = execution.launcher.launches;
   Rewinder rewinder(execution.buffers);

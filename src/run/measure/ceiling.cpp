@@ -34,10 +34,10 @@ constexpr size_t chains = 12;
 /// A CPU needs vectors to reach its peak.
 size_t lanes_for(const DeviceInfo& device) { return device.is_cpu() ? 8 : 1; }
 
-Program build_kernels(Device& device) {
+Program build_kernels(Device& device, bool cache) {
   return {device, measuring_kernels,
           fmt::format("-DTURNS={} -DLANES={}", turns, Type::vector(Scalar::f32, lanes_for(device.info())).name()),
-          true};
+          cache};
 }
 
 /// float4s enough to dwarf any cache. Drivers understate theirs: an H100 says 4 MiB of its 50.
@@ -59,9 +59,9 @@ double best_seconds(Kernel& kernel, const NdRange& range) {
   return best;
 }
 
-Ceiling measure(Device& device) {
+Ceiling measure(Device& device, bool cache) {
   const DeviceInfo& info = device.info();
-  Program program = build_kernels(device);
+  Program program = build_kernels(device, cache);
   const size_t count = beyond_caches(info, size_t{1} << (info.is_cpu() ? 28 : 30));
   const std::unique_ptr<Memory> from = new_vectors(device, count);
   const std::unique_ptr<Memory> to = new_vectors(device, count);
@@ -82,20 +82,21 @@ Ceiling measure(Device& device) {
 
 }  // namespace
 
-Ceiling ceiling_of(Session& session, Timeline& timeline) {
+Ceiling ceiling_of(Session& session, Timeline& timeline, bool cache) {
+  if (session.ceiling) return *session.ceiling;
   const std::string key = fmt::format("{}{}", session.device.identity(), session.device.info().compute_units);
-  if (const std::optional<std::string> kept = cache::read("ceilings", key)) {
+  if (const std::optional<std::string> kept = cache ? cache::read("ceilings", key) : std::nullopt) {
     const Strings numbers = words_of(*kept);
     return {std::stod(numbers.at(0)), std::stod(numbers.at(1))};
   }
   timeline.begin(Work::device, "to measure its ceilings");
-  const Ceiling ceiling = measure(session.device);
-  cache::write("ceilings", key, fmt::format("{} {}", ceiling.bytes_per_second, ceiling.flops_per_second));
+  const Ceiling ceiling = session.ceiling.emplace(measure(session.device, cache));
+  if (cache) cache::write("ceilings", key, fmt::format("{} {}", ceiling.bytes_per_second, ceiling.flops_per_second));
   return ceiling;
 }
 
-CacheFlush::CacheFlush(Session& session)
-    : program_(build_kernels(session.device)),
+CacheFlush::CacheFlush(Session& session, bool cache)
+    : program_(build_kernels(session.device, cache)),
       count_(beyond_caches(session.device.info(), size_t{1} << (session.device.info().is_cpu() ? 26 : 28))),
       memory_(new_vectors(session.device, count_)) {}
 

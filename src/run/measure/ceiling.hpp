@@ -6,13 +6,14 @@
 // Kernels of clrun's own, which measuring needs.
 namespace clrun {
 
-/// The device's copy bandwidth and float arithmetic at their best. They are measured once, and kept in the cache.
-Ceiling ceiling_of(Session& session, Timeline& timeline);
+/// The device's copy bandwidth and float arithmetic at their best. They are measured once, and kept in the cache if
+/// `cache`.
+Ceiling ceiling_of(Session& session, Timeline& timeline, bool cache);
 
 /// Pushes a case's data out of the device's caches.
 class CacheFlush {
  public:
-  explicit CacheFlush(Session& session);
+  CacheFlush(Session& session, bool cache);
   void run();
 
  private:

@@ -22,7 +22,7 @@ double median_of_turn(const Context& context, double seconds) {
   Execution execution(context, ledger);
   Rewinder rewinder(execution.buffers);
   std::optional<CacheFlush> flush;
-  if (context.request.settings.bench.cold) flush.emplace(context.session);
+  if (context.request.settings.bench.cold) flush.emplace(context.session, context.request.settings.cache);
   execution.replay(context.params, false);
   std::vector<double> samples;
   for (const double start = now(); samples.empty() || now() - start < seconds;) {

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "base/hash.hpp"
 #include "base/subprocess.hpp"
 #include "expr/evaluate.hpp"
 #include "job/cases.hpp"
@@ -73,9 +74,10 @@ struct Passed {
 
 class CFunction : public Oracle {
  public:
-  CFunction(const reference::C& function, const Location& where)
+  CFunction(const reference::C& function, const Location& where, HostCompiler& compiler)
       : Oracle(function.file.path + ":" + function.name, where),
         function_(function),
+        compiler_(compiler),
         cpp_(is_cpp(function.file.path)) {}
 
   [[nodiscard]] bool takes_steps() const override { return false; }
@@ -100,7 +102,8 @@ class CFunction : public Oracle {
     }
     const Request& request = inquiry.context.request;
     inquiry.context.timeline.begin(Work::build, function_.file.path);
-    const HostProgram program = build_for_host(function_, callers, request.settings.cache, request.timeout);
+    const HostProgram& program = compiler_.build(function_, callers, request.timeout);
+    digest_of_code = digest_of(program.executable);
     files = program.files;
     executable_ = memory_file();
     fill_memory_file(path_of(executable_), program.executable);
@@ -192,6 +195,7 @@ class CFunction : public Oracle {
   void pass(const Sampler& /*sampler*/, const Inquiry& /*inquiry*/, const Scope& /*scope*/) {}
 
   const reference::C& function_;
+  HostCompiler& compiler_;
   bool cpp_;
   std::vector<Passed> passed_;
   Descriptor executable_;
@@ -199,8 +203,8 @@ class CFunction : public Oracle {
 
 }  // namespace
 
-std::unique_ptr<Oracle> c_function(const reference::C& function, const Location& location) {
-  return std::make_unique<CFunction>(function, location);
+std::unique_ptr<Oracle> c_function(const reference::C& function, const Location& location, HostCompiler& compiler) {
+  return std::make_unique<CFunction>(function, location, compiler);
 }
 
 }  // namespace clrun

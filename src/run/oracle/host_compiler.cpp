@@ -3,18 +3,17 @@
 #include <algorithm>
 #include <set>
 
-#include "base/cache.hpp"
 #include "base/environment.hpp"
 #include "base/files.hpp"
 #include "base/limits.hpp"
+#include "base/scratch.hpp"
 #include "base/subprocess.hpp"
 #include "job/source/headers.hpp"
-#include "platform/temporary_folder.hpp"
 
 namespace clrun {
 namespace {
 
-/// The prerequisites in the rules for Make that a compiler's -MM prints.
+/// The prerequisites in the rules for Make that a compiler's -M prints.
 Strings prerequisites_in(std::string_view rules) {
   Strings words(1);
   for (size_t at = 0; at < rules.size(); ++at) {
@@ -60,28 +59,30 @@ class HostBuild {
     words_ = words_of(environment(variable_));
     if (words_.empty()) words_ = {cpp ? "c++" : "cc"};
     // The file may be a whole host program. What the function does not reach is left out, and so need not link.
-    append(words_, {"-O2", "-ffunction-sections", "-fdata-sections", "-Dmain=clrun_unused_main", "-include",
-                    path_from_root(reference.file.path)});
+    append(words_, {"-O2", "-ffunction-sections", "-fdata-sections", "-Dmain=clrun_unused_main"});
     if (!cpp) words_.emplace_back("-Wno-incompatible-pointer-types");
   }
 
   [[nodiscard]] std::string key(const Strings& callers) const {
-    return join({folder_, join(words_, "\n"), join(reference_.options, "\n"), join(callers, "\n")}, "\n");
+    return join(
+        {folder_, reference_.file.path, join(words_, "\n"), join(reference_.options, "\n"), join(callers, "\n")}, "\n");
   }
 
   [[nodiscard]] HostProgram build(const Strings& callers) const {
-    const TemporaryFolder scratch;
-    const std::string source = scratch.path() + (is_cpp(reference_.file.path) ? "/call.cpp" : "/call.c");
-    const std::string program = scratch.path() + "/reference";
+    // -include would put the user's file into any other source among the options too.
+    const std::string path = path_from_root(reference_.file.path);
+    const std::string inclusion = path.find('"') == std::string::npos ? fmt::format("#include \"{}\"\n", path)
+                                                                      : fmt::format("#include <{}>\n", path);
+    const std::string source = scratch_ + (is_cpp(reference_.file.path) ? "/call.cpp" : "/call.c");
+    const std::string program = scratch_ + "/reference";
     Completed completed;
     for (const std::string& caller : callers) {
-      write_file(source, {caller});
+      write_file(source, {inclusion, caller});
       completed = compile(source, {"-Wl,--gc-sections", "-lm", "-o", program});
       if (completed.succeeded()) break;
     }
     std::string log(trim(completed.errors));
-    for (size_t at = 0; (at = log.find(scratch.path() + "/")) != std::string::npos;)
-      log.erase(at, scratch.path().size() + 1);
+    for (size_t at = 0; (at = log.find(scratch_ + "/")) != std::string::npos;) log.erase(at, scratch_.size() + 1);
     if (!completed.succeeded()) raise(Status::build_error, "{}", log);
     if (warns_of_other_numbers(log)) {
       refuse(R"(it takes a pointer to other numbers than the buffer holds; give "args" in its order, or pass )"
@@ -90,10 +91,13 @@ class HostBuild {
              log);
     }
     HostProgram built{read_file(program, limits::buffer_bytes), {}};
-    Strings named = prerequisites_in(compile(source, {"-MM"}).output);
-    append(named, reference_.options);
+    Strings named = prerequisites_in(compile(source, {"-M"}).output);
+    for (const std::string& option : reference_.options)
+      named.push_back(option.substr(option.starts_with('@') ? 1 : 0));
     for (const std::string& name : named) {
-      if (name != source && is_file(path_from(folder_, name))) built.files.push_back(path_from(folder_, name));
+      if (name != source && !name.starts_with("/usr/include/") && !name.starts_with("/usr/lib/") &&
+          is_file(path_from(folder_, name)))
+        built.files.push_back(path_from(folder_, name));
     }
     return built;
   }
@@ -106,7 +110,7 @@ class HostBuild {
     append(words, more);
     Completed completed;
     try {
-      completed = run_program(words, folder_, seconds_);
+      completed = run_program(words, folder_, seconds_, {}, {"TMPDIR=" + scratch_});
     } catch (const Error& error) {
       throw error.followed_by(fmt::format("install a compiler, or name one in {}", variable_));
     }
@@ -116,6 +120,7 @@ class HostBuild {
 
   const reference::C& reference_;
   std::string folder_;
+  std::string scratch_ = scratch_folder("host");
   double seconds_;
   const char* variable_;
   Strings words_;
@@ -127,23 +132,13 @@ bool is_cpp(const std::string& path) {
   return contains({".cpp", ".cc", ".cxx", ".c++", ".hpp", ".hh", ".hxx"}, ending_of(path));
 }
 
-HostProgram build_for_host(const reference::C& reference, const Strings& callers, bool uses_cache, double seconds) {
+const HostProgram& HostCompiler::build(const reference::C& reference, const Strings& callers, double seconds) {
+  constexpr size_t most_kept = 16;
   const HostBuild build(reference, seconds);
-  // One entry lists the files, and another holds the program that they give as they are now.
   const std::string key = build.key(callers);
-  const auto key_with = [&](const Strings& files) { return fmt::format("{}\n{:x}", key, digest_of_files(files)); };
-  if (const std::optional<std::string> listed = uses_cache ? cache::read("host", key) : std::nullopt) {
-    const std::vector<std::string_view> lines = split(*listed, '\n');
-    const Strings files(lines.begin(), lines.end());
-    if (const std::optional<std::string> executable = cache::read("host", key_with(files))) return {*executable, files};
-  }
-  const uint64_t before = digest_of_files({reference.file.path});
-  HostProgram program = build.build(callers);
-  if (uses_cache && !program.files.empty() && before == digest_of_files({reference.file.path})) {
-    cache::write("host", key, join(program.files, "\n"));
-    cache::write("host", key_with(program.files), program.executable);
-  }
-  return program;
+  if (const auto known = built_.find(key); known != built_.end()) return known->second;
+  if (built_.size() == most_kept) built_.clear();
+  return built_.emplace(key, build.build(callers)).first->second;
 }
 
 }  // namespace clrun

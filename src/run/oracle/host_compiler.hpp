@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "job/job.hpp"
 
 namespace clrun {
@@ -10,9 +12,16 @@ struct HostProgram {
   Strings files;
 };
 
-/// Builds a C or C++ reference with the system's compiler, or takes it from the cache. `callers` are texts with a main
-/// function, to follow the user's file; the first that compiles is used.
-HostProgram build_for_host(const reference::C& reference, const Strings& callers, bool uses_cache, double seconds);
+/// Builds C and C++ references with the system's compiler. Nothing is kept between commands: no key could cover every
+/// header, variable and library that a build depends on.
+class HostCompiler {
+ public:
+  /// `callers` are texts with a main function, to follow the user's file; the first that compiles is used.
+  const HostProgram& build(const reference::C& reference, const Strings& callers, double seconds);
+
+ private:
+  std::map<std::string, HostProgram> built_;
+};
 
 bool is_cpp(const std::string& path);
 

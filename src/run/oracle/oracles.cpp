@@ -3,6 +3,7 @@
 #include "base/files.hpp"
 #include "job/cases.hpp"
 #include "job/compiler_options.hpp"
+#include "job/source/headers.hpp"
 #include "run/oracle/c_function.hpp"
 #include "run/oracle/python_function.hpp"
 #include "run/oracle/revision.hpp"
@@ -62,8 +63,11 @@ std::string name_of_kernels(const reference::Kernels& kernels) {
 
 }  // namespace
 
-void Oracles::warm_up(const Job& job) {
-  if (job.reference && std::holds_alternative<reference::Python>(job.reference->form)) python_.start();
+void Oracles::start_case(const Job& job, uint64_t watch_round) {
+  if (std::exchange(watch_round_, watch_round) != watch_round) compiler_ = {};
+  if (const auto* python = job.reference ? std::get_if<reference::Python>(&job.reference->form) : nullptr)
+    python_.start_for(
+        fmt::format("{}\n{}\n{}", watch_round, path_from_root(python->file.path), python->working_folder()));
 }
 
 std::unique_ptr<Expectation> Oracles::reference_for(const Context& context, const Job& written) {
@@ -72,7 +76,7 @@ std::unique_ptr<Expectation> Oracles::reference_for(const Context& context, cons
   if (!context.job.reference) return nullptr;
   const auto& [location, form] = *context.job.reference;
   std::unique_ptr<Oracle> oracle;
-  if (const auto* c = std::get_if<reference::C>(&form)) oracle = c_function(*c, location);
+  if (const auto* c = std::get_if<reference::C>(&form)) oracle = c_function(*c, location, compiler_);
   if (const auto* python = std::get_if<reference::Python>(&form)) oracle = python_function(*python, location, python_);
   if (const auto* files = std::get_if<reference::Files>(&form)) oracle = stored_results(*files, location);
   if (const auto* kernels = std::get_if<reference::Kernels>(&form)) {

@@ -76,7 +76,7 @@ class PythonFunction : public Oracle {
       }
     }
     for (const std::string& each : reply.at("takes_all").boolean() ? known : Strings()) taken_.try_emplace(each, each);
-    return params_for(inquiry);
+    return fmt::format("{} {}", inquiry.context.request.settings.watch_round, params_for(inquiry));
   }
 
   Answers answer(const Inquiry& inquiry) override {

@@ -11,6 +11,12 @@
 
 namespace clrun {
 
+void PythonProcess::start_for(const std::string& project) {
+  if (!project_.empty() && project_ != project) process_.reset();
+  project_ = project;
+  start();
+}
+
 void PythonProcess::start() {
   constexpr int channel_in_python = 3;
   if (process_) return;

@@ -132,53 +132,35 @@ def buffer_for(value: Any, targets: dict[str, Array], tiers: list[list[str]]) ->
 
 
 def is_users(file: str) -> bool:
-    installed = (os.path.dirname(os.__file__), os.path.dirname(os.path.dirname(np.__file__)), "/proc/", "/sys/")
-    return not file.startswith(installed) and "-packages/" not in file and not file.endswith(".pyc")
-
-
-def stamp_of(file: str) -> tuple[int, int] | None:
-    with contextlib.suppress(OSError):
-        status = os.stat(file)
-        return status.st_mtime_ns, status.st_size
-    return None
+    """Whether a file is worth watching. Nothing else depends on this."""
+    installed = (os.path.dirname(os.__file__), os.path.dirname(os.path.dirname(np.__file__)), "/proc", "/sys")
+    return not (file.startswith(tuple(folder + os.sep for folder in installed)) or file.endswith(".pyc")
+                or {"site-packages", "dist-packages"} & set(file.split(os.sep)))
 
 
 class Server:
+    """Serves one file, which it loads once. Another file, or an edited one, gets another interpreter."""
+
     def __init__(self) -> None:
-        self.own_modules = set(sys.modules)
-        self.own_path = list(sys.path)
-        self.module = types.ModuleType("")
-        self.stamps: dict[str, tuple[int, int] | None] = {}
+        self.module: types.ModuleType | None = None
+        self.opened: set[str] = set()
         self.function: Callable[..., Any] = print
         sys.addaudithook(self.note_reads)
 
     def note_reads(self, event: str, details: tuple[Any, ...]) -> None:
         """The data that a reference opens is as much a part of it as its modules."""
         if event == "open" and not isinstance(details[0], int) and details[2] & os.O_ACCMODE == os.O_RDONLY:
-            file = os.path.abspath(os.fsdecode(details[0]))
-            if is_users(file) and os.path.isfile(file):
-                self.stamps.setdefault(file, stamp_of(file))
-
-    def users_modules(self) -> dict[str, str]:
-        files = {name: vars(module).get("__file__") for name, module in list(sys.modules.items())
-                 if name not in self.own_modules and hasattr(module, "__dict__")}
-        return {name: file for name, file in files.items() if file and file.endswith(".py") and is_users(file)}
+            self.opened.add(os.path.abspath(os.fsdecode(details[0])))
 
     def files(self) -> list[str]:
-        for file in self.users_modules().values():
-            self.stamps.setdefault(file, stamp_of(file))
-        return list(self.stamps)
+        modules = {vars(module).get("__file__") for module in list(sys.modules.values()) if hasattr(module, "__dict__")}
+        return sorted(file for file in self.opened | modules if isinstance(file, str) and is_users(file))
 
     def load(self, request: Json) -> Json:
         path = request["path"]
         os.chdir(request["folder"])
-        is_stale = any(stamp_of(file) != stamp for file, stamp in self.stamps.items())
-        if is_stale or vars(self.module).get("__file__") != path:
-            for name in self.users_modules():
-                del sys.modules[name]
-            self.module, self.stamps = types.ModuleType(""), {}
-            sys.path = [os.path.dirname(path), *self.own_path]
-            sys.path_importer_cache.clear()
+        if self.module is None:
+            sys.path.insert(0, os.path.dirname(path))
             sys.argv = [path]
             module = sys.modules["clrun_reference"] = types.ModuleType("clrun_reference")
             module.__file__ = path

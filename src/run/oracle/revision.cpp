@@ -3,19 +3,23 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "base/cache.hpp"
 #include "base/files.hpp"
 #include "base/limits.hpp"
+#include "base/scratch.hpp"
 #include "base/subprocess.hpp"
 
 namespace clrun {
 namespace {
 
+namespace fs = std::filesystem;
+
 constexpr double seconds_for_git = 60;
 
 Completed try_git(const std::string& folder, Strings words) {
   words.insert(words.begin(), "git");
-  return run_program(words, folder, seconds_for_git);
+  // In a hook these name the repository from another folder, and would make git take this one for its top.
+  return run_program(words, folder, seconds_for_git, {},
+                     {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"});
 }
 
 std::string git(const std::string& folder, const Strings& words) {
@@ -82,48 +86,92 @@ Revision::Revision(const std::string& folder, const std::string& name) {
   const Completed commit = try_git(top, {"rev-parse", "--verify", "--quiet", "--end-of-options", name + "^{commit}"});
   if (!commit.succeeded()) refuse("the repository {} has no revision '{}'", top, name);
   top_ = tree_of(top, std::string(trim(commit.output)));
-  mirror_ = real_path(fmt::format("{}/revisions/{}", cache::folder(), top_.commit));
+  mirror_ = scratch_folder(top_.commit);
 }
 
 Revision::Tree Revision::tree_of(const std::string& folder, const std::string& commit) {
-  Tree tree{folder, commit, {}, {}};
-  const std::string listing = git(folder, {"ls-tree", "-r", "-z", commit});
-  for (const std::string_view entry : split(listing, '\0')) {
-    if (entry.empty()) continue;
-    const Strings facts = words_of(entry.substr(0, entry.find('\t')));
-    (facts.at(1) == "commit" ? tree.submodules
-                             : tree.blobs)[fmt::format("{}/{}", folder, entry.substr(entry.find('\t') + 1))] =
-        facts.at(2);
+  Tree tree{folder, commit, {}};
+  const std::string listing = git(folder, {"ls-tree", "-r", "-t", "-z", commit});
+  for (const std::string_view line : split(listing, '\0')) {
+    if (line.empty()) continue;
+    const Strings facts = words_of(line.substr(0, line.find('\t')));
+    const Entry::Kind kind = facts.at(1) == "commit" ? Entry::Kind::submodule
+                             : facts[1] == "tree"    ? Entry::Kind::folder
+                             : facts[0] == "120000"  ? Entry::Kind::link
+                                                     : Entry::Kind::file;
+    tree.entries[fmt::format("{}/{}", folder, line.substr(line.find('\t') + 1))] = {kind, facts.at(2)};
   }
   return tree;
 }
 
-std::optional<std::string> Revision::text_in(const Tree& tree, const std::string& path) {
-  if (const auto blob = tree.blobs.find(path); blob != tree.blobs.end())
-    return git(tree.folder, {"cat-file", "blob", blob->second});
-  for (const auto& [folder, commit] : tree.submodules) {
-    if (!path.starts_with(folder + "/")) continue;
-    if (!submodules_.contains(folder)) submodules_[folder] = tree_of(folder, commit);
-    return text_in(submodules_.at(folder), path);
+const Revision::Tree& Revision::tree_with(const std::string& path) {
+  const Tree* tree = &top_;
+  for (size_t slash = path.find('/'); slash != std::string::npos; slash = path.find('/', slash + 1)) {
+    const std::string folder = path.substr(0, slash);
+    const Entry* entry = tree->find(folder);
+    if (entry == nullptr || entry->kind != Entry::Kind::submodule) continue;
+    if (!submodules_.contains(folder)) submodules_[folder] = tree_of(folder, entry->object);
+    tree = &submodules_.at(folder);
   }
+  return *tree;
+}
+
+std::optional<std::string> Revision::target_of(const std::string& path) {
+  const Tree& tree = tree_with(path);
+  if (const Entry* entry = tree.find(path))
+    return entry->kind == Entry::Kind::link ? std::optional(git(tree.folder, {"cat-file", "blob", entry->object}))
+                                            : std::nullopt;
+  std::error_code is_no_link;
+  const fs::path target = fs::read_symlink(path, is_no_link);
+  return is_no_link ? std::nullopt : std::optional(target.string());
+}
+
+fs::path Revision::resolve(const fs::path& path, size_t links_left) {
+  fs::path resolved;
+  for (const fs::path& part : path) {
+    if (part.empty() || part == ".") continue;
+    resolved = part == ".." ? resolved.parent_path() : resolved / part;
+    const std::optional<std::string> target = target_of(resolved);
+    if (!target) continue;
+    if (links_left == 0) refuse("{} is a link that leads in a circle", resolved.string());
+    resolved = resolve(resolved.parent_path() / *target, links_left - 1);
+  }
+  return resolved;
+}
+
+std::optional<std::string> Revision::text_of(const std::string& path) {
+  const Tree& tree = tree_with(path);
+  // With its filters, it is the file that git would check out.
+  if (const Entry* entry = tree.find(path); entry != nullptr && entry->kind == Entry::Kind::file)
+    return git(tree.folder, {"cat-file", "--filters", "--path=" + path.substr(tree.folder.size() + 1), entry->object});
   const bool is_not_gits = !path.starts_with(tree.folder + "/") ||
                            (is_file(path) && try_git(tree.folder, {"check-ignore", "--quiet", path}).succeeded());
   return is_not_gits ? text_now(path) : std::nullopt;
 }
 
 std::string Revision::copy_of(const std::string& path) {
-  namespace fs = std::filesystem;
+  constexpr size_t most_links = 40;
   const std::string asked = path.starts_with(mirror_ + "/") ? path.substr(mirror_.size()) : path;
   const auto [entry, is_new] = copies_.try_emplace(asked);
   if (!is_new) return entry->second;
-  const std::string real = real_path(asked);
-  const std::string& copy = entry->second = mirror_ + real;
-  const std::optional<std::string> text = text_in(top_, real);
-  differs_ |= text != text_now(real);
+  const fs::path whole = fs::absolute(asked.empty() ? "." : asked);
+  const fs::path meant = resolve(whole, most_links);
+  const std::optional<std::string> text = text_of(meant);
+  differs_ |= text != text_now(asked);
+
+  // The copy lies where it was asked for, and not where a link led, as the driver looks for it and its headers there.
+  const fs::path plain = whole.lexically_normal();
+  const std::string& copy = entry->second = mirror_ + (resolve(plain, most_links) == meant ? plain : meant).string();
+  const Entry* kept = tree_with(meant).find(meant);
   std::error_code ignored;
-  if (text || fs::is_directory(real, ignored)) fs::create_directories(text ? folder_of(copy) : copy, ignored);
-  if (text && text != text_now(copy)) write_file(copy, {*text});
-  if (!text && is_file(copy)) fs::remove(copy, ignored);
+  if (text) {
+    fs::create_directories(folder_of(copy), ignored);
+    if (text != text_now(copy)) write_file(copy, {*text});
+  } else if (kept != nullptr || fs::is_directory(meant, ignored)) {
+    fs::create_directories(copy, ignored);
+  } else if (is_file(copy)) {
+    fs::remove(copy, ignored);
+  }
   return copy;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <map>
 #include <memory>
 
@@ -7,8 +8,8 @@
 
 namespace clrun {
 
-/// The files of a git repository as they were at one commit. Those that are asked for are copied into the cache, each
-/// under its own path from the root, so that headers lie as they did.
+/// The files of a git repository as they were at one commit. Those that are asked for are copied into a scratch folder,
+/// each under its own path from the root, so that headers lie as they did.
 class Revision {
  public:
   /// `name` is anything that git takes for a commit, in the repository that holds `folder`.
@@ -23,16 +24,30 @@ class Revision {
   [[nodiscard]] bool differs() const { return differs_; }
 
  private:
+  struct Entry {
+    enum class Kind { file, link, folder, submodule };
+    Kind kind;
+    std::string object;
+  };
   struct Tree {
     std::string folder;
     std::string commit;
-    /// By their paths from the root.
-    std::map<std::string, std::string> blobs;
-    std::map<std::string, std::string> submodules;
+    std::map<std::string, Entry> entries;  ///< By their paths from the root.
+
+    [[nodiscard]] const Entry* find(const std::string& path) const {
+      const auto found = entries.find(path);
+      return found == entries.end() ? nullptr : &found->second;
+    }
   };
 
   static Tree tree_of(const std::string& folder, const std::string& commit);
-  std::optional<std::string> text_in(const Tree& tree, const std::string& path);
+  /// The repository's own, or a submodule's.
+  const Tree& tree_with(const std::string& path);
+  /// If a path was a link then. One that git did not keep is as it is now.
+  std::optional<std::string> target_of(const std::string& path);
+  /// With every link followed as it was then.
+  std::filesystem::path resolve(const std::filesystem::path& path, size_t links_left);
+  std::optional<std::string> text_of(const std::string& path);
 
   Tree top_;
   std::map<std::string, Tree> submodules_;

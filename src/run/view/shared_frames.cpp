@@ -76,7 +76,7 @@ std::string text_for(const Layout& layout, bool is_image) {
 }  // namespace
 
 SharedFrames::SharedFrames(Device& device, unsigned texture, const Layout& layout, bool is_image)
-    : program_(device, text_for(layout, is_image), "", true),
+    : program_(device, text_for(layout, is_image), "", false),
       texture_(device, texture),
       shape_(layout.shape()),
       is_colour_(is_colour(layout.type())),

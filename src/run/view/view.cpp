@@ -96,6 +96,12 @@ class Viewer {
       : context_(context), settings_(context.request.settings.view), screen_(screen), animation_(context) {
     std::error_code ignored;
     if (!settings_.record.empty()) std::filesystem::create_directories(settings_.record, ignored);
+    for (const auto& file : std::filesystem::directory_iterator(settings_.record, ignored)) {
+      if (file.path().extension() == ".png" &&
+          file.path().stem().string().find_first_not_of("0123456789") == std::string::npos)
+        refuse("{} holds numbered pictures already, such as {}; remove them, or record into another folder",
+               settings_.record, file.path().filename().string());
+    }
     animation_.advance();
     if (screen_ != nullptr) open_screen();
   }

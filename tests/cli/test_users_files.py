@@ -1,0 +1,139 @@
+"""What clrun writes replaces nothing else, stays as private as it was, and leaves nothing behind."""
+
+import json
+import os
+import stat
+import subprocess
+
+import pytest
+from conftest import CLRUN, clrun, copy_job, eventually
+from PIL import Image
+
+HANG = "for (volatile int spin = 1; spin;) {}"
+
+
+def mode_of(path):
+    return stat.S_IMODE(path.stat().st_mode)
+
+
+@pytest.mark.parametrize("option, name, text", [
+    ("--report=", "package.json", '{"name": "mine"}'), ("--report=", "other.json", '{"extends": "job.json"}'),
+    ("--report=", "README.md", "# Mine"), ("--report=", "pom.xml", "<project/>"), ("--report=", "index.html", "<p>"),
+    ("--save=y=", "notes.txt", "To do"), ("--save=y=", "other.cl", "kernel void k() {}"),
+    ("--save=y=", "table.csv", "a,b\n1,2\n"), ("--save=y=", "photo.png", "no picture")])
+def test_an_unrelated_file_is_not_replaced(save, option, name, text):
+    file = save(text, name)
+    clrun(save(copy_job()), f"{option}{file}", code=2, says=name)
+    assert file.read_text() == text
+
+
+def test_its_own_files_are_replaced_and_keep_their_mode(save, tmp_path):
+    files = [tmp_path / name for name in ("r.json", "r.xml", "r.md", "r.html", "y.npy", "y.csv", "y.bin", "y.out")]
+    words = [f"--report={file}" if file.stem == "r" else f"--save=y={file}" for file in files]
+    clrun(save(copy_job()), *words)
+    for file in files:
+        file.chmod(0o600)
+    clrun(save(copy_job()), *words, "--set", "n=8")
+    assert {mode_of(file) for file in files} == {0o600}
+    assert files[-1].stat().st_size == 32
+
+
+def test_what_the_run_reads_is_not_replaced(save, tmp_path):
+    job, baseline = save(copy_job()), tmp_path / "base.json"
+    clrun(job, "--bench", "--budget", "0.01s", "--report", baseline)
+    stored = save("1\n" * 64, "gold.csv")
+    other = save(copy_job(expect=None, reference={"files": {"y": "gold.csv"}}), "other.json")
+    before = baseline.read_text(), stored.read_text()
+    clrun(job, "--baseline", baseline, "--report", baseline, code=2)
+    clrun("--merge", baseline, "--report", baseline, code=2)
+    clrun(job, other, "--save", f"y={stored}", code=2, says="other.json reads")
+    assert (baseline.read_text(), stored.read_text()) == before
+
+
+def test_several_cases_do_not_share_a_saved_file_in_silence(save, tmp_path):
+    job = save(copy_job(sweep={"n": [16, 4]}))
+    clrun(job, "-j", 2, "--save", f"y={tmp_path}/y.bin", says="of this case alone, the last of 2")
+    assert (tmp_path / "y.bin").stat().st_size == 16
+    clrun(job, save(copy_job(), "other.json"), "--save", f"y={tmp_path}/y.bin", code=2, says="would both be saved")
+
+
+def test_a_png_never_clips_in_silence(save):
+    def saved(values, **more):
+        job = copy_job()
+        job["buffers"]["a"] = {"type": "int", "values": values, "save": "a.png"}
+        output = clrun(path := save(job), **more)
+        return Image.open(path.parent / "a.png").getpixel((1, 1)), "clipped" in output
+    assert saved([[0, 1], [2, 4095]]) == (4095, False)
+    assert saved([[0, -1], [2, 255]], says="1 value is clipped") == (255, True)
+
+
+def test_a_recording_is_not_mixed_with_an_earlier_one(save, tmp_path):
+    job = copy_job()
+    job["buffers"]["y"]["shape"] = [8, 8]
+    words = [save(job), "--view", "y", "--record", tmp_path / "film"]
+    assert "passed" not in clrun(*words, "--frames", 3)
+    clrun(*words, "--frames", 1, code=2, says="numbered pictures")
+    clrun(save(job, "other.json"), *words, code=2, says="one job")
+
+
+def test_a_run_that_is_killed_leaves_no_green_report(save, tmp_path):
+    words = ["--report", tmp_path / "r.xml", "--report", tmp_path / "r.json"]
+    clrun(save(copy_job()), "--bench", "--budget", "0.01s", *words)
+    with subprocess.Popen([CLRUN, save(copy_job(HANG)), *words]) as process:
+        try:
+            eventually(lambda: "interrupted" in (tmp_path / "r.json").read_text())
+        finally:
+            process.kill()
+    assert 'errors="1"' in (tmp_path / "r.xml").read_text()
+    assert json.loads((tmp_path / "r.json").read_text())["results"][0]["bench"]["timing"]["samples"] > 0
+
+
+def test_an_interrupted_build_of_a_reference_leaves_nothing(save, tmp_path):
+    (folder := tmp_path / "tmp").mkdir()
+    (compiler := tmp_path / "cc").write_text('#!/bin/sh\ntouch "$TMPDIR/object"\nsleep 100\n')
+    compiler.chmod(0o755)
+    save("void ref() {}", "ref.c")
+    job = save(copy_job(expect=None, reference={"c": "ref.c:ref"}))
+    with subprocess.Popen([CLRUN, job], env=os.environ | {"TMPDIR": str(folder), "CC": str(compiler)}) as process:
+        try:
+            eventually(lambda: list(folder.rglob("object")))
+        finally:
+            process.terminate()
+    assert not list(folder.iterdir())
+
+
+def test_the_cache_is_private_and_no_cache_keeps_nothing(save, tmp_path):
+    job, cache = save(copy_job()), tmp_path / "cache"
+    clrun(job, "--no-cache", "--bench", "--cold", "--budget", "0.01s", env={"CLRUN_CACHE_DIR": str(cache)})
+    assert not cache.exists()
+    clrun(job, env={"CLRUN_CACHE_DIR": str(cache)})
+    assert {mode_of(path) for path in cache.rglob("*")} == {0o700, 0o600}
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a folder away")
+def test_another_users_jobs_run_only_by_name(save):
+    jobs = save(copy_job(), "jobs/job.json").parent
+    below = save("", "my/file").parent
+    os.chown(jobs, 65534, 65534)
+    clrun(cwd=below, code=2, says="belongs to another user")
+    clrun(jobs, cwd=below)
+
+
+def test_a_kernel_cannot_drive_the_terminal(save, tmp_path):
+    job = copy_job(r'y[i] = x[i]; if (i == 0) printf("\033[2J\r\xC2\x9Bé\n");')
+    job["buffers"]["y"]["shape"] = [8, 8]
+    for words in ([], ["--view", "y", "--record", tmp_path / "film"]):
+        clrun(save(job), *words, says=r"\x1b[2J\x0d\x9bé")
+    assert "\033" not in clrun(save(copy_job("#error \033[2J")), code=3)
+
+
+@pytest.mark.parametrize("text, code, says", [
+    ("value\nabout 12.5\n1\n2\n", 0, "line 2, 'about 12.5', is left out"), ("1\n########\n2\n", 2, "line 2"),
+    ("########\n1\n2\n", 0, "line 1"), ("1,2\n####,3\n", 2, "line 2"),
+    ("Run 3\nvalue\n1\n2\n", 0, None), ("#####\n# A table\n1,2\n#####\n3,4\n", 0, None)])
+def test_no_row_of_a_table_is_dropped_in_silence(save, text, code, says):
+    save(text, "a.csv")
+    job = copy_job()
+    job["buffers"]["a"] = {"type": "float", "file": "a.csv"}
+    output = clrun(save(job), code=code, says=says or "passed")
+    assert says or "warning" not in output
