@@ -25,6 +25,9 @@ if(CLRUN_VIEWER)
   target_link_libraries(gl_sharing_layer PRIVATE OpenCL::OpenCL OpenGL::GL ${CMAKE_DL_LIBS})
 endif()
 
+add_library(embedded_layer MODULE cli/embedded_layer.cpp)
+target_link_libraries(embedded_layer PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
+
 add_executable(bench_launches bench/launches.cpp)
 target_link_libraries(bench_launches PRIVATE OpenCL::OpenCL)
 

@@ -46,7 +46,7 @@ size_t steps_of(const Syntax& repeat, const Scope& scope) {
 /// the reference would get the very same last bits, and the audit does not see those.
 bool shares_double_functions(const Claim& claim, Precision& precision) {
   return std::ranges::any_of(nodes_under(claim.roots()), [&](Ref node) {
-    return node->op == Op::apply && node->builtin->ulp > 1 && node->traits().relaxed != Relaxed::unchanged &&
+    return node->op == Op::apply && node->builtin->ulp > 1 && !node->traits().is_algebraic &&
            precision.of(node, precision.usual()) == Scalar::f64;
   });
 }
@@ -56,7 +56,7 @@ struct Prepared {
   Prepared(const Check& check, const Scope& scope, const CheckOptions& options, bool regroups_sums = false)
       : evaluator(graph, options.back_ends),
         claim(lower_claim(check, scope, graph, [this](Ref end) { return evaluator.evaluate(end); })),
-        math{check.precision, options.relaxed_math, regroups_sums},
+        math{check.precision, options.math, regroups_sums},
         model{Precision(claim, math), {}},
         tolerances(tolerances_of(check, scope, claim.left.size())),
         reference(make_reference(check, scope, options.back_ends)),
@@ -147,7 +147,7 @@ bool holds_if_regrouped(const Subject& subject, const Findings& findings, const 
 /// Has the host evaluate the mismatches to be shown again. False if they come of more steps than it can take in time.
 bool ask_host(Comparison& comparison, const Check& check, const Scope& scope, const CheckOptions& options) {
   if (comparison.subject().reference.fixed_cost() > long_wait_seconds * operations_per_second()) return false;
-  const Prepared on_host(check, scope, {.items = options.items, .relaxed_math = options.relaxed_math});
+  const Prepared on_host(check, scope, {.items = options.items, .math = options.math});
   confirm_on_host(comparison, shown_among(comparison.wrong()), on_host.subject);
   return true;
 }

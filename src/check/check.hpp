@@ -1,5 +1,6 @@
 #pragma once
 
+#include "check/allowance/math_rules.hpp"
 #include "check/diagnose/work_items.hpp"
 #include "expr/lower/scope.hpp"
 #include "expr/syntax/check_syntax.hpp"
@@ -13,7 +14,7 @@ struct CheckOptions {
   WorkItems items;
   bool picture = false;
   bool explain = true;
-  bool relaxed_math = false;
+  MathRules math = {};
   BackEnds* back_ends = nullptr;
 };
 

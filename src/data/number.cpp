@@ -8,10 +8,18 @@ namespace clrun {
 
 double Number::as_real() const { return is_float(type) ? real_of(cell) : static_cast<double>(wide_of(cell, type)); }
 
+double Number::as_sticky_real() const {
+  constexpr Cell spare = 0x7FF;
+  const Wide value = wide_of(cell, type);
+  const bool fits = value > -(Wide{1} << 53) && value < Wide{1} << 53;
+  return is_float(type) || fits || (cell & spare) == 0 ? as_real()
+                                                       : static_cast<double>((value & ~Wide{spare}) | (spare + 1));
+}
+
 Number Number::fitted(Scalar to) const {
   const double value = as_real();
   if (is_float(to)) {
-    const double rounded = round_to(value, to);
+    const double rounded = round_to(to == Scalar::f64 ? value : as_sticky_real(), to);
     if (std::isinf(rounded) && !std::isinf(value)) refuse("{} is too large for {}", text(), info(to).name);
     return {to, cell_of(rounded)};
   }

@@ -18,6 +18,8 @@ struct Number {
   static Number real(double value) { return {Scalar::f64, cell_of(value)}; }
 
   [[nodiscard]] double as_real() const;
+  /// The same, but the bits of a long that do not fit leave a trace, so that a narrower float is rounded only once.
+  [[nodiscard]] double as_sticky_real() const;
   /// The same value in type `to`, rounded if that is a float type. One that does not fit is refused.
   [[nodiscard]] Number fitted(Scalar to) const;
   /// The shortest text that reads back as this value.

@@ -18,14 +18,14 @@ struct Type::Parts {
   std::vector<Field> fields;
 
   /// Lays `part` out after what is there, and returns its offset.
-  size_t append(const Type& part, const std::string& path) {
+  size_t append(const Type& part, const std::string& path, std::optional<size_t> at = std::nullopt) {
     if (leaves.size() + part.leaves().size() > limits::values_per_element) {
       refuse("{} holds more than {} values, the limit for one element", name, limits::values_per_element);
     }
     if (std::ranges::count(part.leaves().back().path, '.') >= static_cast<ptrdiff_t>(limits::nesting))
       refuse("{} nests deeper than {}, the limit", name, limits::nesting);
     alignment = std::max(alignment, part.parts_->alignment);
-    const size_t offset = pad_to(part.parts_->alignment);
+    const size_t offset = at ? (size = *at) : pad_to(part.parts_->alignment);
     for (const Leaf& leaf : part.leaves()) leaves.push_back({leaf.scalar, offset + leaf.offset, path + leaf.path});
     size += part.size();
     return offset;
@@ -69,16 +69,22 @@ Type Type::array(const Type& element, size_t length) {
   return Type(std::make_shared<const Parts>(std::move(parts)));
 }
 
-Type Type::structure(const std::string& name, const std::vector<std::pair<std::string, Type>>& fields) {
+Type Type::structure(const std::string& name, const std::vector<std::pair<std::string, Type>>& fields,
+                     const Packing* packing) {
   Parts parts;
   parts.kind = Kind::structure;
   parts.name = name;
   for (const auto& [field, type] : fields) {
     const size_t first_leaf = parts.leaves.size();
-    const size_t offset = parts.append(type, "." + field);
+    const size_t offset = parts.append(
+        type, "." + field, packing != nullptr ? std::optional(packing->offsets.at(parts.fields.size())) : std::nullopt);
     parts.fields.push_back({field, type, offset, first_leaf});
   }
   parts.pad_to(parts.alignment);
+  if (packing != nullptr) {
+    parts.size = packing->size;
+    parts.alignment = 1;
+  }
   return Type(std::make_shared<const Parts>(std::move(parts)));
 }
 
@@ -101,6 +107,7 @@ std::optional<Type> Type::in_opencl_c(std::string_view name) {
 Type::Kind Type::kind() const { return parts_->kind; }
 const std::string& Type::name() const { return parts_->name; }
 size_t Type::size() const { return parts_->size; }
+size_t Type::alignment() const { return parts_->alignment; }
 const std::vector<Leaf>& Type::leaves() const { return parts_->leaves; }
 size_t Type::length() const { return parts_->length; }
 const Type& Type::element() const { return parts_->element.value(); }

@@ -19,6 +19,12 @@ struct Leaf {
 
 struct Field;
 
+/// Where the fields of a packed struct lie.
+struct Packing {
+  std::vector<size_t> offsets;
+  size_t size = 0;
+};
+
 /// An element type with the layout that OpenCL C gives it. Cheap to copy.
 class Type {
  public:
@@ -29,7 +35,8 @@ class Type {
   /// One lane gives the scalar itself.
   static Type vector(Scalar scalar, size_t lanes);
   static Type array(const Type& element, size_t length);
-  static Type structure(const std::string& name, const std::vector<std::pair<std::string, Type>>& fields);
+  static Type structure(const std::string& name, const std::vector<std::pair<std::string, Type>>& fields,
+                        const Packing* packing = nullptr);
   /// A scalar or vector type by its OpenCL name.
   static std::optional<Type> named(std::string_view name);
   /// The same, less the storage types, whose names a program is free to use.
@@ -38,6 +45,7 @@ class Type {
   [[nodiscard]] Kind kind() const;
   [[nodiscard]] const std::string& name() const;
   [[nodiscard]] size_t size() const;
+  [[nodiscard]] size_t alignment() const;
   [[nodiscard]] const std::vector<Leaf>& leaves() const;
   /// Lanes of a vector, or the length of an array.
   [[nodiscard]] size_t length() const;

@@ -62,7 +62,7 @@ class Buffer : public Memory {
     const cl_buffer_region region{before, inside};
     if (before > 0)
       handle_->argument = whole_.createSubBuffer(flags_for(placement.access), CL_BUFFER_CREATE_TYPE_REGION, &region);
-    guards_.emplace(cl_.queue, whole_, before, layout_.bytes(), total);
+    guards_.emplace(cl_.queue, whole_, layout_.type(), before, layout_.bytes(), total);
   }
 
   Buffer(const Buffer&) = delete;
@@ -246,9 +246,10 @@ cl_mem_flags flags_for(Access access) {
 }
 
 std::unique_ptr<Memory> allocate(Device& device, const Layout& layout, const Placement& placement, bool guards) {
-  if (layout.bytes() > device.info().largest_buffer) {
+  const size_t bytes = placement.image ? layout.count() * placement.image->size() : layout.bytes();
+  if (bytes > device.info().largest_buffer) {
     raise(Status::error, "{} takes {}, and the device allows {} in one buffer (CL_DEVICE_MAX_MEM_ALLOC_SIZE)",
-          layout.text(), bytes_text(layout.bytes()), bytes_text(device.info().largest_buffer));
+          layout.text(), bytes_text(bytes), bytes_text(device.info().largest_buffer));
   }
   if (placement.image) return allocate_image(device, layout, placement);
   if (placement.mapped || !device.handles().stages || layout.type().size() > device.handles().staging_size)

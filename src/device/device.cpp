@@ -45,6 +45,7 @@ std::vector<DeviceInfo> describe(const std::vector<cl::Device>& devices) {
   std::vector<DeviceInfo> described;
   for (const cl::Device& device : devices) {
     const cl::Platform platform(device.getInfo<CL_DEVICE_PLATFORM>());
+    const cl_device_fp_config floats = device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>();
     described.push_back({
         .index = described.size(),
         .name = std::string(trim(device.getInfo<CL_DEVICE_NAME>())),
@@ -63,6 +64,9 @@ std::vector<DeviceInfo> describe(const std::vector<cl::Device>& devices) {
         .largest_group = device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
         .largest_group_extents = device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>(),
         .images = device.getInfo<CL_DEVICE_IMAGE_SUPPORT>() == CL_TRUE,
+        .embedded = device.getInfo<CL_DEVICE_PROFILE>() == "EMBEDDED_PROFILE",
+        .rounds_to_zero = (floats & CL_FP_ROUND_TO_NEAREST) == 0,
+        .flushes_subnormals = (floats & CL_FP_DENORM) == 0,
         .extensions = words_of(device.getInfo<CL_DEVICE_EXTENSIONS>()),
         .features = {},
         .spirv_versions = {},

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "data/type.hpp"
 #include "device/opencl.hpp"
 
 namespace clrun {
@@ -8,7 +9,7 @@ namespace clrun {
 class Guards {
  public:
   /// The elements take `inside` bytes after the first `before` of the buffer's `total`.
-  Guards(cl::CommandQueue queue, cl::Buffer buffer, size_t before, size_t inside, size_t total);
+  Guards(cl::CommandQueue queue, cl::Buffer buffer, const Type& type, size_t before, size_t inside, size_t total);
   Guards(const Guards&) = delete;
   Guards& operator=(const Guards&) = delete;
   ~Guards();

@@ -30,8 +30,9 @@ bool has_lowest_bit(const std::string& answer) { return !answer.empty() && (answ
 
 /// Before OpenCL 3.0 these had no names.
 Strings implied_features(const DeviceInfo& info, bool is_version_2) {
-  Strings features{"int64"};
-  for (const auto& [holds, feature] : {std::pair{info.images, "images"},
+  Strings features;
+  for (const auto& [holds, feature] : {std::pair{info.has_long(), "int64"},
+                                       {info.images, "images"},
                                        {info.has("cl_khr_fp64"), "fp64"},
                                        {info.has("cl_khr_subgroups"), "subgroups"},
                                        {info.has("cl_khr_3d_image_writes"), "3d_image_writes"},

@@ -87,7 +87,8 @@ void take_build_step(const Device::Handles& cl, const cl::Program& program, cons
   }
 }
 
-cl::Program linked_program(const Device::Handles& cl, std::vector<ProgramInput::Unit> units, ProgramInput::Unit own) {
+cl::Program linked_program(const Device::Handles& cl, std::vector<ProgramInput::Unit> units, ProgramInput::Unit own,
+                           std::string& log) {
   for (ProgramInput::Unit& unit : units) unit.options = with_argument_info(unit.options);
   units.insert(units.begin(), std::move(own));
   std::vector<cl::Program> parts;
@@ -95,6 +96,7 @@ cl::Program linked_program(const Device::Handles& cl, std::vector<ProgramInput::
   for (const ProgramInput::Unit& unit : units) {
     const cl::Program& part = parts.emplace_back(cl.context, unit.text);
     take_build_step(cl, part, [&] { part.compile(unit.options.c_str()); });
+    log += part.getBuildInfo<CL_PROGRAM_BUILD_LOG>(cl.device) + "\n";
     handles.push_back(part());
   }
   // The bindings' own call drops the program, and with it the log, if it fails. With any options, even empty
@@ -109,7 +111,7 @@ cl::Program linked_program(const Device::Handles& cl, std::vector<ProgramInput::
 }
 
 std::string cache_key(const Device& device, const std::string& text, const std::string& options) {
-  return join({device.identity(), with_argument_info(options), text}, "\n");
+  return join({"signatures, log and binary", device.identity(), with_argument_info(options), text}, "\n");
 }
 
 }  // namespace
@@ -122,20 +124,16 @@ Program::Program(Device& device, const ProgramInput& input)
     : device_(device), options_(with_argument_info(input.options)), handle_(std::make_unique<Handle>()) {
   std::string key = cache_key(device, input.text, input.options);
   for (const auto& [id, bytes] : input.constants) key += fmt::format("\n{}={}", id, bytes);
-  const std::optional<std::string> log = input.cache && input.keeps_log ? cache::read("programs", key + "\nlog") : "";
-  log_ = log.value_or("");
-  if (const auto entry = input.cache && log ? cache::read("programs", key) : std::nullopt; entry && load(*entry))
-    return;
   // NVIDIA tells registers only in the log, and only if its own cache does not answer.
-  const bool asks_for_more = input.keeps_log && device.info().has("cl_nv_compiler_options");
+  const bool asks_for_more = input.is_verbose && device.info().has("cl_nv_compiler_options");
+  if (asks_for_more) key += "\nverbose";
+  if (const auto entry = input.cache ? cache::read("programs", key) : std::nullopt; entry && load(*entry)) return;
   build(input, asks_for_more ? fmt::format("{} -cl-nv-verbose -DCLRUN_BUILD={:.0f}", options_, 1e9 * now()) : options_);
-  if (input.keeps_log) log_ = trim(handle_->program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device.handles().device));
   // To give a binary, PoCL compiles every kernel, launched or not. For a library of them its own cache must do.
   constexpr size_t most_kernels_for_pocl = 6;
   if (device.info().is_pocl() && kernels_.size() > most_kernels_for_pocl) return;
   if (!input.cache || kernels_.empty() || !input.is_current()) return;
   cache::write("programs", key, cache_entry());
-  if (input.keeps_log) cache::write("programs", key + "\nlog", log_);
 }
 
 Program::~Program() = default;
@@ -147,8 +145,9 @@ void Program::build(const ProgramInput& input, const std::string& options) {
     program = unbuilt_program(cl, input);
     take_build_step(cl, program, [&] { program.build({cl.device}, options.c_str()); });
   } else {
-    program = linked_program(cl, input.linked, {input.text, options});
+    program = linked_program(cl, input.linked, {input.text, options}, log_);
   }
+  log_ = std::string(trim(log_ + program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(cl.device)));
   drivers_names_ = kernel_names_in(program);
   for (const std::string& name : drivers_names_) {
     try {
@@ -161,10 +160,11 @@ void Program::build(const ProgramInput& input, const std::string& options) {
   }
 }
 
-// Some drivers describe no parameters for a program made from a binary, so an entry holds the signatures before it.
+// Some drivers describe no parameters for a program made from a binary, and none a log, so an entry holds those before
+// it.
 std::string Program::cache_entry() const {
   const std::string signatures = pack(kernels_);
-  return fmt::format("{}\n{}", signatures.size(), signatures) + binary();
+  return fmt::format("{}\n{}{}\n{}", signatures.size(), signatures, log_.size(), log_) + binary();
 }
 
 std::string Program::binary() const {
@@ -173,18 +173,24 @@ std::string Program::binary() const {
 }
 
 bool Program::load(std::string_view entry) {
-  const size_t start = entry.find('\n') + 1;
-  const size_t size = std::stoul(std::string(entry.substr(0, start)));
-  const std::string_view binary = entry.substr(start + size);
+  const auto take_part = [&] {
+    const size_t start = entry.find('\n') + 1;
+    const std::string_view part = entry.substr(start, std::stoul(std::string(entry.substr(0, start))));
+    entry.remove_prefix(start + part.size());
+    return part;
+  };
+  const std::string_view signatures = take_part();
+  const std::string_view log = take_part();
   const Device::Handles& cl = device_.handles();
   try {
-    handle_->program = program_from_binary(cl, binary);
+    handle_->program = program_from_binary(cl, entry);
     handle_->program.build({cl.device}, options_.c_str());
   } catch (const cl::Error&) {
     return false;
   }
   drivers_names_ = kernel_names_in(handle_->program);
-  kernels_ = unpack<std::vector<Signature>>(entry.substr(start, size));
+  kernels_ = unpack<std::vector<Signature>>(signatures);
+  log_ = log;
   return true;
 }
 

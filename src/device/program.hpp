@@ -24,8 +24,8 @@ struct ProgramInput {
   std::vector<Unit> linked = {};
   /// Whether to load what an earlier run built, and to keep what this one does.
   bool cache = false;
-  /// A success then has a log too, and the driver is asked to say all that it can.
-  bool keeps_log = false;
+  /// The driver is then asked to say all that it can in the log.
+  bool is_verbose = false;
   /// Asked after a build, which is kept only if the files that the text includes have not changed meanwhile.
   std::function<bool()> is_current = [] { return true; };
 };

@@ -109,9 +109,4 @@ Strings fast_math_options_of(const Job& job) {
   return found;
 }
 
-bool uses_relaxed_math(const Job& job) {
-  const Strings options = fast_math_options_of(job);
-  return contains(options, "-cl-fast-relaxed-math") || contains(options, "-cl-unsafe-math-optimizations");
-}
-
 }  // namespace clrun

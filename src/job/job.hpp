@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <variant>
 
@@ -246,6 +247,8 @@ struct JobInput {
   std::vector<std::shared_ptr<const TextFile>> bases;
   /// What the command line adds to each of its programs; see compiler_words_in().
   Strings compiler_words;
+  /// By name, the structs that a device has been found to lay out more tightly than usual.
+  std::map<std::string, Packing> packings = {};
 };
 
 struct Job : JobInput {
@@ -289,8 +292,6 @@ std::vector<const Check*> checks_of(const Job& job);
 /// The options among those of its programs that trade accuracy, NaNs or signed zeros for speed.
 Strings fast_math_options_of(const Job& job);
 bool is_fast_math_option(std::string_view option);
-/// Whether any of its programs is built with -cl-fast-relaxed-math or -cl-unsafe-math-optimizations.
-bool uses_relaxed_math(const Job& job);
 
 /// The job file, and the bases, source, data and reference files that it names.
 Strings files_named_by(const Job& job);

@@ -12,7 +12,9 @@
 #include "platform/process.hpp"
 #include "protocol/channel.hpp"
 #include "protocol/encoding.hpp"
+#include "run/case/packings.hpp"
 #include "run/case/run_case.hpp"
+#include "run/case/wide_integers.hpp"
 #include "run/oracle/oracles.hpp"
 #include "run/program/describe_program.hpp"
 #include "run/sanitize/sanitizer.hpp"
@@ -70,22 +72,33 @@ class Worker {
     }
 
     TimingLock lock(device, request.settings.bench.enabled, timeline);
-    Context context{request, job, chosen.params, *session_, timeline, lock};
+    const Context context{request, job, chosen.params, *session_, timeline, lock};
     if (request.task == Task::describe_program) {
       reply.kernels = describe_program(context);
       reply.devices = {device};
       return;
     }
+    JobInput input = written;
+    input.packings = packings_of(context);
+    if (input.packings.empty()) return run(context, written, screen.get(), reply.result);
+    const Job packed = parse_job(std::move(input));
+    const Case repacked = case_of(packed, chosen.overrides);
+    run({request, repacked.of(packed), repacked.params, *session_, timeline, lock}, packed, screen.get(), reply.result);
+  }
+
+  /// `written` is the job before its text params have their values.
+  void run(Context context, const Job& written, Screen* screen, Result& result) {
     const std::unique_ptr<Expectation> reference = oracles_.reference_for(context, written);
     const std::unique_ptr<Expectation> rival = oracles_.rival_for(context, written);
     context.reference = reference.get();
     context.rival = rival.get();
-    if (reference) reply.result.reference = reference->oracle().name;
-    if (rival) reply.result.against = rival->oracle().name;
-    if (!request.settings.view.buffer.empty()) return view_case(context, screen.get(), reply.result);
-    run_case(context, reply.result);
-    oracles_.describe_rival(context, written, reply.result);
-    reply.result.surroundings = mix(reference ? reference->oracle().digest_of_code : 0, session_->device.identity());
+    if (reference) result.reference = reference->oracle().name;
+    if (rival) result.against = rival->oracle().name;
+    if (context.request.settings.edges) context.integers = widest_integers(context);
+    if (!context.request.settings.view.buffer.empty()) return view_case(context, screen, result);
+    run_case(context, result);
+    oracles_.describe_rival(context, written, result);
+    result.surroundings = mix(reference ? reference->oracle().digest_of_code : 0, session_->device.identity());
   }
 
   /// The cases of a sweep or a search come one after another, so the last job is kept.

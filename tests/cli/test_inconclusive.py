@@ -190,3 +190,19 @@ def test_no_job_is_dropped_from_a_folder(save):
     clrun(folder, code=1, says="1 passed, 1 failed")
     save(copy_job(version=1, results=[]), "jobs/typo.json")
     clrun(folder, code=2, says="typo.json")
+
+
+def test_a_pulse_is_not_weak_for_being_flat_around_it(save):
+    def job(factor):
+        return save(copy_job(f"y[i] = {factor} * (x[i] + exp(-(i - 32.0f) * (i - 32.0f) / 20)) - x[i];",
+                             expect="y[i] = (x[i] + exp(-(i - 32.0) * (i - 32.0) / 20)) - x[i]"))
+    clrun(job("1"))
+    clrun(job("1.001f"), code=1)
+
+
+def test_a_change_that_is_lost_in_the_allowance_is_weak(save):
+    code = """kernel void k(global float* v, global float* y) { y[get_global_id(0)] = v[get_global_id(0)]; }
+    kernel void right(global float* v, global float* y) { int i = get_global_id(0); y[i] = v[i]; v[i] += 1e-6f; }"""
+    job = {"code": code, "kernel": "k", "global": 64, "reference": {"kernel": "right"},
+           "buffers": {"v": {"type": "float", "shape": 64, "random": [1, 2]}, "y": {"type": "float", "shape": 64}}}
+    clrun(save(job), code=6, says="a kernel that left it alone would pass")

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "check/allowance/math_rules.hpp"
 #include "check/allowance/precision.hpp"
 
 namespace clrun {
@@ -16,6 +17,6 @@ struct Accuracy {
 };
 
 /// The accuracy of an application that gives a real, by the tables of the OpenCL specification.
-Accuracy accuracy_of(Ref node, Scalar format, bool relaxed);
+Accuracy accuracy_of(Ref node, Scalar format, const MathRules& rules);
 
 }  // namespace clrun

@@ -97,6 +97,13 @@ Ref rounded(Graph& graph, Ref x, Ref run, Scalar format) {
   return graph.apply(builtin, {x, graph.apply("<<", {graph.integer(1), bits})});
 }
 
+Ref cut(Graph& graph, Ref x, Scalar format) {
+  static const Builtin builtin = row("$cut", [](double value, Cell last) {
+                                   return std::isnan(value) ? value : real_of(cell_of(value) & -last);
+                                 }).as("isnan($0) ? $0 : as_double(as_long($0) & -$1)");
+  return graph.apply(builtin, {x, graph.integer(Cell{1} << (info(Scalar::f64).precision - info(format).precision))});
+}
+
 Ref confined(Graph& graph, Ref x, Ref run, Scalar format) {
   static const Builtin builtin = row("$confined", [](double value, Cell number, Scalar type) {
                                    return confined_to(value, number, type);

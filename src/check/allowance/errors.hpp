@@ -17,7 +17,10 @@ Ref keyed(Graph& graph, Ref run, Ref key);
 Ref jittered(Graph& graph, Ref x, Ref relative, Ref run);
 /// x with the digits of `format`, whatever its size.
 Ref rounded(Graph& graph, Ref x, Ref run, Scalar format);
-/// The same in a range run: with the limits of `format` in runs::overflowing, and its subnormal values flushed in
+/// The same, but towards zero.
+Ref cut(Graph& graph, Ref x, Scalar format);
+
+/// rounded() in a range run: with the limits of `format` in runs::overflowing, and its subnormal values flushed in
 /// runs::flushing.
 Ref confined(Graph& graph, Ref x, Ref run, Scalar format);
 /// grain_of(x)

@@ -32,6 +32,16 @@ Ref is_exact(Graph& graph, Facts& facts, Ref node, Scalar format) {
   return graph.either(exact, graph.at_most(graph.abs(node), exact_up_to));
 }
 
+Ref comes_out_even(Graph& graph, Facts& facts, Ref node, Scalar format) {
+  const bool divides = node->is(Role::divide);
+  const Ref scales = divides ? is_exact(graph, facts, node, format) : graph.integer(0);
+  if (facts.is_fine(node)) return scales;
+  const Ref remainder =
+      graph.apply("fma", {node, divides ? node->right() : node, graph.apply("$negate", {node->operand()})});
+  const Ref fits = graph.equal(node, graph.stored(node, format));
+  return graph.either(scales, graph.both(fits, graph.equal(remainder, graph.real(0))));
+}
+
 bool is_decision(Precision& precision, Ref node) {
   if (node->op != Op::apply || !node->builtin->takes_real) return false;
   if (!node->real || node->is(Role::whole)) return true;

@@ -13,6 +13,9 @@ bool only_scales(Ref node);
 /// of two, and for a correctly rounded operation on values that look chosen, if its result fits the format.
 Ref is_exact(Graph& graph, Facts& facts, Ref node, Scalar format);
 
+/// The same for a division or a square root that is rounded correctly: whether it leaves no remainder.
+Ref comes_out_even(Graph& graph, Facts& facts, Ref node, Scalar format);
+
 /// Whether the least change of a real operand can move a node by a whole step: a comparison, floor, or a cast that
 /// narrows.
 bool is_decision(Precision& precision, Ref node);

@@ -7,9 +7,6 @@
 namespace clrun {
 namespace {
 
-/// On a finer grid than this, hardly any result is exact.
-constexpr double finest_grain = 0x1p-12;
-
 bool depends_on_any(Ref node, const Refs& variables) {
   return std::ranges::any_of(variables, [&](Ref variable) { return node->depends_on(variable); });
 }

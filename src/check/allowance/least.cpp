@@ -11,7 +11,7 @@ namespace {
 
 class Least {
  public:
-  Least(Graph& graph, KernelModel& model) : model_(model), sums_(graph, model.facts) {}
+  Least(Graph& graph, KernelModel& model) : model_(model), sums_(graph, model) {}
 
   double of(Ref node, Scalar context) {
     if (!node->real || model_.facts.grain(node) > 0) return 0;
@@ -39,7 +39,7 @@ class Least {
     }
     if (node->op != Op::apply) return among_sources(node, format);
 
-    const Accuracy accuracy = accuracy_of(node, format, model_.precision.is_relaxed(format));
+    const Accuracy accuracy = accuracy_of(node, format, model_.precision.rules());
     const double own = only_scales(node) ? 0 : 2 * accuracy.ulp * rounding;
     switch (node->builtin->role) {
       case Role::multiply:
@@ -89,7 +89,7 @@ Refs outermost_ranges(Ref node) {
 Refs sum_floors(Graph& graph, KernelModel& model, Ref node) {
   constexpr size_t most_sums = 4;
   constexpr Cell fewest_terms = 16;
-  Sums sums(graph, model.facts);
+  Sums sums(graph, model);
   const Refs ranges = outermost_ranges(node);
   Refs floors;
   for (const Ref sum : ranges) {

@@ -87,18 +87,22 @@ Ref Noise::load(Ref node, Scalar format) {
 Ref Noise::operation(Ref node, Scalar format) {
   const Refs args = values_of_arguments(node, format);
   Ref result = graph_.rebuild(node, args);
-  const Accuracy accuracy = accuracy_of(node, format, model_.precision.is_relaxed(format));
+  const Accuracy accuracy = accuracy_of(node, format, model_.precision.rules());
   if (only_scales(node)) return kind_ == RunKind::range ? held(result, format) : result;
   if (accuracy.is_exact()) return result;
   if (const Ref allowance = kind_ == RunKind::noisy ? sums_.allowance_for_scaling(node, format) : nullptr)
     result = moved(result, args.front(), allowance, format);
   if (accuracy.rounds_correctly())
-    return correctly_rounded(result, format, is_exact(graph_, model_.facts, node, format));
+    return correctly_rounded(result, format,
+                             node->traits().can_round_correctly ? comes_out_even(graph_, model_.facts, node, format)
+                                                                : is_exact(graph_, model_.facts, node, format));
   const Ref rough = approximated(result, args.front(), accuracy, format);
   return node->is(Role::divide) ? graph_.select(is_exact(graph_, model_.facts, node, format), result, rough) : rough;
 }
 
 Ref Noise::held(Ref result, Scalar format) {
+  if (kind_ == RunKind::rounding && format != Scalar::f64 && model_.precision.rules().rounds_to_zero)
+    return errors::cut(graph_, result, format);
   return kind_ == RunKind::range ? errors::confined(graph_, result, run_, format)
                                  : errors::rounded(graph_, result, run_, format);
 }

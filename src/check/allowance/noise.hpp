@@ -24,7 +24,7 @@ class Noise {
  public:
   /// `run` is the number of the run, which is of that `kind`.
   Noise(Graph& graph, KernelModel& model, RunKind kind, Ref run)
-      : graph_(graph), model_(model), sums_(graph, model.facts), kind_(kind), run_(run) {}
+      : graph_(graph), model_(model), sums_(graph, model), kind_(kind), run_(run) {}
 
   /// The value of `node` in the run, where what takes it works in `context`.
   Ref value(Ref node, Scalar context);

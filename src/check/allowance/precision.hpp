@@ -3,6 +3,7 @@
 #include <optional>
 #include <unordered_map>
 
+#include "check/allowance/math_rules.hpp"
 #include "expr/lower/claim.hpp"
 
 namespace clrun {
@@ -10,7 +11,7 @@ namespace clrun {
 /// What a job says about the arithmetic of the kernel behind a check.
 struct KernelMath {
   std::optional<Scalar> precision;
-  bool relaxed = false;  ///< It is built with -cl-fast-relaxed-math or its like.
+  MathRules rules;
   /// It may add up a sum by the signs of its terms, from totals that hold other terms too, or by a recurrence.
   bool regroups_sums = false;
 };
@@ -33,7 +34,7 @@ class Precision {
   [[nodiscard]] Scalar of_literal(Scalar context) const;
   /// The format that an element, or the operand of a cast, has before it is converted to of(node).
   Scalar before_conversion(Ref node);
-  [[nodiscard]] bool is_relaxed(Scalar format) const { return math_.relaxed && format == Scalar::f32; }
+  [[nodiscard]] const MathRules& rules() const { return math_.rules; }
 
   [[nodiscard]] const KernelMath& math() const { return math_; }
 

@@ -90,6 +90,7 @@ Behaviour behaviour_of(Graph& graph, KernelModel& model, const Refs& roots) {
   const auto jumps = [&](Ref node) { return noise.jumps(node); };
 
   Behaviour behaviour{.format = Scalar::f64, .is_exact = std::ranges::none_of(roots, errs)};
+  behaviour.flushes = model.precision.rules().flushes_subnormals;
   for (const Ref root : roots) behaviour.format = std::min(behaviour.format, model.precision.of(root, usual));
   if (behaviour.is_exact) return behaviour;
   for (const Ref node : nodes_under(roots)) {

@@ -15,6 +15,7 @@ struct Behaviour {
   bool iterates = false;        ///< It feeds its results back, so errors may grow without limit.
   bool decides = false;         ///< Rounding may make it jump.
   bool decides_often = false;   ///< Many such jumps may add up, in a sum or a loop.
+  bool flushes = false;         ///< A subnormal operand may count as 0, whatever comes of that.
 };
 
 Behaviour behaviour_of(Graph& graph, KernelModel& model, const Refs& roots);

@@ -162,6 +162,7 @@ Sums::Terms Sums::terms_of_sum(Ref sum) {
 }
 
 Scatter Sums::scatter(Ref node, Scalar format) {
+  if (rounds_to_zero_ && format != Scalar::f64) return Scatter::regular;
   // Squares of doubles could overflow, and beyond 1 / u terms a running total stalls.
   if (node->is_sum() && facts_.is_fine(node) && format != Scalar::f64 && length_of(node) * unit_of(format) <= 1) {
     const Refs variables = variables_of(node);

@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "check/allowance/facts.hpp"
+#include "check/allowance/kernel_model.hpp"
 
 namespace clrun {
 
@@ -12,7 +12,8 @@ namespace clrun {
 /// size. For sum(k in 0..K, a[i, k] * b[k, j]) the size is itself a matrix product, and is planned as one.
 class Sums {
  public:
-  Sums(Graph& graph, Facts& facts) : graph_(graph), facts_(facts) {}
+  Sums(Graph& graph, KernelModel& model)
+      : graph_(graph), facts_(model.facts), rounds_to_zero_(model.precision.rules().rounds_to_zero) {}
 
   /// Whether a sum or an addition has more than two terms, so that their order matters.
   bool has_order(Ref node) { return node->is_sum() || terms(node).count->range.high > 2; }
@@ -48,6 +49,7 @@ class Sums {
 
   Graph& graph_;
   Facts& facts_;
+  bool rounds_to_zero_;
   std::unordered_map<Ref, Terms> terms_;
 };
 

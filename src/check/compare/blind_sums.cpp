@@ -41,7 +41,7 @@ std::pair<size_t, Cell> longest_row(Evaluator& evaluator, const Space& rows, Ref
 uint64_t longest_blind_sum(const Subject& subject) {
   if (!subject.is_derived()) return 0;
   Precision& precision = subject.model.precision;
-  Sums sums(subject.graph(), subject.model.facts);
+  Sums sums(subject.graph(), subject.model);
   uint64_t longest = 0;
   for (const Ref sum : nodes_under(subject.claim.roots())) {
     if (!sum->is_sum() || !sum->real) continue;

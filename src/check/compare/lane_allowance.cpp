@@ -72,6 +72,8 @@ void LaneAllowance::add_run(RunStatistics& statistics, const Doubt& doubt, RunKi
   if (outcome != doubt.want) add_outcome(statistics, doubt, kind, outcome);
 
   const double deviation = sides_.is_real() ? std::fabs(real_of(value) - real_of(outcome)) : 0;
+  const bool is_flushed = run == runs::flushing && behaviour_.flushes;
+  if (!std::isfinite(deviation) && is_flushed && are_same(doubt.got, value)) statistics.nearest_outcome = value;
   if (!std::isfinite(deviation)) return;
   if (kind == RunKind::noisy) return add_noisy_deviation(statistics, deviation, run < runs::further.first);
   // What an overflow leaves is one more outcome, and no device gives a value on the way to it.

@@ -9,20 +9,6 @@
 namespace clrun {
 namespace {
 
-/// The contents that say how often something is done. With other values there, it might never end.
-std::vector<const Contents*> steering_contents(const Refs& roots) {
-  Refs loops;
-  for (const Ref node : nodes_under(roots)) {
-    if (node->op == Op::loop && !Loop::of(node).is_counted()) loops.push_back(node);
-    if (node->is_reduction()) loops.insert(loops.end(), {Reduction::of(node).first, Reduction::of(node).end});
-  }
-  std::vector<const Contents*> contents;
-  for (const Ref node : nodes_under(loops)) {
-    if (node->op == Op::load) contents.push_back(node->contents.get());
-  }
-  return contents;
-}
-
 /// A truth: whether two values are more than `width` apart, where a NaN is 0 from another and far from all else.
 Ref are_apart(Graph& graph, Ref a, Ref b, Ref width, Scalar type) {
   if (!a->real) return graph.less(width, graph.to_real(graph.apply("abs_diff", {a, b}, type), Scalar::u64));
@@ -189,6 +175,19 @@ std::string why_undecided(Comparison& comparison) {
 }
 
 }  // namespace
+
+std::vector<const Contents*> steering_contents(const Refs& roots) {
+  Refs loops;
+  for (const Ref node : nodes_under(roots)) {
+    if (node->op == Op::loop && !Loop::of(node).is_counted()) loops.push_back(node);
+    if (node->is_reduction()) loops.insert(loops.end(), {Reduction::of(node).first, Reduction::of(node).end});
+  }
+  std::vector<const Contents*> contents;
+  for (const Ref node : nodes_under(loops)) {
+    if (node->op == Op::load) contents.push_back(node->contents.get());
+  }
+  return contents;
+}
 
 Refs results_in(const Claim& claim) {
   const auto results_under = [](const Refs& roots) {

@@ -5,6 +5,9 @@
 // What a check that has passed does not prove.
 namespace clrun {
 
+/// The contents that say how often something is done. With other values there, it might never end.
+std::vector<const Contents*> steering_contents(const Refs& roots);
+
 /// The loads of what the kernel is to get right: those on the left, or failing that on the right.
 Refs results_in(const Claim& claim);
 

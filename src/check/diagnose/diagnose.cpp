@@ -1,6 +1,7 @@
 #include "check/diagnose/diagnose.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "check/inspect.hpp"
 
@@ -37,6 +38,14 @@ std::string all_zeros(const Failure& failure, const WrongValues& samples) {
              : "";
 }
 
+std::string all_nan(const WrongValues& samples) {
+  const auto is_nan = [](const auto& entry) { return std::isnan(entry.second.got.as_real()); };
+  return !samples.empty() && std::ranges::all_of(samples, is_nan)
+             ? "the wrong values are NaN: look for a read just outside a buffer, where the guard zones hold NaN, or "
+               "for 0 / 0 or inf - inf"
+             : "";
+}
+
 }  // namespace
 
 Shape extents_of(const Claim& claim) {
@@ -53,14 +62,16 @@ std::string diagnose(Failure& failure, const Circumstances& circumstances) {
   // What the values are says more than where they are: a shifted result is also wrong everywhere but at its edge. But
   // rounding keeps to no place.
   const std::initializer_list<std::function<std::string()>> patterns{
-      [&] { return left_unchanged(failure.claim, circumstances.scope); }, [&] { return all_zeros(failure, samples); },
+      [&] { return left_unchanged(failure.claim, circumstances.scope); },
+      [&] { return all_zeros(failure, samples); },
       [&] { return diagnose_values(failure, samples); },
       [&] {
         const std::string term = circumstances.repeats ? "" : diagnose_terms(failure, samples);
         const std::string place = places();
         return term.empty() || place.empty() ? term + place : place + "; there " + term;
       },
-      [&] { return diagnose_near_miss(failure, samples); }};
+      [&] { return diagnose_near_miss(failure, samples); },
+      [&] { return all_nan(samples); }};
   for (const auto& pattern : patterns) {
     if (std::string found = pattern(); !found.empty()) return found;
   }

@@ -12,6 +12,9 @@ constexpr double nearest_coarse_miss = 0.02;
 /// A tolerance that is suggested is this many times what these values need, since other seeds will need more.
 constexpr double margin = 3;
 
+/// The most that is suggested, in units of roundoff, unless a long sum explains more.
+constexpr double most_units_offered = 1000;
+
 /// The largest errors of all values, right ones too, since a stated tolerance holds for them as well.
 struct Errors {
   double relative = 0;  ///< As a part of the value.
@@ -105,6 +108,9 @@ std::string diagnose_near_miss(Failure& failure, const WrongValues& samples) {
             ? fmt::format(R"("abs": {})", suggested(errors.absolute))
             : fmt::format(R"("abs": {} with "rel": {})", suggested(errors.scaled * typical), suggested(errors.scaled));
   }
+  // A tolerance far beyond rounding would hide a fault, and the errors that it is for are more likely one.
+  const double offered = margin * (errors.relative > 16 * errors.scaled ? errors.scaled : errors.relative);
+  if (offered > std::max(most_units_offered * unit, margin * leaning_sum)) return "";
   constexpr double long_sum = 64;
   if (failure.subject.is_derived() && leaning_sum > long_sum * unit && errors.scaled <= leaning_sum) {
     return fmt::format(

@@ -28,6 +28,20 @@ class Places {
     return first >= from && last < to && 10 * count >= 9 * (to - from);
   }
 
+  /// How many there are in each stretch of `length` positions.
+  [[nodiscard]] std::vector<size_t> in_each(size_t length) const {
+    std::vector<size_t> counts((size_ + length - 1) / length);
+    each([&](size_t position) { ++counts[position / length]; });
+    return counts;
+  }
+
+  /// Whether the first such stretch is right, and no other is.
+  [[nodiscard]] bool spare_only_first(size_t length) const {
+    if (first != length || !fills(length, size_)) return false;
+    const std::vector<size_t> counts = in_each(length);
+    return std::count(counts.begin(), counts.begin() + static_cast<ptrdiff_t>(size_ / length), 0) == 1;
+  }
+
   size_t count = 0;
   size_t first = 0;
   size_t last = 0;
@@ -56,7 +70,7 @@ std::string work_groups(const Places& places, const Shape& extents, const WorkIt
       row <= items.local[0])
     return "";
   const size_t group = items.local[0];
-  if (items.global.size() == 1 && places.first == group && places.fills(group, places.size())) {
+  if (items.global.size() == 1 && places.spare_only_first(group)) {
     return fmt::format(
         "only the first work-group is right, elements 0 to {}: is get_local_id used where get_global_id is meant?",
         group - 1);
@@ -71,7 +85,7 @@ std::string work_groups(const Places& places, const Shape& extents, const WorkIt
     const std::string_view which = item == 0 ? "first" : "last";
     if (by_item[item] == places.count && is_often(item))
       return fmt::format("only the {} item of each work-group of {} is wrong", which, group);
-    if (by_item[item] == 0 && 10 * places.count >= 9 * groups * (group - 1))
+    if (by_item[item] == 0 && std::ranges::count(by_item, 0) == 1 && 10 * places.count >= 9 * groups * (group - 1))
       return fmt::format("only the {} item of each work-group of {} is right", which, group);
   }
   if (group > 2 && by_item[0] + by_item[group - 1] == places.count && is_often(0) && is_often(group - 1)) {
@@ -117,9 +131,17 @@ std::string border(const Places& places, const Shape& extents) {
   return "only the border is wrong: " + join(edges);
 }
 
-std::string first_row(const Places& places, const Shape& extents) {
+std::string first_row(const Places& places, const Shape& extents, const WorkItems& items) {
   if (extents.size() < 2 || extents.back() < 2 || places.size() < 3 * extents.back()) return "";
-  return places.first == extents.back() && places.fills(extents.back(), places.size())
+  const size_t height = items.local.size() > 1 && extents.size() == 2 ? items.local[1] : 0;
+  const std::vector<size_t> rows = places.in_each(extents.back());
+  bool spares_first_of_groups = height > 1 && rows.size() > height;
+  for (size_t row = 0; spares_first_of_groups && row < rows.size(); ++row)
+    spares_first_of_groups = (rows[row] == 0) == (row % height == 0);
+  if (spares_first_of_groups)
+    return fmt::format(
+        "of each work-group's {} rows, only the first is right: check how the index uses get_local_id(1)", height);
+  return places.spare_only_first(extents.back())
              ? "only the first row is right: check that \"global\" has a size for the rows, and that the index uses it"
              : "";
 }
@@ -146,7 +168,7 @@ std::string diagnose_places(const Failure& failure, const WorkItems& items) {
   if (places.size() < 4 || places.count == places.size() || !failure.claim.where->is_integer(1)) return "";
   const Shape extents = extents_of(failure.claim);
   for (const std::string& pattern :
-       {first_row(places, extents), failure.claim.streams ? work_groups(places, extents, items) : "",
+       {first_row(places, extents, items), failure.claim.streams ? work_groups(places, extents, items) : "",
         border(places, extents), ends(places)}) {
     if (!pattern.empty()) return pattern;
   }

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <numeric>
 
+#include "base/clock.hpp"
 #include "base/files.hpp"
 #include "base/limits.hpp"
 #include "clang/parameter_facts.hpp"
@@ -18,6 +19,13 @@ namespace clrun {
 namespace {
 
 namespace fs = std::filesystem;
+
+// Whatever the compiler and the kernel do, the draft is there within a minute.
+constexpr double seconds_for_build = 45;
+constexpr double seconds_for_launch = 3;
+constexpr double seconds_in_all = 50;
+
+struct OutOfTime {};
 
 /// A job's paths start at its own folder, which is known only if standard output is a file.
 std::string path_for_job(const std::string& path) {
@@ -99,7 +107,8 @@ std::string draft_job(const Options& options, Pool& pool) {
   Request request;
   request.task = Task::describe_program;
   request.device = device_selectors(options, pool)[0];
-  request.timeout = options.timeout.value_or(request.timeout);
+  const double start = now();
+  request.timeout = options.timeout.value_or(seconds_for_build);
   request.settings.cache = options.run.cache;
   request.job_path = "--init";
   request.job_text = fmt::format("{{{}}}", from_here);
@@ -120,13 +129,25 @@ std::string draft_job(const Options& options, Pool& pool) {
     first.types.push_back(facts.type);
   // Only a run shows whether the buffers are large enough for what the kernel does.
   request.task = Task::run_case;
-  request.launch_timeout = 5;
-  const auto status_of = [&](const Guess& guess) {
+  request.launch_timeout = seconds_for_launch;
+  const double deadline = (options.timeout ? now() : start) + seconds_in_all;
+  const auto runs = [&](const Guess& guess) {
     request.job_text = write_draft(from_here, kernel, guess);
-    return pool.ask(request).result.status;
+    std::optional<Request> pending = request;
+    bool has_run = false;
+    pool.run([&] { return std::exchange(pending, std::nullopt); },
+             [&](size_t /*number*/, const Reply& tried) { has_run = tried.result.status == Status::passed; },
+             [&](const std::string& /*activity*/) {
+               if (now() > deadline) throw OutOfTime{};
+             });
+    return has_run;
   };
-  for (const Guess& guess : with_sizes(first, kernel)) {
-    if (status_of(guess) == Status::passed) return write_draft(program(path_for_job), kernel, guess);
+  try {
+    for (const Guess& guess : with_sizes(first, kernel)) {
+      if (runs(guess)) return write_draft(program(path_for_job), kernel, guess);
+    }
+  } catch (const OutOfTime&) {
+    // The sizes that are left are less likely than those that have failed.
   }
   fmt::print(stderr, "clrun: the kernel did not run with any sizes that were guessed; mend them in the job\n");
   return write_draft(program(path_for_job), kernel, with_sizes(first, kernel)[0]);

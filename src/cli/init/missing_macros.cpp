@@ -4,6 +4,8 @@
 #include <array>
 #include <span>
 
+#include "data/type.hpp"
+#include "expr/ir/builtins.hpp"
 #include "job/source/c_tokens.hpp"
 
 namespace clrun {
@@ -21,6 +23,22 @@ struct Missing {
     return form == "=TYPE" || name.find_first_of("abcdefghijklmnopqrstuvwxyz") == none;
   }
 };
+
+/// Whether a name is OpenCL's own. A compiler lacks it if it is of a later version or of an extension.
+bool is_built_in(std::string_view name) {
+  static const Strings families = words_of(
+      "sub_group_ work_group_ intel_sub_group_ atomic_ atom_ memory_order memory_scope CLK_ ATOMIC_ async_work_group_ "
+      "read_image write_image get_image_ vload vstore convert_ native_ get_sub_group_ get_max_sub_group_ "
+      "get_num_sub_groups get_enqueued_ get_global_ get_local_ get_kernel_ get_pipe_ reserve_read_pipe "
+      "reserve_write_pipe commit_read_pipe commit_write_pipe ndrange_ dot_acc_sat dot_4x8packed_ bitfield_ amd_ "
+      "arm_dot");
+  static const Strings others = words_of(
+      "ctz to_global to_local to_private get_fence read_pipe write_pipe enqueue_kernel enqueue_marker "
+      "get_default_queue queue_t clk_event_t bit_reverse");
+  return contains(others, name) || Type::in_opencl_c(name) ||
+         (name.starts_with("as_") && Type::in_opencl_c(name.substr(3))) || find_builtin(name, true) != nullptr ||
+         std::ranges::any_of(families, [&](std::string_view family) { return name.starts_with(family); });
+}
 
 /// `next` is the line below, which shows the source.
 std::vector<Missing> missing_in(std::string_view line, std::string_view next) {
@@ -54,14 +72,17 @@ std::vector<Missing> missing_macros(std::string_view log) {
   }
   // The variables of an unknown type are unknown too.
   if (std::ranges::any_of(all, &Missing::looks_like_macro))
-    std::erase_if(all, [](const Missing& each) { return !each.looks_like_macro(); });
+    std::erase_if(all, [](const Missing& each) { return !each.looks_like_macro() && !is_built_in(each.name); });
   return all;
 }
 
 }  // namespace
 
 std::string short_build_error(const Result& failure, const std::string& text) {
-  const std::vector<Missing> missing = missing_macros(failure.message);
+  std::vector<Missing> missing = missing_macros(failure.message);
+  Strings built_in = names_of(missing);
+  std::erase_if(built_in, [](const std::string& name) { return !is_built_in(name); });
+  std::erase_if(missing, [](const Missing& each) { return is_built_in(each.name); });
   Strings lines;
   for (const Finding& error :
        std::span(failure.findings).first(std::min<size_t>(failure.findings.size(), missing.empty() ? 3 : 1))) {
@@ -70,6 +91,11 @@ std::string short_build_error(const Result& failure, const std::string& text) {
   }
   if (lines.empty()) return failure.message;
   lines.push_back(fmt::format("the build has {}; -v shows its whole log", counted(failure.findings.size(), "error")));
+  if (!built_in.empty()) {
+    lines.push_back(fmt::format(
+        "this build lacks OpenCL's own {}; try --options -cl-std=CL2.0 or CL3.0, or a device that has the extension",
+        join(built_in)));
+  }
   if (!missing.empty()) lines.emplace_back("the source uses names that it does not define; if they are macros, add");
   for (const Missing& each : std::span(missing).first(std::min(missing.size(), most_macros)))
     lines.push_back(fmt::format("    {:28} used at {}", fmt::format("-D {}{}", each.name, each.form), each.place));

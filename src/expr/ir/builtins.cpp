@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/hash.hpp"
+#include "data/number.hpp"
 #include "expr/ir/builtin_row.hpp"
 #include "platform/vector_math.hpp"
 
@@ -68,14 +69,10 @@ Cell truncated(double x) {
   return x >= 0x1p63 ? INT64_MAX : static_cast<Cell>(std::max(x, -0x1p63));
 }
 
-/// An integer as a double that rounds to a float in any direction as the integer itself would: bits that do not fit
-/// are kept as one.
-double sticky_real(Cell x, Scalar type) {
-  constexpr Cell spare = 0x7FF;
-  const Wide value = wide_of(x, type);
-  const bool fits = value > -(Wide{1} << 53) && value < Wide{1} << 53;
-  return static_cast<double>(fits || (x & spare) == 0 ? value : (value & ~Wide{spare}) | (spare + 1));
-}
+constexpr std::string_view sticky_in_opencl = R"(
+double sticky_of_ulong(ulong x) { return (double)(x >> 53 == 0 || (x & 0x7FF) == 0 ? x : (x & ~0x7FFUL) | 0x800); }
+double sticky_of_long(long x) { return copysign(sticky_of_ulong(abs(x)), (double)x); }
+)";
 
 Cell saturated(Wide value, Scalar type) { return static_cast<Cell>(std::clamp(value, lowest(type), highest(type))); }
 
@@ -126,7 +123,7 @@ std::vector<Builtin> make_table() {
     rows::arithmetic_row("+", [](double a, double b) { return a + b; }, 0.5, add),
     rows::arithmetic_row("-", [](double a, double b) { return a - b; }, 0.5, subtract),
     rows::arithmetic_row("*", [](double a, double b) { return a * b; }, 0.5, multiply),
-    row("/",  [](double a, double b) { return a / b; }, 2.5, divide, {.relaxed = unchanged}),
+    row("/",  [](double a, double b) { return a / b; }, 2.5, divide, {.is_algebraic = true, .can_round_correctly = true}),
     row("<",  [](double a, double b) { return a < b; }, 0, less),
     row("<=", [](double a, double b) { return a <= b; }, 0, less_equal),
     row("==", [](double a, double b) { return a == b; }, 0, equal),
@@ -159,7 +156,8 @@ std::vector<Builtin> make_table() {
     row("$wrap",              [](Cell x, Scalar type) { return clrun::wrap(x, type); }, 0, Role::wrap).as("($T)$0"),
     row("$real",              [](Cell x) { return static_cast<double>(x); }, 0, to_real).as("(double)$0"),
     row("$unsigned_real",     [](Bits x) { return static_cast<double>(x); }, 0, to_real, {.reads_unsigned = true}).as("(double)(ulong)$0"),
-    row("$sticky_real",       [](Cell x, Scalar type) { return sticky_real(x, type); }).on_host_only(),
+    row("$sticky_real",       [](Cell x) { return Number{Scalar::i64, x}.as_sticky_real(); }, 0, to_real).as("sticky_of_long($0)", sticky_in_opencl),
+    row("$unsigned_sticky",   [](Cell x) { return Number{Scalar::u64, x}.as_sticky_real(); }, 0, to_real, {.reads_unsigned = true}).as("sticky_of_ulong((ulong)$0)", sticky_in_opencl),
     row("$truncate",          [](double x) { return truncated(x); }).as("truncated($0)"),
     row("$unsigned_truncate", [](double x) { return x >= 0x1p63 ? static_cast<Bits>(truncated(x - 0x1p63)) + (Bits{1} << 63U) : static_cast<Bits>(truncated(x)); }).as("$0 >= 0x1p63 ? convert_ulong_sat($0) : (ulong)truncated($0)"),
     row("$float",             [](double x) { return static_cast<double>(static_cast<float>(x)); }, 0, other, {.converts_to = Scalar::f32}).as("to_float($0)"),
@@ -177,27 +175,27 @@ std::vector<Builtin> make_table() {
 
     // Math functions, with the allowances of OpenCL 1.2, section 7.4.
     row("abs",       [](double x) { return std::fabs(x); }, 0, Role::abs).as("fabs($0)"),
-    row("acos",      [](double x) { return std::acos(x); }, 4),
-    row("acosh",     [](double x) { return std::acosh(x); }, 4),
-    row("acospi",    [](double x) { return std::acos(x) / pi; }, 5),
-    row("asin",      [](double x) { return std::asin(x); }, 4),
+    row("acos",      [](double x) { return std::acos(x); }, 4, other, {.relaxed = arc}),
+    row("acosh",     [](double x) { return std::acosh(x); }, 4, other, {.relaxed = from_exp_or_log}),
+    row("acospi",    [](double x) { return std::acos(x) / pi; }, 5, other, {.relaxed = rough}),
+    row("asin",      [](double x) { return std::asin(x); }, 4, other, {.relaxed = arc}),
     row("asinh",     [](double x) { return std::asinh(x); }, 4, other, {.relaxed = from_exp_or_log}),
-    row("asinpi",    [](double x) { return std::asin(x) / pi; }, 5),
-    row("atan",      [](double x) { return std::atan(x); }, 5),
-    row("atan2",     [](double y, double x) { return std::atan2(y, x); }, 6, other, {.period = 2 * pi}),
-    row("atan2pi",   [](double y, double x) { return std::atan2(y, x) / pi; }, 6, other, {.period = 2}),
+    row("asinpi",    [](double x) { return std::asin(x) / pi; }, 5, other, {.relaxed = rough}),
+    row("atan",      [](double x) { return std::atan(x); }, 5, other, {.relaxed = arc}),
+    row("atan2",     [](double y, double x) { return std::atan2(y, x); }, 6, other, {.relaxed = rough, .period = 2 * pi}),
+    row("atan2pi",   [](double y, double x) { return std::atan2(y, x) / pi; }, 6, other, {.relaxed = rough, .period = 2}),
     row("atanh",     [](double x) { return std::atanh(x); }, 5, other, {.relaxed = from_exp_or_log}),
-    row("atanpi",    [](double x) { return std::atan(x) / pi; }, 5),
-    row("cbrt",      [](double x) { return std::cbrt(x); }, 2),
+    row("atanpi",    [](double x) { return std::atan(x) / pi; }, 5, other, {.relaxed = rough}),
+    row("cbrt",      [](double x) { return std::cbrt(x); }, 2, other, {.relaxed = rough}),
     row("ceil",      [](double x) { return std::ceil(x); }, 0, whole),
     row("copysign",  [](double x, double y) { return std::copysign(x, y); }),
     row("cos",       [](double x) { return std::cos(x); }, 4, other, {.relaxed = sine}),
-    row("cosh",      [](double x) { return std::cosh(x); }, 4),
+    row("cosh",      [](double x) { return std::cosh(x); }, 4, other, {.relaxed = rough}),
     row("cospi",     [](double x) { return cos_pi(x); }, 4, other, {.relaxed = sine}),
     row("erf",       [](double x) { return std::erf(x); }, 16),
     row("erfc",      [](double x) { return std::erfc(x); }, 16),
     row("exp",       [](double x) { return std::exp(x); }, 3, other, {.relaxed = exponential}),
-    row("exp10",     [](double x) { return std::pow(10, x); }, 3),
+    row("exp10",     [](double x) { return std::pow(10, x); }, 3, other, {.relaxed = rough}),
     row("exp2",      [](double x) { return std::exp2(x); }, 3, other, {.relaxed = exponential}),
     row("expm1",     [](double x) { return std::expm1(x); }, 3, other, {.relaxed = from_exp_or_log}),
     row("fdim",      [](double x, double y) { return std::fdim(x, y); }, 0.5),
@@ -223,22 +221,22 @@ std::vector<Builtin> make_table() {
     row("min",       [](double a, double b) { return lesser(a, b); }, 0, min).as("lesser($0, $1)"),
     row("modf",      [](double x) { return std::copysign(std::isinf(x) ? 0 : x - std::trunc(x), x); }, 0, other, {.period = 1}).as("copysign(isinf($0) ? 0.0 : $0 - trunc($0), $0)"),
     row("nextafter", [](double x, double y, Scalar type) { return next_after(x, y, type); }).on_host_only(),
-    row("pow",       [](double x, double y) { return std::pow(x, y); }, 16),
-    row("powr",      [](double x, double y) { return positive_power(x, y); }, 16),
+    row("pow",       [](double x, double y) { return std::pow(x, y); }, 16, other, {.relaxed = rough}),
+    row("powr",      [](double x, double y) { return positive_power(x, y); }, 16, other, {.relaxed = rough}),
     row("remainder", [](double x, double y) { return std::remainder(x, y); }, 0, other, {.period = Traits::second_operand}),
     row("rint",      [](double x) { return std::rint(x); }, 0, whole),
-    row("rootn",     [](double x, double n) { return root_n(x, n); }, 16).on_host_only(),
+    row("rootn",     [](double x, double n) { return root_n(x, n); }, 16, other, {.relaxed = rough}).on_host_only(),
     row("round",     [](double x) { return std::round(x); }, 0, whole),
-    row("rsqrt",     [](double x) { return 1 / std::sqrt(x); }, 2, other, {.relaxed = unchanged}),
+    row("rsqrt",     [](double x) { return 1 / std::sqrt(x); }, 2, other, {.is_algebraic = true}),
     row("sign",      [](double x) { return x > 0 ? 1.0 : x < 0 ? -1.0 : x == 0 ? x : 0.0; }, 0, whole),
     row("signbit",   [](double x) { return std::signbit(x); }, 0, other, {.gives_truth = true}),
     row("sin",       [](double x) { return std::sin(x); }, 4, other, {.relaxed = sine}),
     row("sinh",      [](double x) { return std::sinh(x); }, 4, other, {.relaxed = from_exp_or_log}),
     row("sinpi",     [](double x) { return sin_pi(x); }, 4, other, {.relaxed = sine}),
-    row("sqrt",      [](double x) { return std::sqrt(x); }, 3, other, {.relaxed = unchanged}),
+    row("sqrt",      [](double x) { return std::sqrt(x); }, 3, other, {.is_algebraic = true, .can_round_correctly = true}),
     row("tan",       [](double x) { return std::tan(x); }, 5, other, {.relaxed = tangent}),
     row("tanh",      [](double x) { return std::tanh(x); }, 5, other, {.relaxed = from_exp_or_log}),
-    row("tanpi",     [](double x) { return sin_pi(x) / cos_pi(x); }, 6),
+    row("tanpi",     [](double x) { return sin_pi(x) / cos_pi(x); }, 6, other, {.relaxed = tangent}),
     row("tgamma",    [](double x) { return std::tgamma(x); }, 16),
     row("trunc",     [](double x) { return std::trunc(x); }, 0, whole),
 

@@ -38,7 +38,7 @@ enum class Role : uint8_t {
 };
 
 /// How a function may err under relaxed math: its row of the specification's table.
-enum class Relaxed : uint8_t { rough, unchanged, sine, tangent, exponential, logarithm, from_exp_or_log };
+enum class Relaxed : uint8_t { unchanged, rough, arc, sine, tangent, exponential, logarithm, from_exp_or_log };
 
 /// What only a few operations have to say about themselves. No pass goes by an operation's name.
 struct Traits {
@@ -54,9 +54,11 @@ struct Traits {
   bool reads_unsigned = false;
 
   // For allowances.
-  Relaxed relaxed = Relaxed::rough;
-  bool only_scales = false;                          ///< By a power of two.
-  bool cancels_at_roots = false;                     ///< So it has no relative accuracy there.
+  Relaxed relaxed = Relaxed::unchanged;
+  bool is_algebraic = false;         ///< No library of functions is behind it, whose last bits a reference could share.
+  bool can_round_correctly = false;  ///< It must in double, and may be asked to in float.
+  bool only_scales = false;          ///< By a power of two.
+  bool cancels_at_roots = false;     ///< So it has no relative accuracy there.
   std::optional<double> period = std::nullopt;       ///< How far it jumps where it wraps, or `second_operand`.
   std::optional<Scalar> converts_to = std::nullopt;  ///< The float type that it casts a real to.
   bool gives_declared_type = false;                  ///< Its real has the type that the node declares.

@@ -25,12 +25,12 @@ double grain_in(const Layout& layout, const std::byte* data, const Leaf& leaf) {
   std::array<Cell, 512> cells{};
   const size_t stride = layout.type().size();
   double grain = 1;
-  for (size_t first = 0; first < layout.count() && grain > 0; first += cells.size()) {
+  for (size_t first = 0; first < layout.count() && grain >= finest_grain; first += cells.size()) {
     const size_t count = std::min(cells.size(), layout.count() - first);
     load_cells(leaf.scalar, data + first * stride + leaf.offset, static_cast<ptrdiff_t>(stride), count, cells.data());
     for (size_t i = 0; i < count; ++i) grain = std::min(grain, grain_of(real_of(cells[i])));
   }
-  return grain;
+  return grain < finest_grain ? 0 : grain;
 }
 
 }  // namespace
@@ -56,7 +56,7 @@ void Contents::copy_to(std::byte* to, size_t first, size_t count) {
 double Contents::grain(size_t leaf) {
   const std::vector<Leaf>& leaves = layout.type().leaves();
   if (!is_float(leaves[leaf].scalar)) return 1;
-  if (scatter >= Scatter::independent) return 0;
+
   grains_.resize(leaves.size());
   if (!grains_[leaf]) grains_[leaf] = grain_in(layout, all(), leaves[leaf]);
   return *grains_[leaf];

@@ -23,6 +23,9 @@ enum class Scatter : uint8_t {
   symmetric,    ///< And is as likely to be negative as positive.
 };
 
+/// On a finer grid than this, hardly any result is exact.
+constexpr double finest_grain = 0x1p-12;
+
 /// A buffer at one moment, as expressions read it. Its elements are made or fetched only when they are needed.
 class Contents {
  public:

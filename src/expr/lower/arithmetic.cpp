@@ -38,9 +38,17 @@ Lane Arithmetic::promote(const Lane& x, Scalar to) {
   return {graph.to_real(x.node, x.type), to};
 }
 
+Lane Arithmetic::to_be_rounded(const Lane& x, Scalar to) {
+  constexpr Cell exact = Cell{1} << 53;
+  const bool is_unsigned_long = x.type == Scalar::u64;
+  if (x.node->real || to == Scalar::f64 || x.node->range.within(is_unsigned_long ? 0 : -exact, exact))
+    return promote(x, to);
+  return {graph.apply(is_unsigned_long ? "$unsigned_sticky" : "$sticky_real", {x.node}), to};
+}
+
 Lane Arithmetic::cast(const Lane& x, Scalar to) {
   if (to == Scalar::f64) return {graph.apply("$double", {promote(x, to).node}), to};
-  if (is_float(to)) return {graph.stored(promote(x, to).node, to), read_as(to)};
+  if (is_float(to)) return {graph.stored(to_be_rounded(x, to).node, to), read_as(to)};
   return {graph.stored(graph.truncated(x.node, to), to), to, false, x.tested};
 }
 

@@ -41,6 +41,8 @@ class Arithmetic {
   Lane promote(const Lane& x, Scalar to);
   /// An explicit one: it rounds, truncates and wraps.
   Lane cast(const Lane& x, Scalar to);
+  /// A real that rounds to the float type `to` as `x` does, which a long that has been rounded to a double may not.
+  Lane to_be_rounded(const Lane& x, Scalar to);
   /// Turns a ulong into a long that sorts the same way, and back.
   Ref ordered(const Lane& x);
 

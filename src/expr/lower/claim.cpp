@@ -169,7 +169,11 @@ class ClaimBuilder {
     Arithmetic math(graph_, claim_.where, that.site);
     for (size_t lane = 0; lane < claim_.left.size(); ++lane) {
       if (claim_.left[lane].node->real)
-        claim_.right[lane] = that[1].site.blame([&] { return math.promote(claim_.right[lane], Scalar::f64); });
+        claim_.right[lane] = that[1].site.blame([&] {
+          const Lane real =
+              math.to_be_rounded(claim_.right[lane], claim_.target ? claim_.left[lane].type : Scalar::f64);
+          return Lane{real.node, Scalar::f64};
+        });
     }
   }
 

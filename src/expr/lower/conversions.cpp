@@ -52,8 +52,7 @@ Lane convert(Arithmetic& math, Lane x, Scalar to, std::string_view modes) {
   if (is_float(to) && (modes.empty() || modes == "_rte")) return math.cast(x, to);
   if (is_float(to)) {
     const double toward = modes == "_rtz" ? 0 : modes == "_rtp" ? INFINITY : -INFINITY;
-    const Ref real =
-        x.node->real || to == Scalar::f64 ? math.promote(x, to).node : graph.apply("$sticky_real", {x.node}, x.type);
+    const Ref real = math.to_be_rounded(x, to).node;
     return math.cast({graph.apply("$round_toward", {real, graph.real(toward)}, to), to}, to);
   }
   if (x.node->real) {

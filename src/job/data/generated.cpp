@@ -1,5 +1,6 @@
 #include "job/data/generated.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include "data/cells.hpp"
@@ -10,7 +11,8 @@ namespace {
 
 class GeneratedContents : public Contents {
  public:
-  GeneratedContents(const std::string& buffer_name, const Layout& buffer_layout, Recipe recipe, double grain)
+  GeneratedContents(const std::string& buffer_name, const Layout& buffer_layout, Recipe recipe,
+                    std::optional<double> grain)
       : Contents(buffer_name, buffer_layout), recipe_(std::move(recipe)), grain_(grain) {}
 
   void copy_to(std::byte* to, size_t first, size_t count) override {
@@ -23,7 +25,17 @@ class GeneratedContents : public Contents {
   }
 
   Ref recipe(Graph& graph, Ref index, size_t leaf) override { return recipe_(graph, index, leaf); }
-  double grain(size_t /*leaf*/) override { return grain_; }
+  double grain(size_t leaf) override {
+    if (grain_) return *grain_;
+    // The first few values mostly show that there is none, and then the rest need not be made.
+    if (!start_) {
+      const Array start(Layout(layout.type(), {std::min<size_t>(layout.count(), 64)}));
+      copy_to(start.data(), 0, start.layout.count());
+      start_ = kept_contents(name, start);
+    }
+    const double of_start = start_->grain(leaf);
+    return of_start == 0 || !is_float(layout.type().leaves()[leaf].scalar) ? of_start : Contents::grain(leaf);
+  }
 
  private:
   View fetch(size_t first, size_t count) override {
@@ -35,13 +47,15 @@ class GeneratedContents : public Contents {
   }
 
   Recipe recipe_;
-  double grain_;
+  std::optional<double> grain_;
+  ContentsPtr start_;
   Pages held_;
 };
 
 }  // namespace
 
-ContentsPtr generated_contents(const std::string& name, const Layout& layout, Recipe recipe, double grain) {
+ContentsPtr generated_contents(const std::string& name, const Layout& layout, Recipe recipe,
+                               std::optional<double> grain) {
   return std::make_shared<GeneratedContents>(name, layout, std::move(recipe), grain);
 }
 

@@ -12,6 +12,7 @@
 #include "job/data/elements.hpp"
 #include "job/data/formula.hpp"
 #include "job/data/generated.hpp"
+#include "job/data/scatter.hpp"
 
 namespace clrun {
 namespace {
@@ -50,7 +51,7 @@ std::vector<Number> edge_values(const Number& min, const Number& max) {
 ContentsPtr file_contents(const std::string& name, const init::File& file, const Location& location,
                           const std::optional<Type>& type, const std::optional<Shape>& shape) {
   ContentsPtr contents = kept_contents(name, location.blame([&] { return read_data(file, type, shape); }));
-  contents->scatter = Scatter::irregular;
+  contents->scatter = scatter_of(*contents);
   return contents;
 }
 
@@ -65,13 +66,21 @@ class Maker {
         location_(location),
         scope_(scope),
         key_(mix(mix(randomness.seed, name), randomness.earlier_sets)),
-        edges_(randomness.edges) {}
+        edges_(randomness.edges),
+        integers_(randomness.integers) {}
 
   ContentsPtr operator()(const init::Poison& /*poison*/) const { return nullptr; }
 
   ContentsPtr operator()(const init::Uniform& uniform) const {
     std::vector<std::pair<Number, Number>> ranges;
     for (const Leaf& leaf : leaves_) {
+      if (integers_ && !uniform.min && !uniform.max && !is_float(leaf.scalar)) {
+        const Wide end = Wide{1} << integers_->bits;
+        ranges.emplace_back(
+            Number{leaf.scalar, static_cast<Cell>(integers_->has_negatives ? std::max(lowest(leaf.scalar), -end) : 0)},
+            Number{leaf.scalar, static_cast<Cell>(std::min(highest(leaf.scalar), end - 1))});
+        continue;
+      }
       const Number min = number_or(uniform.min, 0, leaf.scalar);
       const Number max = number_or(uniform.max, is_float(leaf.scalar) ? 1 : 100, leaf.scalar);
       const bool ordered = is_float(leaf.scalar) ? min.as_real() <= max.as_real() && std::isfinite(min.as_real()) &&
@@ -81,24 +90,19 @@ class Maker {
         location_.refuse("random values cannot lie between {} and {}", min.text(), max.text());
       ranges.emplace_back(min, max);
     }
-    const bool symmetric =
-        std::ranges::all_of(ranges, [](const auto& range) { return range.first.as_real() == -range.second.as_real(); });
-    return scattered(symmetric ? Scatter::symmetric : Scatter::independent,
-                     generated(
-                         [ranges, key = key_, edges = edges_](Graph& graph, Ref index, size_t leaf) {
-                           const auto [min, max] = ranges[leaf];
-                           const Ref bits = random_bits(graph, mix(key, leaf), index);
-                           const Ref value =
-                               is_float(min.type)
-                                   ? uniform_real_at(graph, mix(key, leaf), index, node_of(graph, min),
-                                                     node_of(graph, max), min.type)
-                                   : uniform_integer(graph, bits, node_of(graph, min), node_of(graph, max));
-                           if (!edges) return value;
-                           const Ref other_bits = random_bits(graph, key, bits);
-                           return graph.select(graph.apply("&", {other_bits, graph.integer(edge_rarity - 1)}), value,
-                                               pick_at_random(graph, edge_values(min, max), other_bits));
-                         },
-                         0));
+    return sampled(generated(
+        [ranges, key = key_, edges = edges_](Graph& graph, Ref index, size_t leaf) {
+          const auto [min, max] = ranges[leaf];
+          const Ref bits = random_bits(graph, mix(key, leaf), index);
+          const Ref value = is_float(min.type) ? uniform_real_at(graph, mix(key, leaf), index, node_of(graph, min),
+                                                                 node_of(graph, max), min.type)
+                                               : uniform_integer(graph, bits, node_of(graph, min), node_of(graph, max));
+          if (!edges) return value;
+          const Ref other_bits = random_bits(graph, key, bits);
+          return graph.select(graph.apply("&", {other_bits, graph.integer(edge_rarity - 1)}), value,
+                              pick_at_random(graph, edge_values(min, max), other_bits));
+        },
+        std::nullopt));
   }
 
   ContentsPtr operator()(const init::Normal& normal) const {
@@ -115,7 +119,7 @@ class Maker {
       values.push_back(is_float(leaf.scalar) ? value
                                              : convert(math, {value, Scalar::f64}, leaf.scalar, "_sat_rte").node);
     }
-    return scattered(mean == 0 ? Scatter::symmetric : Scatter::independent, computed(graph, {index}, values));
+    return sampled(computed(graph, {index}, values));
   }
 
   ContentsPtr operator()(const init::Pick& picked) const {
@@ -125,11 +129,11 @@ class Maker {
       for (const Syntax& choice : picked.from)
         grain = std::min(grain, grain_of(choices[leaf].emplace_back(number_or(choice, 0, leaves_[leaf].scalar))));
     }
-    return generated(
+    return sampled(generated(
         [choices, key = key_](Graph& graph, Ref index, size_t leaf) {
           return pick_at_random(graph, choices[leaf], random_bits(graph, mix(key, leaf), index));
         },
-        grain);
+        grain));
   }
 
   ContentsPtr operator()(const init::Fill& fill) const {
@@ -180,7 +184,9 @@ class Maker {
     const bool has_chance = std::ranges::any_of(nodes_under(values), [](Ref node) {
       return node->op == Op::load ? node->contents->scatter != Scatter::regular : node->traits().draws_at_random;
     });
-    return scattered(has_chance ? Scatter::irregular : Scatter::regular, computed(graph, space.variables, values));
+    ContentsPtr contents = computed(graph, space.variables, values);
+    contents->scatter = has_chance ? Scatter::irregular : Scatter::regular;
+    return contents;
   }
 
   ContentsPtr operator()(const init::File& file) const {
@@ -192,7 +198,7 @@ class Maker {
     return syntax ? evaluate_as(*syntax, scope_, type) : Number::integer(otherwise).fitted(type);
   }
 
-  [[nodiscard]] ContentsPtr generated(Recipe recipe, double grain) const {
+  [[nodiscard]] ContentsPtr generated(Recipe recipe, std::optional<double> grain) const {
     return generated_contents(name_, layout_, std::move(recipe), grain);
   }
 
@@ -202,8 +208,8 @@ class Maker {
     return kept_contents(name_, array);
   }
 
-  static ContentsPtr scattered(Scatter scatter, ContentsPtr contents) {
-    contents->scatter = scatter;
+  static ContentsPtr sampled(ContentsPtr contents) {
+    contents->scatter = scatter_of(*contents);
     return contents;
   }
 
@@ -214,6 +220,7 @@ class Maker {
   const Scope& scope_;
   uint64_t key_;
   bool edges_;
+  std::optional<IntegerRange> integers_;
 };
 
 }  // namespace

@@ -4,12 +4,22 @@
 
 namespace clrun {
 
+/// The integers below 2^bits in size, as far as a type holds them.
+struct IntegerRange {
+  int bits = 0;
+  bool has_negatives = false;
+};
+/// By buffer.
+using IntegerRanges = std::map<std::string, IntegerRange>;
+
 /// Which random data a buffer gets.
 struct Randomness {
   uint64_t seed = 0;
   uint64_t earlier_sets = 0;
   /// Plants the ends of a uniform range, and other awkward values within it, among the rest.
   bool edges = false;
+  /// If it is set, what "random": true takes in place of 0 to 100.
+  std::optional<IntegerRange> integers = std::nullopt;
 };
 
 /// A buffer as the host sets it up.

@@ -56,7 +56,9 @@ Type read_struct(const Json& json, const Job& job) {
     require_identifier(field);
     fields.emplace_back(field.name, read_type(field, job, true));
   }
-  return json.location.blame([&] { return Type::structure(json.name, fields); });
+  const auto packing = job.packings.find(json.name);
+  return json.location.blame(
+      [&] { return Type::structure(json.name, fields, packing == job.packings.end() ? nullptr : &packing->second); });
 }
 
 std::vector<Axis> read_axes(const Json& root, std::string_view key, const Job& job) {

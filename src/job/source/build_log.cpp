@@ -87,6 +87,26 @@ Error build_error(const Source& source, const CompilerPaths& paths, std::string_
   return {Status::build_error, join(translated, "\n"), findings};
 }
 
+Strings build_warnings(const Source& source, const CompilerPaths& paths, std::string_view log) {
+  constexpr size_t most_shown = 10;
+  constexpr std::string_view label = "warning: ";
+  Strings warnings;
+  for (const std::string_view logged : split(log, '\n')) {
+    // On a CPU, PoCL says this of every wide vector that is passed to a function.
+    if (logged.find(label) == none || logged.find("changes the ABI") != none) continue;
+    std::string line(logged);
+    const std::optional<SourcePlace> place = translate(source, paths, line);
+    if (!place || place->place.file.empty() || line.find(label) == none) continue;
+    add_once(warnings, line.erase(line.find(label), label.size()) + "\n" + excerpt(place->line, place->column - 1));
+  }
+  if (const size_t all = warnings.size(); all > most_shown) {
+    warnings.resize(most_shown);
+    warnings.push_back(
+        fmt::format("the compiler has {} more; --dump saves its whole log", counted(all - most_shown, "warning")));
+  }
+  return warnings;
+}
+
 std::vector<LoggedError> errors_in(const Source& source, const CompilerPaths& paths, std::string_view log) {
   std::vector<LoggedError> errors;
   for (const std::string_view line : split(log, '\n')) {

@@ -12,6 +12,9 @@ namespace clrun {
 ///                                                                  ^
 Error build_error(const Source& source, const CompilerPaths& paths, std::string_view log);
 
+/// The warnings in the log of a build that has succeeded, as far as they are about the user's lines.
+Strings build_warnings(const Source& source, const CompilerPaths& paths, std::string_view log);
+
 /// An error in a log that names a place.
 struct LoggedError {
   size_t line;  ///< Of the main text, or of what was appended to it; 0 for a header.

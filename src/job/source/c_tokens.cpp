@@ -38,9 +38,21 @@ class Joined {
   std::vector<Joint> joints_;
 };
 
+/// The end of a number as the preprocessor sees it, such as 1.5e-3f; `at` if none starts there.
+size_t end_of_number(std::string_view text, size_t at) {
+  const size_t digit = at + (text[at] == '.' ? 1 : 0);
+  if (digit == text.size() || text[digit] < '0' || text[digit] > '9') return at;
+  const auto is_sign_of_exponent = [&](size_t i) {
+    return (text[i] == '+' || text[i] == '-') && std::string_view("eEpP").find(text[i - 1]) != std::string_view::npos;
+  };
+  size_t end = digit;
+  while (end < text.size() && (is_name_character(text[end]) || text[end] == '.' || is_sign_of_exponent(end))) ++end;
+  return end;
+}
+
 size_t end_of_token(std::string_view text, size_t at) {
   if (text.substr(at, 2) == "##") return at + 2;
-  size_t end = at;
+  size_t end = end_of_number(text, at);
   while (end < text.size() && is_name_character(text[end])) ++end;
   if (end > at) return end;
   end = std::max(at + 1, skip_comment_or_literal(text, at));

@@ -19,7 +19,7 @@ void Buffers::create(const BufferSpec& spec, Placement placement, const Scope& s
   placement.svm &= !request_.settings.sanitize;
   if (placement.svm && !device_.info().svm)
     raise(Status::skipped, "the device lacks shared virtual memory, which {} asks for", spec.name);
-  const Initial initial = initialise(spec, scope, {request_.seed, 0, request_.settings.edges});
+  const Initial initial = initialise(spec, scope, randomness_for(spec.name, 0));
   // Until a launch says which kind of 1-D image it takes, it is of the kind that can be longer.
   placement.lies_in_buffer = placement.image && initial.layout.shape().size() == 1;
   Buffer& buffer = add(spec, initial.layout, placement);
@@ -41,6 +41,12 @@ ContentsPtr Buffers::as_given(const ContentsPtr& contents, const Placement& plac
   return as_placed(nudge_ != nullptr ? nudge_->of(contents) : contents, placement);
 }
 
+Randomness Buffers::randomness_for(const std::string& name, uint64_t earlier_sets) const {
+  const auto range = integers_.find(name);
+  return {request_.seed, earlier_sets, request_.settings.edges,
+          range == integers_.end() ? std::nullopt : std::optional(range->second)};
+}
+
 void Buffers::put(Buffer& buffer, const ContentsPtr& contents) {
   forget_reads_of(buffer);
   buffer.host_put = contents;
@@ -52,7 +58,7 @@ void Buffers::put(Buffer& buffer, const ContentsPtr& contents) {
 void Buffers::set(const step::Set& step, const Scope& scope) {
   timeline_.begin(Work::data, step.buffer);
   Buffer& buffer = (*this)[step.buffer];
-  const Randomness randomness{request_.seed, ++buffer.sets, request_.settings.edges};
+  const Randomness randomness = randomness_for(buffer.name, ++buffer.sets);
   put(buffer, as_given(make_contents(buffer.name, buffer.layout(), step.initialiser, scope, randomness),
                        buffer.allocation->placement));
   if (!has_launched_) buffer.first_put = buffer.host_put;

@@ -3,6 +3,7 @@
 #include <deque>
 #include <unordered_map>
 
+#include "job/data/initialise.hpp"
 #include "job/job.hpp"
 #include "run/buffers/allocation.hpp"
 #include "run/buffers/nudge.hpp"
@@ -33,8 +34,14 @@ struct Buffer {
 /// The buffers of one run of a case. Nothing moves to or from the device until it is needed there.
 class Buffers {
  public:
-  Buffers(Device& device, Timeline& timeline, const Request& request, PoisonLedger& ledger, const Nudge* nudge)
-      : device_(device), timeline_(timeline), request_(request), ledger_(ledger), nudge_(nudge) {}
+  Buffers(Device& device, Timeline& timeline, const Request& request, PoisonLedger& ledger, const Nudge* nudge,
+          IntegerRanges integers)
+      : device_(device),
+        timeline_(timeline),
+        request_(request),
+        ledger_(ledger),
+        nudge_(nudge),
+        integers_(std::move(integers)) {}
 
   void create(const BufferSpec& spec, Placement placement, const Scope& scope);
   void set(const step::Set& step, const Scope& scope);
@@ -56,6 +63,7 @@ class Buffers {
  private:
   Buffer& add(const BufferSpec& spec, const Layout& layout, const Placement& placement);
   [[nodiscard]] ContentsPtr as_given(const ContentsPtr& contents, const Placement& placement) const;
+  [[nodiscard]] Randomness randomness_for(const std::string& name, uint64_t earlier_sets) const;
   void forget_reads_of(const Buffer& buffer);
   void upload(Buffer& buffer);
   ContentsPtr contents_in(Memory& memory, const Buffer& buffer, const std::string& ledger_name);
@@ -65,6 +73,7 @@ class Buffers {
   const Request& request_;
   PoisonLedger& ledger_;
   const Nudge* nudge_;  ///< For all that the host puts, if it is set.
+  IntegerRanges integers_;
   bool has_launched_ = false;
   bool noisy_ = false;  ///< Whether any launch has taken noisy data, which is then taken to reach all outputs.
   // Contents look into memory, so they stand after it and go before it.

@@ -109,7 +109,7 @@ std::shared_ptr<UserProgram> Builder::compile(const Source& source, const String
       return context_.session.builds.build(source,
                                            {.options = choices[i],
                                             .cache = settings.cache && settings.caches_programs && !settings.sanitize,
-                                            .keeps_log = settings.bench.enabled || !settings.dump.empty()},
+                                            .is_verbose = settings.bench.enabled || !settings.dump.empty()},
                                            expected);
     } catch (const Error& error) {
       if (error.status() != Status::build_error || i + 1 == choices.size()) throw;

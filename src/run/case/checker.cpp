@@ -8,6 +8,30 @@
 
 namespace clrun {
 
+namespace {
+
+/// The loosest that holds for any of a job's launches.
+MathRules math_rules_of(const Job& job, const DeviceInfo& device) {
+  const Strings fast = fast_math_options_of(job);
+  const bool relaxed = contains(fast, "-cl-fast-relaxed-math") || contains(fast, "-cl-unsafe-math-optimizations");
+  const auto rounds_division = [](const step::Launch* launch) {
+    return contains(launch->program.options, "-cl-fp32-correctly-rounded-divide-sqrt");
+  };
+  return {.relaxed = relaxed,
+          .rounds_division = std::ranges::all_of(launches_among(job.steps), rounds_division),
+          .flushes_subnormals = relaxed || contains(fast, "-cl-denorms-are-zero") || device.flushes_subnormals,
+          .embedded = device.embedded,
+          .rounds_to_zero = device.rounds_to_zero};
+}
+
+}  // namespace
+
+Checker::Checker(const Context& context, Buffers& buffers, Launcher& launcher)
+    : context_(context),
+      buffers_(buffers),
+      launcher_(launcher),
+      math_(math_rules_of(context.job, context.session.device.info())) {}
+
 bool Checker::check(const std::vector<Check>& checks, const Scope& scope, ContentsPtr Buffer::*before) {
   Coverage coverage;
   Expectation* const reference =
@@ -75,8 +99,8 @@ CheckResult Checker::make(const Check& check, const Scope& scope, Expectation* e
                              });
   const auto once = [&] {
     context_.timeline.begin(Work::check, check.that.site.origin->text);
-    return run_check_on_back_ends(context_, check, scope,
-                                  {items, settings.pictures, !settings.searching, relaxed_math_}, is_made_twice);
+    return run_check_on_back_ends(context_, check, scope, {items, settings.pictures, !settings.searching, math_},
+                                  is_made_twice);
   };
   return expectation != nullptr ? judge(*expectation, inquiry(), once) : once();
 }
@@ -144,7 +168,7 @@ bool Checker::holds_without_kernel(const Check& check, Scope scope, ContentsPtr 
       raise(Status::failed, "{} would never be written", name);
     return buffer.allocation->initial();
   };
-  return holds_on_back_ends(context_, check, scope, {.items = items, .relaxed_math = relaxed_math_});
+  return holds_on_back_ends(context_, check, scope, {.items = items, .math = math_});
 }
 
 void Checker::inspect_input(Buffer& buffer) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "check/allowance/math_rules.hpp"
 #include "check/diagnose/work_items.hpp"
 #include "run/oracle/oracle.hpp"
 
@@ -8,8 +9,7 @@ namespace clrun {
 /// Makes the checks of one run of a case, and gathers what they leave open.
 class Checker {
  public:
-  Checker(const Context& context, Buffers& buffers, Launcher& launcher)
-      : context_(context), buffers_(buffers), launcher_(launcher), relaxed_math_(uses_relaxed_math(context.job)) {}
+  Checker(const Context& context, Buffers& buffers, Launcher& launcher);
 
   /// `before` is the member of a Buffer that gives its before contents here. False if any check fails.
   bool check(const std::vector<Check>& checks, const Scope& scope, ContentsPtr Buffer::*before);
@@ -57,7 +57,7 @@ class Checker {
   const Context& context_;
   Buffers& buffers_;
   Launcher& launcher_;
-  bool relaxed_math_;
+  MathRules math_;
   std::map<const Check*, size_t> entries_;
   Coverage coverage_;
   Strings exempt_from_coverage_;

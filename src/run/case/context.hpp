@@ -1,5 +1,6 @@
 #pragma once
 
+#include "job/data/initialise.hpp"
 #include "run/measure/timing_lock.hpp"
 #include "run/session.hpp"
 
@@ -19,6 +20,7 @@ struct Context {
   Expectation* reference = nullptr;  ///< The job's, if it has one.
   Expectation* rival = nullptr;      ///< What --against names.
   const Nudge* nudge = nullptr;      ///< Set if this is a run of a reference on changed inputs.
+  IntegerRanges integers = {};       ///< Under --edges.
 };
 
 }  // namespace clrun

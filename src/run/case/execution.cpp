@@ -15,7 +15,7 @@ constexpr size_t default_while_limit = 100'000;
 }  // namespace
 
 Execution::Execution(const Context& context, PoisonLedger& ledger)
-    : buffers(context.session.device, context.timeline, context.request, ledger, context.nudge),
+    : buffers(context.session.device, context.timeline, context.request, ledger, context.nudge, context.integers),
       launcher(context, buffers),
       checker(context, buffers, launcher),
       comparer(context, buffers, checker, launcher.flow),

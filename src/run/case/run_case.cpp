@@ -77,7 +77,9 @@ void run_case(const Context& context, Result& result) {
   }
   append(result.warnings, execution.comparer.warnings);
   for (const std::shared_ptr<UserProgram>& program : execution.launcher.builder.programs) {
-    if (settings.dump.empty()) break;
+    for (const std::string& warning : program->warnings) add_once(result.warnings, warning);
+    for (const std::string& note : program->notes) add_once(result.notes, note);
+    if (settings.dump.empty()) continue;
     context.timeline.begin(Work::save, settings.dump);
     append(result.dumped, dump_program(context.request, *program, context.session.device));
   }

@@ -21,7 +21,8 @@ Twin::Twin(std::string words, Location where, const Context& own, Session& sessi
 }
 
 Context Twin::context(const Nudge* nudge) const {
-  return {request_, twin_.job, twin_.params, session_, own_.timeline, own_.lock, own_.reference, nullptr, nudge};
+  return {request_,  twin_.job,      twin_.params, session_, own_.timeline,
+          own_.lock, own_.reference, nullptr,      nudge,    own_.integers};
 }
 
 std::string Twin::prepare(const Inquiry& inquiry) {

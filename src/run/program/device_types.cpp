@@ -89,6 +89,33 @@ Question layout_question(const std::string& name, const Type& type) {
   return question;
 }
 
+struct Extent {
+  size_t offset;
+  size_t size;
+};
+
+/// A gap that is wider than any padding holds a field which the job has left out.
+bool is_only_packed(const Type& type, const std::string& path, const std::map<std::string, Extent>& extents,
+                    std::map<std::string, Packing>& packings) {
+  const Extent whole = extents.at(path);
+  if (type.is_numeric()) return whole.size == type.size();
+  if (type.kind() == Type::Kind::array)
+    return whole.size == type.length() * extents.at(path + "[0]").size &&
+           is_only_packed(type.element(), path + "[0]", extents, packings);
+  Packing packing{{}, whole.size};
+  size_t end = whole.offset;
+  for (const Field& field : type.fields()) {
+    const Extent own = extents.at(path + "." + field.name);
+    if (own.offset < end || own.offset - end >= field.type.alignment() ||
+        !is_only_packed(field.type, path + "." + field.name, extents, packings))
+      return false;
+    packing.offsets.push_back(own.offset - whole.offset);
+    end = own.offset + own.size;
+  }
+  packings[type.name()] = packing;
+  return whole.offset + whole.size - end < type.alignment();
+}
+
 /// Whether a field of the job that is as large as the kernel's holds the same kind of numbers.
 bool holds_like(const Type& type, const ValueFacts& field) {
   if (field.number) return is_passed_as(type.scalar(), field.number->scalar());
@@ -162,6 +189,22 @@ size_t size_of_type(UserProgram& program, const std::string& name) {
   const std::optional<ValueFacts> facts = facts_of(program, value_of(name));
   if (!facts) refuse("the size of {} is not known; say it with \"type\"", name);
   return facts->size;
+}
+
+void add_packings(UserProgram& program, const std::string& name, const Type& type,
+                  std::map<std::string, Packing>& packings) {
+  const std::vector<uint64_t>& told = program.answer(layout_question(name, type)).values;
+  if (told.empty()) return;
+  std::map<std::string, Extent> extents{{"", {0, told.back()}}};
+  bool differs = told.back() != type.size();
+  size_t at = 0;
+  for (const Member& member : members_of(type)) {
+    extents[member.path] = {told[at], told[at + 1]};
+    differs |= told[at] != member.offset;
+    at += 1 + ValueFacts::values;
+  }
+  std::map<std::string, Packing> found;
+  if (differs && is_only_packed(type, "", extents, found)) packings.merge(found);
 }
 
 void require_same_struct(UserProgram& program, const std::string& name, const Type& type) {

@@ -22,6 +22,11 @@ std::optional<Type> innermost_type(UserProgram& program, const std::string& name
 
 size_t size_of_type(UserProgram& program, const std::string& name);
 
+/// If the program's `name` has the fields of a job's struct in their order, but with less padding, adds how it and each
+/// struct in it is laid out.
+void add_packings(UserProgram& program, const std::string& name, const Type& type,
+                  std::map<std::string, Packing>& packings);
+
 /// Refuses a struct of the job whose size, or the place or type of any field, differs from those of the program's
 /// `name`.
 void require_same_struct(UserProgram& program, const std::string& name, const Type& type);

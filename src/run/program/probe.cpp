@@ -40,11 +40,11 @@ constexpr const char* macros = R"(#pragma clang diagnostic ignored "-Weverything
 )";
 
 /// A program may have made a macro of a type's name, as in #define double float.
-std::string number_macro() {
+std::string number_macro(bool has_long) {
   std::string lines;
   std::string sum = "0";
   for (const ScalarInfo& scalar : scalars) {
-    if (scalar.scalar == Scalar::bf16) continue;
+    if (scalar.scalar == Scalar::bf16 || (!has_long && scalar.size == 8 && !is_float(scalar.scalar))) continue;
     for (const char* lanes : {"", "2", "3", "4", "8", "16"}) lines += fmt::format("#undef {}{}\n", scalar.name, lanes);
     const bool is_optional = scalar.scalar == Scalar::f16 || scalar.scalar == Scalar::f64;
     sum += fmt::format(" + CLRUN_{}(v, {}, {})", is_optional ? scalar.name : "KIND", scalar.name,
@@ -55,10 +55,11 @@ std::string number_macro() {
 
 }  // namespace
 
-std::string probe_text(const std::vector<Question>& questions, const Strings& types) {
+std::string probe_text(const std::vector<Question>& questions, const Strings& types, bool has_long) {
   std::string text;
   for (const std::string& type : types) text += fmt::format("#undef {}\n", words_of(type).back());
-  text += fmt::format("{}{}__kernel void {}(__global ulong* clrun_out) {{\n", macros, number_macro(), probe_name);
+  text += fmt::format("{}{}__kernel void {}(__global unsigned* clrun_out) {{\n", macros, number_macro(has_long),
+                      probe_name);
   for (const Question& question : questions) {
     for (const std::string& expression : question) text += fmt::format("*clrun_out++ = {}; ", expression);
     text += '\n';
@@ -69,18 +70,16 @@ std::string probe_text(const std::vector<Question>& questions, const Strings& ty
 std::vector<Answer> run_probe(Device& device, Program& program, const std::vector<Question>& questions) {
   size_t count = 0;
   for (const Question& question : questions) count += question.size();
-  const std::unique_ptr<Memory> out = allocate(device, Layout(Type(Scalar::u64), {count}), {}, false);
+  const std::unique_ptr<Memory> out = allocate(device, Layout(Type(Scalar::u32), {count}), {}, false);
   Kernel kernel = program.kernel(probe_name);
   kernel.set_memory(0, out.get());
   kernel.launch({{1}, {1}, {}});
   const Memory::Window written = out->read(0, count);
-  const std::byte* next = written.data.get();
+  const auto* next = reinterpret_cast<const uint32_t*>(written.data.get());
   std::vector<Answer> answers;
   for (const Question& question : questions) {
-    std::vector<uint64_t>& values = answers.emplace_back().values;
-    values.resize(question.size());
-    std::memcpy(values.data(), next, values.size() * sizeof(uint64_t));
-    next += values.size() * sizeof(uint64_t);
+    answers.emplace_back().values.assign(next, next + question.size());
+    next += question.size();
   }
   return answers;
 }

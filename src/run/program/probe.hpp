@@ -24,7 +24,7 @@ constexpr const char* probe_name = "clrun_probe";
 
 /// The text to append. It ends with a line for each question and one more. `types` are names that a later part of the
 /// program may have made macros of.
-std::string probe_text(const std::vector<Question>& questions, const Strings& types);
+std::string probe_text(const std::vector<Question>& questions, const Strings& types, bool has_long);
 
 /// Launches the probe of a program that was built with it.
 std::vector<Answer> run_probe(Device& device, Program& program, const std::vector<Question>& questions);

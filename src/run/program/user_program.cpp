@@ -4,6 +4,7 @@
 
 #include "job/source/build_log.hpp"
 #include "job/source/code_digest.hpp"
+#include "job/source/stray_doubles.hpp"
 
 namespace clrun {
 
@@ -15,6 +16,9 @@ UserProgram::UserProgram(Device& device, Source source, BuildSettings settings, 
   while (!program_) program_ = build(expected, handover);
   std::ranges::copy_if(program_->kernels(), std::back_inserter(kernels_),
                        [](const Signature& kernel) { return kernel.name != probe_name; });
+  warnings = build_warnings(source_, paths_, program_->log());
+  if (settings_.options.find("-cl-single-precision-constant") != std::string::npos) return;
+  if (const std::optional<std::string> note = stray_double_in(source_)) notes.push_back(*note);
 }
 
 /// Null if it has failed, and fewer `questions` are left to try with.
@@ -22,7 +26,7 @@ std::unique_ptr<Program> UserProgram::build(std::vector<Question>& questions, co
   ProgramInput input{.text = handover.text,
                      .options = std::string(trim(settings_.options + " " + join(handover.options, " "))),
                      .cache = settings_.cache,
-                     .keeps_log = settings_.keeps_log && !program_,
+                     .is_verbose = settings_.is_verbose && !program_,
                      .is_current = [this] { return source_.is_current(); }};
   if (source_.compiled) {
     input.form = source_.compiled->spirv_version.empty() ? ProgramInput::Form::binary : ProgramInput::Form::spirv;
@@ -37,7 +41,7 @@ std::unique_ptr<Program> UserProgram::build(std::vector<Question>& questions, co
   // The empty line ends a last line that is continued.
   if (!questions.empty())
     input.text += fmt::format("\n{}\n{}", Source::line_directive(source_.lines.size() + 2),
-                              probe_text(questions, names_of(source_.parameter_types)));
+                              probe_text(questions, names_of(source_.parameter_types), device_.info().has_long()));
   std::unique_ptr<Program> program;
   try {
     program = std::make_unique<Program>(device_, input);
@@ -57,9 +61,9 @@ bool UserProgram::drop_unanswerable(std::vector<Question>& questions, const Hand
   const std::vector<LoggedError> errors = errors_in(source_, handover.paths, log);
   const auto is_the_users = [&](const LoggedError& error) { return error.line <= source_.lines.size(); };
   if (!errors.empty() && std::ranges::all_of(errors, is_the_users)) return false;
-  const size_t first_line =
-      source_.lines.size() + 2 +
-      static_cast<size_t>(std::ranges::count(probe_text({}, names_of(source_.parameter_types)), '\n'));
+  const size_t first_line = source_.lines.size() + 2 +
+                            static_cast<size_t>(std::ranges::count(
+                                probe_text({}, names_of(source_.parameter_types), device_.info().has_long()), '\n'));
   for (const LoggedError& error : errors) {
     if (error.line - first_line < questions.size())
       answers_.try_emplace(questions[error.line - first_line], Answer{{}, error.message});

@@ -11,7 +11,7 @@ namespace clrun {
 struct BuildSettings {
   std::string options;
   bool cache = true;
-  bool keeps_log = false;
+  bool is_verbose = false;
 };
 
 /// A job's program, built for a device.
@@ -27,6 +27,9 @@ class UserProgram {
   [[nodiscard]] const std::string& options() const { return settings_.options; }
   [[nodiscard]] const Source& source() const { return source_; }
   uint64_t digest_of_code();
+  /// What the compiler has warned of, and what clrun has to say of the source.
+  Strings warnings;
+  Strings notes;
   /// The user's place for one that the driver names.
   [[nodiscard]] std::optional<SourcePlace> locate(const std::string& name, size_t line, size_t column) const {
     return paths_.locate(source_, name, line, column);

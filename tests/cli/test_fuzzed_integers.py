@@ -1,0 +1,51 @@
+"""--fuzz and --edges take "random": true over as much of an integer type as the reference allows."""
+
+import numpy
+import pytest
+from conftest import clrun
+
+
+def job(value, reference, kind="int", out=None):
+    data = {"type": kind, "shape": 256, "random": True}
+    return {"code": f"kernel void k(global const {kind}* a, global const {kind}* b, global {out or kind}* y) {{"
+                    f" int i = get_global_id(0); y[i] = {value}; }}",
+            "buffers": {"a": data, "b": data, "y": {"type": out or kind, "shape": 256}},
+            "global": 256, "expect": f"y[i] = {reference}"}
+
+
+@pytest.mark.parametrize("kind, value, reference", [
+    ("uchar", "(uchar)(a[i] + b[i]) / 2", "(a[i] + b[i]) / 2"),
+    ("char", "(uchar)a[i] >> 1", "a[i] >> 1"),
+    ("ushort", "(short)a[i] > (short)b[i] ? a[i] : b[i]", "max(a[i], b[i])"),
+    ("int", "(a[i] + b[i]) / 2", "(a[i] + b[i]) / 2"),
+    ("int", "(short)(a[i] * b[i])", "a[i] * b[i]"),
+    ("int", "(int)(float)a[i] + b[i]", "a[i] + b[i]"),
+    ("long", "(int)a[i] + b[i]", "a[i] + b[i]")])
+def test_a_fault_that_small_values_hide(save, kind, value, reference):
+    path = save(job(value, reference, kind))
+    clrun(path)
+    assert "--edges" in clrun(path, "--fuzz-cases", 4, code=1).splitlines()[-1]
+
+
+@pytest.mark.parametrize("kind, both", [
+    ("int", "a[i] * b[i]"), ("int", "a[i] + b[i]"), ("uint", "a[i] * b[i]"), ("long", "a[i] * b[i] * a[i]"),
+    ("int", "b[a[i]]"), ("short", "b[a[i]]"), ("short", "a[i] * b[i]"), ("int", "a[i] / (b[i] + 1)"),
+    ("char", "a[i] / (b[i] + 1)"), ("uint", "a[i] - b[i]")])
+def test_a_right_kernel_stays_right(save, kind, both):
+    clrun(save(job(both, both, kind)), "--fuzz-cases", 4)
+
+
+def test_a_stated_range_is_kept(save, tmp_path):
+    stated = job("a[i] + b[i]", "a[i] + b[i]", "uchar", "int")
+    stated["buffers"] |= {"b": {"type": "uchar", "shape": 256, "random": [0, 9]}}
+    clrun(save(stated), "--edges", "--save", f"a={tmp_path}/a.npy", "--save", f"b={tmp_path}/b.npy")
+    assert (numpy.load(tmp_path / "a.npy").max(), numpy.load(tmp_path / "b.npy").max()) == (255, 9)
+
+
+def test_python_is_not_given_what_it_would_wrap_or_refuse(save):
+    save("def product(a, b):\n    return a * b\ndef gather(a, b):\n    return b[a]\n", "ref.py")
+    for name, value, code in (("product", "a[i] * b[i]", 0), ("gather", "b[a[i]]", 0),
+                              ("product", "(short)(a[i] * b[i])", 1)):
+        each = job(value, "") | {"reference": {"python": f"ref.py:{name}"}}
+        del each["expect"]
+        clrun(save(each), "--fuzz-cases", 2, code=code)
