@@ -27,6 +27,9 @@ enum class Status {
 
 /// Whether its kernels ran to their end and did all that was asked of them.
 constexpr bool has_succeeded(Status status) { return status == Status::passed || status == Status::ran; }
+constexpr bool is_failure(Status status) {
+  return !has_succeeded(status) && status != Status::skipped && status != Status::inconclusive;
+}
 
 std::string_view name_of(Status status);
 Status status_named(std::string_view name);

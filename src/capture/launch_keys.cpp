@@ -86,7 +86,7 @@ class Arguments {
       fields.push_back(json_member(field.name, json_quoted(field.type.name())));
     }
     const std::string member = json_member(type.name(), json_object(fields));
-    if (!contains(structs, member)) structs.push_back(member);
+    add_once(structs, member);
   }
 
   Strings structs;

@@ -94,7 +94,7 @@ void appraise(Comparison& comparison, const Findings& findings, CheckResult& res
   if (findings.compared == 0) return;
   result.weakness = weakness_of(comparison, findings);
   for (const Ref load : results_in(comparison.subject().claim)) {
-    if (!contains(result.outputs, load->contents->name)) result.outputs.push_back(load->contents->name);
+    add_once(result.outputs, load->contents->name);
   }
   Inputs inputs = inputs_of(comparison, findings);
   result.inputs = std::move(inputs.read);
@@ -109,6 +109,10 @@ void appraise(Comparison& comparison, const Findings& findings, CheckResult& res
                         ? "the condition is false as written, and holds only within the rounding of its own arithmetic"
                         : "they would pass even if they were far off"));
   }
+  if (result.weakness.empty() && 2 * findings.rounded > findings.compared)
+    result.warnings.emplace_back(
+        "most values are off by a rounding, so a kernel that was off by as much would pass; move the data off the "
+        "boundary");
   // A condition that holds as written has used no allowance.
   if (comparison.subject().is_condition() && findings.undecided == 0) return;
   if (const uint64_t terms = longest_blind_sum(comparison.subject()); terms > 0) {

@@ -22,6 +22,26 @@ Ref fits(Graph& graph, const Claim& claim, size_t lane) {
                     graph.at_most(value, graph.real(most)));
 }
 
+/// The operands that are meant to stay within a range, and by their types need not.
+Refs keys_under(const Refs& roots) {
+  const auto reads = [](Ref node) {
+    return std::ranges::any_of(nodes_under({node}), [](Ref part) { return part->op == Op::load; });
+  };
+  Refs keys;
+  for (const Ref node : nodes_under(roots)) {
+    if (node->op != Op::apply || node->args.size() != 2 || node->operand()->real) continue;
+    if (node->traits().shifts && !node->right()->range.within(0, 63)) keys.push_back(node->right());
+    if (!node->is(Role::equal) && !node->is(Role::not_equal) && !node->is(Role::less) && !node->is(Role::less_equal))
+      continue;
+    for (const auto& [key, bin] :
+         {std::pair(node->operand(), node->right()), std::pair(node->right(), node->operand())}) {
+      if (!bin->is_constant() && !reads(bin) && !key->range.within(bin->range.low, bin->range.high))
+        keys.push_back(key);
+    }
+  }
+  return keys;
+}
+
 }  // namespace
 
 Validity validity_of(const Check& check, const Scope& scope) {
@@ -34,9 +54,12 @@ Validity validity_of(const Check& check, const Scope& scope) {
     Refs roots = nodes_of(claim.right);
     roots.push_back(claim.where);
     for (const Contents* contents : steering_contents(claim.roots())) add_once(validity.counts, contents->name);
+    for (const Ref node : nodes_under(keys_under(roots))) {
+      if (node->op == Op::load) add_once(validity.keys, node->contents->name);
+    }
     for (const Ref node : nodes_under(roots)) {
       if (node->op != Op::load) continue;
-      if (node->contents->is_result) return {};
+      if (node->contents->is_result) return validity;
       if (!contains(validity.counts, node->contents->name)) add_once(validity.operands, node->contents->name);
     }
     Ref all_fit = graph.integer(1);

@@ -12,6 +12,8 @@ struct Validity {
   /// The buffers that it reads as the host filled them, but for those that say how often something is done.
   Strings operands;
   Strings counts;  ///< The latter.
+  /// Those whose larger values would be no bin, or no count for a shift. The reference may take that, but not a kernel.
+  Strings keys;
 };
 
 /// Evaluates the right side of an assignment. One that reads results is not valid.

@@ -74,7 +74,7 @@ class Account {
   template <class... Args>
   void say(fmt::format_string<Args...> format, Args&&... args) {
     const std::string line = "clrun: " + fmt::format(format, std::forward<Args>(args)...);
-    if (!contains(lines_, line)) lines_.push_back(line);
+    add_once(lines_, line);
   }
 
   [[nodiscard]] std::string path_of(const CapturedJob& job) const { return path_from(settings_.folder, job.name); }

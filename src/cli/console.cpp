@@ -21,7 +21,7 @@ std::string Console::status_word(Status status) const {
   std::string word(name_of(status));
   std::ranges::replace(word, '_', ' ');
   if (status == Status::passed) return terminal_.paint(Style::good, word);
-  return terminal_.paint(status < Status::failed ? Style::warning : Style::bad, word);
+  return terminal_.paint(!is_failure(status) ? Style::warning : Style::bad, word);
 }
 
 void Console::field(std::string_view label, std::string_view text) {

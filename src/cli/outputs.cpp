@@ -4,6 +4,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
+#include <filesystem>
 
 #include "base/files.hpp"
 #include "engine/saves.hpp"
@@ -31,6 +32,20 @@ bool is_input_of(const Job& job, const std::string& path) {
     const auto* file = std::get_if<DataFile>(&buffer.initialiser.how);
     return file != nullptr && same_file(file->path, path);
   });
+}
+
+/// A job that is not in this run, but lies beside the one that saves or beside the file, and has it as its reference.
+std::optional<std::string> job_relying_on(const std::string& path, const LoadedJob& saver) {
+  if (!is_file(path)) return std::nullopt;
+  for (const std::string& folder : {folder_of(real_path(path)), folder_of(real_path(saver.path))}) {
+    std::error_code ignored;
+    for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
+      if (ending_of(entry.path()) != ".json" || !is_file(entry.path()) || same_file(entry.path(), saver.path)) continue;
+      const LoadedJob other = load_job(entry.path(), {});
+      if (other.job && has_file(files_of(other), path) && !is_input_of(*other.job, path)) return other.path;
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -74,6 +89,9 @@ void require_outputs_apart(const Options& options, const std::vector<LoadedJob>&
         if (!is_asked && other.job && is_input_of(*other.job, save.value)) continue;
         refuse("{} of {} is not saved to {}, which {} reads", save.name, saver.path, save.value, other.path);
       }
+      if (const std::optional<std::string> other = job_relying_on(save.value, saver))
+        refuse("{} of {} is not saved to {}, which {} reads; remove the file first if that is meant", save.name,
+               saver.path, save.value, *other);
     }
   }
 }

@@ -191,21 +191,27 @@ Array parse_csv(std::string_view text, const Type& type) {
 std::optional<std::string> doubt_about_heading(std::string_view text) {
   const Cells lines = split(text, '\n');
   const char separator = separator_of(lines);
-  std::optional<size_t> last;
-  Cells cells;
+  std::vector<size_t> headings;
+  Cells data;
   for (size_t line = 0; line < lines.size(); ++line) {
-    cells = row_in(lines[line], separator);
-    if (!cells.empty() && !is_rule(cells) && !is_heading(cells)) break;
-    if (!cells.empty()) last = line;
+    data = row_in(lines[line], separator);
+    if (!data.empty() && !is_rule(data) && !is_heading(data)) break;
+    if (!data.empty()) headings.push_back(line);
   }
-  if (!last) return std::nullopt;
-  const Cells heading = row_in(lines[*last], separator);
-  const bool has_number =
-      std::ranges::any_of(heading, [](std::string_view cell) { return number_in(cell).has_value(); });
-  if (!has_number && !(is_rule(heading) && cells.size() == 1)) return std::nullopt;
+  const auto is_nearly_number = [](std::string_view cell) {
+    return number_in(cell) ||
+           (cell.find('.') != none && cell.find_first_of("0123456789") != none &&
+            std::ranges::count_if(cell, [](char c) { return std::string_view("0123456789.+-").find(c) == none; }) == 1);
+  };
+  const auto doubted = std::ranges::find_if(headings, [&](size_t line) {
+    const Cells cells = row_in(lines[line], separator);
+    if (line == headings.back() && is_rule(cells) && data.size() == 1) return true;
+    return (line == headings.back() || cells.size() == data.size()) && std::ranges::any_of(cells, is_nearly_number);
+  });
+  if (doubted == headings.end()) return std::nullopt;
   return fmt::format(
-      "line {}, '{}', is left out as a heading; if it is data, mend it, and if not, start it with \"# \"", *last + 1,
-      trim(lines[*last]));
+      "line {}, '{}', is left out as a heading; if it is data, mend it, and if not, start it with \"# \"", *doubted + 1,
+      trim(lines[*doubted]));
 }
 
 std::string format_csv(const Layout& layout, const std::byte* data, char separator) {

@@ -62,12 +62,17 @@ bool may_be_saved_buffer(std::string_view bytes, const std::string& ending, cons
   const std::string_view start = bytes.substr(0, 4096);
   // clrun writes no heading.
   if (is_text(ending)) return start.find_first_not_of("0123456789+-.,e naif\t\r\n") == std::string_view::npos;
-  if (const KnownFormat* format = format_of(bytes); format != nullptr || !is_raw(ending))
-    return format != nullptr && (format->ending.empty() ? bytes.size() == layout.bytes() : format->ending == ending);
+  // Of an archive's last record, the tenth byte counts its members.
+  constexpr size_t last_record = 22;
+  if (ending == ".npz") return bytes.find("arr_0.npy") == 30 && bytes[bytes.size() - last_record + 10] == 1;
+  const KnownFormat* format = format_of(bytes);
+  if (!is_raw(ending)) return format != nullptr && format->ending == ending;
   const bool has_control_bytes =
       std::ranges::any_of(start, [](unsigned char c) { return c < '\t' || (c > '\r' && c < ' '); });
-  const bool is_for_bytes = contains({".bin", ".raw", ".dat"}, ending);
-  return has_control_bytes || is_for_bytes || bytes.size() == layout.bytes();
+  const bool is_for_bytes =
+      format == nullptr &&
+      contains({".bin", ".raw", ".dat", ".data", ".out", ".f16", ".f32", ".f64", ".i32", ".u8"}, ending);
+  return (has_control_bytes && is_for_bytes) || bytes.size() == layout.bytes();
 }
 
 Shape without_ones(Shape shape) {
@@ -198,6 +203,8 @@ std::optional<std::string> doubt_about_file(const std::string& path, const std::
 }
 
 void require_replaceable(const std::string& path, const Layout& layout) {
+  if (lowercase(path).find(".npz:") != std::string::npos)
+    refuse("{}: a buffer cannot be saved into an archive; give it an .npz file of its own", path);
   if (!is_file(path)) return;
   const FileView file(path, limits::buffer_bytes);
   if (file.bytes.empty() || may_be_saved_buffer(file.bytes, ending_of(path), layout)) return;

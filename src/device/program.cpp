@@ -111,6 +111,7 @@ cl::Program linked_program(const Device::Handles& cl, std::vector<ProgramInput::
 }
 
 std::string cache_key(const Device& device, const std::string& text, const std::string& options) {
+  // The first part names the layout of an entry, so that one of another layout is never found.
   return join({"signatures, log and binary", device.identity(), with_argument_info(options), text}, "\n");
 }
 

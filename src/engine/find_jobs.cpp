@@ -18,7 +18,7 @@ constexpr std::string_view try_self_test = "--self-test runs the examples that c
 
 bool is_own_file(const std::string& path) {
   try {
-    return is_own_output(FileView(path, limits::buffer_bytes).bytes);
+    return is_own_output(FileView(path, limits::buffer_bytes).bytes, true);
   } catch (const Error&) {
     // Reading it as a job will say what is wrong.
     return false;
@@ -28,12 +28,14 @@ bool is_own_file(const std::string& path) {
 void add_jobs_under(const fs::path& folder, Strings& jobs) {
   Strings found;
   std::error_code problem;
-  std::set<std::string> entered{real_path(folder)};
+  // A link may lead back up.
+  std::set<std::string> entered{"/"};
+  for (fs::path above = real_path(folder); above.has_relative_path(); above = above.parent_path())
+    entered.insert(above);
   for (fs::recursive_directory_iterator entry(folder, fs::directory_options::follow_directory_symlink, problem), end;
        !problem && entry != end; entry.increment(problem)) {
     const std::string name = entry->path().filename();
     std::error_code ignored;
-    // A link may lead back up.
     if (name.starts_with('_') || name.starts_with('.') ||
         (entry->is_directory(ignored) && !entered.insert(real_path(entry->path())).second)) {
       entry.disable_recursion_pending();

@@ -40,6 +40,7 @@ std::optional<Error> only_weak_checks(const std::vector<CheckResult>& checks) {
         return contains(other.outputs, buffer) && (other.weakness.empty() || other.may_be_weak);
       };
       if (std::ranges::any_of(checks, suffices)) continue;
+      if (check.is_circular) return Error(Status::inconclusive, check.place, check.weakness);
       return Error(Status::inconclusive, check.place,
                    fmt::format("{} has only weak checks: {}\n    or add another check, or \"weak\": true to this one "
                                "if that is meant",
@@ -145,6 +146,7 @@ std::vector<Judged> JobVerdict::add(Result result) {
   std::vector<Judged> known = goes_on ? std::vector<Judged>() : finish();
   std::tie(evidence_.job, evidence_.column) = std::tie(result.job, result.column);
   if (result.status == Status::passed) judge_case(result);
+  // A worker ends a case so if its reference has given nothing.
   if (result.status == Status::inconclusive && result.strict) result.status = Status::failed;
   add_up(result);
   const bool is_last = evidence_.cases == result.case_count;
@@ -167,6 +169,8 @@ std::vector<Judged> JobVerdict::of_job(std::vector<Result> cases) {
 Judged JobVerdict::of_one(Result result) { return of_job({std::move(result)}).at(0); }
 
 Judged JobVerdict::of_variant(Result result, bool has_other_cases) {
+  // The reference of a tuning may well be one of its variants. That one can be timed, though it has not passed.
+  if (std::ranges::any_of(result.checks, &CheckResult::is_circular) && !result.strict) result.purpose = Purpose::output;
   const auto is_unused = [](const CheckResult& check) { return check.compared == 0; };
   if (has_other_cases && !std::ranges::all_of(result.checks, is_unused)) std::erase_if(result.checks, is_unused);
   return of_one(std::move(result));

@@ -48,7 +48,7 @@ class Analysis {
   void note_read_of_reference(const std::string& name) {
     if (!job_.reference) refuse(R"(the job has no "reference")");
     if (!in_check_) refuse("only a check can read the reference");
-    if (!contains(read_from_reference, name)) read_from_reference.push_back(name);
+    add_once(read_from_reference, name);
   }
 
   void declare(const BufferSpec& buffer) {

@@ -18,6 +18,7 @@ void write_all(const Descriptor& file, std::initializer_list<std::string_view> p
   for (std::string_view rest : parts) {
     while (!rest.empty()) {
       const ssize_t written = write(file.get(), rest.data(), rest.size());
+      if (written < 0 && errno == EINTR) continue;
       require_success(written >= 0, "write");
       rest.remove_prefix(static_cast<size_t>(written));
     }

@@ -63,7 +63,7 @@ void Pool::run(const Source& next, const Sink& take, const Watcher& on_wait) {
 Strings Pool::kinds() const {
   Strings kinds;
   for (size_t slot = 0; slot < executor_.slots(); ++slot) {
-    if (!contains(kinds, executor_.kind(slot))) kinds.push_back(executor_.kind(slot));
+    add_once(kinds, executor_.kind(slot));
   }
   return kinds;
 }

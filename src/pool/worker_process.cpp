@@ -42,7 +42,7 @@ WorkerProcess::WorkerProcess(WorkerCommand command) : command_(std::move(command
                                       {channel_descriptor, channel.far.get()},
                                       {activity_descriptor, shared.get()}},
                    Surroundings{.folder = "", .variables = {scratch_.variable()}});
-  output_.is_passed_on = errors_.is_passed_on = command_.prints_to_stderr;
+  output_.is_echoed = errors_.is_echoed = command_.prints_to_stderr;
   channel_ = std::move(channel.near);
   output_.pipe = std::move(output.near);
   errors_.pipe = std::move(errors.near);
@@ -70,8 +70,8 @@ void WorkerProcess::Capture::drain() {
   for (int pieces = 0; pieces < 16; ++pieces) {
     const std::string_view piece = read_waiting(pipe, room);
     if (piece.empty()) return;
-    if (is_passed_on) (void)std::fputs(printable(piece).c_str(), stderr);
-    if (is_passed_on || text.size() >= most_captured) continue;
+    if (is_echoed) (void)std::fputs(printable(piece).c_str(), stderr);
+    if (is_echoed || text.size() >= most_captured) continue;
     text.append(piece);
     if (text.size() >= most_captured) text.replace(most_captured, std::string::npos, "\n(the rest is left out)\n");
   }

@@ -45,7 +45,7 @@ class WorkerProcess {
   struct Capture {
     Descriptor pipe;
     std::string text;
-    bool is_passed_on = false;
+    bool is_echoed = false;
     void drain();
   };
 

@@ -263,7 +263,7 @@ Report read_report(const std::string& path) {
   return report;
 }
 
-bool is_own_output(std::string_view text) {
+bool is_own_output(std::string_view text, bool or_schema) {
   struct Kind {
     Strings needed;
     Strings others;
@@ -286,7 +286,7 @@ bool is_own_output(std::string_view text) {
     if (depth != 1 || event != Json::parse_event_t::key) return depth < 2;
     keys.push_back(parsed);
     // The schema starts with keys that a job may have too.
-    if (keys.back() == "$defs") throw Decided{true};
+    if (keys.back() == "$defs") throw Decided{or_schema};
     if (keys.size() > 16 || (keys[0] != "$schema" && std::ranges::none_of(kinds, has_room_for_keys)))
       throw Decided{false};
     return true;

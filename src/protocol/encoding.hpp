@@ -25,7 +25,8 @@ Report read_report(const std::string& path);
 
 /// Whether a text is a report or another JSON file that clrun wrote, and so is no job. It looks no further than it
 /// must.
-bool is_own_output(std::string_view text);
+/// With `or_schema`, any JSON Schema counts too, as clrun's own cannot be told from another.
+bool is_own_output(std::string_view text, bool or_schema);
 
 /// A JSON string literal.
 std::string json_quoted(std::string_view text);

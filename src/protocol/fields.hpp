@@ -19,6 +19,7 @@ void fields(auto& io, CheckResult& v) {
     .always("largest_allowance", v.largest_allowance)("unwritten", v.unwritten)("undecided", v.undecided)
     ("rounded", v.rounded)("estimated", v.estimated)("when", v.when)
     ("weakness", v.weakness)("may_be_weak", v.may_be_weak)("outputs", v.outputs)("inputs", v.inputs)("idle_inputs", v.idle_inputs)
+    .internal("is_circular", v.is_circular)
     ("untaken", v.untaken)("mismatches", v.mismatches)("diagnosis", v.diagnosis)("notes", v.notes)("warnings", v.warnings)("map", v.map)
     ("checked_on", v.checked_on)("reference_was_kept", v.reference_was_kept)
     .internal("varies", v.varies).internal("subjects", v.subjects).internal("picture", v.picture).internal("fingerprint", v.fingerprint);

@@ -64,10 +64,11 @@ struct CheckResult {
   // What a pass does not prove in this case. It matters only if it is so in every case of the job.
   std::string weakness;  ///< Its cause and its cure; empty if the check is not weak.
   bool may_be_weak = false;
-  Strings outputs;      ///< The buffers that it checks.
-  Strings inputs;       ///< Those that it reads as the host filled them.
-  Strings idle_inputs;  ///< Those of them that it would not miss.
-  Strings untaken;      ///< The branches of its reference that no element took, in words.
+  bool is_circular = false;  ///< That weakness is that the reference is the kernel itself.
+  Strings outputs;           ///< The buffers that it checks.
+  Strings inputs;            ///< Those that it reads as the host filled them.
+  Strings idle_inputs;       ///< Those of them that it would not miss.
+  Strings untaken;           ///< The branches of its reference that no element took, in words.
 
   /// Counts in another time that the same check ran, or another check.
   void add(const CheckResult& other);
@@ -196,7 +197,7 @@ struct Result {
 
   void end_with(const Error& error);
   [[nodiscard]] bool is_good() const { return has_succeeded(status) || status == Status::skipped; }
-  [[nodiscard]] bool is_failure() const { return !is_good() && status != Status::inconclusive; }
+  [[nodiscard]] bool is_failure() const { return clrun::is_failure(status); }
 };
 
 /// "N=1000, TILE=16"

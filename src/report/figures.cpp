@@ -68,7 +68,7 @@ std::string roofline(const std::vector<const Result*>& results) {
 std::string landscape(const Tuning& tuning, const std::vector<const Variant*>& timed, size_t param) {
   Strings values;
   for (const Variant* variant : timed) {
-    if (!contains(values, variant->params[param].value)) values.push_back(variant->params[param].value);
+    add_once(values, variant->params[param].value);
   }
   std::ranges::stable_sort(values, {}, [](const std::string& value) { return std::atof(value.c_str()); });
   Chart::Axis across{timed[0]->params[param].name, -0.5, static_cast<double>(values.size()) - 0.5, false, {}};

@@ -29,9 +29,9 @@ void require_report_path(const std::string& path) {
   if (!is_file(path)) return;
   const FileView present(path, limits::buffer_bytes);
   const std::string_view start = present.bytes.substr(0, 256);
-  const bool is_report = start.starts_with("## clrun: ") ||
-                         start.find(R"(<testsuites name="clrun")") != std::string::npos ||
-                         start.find("<title>clrun report</title>") != std::string::npos || is_own_output(present.bytes);
+  const bool is_report =
+      start.starts_with("## clrun: ") || start.find(R"(<testsuites name="clrun")") != std::string::npos ||
+      start.find("<title>clrun report</title>") != std::string::npos || is_own_output(present.bytes, false);
   if (!is_report && !trim(start).empty())
     refuse(
         "{} is no report of clrun's, and a report is never written over another file; remove it, or choose another "

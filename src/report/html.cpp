@@ -37,7 +37,7 @@ std::string element(std::string_view tag, std::string_view text) {
 }
 
 std::string status_cell(Status status) {
-  return fmt::format("<td class=\"{}\">{}</td>", status < Status::failed ? name_of(status) : "bad", name_of(status));
+  return fmt::format("<td class=\"{}\">{}</td>", !is_failure(status) ? name_of(status) : "bad", name_of(status));
 }
 
 std::string details_of(const Result& result) {

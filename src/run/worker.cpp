@@ -96,7 +96,14 @@ class Worker {
     if (rival) result.against = rival->oracle().name;
     if (context.request.settings.edges) context.integers = widest_integers(context);
     if (!context.request.settings.view.buffer.empty()) return view_case(context, screen, result);
-    run_case(context, result);
+    try {
+      run_case(context, result);
+    } catch (const Error& error) {
+      // A check that could not be tried beforehand has met an index or a divisor that it cannot take.
+      if (error.status() != Status::invalid || context.integers.empty()) throw;
+      context.integers = {};
+      run_case(context, result);
+    }
     oracles_.describe_rival(context, written, result);
     result.surroundings = mix(reference ? reference->oracle().digest_of_code : 0, session_->device.identity());
   }

@@ -168,3 +168,13 @@ def test_no_copy_of_a_revision_is_left(repository, tmp_path):
     clrun("jobs/job.json", "--against", "git:HEAD", "--no-cache", cwd=repository,
           env={"TMPDIR": str(tmp_path / "tmp"), "XDG_CACHE_HOME": str(tmp_path / "tmp"), "CLRUN_CACHE_DIR": ""})
     assert not list((tmp_path / "tmp").iterdir())
+
+
+def test_a_job_whose_build_has_changed_is_not_called_unchanged(repository, save):
+    save(JOB | {"options": "-DOTHER"}, "jobs/job.json")
+    output = clrun("jobs/job.json", "--against", "git:HEAD", cwd=repository, code=6, says="only the job has changed")
+    assert "unchanged" not in output
+
+
+def test_a_tuning_says_that_the_kernel_is_unchanged(repository):
+    clrun("jobs/inline.json", "--against", "git:HEAD", "--tune", "--budget", 2, cwd=repository, says="unchanged")

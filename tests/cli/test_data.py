@@ -149,7 +149,8 @@ def test_what_numpy_scipy_and_pillow_add_to_their_files(save):
     folder = save("%%MatrixMarket matrix array unsigned-integer general\n2 1\n3\n4000000000\n", "u.mtx").parent
     Image.fromarray(np.uint8([[0, 1, 2], [3, 4, 5]])).save(folder / "t.png", transparency=0)
     np.save(folder / "titles.npy", np.array([(10, 1)], [(("second", "q"), "f4"), (("first", "p"), "f4")]))
-    np.save(folder / "named.npy", np.array([(1, "abc", 0, 10)], [("p", "f4"), ("s", "U4"), ("t", "M8[s]"), ("q", "f4")]))
+    np.save(folder / "named.npy", np.array([(1, "abc", 0, 10)],
+                                           [("p", "f4"), ("s", "U4"), ("t", "M8[s]"), ("q", "f4")]))
     buffers = {"u": {"file": "u.mtx"}, "t": {"type": "uchar", "file": "t.png"},
                "a": {"type": "S", "file": "titles.npy"}, "b": {"type": "S", "file": "named.npy"}}
     checks = ["sum(u) = 4000000003", "len(t) == 6 && t[1] == 1", "a[0].p == 1 && a[0].q == 10 && b[0].q == 10"]

@@ -11,7 +11,7 @@ kernel void add(global int* from, global int* to) { int i = get_global_id(0); to
 kernel void both(global int* from, global int* to, global int* more) {
   int i = get_global_id(0); to[i] = from[i] + 1; more[i] = 7;
 }
-kernel void only(global int* from, global int* to, global int* more) { to[get_global_id(0)] = from[get_global_id(0)] + 1; }
+kernel void only(global int* from, global int* to, global int* more) { int i = get_global_id(0); to[i] = from[i] + 1; }
 kernel void idle(global int* from, global int* to) {}
 """
 
@@ -137,7 +137,8 @@ def test_one_stated_tolerance_leaves_the_other_outputs_checked(save):
 
 def test_an_integer_that_passes_by_a_rounding_is_not_called_correct(save):
     job = steps_job("add x y", expect="y[i] = ceil(x[i] / 7.0)",
-                    code="kernel void add(global int* x, global int* y) { y[get_global_id(0)] = x[get_global_id(0)] / 7 + 1; }")
+                    code="kernel void add(global int* x, global int* y) {"
+                         " y[get_global_id(0)] = x[get_global_id(0)] / 7 + 1; }")
     job["buffers"]["x"]["range"] = {"start": 700}
     clrun(save(job), says="6/8 correct, 2 off by a rounding")
 
@@ -206,3 +207,46 @@ def test_a_change_that_is_lost_in_the_allowance_is_weak(save):
     job = {"code": code, "kernel": "k", "global": 64, "reference": {"kernel": "right"},
            "buffers": {"v": {"type": "float", "shape": 64, "random": [1, 2]}, "y": {"type": "float", "shape": 64}}}
     clrun(save(job), code=6, says="a kernel that left it alone would pass")
+
+
+@pytest.mark.parametrize("condition, code", [("!(abs(y[i] - x[i]) > 1e-5)", 6), ("abs(y[i] - x[i]) <= 1e-5", 1)])
+def test_a_condition_that_nan_would_meet_is_weak(save, condition, code):
+    clrun(save(copy_job("y[i] = NAN;", expect=condition)), code=code, says="all NaN" if code == 6 else ())
+
+
+def test_zeros_do_not_pass_for_subnormal_values(save):
+    job = copy_job("y[i] = 0;")
+    job["buffers"]["x"]["random"] = [1e-40, 1e-39]
+    clrun(save(job), code=6, says="may flush")
+    clrun(save(job | {"expect": {"that": job["expect"], "ulp": 0}}), code=1)
+
+
+def test_a_macro_of_0_does_not_make_another_reference(save):
+    body = "\n#if SLOW\ny[i] = x[i];\n#else\ny[i] = 1 * x[i];\n#endif\n"
+    clrun(save(copy_job(body, expect=None, reference={"defines": {"SLOW": 0}})), code=6, says="very kernel")
+    clrun(save(copy_job(body, expect=None, reference={"defines": {"SLOW": 1}})))
+
+
+def test_a_variant_that_is_its_own_reference_only_runs(save):
+    job = save(copy_job(expect=None, reference={"kernel": "k"}, params={"n": 64, "L": 8}, local="L", tune={"L": [8]}))
+    assert results(job, "--tune", "--no-cache")[0]["status"] == "ran"
+
+
+def test_most_integers_off_by_a_rounding_get_a_warning(save):
+    job = {"code": "kernel void k(global const float* x, global int* y) { y[get_global_id(0)] = x[get_global_id(0)]; }",
+           "buffers": {"x": {"type": "float", "shape": 64, "range": {"start": 1}}, "y": {"type": "int", "shape": 64}},
+           "global": 64, "expect": "y[i] = floor(x[i] * 3.0 / 3.0)"}
+    assert "warning" not in clrun(save(job))
+    clrun(save(json.dumps(job).replace("(0)]; }", "(0)] - 1; }")), says="most values are off by a rounding")
+
+
+def test_limits_on_options(save):
+    clrun(save(copy_job()), "--tune", "--local", 8, code=2, says="which --local would fix")
+    clrun(save(copy_job()), "--fuzz-cases", 100001, code=2, says="limit of 100000")
+
+
+def test_a_link_to_a_folder_above_is_not_followed(save):
+    job = save(copy_job(), "jobs/job.json")
+    save({"name": "no job"}, "package.json")
+    (job.parent / "root").symlink_to("..")
+    assert len(results(job.parent)) == 1

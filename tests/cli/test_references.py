@@ -81,7 +81,8 @@ def test_mistakes_are_found_without_a_device(save, members, says):
 
 
 def test_what_only_one_side_writes(save):
-    clrun(save(job_with({"kernel": "most"}, "most")), code=6, says=["62/62 correct", "neither side wrote 2 values of y"])
+    clrun(save(job_with({"kernel": "most"}, "most")), code=6,
+          says=["62/62 correct", "neither side wrote 2 values of y"])
     clrun(save(job_with({"kernel": "most"})), code=1, says=["y[62]", "the reference never wrote 2 values"])
     job = save(job_with({"kernel": "plain"}, "spoils"))
     clrun(job, code=6, says="x is an unchecked buffer")

@@ -5,6 +5,7 @@ import os
 import stat
 import subprocess
 
+import numpy
 import pytest
 from conftest import CLRUN, clrun, copy_job, eventually
 from PIL import Image
@@ -137,3 +138,40 @@ def test_no_row_of_a_table_is_dropped_in_silence(save, text, code, says):
     job["buffers"]["a"] = {"type": "float", "file": "a.csv"}
     output = clrun(save(job), code=code, says=says or "passed")
     assert says or "warning" not in output
+
+
+@pytest.mark.parametrize("name, content", [("notes.db", b"SQLite format 3\0" + bytes(999)), ("notes.dat", b"to do\n")])
+def test_a_buffer_is_not_saved_over_other_bytes(save, tmp_path, name, content):
+    (tmp_path / name).write_bytes(content)
+    clrun(save(copy_job()), "--save", f"y={tmp_path / name}", code=2, says="no saved buffer")
+    assert (tmp_path / name).read_bytes() == content
+
+
+def test_a_buffer_is_not_saved_over_or_into_an_archive_of_several(save, tmp_path):
+    numpy.savez(tmp_path / "many.npz", numpy.ones(3), numpy.ones(4))
+    clrun(save(copy_job()), "--save", f"y={tmp_path}/many.npz", code=2, says="no saved buffer")
+    clrun(save(copy_job()), "--save", f"y={tmp_path}/many.npz:a", code=2, says="into an archive")
+    for size in (64, 32):
+        clrun(save(copy_job()), "--set", f"n={size}", "--save", f"y={tmp_path}/own.npz")
+
+
+def test_the_reference_of_a_job_that_is_not_run_is_kept(save):
+    job = save(copy_job())
+    clrun(job, "--save", f"y={job.parent}/gold.npy")
+    other = save(copy_job(expect=None, reference={"files": {"y": "gold.npy"}}), "other.json")
+    clrun(job, "--seed", 5, "--save", f"y={job.parent}/gold.npy", code=2, says="other.json reads")
+    clrun(other)
+
+
+def test_a_report_replaces_no_schema_and_no_saved_buffer(save, tmp_path):
+    schema = save({"$schema": "x", "title": "mine", "$defs": {}}, "mine.json")
+    clrun(save(copy_job()), "--report", schema, code=2, says="no report of clrun's")
+    clrun(save(copy_job()), "--report", tmp_path / "r.json", "--save", f"y={tmp_path}/r.json", code=2, says="for both")
+
+
+@pytest.mark.parametrize("text, warns", [("O.5\n1\n2\n", True), ("x1,2\nname,val\n3,4\n", True), ("x1\n1\n2\n", False)])
+def test_a_heading_that_may_be_data_gets_a_warning(save, text, warns):
+    save(text, "x.csv")
+    job = {"code": "kernel void k(global const float* x) {}", "global": 1,
+           "buffers": {"x": {"type": "float", "file": "x.csv"}}}
+    assert ("line 1, " in clrun(save(job), "--print", "x")) == warns

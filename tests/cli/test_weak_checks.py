@@ -46,7 +46,8 @@ def test_a_check_is_weak_only_if_it_is_in_every_case(save, tmp_path):
 
 def test_reports_show_the_allowance_and_the_warning(save, tmp_path):
     reports = [tmp_path / f"report.{ending}" for ending in ("md", "html", "xml")]
-    clrun(save(copy_job(expect=[LOOSE, "y[i] >= x[i]"])), *(word for report in reports for word in ("--report", report)))
+    job = save(copy_job(expect=[LOOSE, "y[i] >= x[i]"]))
+    clrun(job, *(word for report in reports for word in ("--report", report)))
     for report in reports:
         assert "largest allowance 1" in report.read_text() and "this check is weak" in report.read_text()
 

@@ -18,6 +18,7 @@ def test_the_compilers_warnings_come_from_the_cache_too(save, tmp_path):
     ("y[i] = x[i] * 1.0;", "1.0"), ("y[i] = 1e0 * (x[i] + 0);", "1e0"), ("y[i] = x[i]; y[i] += 0.;", "0."),
     ("y[i] = x[i] * M_PI / M_PI;", "M_PI"), ("\n#define ONE 10e-1\ny[i] = fabs(x[i]) / ONE;", "ONE"),
     ("y[i] = x[i] * 1.0f;", None), ("float one = 1.0; y[i] = x[i] * one;", None), ("y[i] = x[i] * (float)1.0;", None),
+    ("y[i] = x[i];\n#if 0\ny[i] *= 0.3;\n#endif", None),
     ("double one = 1; y[i] = x[i] * one * 1.0;", None), ("y[i] = x[i] + (0xE - 14); // * 1.0", None)])
 def test_a_literal_that_drags_in_doubles(save, body, literal):
     notes = results(save(copy_job(body)))[0].get("notes", [])
@@ -56,8 +57,8 @@ def test_a_hint_offers_no_tolerance_that_would_hide_a_fault(save, error, offers)
 
 
 def test_the_kernel_is_not_blamed_for_a_missing_linker(save):
-    output = clrun(save(copy_job()), "--no-cache", env={"PATH": "/nonexistent", "POCL_KERNEL_CACHE": "0"}, code=None)
-    assert output.endswith("passed\n") or ("linker" in output and "outside a buffer" not in output)
+    output = clrun(save(copy_job()), "--no-cache", env={"PATH": "/nonexistent", "POCL_KERNEL_CACHE": "0"}, code=4)
+    assert "linker" in output and "outside a buffer" not in output
 
 
 def test_init_offers_no_built_in_function_as_a_macro(save):
@@ -69,3 +70,7 @@ def test_init_offers_no_built_in_function_as_a_macro(save):
 def test_init_ends_on_a_kernel_that_hangs(save):
     source = save("kernel void k(global volatile int* y, int n) { while (y[0] != 12345) {} }", "k.cl")
     clrun("--init", source, says=['"source"', "did not"])
+
+
+def test_many_warnings_are_counted(save):
+    clrun(save(copy_job("y[i] = x[i];" + " n == 3;" * 13)), says="and 3 warnings more")

@@ -99,6 +99,27 @@ bool passes_with_all(Comparison& comparison, uint64_t compared, const Refs& resu
                      with_loads_replaced(graph, reference.wants(), is_result, value));
 }
 
+/// A derived allowance lets a kernel store 0 for a subnormal value.
+bool wants_only_subnormals(Comparison& comparison) {
+  const Subject& subject = comparison.subject();
+  const auto is_real = [](const Sides& sides) { return sides.is_real(); };
+  if (!subject.is_derived() || !subject.claim.target || !std::ranges::all_of(subject.reference.lanes, is_real))
+    return false;
+  const auto least = [&](size_t lane) { return smallest_normal(subject.claim.left[lane].type); };
+  const auto is_small = [&](const Doubt& value) {
+    return std::fabs(real_of(value.want)) < least(value.value % subject.lanes());
+  };
+  if (!std::ranges::all_of(comparison.survey().values, is_small)) return false;
+  Graph& graph = subject.graph();
+  Ref is_normal = graph.integer(0);
+  for (size_t lane = 0; lane < subject.lanes(); ++lane)
+    is_normal = graph.either(
+        is_normal, graph.is_not(graph.less(graph.abs(subject.reference.lanes[lane].want), graph.real(least(lane)))));
+  return !Evaluator(subject.evaluator)
+              .compile(subject.claim.space, {graph.both(subject.claim.where, is_normal)}, Faults::ignore)
+              .total_exceeds(0);
+}
+
 /// A condition may ask for zeros, or compare one result with another. So each result is tried alone, and without inputs
 /// zeros must not be all that passes.
 std::string weakness_of_condition(Comparison& comparison, const Findings& findings) {
@@ -117,11 +138,15 @@ std::string weakness_of_condition(Comparison& comparison, const Findings& findin
     });
   };
   const auto is_input = [](Ref node) { return node->op == Op::load && !node->contents->is_result; };
-  if (results.empty() || !passes_with(0)) return "";
+  if (results.empty()) return "";
+  const bool reads_inputs = std::ranges::any_of(nodes_under(nodes_of(claim.left)), is_input);
+  if (reads_inputs && std::ranges::all_of(results_in(claim), &Node::real) && passes_with(NAN))
+    return "an output of all NaN would pass; say what is to hold, as in a <= b, and not what is not";
+  if (!passes_with(0)) return "";
   const bool has_reals = std::ranges::any_of(results_in(claim), &Node::real);
   const bool takes_more =
       passes_with(1) || passes_with(-1) || (has_reals && (passes_with(0x1p-10) || passes_with(-0x1p-10)));
-  if (!takes_more && std::ranges::none_of(nodes_under(nodes_of(claim.left)), is_input)) return "";
+  if (!takes_more && !reads_inputs) return "";
   return "an output of all zeros would pass; say what each value is to be, as in y[i] = ...";
 }
 
@@ -219,6 +244,9 @@ std::string weakness_of(Comparison& comparison, const Findings& findings) {
   if (!reads_inputs || results.empty() || std::ranges::any_of(results, steers)) return "";
   if (passes_with_all(comparison, findings.compared, results, 0))
     return "an output of all zeros would pass; give the inputs values for which the result is not 0";
+  if (wants_only_subnormals(comparison))
+    return "an output of all zeros would pass, since a kernel may flush values that are so small; scale the data, or "
+           "state \"ulp\"";
   if (std::ranges::all_of(results, &Node::real) && passes_with_all(comparison, findings.compared, results, NAN))
     return "an output of all NaN would pass; give the inputs values for which the reference is defined";
   return "";

@@ -166,7 +166,7 @@ Mismatch describe_mismatch(Failure& failure, size_t value) {
     });
     const std::string text =
         fmt::format("{}{} = {}", is_also_a_result ? "before." : "", loaded.element, loaded.value.text());
-    if (!contains(mismatch.inputs, text)) mismatch.inputs.push_back(text);
+    add_once(mismatch.inputs, text);
   }
   if (!reads.loads.empty() && (reads.partial || reads.loads.size() > most_inputs)) mismatch.inputs.emplace_back("...");
   return mismatch;

@@ -7,6 +7,7 @@
 #include "engine/compiler_retry.hpp"
 #include "engine/fuzz/fuzz_values.hpp"
 #include "expr/evaluate.hpp"
+#include "job/data/initialise.hpp"
 
 namespace clrun {
 namespace {
@@ -69,6 +70,15 @@ class Fuzzer {
     if (result.varied != first_seen)
       result.warnings.push_back("this is the smallest failure that was found, shrunk from " +
                                 settings_text(first_seen));
+    Strings open;
+    for (const BufferSpec& buffer : job_.buffers) {
+      if (size_of_open_integers(buffer) > 0) open.push_back(buffer.name);
+    }
+    if (failing->edges && !keeps_data_ && !open.empty()) {
+      result.notes.push_back(fmt::format(
+          R"(--edges takes the integers of {} beyond 0 to 100; if the kernel and its reference are not meant for those, write "random": [0, 100])",
+          join(open)));
+    }
     return JobVerdict::of_one(std::move(result));
   }
 

@@ -64,7 +64,9 @@ class Tuner {
     return plan_case(loaded_, case_of(*loaded_.job, loaded_.fixed), options, device_);
   }
   [[nodiscard]] Judged judge(const PlannedCase& planned, Reply reply) const {
-    return JobVerdict::of_variant(planned.complete(std::move(reply)), !loaded_.job->sweep.empty());
+    Result result = planned.complete(std::move(reply));
+    append(result.warnings, warnings_);
+    return JobVerdict::of_variant(std::move(result), !loaded_.job->sweep.empty());
   }
   Judged measure(const PlannedCase& planned) { return judge(planned, engine_.pool.ask(planned.full_request())); }
 
@@ -98,6 +100,11 @@ class Tuner {
       const bool out_of_time = options_.budget_seconds > 0 && now() - start > options_.budget_seconds;
       const std::optional<Point> point =
           out_of_time || tuning.resumed + started.size() >= budget_ ? std::nullopt : strategy->propose();
+      if (!point && !out_of_time && tuning.resumed + started.size() < budget_) {
+        add_once(warnings_,
+                 "so few variants meet the constraints that the search has stopped looking for more; write constraints "
+                 "on fewer params each, or compute one param from the others");
+      }
       if (!point) return std::nullopt;
       const double seconds_left = options_.budget_seconds > 0 ? options_.budget_seconds - (now() - start) : INFINITY;
       return limited(started.emplace_back(*point, space.plan(*point, options_, device_)).second.full_request(), fastest,
@@ -266,6 +273,7 @@ class Tuner {
   const LoadedJob& loaded_;
   const std::string& device_;
   Options options_;
+  Strings warnings_;
   Judged own_;
   std::optional<Judged> failure_;
   size_t budget_ = 0;

@@ -52,6 +52,7 @@ struct Traits {
   bool typed_by_first = false;  ///< The other operands do not widen it.
   bool gives_unsigned = false;
   bool reads_unsigned = false;
+  bool shifts = false;
 
   // For allowances.
   Relaxed relaxed = Relaxed::unchanged;

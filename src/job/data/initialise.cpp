@@ -268,4 +268,13 @@ Initial initialise(const BufferSpec& buffer, const Scope& scope, const Randomnes
   return {layout, make_contents(buffer.name, layout, initialiser, scope, randomness)};
 }
 
+size_t size_of_open_integers(const BufferSpec& buffer) {
+  const auto* uniform = std::get_if<init::Uniform>(&buffer.initialiser.how);
+  if (uniform == nullptr || uniform->min || uniform->max || buffer.placement.image) return 0;
+  size_t size = 0;
+  for (const Leaf& leaf : buffer.type->leaves())
+    size = std::max(size, is_float(leaf.scalar) ? 0 : info(leaf.scalar).size);
+  return size;
+}
+
 }  // namespace clrun

@@ -12,6 +12,9 @@ struct IntegerRange {
 /// By buffer.
 using IntegerRanges = std::map<std::string, IntegerRange>;
 
+/// The bytes of the widest integer in a buffer whose random values have no stated range; 0 for any other buffer.
+size_t size_of_open_integers(const BufferSpec& buffer);
+
 /// Which random data a buffer gets.
 struct Randomness {
   uint64_t seed = 0;

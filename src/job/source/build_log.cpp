@@ -101,8 +101,7 @@ Strings build_warnings(const Source& source, const CompilerPaths& paths, std::st
   }
   if (const size_t all = warnings.size(); all > most_shown) {
     warnings.resize(most_shown);
-    warnings.push_back(
-        fmt::format("the compiler has {} more; --dump saves its whole log", counted(all - most_shown, "warning")));
+    warnings.push_back(fmt::format("and {} more; --dump saves the whole log", counted(all - most_shown, "warning")));
   }
   return warnings;
 }

@@ -8,22 +8,61 @@
 
 namespace clrun {
 
+namespace {
+
+std::vector<TokenizedC> texts_of(const Source& source) {
+  std::vector<TokenizedC> texts{tokenize_c(source.text)};
+  for (const Source::File& file : source.files) {
+    const auto is_joined = [&](const Source::Piece& piece) { return piece.text == file.text; };
+    if (std::ranges::none_of(source.pieces, is_joined)) texts.push_back(tokenize_c(file.text));
+  }
+  return texts;
+}
+
+}  // namespace
+
+std::optional<std::set<std::string>> names_in_function(const Source& source, const std::string& function) {
+  if (source.compiled) return std::nullopt;
+  std::set<std::string> names;
+  bool is_found = false;
+  for (const auto& [directives, code] : texts_of(source)) {
+    for (const CTokens& directive : directives) {
+      for (const CToken& token : directive) names.insert(token.text);
+    }
+    for (size_t at = 0; at + 1 < code.size(); ++at) {
+      if (code[at] != function || code[at + 1] != "(") continue;
+      const size_t open = closing_bracket(code, at + 1) + 1;
+      if (open >= code.size() || code[open] != "{") continue;
+      const size_t end = closing_bracket(code, open);
+      // With a condition or a header in it, the brackets may not be all there is to the body.
+      const auto is_inside = [&, &tokens = code](const CTokens& directive) {
+        return directive[0] != "pragma" && directive[0] != "line" && directive[0].from > tokens[at].from &&
+               (end == tokens.size() || directive[0].from < tokens[end].from);
+      };
+      if (std::ranges::any_of(directives, is_inside)) return std::nullopt;
+      for (size_t inside = open; inside < end; ++inside) names.insert(code[inside].text);
+      is_found = true;
+    }
+  }
+  return is_found && !names.contains("##") && !names.contains(function) ? std::optional(names) : std::nullopt;
+}
+
 uint64_t digest_of_code(const Source& source) {
   uint64_t digest = 0;
   if (source.compiled) {
     for (const auto& [id, bytes] : source.compiled->constants) digest = mix(mix(digest, id), bytes);
     return mix(digest, digest_of(source.text));
   }
-  std::vector<TokenizedC> texts{tokenize_c(source.text)};
-  for (const Source::File& file : source.files) {
-    const auto is_joined = [&](const Source::Piece& piece) { return piece.text == file.text; };
-    if (std::ranges::none_of(source.pieces, is_joined)) texts.push_back(tokenize_c(file.text));
-  }
+  const std::vector<TokenizedC> texts = texts_of(source);
   std::set<std::string> used;
+  std::set<std::string> tested;  // By #if, to which 0 is the same as no macro.
   for (const TokenizedC& text : texts) {
     for (const CToken& token : text.code) used.insert(token.text);
     for (const CTokens& directive : text.directives) {
-      for (size_t i = directive[0] == "define" ? 2 : 1; i < directive.size(); ++i) used.insert(directive[i].text);
+      const bool tests_values =
+          contains({"if", "elif"}, directive[0].text) && std::ranges::count(directive, "defined", &CToken::text) == 0;
+      for (size_t i = directive[0] == "define" ? 2 : 1; i < directive.size(); ++i)
+        (tests_values ? tested : used).insert(directive[i].text);
     }
   }
   for (const TokenizedC& text : texts) {
@@ -34,8 +73,9 @@ uint64_t digest_of_code(const Source& source) {
     };
     for (const CTokens& directive : text.directives) {
       // Pasting can make any name.
-      const bool is_unused =
-          directive[0] == "define" && directive.size() > 1 && !used.contains(directive[1].text) && !used.contains("##");
+      const bool is_unused = directive[0] == "define" && directive.size() > 1 && !used.contains(directive[1].text) &&
+                             !used.contains("##") &&
+                             (!tested.contains(directive[1].text) || (directive.size() == 3 && directive[2] == "0"));
       if (is_unused || directive[0] == "line") continue;
       add_code_before(directive[0].from);
       digest = mix(mix(digest, spelling_of(directive, 0, directive.size())), 1);

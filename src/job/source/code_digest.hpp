@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "job/source/source.hpp"
 
 namespace clrun {
@@ -7,5 +9,9 @@ namespace clrun {
 /// The same for two programs that differ only in their comments, their spacing, the names of their files, or macros
 /// that they never use.
 uint64_t digest_of_code(const Source& source);
+
+/// All names that the body of a function may come to have: its own, and those in any macro. Nothing if its definition
+/// is not written out, or names are pasted together.
+std::optional<std::set<std::string>> names_in_function(const Source& source, const std::string& function);
 
 }  // namespace clrun

@@ -29,7 +29,7 @@ HeaderSearch::HeaderSearch(const Strings& folders, const Strings& last_folders, 
     : relocate_(std::move(relocate)), first_folders_(folders.size()) {
   for (const std::string& folder : folders) folders_.push_back(located(folder));
   for (const std::string& folder : last_folders) {
-    if (!contains(folders_, located(folder))) folders_.push_back(located(folder));
+    add_once(folders_, located(folder));
   }
 }
 

@@ -20,7 +20,21 @@ bool is_double_literal(const std::string& text) {
   return lower.find_first_of(lower.starts_with("0x") ? "p" : ".e") != std::string::npos;
 }
 
-class Search {
+/// Whether a token may be left out by a condition, other than the guard of a header.
+bool is_conditional(const CToken& token, const TokenizedC& text) {
+  std::vector<bool> open;
+  for (size_t i = 0; i < text.directives.size() && text.directives[i][0].from < token.from; ++i) {
+    const CTokens& directive = text.directives[i];
+    const bool is_guard =
+        directive[0] == "ifndef" && i + 1 < text.directives.size() &&
+        spelling_of(text.directives[i + 1], 0, text.directives[i + 1].size()) == "define " + directive.back().text;
+    if (directive[0].text.starts_with("if")) open.push_back(!is_guard);
+    if (directive[0] == "endif" && !open.empty()) open.pop_back();
+  }
+  return std::ranges::count(open, true) > 0;
+}
+
+class DoubleFinder {
  public:
   /// Learns the macros that are no more than such a literal. False if the text names a double.
   bool learn(const TokenizedC& text) {
@@ -36,9 +50,9 @@ class Search {
   }
 
   [[nodiscard]] const CToken* first_in(const TokenizedC& text) const {
-    const CToken* found = first_in(text.code);
+    const CToken* found = first_in(text.code, text);
     for (const CTokens& directive : text.directives) {
-      if (found == nullptr && directive[0] == "define" && directive.size() > 3) found = first_in(directive);
+      if (found == nullptr && directive[0] == "define" && directive.size() > 3) found = first_in(directive, text);
     }
     return found;
   }
@@ -49,7 +63,7 @@ class Search {
   }
 
   /// One that is only assigned, cast or combined with other literals is made a float by the compiler.
-  [[nodiscard]] const CToken* first_in(const CTokens& tokens) const {
+  [[nodiscard]] const CToken* first_in(const CTokens& tokens, const TokenizedC& text) const {
     const auto is_operator = [&](size_t at) {
       return tokens[at].text.size() == 1 && std::string_view("+-*/").find(tokens[at].text) != std::string_view::npos;
     };
@@ -61,7 +75,8 @@ class Search {
       const bool follows = is_operator(at - 1) && (is_variable(at - 2) || tokens[at - 2] == "]");
       const bool updates = tokens[at - 1] == "=" && is_operator(at - 2);
       const bool leads = at + 2 < tokens.size() && is_operator(at + 1) && is_variable(at + 2);
-      if (follows || updates || leads || meets_brackets(tokens, at)) return &tokens[at];
+      if ((follows || updates || leads || meets_brackets(tokens, at)) && !is_conditional(tokens[at], text))
+        return &tokens[at];
     }
     return nullptr;
   }
@@ -98,13 +113,13 @@ std::optional<std::string> stray_double_in(const Source& source) {
   // The lines of the main text as the user wrote them, then the headers.
   std::vector<TextFile> texts{{"", join(source.lines, "\n", [](const Source::Line& line) { return line.text; })}};
   for (const Source::File& file : source.files) texts.emplace_back(file.name, file.text);
-  Search search;
+  DoubleFinder finder;
   std::vector<TokenizedC> tokens;
   for (const TextFile& text : texts) {
-    if (!search.learn(tokens.emplace_back(tokenize_c(text.text)))) return std::nullopt;
+    if (!finder.learn(tokens.emplace_back(tokenize_c(text.text)))) return std::nullopt;
   }
   for (size_t i = 0; i < texts.size(); ++i) {
-    const CToken* found = search.first_in(tokens[i]);
+    const CToken* found = finder.first_in(tokens[i]);
     if (found == nullptr) continue;
     FilePlace place = texts[i].place_at(found->from);
     if (i == 0) {

@@ -21,7 +21,7 @@ Strings kernels_launched_by(const Job& job) {
     std::ranges::copy(launches_among(reference->steps), std::back_inserter(launches));
   Strings kernels;
   for (const step::Launch* launch : launches) {
-    if (!contains(kernels, launch->kernel)) kernels.push_back(launch->kernel);
+    add_once(kernels, launch->kernel);
   }
   std::ranges::sort(kernels);
   return kernels.empty() ? Strings{""} : kernels;

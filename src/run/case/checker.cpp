@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "check/inspect.hpp"
+#include "run/case/gaps.hpp"
 #include "run/case/referee.hpp"
 #include "run/oracle/judgement.hpp"
 
@@ -48,7 +49,7 @@ bool Checker::check(const std::vector<Check>& checks, const Scope& scope, Conten
       reads_reference |= moment == Moment::reference;
       if (moment == Moment::reference) return reference->contents_of(buffers_[name]);
       read.push_back(name);
-      if (check.partial && !contains(exempt_from_coverage_, name)) exempt_from_coverage_.push_back(name);
+      if (check.partial) add_once(exempt_from_coverage_, name);
       return with_coverage(buffers_[name], coverage);
     };
     made.push_back(make(check, seen, reference));
@@ -77,7 +78,7 @@ bool Checker::check(const std::vector<Check>& checks, const Scope& scope, Conten
 void Checker::note_use(const Check& check, const CheckResult& result, const Strings& read, bool is_at_end) {
   for (const std::string& name : read) {
     add_once(checked_, name);
-    launcher_.flow.note_read(buffers_[name]);
+    launcher_.flow.note_checked(buffers_[name]);
   }
   // One that reads other results says no more than that they fit together.
   const bool rests_on_inputs =
@@ -171,78 +172,41 @@ bool Checker::holds_without_kernel(const Check& check, Scope scope, ContentsPtr 
   return holds_on_back_ends(context_, check, scope, {.items = items, .math = math_});
 }
 
-void Checker::inspect_input(Buffer& buffer) {
-  const Allocation& allocation = *buffer.allocation;
-  if (allocation.state() != Allocation::State::uploaded || !allocation.initial()) return;
-  context_.timeline.begin(Work::check, buffer.name);
-  if (const std::optional<std::string> change = first_change(*allocation.initial(), *buffers_.current(buffer))) {
-    buffer.spec->location.raise(
-        Status::failed, "{} is {}, but it has changed: {}", buffer.name,
-        buffer.spec->placement.access == Access::read ? "read-only (\"access\": \"read\")" : "passed only as const",
-        *change);
-  }
-}
-
 bool Checker::differs_from_reference() const {
   return std::ranges::any_of(results, [&](const CheckResult& result) {
     return !result.passed && std::ranges::count(reading_reference_, result.place) > 0;
   });
 }
 
-void Checker::find_unchecked(Buffer& buffer) {
-  const Allocation& allocation = *buffer.allocation;
-  if (allocation.state() != Allocation::State::written || launcher_.flow.is_read(buffer)) return;
+void Checker::find_gaps(Buffer& buffer) {
   // Another case may get to it.
   const auto is_unreached = [&](const Check* check) {
     return !entries_.contains(check) && mentions(check->that, buffer.name);
   };
-  if (std::ranges::any_of(checks_of(context_.job), is_unreached)) return;
-  const bool is_output = !allocation.initial() || buffer.spec->placement.access == Access::write;
-  if (!is_output && !first_change(*allocation.initial(), *buffers_.current(buffer))) return;
-  add_gap(
-      buffer,
-      fmt::format(
-          "{} is an unchecked buffer: {}, and no check reads it\n    {}add a check of it, or give it \"scratch\": true",
-          buffer.name, is_output ? "a kernel is to write it" : "a kernel changes it",
-          context_.reference != nullptr ? "have the reference give it, " : ""));
-}
-
-void Checker::find_unchecked_part(Buffer& buffer) {
-  if (!coverage_.contains(&buffer) || contains(exempt_from_coverage_, buffer.name)) return;
-  const Bitmap& coverage = *coverage_.at(&buffer);
-  Contents& current = *buffers_.current(buffer);
-  Contents* initial = buffer.allocation->initial().get();
-  std::optional<std::string> gap = unchecked_part(coverage, current, initial);
-  if (gap && !context_.request.settings.validate)
-    gap = launcher_.flow.is_passed_on(buffer) ? std::nullopt : unchecked_change(coverage, current, initial);
-  if (!gap) return;
-  add_gap(buffer,
-          fmt::format("the checks read only part of {}: {}\n    check the rest, or add \"partial\": true to the check",
-                      buffer.name, *gap));
-}
-
-void Checker::add_gap(const Buffer& buffer, const std::string& text) {
-  gaps.push_back(Error(Status::inconclusive, buffer.spec->location.place(), text).findings()[0]);
+  std::optional<Finding> gap;
+  if (std::ranges::none_of(checks_of(context_.job), is_unreached))
+    gap = unchecked_buffer(context_, buffers_, launcher_.flow, buffer);
+  if (!gap && coverage_.contains(&buffer) && !contains(exempt_from_coverage_, buffer.name))
+    gap = partly_checked_buffer(context_, buffers_, launcher_.flow, buffer, *coverage_.at(&buffer));
+  if (gap) gaps.push_back(*gap);
 }
 
 void Checker::doubt_reference_that_is_the_kernel() {
-  // A tuning compares its variants with a reference that may well be one of them.
-  const bool is_variant = context_.request.settings.search_id != 0 && !context_.job.tune.empty();
-  if (reading_reference_.empty() || launcher_.digest_of_kernels == 0 || is_variant ||
+  if (reading_reference_.empty() || launcher_.digest_of_kernels == 0 ||
       launcher_.digest_of_kernels != context_.reference->results().digest_of_code)
     return;
   for (CheckResult& result : results) {
-    if (std::ranges::count(reading_reference_, result.place) > 0)
-      result.weakness = "the reference is the very kernel under test, with the same code and arguments; name another";
+    if (std::ranges::count(reading_reference_, result.place) == 0) continue;
+    result.weakness = "the reference is the very kernel under test, with the same code and arguments; name another";
+    result.is_circular = true;
   }
 }
 
 void Checker::conclude() {
   for (Buffer& buffer : buffers_.all()) {
-    inspect_input(buffer);
-    if (buffer.spec->is_scratch) continue;
-    find_unchecked(buffer);
-    find_unchecked_part(buffer);
+    context_.timeline.begin(Work::check, buffer.name);
+    require_undamaged(buffers_, buffer);
+    if (!buffer.spec->is_scratch) find_gaps(buffer);
   }
   doubt_reference_that_is_the_kernel();
   for (const Check* check : checks_of(context_.job)) {

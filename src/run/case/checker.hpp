@@ -28,8 +28,6 @@ class Checker {
   /// Under --against, whether they say from the inputs what each of its values is to be.
   [[nodiscard]] bool pins(Buffer& buffer);
 
-  /// Fails the case if a buffer that kernels may only read has changed.
-  void inspect_input(Buffer& buffer);
   /// After a run whose checks passed: lists those that were never reached, and inspects every buffer.
   void conclude();
 
@@ -48,9 +46,7 @@ class Checker {
   void inspect_rest(CheckResult& result, const Coverage& coverage, ContentsPtr Buffer::*before);
   void note_use(const Check& check, const CheckResult& result, const Strings& read, bool is_at_end);
   CheckResult make(const Check& check, const Scope& scope, Expectation* expectation);
-  void find_unchecked(Buffer& buffer);
-  void find_unchecked_part(Buffer& buffer);
-  void add_gap(const Buffer& buffer, const std::string& text);
+  void find_gaps(Buffer& buffer);
   void doubt_reference_that_is_the_kernel();
   bool holds_without_kernel(const Check& check, Scope scope, ContentsPtr Buffer::*before);
 

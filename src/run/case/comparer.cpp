@@ -71,7 +71,7 @@ CheckResult Comparer::compare(Expectation& expectation, Buffer& buffer, Scope sc
   };
   CheckResult result = checker_.make_whole(check, scope, expectation);
   if (!result.passed) append(result.notes, doubts_about(expectation.oracle(), buffer, result));
-  if (!has_gaps || expected->written->count() > 0) flow_.note_read(buffer);
+  if (!has_gaps || expected->written->count() > 0) flow_.note_checked(buffer);
   if (!has_gaps) return result;
 
   const uint64_t gaps = expected->written->size() - expected->written->count();
@@ -114,11 +114,18 @@ bool Comparer::compare_with_reference(const Scope& scope) {
   const bool gives_any = std::ranges::any_of(all, is_given);
   // Beside checks that read the reference, only the other results are compared, and not what leads to them.
   const Strings& read = context_.request.read_from_reference;
+  const auto& form = context_.job.reference->form;
+  const bool names_results =
+      std::holds_alternative<reference::Python>(form) || std::holds_alternative<reference::Files>(form);
+  const auto is_intermediate = [&](const Buffer& buffer) {
+    const bool holds_state = buffer.first_put && !std::holds_alternative<init::Fill>(buffer.spec->initialiser.how);
+    return flow_.is_used_up(buffer) && !holds_state && !names_results;
+  };
   const auto is_implied = [&](const Buffer& buffer) {
     if (buffer.spec->is_scratch || !(gives_any ? is_given(buffer) : could_change(buffer))) return false;
     const Buffer& memory = buffer.owner != nullptr ? *buffer.owner : buffer;
     return read.empty() || (!contains(read, buffer.name) && !checker_.has_compared(buffer) &&
-                            memory.allocation->state() == Allocation::State::written && !flow_.is_passed_on(buffer));
+                            memory.allocation->state() == Allocation::State::written && !is_intermediate(buffer));
   };
   // A reference may give a buffer as it was, to say just that.
   const auto is_changed = [&](const Buffer& buffer) {
@@ -158,7 +165,7 @@ bool Comparer::compare_with_rival(const Scope& scope, bool is_checked) {
     if (buffer.spec->is_scratch || (rival.given(buffer.name) == nullptr && !has_changed(buffers_, buffer))) continue;
     const bool is_covered = flow_.is_read(buffer);
     const bool is_pinned = checker_.pins(buffer);
-    const bool is_scratch = pins_any && flow_.is_passed_on(buffer) && !checker_.has_checked(buffer);
+    const bool is_scratch = pins_any && flow_.is_used_up(buffer) && !checker_.has_checked(buffer);
     CheckResult result = compare(rival, buffer, scope);
     // In scratch, or beside a check of the job's own, zeros on both sides are no gap.
     result.may_be_weak = is_covered;
@@ -171,8 +178,7 @@ bool Comparer::compare_with_rival(const Scope& scope, bool is_checked) {
     if (!result.passed && !first_difference) first_difference = checker_.results.size();
     if (result.compared > 0) checker_.record(checks_.back(), std::move(result));
   }
-  if (checker_.results.size() == own_checks)
-    warnings.emplace_back("neither side changes any buffer, so --against compares nothing");
+
   return !first_difference;
 }
 

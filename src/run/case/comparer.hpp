@@ -22,7 +22,6 @@ class Comparer {
   /// After a failure: refuses a job whose reference has not had the data that the kernels had.
   void require_reference_saw_data();
 
-  Strings warnings;
   /// The first of the checker's results that shows a difference from the rival.
   std::optional<size_t> first_difference;
 

@@ -1,8 +1,10 @@
 #include "run/case/data_flow.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "check/inspect.hpp"
+#include "run/case/gaps.hpp"
 
 namespace clrun {
 
@@ -25,58 +27,101 @@ DataFlow::DataFlow(const Job& job, Buffers& buffers) : buffers_(buffers) {
   });
 }
 
-const DataFlow::Use* DataFlow::writer_of(const Buffer& buffer) const {
+const DataFlow::Version* DataFlow::version_of(const Buffer& buffer) const {
   const Allocation* allocation = (buffer.owner != nullptr ? *buffer.owner : buffer).allocation;
-  const auto found = writers_.find(allocation);
-  return found != writers_.end() && allocation->state() == Allocation::State::written ? &found->second : nullptr;
+  const auto found = versions_.find(allocation);
+  return found != versions_.end() && allocation->state() == Allocation::State::written ? &found->second : nullptr;
 }
 
-void DataFlow::before_launch(const step::Launch& launch, const std::string& kernel,
+DataFlow::Version* DataFlow::version_of(const Buffer& buffer) {
+  return std::as_const(*this).version_of(buffer) == nullptr
+             ? nullptr
+             : &versions_.at((buffer.owner != nullptr ? *buffer.owner : buffer).allocation);
+}
+
+void DataFlow::before_launch(const step::Launch& launch, UserProgram& program, const Signature& kernel,
                              const std::vector<TakenBuffer>& taken) {
   taken_.clear();
   for (const TakenBuffer& argument : taken) {
+    // An input that is about to be written can no longer be inspected at the end.
+    if (argument.writes && taken_as_const_.erase(argument.buffer->allocation) > 0)
+      require_undamaged(buffers_, *argument.buffer);
+  }
+  for (const TakenBuffer& argument : taken) {
     Buffer& buffer = *argument.buffer;
-    Taken& each = taken_.emplace_back(Taken{&buffer, {&launch, kernel, argument.index}, argument.writes, std::nullopt});
-    const Use* writer = writer_of(buffer);
-    if (writer == nullptr) {
-      writers_.erase(buffer.allocation);
+    if (!argument.writes) taken_as_const_.insert(buffer.allocation);
+    Version* version = version_of(buffer);
+    // Kernels often share one list of parameters.
+    if (version != nullptr && !program.may_use(kernel.name, kernel.parameters[argument.index].name)) continue;
+    Taken& each = taken_.emplace_back(Taken{&buffer, {&launch, kernel.name, argument.index}, argument.writes});
+    if (version == nullptr) {
+      versions_.erase(buffer.allocation);
       continue;
     }
     // Many kernels take their inputs without const. One that merely writes the same again does not read them.
-    const bool may_only_read = writer->kernel != kernel || writer->parameter != argument.index;
+    const bool may_only_read = version->writer.kernel != kernel.name || version->writer.parameter != argument.index;
     if (!each.writes || !may_only_read || contains(checked_at_end_, buffer.name)) continue;
     if (const auto known = only_reads_.find(each.use); known != only_reads_.end()) {
       each.writes = !known->second;
+      version->trusted = each.use;
     } else {
-      each.digest = digest_of_values(*buffers_.current(buffer));
+      settle(buffer);
+      each.is_watched = true;
+      if (!version->digest) version->digest = digest_of_values(*buffers_.current(buffer));
     }
   }
 }
 
 void DataFlow::after_launch() {
   for (Taken& each : taken_) {
-    if (each.digest)
-      each.writes = !(only_reads_[each.use] = each.digest == digest_of_values(*buffers_.current(*each.buffer)));
-    const Use* writer = writer_of(*each.buffer);
-    if (!each.writes && writer != nullptr) passed_on_.insert(*writer);
+    Version* version = version_of(*each.buffer);
+    if (version == nullptr) continue;
+    if (each.is_watched)
+      each.writes = !(only_reads_[each.use] = version->digest == digest_of_values(*buffers_.current(*each.buffer)));
+    if (each.writes) continue;
+    passed_on_.insert(version->writer);
+    version->is_used_up = true;
   }
   for (const Taken& each : taken_) {
-    if (each.writes) writers_.insert_or_assign(each.buffer->allocation, each.use);
+    if (each.writes) versions_.insert_or_assign(each.buffer->allocation, Version{each.use});
   }
 }
 
-void DataFlow::note_read(const Buffer& buffer) {
-  if (const Use* writer = writer_of(buffer)) read_.insert(*writer);
+void DataFlow::settle(Buffer& buffer) {
+  Version* version = version_of(buffer);
+  if (version == nullptr || !version->trusted || !version->digest) return;
+  const Use use = *std::exchange(version->trusted, std::nullopt);
+  if (version->digest == digest_of_values(*buffers_.current(buffer.owner != nullptr ? *buffer.owner : buffer))) return;
+  only_reads_[use] = false;
+  *version = Version{use};
+}
+
+void DataFlow::finish() {
+  for (Buffer& buffer : buffers_.all()) settle(buffer);
+}
+
+void DataFlow::note_checked(Buffer& buffer) {
+  settle(buffer);
+  if (Version* version = version_of(buffer)) version->is_checked = true;
+}
+
+void DataFlow::note_steering(const Buffer& buffer) {
+  if (const Version* version = version_of(buffer)) steering_.insert(version->writer);
 }
 
 bool DataFlow::is_read(const Buffer& buffer) const {
-  const Use* writer = writer_of(buffer);
-  return writer != nullptr && (read_.contains(*writer) || passed_on_.contains(*writer));
+  const Version* version = version_of(buffer);
+  return version != nullptr && (version->is_checked || steering_.contains(version->writer) || is_scratch(buffer));
 }
 
-bool DataFlow::is_passed_on(const Buffer& buffer) const {
-  const Use* writer = writer_of(buffer);
-  return writer != nullptr && passed_on_.contains(*writer);
+bool DataFlow::is_scratch(const Buffer& buffer) const {
+  const Version* version = version_of(buffer);
+  return version != nullptr && passed_on_.contains(version->writer);
+}
+
+bool DataFlow::is_used_up(const Buffer& buffer) const {
+  const Version* version = version_of(buffer);
+  return version != nullptr && version->is_used_up;
 }
 
 }  // namespace clrun

@@ -5,6 +5,7 @@
 
 #include "run/buffers/buffers.hpp"
 #include "run/case/taken_buffer.hpp"
+#include "run/program/user_program.hpp"
 
 namespace clrun {
 
@@ -15,14 +16,22 @@ class DataFlow {
   DataFlow(const Job& job, Buffers& buffers);
 
   /// Called on both sides of a launch.
-  void before_launch(const step::Launch& launch, const std::string& kernel, const std::vector<TakenBuffer>& taken);
+  void before_launch(const step::Launch& launch, UserProgram& program, const Signature& kernel,
+                     const std::vector<TakenBuffer>& taken);
   void after_launch();
-  void note_read(const Buffer& buffer);
+  /// After the last step.
+  void finish();
 
-  /// Whether what its latest writer leaves has been read, in this turn of a loop or in another.
+  void note_checked(Buffer& buffer);
+  /// A condition, a size or an argument has read it.
+  void note_steering(const Buffer& buffer);
+
+  /// Whether a check has read what it holds now, or it is scratch.
   [[nodiscard]] bool is_read(const Buffer& buffer) const;
-  /// Whether a launch has read that.
-  [[nodiscard]] bool is_passed_on(const Buffer& buffer) const;
+  /// Whether a launch has read what its latest writer leaves, in this turn of a loop or in another.
+  [[nodiscard]] bool is_scratch(const Buffer& buffer) const;
+  /// Whether a launch has read what it holds now. The end state of a loop is then not among these.
+  [[nodiscard]] bool is_used_up(const Buffer& buffer) const;
 
  private:
   /// A parameter of one of the job's launches.
@@ -36,18 +45,31 @@ class DataFlow {
     Buffer* buffer;
     Use use;
     bool writes;
-    std::optional<uint64_t> digest;  ///< From before the launch, if only a change can show that it writes.
+    bool is_watched = false;  ///< Only a change can show that it writes.
+  };
+  /// What one launch has left in a buffer.
+  struct Version {
+    Use writer;
+    bool is_checked = false;
+    bool is_used_up = false;
+    std::optional<uint64_t> digest = std::nullopt;
+    /// Has taken it since that was compared, through a pointer that is not const but has so far only read.
+    std::optional<Use> trusted = std::nullopt;
   };
 
-  [[nodiscard]] const Use* writer_of(const Buffer& buffer) const;
+  [[nodiscard]] const Version* version_of(const Buffer& buffer) const;
+  Version* version_of(const Buffer& buffer);
+  /// Finds out whether a pointer that was trusted has written after all.
+  void settle(Buffer& buffer);
 
   Buffers& buffers_;
   Strings checked_at_end_;
   std::vector<Taken> taken_;
-  std::map<const Allocation*, Use> writers_;
+  std::map<const Allocation*, Version> versions_;
   /// For pointers that are not const and have been watched once: whether they left their buffer as it was.
   std::map<Use, bool> only_reads_;
-  std::set<Use> read_, passed_on_;
+  std::set<Use> steering_, passed_on_;
+  std::set<const Allocation*> taken_as_const_;
 };
 
 /// Whether an expression has the name of a buffer anywhere in it.

@@ -6,6 +6,7 @@
 #include "expr/evaluate.hpp"
 #include "job/cases.hpp"
 #include "job/turns.hpp"
+#include "run/case/gaps.hpp"
 
 namespace clrun {
 namespace {
@@ -24,7 +25,7 @@ Execution::Execution(const Context& context, PoisonLedger& ledger)
   context.session.builds.start_run();
   // Outside checks, the before of a buffer is what the host put there.
   scope_.contents = [this](const std::string& name, Moment moment) {
-    if (moment == Moment::after) launcher.flow.note_read(buffers[name]);
+    if (moment == Moment::after) launcher.flow.note_steering(buffers[name]);
     return moment == Moment::before ? buffers[name].host_put : buffers.current(buffers[name]);
   };
   Strings swapped;
@@ -51,6 +52,7 @@ bool Execution::run() {
   launcher.follows_flow = true;
   if (context_.job.steps.empty()) launcher.builder.build(context_.job.program, context_.params);
   if (!take(context_.job.steps)) return false;
+  launcher.flow.finish();
   bool passed = checker.check(context_.job.checks, scope_, &Buffer::host_put);
   passed &= comparer.compare_with_reference(scope_);
   if (!passed) comparer.require_reference_saw_data();
@@ -85,7 +87,7 @@ bool Execution::take(const step::Launch& launch, const Location& /*location*/) {
 }
 
 bool Execution::take(const step::Set& set, const Location& /*location*/) {
-  if (checking_) checker.inspect_input(buffers[set.buffer]);
+  if (checking_) require_undamaged(buffers, buffers[set.buffer]);
   buffers.set(set, scope_);
   return true;
 }

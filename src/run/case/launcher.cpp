@@ -50,7 +50,7 @@ const LaunchResult& Launcher::launch(const step::Launch& launch, const Scope& sc
         mix(mix(digest_of_kernels, signature.name), mix(program->digest_of_code(), digest_of_arguments));
 
   context_.lock.before_using_device();
-  if (follows_flow) flow.before_launch(launch, signature.name, taken);
+  if (follows_flow) flow.before_launch(launch, *program, signature, taken);
   buffers_.forget_reads();
   std::vector<HostRegion> regions;
   const bool exchanges = device.is_oclgrind() && program->source().mentions("_xchg");

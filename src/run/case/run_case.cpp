@@ -75,7 +75,7 @@ void run_case(const Context& context, Result& result) {
   for (const Expectation* expectation : {context.reference, context.rival}) {
     if (expectation != nullptr) append(result.files, expectation->files());
   }
-  append(result.warnings, execution.comparer.warnings);
+
   for (const std::shared_ptr<UserProgram>& program : execution.launcher.builder.programs) {
     for (const std::string& warning : program->warnings) add_once(result.warnings, warning);
     for (const std::string& note : program->notes) add_once(result.notes, note);

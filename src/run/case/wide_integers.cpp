@@ -18,16 +18,6 @@ constexpr int bits_for_long = 48;
 /// NumPy wraps in silence, and the product of two such values still fits an int.
 constexpr int bits_for_python = 15;
 
-/// The bytes of the widest integer in a buffer that takes the default range; 0 for any other buffer.
-size_t integer_size(const BufferSpec& buffer) {
-  const auto* uniform = std::get_if<init::Uniform>(&buffer.initialiser.how);
-  if (uniform == nullptr || uniform->min || uniform->max || buffer.placement.image) return 0;
-  size_t size = 0;
-  for (const Leaf& leaf : buffer.type->leaves())
-    size = std::max(size, is_float(leaf.scalar) ? 0 : info(leaf.scalar).size);
-  return size;
-}
-
 class Widener {
  public:
   explicit Widener(const Context& context) : context_(context) {}
@@ -53,12 +43,14 @@ class Widener {
   void find_limits() {
     Strings operands;
     Strings counts;
+    Strings keys;
     with_data({}, [&](Execution& execution, const Scope& scope) {
-      for (const Check& check : context_.job.checks) {
-        const Validity validity = validity_of(check, scope);
+      for (const Check* check : checks_of(context_.job)) {
+        const Validity validity = validity_of(*check, scope);
+        append(keys, validity.keys);
         append(counts, validity.counts);
         if (!validity.is_valid) continue;
-        checks_.push_back(&check);
+        checks_.push_back(check);
         append(operands, validity.operands);
       }
       const std::optional<ReferenceSpec>& reference = context_.job.reference;
@@ -66,12 +58,12 @@ class Widener {
           reference && std::holds_alternative<reference::Python>(reference->form) && python_answers(execution);
     });
     for (const BufferSpec& buffer : context_.job.buffers) {
-      const size_t size = integer_size(buffer);
+      const size_t size = size_of_open_integers(buffer);
       int bits = std::min(8 * static_cast<int>(size), bits_for_long);
       if (size > 2 && has_python_) bits = bits_for_python;
       if (size > 2 && (contains(counts, buffer.name) || (!has_python_ && !contains(operands, buffer.name)))) bits = 0;
       // NumPy would take a negative index.
-      if (bits > 0) limits_[buffer.name] = {bits, size <= 2 || !has_python_};
+      if (bits > 0 && !contains(keys, buffer.name)) limits_[buffer.name] = {bits, size <= 2 || !has_python_};
     }
   }
 
@@ -148,7 +140,8 @@ class Widener {
 IntegerRanges widest_integers(const Context& context) {
   // Stored results hold only for their own data.
   if (context.reference != nullptr && !context.reference->oracle().computes()) return {};
-  if (std::ranges::all_of(context.job.buffers, [](const BufferSpec& buffer) { return integer_size(buffer) == 0; }))
+  if (std::ranges::all_of(context.job.buffers,
+                          [](const BufferSpec& buffer) { return size_of_open_integers(buffer) == 0; }))
     return {};
   return Widener(context).run();
 }

@@ -98,7 +98,7 @@ class CFunction : public Oracle {
       const std::string caller =
           fmt::format(caller_text, arena_descriptor, function_.name,
                       join(passed_, ", ", [&](const Passed& each) { return each.spellings[way]; }));
-      if (!contains(callers, caller)) callers.push_back(caller);
+      add_once(callers, caller);
     }
     const Request& request = inquiry.context.request;
     inquiry.context.timeline.begin(Work::build, function_.file.path);

@@ -56,7 +56,7 @@ std::string name_of_kernels(const reference::Kernels& kernels) {
     const std::string name = !launch->kernel.empty() ? launch->kernel
                              : sources.empty()       ? "its code"
                                                      : sources.back().path;
-    if (!contains(names, name)) names.push_back(name);
+    add_once(names, name);
   }
   return join(names);
 }
@@ -136,17 +136,24 @@ Session& Oracles::other_session(const Context& context) {
 }
 
 void Oracles::describe_rival(const Context& context, const Job& written, Result& result) const {
-  if (context.rival == nullptr || context.request.settings.search_id != 0) return;
+  if (context.rival == nullptr) return;
   // Asking for the job file would count as a difference.
   const bool has_same_sources = revision_ && !revision_->differs();
   const bool has_same_device = context.request.settings.against.kind == "device" &&
                                other_->device.info().index == context.session.device.info().index;
-  if (revision_ && has_other_keys_at(*revision_, written)) {
+  const OtherKeys other = revision_ ? other_keys_at(*revision_, written) : OtherKeys();
+  if (other.params || other.launches) {
     result.warnings.emplace_back(
         "the job had other params, defines, options, sources or launches at that revision, and both sides have "
         "today's");
   }
-  if (has_same_sources)
+  if (has_same_sources && other.launches && checks_of(context.job).empty() && !context.job.reference) {
+    result.gaps.push_back(Error(Status::inconclusive, FilePlace{context.job.file->path},
+                                "only the job has changed since that revision, so it is compared with itself\n    "
+                                "compare builds with --against options:TEXT, or add a check")
+                              .findings()[0]);
+  }
+  if (has_same_sources && !other.launches)
     result.notes.emplace_back(
         "the kernel is unchanged: no source or header differs from that revision, so the job is compared with itself");
   if (has_same_device) {
@@ -154,7 +161,7 @@ void Oracles::describe_rival(const Context& context, const Job& written, Result&
         "--against names the device that the job runs on, so the kernel is unchanged and is compared with itself; "
         "--device picks the other");
   }
-  result.unchanged = has_same_sources || has_same_device;
+  result.unchanged = (has_same_sources && !other.launches) || has_same_device;
 }
 
 }  // namespace clrun

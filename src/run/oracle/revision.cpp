@@ -45,11 +45,14 @@ Job earlier_job(Revision& revision, const Job& job) {
   return parse_job(std::move(input));
 }
 
-std::string keys_in_words(const Job& job) {
-  const auto written = [](const Syntax& syntax) {
-    return syntax.site.origin->text + syntax.text + syntax.number.text();
-  };
-  Strings words{join(job.params, " ", [&](const Param& param) { return param.name + written(param.value); })};
+std::string written(const Syntax& syntax) { return syntax.site.origin->text + syntax.text + syntax.number.text(); }
+
+std::string params_in_words(const Job& job) {
+  return join(job.params, " ", [](const Param& param) { return param.name + written(param.value); });
+}
+
+std::string launches_in_words(const Job& job) {
+  Strings words;
   for (const step::Launch* launch : launches_among(job.steps)) {
     const BuildSpec& program = launch->program;
     append(words, {launch->kernel, join(launch->global, " ", written), join(launch->local, " ", written),
@@ -72,12 +75,13 @@ void take_from(const std::shared_ptr<Revision>& revision, BuildSpec& program) {
 
 }  // namespace
 
-bool has_other_keys_at(Revision& revision, const Job& job) {
+OtherKeys other_keys_at(Revision& revision, const Job& job) {
   try {
-    return keys_in_words(earlier_job(revision, job)) != keys_in_words(job);
+    const Job earlier = earlier_job(revision, job);
+    return {params_in_words(earlier) != params_in_words(job), launches_in_words(earlier) != launches_in_words(job)};
   } catch (const Error&) {
     // It was not there, or was no job yet.
-    return false;
+    return {};
   }
 }
 

@@ -59,7 +59,11 @@ class Revision {
 /// `job` with the sources, headers and code of a revision. `overrides` choose among its text params.
 Job job_at(const std::shared_ptr<Revision>& revision, Job job, const std::vector<Param>& overrides);
 
-/// Whether the job had other params, or built or launched otherwise, than it does now.
-bool has_other_keys_at(Revision& revision, const Job& job);
+/// Which of the keys that a comparison takes from today's job were different.
+struct OtherKeys {
+  bool params = false;
+  bool launches = false;  ///< Their sizes, or the sources, defines or options of their programs.
+};
+OtherKeys other_keys_at(Revision& revision, const Job& job);
 
 }  // namespace clrun

@@ -79,6 +79,12 @@ uint64_t UserProgram::digest_of_code() {
   return *digest_of_code_;
 }
 
+bool UserProgram::may_use(const std::string& kernel, const std::string& parameter) {
+  const auto [entry, is_new] = names_in_kernels_.try_emplace(kernel);
+  if (is_new) entry->second = names_in_function(source_, kernel);
+  return !entry->second || parameter.empty() || entry->second->contains(parameter);
+}
+
 void UserProgram::ask(std::vector<Question> questions) {
   std::ranges::sort(questions);
   questions.erase(std::unique(questions.begin(), questions.end()), questions.end());

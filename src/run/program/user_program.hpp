@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 
 #include "job/source/handover.hpp"
 #include "run/program/probe.hpp"
@@ -27,6 +28,8 @@ class UserProgram {
   [[nodiscard]] const std::string& options() const { return settings_.options; }
   [[nodiscard]] const Source& source() const { return source_; }
   uint64_t digest_of_code();
+  /// False only if the body of a kernel surely does not name that parameter.
+  bool may_use(const std::string& kernel, const std::string& parameter);
   /// What the compiler has warned of, and what clrun has to say of the source.
   Strings warnings;
   Strings notes;
@@ -47,6 +50,7 @@ class UserProgram {
   Source source_;
   BuildSettings settings_;
   CompilerPaths paths_;
+  std::map<std::string, std::optional<std::set<std::string>>> names_in_kernels_;
   std::unique_ptr<Program> program_;
   std::vector<Signature> kernels_;
   std::optional<uint64_t> digest_of_code_;

@@ -1,0 +1,63 @@
+"""Which buffers of a job with several launches are results, and which only lead to them."""
+
+import pytest
+from conftest import clrun
+
+KERNELS = """
+#define AT [get_global_id(0)]
+kernel void start(global int* y, global int* z) { y AT = 1; z AT = 0; }
+kernel void late(global int* y, global int* z, int t) { y AT += 1 + z AT * 0; if (t == 2) z AT = -7; }
+kernel void reads(global int* y, global int* z, int t) { y AT += 1 + z AT; }
+kernel void ignores(global int* y, global int* z, int t) { y AT += 1; }
+kernel void first_only(global int* y, int t) { y AT = t == 0 ? 5 : -7; }
+kernel void pairs(global const int* a, global int* b, global const int* u, global int* v) {
+  b AT = 2 * a AT; v AT = u AT + STEP;
+}
+kernel void damages(global const int* a, global int* b) { b AT = 2 * a AT; ((global int*)a) AT = 0; }
+"""
+OUTPUT = {"type": "int", "shape": 8}
+INPUT = OUTPUT | {"range": True}
+
+
+def launch(kernel):
+    return {"kernel": kernel, "global": 8}
+
+
+def job(steps, outputs, inputs="", **members):
+    return {"code": KERNELS, "defines": {"STEP": 1}, "steps": steps,
+            "buffers": {name: OUTPUT for name in outputs} | {name: INPUT for name in inputs}} | members
+
+
+def turns(*steps):
+    return {"for": "t in 0..3", "steps": list(steps)}
+
+
+@pytest.mark.parametrize("kernel, code", [("reads", 0), ("late", 6), ("ignores", 6)])
+def test_a_pointer_that_is_not_const(save, kernel, code):
+    clrun(save(job([launch("start"), turns(launch(kernel))], "yz", expect="y[i] = 4")), code=code,
+          says="z is an unchecked buffer" if code else ())
+
+
+def test_a_check_in_an_early_turn_does_not_cover_the_last(save):
+    steps = [turns(launch("first_only"), {"if": "t == 0", "expect": "y[i] = 5"})]
+    clrun(save(job(steps, "y")), code=6, says="y is an unchecked buffer")
+
+
+PING_PONG = [turns(launch("pairs"), {"swap": ["a", "b"]}, {"swap": ["u", "v"]})]
+
+
+@pytest.mark.parametrize("reference", [{"python": "ref.py:f"}, {"defines": {"STEP": 2}}])
+def test_one_written_check_leaves_the_end_state_of_a_loop_compared(save, reference):
+    save("def f(a, u):\n    return {'a': 8 * a, 'u': u + 6}\n", "ref.py")
+    clrun(save(job(PING_PONG, "bv", "au", reference=reference, expect="a[i] = reference.a[i]")), code=1,
+          says="u[0]: got 3, wanted 6")
+
+
+def test_against_does_not_excuse_the_end_state_of_a_loop(save):
+    path = save(job(PING_PONG, "bv", "au", expect="a[i] = 8 * a[i]"))
+    clrun(path, "--against", "options:-DSTEP=2", code=1, says="u[0]: got 3, wanted 6")
+
+
+def test_an_input_that_is_damaged_and_then_written_over(save):
+    steps = [turns(launch("damages"), {"swap": ["a", "b"]})]
+    clrun(save(job(steps, "b", "a", expect="a[i] = 8 * a[i]")), code=1, says="const, but it has changed")
