@@ -1,6 +1,8 @@
 #include "check/inspect.hpp"
 
+#include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <cstring>
 
 #include "base/error.hpp"
@@ -60,6 +62,25 @@ std::optional<std::string> first_change_in(Contents& before, Contents& after, si
 
 std::optional<std::string> first_change(Contents& before, Contents& after) {
   return first_change_in(before, after, all_leaves);
+}
+
+double usual_change(Contents& before, Contents& after, const Bitmap* coverage) {
+  const size_t count = std::min<size_t>(after.layout.count(), 255);
+  const size_t first = (after.layout.count() - count) / 2;
+  if (count == 0) return 0;
+  const Layout window(after.layout.type(), {count});
+  const Array was(window);
+  const Array is(window);
+  before.copy_to(was.data(), first, count);
+  after.copy_to(is.data(), first, count);
+  std::vector<double> changes;
+  for (size_t i = 0; i < count; ++i) {
+    const size_t value = i * window.type().leaves().size();
+    const double change = std::fabs(is.read(value).as_real() - was.read(value).as_real());
+    changes.push_back(std::isfinite(change) && (coverage == nullptr || coverage->test(first + i)) ? change : 0);
+  }
+  std::ranges::sort(changes);
+  return changes[count / 2];
 }
 
 uint64_t digest_of_values(Contents& contents) {

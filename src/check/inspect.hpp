@@ -13,6 +13,9 @@ namespace clrun {
 /// The first value whose bits differ between two states of a buffer.
 std::optional<std::string> first_change(Contents& before, Contents& after);
 
+/// The median of how far some values in the middle of a buffer have moved. Those that `coverage` lacks count as 0.
+double usual_change(Contents& before, Contents& after, const Bitmap* coverage);
+
 /// Changes with any bit of them.
 uint64_t digest_of_values(Contents& contents);
 

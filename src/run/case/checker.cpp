@@ -54,7 +54,8 @@ bool Checker::check(const std::vector<Check>& checks, const Scope& scope, Conten
     };
     made.push_back(make(check, seen, reference));
     if (is_vacuous() && std::ranges::all_of(made, &CheckResult::passed))
-      needs_kernel_ = !holds_without_kernel(check, seen, before);
+      needs_kernel_ = (before == &Buffer::host_put && has_moved_far(check, made.back(), coverage)) ||
+                      !holds_without_kernel(check, seen, before);
     if (reads_reference) {
       for (const std::string& name : made.back().subjects) add_once(compared_, name);
       if (!entries_.contains(&check)) reading_reference_.push_back(made.back().place);
@@ -92,12 +93,16 @@ void Checker::note_use(const Check& check, const CheckResult& result, const Stri
 
 CheckResult Checker::make(const Check& check, const Scope& scope, Expectation* expectation) {
   const RunSettings& settings = context_.request.settings;
-  // A check of a buffer that had contents is made again, to see whether it holds without the kernel.
-  const bool is_made_twice = is_vacuous() && std::ranges::any_of(buffers_.all(), [&](const Buffer& buffer) {
-                               return buffer.allocation->initial() &&
-                                      buffer.allocation->state() == Allocation::State::written &&
-                                      mentions(check.that.children.empty() ? check.that : check.that[0], buffer.name);
-                             });
+  // A check of a buffer that had contents, and may still have them, is made again, to see whether it holds without the
+  // kernel.
+  Buffer* target = updated_by(check);
+  const bool has_moved = is_vacuous() && target != nullptr &&
+                         usual_change(*target->allocation->initial(), *buffers_.current(*target), nullptr) > 0;
+  const bool is_made_twice =
+      is_vacuous() && !has_moved && std::ranges::any_of(buffers_.all(), [&](const Buffer& buffer) {
+        return buffer.allocation->initial() && buffer.allocation->state() == Allocation::State::written &&
+               mentions(check.that.children.empty() ? check.that : check.that[0], buffer.name);
+      });
   const auto once = [&] {
     context_.timeline.begin(Work::check, check.that.site.origin->text);
     return run_check_on_back_ends(context_, check, scope, {items, settings.pictures, !settings.searching, math_},
@@ -158,6 +163,28 @@ void Checker::record(const Check& check, CheckResult result) {
   if (is_new) return results.push_back(std::move(result));
   result.add(results[entry->second]);
   results[entry->second] = std::move(result);
+}
+
+Buffer* Checker::updated_by(const Check& check) {
+  if (check.that.kind != Syntax::Kind::assignment || check.that[0].kind != Syntax::Kind::subscript || check.outliers ||
+      check.where)
+    return nullptr;
+  const auto reads_results = [](const Function& function) { return mentions(function.body, "after"); };
+  if (mentions(check.that, "after") || std::ranges::any_of(context_.job.functions, reads_results)) return nullptr;
+  const std::string& name = check.that[0][0].text;
+  Buffer* buffer = context_.job.buffers.contains(name) ? &buffers_[name] : nullptr;
+  return buffer != nullptr && !buffer->is_image() && buffer->allocation->initial() &&
+                 buffer->allocation->state() == Allocation::State::written
+             ? buffer
+             : nullptr;
+}
+
+bool Checker::has_moved_far(const Check& check, const CheckResult& result, const Coverage& coverage) {
+  constexpr double allowances = 100;
+  Buffer* target = updated_by(check);
+  return target != nullptr && coverage.contains(target) && result.undecided == 0 && result.rounded == 0 &&
+         usual_change(*target->allocation->initial(), *buffers_.current(*target), coverage.at(target).get()) >
+             allowances * (result.largest_allowance + result.largest_error);
 }
 
 bool Checker::holds_without_kernel(const Check& check, Scope scope, ContentsPtr Buffer::*before) {

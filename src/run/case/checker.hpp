@@ -48,6 +48,10 @@ class Checker {
   CheckResult make(const Check& check, const Scope& scope, Expectation* expectation);
   void find_gaps(Buffer& buffer);
   void doubt_reference_that_is_the_kernel();
+  /// The buffer that a check assigns to, if that had contents and no result bears on what is wanted.
+  Buffer* updated_by(const Check& check);
+  /// Whether that buffer is so far from those contents that the check, which may be costly, need not be tried on them.
+  bool has_moved_far(const Check& check, const CheckResult& result, const Coverage& coverage);
   bool holds_without_kernel(const Check& check, Scope scope, ContentsPtr Buffer::*before);
 
   const Context& context_;

@@ -38,11 +38,11 @@ std::optional<Finding> unchecked_buffer(const Context& context, Buffers& buffers
 
 std::optional<Finding> partly_checked_buffer(const Context& context, Buffers& buffers, const DataFlow& flow,
                                              Buffer& buffer, const Bitmap& coverage) {
-  Contents& current = *buffers.current(buffer);
+  Contents& after = *buffers.current(buffer);
   Contents* initial = buffer.allocation->initial().get();
-  std::optional<std::string> gap = unchecked_part(coverage, current, initial);
+  std::optional<std::string> gap = unchecked_part(coverage, after, initial);
   if (gap && !context.request.settings.validate)
-    gap = flow.is_scratch(buffer) ? std::nullopt : unchecked_change(coverage, current, initial);
+    gap = flow.is_scratch(buffer) ? std::nullopt : unchecked_change(coverage, after, initial);
   if (!gap) return std::nullopt;
   return gap_in(
       buffer,
