@@ -32,17 +32,18 @@ void save_each_file_once(std::vector<PlannedCase>& plan) {
     size_t cases = 1;
   };
   std::map<std::string, Saver> savers;
-  for (auto each = plan.rbegin(); each != plan.rend(); ++each) {
+  for (size_t left = plan.size(); left > 0; --left) {
+    PlannedCase* const each = &plan[left - 1];
     std::erase_if(each->request.settings.save, [&](const Setting& save) {
       // A pipe or a device takes them all.
       if (std::filesystem::is_other(save.value)) return false;
-      const auto [entry, is_last] = savers.try_emplace(real_path(save.value), Saver{&*each, save});
+      const auto [entry, is_last] = savers.try_emplace(real_path(save.value), Saver{each, save});
       Saver& saver = entry->second;
       if (saver.planned->result.job != each->result.job || saver.save.name != save.name) {
         refuse("{} of {} and {} of {} would both be saved to {}", save.name, each->result.job, saver.save.name,
                saver.planned->result.job, save.value);
       }
-      saver.cases += saver.planned != &*each ? 1U : 0U;
+      saver.cases += saver.planned != each ? 1U : 0U;
       return !is_last;
     });
   }

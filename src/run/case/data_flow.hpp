@@ -2,6 +2,7 @@
 
 #include <map>
 #include <set>
+#include <tuple>
 
 #include "run/buffers/buffers.hpp"
 #include "run/case/taken_buffer.hpp"
@@ -39,7 +40,9 @@ class DataFlow {
     const step::Launch* launch;
     std::string kernel;
     size_t parameter;
-    auto operator<=>(const Use&) const = default;
+    bool operator<(const Use& other) const {
+      return std::tie(launch, parameter) < std::tie(other.launch, other.parameter);
+    }
   };
   struct Taken {
     Buffer* buffer;
