@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
+#include <set>
 
 #include "base/files.hpp"
 #include "engine/saves.hpp"
@@ -37,7 +38,7 @@ bool is_input_of(const Job& job, const std::string& path) {
 /// A job that is not in this run, but lies beside the one that saves or beside the file, and has it as its reference.
 std::optional<std::string> job_relying_on(const std::string& path, const LoadedJob& saver) {
   if (!is_file(path)) return std::nullopt;
-  for (const std::string& folder : {folder_of(real_path(path)), folder_of(real_path(saver.path))}) {
+  for (const std::string& folder : std::set{folder_of(real_path(path)), folder_of(real_path(saver.path))}) {
     std::error_code ignored;
     for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
       if (ending_of(entry.path()) != ".json" || !is_file(entry.path()) || same_file(entry.path(), saver.path)) continue;
@@ -69,6 +70,7 @@ void prepare_outputs(const Options& options) {
     if (has_file(inputs, path)) refuse("{} is read by this run, so it is not written over; choose another name", path);
   }
   for (const std::string& path : options.reports) withdraw_report(path);
+  if (is_file(options.mutation_report)) write_file(options.mutation_report, {stryker_json({})});
 }
 
 void require_outputs_apart(const Options& options, const std::vector<LoadedJob>& jobs) {

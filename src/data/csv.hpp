@@ -14,7 +14,7 @@ Array parse_csv(std::string_view text, const Type& type);
 /// One row for each element of a flat array, else for each run of the last axis.
 std::string format_csv(const Layout& layout, const std::byte* data, char separator);
 
-/// A warning if the last line that parse_csv() leaves out before the data may be data itself.
+/// A warning if a line that parse_csv() leaves out as a heading may be data.
 std::optional<std::string> doubt_about_heading(std::string_view text);
 
 }  // namespace clrun

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cstring>
+#include <filesystem>
 
+#include "base/cache.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/limits.hpp"
@@ -58,21 +60,23 @@ std::optional<std::string> signature_in(std::string_view bytes, const Type& type
       format->ending.empty() ? "convert it to .npy" : fmt::format("give it the ending {}", format->ending));
 }
 
-bool may_be_saved_buffer(std::string_view bytes, const std::string& ending, const Layout& layout) {
-  const std::string_view start = bytes.substr(0, 4096);
-  // clrun writes no heading.
-  if (is_text(ending)) return start.find_first_not_of("0123456789+-.,e naif\t\r\n") == std::string_view::npos;
-  // Of an archive's last record, the tenth byte counts its members.
-  constexpr size_t last_record = 22;
-  if (ending == ".npz") return bytes.find("arr_0.npy") == 30 && bytes[bytes.size() - last_record + 10] == 1;
-  const KnownFormat* format = format_of(bytes);
-  if (!is_raw(ending)) return format != nullptr && format->ending == ending;
-  const bool has_control_bytes =
-      std::ranges::any_of(start, [](unsigned char c) { return c < '\t' || (c > '\r' && c < ' '); });
-  const bool is_for_bytes =
-      format == nullptr &&
-      contains({".bin", ".raw", ".dat", ".data", ".out", ".f16", ".f32", ".f64", ".i32", ".u8"}, ending);
-  return (has_control_bytes && is_for_bytes) || bytes.size() == layout.bytes();
+/// Whether a file may well be an earlier state of the buffer: it has as many values, and nothing beside them.
+bool is_like_buffer(const std::string& path, const Layout& layout) {
+  const FileView file(path, limits::buffer_bytes);
+  if (file.bytes.empty()) return true;
+  if (is_text(ending_of(path)) && file.bytes.find_first_not_of("0123456789+-.,e naif\t\r\n") != std::string_view::npos)
+    return false;
+  try {
+    return read_layout({path}, layout.type()).values() == layout.values();
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+/// Names a file as it is now.
+std::string state_of(const std::string& path) {
+  return fmt::format("{} {} {}", real_path(path), std::filesystem::file_size(path),
+                     std::filesystem::last_write_time(path).time_since_epoch().count());
 }
 
 Shape without_ones(Shape shape) {
@@ -205,11 +209,15 @@ std::optional<std::string> doubt_about_file(const std::string& path, const std::
 void require_replaceable(const std::string& path, const Layout& layout) {
   if (lowercase(path).find(".npz:") != std::string::npos)
     refuse("{}: a buffer cannot be saved into an archive; give it an .npz file of its own", path);
-  if (!is_file(path)) return;
-  const FileView file(path, limits::buffer_bytes);
-  if (file.bytes.empty() || may_be_saved_buffer(file.bytes, ending_of(path), layout)) return;
-  refuse("{} is there already and is no saved buffer, so it is not written over; remove it, or choose another name",
-         path);
+  if (!is_file(path) || cache::has("saved", state_of(path)) || is_like_buffer(path, layout)) return;
+  refuse(
+      "{} is there already and is no saved buffer of this size, so it is not written over; remove it, or choose "
+      "another name",
+      path);
+}
+
+void note_as_saved(const std::string& path) {
+  if (is_file(path)) cache::write("saved", state_of(path), "");
 }
 
 std::optional<std::string> write_data(const std::string& path, const Layout& layout, const std::byte* data) {

@@ -81,8 +81,7 @@ void JobVerdict::add_up(const Result& result) {
   ++evidence_.cases;
   evidence_.next_number = result.case_number + 1;
   evidence_.has_failed |= result.is_failure();
-  const bool was_checked = result.status == Status::passed || result.status == Status::inconclusive;
-  if (!was_checked || (result.checks.empty() && result.purpose != Purpose::check)) return;
+  if (!result.checks_held() || (result.checks.empty() && result.purpose != Purpose::check)) return;
   for (const CheckResult& check : result.checks) {
     const auto earlier = std::ranges::find(evidence_.checks, check.place, &CheckResult::place);
     if (earlier == evidence_.checks.end()) {

@@ -197,6 +197,7 @@ struct Result {
 
   void end_with(const Error& error);
   [[nodiscard]] bool is_good() const { return has_succeeded(status) || status == Status::skipped; }
+  [[nodiscard]] bool checks_held() const { return status == Status::passed || status == Status::inconclusive; }
   [[nodiscard]] bool is_failure() const { return clrun::is_failure(status); }
 };
 

@@ -178,3 +178,14 @@ def test_a_job_whose_build_has_changed_is_not_called_unchanged(repository, save)
 
 def test_a_tuning_says_that_the_kernel_is_unchanged(repository):
     clrun("jobs/inline.json", "--against", "git:HEAD", "--tune", "--budget", 2, cwd=repository, says="unchanged")
+
+
+def test_a_revision_whose_links_lead_in_a_circle(repository, save):
+    (repository / "k.cl").unlink()
+    (repository / "k.cl").symlink_to("other.cl")
+    (repository / "other.cl").symlink_to("k.cl")
+    git(repository, "add", ".")
+    git(repository, "commit", "-qm", "A circle")
+    (repository / "k.cl").unlink()
+    save(SOURCE, "k.cl")
+    clrun("jobs/job.json", "--against", "git:HEAD", cwd=repository, code=2, says="leads in a circle")

@@ -61,3 +61,19 @@ def test_against_does_not_excuse_the_end_state_of_a_loop(save):
 def test_an_input_that_is_damaged_and_then_written_over(save):
     steps = [turns(launch("damages"), {"swap": ["a", "b"]})]
     clrun(save(job(steps, "b", "a", expect="a[i] = 8 * a[i]")), code=1, says="const, but it has changed")
+
+
+@pytest.mark.parametrize("expect, code", [
+    ("y[i] = i < 1000 ? 1 : after.z[i]", 6), ({"that": "y[i] = 1", "where": "x[i] >= 0 || after.z[i] > 0"}, 6),
+    ("y[i] = x[i] < 1000 ? 1 : after.z[i]", 6), ("y[i] = x[i] < 4 ? 1 : 1 + after.z[i]", 0)])
+def test_a_check_that_only_names_a_result_has_not_read_it(save, expect, code):
+    clrun(save(job([launch("start")], "yz", "x", expect=expect)), code=code,
+          says="z is an unchecked buffer" if code else ())
+
+
+def test_a_pair_of_buffers_that_only_feed_each_other_is_a_result(save):
+    pair = [launch("start"), *PING_PONG]
+    checks = ["y[i] = 1", "z[i] = 0"]
+    clrun(save(job(pair, "yzbv", "au", expect=checks)), code=6, says="a is an unchecked buffer")
+    # What the same launch leaves in u may be its working state, as the frontier of a search is.
+    clrun(save(job(pair, "yzbv", "au", expect=[*checks, "a[i] = 8 * a[i]"])))

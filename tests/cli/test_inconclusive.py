@@ -250,3 +250,18 @@ def test_a_link_to_a_folder_above_is_not_followed(save):
     save({"name": "no job"}, "package.json")
     (job.parent / "root").symlink_to("..")
     assert len(results(job.parent)) == 1
+
+
+@pytest.mark.parametrize("helper, code", [("return v;", 6), ("return 1 * v;", 0)])
+def test_a_copy_of_the_kernel_in_another_program_is_no_reference(save, helper, code):
+    kernel = ("kernel void k(global const float* x, global float* y, uint n) {"
+              "  y[get_global_id(0)] = f(x[get_global_id(0)]); }")
+    save("float f(float v) { return v; }\nkernel void other(global int* a) { a[0] = 1; }\n" + kernel, "k.cl")
+    save(f"float unused(void) {{ return 2; }}\nfloat f(float v) {{ {helper} }}\n" + kernel, "copy.cl")
+    job = copy_job(code=None, source="k.cl", kernel="k", expect=None, reference={"source": "copy.cl"})
+    clrun(save(job), code=code, says="very kernel" if code else "passed")
+
+
+def test_a_costly_branch_is_looked_for_in_a_sample(save):
+    reference = "y[i] = sum(k in 0..400, x[(i + k * k) % n]) > 1000 ? 0 : x[i]"
+    clrun(save(copy_job(expect=reference, params={"n": 100000})), says="no element of a sample takes the first branch")

@@ -175,3 +175,15 @@ def test_a_heading_that_may_be_data_gets_a_warning(save, text, warns):
     job = {"code": "kernel void k(global const float* x) {}", "global": 1,
            "buffers": {"x": {"type": "float", "file": "x.csv"}}}
     assert ("line 1, " in clrun(save(job), "--print", "x")) == warns
+
+
+@pytest.mark.parametrize("name, write", [
+    ("other.npy", numpy.save), ("other.npz", numpy.savez), ("other.csv", lambda path, a: numpy.savetxt(path, a, "%g")),
+    ("other.bin", lambda path, a: a.tofile(path))])
+def test_an_array_that_clrun_did_not_save_is_replaced_only_if_it_is_as_large(save, tmp_path, name, write):
+    write(tmp_path / name, numpy.arange(65, dtype="f4"))
+    before = (tmp_path / name).read_bytes()
+    clrun(save(copy_job()), "--save", f"y={tmp_path / name}", code=2, says="no saved buffer")
+    assert (tmp_path / name).read_bytes() == before
+    clrun(save(copy_job()), "--set", "n=65", "--save", f"y={tmp_path / name}")
+    assert (tmp_path / name).read_bytes() != before

@@ -13,10 +13,6 @@ namespace clrun {
 namespace {
 
 /// The mutants of an inconclusive job show what its checks lack.
-bool gets_mutants(const Result& result) {
-  return result.status == Status::passed || result.status == Status::inconclusive;
-}
-
 Judged scored(Result result, double least_score) {
   Mutation& mutation = result.mutation;
   const auto caught = static_cast<double>(mutation.count(fates::caught));
@@ -57,7 +53,7 @@ class Mutator {
 
   Judged run(const LoadedJob& loaded) {
     Judged whole = prove(loaded);
-    if (!gets_mutants(*whole)) return whole;
+    if (!whole->checks_held()) return whole;
     Result result = std::move(whole).release();
     try {
       candidates_ = find_candidates(cases_, device_);
@@ -222,7 +218,7 @@ std::vector<Judged> join_mutations(std::vector<Result> results, double least_sco
   for (Result& part : results) {
     if (jobs.empty() || jobs.back().number != part.number) {
       jobs.push_back(std::move(part));
-    } else if (!gets_mutants(part) || !gets_mutants(jobs.back())) {
+    } else if (!part.checks_held() || !jobs.back().checks_held()) {
       if (part.status > jobs.back().status) jobs.back() = std::move(part);
     } else {
       Mutation& all = jobs.back().mutation;
@@ -236,7 +232,7 @@ std::vector<Judged> join_mutations(std::vector<Result> results, double least_sco
   }
   std::vector<Judged> judged;
   for (Result& job : jobs)
-    judged.push_back(gets_mutants(job) ? scored(std::move(job), least_score) : JobVerdict::of_one(std::move(job)));
+    judged.push_back(job.checks_held() ? scored(std::move(job), least_score) : JobVerdict::of_one(std::move(job)));
   return judged;
 }
 

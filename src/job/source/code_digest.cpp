@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "base/hash.hpp"
 #include "job/source/c_tokens.hpp"
@@ -17,6 +18,65 @@ std::vector<TokenizedC> texts_of(const Source& source) {
     if (std::ranges::none_of(source.pieces, is_joined)) texts.push_back(tokenize_c(file.text));
   }
   return texts;
+}
+
+/// The definition of a function, as a stretch of one text's code.
+struct Definition {
+  std::string name;
+  size_t first, end;
+};
+
+std::vector<Definition> definitions_in(const CTokens& code) {
+  std::vector<Definition> definitions;
+  std::string name;
+  for (size_t first = 0, at = 0; at < code.size(); ++at) {
+    if (code[at] == "(" && at > first) name = code[at - 1].text;
+    const bool is_body = code[at] == "{" && at > first && code[at - 1] == ")" && name != "__attribute__";
+    if (code[at] == "(" || code[at] == "{") at = std::min(closing_bracket(code, at), code.size() - 1);
+    if (is_body) definitions.push_back({name, first, at + 1});
+    if (is_body || code[at] == ";") first = at + 1;
+  }
+  return definitions;
+}
+
+/// Takes out the functions that a kernel cannot reach. One whose name is in any macro stays.
+void keep_what_is_reached(std::vector<TokenizedC>& texts, const std::string& kernel) {
+  std::set<std::string> names{kernel};
+
+  std::vector<std::vector<Definition>> unreached;
+  const auto reach = [&](const CTokens& tokens, size_t first, size_t end) {
+    for (size_t at = first; at < end; ++at) names.insert(tokens[at].text);
+  };
+  bool has_kernel = false;
+  for (const TokenizedC& text : texts) {
+    for (const CTokens& directive : text.directives) {
+      reach(directive, 0, directive.size());
+    }
+    size_t next = 0;
+    for (const Definition& definition : unreached.emplace_back(definitions_in(text.code))) {
+      reach(text.code, std::exchange(next, definition.end), definition.first);
+      has_kernel |= definition.name == kernel;
+    }
+    reach(text.code, next, text.code.size());
+  }
+  if (!has_kernel || names.contains("##")) return;
+  for (bool has_grown = true; std::exchange(has_grown, false);) {
+    for (size_t i = 0; i < texts.size(); ++i) {
+      has_grown |= 0 < std::erase_if(unreached[i], [&](const Definition& definition) {
+                     if (!names.contains(definition.name)) return false;
+                     reach(texts[i].code, definition.first, definition.end);
+                     return true;
+                   });
+    }
+  }
+  for (size_t i = 0; i < texts.size(); ++i) {
+    CTokens& code = texts[i].code;
+    for (size_t left = unreached[i].size(); left > 0; --left) {
+      const Definition& definition = unreached[i][left - 1];
+      code.erase(code.begin() + static_cast<ptrdiff_t>(definition.first),
+                 code.begin() + static_cast<ptrdiff_t>(definition.end));
+    }
+  }
 }
 
 }  // namespace
@@ -47,13 +107,14 @@ std::optional<std::set<std::string>> names_in_function(const Source& source, con
   return is_found && !names.contains("##") && !names.contains(function) ? std::optional(names) : std::nullopt;
 }
 
-uint64_t digest_of_code(const Source& source) {
+uint64_t digest_of_code(const Source& source, const std::string& kernel) {
   uint64_t digest = 0;
   if (source.compiled) {
     for (const auto& [id, bytes] : source.compiled->constants) digest = mix(mix(digest, id), bytes);
     return mix(digest, digest_of(source.text));
   }
-  const std::vector<TokenizedC> texts = texts_of(source);
+  std::vector<TokenizedC> texts = texts_of(source);
+  if (source.linked.empty()) keep_what_is_reached(texts, kernel);
   std::set<std::string> used;
   std::set<std::string> tested;  // By #if, to which 0 is the same as no macro.
   for (const TokenizedC& text : texts) {
@@ -82,7 +143,7 @@ uint64_t digest_of_code(const Source& source) {
     }
     add_code_before(SIZE_MAX);
   }
-  for (const Source& unit : source.linked) digest = mix(digest, digest_of_code(unit));
+  for (const Source& unit : source.linked) digest = mix(digest, digest_of_code(unit, ""));
   return digest;
 }
 

@@ -27,6 +27,9 @@ struct Buffer {
 
   uint64_t sets = 0;  ///< How many it has had.
 
+  /// The buffer that has the memory: its owner, or itself.
+  [[nodiscard]] const Buffer& holder() const { return owner != nullptr ? *owner : *this; }
+  Buffer& holder() { return owner != nullptr ? *owner : *this; }
   [[nodiscard]] const Layout& layout() const { return allocation->layout; }
   [[nodiscard]] bool is_image() const { return allocation->placement.image.has_value(); }
 };

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "data/poison.hpp"
+
 namespace clrun {
 namespace {
 
@@ -52,6 +54,15 @@ void describe_image(Contents& contents, const PixelFormat& format) {
 ContentsPtr device_contents(const std::string& name, const Layout& layout, const Placement& placement, Memory& memory) {
   ContentsPtr contents = std::make_shared<DeviceContents>(name, layout, memory);
   if (placement.image) describe_image(*contents, *placement.image);
+  return contents;
+}
+
+ContentsPtr unwritten_contents(const std::string& name, const Layout& layout) {
+  // Fresh pages hold zeros and take no memory, so here 0 is the poison.
+  ContentsPtr contents = kept_contents(name, Array(layout));
+  contents->poison =
+      std::make_shared<Poison>(Array(Layout(layout.type(), {1})), layout.count(), Marker::number, nullptr);
+  contents->is_result = true;
   return contents;
 }
 

@@ -21,4 +21,7 @@ ContentsPtr image_in(const ContentsPtr& bytes, const std::string& name, const La
 /// What a pixel of such an image reads as while the buffer is full of one poisoned `element`; nothing if pixels differ.
 std::optional<Array> poison_of_pixel(const std::optional<Array>& element, const Type& type, const Placement& placement);
 
+/// A result of which no value has been written, so that a check fails as soon as it reads one.
+ContentsPtr unwritten_contents(const std::string& name, const Layout& layout);
+
 }  // namespace clrun

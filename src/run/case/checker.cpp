@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "check/inspect.hpp"
+#include "run/buffers/device_contents.hpp"
 #include "run/case/gaps.hpp"
 #include "run/case/referee.hpp"
 #include "run/oracle/judgement.hpp"
@@ -48,7 +49,7 @@ bool Checker::check(const std::vector<Check>& checks, const Scope& scope, Conten
       if (moment == Moment::shape) return buffers_.current(buffers_[name]);
       reads_reference |= moment == Moment::reference;
       if (moment == Moment::reference) return reference->contents_of(buffers_[name]);
-      read.push_back(name);
+      add_once(read, name);
       if (check.partial) add_once(exempt_from_coverage_, name);
       return with_coverage(buffers_[name], coverage);
     };
@@ -59,6 +60,11 @@ bool Checker::check(const std::vector<Check>& checks, const Scope& scope, Conten
     if (reads_reference) {
       for (const std::string& name : made.back().subjects) add_once(compared_, name);
       if (!entries_.contains(&check)) reading_reference_.push_back(made.back().place);
+    }
+    if (made.back().passed) {
+      for (const std::string& name : Strings(read)) {
+        if (!contains(made.back().subjects, name) && only_names(check, seen, buffers_[name])) std::erase(read, name);
+      }
     }
     note_use(check, made.back(), read, before == &Buffer::host_put);
   }
@@ -195,6 +201,15 @@ bool Checker::holds_without_kernel(const Check& check, Scope scope, ContentsPtr 
     if (moment == Moment::after && !buffer.allocation->initial())
       raise(Status::failed, "{} would never be written", name);
     return buffer.allocation->initial();
+  };
+  return holds_on_back_ends(context_, check, scope, {.items = items, .math = math_});
+}
+
+bool Checker::only_names(const Check& check, Scope scope, Buffer& buffer) {
+  if (!buffers_.current(buffer)->is_result || buffer.spec->is_scratch || launcher_.flow.is_read(buffer)) return false;
+  scope.contents = [&, as_they_are = scope.contents](const std::string& name, Moment moment) {
+    return name == buffer.name && moment == Moment::after ? unwritten_contents(name, buffer.layout())
+                                                          : as_they_are(name, moment);
   };
   return holds_on_back_ends(context_, check, scope, {.items = items, .math = math_});
 }

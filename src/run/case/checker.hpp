@@ -53,6 +53,8 @@ class Checker {
   /// Whether that buffer is so far from those contents that the check, which may be costly, need not be tried on them.
   bool has_moved_far(const Check& check, const CheckResult& result, const Coverage& coverage);
   bool holds_without_kernel(const Check& check, Scope scope, ContentsPtr Buffer::*before);
+  /// Whether a check would also hold had nothing been written to a result that it names, as in a branch never taken.
+  bool only_names(const Check& check, Scope scope, Buffer& buffer);
 
   const Context& context_;
   Buffers& buffers_;

@@ -123,9 +123,10 @@ bool Comparer::compare_with_reference(const Scope& scope) {
   };
   const auto is_implied = [&](const Buffer& buffer) {
     if (buffer.spec->is_scratch || !(gives_any ? is_given(buffer) : could_change(buffer))) return false;
-    const Buffer& memory = buffer.owner != nullptr ? *buffer.owner : buffer;
-    return read.empty() || (!contains(read, buffer.name) && !checker_.has_compared(buffer) &&
-                            memory.allocation->state() == Allocation::State::written && !is_intermediate(buffer));
+
+    return read.empty() ||
+           (!contains(read, buffer.name) && !checker_.has_compared(buffer) &&
+            buffer.holder().allocation->state() == Allocation::State::written && !is_intermediate(buffer));
   };
   // A reference may give a buffer as it was, to say just that.
   const auto is_changed = [&](const Buffer& buffer) {

@@ -28,15 +28,13 @@ DataFlow::DataFlow(const Job& job, Buffers& buffers) : buffers_(buffers) {
 }
 
 const DataFlow::Version* DataFlow::version_of(const Buffer& buffer) const {
-  const Allocation* allocation = (buffer.owner != nullptr ? *buffer.owner : buffer).allocation;
+  const Allocation* allocation = buffer.holder().allocation;
   const auto found = versions_.find(allocation);
   return found != versions_.end() && allocation->state() == Allocation::State::written ? &found->second : nullptr;
 }
 
 DataFlow::Version* DataFlow::version_of(const Buffer& buffer) {
-  return std::as_const(*this).version_of(buffer) == nullptr
-             ? nullptr
-             : &versions_.at((buffer.owner != nullptr ? *buffer.owner : buffer).allocation);
+  return std::as_const(*this).version_of(buffer) == nullptr ? nullptr : &versions_.at(buffer.holder().allocation);
 }
 
 void DataFlow::before_launch(const step::Launch& launch, UserProgram& program, const Signature& kernel,
@@ -79,11 +77,12 @@ void DataFlow::after_launch() {
     if (each.is_watched)
       each.writes = !(only_reads_[each.use] = version->digest == digest_of_values(*buffers_.current(*each.buffer)));
     if (each.writes) continue;
-    passed_on_.insert(version->writer);
+    readers_[version->writer].insert(each.use.launch);
     version->is_used_up = true;
   }
   for (const Taken& each : taken_) {
     if (each.writes) versions_.insert_or_assign(each.buffer->allocation, Version{each.use});
+    if (each.writes && each.buffer->spec->is_scratch) heeded_.insert(each.use.launch);
   }
 }
 
@@ -91,7 +90,7 @@ void DataFlow::settle(Buffer& buffer) {
   Version* version = version_of(buffer);
   if (version == nullptr || !version->trusted || !version->digest) return;
   const Use use = *std::exchange(version->trusted, std::nullopt);
-  if (version->digest == digest_of_values(*buffers_.current(buffer.owner != nullptr ? *buffer.owner : buffer))) return;
+  if (version->digest == digest_of_values(*buffers_.current(buffer.holder()))) return;
   only_reads_[use] = false;
   *version = Version{use};
 }
@@ -102,11 +101,17 @@ void DataFlow::finish() {
 
 void DataFlow::note_checked(Buffer& buffer) {
   settle(buffer);
-  if (Version* version = version_of(buffer)) version->is_checked = true;
+  Version* version = version_of(buffer);
+  if (version == nullptr) return;
+  version->is_checked = true;
+  heeded_.insert(version->writer.launch);
 }
 
 void DataFlow::note_steering(const Buffer& buffer) {
-  if (const Version* version = version_of(buffer)) steering_.insert(version->writer);
+  const Version* version = version_of(buffer);
+  if (version == nullptr) return;
+  steering_.insert(version->writer);
+  heeded_.insert(version->writer.launch);
 }
 
 bool DataFlow::is_read(const Buffer& buffer) const {
@@ -116,7 +121,17 @@ bool DataFlow::is_read(const Buffer& buffer) const {
 
 bool DataFlow::is_scratch(const Buffer& buffer) const {
   const Version* version = version_of(buffer);
-  return version != nullptr && passed_on_.contains(version->writer);
+  std::set<Use> followed;
+  return version != nullptr && (version->is_used_up || leads_to_check(version->writer, followed));
+}
+
+bool DataFlow::leads_to_check(const Use& writer, std::set<Use>& followed) const {
+  if (!readers_.contains(writer) || !followed.insert(writer).second) return false;
+  return std::ranges::any_of(readers_.at(writer), [&](const step::Launch* reader) {
+    return heeded_.contains(reader) || std::ranges::any_of(readers_, [&](const auto& next) {
+             return next.first.launch == reader && leads_to_check(next.first, followed);
+           });
+  });
 }
 
 bool DataFlow::is_used_up(const Buffer& buffer) const {

@@ -29,7 +29,8 @@ class DataFlow {
 
   /// Whether a check has read what it holds now, or it is scratch.
   [[nodiscard]] bool is_read(const Buffer& buffer) const;
-  /// Whether a launch has read what its latest writer leaves, in this turn of a loop or in another.
+  /// Whether a launch has read what it holds now. Or one has in another turn of a loop, and that has led to something
+  /// that is checked.
   [[nodiscard]] bool is_scratch(const Buffer& buffer) const;
   /// Whether a launch has read what it holds now. The end state of a loop is then not among these.
   [[nodiscard]] bool is_used_up(const Buffer& buffer) const;
@@ -64,6 +65,7 @@ class DataFlow {
   Version* version_of(const Buffer& buffer);
   /// Finds out whether a pointer that was trusted has written after all.
   void settle(Buffer& buffer);
+  bool leads_to_check(const Use& writer, std::set<Use>& followed) const;
 
   Buffers& buffers_;
   Strings checked_at_end_;
@@ -71,7 +73,11 @@ class DataFlow {
   std::map<const Allocation*, Version> versions_;
   /// For pointers that are not const and have been watched once: whether they left their buffer as it was.
   std::map<Use, bool> only_reads_;
-  std::set<Use> steering_, passed_on_;
+  std::set<Use> steering_;
+  /// For each writer, the launches that have read what it left.
+  std::map<Use, std::set<const step::Launch*>> readers_;
+  /// The launches that have written what a check or an expression has read, or what the job calls scratch.
+  std::set<const step::Launch*> heeded_;
   std::set<const Allocation*> taken_as_const_;
 };
 

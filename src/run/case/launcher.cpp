@@ -47,7 +47,7 @@ const LaunchResult& Launcher::launch(const step::Launch& launch, const Scope& sc
 
   if (context_.job.reference && std::holds_alternative<reference::Kernels>(context_.job.reference->form))
     digest_of_kernels =
-        mix(mix(digest_of_kernels, signature.name), mix(program->digest_of_code(), digest_of_arguments));
+        mix(mix(digest_of_kernels, signature.name), mix(program->digest_of_code(signature.name), digest_of_arguments));
 
   context_.lock.before_using_device();
   if (follows_flow) flow.before_launch(launch, *program, signature, taken);

@@ -49,6 +49,7 @@ void deliver_buffers(const Context& context, Execution& execution, Result& resul
       require_replaceable(path, buffer.layout());
       if (const auto warning = write_data(path, buffer.layout(), execution.buffers.current(buffer)->all()))
         result.warnings.push_back(*warning);
+      if (settings.cache) note_as_saved(path);
     }
     if (contains(settings.print, buffer.name))
       result.printed.push_back(buffer_text(buffer.name, *execution.buffers.current(buffer)));

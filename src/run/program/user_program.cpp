@@ -74,9 +74,10 @@ bool UserProgram::drop_unanswerable(std::vector<Question>& questions, const Hand
   return true;
 }
 
-uint64_t UserProgram::digest_of_code() {
-  if (!digest_of_code_) digest_of_code_ = clrun::digest_of_code(source_);
-  return *digest_of_code_;
+uint64_t UserProgram::digest_of_code(const std::string& kernel) {
+  const auto [entry, is_new] = digests_of_code_.try_emplace(kernel);
+  if (is_new) entry->second = clrun::digest_of_code(source_, kernel);
+  return entry->second;
 }
 
 bool UserProgram::may_use(const std::string& kernel, const std::string& parameter) {

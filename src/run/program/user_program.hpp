@@ -27,7 +27,7 @@ class UserProgram {
   [[nodiscard]] const Program& built() const { return *program_; }
   [[nodiscard]] const std::string& options() const { return settings_.options; }
   [[nodiscard]] const Source& source() const { return source_; }
-  uint64_t digest_of_code();
+  uint64_t digest_of_code(const std::string& kernel);
   /// False only if the body of a kernel surely does not name that parameter.
   bool may_use(const std::string& kernel, const std::string& parameter);
   /// What the compiler has warned of, and what clrun has to say of the source.
@@ -53,7 +53,7 @@ class UserProgram {
   std::map<std::string, std::optional<std::set<std::string>>> names_in_kernels_;
   std::unique_ptr<Program> program_;
   std::vector<Signature> kernels_;
-  std::optional<uint64_t> digest_of_code_;
+  std::map<std::string, uint64_t> digests_of_code_;
   std::map<Question, Answer> answers_;
 };
 
