@@ -35,15 +35,17 @@ bool is_input_of(const Job& job, const std::string& path) {
   });
 }
 
-/// A job that is not in this run, but lies beside the one that saves or beside the file, and has it as its reference.
-std::optional<std::string> job_relying_on(const std::string& path, const LoadedJob& saver) {
+/// A job that is not in this run, but lies beside the one that saves or beside the file, and reads it. One job may be
+/// written to make the input of another, and what clrun has saved as an input it may save again.
+std::optional<std::string> job_relying_on(const std::string& path, const LoadedJob& saver, bool is_asked) {
   if (!is_file(path)) return std::nullopt;
   for (const std::string& folder : std::set{folder_of(real_path(path)), folder_of(real_path(saver.path))}) {
     std::error_code ignored;
     for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
       if (ending_of(entry.path()) != ".json" || !is_file(entry.path()) || same_file(entry.path(), saver.path)) continue;
       const LoadedJob other = load_job(entry.path(), {});
-      if (other.job && has_file(files_of(other), path) && !is_input_of(*other.job, path)) return other.path;
+      if (!other.job || !has_file(files_of(other), path)) continue;
+ if (!is_input_of(*other.job, path) || (is_asked && !was_saved(path))) return other.path;
     }
   }
   return std::nullopt;
@@ -84,14 +86,15 @@ void require_outputs_apart(const Options& options, const std::vector<LoadedJob>&
   for (const LoadedJob& saver : jobs) {
     if (!saver.job) continue;
     for (const Setting& save : saves_of(*saver.job, options.run)) {
-      for (const LoadedJob& other : jobs) {
+      const bool is_asked = std::ranges::count(options.run.save, save) > 0;
+for (const LoadedJob& other : jobs) {
         if (&other == &saver || !has_file(files_of(other), save.value)) continue;
         // One job may be written to make the input of another.
-        const bool is_asked = std::ranges::count(options.run.save, save) > 0;
+        
         if (!is_asked && other.job && is_input_of(*other.job, save.value)) continue;
         refuse("{} of {} is not saved to {}, which {} reads", save.name, saver.path, save.value, other.path);
       }
-      if (const std::optional<std::string> other = job_relying_on(save.value, saver))
+      if (const std::optional<std::string> other = job_relying_on(save.value, saver, is_asked))
         refuse("{} of {} is not saved to {}, which {} reads; remove the file first if that is meant", save.name,
                saver.path, save.value, *other);
     }

@@ -60,14 +60,20 @@ std::optional<std::string> signature_in(std::string_view bytes, const Type& type
       format->ending.empty() ? "convert it to .npy" : fmt::format("give it the ending {}", format->ending));
 }
 
-/// Whether a file may well be an earlier state of the buffer: it has as many values, and nothing beside them.
+/// Whether a file may well be an earlier state of the buffer: it has as many values, of its type, and nothing else.
 bool is_like_buffer(const std::string& path, const Layout& layout) {
   const FileView file(path, limits::buffer_bytes);
+  const std::string ending = ending_of(path);
+  const auto is_readable = [](char c) { return (c >= ' ' && c <= '~') || c == '\n' || c == '\r' || c == '\t'; };
   if (file.bytes.empty()) return true;
-  if (is_text(ending_of(path)) && file.bytes.find_first_not_of("0123456789+-.,e naif\t\r\n") != std::string_view::npos)
-    return false;
+  if (is_text(ending) && file.bytes.find_first_not_of("0123456789+-.,e naif\t\r\n") != std::string_view::npos) return false;
+  if (is_raw(ending) && std::ranges::all_of(file.bytes, is_readable)) return false;
   try {
-    return read_layout({path}, layout.type()).values() == layout.values();
+    if (read_layout({path}, layout.type()).values() != layout.values()) return false;
+    if ((ending != ".npy" && ending != ".npz") || !layout.type().is_numeric()) return true;
+    const Type held = read_layout({path}, std::nullopt).type();
+    const Scalar own = layout.type().scalar();
+    return held.is_numeric() && held.scalar() == (own == Scalar::bf16 ? Scalar::f32 : own);
   } catch (const Error&) {
     return false;
   }
@@ -206,10 +212,12 @@ std::optional<std::string> doubt_about_file(const std::string& path, const std::
   return doubt ? std::optional(fmt::format("{}: {}", path, *doubt)) : std::nullopt;
 }
 
+bool was_saved(const std::string& path) { return cache::has("saved", state_of(path)); }
+
 void require_replaceable(const std::string& path, const Layout& layout) {
   if (lowercase(path).find(".npz:") != std::string::npos)
     refuse("{}: a buffer cannot be saved into an archive; give it an .npz file of its own", path);
-  if (!is_file(path) || cache::has("saved", state_of(path)) || is_like_buffer(path, layout)) return;
+  if (!is_file(path) || was_saved(path) || is_like_buffer(path, layout)) return;
   refuse(
       "{} is there already and is no saved buffer of this size, so it is not written over; remove it, or choose "
       "another name",

@@ -29,9 +29,10 @@ std::optional<std::string> doubt_about_file(const std::string& path, const std::
 /// fit.
 Layout fitted_layout(const Layout& held, const Type& type, const std::optional<Shape>& shape);
 
-/// Refuses to write over a file, unless it is as it was when it was noted as saved, or holds just as many values.
+/// Refuses to write over a file, unless it is as it was when it was noted as saved, or holds just such values.
 void require_replaceable(const std::string& path, const Layout& layout);
 void note_as_saved(const std::string& path);
+bool was_saved(const std::string& path);
 
 /// Returns a warning if the format cannot hold some of the values.
 std::optional<std::string> write_data(const std::string& path, const Layout& layout, const std::byte* data);

@@ -176,6 +176,16 @@ def test_a_job_whose_build_has_changed_is_not_called_unchanged(repository, save)
     assert "unchanged" not in output
 
 
+@pytest.mark.parametrize("change", [{"params": {"S": 2}}, {"args": {"n": 3}}, {"offset": 0}])
+def test_what_else_of_a_job_makes_another_kernel(repository, save, change):
+    job = copy_job("y[i] = STEP * x[i];", expect=None, params={"S": 1}, defines={"STEP": "S"}, args={"n": 64},
+                   buffers={"x": {"type": "float", "shape": 64, "random": True}, "y": {"type": "float", "shape": 64}})
+    save(job | {"global": 64}, "jobs/inline.json")
+    git(repository, "commit", "-qam", "A param")
+    save(job | {"global": 64} | change, "jobs/inline.json")
+    clrun("jobs/inline.json", "--against", "git:HEAD", cwd=repository, code=6, says="only the job has changed")
+
+
 def test_a_tuning_says_that_the_kernel_is_unchanged(repository):
     clrun("jobs/inline.json", "--against", "git:HEAD", "--tune", "--budget", 2, cwd=repository, says="unchanged")
 

@@ -65,6 +65,7 @@ def test_an_input_that_is_damaged_and_then_written_over(save):
 
 @pytest.mark.parametrize("expect, code", [
     ("y[i] = i < 1000 ? 1 : after.z[i]", 6), ({"that": "y[i] = 1", "where": "x[i] >= 0 || after.z[i] > 0"}, 6),
+    ("y[i] == 1 && (x[i] < 1000 || z[i] == 0)", 6), ("y[i] == 1 && z[i] == 0", 0),
     ("y[i] = x[i] < 1000 ? 1 : after.z[i]", 6), ("y[i] = x[i] < 4 ? 1 : 1 + after.z[i]", 0)])
 def test_a_check_that_only_names_a_result_has_not_read_it(save, expect, code):
     clrun(save(job([launch("start")], "yz", "x", expect=expect)), code=code,
@@ -77,3 +78,9 @@ def test_a_pair_of_buffers_that_only_feed_each_other_is_a_result(save):
     clrun(save(job(pair, "yzbv", "au", expect=checks)), code=6, says="a is an unchecked buffer")
     # What the same launch leaves in u may be its working state, as the frontier of a search is.
     clrun(save(job(pair, "yzbv", "au", expect=[*checks, "a[i] = 8 * a[i]"])))
+
+
+def test_a_spare_that_is_scratch_does_not_excuse_the_result(save):
+    written = job([launch("start"), *PING_PONG], "yzbv", "au", expect=["y[i] = 1", "z[i] = 0"])
+    written["buffers"]["b"] = OUTPUT | {"scratch": True}
+    clrun(save(written), code=6, says="a is an unchecked buffer")

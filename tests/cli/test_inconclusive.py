@@ -265,3 +265,13 @@ def test_a_copy_of_the_kernel_in_another_program_is_no_reference(save, helper, c
 def test_a_costly_branch_is_looked_for_in_a_sample(save):
     reference = "y[i] = sum(k in 0..400, x[(i + k * k) % n]) > 1000 ? 0 : x[i]"
     clrun(save(copy_job(expect=reference, params={"n": 100000})), says="no element of a sample takes the first branch")
+
+
+def test_a_macro_before_an_unused_function_is_part_of_the_code(save):
+    source = ("#define OP(name, value) float name(float v) { return value; }\nOP(f, %s)\n"
+              "kernel void other(global int* a) { a[0] = 1; }\n"
+              "kernel void k(global const float* x, global float* y, uint n) {"
+              "  y[get_global_id(0)] = f(x[get_global_id(0)]); }")
+    save(source % "v + v", "k.cl")
+    save(source % "2 * v", "copy.cl")
+    clrun(save(copy_job(code=None, source="k.cl", kernel="k", expect=None, reference={"source": "copy.cl"})))

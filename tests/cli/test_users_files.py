@@ -187,3 +187,20 @@ def test_an_array_that_clrun_did_not_save_is_replaced_only_if_it_is_as_large(sav
     assert (tmp_path / name).read_bytes() == before
     clrun(save(copy_job()), "--set", "n=65", "--save", f"y={tmp_path / name}")
     assert (tmp_path / name).read_bytes() != before
+
+
+@pytest.mark.parametrize("name, write", [
+    ("other.npy", lambda path: numpy.save(path, numpy.arange(64))),
+    ("notes.md", lambda path: path.write_text("a" * 256))])
+def test_a_file_that_is_as_large_by_chance_is_not_replaced(save, tmp_path, name, write):
+    write(tmp_path / name)
+    clrun(save(copy_job()), "--save", f"y={tmp_path / name}", code=2, says="no saved buffer")
+
+
+def test_the_input_of_a_job_nearby_is_replaced_only_if_clrun_saved_it(save):
+    data = save({"code": "kernel void k() {}", "buffers": {"x": {"file": "x.npy"}}}, "other.json").parent / "x.npy"
+    numpy.save(data, numpy.arange(64, dtype="f4"))
+    clrun(save(copy_job()), "--save", f"y={data}", code=2, says="other.json reads")
+    data.unlink()
+    for seed in 1, 2:
+        clrun(save(copy_job()), "--save", f"y={data}", "--seed", seed)

@@ -12,7 +12,7 @@
 namespace clrun {
 namespace {
 
-/// The mutants of an inconclusive job show what its checks lack.
+
 Judged scored(Result result, double least_score) {
   Mutation& mutation = result.mutation;
   const auto caught = static_cast<double>(mutation.count(fates::caught));

@@ -63,7 +63,7 @@ bool Checker::check(const std::vector<Check>& checks, const Scope& scope, Conten
     }
     if (made.back().passed) {
       for (const std::string& name : Strings(read)) {
-        if (!contains(made.back().subjects, name) && only_names(check, seen, buffers_[name])) std::erase(read, name);
+        if (made.back().subjects != Strings{name} && only_names(check, seen, buffers_[name])) std::erase(read, name);
       }
     }
     note_use(check, made.back(), read, before == &Buffer::host_put);

@@ -82,7 +82,7 @@ void DataFlow::after_launch() {
   }
   for (const Taken& each : taken_) {
     if (each.writes) versions_.insert_or_assign(each.buffer->allocation, Version{each.use});
-    if (each.writes && each.buffer->spec->is_scratch) heeded_.insert(each.use.launch);
+    
   }
 }
 
@@ -104,22 +104,19 @@ void DataFlow::note_checked(Buffer& buffer) {
   Version* version = version_of(buffer);
   if (version == nullptr) return;
   version->is_checked = true;
-  heeded_.insert(version->writer.launch);
+  checked_launches_.insert(version->writer.launch);
 }
 
 void DataFlow::note_steering(const Buffer& buffer) {
-  const Version* version = version_of(buffer);
-  if (version == nullptr) return;
-  steering_.insert(version->writer);
-  heeded_.insert(version->writer.launch);
+  if (const Version* version = version_of(buffer)) steering_.insert(version->writer);
 }
 
 bool DataFlow::is_read(const Buffer& buffer) const {
   const Version* version = version_of(buffer);
-  return version != nullptr && (version->is_checked || steering_.contains(version->writer) || is_scratch(buffer));
+  return version != nullptr && (version->is_checked || steering_.contains(version->writer) || is_intermediate(buffer));
 }
 
-bool DataFlow::is_scratch(const Buffer& buffer) const {
+bool DataFlow::is_intermediate(const Buffer& buffer) const {
   const Version* version = version_of(buffer);
   std::set<Use> followed;
   return version != nullptr && (version->is_used_up || leads_to_check(version->writer, followed));
@@ -128,7 +125,7 @@ bool DataFlow::is_scratch(const Buffer& buffer) const {
 bool DataFlow::leads_to_check(const Use& writer, std::set<Use>& followed) const {
   if (!readers_.contains(writer) || !followed.insert(writer).second) return false;
   return std::ranges::any_of(readers_.at(writer), [&](const step::Launch* reader) {
-    return heeded_.contains(reader) || std::ranges::any_of(readers_, [&](const auto& next) {
+    return checked_launches_.contains(reader) || std::ranges::any_of(readers_, [&](const auto& next) {
              return next.first.launch == reader && leads_to_check(next.first, followed);
            });
   });

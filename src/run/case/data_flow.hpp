@@ -27,11 +27,11 @@ class DataFlow {
   /// A condition, a size or an argument has read it.
   void note_steering(const Buffer& buffer);
 
-  /// Whether a check has read what it holds now, or it is scratch.
+  /// Whether a check has read what it holds now, or it is an intermediate.
   [[nodiscard]] bool is_read(const Buffer& buffer) const;
-  /// Whether a launch has read what it holds now. Or one has in another turn of a loop, and that has led to something
+  /// Whether a launch has read what it holds now. Or one has in another turn of a loop, and that launch leads to something
   /// that is checked.
-  [[nodiscard]] bool is_scratch(const Buffer& buffer) const;
+  [[nodiscard]] bool is_intermediate(const Buffer& buffer) const;
   /// Whether a launch has read what it holds now. The end state of a loop is then not among these.
   [[nodiscard]] bool is_used_up(const Buffer& buffer) const;
 
@@ -76,8 +76,8 @@ class DataFlow {
   std::set<Use> steering_;
   /// For each writer, the launches that have read what it left.
   std::map<Use, std::set<const step::Launch*>> readers_;
-  /// The launches that have written what a check or an expression has read, or what the job calls scratch.
-  std::set<const step::Launch*> heeded_;
+  /// The launches that have written what a check has read.
+  std::set<const step::Launch*> checked_launches_;
   std::set<const Allocation*> taken_as_const_;
 };
 

@@ -42,7 +42,7 @@ std::optional<Finding> partly_checked_buffer(const Context& context, Buffers& bu
   Contents* initial = buffer.allocation->initial().get();
   std::optional<std::string> gap = unchecked_part(coverage, after, initial);
   if (gap && !context.request.settings.validate)
-    gap = flow.is_scratch(buffer) ? std::nullopt : unchecked_change(coverage, after, initial);
+    gap = flow.is_intermediate(buffer) ? std::nullopt : unchecked_change(coverage, after, initial);
   if (!gap) return std::nullopt;
   return gap_in(
       buffer,

@@ -35,7 +35,7 @@ std::vector<Strings> tiers_of(const Inquiry& inquiry) {
   Strings writable;
   for (const Buffer& buffer : inquiry.buffers.all()) {
     if (buffer.owner != nullptr) continue;
-    if (!buffer.first_put && !inquiry.launcher.flow.is_scratch(buffer) && !buffer.spec->is_scratch)
+    if (!buffer.first_put && !inquiry.launcher.flow.is_intermediate(buffer) && !buffer.spec->is_scratch)
       final_outputs.push_back(buffer.name);
     if (!buffer.first_put) outputs.push_back(buffer.name);
     if (buffer.first_put && buffer.allocation->state() == Allocation::State::written) writable.push_back(buffer.name);

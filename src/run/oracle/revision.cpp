@@ -51,14 +51,38 @@ std::string params_in_words(const Job& job) {
   return join(job.params, " ", [](const Param& param) { return param.name + written(param.value); });
 }
 
+/// An expression, followed by the params that it names, and theirs.
+std::string with_params(const Syntax& syntax, const Job& job, Strings& named) {
+  std::string words = written(syntax);
+  for (const Syntax& child : syntax.children) words += with_params(child, job, named);
+  const Param* param = contains(named, syntax.text) ? nullptr : job.params.find(syntax.text);
+  if (param == nullptr) return words;
+  named.push_back(param->name);
+  return words + with_params(param->value, job, named);
+}
+
+std::string program_in_words(const BuildSpec& program, const Job& job) {
+  Strings named;
+  const auto defined = [&](const Define& define) {
+    return define.name + define.spelling + (define.expression ? with_params(*define.expression, job, named) : "");
+  };
+  return join({join(program.options), join(program.include_folders), join(program.defines, " ", defined),
+               join(program.sources, " ", [](const Path& source) { return source.path; }),
+               join(program.linked, " ", [&](const BuildSpec& unit) { return program_in_words(unit, job); })}, "\n");
+}
+
+std::string argument_in_words(const Argument& argument) {
+  if (const auto* buffer = std::get_if<arg::Buffer>(&argument.what)) return argument.name + buffer->name;
+  const auto* value = std::get_if<arg::Value>(&argument.what);
+  return argument.name + (value != nullptr && value->data.kind == Data::Kind::value ? written(value->data.value) : "");
+}
+
 std::string launches_in_words(const Job& job) {
   Strings words;
   for (const step::Launch* launch : launches_among(job.steps)) {
-    const BuildSpec& program = launch->program;
     append(words, {launch->kernel, join(launch->global, " ", written), join(launch->local, " ", written),
-                   join(program.options), join(program.include_folders),
-                   join(program.sources, " ", [](const Path& source) { return source.path; }),
-                   join(program.defines, " ", [](const Define& define) { return define.name + define.spelling; })});
+                   join(launch->offset, " ", written), join(launch->arguments, " ", argument_in_words),
+                   program_in_words(launch->program, job)});
   }
   return join(words, "\n");
 }

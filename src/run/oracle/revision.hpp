@@ -62,7 +62,7 @@ Job job_at(const std::shared_ptr<Revision>& revision, Job job, const std::vector
 /// Which of the keys that a comparison takes from today's job were different.
 struct OtherKeys {
   bool params = false;
-  bool launches = false;  ///< Their sizes, or the sources, defines or options of their programs.
+  bool launches = false;  ///< Their sizes or arguments, or the sources, defines or options of their programs.
 };
 OtherKeys other_keys_at(Revision& revision, const Job& job);
 
