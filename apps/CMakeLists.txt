@@ -1,11 +1,13 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 add_library(clrun_command_line STATIC command_line.cpp manual.cpp option_values.cpp)
+set_target_properties(clrun_command_line PROPERTIES UNITY_BUILD ON)
+clrun_optimise_lightly(clrun_command_line)
 target_compile_definitions(clrun_command_line PRIVATE CLRUN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(clrun_command_line PUBLIC clrun_cli PRIVATE CLI11::CLI11)
 
 add_executable(clrun clrun.cpp)
-target_link_libraries(clrun PRIVATE clrun_command_line clrun_run)
+target_link_libraries(clrun PRIVATE clrun_command_line clrun_worker)
 add_executable(clrun::clrun ALIAS clrun)
 
 # The layer goes into other programs, which may have another C++ library, so it brings its own and shows none of it.
@@ -18,12 +20,12 @@ add_dependencies(clrun clrun-capture)
 
 if(CLRUN_VIEWER)
   add_executable(clrun-view clrun_view.cpp)
-  target_link_libraries(clrun-view PRIVATE clrun_run clrun_window)
+  target_link_libraries(clrun-view PRIVATE clrun_worker clrun_window)
   add_dependencies(clrun clrun-view)
 endif()
 
 if(CLRUN_MPI)
   add_executable(clrun-mpi clrun_mpi.cpp)
-  target_link_libraries(clrun-mpi PRIVATE clrun_command_line clrun_cluster)
+  target_link_libraries(clrun-mpi PRIVATE clrun_command_line clrun_mpi)
   add_dependencies(clrun-mpi clrun)
 endif()

@@ -1,8 +1,8 @@
 #include "cli/command.hpp"
 #include "command_line.hpp"
-#include "pool/local_executor.hpp"
-#include "protocol/channel.hpp"
-#include "run/worker.hpp"
+#include "engine/workers/local_executor.hpp"
+#include "core/protocol/channel.hpp"
+#include "worker/worker.hpp"
 
 int main(int argc, char** argv) {
   using namespace clrun;

@@ -1,6 +1,6 @@
 // What an OpenCL loader looks for in a layer.
 
-#include "layer/layer.hpp"
+#include "capture/layer/layer.hpp"
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 cl_int clGetLayerInfo(cl_layer_info question, size_t size, void* answer, size_t* needed) {

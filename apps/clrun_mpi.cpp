@@ -1,5 +1,5 @@
 #include "cli/command.hpp"
-#include "cluster/mpi_executor.hpp"
+#include "engine/mpi/mpi_executor.hpp"
 #include "command_line.hpp"
 
 int main(int argc, char** argv) {

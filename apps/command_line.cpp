@@ -3,9 +3,9 @@
 #include <CLI/CLI.hpp>
 #include <span>
 
-#include "base/environment.hpp"
-#include "base/files.hpp"
-#include "base/limits.hpp"
+#include "core/base/environment.hpp"
+#include "core/base/files.hpp"
+#include "core/base/limits.hpp"
 #include "job/compiler_options.hpp"
 #include "manual.hpp"
 #include "option_values.hpp"

@@ -1,79 +1,91 @@
-# Each folder is a library, and the build fails if one includes what it may not.
-#   USES     the layers that it may use, and through them theirs
-#   STAGES   its subfolders that may use only those before them
-#   HIDES    libraries that it keeps to itself
-#   HEADERS  a pattern for their headers; the standard ones and fmt's are open to all
-function(clrun_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 layer "" "HEADERS" "USES;STAGES;HIDES")
+# Each layer is a library, and the build fails if one includes what it may not.
+#   COMPUTES  it loops over buffers, so it is fully optimised; the others would take longer to compile than to run
+#   USES      the layers that it may use, and through them theirs
+#   STAGES    its subfolders that may use only those before them; the files beside them come last
+#   WITHOUT   its subfolders that are layers of their own
+#   HIDES     libraries that it keeps to itself
+#   HEADERS   a pattern for their headers; the standard ones and fmt's are open to all
+function(clrun_layer folder)
+  cmake_parse_arguments(PARSE_ARGV 1 layer COMPUTES HEADERS "USES;STAGES;WITHOUT;HIDES")
   set(usable ${layer_USES})
   foreach(used IN LISTS layer_USES)
     list(APPEND usable ${clrun_usable_from_${used}})
   endforeach()
   list(REMOVE_DUPLICATES usable)
-  set(clrun_usable_from_${name} ${usable} PARENT_SCOPE)
+  set(clrun_usable_from_${folder} ${usable} PARENT_SCOPE)
 
-  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${name}/*.cpp ${name}/*.hpp)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${folder}/*.cpp ${folder}/*.hpp)
+  foreach(other IN LISTS layer_WITHOUT)
+    list(FILTER files EXCLUDE REGEX ^${folder}/${other}/)
+  endforeach()
+  get_filename_component(name ${folder} NAME)
   set(checked ${CMAKE_CURRENT_BINARY_DIR}/${name}.checked)
   add_custom_command(
     OUTPUT ${checked}
-    COMMAND ${CMAKE_COMMAND} -DLAYER=${name} "-DUSES=${usable}" "-DSTAGES=${layer_STAGES}" "-DHEADERS=${layer_HEADERS}"
-            -P cmake/check-includes.cmake
+    COMMAND ${CMAKE_COMMAND} -DLAYER=${folder} "-DFILES=${files}" "-DUSES=${usable}" "-DSTAGES=${layer_STAGES}"
+            "-DHEADERS=${layer_HEADERS}" -P cmake/check-includes.cmake
     COMMAND ${CMAKE_COMMAND} -E touch ${checked}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
     DEPENDS ${files} cmake/check-includes.cmake
-    COMMENT "Checking the includes of ${name}"
+    COMMENT "Checking the includes of ${folder}"
     VERBATIM)
 
   add_library(clrun_${name} STATIC ${files} ${checked})
-  # Most of a small file's compile time goes into the standard headers, so files are compiled several at a time.
-  set_target_properties(clrun_${name} PROPERTIES UNITY_BUILD ON)
+  # Most of a small file's compile time goes into the standard headers, so a layer is compiled as one.
+  set_target_properties(clrun_${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   target_include_directories(clrun_${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-  list(TRANSFORM layer_USES PREPEND clrun_)
+  list(TRANSFORM layer_USES REPLACE "^([a-z]+/)?([a-z]+)$" "clrun_\\2")
   target_link_libraries(clrun_${name} PUBLIC ${layer_USES} fmt::fmt PRIVATE ${layer_HIDES})
+  if(NOT layer_COMPUTES)
+    clrun_optimise_lightly(clrun_${name})
+  elseif(CLRUN_SANITIZERS)
+    target_compile_options(clrun_${name} PRIVATE -Og)
+  endif()
 endfunction()
 
-clrun_layer(platform HIDES ${CMAKE_DL_LIBS} HEADERS "(sys/)?[a-z]+.h")
-clrun_layer(base USES platform HIDES OpenMP::OpenMP_CXX HEADERS omp.h)
-clrun_layer(data USES base HIDES PNG::PNG ZLIB::ZLIB HEADERS "png.h|zlib.h")
-clrun_layer(expr USES data STAGES syntax ir lower plan run emit)
-clrun_layer(job USES expr HIDES nlohmann_json::nlohmann_json HEADERS nlohmann/.*)
-clrun_layer(protocol USES base HIDES nlohmann_json::nlohmann_json HEADERS nlohmann/.*)
-clrun_layer(check USES expr protocol STAGES allowance compare diagnose)
-clrun_layer(device USES data protocol HIDES OpenCL::OpenCL HEADERS CL/.*)
-clrun_layer(run USES check device job STAGES buffers case)
-clrun_layer(pool USES protocol)
-clrun_layer(report USES data protocol)
-clrun_layer(clang USES job protocol)
-clrun_layer(faults USES clang)
-clrun_layer(engine USES faults pool report)
-clrun_layer(spool USES platform)
-clrun_layer(layer USES spool HIDES OpenCL::OpenCL HEADERS CL/.*)
-clrun_layer(capture USES clang pool spool)
-clrun_layer(cli USES capture engine)
+function(clrun_optimise_lightly target)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release,RelWithDebInfo>:-Og>)
+endfunction()
 
-# Optimising the others under sanitizers would take longer than their tests do.
-if(CLRUN_SANITIZERS)
-  foreach(layer base data expr check)
-    target_compile_options(clrun_${layer} PRIVATE -Og)
-  endforeach()
+# Builds a file into a layer, as the text that takes the place of @text@ in `template`.
+function(clrun_embed name file template)
+  file(READ ${file} text)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  configure_file(${template} ${name}_embedded.cpp @ONLY)
+  target_sources(clrun_${name} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}_embedded.cpp)
+endfunction()
+
+set(json HIDES nlohmann_json::nlohmann_json HEADERS nlohmann/.*)
+set(opencl HIDES OpenCL::OpenCL HEADERS CL/.*)
+
+clrun_layer(core/platform HIDES ${CMAKE_DL_LIBS} HEADERS "(sys/)?[a-z]+.h")
+clrun_layer(core/base COMPUTES USES core/platform HIDES OpenMP::OpenMP_CXX HEADERS omp.h)
+clrun_layer(core/data COMPUTES USES core/base HIDES PNG::PNG ZLIB::ZLIB HEADERS "png.h|zlib.h")
+clrun_layer(core/protocol USES core/base ${json})
+clrun_layer(expr COMPUTES USES core/data STAGES syntax ir lower plan run emit)
+clrun_layer(job USES expr ${json})
+clrun_layer(source USES job core/protocol STAGES text clang mutants)
+clrun_layer(check COMPUTES USES expr core/protocol STAGES allowance compare diagnose)
+
+clrun_layer(worker/device USES core/data core/protocol ${opencl})
+clrun_layer(worker USES check source worker/device WITHOUT device window)
+
+clrun_layer(report USES core/data core/protocol ${json})
+clrun_layer(engine USES source report WITHOUT mpi)
+clrun_layer(capture/spool USES core/platform)
+clrun_layer(capture/layer USES capture/spool ${opencl})
+clrun_layer(capture USES engine capture/spool WITHOUT spool layer)
+clrun_layer(cli USES capture)
+
+if(CLRUN_VIEWER)
+  clrun_layer(worker/window USES core/protocol HIDES glfw OpenGL::GL HEADERS "GL(FW)?/.*")
 endif()
+if(CLRUN_MPI)
+  clrun_layer(engine/mpi USES engine HIDES MPI::MPI_CXX HEADERS mpi.h)
+endif()
+
+clrun_embed(job job/job.schema.json job/schema.cpp.in)
+clrun_embed(worker worker/reference/python_server.py worker/reference/python_server.cpp.in)
 
 # These go into a shared library too.
 set_target_properties(clrun_platform clrun_spool clrun_layer PROPERTIES POSITION_INDEPENDENT_CODE ON)
-
-file(READ job/job.schema.json schema)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS job/job.schema.json)
-configure_file(job/schema.cpp.in schema.cpp @ONLY)
-target_sources(clrun_job PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/schema.cpp)
-
-file(READ run/oracle/python_server.py python_server)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS run/oracle/python_server.py)
-configure_file(run/oracle/python_server.cpp.in python_server.cpp @ONLY)
-target_sources(clrun_run PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/python_server.cpp)
-
-if(CLRUN_VIEWER)
-  clrun_layer(window USES protocol HIDES glfw OpenGL::GL HEADERS "GL(FW)?/.*")
-endif()
-if(CLRUN_MPI)
-  clrun_layer(cluster USES pool HIDES MPI::MPI_CXX HEADERS mpi.h)
-endif()

@@ -3,7 +3,7 @@ find_package(Python3 COMPONENTS Interpreter)
 
 file(GLOB unit_tests CONFIGURE_DEPENDS */*_test.cpp)
 add_executable(unit_tests unit_main.cpp support.cpp fuzz/readers.cpp ${unit_tests})
-set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON)
+set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 set_source_files_properties(unit_main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(unit_tests PRIVATE .)
 target_compile_definitions(unit_tests PRIVATE CLRUN_TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")

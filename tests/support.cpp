@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "base/files.hpp"
+#include "core/base/files.hpp"
 #include "check/check.hpp"
 #include "expr/evaluate.hpp"
 #include "job/cases.hpp"

@@ -12,7 +12,7 @@
 #include <string>
 
 #include "job/job.hpp"
-#include "protocol/result.hpp"
+#include "core/protocol/result.hpp"
 
 /// Checks that a text holds another, and shows the text if not.
 #define CHECK_SAYS(text, part) CHECK(::clrun::test::unless_it_says(text, part).empty())

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "base/environment.hpp"
-#include "base/files.hpp"
-#include "base/interrupt.hpp"
+#include "core/base/environment.hpp"
+#include "core/base/files.hpp"
+#include "core/base/interrupt.hpp"
 #include "capture/collector.hpp"
-#include "platform/pages.hpp"
+#include "core/platform/pages.hpp"
 
 namespace clrun {
 namespace {

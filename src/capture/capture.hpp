@@ -1,8 +1,8 @@
 #pragma once
 
 #include "capture/job_writer.hpp"
-#include "platform/foreground.hpp"
-#include "protocol/capture_settings.hpp"
+#include "core/platform/foreground.hpp"
+#include "core/protocol/capture_settings.hpp"
 
 namespace clrun {
 

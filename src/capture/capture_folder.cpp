@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "base/error.hpp"
-#include "base/files.hpp"
-#include "base/hash.hpp"
+#include "core/base/error.hpp"
+#include "core/base/files.hpp"
+#include "core/base/hash.hpp"
 
 namespace clrun {
 

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "base/text.hpp"
+#include "core/base/text.hpp"
 
 namespace clrun {
 

@@ -3,8 +3,8 @@
 #include <cstring>
 #include <filesystem>
 
-#include "base/clock.hpp"
-#include "base/interrupt.hpp"
+#include "core/base/clock.hpp"
+#include "core/base/interrupt.hpp"
 
 namespace clrun {
 bool Collector::take_finished() {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "capture/job_writer.hpp"
-#include "spool/ledger.hpp"
+#include "capture/spool/ledger.hpp"
 
 namespace clrun {
 

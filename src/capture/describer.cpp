@@ -1,8 +1,8 @@
 #include "capture/describer.hpp"
 
-#include "base/interrupt.hpp"
+#include "core/base/interrupt.hpp"
 #include "capture/json_text.hpp"
-#include "clang/parameter_facts.hpp"
+#include "source/clang/parameter_facts.hpp"
 
 namespace clrun {
 

@@ -2,9 +2,9 @@
 
 #include <map>
 
-#include "data/type.hpp"
-#include "pool/pool.hpp"
-#include "spool/records.hpp"
+#include "core/data/type.hpp"
+#include "engine/workers/pool.hpp"
+#include "capture/spool/records.hpp"
 
 namespace clrun {
 

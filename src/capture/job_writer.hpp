@@ -3,7 +3,7 @@
 #include "capture/capture_folder.hpp"
 #include "capture/describer.hpp"
 #include "capture/program_store.hpp"
-#include "spool/files.hpp"
+#include "capture/spool/files.hpp"
 
 namespace clrun {
 

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "data/array.hpp"
+#include "core/data/array.hpp"
 
 namespace clrun {
 namespace {

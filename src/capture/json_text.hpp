@@ -1,8 +1,8 @@
 #pragma once
 
-#include "base/text.hpp"
-#include "data/type.hpp"
-#include "protocol/encoding.hpp"
+#include "core/base/text.hpp"
+#include "core/data/type.hpp"
+#include "core/protocol/encoding.hpp"
 
 // The pieces of a job's text, laid out as a person would.
 

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "base/files.hpp"
+#include "core/base/files.hpp"
 #include "job/compiler_options.hpp"
-#include "job/source/c_text.hpp"
-#include "job/source/headers.hpp"
-#include "job/source/source.hpp"
+#include "source/text/c_text.hpp"
+#include "source/text/headers.hpp"
+#include "source/text/source.hpp"
 
 namespace clrun {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "base/text.hpp"
-#include "spool/records.hpp"
+#include "core/base/text.hpp"
+#include "capture/spool/records.hpp"
 
 namespace clrun {
 

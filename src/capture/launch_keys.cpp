@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "capture/json_text.hpp"
-#include "data/npy.hpp"
-#include "data/sampler.hpp"
+#include "core/data/npy.hpp"
+#include "core/data/sampler.hpp"
 
 namespace clrun {
 namespace {

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "capture/json_text.hpp"
-#include "job/source/c_tokens.hpp"
-#include "job/source/defines.hpp"
-#include "job/source/spirv.hpp"
-#include "protocol/device_info.hpp"
+#include "source/text/c_tokens.hpp"
+#include "source/text/defines.hpp"
+#include "source/text/spirv.hpp"
+#include "core/protocol/device_info.hpp"
 
 namespace clrun {
 namespace {

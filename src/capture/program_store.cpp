@@ -2,12 +2,12 @@
 
 #include <filesystem>
 
-#include "base/cache.hpp"
-#include "base/hash.hpp"
+#include "core/base/cache.hpp"
+#include "core/base/hash.hpp"
 #include "job/compiler_options.hpp"
 #include "job/job.hpp"
-#include "spool/encoding.hpp"
-#include "spool/files.hpp"
+#include "capture/spool/encoding.hpp"
+#include "capture/spool/files.hpp"
 
 namespace clrun {
 namespace {

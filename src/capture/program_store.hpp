@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "capture/kept_program.hpp"
-#include "spool/ledger.hpp"
+#include "capture/spool/ledger.hpp"
 
 namespace clrun {
 

@@ -1,6 +1,6 @@
 #include "check/check.hpp"
 
-#include "base/limits.hpp"
+#include "core/base/limits.hpp"
 #include "check/allowance/estimated.hpp"
 #include "check/allowance/repeat.hpp"
 #include "check/compare/blind_sums.hpp"

@@ -4,7 +4,7 @@
 #include "check/diagnose/work_items.hpp"
 #include "expr/lower/scope.hpp"
 #include "expr/syntax/check_syntax.hpp"
-#include "protocol/result.hpp"
+#include "core/protocol/result.hpp"
 
 namespace clrun {
 

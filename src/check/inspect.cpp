@@ -5,10 +5,10 @@
 #include <cmath>
 #include <cstring>
 
-#include "base/error.hpp"
-#include "base/hash.hpp"
-#include "base/parallel.hpp"
-#include "data/poison.hpp"
+#include "core/base/error.hpp"
+#include "core/base/hash.hpp"
+#include "core/base/parallel.hpp"
+#include "core/data/poison.hpp"
 
 namespace clrun {
 namespace {

@@ -3,9 +3,9 @@
 #include <optional>
 #include <string>
 
-#include "base/bitmap.hpp"
+#include "core/base/bitmap.hpp"
 #include "expr/ir/contents.hpp"
-#include "protocol/result.hpp"
+#include "core/protocol/result.hpp"
 
 // What is looked for in whole buffers, beside the checks.
 namespace clrun {

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <system_error>
 
-#include "base/files.hpp"
-#include "base/limits.hpp"
+#include "core/base/files.hpp"
+#include "core/base/limits.hpp"
 #include "capture/capture.hpp"
 #include "cli/terminal.hpp"
-#include "platform/library.hpp"
+#include "core/platform/library.hpp"
 
 namespace clrun {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/options.hpp"
-#include "pool/pool.hpp"
+#include "engine/workers/pool.hpp"
 
 namespace clrun {
 

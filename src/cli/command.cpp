@@ -4,16 +4,16 @@
 #include <cstdio>
 #include <system_error>
 
-#include "base/interrupt.hpp"
-#include "base/parallel.hpp"
+#include "core/base/interrupt.hpp"
+#include "core/base/parallel.hpp"
 #include "cli/capture_command.hpp"
 #include "cli/init/init.hpp"
 #include "cli/outputs.hpp"
 #include "cli/watch.hpp"
 #include "job/schema.hpp"
-#include "platform/signals.hpp"
-#include "platform/streams.hpp"
-#include "protocol/encoding.hpp"
+#include "core/platform/signals.hpp"
+#include "core/platform/streams.hpp"
+#include "core/protocol/encoding.hpp"
 #include "report/formats.hpp"
 #include "report/words.hpp"
 

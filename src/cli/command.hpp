@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/options.hpp"
-#include "pool/executor.hpp"
+#include "engine/workers/executor.hpp"
 
 namespace clrun {
 

@@ -4,8 +4,8 @@
 #include <cstdio>
 #include <utility>
 
-#include "base/clock.hpp"
-#include "protocol/encoding.hpp"
+#include "core/base/clock.hpp"
+#include "core/protocol/encoding.hpp"
 #include "report/formats.hpp"
 #include "report/mutants.hpp"
 #include "report/words.hpp"

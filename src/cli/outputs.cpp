@@ -7,9 +7,9 @@
 #include <filesystem>
 #include <set>
 
-#include "base/files.hpp"
+#include "core/base/files.hpp"
 #include "engine/saves.hpp"
-#include "protocol/encoding.hpp"
+#include "core/protocol/encoding.hpp"
 #include "report/formats.hpp"
 
 namespace clrun {

@@ -5,10 +5,10 @@
 #include <array>
 #include <cstdio>
 
-#include "base/clock.hpp"
-#include "base/environment.hpp"
-#include "base/text.hpp"
-#include "platform/streams.hpp"
+#include "core/base/clock.hpp"
+#include "core/base/environment.hpp"
+#include "core/base/text.hpp"
+#include "core/platform/streams.hpp"
 #include "report/formats.hpp"
 
 namespace clrun {

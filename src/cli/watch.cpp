@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "base/files.hpp"
-#include "base/interrupt.hpp"
+#include "core/base/files.hpp"
+#include "core/base/interrupt.hpp"
 #include "cli/outputs.hpp"
-#include "platform/file_watcher.hpp"
+#include "core/platform/file_watcher.hpp"
 
 namespace clrun {
 namespace {

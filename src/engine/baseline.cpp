@@ -4,8 +4,8 @@
 #include <cstdlib>
 #include <optional>
 
-#include "base/files.hpp"
-#include "protocol/encoding.hpp"
+#include "core/base/files.hpp"
+#include "core/protocol/encoding.hpp"
 
 namespace clrun {
 namespace {

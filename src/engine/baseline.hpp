@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "protocol/report.hpp"
+#include "core/protocol/report.hpp"
 
 namespace clrun {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/environment.hpp"
+#include "core/base/environment.hpp"
 
 namespace clrun {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "base/interrupt.hpp"
+#include "core/base/interrupt.hpp"
 #include "engine/fuzz/fuzz.hpp"
 #include "engine/merge.hpp"
 #include "engine/mutate/mutate.hpp"

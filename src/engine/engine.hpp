@@ -3,7 +3,7 @@
 #include "engine/observer.hpp"
 #include "engine/selection.hpp"
 #include "engine/verdict.hpp"
-#include "pool/pool.hpp"
+#include "engine/workers/pool.hpp"
 
 namespace clrun {
 

@@ -4,10 +4,10 @@
 #include <filesystem>
 #include <set>
 
-#include "base/files.hpp"
-#include "base/limits.hpp"
-#include "platform/own_files.hpp"
-#include "protocol/encoding.hpp"
+#include "core/base/files.hpp"
+#include "core/base/limits.hpp"
+#include "core/platform/own_files.hpp"
+#include "core/protocol/encoding.hpp"
 
 namespace clrun {
 namespace {

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "engine/mutate/mutate.hpp"
-#include "protocol/encoding.hpp"
+#include "core/protocol/encoding.hpp"
 
 namespace clrun {
 

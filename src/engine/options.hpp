@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "protocol/capture_settings.hpp"
-#include "protocol/request.hpp"
+#include "core/protocol/capture_settings.hpp"
+#include "core/protocol/request.hpp"
 
 namespace clrun {
 

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <map>
 
-#include "base/files.hpp"
+#include "core/base/files.hpp"
 
 namespace clrun {
 

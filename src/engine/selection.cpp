@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <tuple>
 
-#include "base/hash.hpp"
-#include "base/limits.hpp"
+#include "core/base/hash.hpp"
+#include "core/base/limits.hpp"
 #include "engine/saves.hpp"
-#include "platform/wildcards.hpp"
+#include "core/platform/wildcards.hpp"
 #include "report/words.hpp"
 
 namespace clrun {

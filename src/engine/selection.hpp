@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/planned_case.hpp"
-#include "protocol/report.hpp"
+#include "core/protocol/report.hpp"
 
 // What --filter and --shard keep. Each function also notes in the report which shard this is.
 namespace clrun {

@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "base/clock.hpp"
-#include "base/interrupt.hpp"
+#include "core/base/clock.hpp"
+#include "core/base/interrupt.hpp"
 #include "engine/baseline.hpp"
 #include "engine/compiler_retry.hpp"
 #include "report/words.hpp"

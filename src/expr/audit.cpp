@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "base/hash.hpp"
+#include "core/base/hash.hpp"
 #include "expr/evaluator.hpp"
 #include "expr/run/routine.hpp"
 

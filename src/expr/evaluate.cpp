@@ -1,7 +1,7 @@
 #include "expr/evaluate.hpp"
 
-#include "base/interrupt.hpp"
-#include "base/limits.hpp"
+#include "core/base/interrupt.hpp"
+#include "core/base/limits.hpp"
 #include "expr/evaluator.hpp"
 #include "expr/lower/lowering.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/limits.hpp"
+#include "core/base/limits.hpp"
 #include "expr/plan/terms.hpp"
 #include "expr/tabulator.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "base/files.hpp"
+#include "core/base/files.hpp"
 #include "expr/evaluate.hpp"
 #include "expr/lower/claim.hpp"
 #include "job/cases.hpp"

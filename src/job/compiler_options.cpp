@@ -2,7 +2,7 @@
 
 #include <cctype>
 
-#include "base/error.hpp"
+#include "core/base/error.hpp"
 
 namespace clrun {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/files.hpp"
-#include "job/source/headers.hpp"
+#include "core/base/files.hpp"
+#include "source/text/headers.hpp"
 
 namespace clrun {
 

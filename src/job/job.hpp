@@ -4,9 +4,9 @@
 #include <optional>
 #include <variant>
 
-#include "data/formats.hpp"
-#include "data/placement.hpp"
-#include "data/sampler.hpp"
+#include "core/data/formats.hpp"
+#include "core/data/placement.hpp"
+#include "core/data/sampler.hpp"
 #include "expr/lower/scope.hpp"
 #include "expr/syntax/check_syntax.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "base/limits.hpp"
+#include "core/base/limits.hpp"
 #include "expr/evaluate.hpp"
 
 namespace clrun {

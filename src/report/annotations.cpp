@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <optional>
 
-#include "base/environment.hpp"
+#include "core/base/environment.hpp"
 #include "report/formats.hpp"
 #include "report/mutants.hpp"
 #include "report/words.hpp"

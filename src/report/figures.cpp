@@ -4,7 +4,7 @@
 #include <cmath>
 #include <map>
 
-#include "data/png.hpp"
+#include "core/data/png.hpp"
 #include "report/chart.hpp"
 #include "report/formats.hpp"
 #include "report/words.hpp"

@@ -4,9 +4,9 @@
 #include <array>
 #include <filesystem>
 
-#include "base/files.hpp"
-#include "base/limits.hpp"
-#include "protocol/encoding.hpp"
+#include "core/base/files.hpp"
+#include "core/base/limits.hpp"
+#include "core/protocol/encoding.hpp"
 
 namespace clrun {
 namespace {

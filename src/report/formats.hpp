@@ -1,6 +1,6 @@
 #pragma once
 
-#include "protocol/report.hpp"
+#include "core/protocol/report.hpp"
 
 // Reports as files, one function and one source file for each format.
 namespace clrun {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "protocol/report.hpp"
+#include "core/protocol/report.hpp"
 
 // What --mutate has found, in words and as HTML.
 namespace clrun {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "protocol/report.hpp"
+#include "core/protocol/report.hpp"
 
 // Results in plain words, for every kind of report.
 namespace clrun {

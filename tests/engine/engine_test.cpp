@@ -3,12 +3,12 @@
 #include <random>
 #include <set>
 
-#include "data/formats.hpp"
+#include "core/data/formats.hpp"
 #include "engine/baseline.hpp"
 #include "engine/fuzz/fuzz_values.hpp"
 #include "engine/tune/duel.hpp"
 #include "engine/tune/search.hpp"
-#include "protocol/timing.hpp"
+#include "core/protocol/timing.hpp"
 #include "support.hpp"
 
 namespace clrun::test {

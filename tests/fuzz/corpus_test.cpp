@@ -1,7 +1,7 @@
 #include <filesystem>
 #include <random>
 
-#include "base/files.hpp"
+#include "core/base/files.hpp"
 #include "fuzz/readers.hpp"
 #include "support.hpp"
 

@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
-#include "data/csv.hpp"
-#include "data/matrix_market.hpp"
-#include "data/npy.hpp"
-#include "data/npz.hpp"
+#include "core/data/csv.hpp"
+#include "core/data/matrix_market.hpp"
+#include "core/data/npy.hpp"
+#include "core/data/npz.hpp"
 #include "expr/evaluator.hpp"
 #include "expr/lower/lowering.hpp"
 #include "job/cases.hpp"
 #include "job/checked_job.hpp"
-#include "job/source/defines.hpp"
+#include "source/text/defines.hpp"
 
 namespace clrun::readers {
 

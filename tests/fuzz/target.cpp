@@ -1,7 +1,7 @@
 // A libFuzzer target. CLRUN_READER names the reader that it fuzzes.
 #include <cstdint>
 
-#include "base/error.hpp"
+#include "core/base/error.hpp"
 #include "fuzz/readers.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {  // NOLINT(readability-identifier-naming)

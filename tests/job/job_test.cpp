@@ -5,7 +5,7 @@
 #include "job/read/json.hpp"
 #include "job/read/reader.hpp"
 #include "job/schema.hpp"
-#include "job/source/defines.hpp"
+#include "source/text/defines.hpp"
 #include "support.hpp"
 
 namespace clrun::test {

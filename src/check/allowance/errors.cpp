@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-#include "base/hash.hpp"
+#include "core/base/hash.hpp"
 #include "expr/ir/builtin_row.hpp"
 
 namespace clrun::errors {

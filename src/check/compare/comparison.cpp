@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/hash.hpp"
-#include "base/parallel.hpp"
+#include "core/base/hash.hpp"
+#include "core/base/parallel.hpp"
 
 namespace clrun {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "data/scalar.hpp"
+#include "core/data/scalar.hpp"
 
 namespace clrun {
 

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-#include "base/parallel.hpp"
+#include "core/base/parallel.hpp"
 #include "check/compare/schedule.hpp"
 
 namespace clrun {

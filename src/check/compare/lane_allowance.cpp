@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/hash.hpp"
+#include "core/base/hash.hpp"
 #include "check/compare/tolerance.hpp"
 
 namespace clrun {

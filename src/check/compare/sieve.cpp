@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <numeric>
 
-#include "base/parallel.hpp"
+#include "core/base/parallel.hpp"
 #include "check/compare/floors.hpp"
-#include "data/poison.hpp"
-#include "platform/vectorised.hpp"
+#include "core/data/poison.hpp"
+#include "core/platform/vectorised.hpp"
 
 namespace clrun {
 namespace {

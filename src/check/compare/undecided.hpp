@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "base/bitmap.hpp"
+#include "core/base/bitmap.hpp"
 #include "check/compare/survey.hpp"
 
 namespace clrun {

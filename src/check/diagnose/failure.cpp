@@ -1,6 +1,6 @@
 #include "check/diagnose/failure.hpp"
 
-#include "data/poison.hpp"
+#include "core/data/poison.hpp"
 
 namespace clrun {
 

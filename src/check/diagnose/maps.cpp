@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "check/diagnose/diagnose.hpp"
-#include "data/colours.hpp"
+#include "core/data/colours.hpp"
 
 namespace clrun {
 namespace {

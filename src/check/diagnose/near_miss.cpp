@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "base/parallel.hpp"
+#include "core/base/parallel.hpp"
 #include "check/diagnose/diagnose.hpp"
 
 namespace clrun {

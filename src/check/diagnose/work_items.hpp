@@ -1,6 +1,6 @@
 #pragma once
 
-#include "data/array.hpp"
+#include "core/data/array.hpp"
 
 namespace clrun {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
-#include "base/error.hpp"
-#include "base/text.hpp"
-#include "protocol/encoding.hpp"
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+#include "core/protocol/encoding.hpp"
 
 namespace clrun {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <functional>
 
-#include "base/text.hpp"
-#include "data/type.hpp"
-#include "protocol/signature.hpp"
+#include "core/base/text.hpp"
+#include "core/data/type.hpp"
+#include "core/protocol/signature.hpp"
 
 namespace clrun {
 

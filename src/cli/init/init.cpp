@@ -4,16 +4,16 @@
 #include <filesystem>
 #include <numeric>
 
-#include "base/clock.hpp"
-#include "base/files.hpp"
-#include "base/limits.hpp"
-#include "clang/parameter_facts.hpp"
+#include "core/base/clock.hpp"
+#include "core/base/files.hpp"
+#include "core/base/limits.hpp"
+#include "source/clang/parameter_facts.hpp"
 #include "cli/init/draft.hpp"
 #include "cli/init/missing_macros.hpp"
 #include "engine/engine.hpp"
-#include "job/source/c_text.hpp"
-#include "job/source/c_tokens.hpp"
-#include "platform/streams.hpp"
+#include "source/text/c_text.hpp"
+#include "source/text/c_tokens.hpp"
+#include "core/platform/streams.hpp"
 
 namespace clrun {
 namespace {

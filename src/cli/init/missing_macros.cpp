@@ -4,9 +4,9 @@
 #include <array>
 #include <span>
 
-#include "data/type.hpp"
+#include "core/data/type.hpp"
 #include "expr/ir/builtins.hpp"
-#include "job/source/c_tokens.hpp"
+#include "source/text/c_tokens.hpp"
 
 namespace clrun {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "protocol/result.hpp"
+#include "core/protocol/result.hpp"
 
 namespace clrun {
 

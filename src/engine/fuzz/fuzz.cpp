@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/clock.hpp"
-#include "base/hash.hpp"
+#include "core/base/clock.hpp"
+#include "core/base/hash.hpp"
 #include "engine/compiler_retry.hpp"
 #include "engine/fuzz/fuzz_values.hpp"
 #include "expr/evaluate.hpp"

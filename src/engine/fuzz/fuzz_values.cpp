@@ -4,7 +4,7 @@
 #include <cmath>
 #include <set>
 
-#include "base/hash.hpp"
+#include "core/base/hash.hpp"
 
 namespace clrun {
 namespace {

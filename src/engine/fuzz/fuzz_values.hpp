@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "data/number.hpp"
+#include "core/data/number.hpp"
 
 namespace clrun {
 

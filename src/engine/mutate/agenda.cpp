@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "base/clock.hpp"
+#include "core/base/clock.hpp"
 
 namespace clrun {
 

@@ -4,7 +4,7 @@
 #include <deque>
 
 #include "engine/planned_case.hpp"
-#include "pool/pool.hpp"
+#include "engine/workers/pool.hpp"
 
 namespace clrun {
 

@@ -2,9 +2,9 @@
 
 #include <map>
 
-#include "base/files.hpp"
-#include "base/limits.hpp"
-#include "faults/find_faults.hpp"
+#include "core/base/files.hpp"
+#include "core/base/limits.hpp"
+#include "source/mutants/find_faults.hpp"
 
 namespace clrun {
 namespace {

@@ -1,11 +1,11 @@
 #include "engine/mutate/mutate.hpp"
 
-#include "base/clock.hpp"
-#include "base/files.hpp"
-#include "base/hash.hpp"
-#include "base/interrupt.hpp"
-#include "base/limits.hpp"
-#include "clang/libclang.hpp"
+#include "core/base/clock.hpp"
+#include "core/base/files.hpp"
+#include "core/base/hash.hpp"
+#include "core/base/interrupt.hpp"
+#include "core/base/limits.hpp"
+#include "source/clang/libclang.hpp"
 #include "engine/mutate/inquest.hpp"
 #include "report/mutants.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "faults/fault.hpp"
-#include "protocol/mutation.hpp"
+#include "source/mutants/fault.hpp"
+#include "core/protocol/mutation.hpp"
 
 namespace clrun {
 

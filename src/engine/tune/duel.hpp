@@ -4,7 +4,7 @@
 #include <functional>
 #include <optional>
 
-#include "protocol/result.hpp"
+#include "core/protocol/result.hpp"
 
 namespace clrun {
 

@@ -2,7 +2,7 @@
 #include <cmath>
 #include <set>
 
-#include "base/hash.hpp"
+#include "core/base/hash.hpp"
 #include "engine/tune/search.hpp"
 
 namespace clrun {

@@ -1,10 +1,10 @@
 #include "engine/tune/journal.hpp"
 
-#include "base/cache.hpp"
-#include "base/files.hpp"
-#include "base/hash.hpp"
-#include "base/limits.hpp"
-#include "protocol/encoding.hpp"
+#include "core/base/cache.hpp"
+#include "core/base/files.hpp"
+#include "core/base/hash.hpp"
+#include "core/base/limits.hpp"
+#include "core/protocol/encoding.hpp"
 
 namespace clrun {
 

@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "protocol/report.hpp"
-#include "protocol/request.hpp"
+#include "core/protocol/report.hpp"
+#include "core/protocol/request.hpp"
 
 namespace clrun {
 

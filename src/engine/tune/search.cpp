@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "base/interrupt.hpp"
+#include "core/base/interrupt.hpp"
 
 namespace clrun {
 namespace {

@@ -4,7 +4,7 @@
 #include <memory>
 #include <optional>
 
-#include "data/array.hpp"
+#include "core/data/array.hpp"
 
 namespace clrun {
 

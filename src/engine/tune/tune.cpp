@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/clock.hpp"
+#include "core/base/clock.hpp"
 #include "engine/tune/duel.hpp"
 #include "engine/tune/journal.hpp"
 #include "engine/tune/tuning_space.hpp"
-#include "protocol/timing.hpp"
+#include "core/protocol/timing.hpp"
 #include "report/words.hpp"
 
 namespace clrun {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "base/limits.hpp"
-#include "base/text.hpp"
-#include "data/poison.hpp"
+#include "core/base/limits.hpp"
+#include "core/base/text.hpp"
+#include "core/data/poison.hpp"
 #include "expr/run/routine.hpp"
 
 namespace clrun {

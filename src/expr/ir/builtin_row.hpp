@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "expr/ir/builtins.hpp"
-#include "platform/vectorised.hpp"
+#include "core/platform/vectorised.hpp"
 
 // Makes a Builtin, which runs over blocks in vector code, from a lambda over single values.
 namespace clrun::rows {

@@ -5,10 +5,10 @@
 #include <unordered_map>
 #include <vector>
 
-#include "base/hash.hpp"
-#include "data/number.hpp"
+#include "core/base/hash.hpp"
+#include "core/data/number.hpp"
 #include "expr/ir/builtin_row.hpp"
-#include "platform/vector_math.hpp"
+#include "core/platform/vector_math.hpp"
 
 namespace clrun {
 namespace {

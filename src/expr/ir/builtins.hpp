@@ -5,7 +5,7 @@
 #include <span>
 #include <string_view>
 
-#include "data/scalar.hpp"
+#include "core/data/scalar.hpp"
 
 namespace clrun {
 

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <tuple>
 
-#include "base/parallel.hpp"
-#include "data/cells.hpp"
+#include "core/base/parallel.hpp"
+#include "core/data/cells.hpp"
 
 namespace clrun {
 namespace {

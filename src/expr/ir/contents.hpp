@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "data/array.hpp"
+#include "core/data/array.hpp"
 #include "expr/ir/estimate.hpp"
 
 namespace clrun {

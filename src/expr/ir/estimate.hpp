@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <memory>
 
-#include "data/scalar.hpp"
+#include "core/data/scalar.hpp"
 
 namespace clrun {
 

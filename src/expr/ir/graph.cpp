@@ -5,8 +5,8 @@
 #include <tuple>
 #include <unordered_set>
 
-#include "base/hash.hpp"
-#include "base/limits.hpp"
+#include "core/base/hash.hpp"
+#include "core/base/limits.hpp"
 #include "expr/ir/simplify.hpp"
 
 namespace clrun {

@@ -3,8 +3,8 @@
 #include <optional>
 #include <span>
 
-#include "base/text.hpp"
-#include "data/type.hpp"
+#include "core/base/text.hpp"
+#include "core/data/type.hpp"
 #include "expr/ir/graph.hpp"
 
 namespace clrun {

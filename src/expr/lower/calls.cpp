@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/hash.hpp"
+#include "core/base/hash.hpp"
 #include "expr/ir/random.hpp"
 #include "expr/lower/access.hpp"
 #include "expr/lower/conversions.hpp"

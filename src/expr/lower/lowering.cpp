@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/limits.hpp"
+#include "core/base/limits.hpp"
 #include "expr/lower/access.hpp"
 #include "expr/lower/calls.hpp"
 #include "expr/lower/loops.hpp"

@@ -3,8 +3,8 @@
 #include <functional>
 #include <string>
 
-#include "base/named.hpp"
-#include "base/text.hpp"
+#include "core/base/named.hpp"
+#include "core/base/text.hpp"
 #include "expr/ir/contents.hpp"
 #include "expr/syntax/syntax.hpp"
 

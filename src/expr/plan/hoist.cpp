@@ -4,7 +4,7 @@
 //     totals[r] = sum(k in 0..N, x[r, k]);  then x[r, c] / totals[r]
 //
 // A few long ones are cut into parts, so that every core has some. It always holds.
-#include "base/parallel.hpp"
+#include "core/base/parallel.hpp"
 #include "expr/plan/rewrites.hpp"
 
 namespace clrun {

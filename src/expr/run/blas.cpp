@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "base/parallel.hpp"
-#include "platform/library.hpp"
-#include "platform/process.hpp"
+#include "core/base/parallel.hpp"
+#include "core/platform/library.hpp"
+#include "core/platform/process.hpp"
 
 namespace clrun {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/parallel.hpp"
+#include "core/base/parallel.hpp"
 #include "expr/run/routine.hpp"
 
 namespace clrun {

@@ -1,7 +1,7 @@
 #include "expr/run/fault.hpp"
 
-#include "base/interrupt.hpp"
-#include "base/text.hpp"
+#include "core/base/interrupt.hpp"
+#include "core/base/text.hpp"
 
 namespace clrun {
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
-#include "data/cells.hpp"
-#include "data/poison.hpp"
+#include "core/base/text.hpp"
+#include "core/data/cells.hpp"
+#include "core/data/poison.hpp"
 #include "expr/run/looper.hpp"
 #include "expr/run/reducer.hpp"
 #include "expr/run/segment_tree.hpp"

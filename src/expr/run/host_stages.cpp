@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/parallel.hpp"
-#include "data/cells.hpp"
+#include "core/base/parallel.hpp"
+#include "core/data/cells.hpp"
 #include "expr/plan/interior.hpp"
 #include "expr/run/blas.hpp"
 #include "expr/run/radix_order.hpp"

@@ -5,7 +5,7 @@
 #include <map>
 #include <numeric>
 
-#include "base/parallel.hpp"
+#include "core/base/parallel.hpp"
 
 namespace clrun {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/limits.hpp"
+#include "core/base/limits.hpp"
 
 namespace clrun {
 namespace {

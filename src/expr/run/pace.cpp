@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "base/clock.hpp"
-#include "base/parallel.hpp"
+#include "core/base/clock.hpp"
+#include "core/base/parallel.hpp"
 
 namespace clrun {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "base/parallel.hpp"
+#include "core/base/parallel.hpp"
 
 namespace clrun {
 namespace {

@@ -1,6 +1,6 @@
 #include "expr/run/registers.hpp"
 
-#include "platform/vectorised.hpp"
+#include "core/platform/vectorised.hpp"
 
 namespace clrun {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <atomic>
 
-#include "base/cache.hpp"
-#include "base/hash.hpp"
-#include "base/parallel.hpp"
+#include "core/base/cache.hpp"
+#include "core/base/hash.hpp"
+#include "core/base/parallel.hpp"
 
 namespace clrun {
 namespace {

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "base/limits.hpp"
-#include "data/type.hpp"
+#include "core/base/limits.hpp"
+#include "core/data/type.hpp"
 #include "expr/syntax/syntax.hpp"
 #include "expr/syntax/tokens.hpp"
 

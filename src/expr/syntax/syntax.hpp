@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "base/location.hpp"
-#include "data/number.hpp"
+#include "core/base/location.hpp"
+#include "core/data/number.hpp"
 
 namespace clrun {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "base/text.hpp"
+#include "core/base/text.hpp"
 
 namespace clrun {
 namespace {

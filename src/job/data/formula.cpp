@@ -1,6 +1,6 @@
 #include "job/data/formula.hpp"
 
-#include "base/hash.hpp"
+#include "core/base/hash.hpp"
 #include "expr/lower/lowering.hpp"
 #include "job/data/elements.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "data/cells.hpp"
+#include "core/data/cells.hpp"
 #include "expr/evaluator.hpp"
 
 namespace clrun {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "base/hash.hpp"
-#include "data/formats.hpp"
+#include "core/base/hash.hpp"
+#include "core/data/formats.hpp"
 #include "expr/evaluate.hpp"
 #include "expr/evaluator.hpp"
 #include "expr/ir/random.hpp"

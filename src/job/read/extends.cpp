@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/files.hpp"
-#include "base/limits.hpp"
+#include "core/base/files.hpp"
+#include "core/base/limits.hpp"
 #include "job/read/reader.hpp"
 
 namespace clrun {

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "base/location.hpp"
-#include "base/text.hpp"
-#include "data/number.hpp"
+#include "core/base/location.hpp"
+#include "core/base/text.hpp"
+#include "core/data/number.hpp"
 
 namespace clrun {
 

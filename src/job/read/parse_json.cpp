@@ -2,7 +2,7 @@
 #include <set>
 #include <sstream>
 
-#include "base/limits.hpp"
+#include "core/base/limits.hpp"
 #include "job/read/json.hpp"
 
 namespace clrun {

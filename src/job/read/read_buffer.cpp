@@ -1,6 +1,6 @@
-#include "base/files.hpp"
-#include "base/limits.hpp"
-#include "data/matrix_market.hpp"
+#include "core/base/files.hpp"
+#include "core/base/limits.hpp"
+#include "core/data/matrix_market.hpp"
 #include "job/read/reader.hpp"
 
 namespace clrun {

@@ -2,8 +2,8 @@
 #include <cmath>
 #include <map>
 
-#include "base/files.hpp"
-#include "base/limits.hpp"
+#include "core/base/files.hpp"
+#include "core/base/limits.hpp"
 #include "job/read/extends.hpp"
 #include "job/read/text_params.hpp"
 

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "base/files.hpp"
+#include "core/base/files.hpp"
 #include "job/compiler_options.hpp"
 #include "job/read/reader.hpp"
 

@@ -1,4 +1,4 @@
-#include "base/limits.hpp"
+#include "core/base/limits.hpp"
 #include "job/read/reader.hpp"
 
 namespace clrun {

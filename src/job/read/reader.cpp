@@ -2,7 +2,7 @@
 
 #include <charconv>
 
-#include "base/files.hpp"
+#include "core/base/files.hpp"
 
 namespace clrun {
 

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "capture/layer/programs.hpp"
+
+namespace clrun::layer {
+
+/// An argument as it was last set. What it means is only worked out for a launch that is kept.
+struct GivenArgument {
+  enum class Kind : uint8_t { unset, bytes, size, svm_pointer };
+
+  Kind kind = Kind::unset;
+  std::string bytes;
+  size_t size = 0;
+};
+
+/// It needs no lock: OpenCL lets only one thread at a time set the arguments of a kernel.
+struct KernelFacts {
+  std::string name;
+  std::shared_ptr<ProgramFacts> program;
+  std::vector<GivenArgument> arguments;
+  bool is_wanted = false;  ///< By its name.
+  bool follows_pointers = false;
+};
+
+/// Null if it is not known.
+std::shared_ptr<KernelFacts> facts_of(cl_kernel kernel);
+
+void watch_kernels(cl_icd_dispatch& calls);
+
+}  // namespace clrun::layer

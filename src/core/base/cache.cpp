@@ -1,0 +1,107 @@
+#include "core/base/cache.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "core/base/environment.hpp"
+#include "core/base/error.hpp"
+#include "core/base/files.hpp"
+#include "core/base/hash.hpp"
+#include "core/platform/own_files.hpp"
+
+namespace clrun::cache {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr size_t default_megabytes = 512;
+constexpr size_t disk_block = 4096;
+constexpr size_t largest_entry = size_t{1} << 30;
+constexpr size_t digest_size = 16;
+
+std::string digest(std::string_view bytes) { return fmt::format("{:016x}", digest_of(bytes)); }
+
+/// A worker may leave it during a build; see Handover.
+const fs::path first_working_folder = []() noexcept {
+  std::error_code ignored;
+  return fs::current_path(ignored);
+}();
+
+std::string path_for(std::string_view kind, std::string_view key) {
+  return fmt::format("{}/{}/{}", folder(), kind, digest(key));
+}
+
+/// The folder may be one that the user keeps other things in.
+bool is_entry(const fs::path& path) {
+  const std::string name = path.filename().string();
+  return name.find_first_not_of("0123456789abcdef") == (name.ends_with(".tmp") ? digest_size : std::string::npos) &&
+         name.size() >= digest_size;
+}
+
+/// Removes the entries of one kind that have gone unused for longest, down to three quarters of `limit`.
+void prune(const fs::path& kind_folder, size_t limit) {
+  struct Entry {
+    fs::file_time_type used;
+    size_t size;
+    fs::path path;
+  };
+  std::vector<Entry> entries;
+  size_t total = 0;
+  std::error_code problem;
+  for (const fs::directory_entry& file : fs::directory_iterator(kind_folder, problem)) {
+    const size_t size = is_entry(file.path()) ? file.file_size(problem) : 0;
+    if (size == 0 || problem) continue;
+    total += entries.emplace_back(Entry{file.last_write_time(problem), std::max(size, disk_block), file.path()}).size;
+  }
+  if (total <= limit) return;
+  std::ranges::sort(entries, {}, &Entry::used);
+  for (auto entry = entries.begin(); total > limit / 4 * 3; total -= entry++->size) fs::remove(entry->path, problem);
+}
+
+}  // namespace
+
+std::string folder() {
+  if (const std::string chosen = environment("CLRUN_CACHE_DIR"); !chosen.empty()) return first_working_folder / chosen;
+  const std::string shared = environment("XDG_CACHE_HOME");
+  return (shared.empty() ? environment("HOME") + "/.cache" : shared) + "/clrun";
+}
+
+bool has(std::string_view kind, std::string_view key) { return is_own(path_for(kind, key)); }
+
+// An entry is the digest of its value, the whole key and the value. Keys that share a file name stay apart that way.
+std::optional<std::string> read(std::string_view kind, std::string_view key) {
+  const std::string path = path_for(kind, key);
+  // An entry may be machine code, so another user's is not taken.
+  if (!is_own(path)) return std::nullopt;
+  try {
+    const std::string entry = read_file(path, largest_entry);
+    if (entry.size() < digest_size + key.size() || entry.compare(digest_size, key.size(), key) != 0)
+      return std::nullopt;
+    std::string value = entry.substr(digest_size + key.size());
+    if (!entry.starts_with(digest(value))) return std::nullopt;
+    std::error_code ignored;
+    fs::last_write_time(path, fs::file_time_type::clock::now(), ignored);
+    return value;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+void write(std::string_view kind, std::string_view key, std::string_view value) {
+  const std::string path = path_for(kind, key);
+  const size_t limit = environment_size("CLRUN_CACHE_MEGABYTES").value_or(default_megabytes) << 20;
+  if (key.size() + value.size() > limit) return;
+  // Looking at every entry costs more than writing one, so it is done about 64 times while `limit` bytes are written.
+  // The key's digest draws the lot, so that processes need not share a count.
+  if (digest_of(key) % (limit / 64 + 1) < std::max(key.size() + value.size(), disk_block))
+    prune(folder_of(path), limit);
+  try {
+    fs::create_directories(folder());
+    make_private_folder(folder_of(path));
+    replace_file(path, {digest(value), key, value}, Readers::owner);
+  } catch (const std::system_error&) {
+    // The next run makes the value again.
+  }
+}
+
+}  // namespace clrun::cache

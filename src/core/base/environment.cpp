@@ -1,0 +1,26 @@
+#include "core/base/environment.hpp"
+
+#include <charconv>
+#include <cstdint>
+#include <cstdlib>
+
+#include "core/base/error.hpp"
+
+namespace clrun {
+
+std::string environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+std::optional<size_t> environment_size(const char* name) {
+  const std::string text = environment(name);
+  if (text.empty()) return std::nullopt;
+  uint32_t size = 0;
+  const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), size);
+  if (problem != std::errc{} || end != text.data() + text.size())
+    refuse("{} must be a whole number, but is '{}'", name, text);
+  return size;
+}
+
+}  // namespace clrun

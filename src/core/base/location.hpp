@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/base/error.hpp"
+
+namespace clrun {
+
+class TextFile {
+ public:
+  TextFile(std::string file_path, std::string file_text);
+
+  /// Takes no longer in a long file than in a short one.
+  [[nodiscard]] FilePlace place_at(size_t offset) const;
+
+  const std::string path;
+  const std::string text;
+
+ private:
+  std::vector<FilePlace> milestones_;  ///< At even distances, without the file's name.
+};
+
+/// A place in a file that the user wrote. Without a file it stands for the command line.
+struct Location {
+  std::shared_ptr<const TextFile> file;
+  size_t offset = 0;
+
+  [[nodiscard]] FilePlace place() const { return file ? file->place_at(offset) : FilePlace{}; }
+
+  template <class... Args>
+  [[noreturn]] void raise(Status status, fmt::format_string<Args...> format, Args&&... args) const {
+    throw Error(status, place(), fmt::format(format, std::forward<Args>(args)...));
+  }
+
+  template <class... Args>
+  [[noreturn]] void refuse(fmt::format_string<Args...> format, Args&&... args) const {
+    raise(Status::invalid, format, std::forward<Args>(args)...);
+  }
+
+  /// Runs code that knows no places, and puts this one in front of what it throws.
+  template <class Action>
+  decltype(auto) blame(const Action& action) const {
+    try {
+      return action();
+    } catch (const Error& error) {
+      raise(error.status(), "{}", error.what());
+    }
+  }
+};
+
+/// Two indented lines: `line`, or the part of it around `offset`, and a caret under that place.
+std::string excerpt(std::string_view line, size_t offset);
+
+}  // namespace clrun

@@ -1,0 +1,41 @@
+#include "core/base/scratch.hpp"
+
+#include <filesystem>
+#include <random>
+
+#include "core/base/environment.hpp"
+#include "core/base/error.hpp"
+#include "core/base/files.hpp"
+#include "core/platform/own_files.hpp"
+
+namespace clrun {
+namespace {
+
+constexpr const char* scratch_variable = "CLRUN_SCRATCH";
+
+}  // namespace
+
+ScratchFolder::ScratchFolder() {
+  std::random_device source;
+  const std::string chosen = environment("TMPDIR");
+  path_ = fmt::format("{}/clrun-{:016x}", real_path(chosen.empty() ? "/tmp" : chosen),
+                      std::uniform_int_distribution<uint64_t>()(source));
+}
+
+ScratchFolder::~ScratchFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+std::string ScratchFolder::variable() const { return fmt::format("{}={}", scratch_variable, path_); }
+
+std::string scratch_folder(const std::string& name) {
+  const std::string top = environment(scratch_variable);
+  invariant(!top.empty(), "only a worker has scratch files");
+  const std::string path = top + "/" + name;
+  make_private_folder(top);
+  make_private_folder(path);
+  return path;
+}
+
+}  // namespace clrun

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/platform/process.hpp"
+
+namespace clrun {
+
+/// A program that runs as if the shell had started it in this process's place: with its streams and its terminal. A
+/// signal that is sent to this process goes to it instead. There can be only one.
+class ForegroundProcess {
+ public:
+  /// `variables` are added to its environment. Once it has ended, such a signal calls `on_signal`.
+  ForegroundProcess(std::vector<std::string> words, const std::map<std::string, std::string>& variables,
+                    void (*on_signal)());
+
+  /// Nothing while it runs.
+  std::optional<Ending> ending();
+  /// Waits for it, and returns its exit code. If a signal has ended it, the same ends this process here.
+  int end_alike();
+
+ private:
+  std::optional<int> status_;
+};
+
+}  // namespace clrun

@@ -1,0 +1,93 @@
+#include "core/platform/pages.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+namespace clrun {
+namespace {
+
+constexpr size_t huge_page = size_t{2} << 20;
+
+size_t page_size() { return static_cast<size_t>(sysconf(_SC_PAGESIZE)); }
+
+std::shared_ptr<std::byte> owning(void* mapping, size_t size) {
+  return {static_cast<std::byte*>(mapping), [size](std::byte* start) { munmap(start, size); }};
+}
+
+}  // namespace
+
+size_t installed_memory() { return static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * page_size(); }
+
+size_t peak_memory() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return 1024 * static_cast<size_t>(usage.ru_maxrss);
+}
+
+std::shared_ptr<std::byte> map_pages(size_t size, size_t fence) {
+  const size_t alignment = size >= huge_page ? huge_page : page_size();
+  const size_t reserved = size + 2 * fence + alignment;
+  void* start = mmap(nullptr, reserved, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (start == MAP_FAILED) return nullptr;
+  const std::shared_ptr<std::byte> mapping = owning(start, reserved);
+  void* inside = mapping.get() + fence;
+  size_t room = reserved - fence;
+  std::align(alignment, size, inside, room);
+  if (mprotect(inside, size, PROT_READ | PROT_WRITE) != 0) return nullptr;
+  if (size >= huge_page) madvise(inside, size, MADV_HUGEPAGE);
+  return {mapping, static_cast<std::byte*>(inside)};
+}
+
+void make_read_only(std::byte* pages, size_t size) { mprotect(pages, size, PROT_READ); }
+
+std::shared_ptr<const std::byte> map_file(const std::string& path, size_t size) {
+  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (!file) return nullptr;
+  // A mapping cannot be empty.
+  void* start = mmap(nullptr, size + 1, PROT_READ, MAP_PRIVATE, file.get(), 0);
+  return start == MAP_FAILED ? nullptr : owning(start, size + 1);
+}
+
+Descriptor memory_file() {
+  Descriptor file(memfd_create("clrun", MFD_CLOEXEC));
+  require_success(static_cast<bool>(file), "make a file in memory");
+  return file;
+}
+
+std::string path_of(const Descriptor& file) { return "/proc/self/fd/" + std::to_string(file.get()); }
+
+std::string path_for_others(const Descriptor& file) {
+  return "/proc/" + std::to_string(getpid()) + "/fd/" + std::to_string(file.get());
+}
+
+void fill_memory_file(const std::string& path, std::string_view bytes) {
+  const Descriptor file(open(path.c_str(), O_WRONLY | O_CLOEXEC));
+  require_success(write(file.get(), bytes.data(), bytes.size()) == std::ssize(bytes), "write a file in memory");
+}
+
+std::shared_ptr<std::byte> map_shared(const Descriptor& file, size_t size) {
+  require_success(ftruncate(file.get(), static_cast<off_t>(size)) == 0, "share memory");
+  // A huge page can only be mapped at a multiple of its size.
+  size_t room = size + huge_page;
+  void* start = mmap(nullptr, room, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  require_success(start != MAP_FAILED, "share memory");
+  const std::shared_ptr<std::byte> mapping = owning(start, room);
+  std::align(huge_page, size, start, room);
+  require_success(mmap(start, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file.get(), 0) != MAP_FAILED,
+                  "share memory");
+  return {mapping, static_cast<std::byte*>(start)};
+}
+
+void ask_for_huge_pages(std::byte* shared, size_t size) {
+  // MADV_COLLAPSE, of Linux 6.1. Unlike MADV_HUGEPAGE, it also holds for shared memory as that is usually set up.
+  constexpr int collapse = 25;
+  void* start = shared;
+  if (std::align(huge_page, huge_page, start, size) == nullptr) return;
+  size -= size % huge_page;
+  for (size_t at = 0; at < size; at += huge_page) static_cast<std::byte*>(start)[at] = {};
+  madvise(start, size, collapse);
+}
+
+}  // namespace clrun

@@ -1,0 +1,57 @@
+#include "core/platform/streams.hpp"
+
+#include <fcntl.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstdio>
+#include <filesystem>
+
+namespace clrun {
+namespace {
+
+void redirect_output(const Descriptor& to) {
+  (void)std::fflush(stdout);
+  dup2(to.get(), STDOUT_FILENO);
+}
+
+}  // namespace
+
+void occupy_standard_streams() {
+  for (const int number : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(number, F_GETFD) < 0) open("/dev/null", O_RDONLY);
+  }
+}
+
+bool is_terminal(Stream stream) { return isatty(static_cast<int>(stream)) != 0; }
+
+size_t terminal_width(Stream stream) {
+  winsize size{};
+  ioctl(static_cast<int>(stream), TIOCGWINSZ, &size);
+  return size.ws_col > 0 ? size.ws_col : 80;
+}
+
+std::optional<std::string> file_of_output() {
+  std::error_code unknown;
+  const std::filesystem::path file = std::filesystem::canonical("/proc/self/fd/1", unknown);
+  return std::filesystem::is_regular_file(file, unknown) ? std::optional(file.string()) : std::nullopt;
+}
+
+std::string errors_during(const std::function<void()>& action) {
+  const Descriptor saved(dup(STDERR_FILENO));
+  Ends pipe = open_pipe();
+  dup2(pipe.far.get(), STDERR_FILENO);
+  action();
+  dup2(saved.get(), STDERR_FILENO);
+  std::array<char, 4096> room{};
+  return std::string(read_waiting(pipe.near, room));
+}
+
+MutedOutput::MutedOutput() : saved_(dup(STDOUT_FILENO)) {
+  redirect_output(Descriptor(open("/dev/null", O_WRONLY | O_CLOEXEC)));
+}
+
+MutedOutput::~MutedOutput() { redirect_output(saved_); }
+
+}  // namespace clrun

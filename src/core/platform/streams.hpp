@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "core/platform/descriptor.hpp"
+
+namespace clrun {
+
+enum class Stream { output = 1, errors = 2 };
+
+/// If standard input, output or error is closed, the next file would take its number and be written to. This gives that
+/// number to one on which writing fails as it did.
+void occupy_standard_streams();
+
+bool is_terminal(Stream stream);
+/// In characters.
+size_t terminal_width(Stream stream);
+/// The file that standard output goes to, if it is one.
+std::optional<std::string> file_of_output();
+
+/// What this process prints to standard error during `action`, which must not throw.
+std::string errors_during(const std::function<void()>& action);
+
+/// During its life, what this process prints to standard output is dropped.
+class MutedOutput {
+ public:
+  MutedOutput();
+  MutedOutput(const MutedOutput&) = delete;
+  MutedOutput& operator=(const MutedOutput&) = delete;
+  ~MutedOutput();
+
+ private:
+  Descriptor saved_;
+};
+
+}  // namespace clrun

@@ -1,0 +1,11 @@
+#include "core/platform/wildcards.hpp"
+
+#include <fnmatch.h>
+
+namespace clrun {
+
+bool matches_wildcards(const std::string& pattern, const std::string& text) {
+  return fnmatch(pattern.c_str(), text.c_str(), FNM_CASEFOLD) == 0;
+}
+
+}  // namespace clrun

@@ -1,0 +1,53 @@
+#include "core/protocol/activity.hpp"
+
+#include <algorithm>
+
+#include "core/base/clock.hpp"
+#include "core/base/text.hpp"
+#include "core/platform/pages.hpp"
+
+namespace clrun {
+
+const WorkWords& words_for(Work work) {
+  // In the order of Work.
+  static constexpr std::array<WorkWords, 9> words{{
+      {"start", "starting", "the machine is overloaded"},
+      {"device", "opening the device", "the driver does not answer"},
+      {"build", "building", "the compiler is stuck or slow"},
+      {"data", "preparing", "the initialiser is too slow"},
+      {"launch", "running the kernel", "it may loop for ever, or wait at a barrier that not every work-item reaches"},
+      {"check", "checking", "the reference is too slow; try a smaller size or a cheaper check"},
+      {"reference", "running the reference", "it may loop for ever"},
+      {"save", "saving", "the disk is too slow"},
+      {"wait", "waiting", ""},
+  }};
+  // A stray kernel may have overwritten an Activity.
+  return words[std::min(static_cast<size_t>(work), words.size() - 1)];
+}
+
+void Note::set(std::string_view text) { text_[text.copy(text_.data(), text_.size() - 1)] = '\0'; }
+
+std::string Note::get() const { return {text_.begin(), std::ranges::find(text_, '\0')}; }
+
+void Activity::begin(Work kind, std::string_view about, double seconds) {
+  deadline = kind == Work::wait ? 0 : now() + seconds;
+  allowed = seconds;
+  work = kind;
+  subject.set(about);
+}
+
+void Activity::warn(std::string_view text) {
+  if (!has_warning) warning.set(text);
+  has_warning = true;
+}
+
+std::string Activity::text() const {
+  const std::string own(trim(std::string(words_for(work).doing) + " " + subject.get()));
+  return for_reference && work != Work::reference ? own + ", for the reference" : own;
+}
+
+std::shared_ptr<Activity> map_activity(const Descriptor& file) {
+  return std::reinterpret_pointer_cast<Activity>(map_shared(file, sizeof(Activity)));
+}
+
+}  // namespace clrun

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/protocol/result.hpp"
+
+namespace clrun {
+
+/// Summarises at least one measurement.
+Timing timing_of(std::vector<double> seconds);
+
+/// How far the median may be from the true one, relative to itself: one standard error.
+double uncertainty_of(const Timing& timing);
+
+}  // namespace clrun

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <array>
+
+#include "core/base/scratch.hpp"
+#include "core/platform/descriptor.hpp"
+#include "core/platform/process.hpp"
+#include "core/protocol/activity.hpp"
+#include "core/protocol/request.hpp"
+
+namespace clrun {
+
+/// How to start a worker.
+struct WorkerCommand {
+  Strings words;
+  Strings environment;            ///< NAME=value, for the variables that the user has not set.
+  bool prints_to_stderr = false;  ///< What it prints is passed on to standard error at once, as a view needs.
+  bool operator==(const WorkerCommand&) const = default;
+};
+
+/// One worker, from its parent's side. It is killed when this is destroyed.
+class WorkerProcess {
+ public:
+  /// Starts it by exec: a child that was only forked hangs once OpenCL or OpenMP has run.
+  explicit WorkerProcess(WorkerCommand command);
+
+  void send(const Request& request);
+  /// Kills it as the command ends. A GPU's driver takes 0.1 s to let a process go, so that is waited for only if nobody
+  /// else would, and only once all workers have been killed.
+  void dismiss();
+
+  /// What to wait on for news.
+  [[nodiscard]] std::array<int, 3> descriptors() const {
+    return {channel_.get(), output_.pipe.get(), errors_.pipe.get()};
+  }
+  /// The reply, if there is one by now. For a worker that has died or overrun its deadline, one is made up.
+  std::optional<Reply> collect(bool channel_is_ready);
+
+  [[nodiscard]] const WorkerCommand& command() const { return command_; }
+  [[nodiscard]] const Activity& activity() const { return *activity_; }
+  [[nodiscard]] std::string warning() const { return activity_->has_warning ? activity_->warning.get() : ""; }
+
+ private:
+  /// What the worker prints to one stream.
+  struct Capture {
+    Descriptor pipe;
+    std::string text;
+    bool is_echoed = false;
+    void drain();
+  };
+
+  Reply reply_for_loss(bool late);
+
+  WorkerCommand command_;
+  Descriptor channel_;
+  Capture output_;
+  Capture errors_;
+  std::shared_ptr<Activity> activity_;
+  double running_timeout_ = 0;  ///< Of the last request, if that is shorter than its timeout.
+  ScratchFolder scratch_;
+  std::optional<ChildProcess> process_;
+};
+
+}  // namespace clrun

@@ -1,9 +1,0 @@
-#pragma once
-
-#include "run/oracle/oracle.hpp"
-
-namespace clrun {
-
-std::unique_ptr<Oracle> stored_results(const reference::Files& files, const Location& location);
-
-}  // namespace clrun

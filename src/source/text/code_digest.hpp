@@ -1,0 +1,17 @@
+#pragma once
+
+#include <set>
+
+#include "source/text/source.hpp"
+
+namespace clrun {
+
+/// The same for two programs that differ only in their comments, their spacing, the names of their files, or functions
+/// and macros that the kernel never uses.
+uint64_t digest_of_code(const Source& source, const std::string& kernel);
+
+/// All names that the body of a function may come to have: its own, and those in any macro. Nothing if its definition
+/// is not written out, or names are pasted together.
+std::optional<std::set<std::string>> names_in_function(const Source& source, const std::string& function);
+
+}  // namespace clrun

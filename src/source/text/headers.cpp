@@ -1,0 +1,158 @@
+#include "source/text/headers.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "core/base/error.hpp"
+#include "core/base/files.hpp"
+#include "core/base/limits.hpp"
+#include "source/text/c_text.hpp"
+
+namespace clrun {
+
+std::optional<std::string> HeaderSearch::first_file(const Strings& folders, const std::string& name) const {
+  for (const std::string& folder : folders) {
+    std::string path = located(path_from(folder, name));
+    if (is_file(path)) return path;
+  }
+  return std::nullopt;
+}
+
+std::string path_from_root(const std::string& name) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  const fs::path whole = fs::absolute(name, ignored);
+  return fs::weakly_canonical(whole.parent_path(), ignored) / whole.filename();
+}
+
+HeaderSearch::HeaderSearch(const Strings& folders, const Strings& last_folders, Relocate relocate)
+    : relocate_(std::move(relocate)), first_folders_(folders.size()) {
+  for (const std::string& folder : folders) folders_.push_back(located(folder));
+  for (const std::string& folder : last_folders) {
+    add_once(folders_, located(folder));
+  }
+}
+
+size_t HeaderSearch::add_file(const std::string& name) {
+  const std::string path = path_from_root(name);
+  if (const auto known = by_path_.find(path); known != by_path_.end()) return known->second;
+  SourceText file;
+  file.name = name;
+  file.path = path;
+  file.folder = folder_of(name);
+  file.text = read_text(name, limits::source_bytes);
+  return by_path_[path] = add(std::move(file));
+}
+
+size_t HeaderSearch::add_code(const std::string& text, const std::string& folder) {
+  SourceText code;
+  code.folder = located(folder);
+  code.text = text;
+  return add(std::move(code));
+}
+
+size_t HeaderSearch::add(SourceText text) {
+  bytes_ += text.text.size();
+  if (bytes_ > limits::source_bytes)
+    refuse("the program and its headers are larger than {}, the limit", bytes_text(limits::source_bytes));
+  text.was_wrapped = unwrap_raw_strings(text.text);
+  text.tokens = tokenize_c(text.text);
+  texts.push_back(std::move(text));
+  return texts.size() - 1;
+}
+
+void HeaderSearch::follow_includes() {
+  // A header that a macro has led to may define more macros.
+  while (scanned_ < texts.size()) {
+    while (scanned_ < texts.size()) scan(scanned_++);
+    for (Computed& computed : computed_) follow(computed);
+  }
+  is_incomplete |= !std::ranges::all_of(computed_, &Computed::is_understood);
+}
+
+void HeaderSearch::scan(size_t index) {
+  for (const CTokens& directive : texts[index].tokens.directives) {
+    const bool defines = directive[0] == "define";
+    if (defines) macros.define(directive);
+    if (directive[0] == "include" || directive[0] == "import")
+      scan_name(index, {directive.begin() + 1, directive.end()}, true);
+    uses_include_next |= directive[0] == "include_next";
+    if (directive[0] == "include_next") computed_.push_back({index, {directive.begin() + 1, directive.end()}, true});
+    for (size_t at = 1; at + 1 < directive.size(); ++at) {
+      if (!directive[at].text.starts_with("__has_include") || directive[at + 1] != "(" || (defines && at == 1))
+        continue;
+      const CTokens operand(directive.begin() + static_cast<ptrdiff_t>(at) + 2,
+                            directive.begin() + static_cast<ptrdiff_t>(closing_bracket(directive, at + 1)));
+      // In a macro, the name may be an argument.
+      is_incomplete |= defines && !name_at(operand, 0);
+      scan_name(index, operand, false);
+    }
+  }
+}
+
+std::optional<HeaderSearch::Name> HeaderSearch::name_at(const CTokens& tokens, size_t at) {
+  if (at >= tokens.size()) return std::nullopt;
+  const std::string& first = tokens[at].text;
+  if (first.size() > 2 && first[0] == '"') return Name{first.substr(1, first.size() - 2), true, at + 1};
+  size_t close = at;
+  while (close < tokens.size() && tokens[close] != ">") ++close;
+  if (first != "<" || close == tokens.size()) return std::nullopt;
+  return Name{spelling_of(tokens, at + 1, close), false, close + 1};
+}
+
+void HeaderSearch::note_shadow(const std::string& name, const std::optional<std::string>& meant,
+                               const std::string& own_folder) {
+  is_shadowed |= is_file(name) && !(meant && same_file(*meant, name)) && !is_file(path_from(own_folder, name));
+}
+
+void HeaderSearch::scan_name(size_t index, const CTokens& tokens, bool must_exist) {
+  SourceText& text = texts[index];
+  const std::optional<Name> name = name_at(tokens, 0);
+  if (!name) {
+    text.computes_a_name = true;
+    computed_.push_back({index, tokens, must_exist});
+    return;
+  }
+  Strings folders = folders_;
+  folders.insert(folders.begin() + static_cast<ptrdiff_t>(name->is_quoted ? 0 : first_folders_), text.folder);
+  const std::optional<std::string> found = first_file(folders, name->text);
+  note_shadow(name->text, found, name->is_quoted ? text.folder : "/");
+  for (const std::string& folder : folders) {
+    if (first_file({folder}, name->text)) break;
+    missing.push_back(path_from(folder, name->text));
+  }
+  // The line may be in a branch that is not compiled, so it is for the compiler to object.
+  if (!found) return;
+  const bool is_in_folders = first_file(folders_, name->text) == found;
+  const bool driver_finds_it = name->text.find('\\') == std::string::npos && (name->is_quoted || is_in_folders);
+  const size_t target = add_file(*found);
+  texts[target].is_included = true;
+  text.references.push_back(
+      {tokens[0].from, tokens[name->end - 1].to, target, driver_finds_it, driver_finds_it && is_in_folders});
+}
+
+void HeaderSearch::follow(Computed& computed) {
+  const std::optional<std::vector<CTokens>> ways = macros.expansions(computed.tokens);
+  computed.is_understood = ways.has_value();
+  if (!ways) return;
+  SourceText& text = texts[computed.text];
+  Strings folders = folders_;
+  folders.insert(folders.begin(), text.folder);
+  bool has_name = false;
+  bool has_file = false;
+  for (const CTokens& way : *ways) {
+    text.is_included |= !way.empty() && way[0] == "__FILE__";
+    const std::optional<Name> name = name_at(way, 0);
+    if (!name) continue;
+    has_name = true;
+    Strings paths{located(name->text)};
+    for (const std::string& folder : folders) paths.push_back(located(path_from(folder, name->text)));
+    std::erase_if(paths, [](const std::string& path) { return !is_file(path); });
+    for (const std::string& path : paths) texts[add_file(path)].is_included = has_file = true;
+    if (const auto meant = first_file(folders, name->text)) note_shadow(name->text, meant, "/");
+  }
+  // A macro of the driver's own may be part of the name.
+  computed.is_understood = has_file || !has_name || !computed.must_exist;
+}
+
+}  // namespace clrun

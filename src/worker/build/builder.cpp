@@ -1,0 +1,120 @@
+#include "worker/build/builder.hpp"
+
+#include <algorithm>
+
+#include "core/base/hash.hpp"
+#include "expr/evaluate.hpp"
+#include "job/cases.hpp"
+#include "source/text/defines.hpp"
+#include "source/text/spirv.hpp"
+#include "worker/build/mutant_switch.hpp"
+#include "worker/build/device_types.hpp"
+#include "worker/build/for_oclgrind.hpp"
+
+namespace clrun {
+namespace {
+
+/// An empty name stands for whichever the program has. Those of a reference count too, so that both share one build.
+Strings kernels_launched_by(const Job& job) {
+  std::vector<const step::Launch*> launches = launches_among(job.steps);
+  if (const auto* reference = job.reference ? std::get_if<reference::Kernels>(&job.reference->form) : nullptr)
+    std::ranges::copy(launches_among(reference->steps), std::back_inserter(launches));
+  Strings kernels;
+  for (const step::Launch* launch : launches) {
+    add_once(kernels, launch->kernel);
+  }
+  std::ranges::sort(kernels);
+  return kernels.empty() ? Strings{""} : kernels;
+}
+
+}  // namespace
+
+std::shared_ptr<UserProgram> Builder::build(const BuildSpec& spec, const Constants& constants) {
+  std::string defines = define_lines(context_.job, spec, constants);
+  for (const BuildSpec& unit : spec.linked) defines += define_lines(context_.job, unit, constants);
+  const Scope scope = spec.is_spirv() ? scope_of(context_.job, constants) : Scope();
+  const auto value_of = [&](const SpecConstant& constant) { return evaluate(constant.value, scope).text(); };
+  std::shared_ptr<UserProgram>& program = built[{&spec, defines + join(spec.constants, " ", value_of)}];
+  if (program) return program;
+  context_.timeline.begin(Work::build, spec.sources.empty() ? "the code" : spec.sources.back().path);
+  const Source source = spec.is_compiled() ? read_module(spec, scope) : assemble(spec, constants);
+  append(files, source.file_names());
+  return program = programs.emplace_back(compile(source, options_for(spec)));
+}
+
+Strings Builder::options_for(const BuildSpec& spec) const {
+  const DeviceInfo& device = context_.session.device.info();
+  Strings options = spec.options;
+  if (!context_.request.settings.fast_math) std::erase_if(options, is_fast_math_option);
+  // A mutant may well get warnings, and a job may have made errors of those.
+  if (!context_.request.planting.edits.empty()) options.emplace_back("-w");
+  // They only tune, and any other driver refuses them.
+  if (!device.has("cl_nv_compiler_options"))
+    std::erase_if(options, [](const std::string& option) { return option.starts_with("-cl-nv-"); });
+  return device.is_oclgrind() ? oclgrind_options(options) : Strings{join(options, " ")};
+}
+
+Source Builder::read_module(const BuildSpec& spec, const Scope& scope) const {
+  Source source = read_compiled(spec, scope);
+  const DeviceInfo& device = context_.session.device.info();
+  if (const std::string driver = driver_text(device.name, device.driver);
+      !spec.built_for.empty() && spec.built_for != driver)
+    raise(Status::skipped, "{} was built for {}, not for {}", spec.sources[0].path, spec.built_for, driver);
+  const Strings& versions = device.spirv_versions;
+  if (spec.is_spirv() && !contains(versions, source.compiled->spirv_version)) {
+    raise(Status::skipped, "{} is SPIR-V {}, and the device takes {}", spec.sources[0].path,
+          source.compiled->spirv_version, versions.empty() ? "no SPIR-V" : join(versions));
+  }
+  return source;
+}
+
+Source Builder::assemble(const BuildSpec& spec, const Constants& constants, bool is_linked) const {
+  const DeviceInfo& device = context_.session.device.info();
+  const Planting& planting = context_.request.planting;
+  const auto edits_for = [&](const std::string& text) {
+    std::vector<TextEdit> edits;
+    const uint64_t digest = planting.edits.empty() ? 0 : digest_of(text);
+    for (const SourceEdit& edit : planting.edits) {
+      if (edit.digest == digest) edits.push_back({edit.from, edit.to, edit.text});
+    }
+    return edits;
+  };
+  Strings preambles;
+  if (device.is_oclgrind()) preambles.emplace_back(oclgrind_preamble());
+  if (planting.is_switched) preambles.push_back(mutant_switch_preamble());
+  const std::string preamble = join(preambles, "\n");
+  Source source = assemble_source(spec, define_lines(context_.job, spec, constants),
+                                  {.job_path = context_.job.file->path,
+                                   .kernels = kernels_launched_by(context_.job),
+                                   .spells_out_opaque_types = device.is_pocl(),
+                                   .is_linked = is_linked,
+                                   .preamble = preamble,
+                                   .edits_for = edits_for});
+  for (const BuildSpec& each : spec.linked) {
+    Source& unit = source.linked.emplace_back(assemble(each, constants, true));
+    unit.options_to_link = options_for(each)[0];
+    source.is_incomplete |= unit.is_incomplete;
+    source.is_shadowed |= std::exchange(unit.is_shadowed, false);
+  }
+  return source;
+}
+
+std::shared_ptr<UserProgram> Builder::compile(const Source& source, const Strings& choices) const {
+  std::vector<Question> expected;
+  for (const TypeName& type : source.parameter_types)
+    std::ranges::move(questions_about(type, context_.job.structs), std::back_inserter(expected));
+  const RunSettings& settings = context_.request.settings;
+  for (size_t i = 0;; ++i) {
+    try {
+      return context_.session.builds.build(source,
+                                           {.options = choices[i],
+                                            .cache = settings.cache && settings.caches_programs && !settings.sanitize,
+                                            .is_verbose = settings.bench.enabled || !settings.dump.empty()},
+                                           expected);
+    } catch (const Error& error) {
+      if (error.status() != Status::build_error || i + 1 == choices.size()) throw;
+    }
+  }
+}
+
+}  // namespace clrun

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/protocol/request.hpp"
+#include "worker/build/user_program.hpp"
+
+namespace clrun {
+
+/// Saves a program's main text, its binary and its log in the request's folder, and returns their paths.
+Strings dump_program(const Request& request, const UserProgram& program, const Device& device);
+
+}  // namespace clrun

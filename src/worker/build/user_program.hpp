@@ -1,0 +1,60 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <set>
+
+#include "source/text/handover.hpp"
+#include "worker/build/probe.hpp"
+
+namespace clrun {
+
+struct BuildSettings {
+  std::string options;
+  bool cache = true;
+  bool is_verbose = false;
+};
+
+/// A job's program, built for a device.
+class UserProgram {
+ public:
+  /// The one build also answers the questions that are `expected`. A build error carries the log in the user's terms.
+  UserProgram(Device& device, Source source, BuildSettings settings, std::vector<Question> expected);
+
+  /// As the driver describes them.
+  [[nodiscard]] const std::vector<Signature>& kernels() const { return kernels_; }
+  Kernel kernel(const std::string& name) { return program_->kernel(name); }
+  [[nodiscard]] const Program& built() const { return *program_; }
+  [[nodiscard]] const std::string& options() const { return settings_.options; }
+  [[nodiscard]] const Source& source() const { return source_; }
+  uint64_t digest_of_code(const std::string& kernel);
+  /// False only if the body of a kernel surely does not name that parameter.
+  bool may_use(const std::string& kernel, const std::string& parameter);
+  /// What the compiler has warned of, and what clrun has to say of the source.
+  Strings warnings;
+  Strings notes;
+  /// The user's place for one that the driver names.
+  [[nodiscard]] std::optional<SourcePlace> locate(const std::string& name, size_t line, size_t column) const {
+    return paths_.locate(source_, name, line, column);
+  }
+
+  /// Questions that were not expected take another build, so ask for as many at once as are known.
+  void ask(std::vector<Question> questions);
+  const Answer& answer(const Question& question);
+
+ private:
+  std::unique_ptr<Program> build(std::vector<Question>& questions, const Handover& handover);
+  bool drop_unanswerable(std::vector<Question>& questions, const Handover& handover, std::string_view log);
+
+  Device& device_;
+  Source source_;
+  BuildSettings settings_;
+  CompilerPaths paths_;
+  std::map<std::string, std::optional<std::set<std::string>>> names_in_kernels_;
+  std::unique_ptr<Program> program_;
+  std::vector<Signature> kernels_;
+  std::map<std::string, uint64_t> digests_of_code_;
+  std::map<Question, Answer> answers_;
+};
+
+}  // namespace clrun

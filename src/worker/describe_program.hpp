@@ -1,0 +1,10 @@
+#pragma once
+
+#include "worker/build/builder.hpp"
+
+namespace clrun {
+
+/// The kernels of a job's program, with what each parameter's type stands for.
+std::vector<Signature> describe_program(const Context& context);
+
+}  // namespace clrun

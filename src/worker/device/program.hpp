@@ -1,0 +1,65 @@
+#pragma once
+
+#include <map>
+
+#include "worker/device/kernel.hpp"
+#include "core/protocol/signature.hpp"
+
+namespace clrun {
+
+/// What a Program is made of, and how.
+struct ProgramInput {
+  enum class Form : uint8_t { source, spirv, binary };
+  struct Unit {
+    std::string text;
+    std::string options;
+  };
+
+  std::string text;
+  std::string options;
+  Form form = Form::source;
+  /// The bytes of a SPIR-V module's specialisation constants, by id.
+  std::map<uint32_t, std::string> constants = {};
+  /// Sources to compile by themselves and link with it. `options` must change with them, for the cache's sake.
+  std::vector<Unit> linked = {};
+  /// Whether to load what an earlier run built, and to keep what this one does.
+  bool cache = false;
+  /// The driver is then asked to say all that it can in the log.
+  bool is_verbose = false;
+  /// Asked after a build, which is kept only if the files that the text includes have not changed meanwhile.
+  std::function<bool()> is_current = [] { return true; };
+};
+
+class Program {
+ public:
+  /// A failure has Status::build_error and the driver's log.
+  Program(Device& device, const ProgramInput& input);
+  Program(Device& device, std::string text, std::string options, bool cache)
+      : Program(device, {.text = std::move(text), .options = std::move(options), .cache = cache}) {}
+  Program(const Program&) = delete;
+  Program& operator=(const Program&) = delete;
+  ~Program();
+
+  static bool is_cached(const Device& device, const std::string& text, const std::string& options);
+
+  [[nodiscard]] const std::vector<Signature>& kernels() const { return kernels_; }
+  Kernel kernel(const std::string& name);
+  [[nodiscard]] const std::string& log() const { return log_; }
+  /// As the driver gives it. NVIDIA's is PTX text.
+  [[nodiscard]] std::string binary() const;
+
+ private:
+  bool load(std::string_view entry);
+  void build(const ProgramInput& input, const std::string& options);
+  [[nodiscard]] std::string cache_entry() const;
+
+  struct Handle;
+  Device& device_;
+  std::string options_;
+  std::string log_;
+  std::unique_ptr<Handle> handle_;
+  std::vector<Signature> kernels_;
+  Strings drivers_names_;  ///< Of those; see as_written().
+};
+
+}  // namespace clrun

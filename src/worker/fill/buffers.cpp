@@ -1,0 +1,163 @@
+#include "worker/fill/buffers.hpp"
+
+#include "job/data/initialise.hpp"
+#include "worker/fill/device_contents.hpp"
+
+namespace clrun {
+
+void Buffers::create(const BufferSpec& spec, Placement placement, const Scope& scope) {
+  timeline_.begin(Work::data, spec.name);
+  if (!spec.shares.empty()) {
+    Buffer& owner = (*this)[spec.shares];
+    Buffer& image = add(spec, layout_in(owner.layout(), spec, evaluate_shape(spec, scope)), placement);
+    image.owner = &owner;
+    owner.images.push_back(&image);
+    image.before_launch = image.host_put = image_in(owner.host_put, image.name, image.layout(), placement);
+    return;
+  }
+  // Oclgrind has none, and a kernel cannot tell.
+  placement.svm &= !request_.settings.sanitize;
+  if (placement.svm && !device_.info().svm)
+    raise(Status::skipped, "the device lacks shared virtual memory, which {} asks for", spec.name);
+  const Initial initial = initialise(spec, scope, randomness_for(spec.name, 0));
+  // Until a launch says which kind of 1-D image it takes, it is of the kind that can be longer.
+  placement.lies_in_buffer = placement.image && initial.layout.shape().size() == 1;
+  Buffer& buffer = add(spec, initial.layout, placement);
+  put(buffer, as_given(initial.contents, placement));
+  buffer.first_put = buffer.before_launch = buffer.host_put;
+}
+
+Buffer& Buffers::add(const BufferSpec& spec, const Layout& layout, const Placement& placement) {
+  Buffer& buffer = *(by_name_[spec.name] = &buffers_.emplace_back());
+  buffer.name = spec.name;
+  buffer.spec = &spec;
+  // Guard zones would hide overruns from Oclgrind.
+  buffer.home = buffer.allocation = &allocations_.emplace_back(device_, layout, placement, spec.location,
+                                                               request_.settings.guards && !request_.settings.sanitize);
+  return buffer;
+}
+
+ContentsPtr Buffers::as_given(const ContentsPtr& contents, const Placement& placement) const {
+  return as_placed(nudge_ != nullptr ? nudge_->of(contents) : contents, placement);
+}
+
+Randomness Buffers::randomness_for(const std::string& name, uint64_t earlier_sets) const {
+  const auto range = integers_.find(name);
+  return {request_.seed, earlier_sets, request_.settings.edges,
+          range == integers_.end() ? std::nullopt : std::optional(range->second)};
+}
+
+void Buffers::put(Buffer& buffer, const ContentsPtr& contents) {
+  forget_reads_of(buffer);
+  buffer.host_put = contents;
+  buffer.allocation->put(contents);
+  for (Buffer* image : buffer.images)
+    image->host_put = image_in(contents, image->name, image->layout(), image->allocation->placement);
+}
+
+void Buffers::set(const step::Set& step, const Scope& scope) {
+  timeline_.begin(Work::data, step.buffer);
+  Buffer& buffer = (*this)[step.buffer];
+  const Randomness randomness = randomness_for(buffer.name, ++buffer.sets);
+  put(buffer, as_given(make_contents(buffer.name, buffer.layout(), step.initialiser, scope, randomness),
+                       buffer.allocation->placement));
+  if (!has_launched_) buffer.first_put = buffer.host_put;
+}
+
+void Buffers::swap(const step::Swap& step) {
+  Buffer& first = (*this)[step.first];
+  Buffer& second = (*this)[step.second];
+  const auto kind = [](const Buffer& buffer) {
+    const std::optional<PixelFormat>& image = buffer.allocation->placement.image;
+    return buffer.layout().text() + (image ? fmt::format(" as a {} {} image{}", image->order->name, image->format->name,
+                                                         buffer.allocation->placement.is_array ? " array" : "")
+                                           : "");
+  };
+  if (kind(first) != kind(second)) {
+    refuse("only buffers of one type and shape can be swapped, but {} is {} and {} is {}", first.name, kind(first),
+           second.name, kind(second));
+  }
+  std::swap(first.allocation, second.allocation);
+  forget_reads_of(first);
+  forget_reads_of(second);
+}
+
+void Buffers::forget_reads_of(const Buffer& buffer) {
+  for (const Buffer* image : buffer.images) read_.erase(image);
+  read_.erase(&buffer);
+  ledger_.note_change();
+}
+
+void Buffers::upload(Buffer& buffer) {
+  if (buffer.allocation->state() != Allocation::State::on_host) return;
+  timeline_.begin(Work::data, buffer.name);
+  buffer.allocation->upload(ledger_.marker());
+}
+
+Memory& Buffers::take(Buffer& buffer, bool writes) {
+  upload(buffer);
+  Allocation& allocation = *buffer.allocation;
+  has_launched_ = true;
+  if (writes) allocation.note_write();
+  noisy_ |= allocation.initial() && allocation.initial()->scatter != Scatter::regular;
+  return allocation.memory();
+}
+
+void Buffers::forget_reads() {
+  read_.clear();
+  ledger_.note_change();
+  for (const Allocation& allocation : allocations_) {
+    if (allocation.has_memory()) allocation.memory().forget_reads();
+  }
+}
+
+void Buffers::remember(const Strings& names) {
+  for (const std::string& name : names) {
+    Buffer& buffer = (*this)[name];
+    if (buffer.owner != nullptr) {
+      remember({buffer.owner->name});
+      buffer.before_launch = image_in(buffer.owner->before_launch, name, buffer.layout(), buffer.allocation->placement);
+      continue;
+    }
+    const Allocation& allocation = *buffer.allocation;
+    buffer.before_launch = allocation.initial();
+    if (allocation.state() != Allocation::State::written) continue;
+    std::unique_ptr<Memory>& snapshot = snapshots_[&buffer];
+    if (!snapshot) snapshot = allocation.allocate_spare();
+    snapshot->forget_reads();
+    snapshot->copy_from(allocation.memory());
+    buffer.before_launch = contents_in(*snapshot, buffer, "before." + name);
+  }
+}
+
+ContentsPtr Buffers::contents_in(Memory& memory, const Buffer& buffer, const std::string& ledger_name) {
+  const Allocation& allocation = *buffer.allocation;
+  ContentsPtr contents = device_contents(buffer.name, allocation.layout, allocation.placement, memory);
+  contents->scatter = noisy_ ? Scatter::irregular : Scatter::regular;
+  if (allocation.poison())
+    contents->poison = ledger_.poison_of(ledger_name, *allocation.poison(), allocation.layout.count());
+  return contents;
+}
+
+ContentsPtr Buffers::current(Buffer& buffer) {
+  const Allocation& allocation = *buffer.allocation;
+  if (buffer.owner != nullptr) {
+    ContentsPtr& image = read_[&buffer];
+    if (image) return image;
+    const ContentsPtr bytes = current(*buffer.owner);
+    image = image_in(bytes, buffer.name, buffer.layout(), allocation.placement);
+    if (const auto pixel =
+            poison_of_pixel(buffer.owner->allocation->poison(), buffer.layout().type(), allocation.placement);
+        pixel && bytes->poison)
+      image->poison = ledger_.poison_of(buffer.name, *pixel, buffer.layout().count());
+    return image;
+  }
+  if (allocation.state() == Allocation::State::on_host && allocation.initial()) return allocation.initial();
+  upload(buffer);
+  ContentsPtr& contents = read_[&buffer];
+  if (!contents) contents = contents_in(allocation.memory(), buffer, buffer.name);
+  contents->is_result = allocation.state() == Allocation::State::written;
+  return contents;
+}
+
+}  // namespace clrun

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <deque>
+#include <unordered_map>
+
+#include "job/data/initialise.hpp"
+#include "job/job.hpp"
+#include "worker/fill/allocation.hpp"
+#include "worker/fill/nudge.hpp"
+#include "worker/fill/poison_ledger.hpp"
+#include "worker/parent/timeline.hpp"
+
+namespace clrun {
+
+/// One of a job's buffers: a name through which an allocation is seen. A swap exchanges the allocations of two.
+struct Buffer {
+  std::string name;
+  const BufferSpec* spec = nullptr;
+  Allocation* allocation = nullptr;
+  Allocation* home = nullptr;  ///< The one that it was created with.
+  ContentsPtr first_put;       ///< What it held for the first launch; null for poison, as in the next two.
+  ContentsPtr host_put;        ///< By its initialiser or the latest set.
+  ContentsPtr before_launch;   ///< Just before the latest launch, if it is remembered.
+  Buffer* owner =
+      nullptr;  ///< For an image that lies in another buffer, that one. Its own allocation then stays empty.
+  std::vector<Buffer*> images;  ///< Those that lie in this one.
+
+  uint64_t sets = 0;  ///< How many it has had.
+
+  /// The buffer that has the memory: its owner, or itself.
+  [[nodiscard]] const Buffer& holder() const { return owner != nullptr ? *owner : *this; }
+  Buffer& holder() { return owner != nullptr ? *owner : *this; }
+  [[nodiscard]] const Layout& layout() const { return allocation->layout; }
+  [[nodiscard]] bool is_image() const { return allocation->placement.image.has_value(); }
+};
+
+/// The buffers of one run of a case. Nothing moves to or from the device until it is needed there.
+class Buffers {
+ public:
+  Buffers(Device& device, Timeline& timeline, const Request& request, PoisonLedger& ledger, const Nudge* nudge,
+          IntegerRanges integers)
+      : device_(device),
+        timeline_(timeline),
+        request_(request),
+        ledger_(ledger),
+        nudge_(nudge),
+        integers_(std::move(integers)) {}
+
+  void create(const BufferSpec& spec, Placement placement, const Scope& scope);
+  void set(const step::Set& step, const Scope& scope);
+  void swap(const step::Swap& step);
+  void put(Buffer& buffer, const ContentsPtr& contents);
+
+  /// Keeps the present contents of `names` as their before_launch.
+  void remember(const Strings& names);
+  /// The memory of a buffer, ready for a launch.
+  Memory& take(Buffer& buffer, bool writes);
+  /// Called before any memory changes: drops what has been read from it.
+  void forget_reads();
+
+  Buffer& operator[](const std::string& name) { return *by_name_.at(name); }
+  std::deque<Buffer>& all() { return buffers_; }
+  /// The contents as they are now.
+  ContentsPtr current(Buffer& buffer);
+
+ private:
+  Buffer& add(const BufferSpec& spec, const Layout& layout, const Placement& placement);
+  [[nodiscard]] ContentsPtr as_given(const ContentsPtr& contents, const Placement& placement) const;
+  [[nodiscard]] Randomness randomness_for(const std::string& name, uint64_t earlier_sets) const;
+  void forget_reads_of(const Buffer& buffer);
+  void upload(Buffer& buffer);
+  ContentsPtr contents_in(Memory& memory, const Buffer& buffer, const std::string& ledger_name);
+
+  Device& device_;
+  Timeline& timeline_;
+  const Request& request_;
+  PoisonLedger& ledger_;
+  const Nudge* nudge_;  ///< For all that the host puts, if it is set.
+  IntegerRanges integers_;
+  bool has_launched_ = false;
+  bool noisy_ = false;  ///< Whether any launch has taken noisy data, which is then taken to reach all outputs.
+  // Contents look into memory, so they stand after it and go before it.
+  std::deque<Allocation> allocations_;
+  std::map<const Buffer*, std::unique_ptr<Memory>> snapshots_;
+  std::deque<Buffer> buffers_;
+  std::map<const Buffer*, ContentsPtr> read_;  ///< Since the last change.
+  std::unordered_map<std::string, Buffer*> by_name_;
+};
+
+}  // namespace clrun

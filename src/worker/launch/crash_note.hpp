@@ -1,0 +1,34 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/protocol/activity.hpp"
+
+namespace clrun {
+
+/// A buffer as a kernel on a CPU sees it.
+struct HostRegion {
+  std::string name;
+  std::span<const std::byte> bytes;
+  size_t element_size;
+};
+
+/// During its life, a bad address leaves a note of the nearest buffer before it ends the process.
+class CrashNote {
+ public:
+  CrashNote(Note& note, std::vector<HostRegion> regions);
+  CrashNote(const CrashNote&) = delete;
+  CrashNote& operator=(const CrashNote&) = delete;
+  ~CrashNote();
+
+  /// Safe in a signal handler.
+  void write(uintptr_t address) const;
+
+ private:
+  Note& note_;
+  std::vector<HostRegion> regions_;
+};
+
+}  // namespace clrun

@@ -1,0 +1,140 @@
+#include "worker/launch/execution.hpp"
+
+#include <algorithm>
+
+#include "core/base/limits.hpp"
+#include "expr/evaluate.hpp"
+#include "job/cases.hpp"
+#include "job/turns.hpp"
+#include "worker/checks/gaps.hpp"
+
+namespace clrun {
+namespace {
+
+constexpr size_t default_while_limit = 100'000;
+
+}  // namespace
+
+Execution::Execution(const Context& context, PoisonLedger& ledger)
+    : buffers(context.session.device, context.timeline, context.request, ledger, context.nudge, context.integers),
+      launcher(context, buffers),
+      checker(context, buffers, launcher),
+      comparer(context, buffers, checker, launcher.flow),
+      context_(context),
+      scope_(scope_of(context.job, context.params)) {
+  context.session.builds.start_run();
+  // Outside checks, the before of a buffer is what the host put there.
+  scope_.contents = [this](const std::string& name, Moment moment) {
+    if (moment == Moment::after) launcher.flow.note_steering(buffers[name]);
+    return moment == Moment::before ? buffers[name].host_put : buffers.current(buffers[name]);
+  };
+  Strings swapped;
+  for_each_step(context.job.steps, [&](const Step& step) {
+    if (const auto* swap = std::get_if<step::Swap>(&step.action))
+      swapped.insert(swapped.end(), {swap->first, swap->second});
+  });
+  Strings shared;
+  for (const BufferSpec& spec : context.job.buffers) {
+    if (!spec.shares.empty()) shared.push_back(spec.shares);
+  }
+  for (const BufferSpec& spec : context.job.buffers) {
+    Placement placement = spec.placement;
+    // Swapped buffers take each other's roles.
+    if (contains(swapped, spec.name)) placement.access = Access::read_write;
+    placement.holds_images = contains(shared, spec.name) || (!shared.empty() && contains(swapped, spec.name));
+    buffers.create(spec, placement, scope_);
+    scope_.buffers.push_back(spec.name);
+  }
+}
+
+bool Execution::run() {
+  require_few_turns(context_.job, scope_);
+  launcher.follows_flow = true;
+  if (context_.job.steps.empty()) launcher.builder.build(context_.job.program, context_.params);
+  if (!take(context_.job.steps)) return false;
+  launcher.flow.finish();
+  bool passed = checker.check(context_.job.checks, scope_, &Buffer::host_put);
+  passed &= comparer.compare_with_reference(scope_);
+  if (!passed) comparer.require_reference_saw_data();
+  return comparer.compare_with_rival(scope_, passed) && passed;
+}
+
+void Execution::replay(const Constants& params, bool inspect_guards) {
+  checking_ = launcher.follows_flow = false;
+  inspects_guards_ = inspect_guards;
+  turns_ = 0;
+  scope_.constants = params;
+  take(context_.job.steps);
+}
+
+bool Execution::take(const Steps& steps) {
+  return std::ranges::all_of(steps, [&](const Step& step) {
+    if (step.condition && !evaluate_condition(*step.condition, scope_)) return true;
+    return std::visit([&](const auto& action) { return this->take(action, step.location); }, step.action);
+  });
+}
+
+bool Execution::take(const step::Launch& launch, const Location& /*location*/) {
+  if (checking_) buffers.remember(context_.request.read_before_launch);
+  const auto make = [&]() -> const LaunchResult& { return launcher.launch(launch, scope_, inspects_guards_); };
+  if (around_launch) {
+    around_launch(launch, make);
+  } else {
+    const LaunchResult& launched = make();
+    checker.items = {launched.global, launched.local};
+  }
+  return true;
+}
+
+bool Execution::take(const step::Set& set, const Location& /*location*/) {
+  if (checking_) require_undamaged(buffers, buffers[set.buffer]);
+  buffers.set(set, scope_);
+  return true;
+}
+
+bool Execution::take(const step::Swap& swap, const Location& location) {
+  location.blame([&] { buffers.swap(swap); });
+  return true;
+}
+
+void Execution::count_turn(const Location& location) {
+  if (++turns_ > limits::step_turns)
+    location.refuse("the job's loops take more than {} turns, the limit", limits::step_turns);
+}
+
+bool Execution::take(const step::For& loop, const Location& location, size_t range) {
+  if (range == loop.ranges.children.size()) return take(loop.steps);
+  const Syntax& written = loop.ranges[range];
+  const Cell first = evaluate_as(written[0], scope_, Scalar::i64).cell;
+  const Cell end = evaluate_as(written[1], scope_, Scalar::i64).cell;
+  if (Wide{end} - first > limits::step_turns)
+    written.site.refuse("this loop has {} turns; the limit is {}", Wide{end} - first, limits::step_turns);
+  bool passing = true;
+  for (Cell value = first; passing && value < end; ++value) {
+    count_turn(location);
+    scope_.constants.push_back({written.text, Number::integer(value)});
+    passing = take(loop, location, range + 1);
+    scope_.constants.pop_back();
+  }
+  return passing;
+}
+
+bool Execution::take(const step::While& loop, const Location& location) {
+  const size_t limit = loop.limit ? evaluate_size(*loop.limit, scope_, "\"limit\"") : default_while_limit;
+  for (size_t turn = 0; evaluate_condition(loop.condition, scope_); ++turn) {
+    if (turn == limit)
+      throw loop.condition.site.error(
+          Status::failed, fmt::format("this still holds after {}, the loop's \"limit\"", counted(limit, "turn")));
+    count_turn(location);
+    if (!take(loop.steps)) return false;
+  }
+  return true;
+}
+
+bool Execution::take(const step::Group& group, const Location& /*location*/) { return take(group.steps); }
+
+bool Execution::take(const step::Expect& expect, const Location& /*location*/) {
+  return !checking_ || checker.check(expect.checks, scope_, &Buffer::before_launch);
+}
+
+}  // namespace clrun

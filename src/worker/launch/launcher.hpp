@@ -1,0 +1,45 @@
+#pragma once
+
+#include <map>
+
+#include "worker/launch/arguments.hpp"
+#include "worker/build/builder.hpp"
+#include "worker/launch/data_flow.hpp"
+
+namespace clrun {
+
+/// Launches the kernels of one run of a case.
+class Launcher {
+ public:
+  Launcher(const Context& context, Buffers& buffers)
+      : builder(context), flow(context.job, buffers), context_(context), buffers_(buffers) {}
+
+  /// Returns the launch's entry in `launches`. With `inspect_guards`, a write outside a buffer fails the case.
+  const LaunchResult& launch(const step::Launch& launch, const Scope& scope, bool inspect_guards);
+
+  Builder builder;
+  DataFlow flow;
+  bool follows_flow = false;  ///< Only a run with checks needs that.
+  /// Changes with the code and the arguments of any launch so far, if the job has kernels for its reference.
+  uint64_t digest_of_kernels = 0;
+  /// One for each launch of the job, in the order in which they first ran.
+  std::vector<LaunchResult> launches;
+  std::string latest_kernel;               ///< That was to be launched, whether or not that succeeded.
+  std::vector<Argument> latest_arguments;  ///< In the order of its parameters.
+  /// An argument that is allowed, but is the likely cause if the case fails. Empty if there is none.
+  std::string suspicion;
+
+ private:
+  const Memory& hand_over(const TakenBuffer& argument, Kernel& kernel);
+  std::optional<std::string> overrun_among(const std::vector<TakenBuffer>& taken);
+
+  const Context& context_;
+  Buffers& buffers_;
+
+  std::map<const step::Launch*, size_t> entries_;
+};
+
+/// The loop variables among a scope's constants, as "t = 3".
+std::string loop_variables_text(const Context& context, const Scope& scope);
+
+}  // namespace clrun

@@ -1,0 +1,48 @@
+#include "worker/parent/timeline.hpp"
+
+#include <algorithm>
+
+#include "core/base/clock.hpp"
+
+namespace clrun {
+
+void Timeline::begin(Work work, std::string_view subject) {
+  const double time = now();
+  if (current_) {
+    const std::string name(words_for(*current_).name);
+    StageTime* stage = find_named(stages_, name);
+    (stage != nullptr ? *stage : stages_.emplace_back(StageTime{name, 0})).seconds += time - since_;
+  }
+  current_ = activity_.for_reference && work != Work::wait ? Work::reference : work;
+  since_ = time;
+
+  // A short --timeout is meant for kernels, and must not trip over a driver's start.
+  constexpr double least_for_driver = 30;
+  // A reference's process has the timeout itself, and then needs a moment to tell where it was.
+  constexpr double time_for_last_words = 5;
+  double allowed = work == Work::launch ? request_.launch_timeout : request_.timeout;
+  if (work == Work::device) allowed = std::max(allowed, least_for_driver);
+  activity_.begin(work, subject, allowed + (work == Work::reference ? time_for_last_words : 0));
+}
+
+Timeline::Aside::Aside(Timeline& timeline, std::string_view subject)
+    : timeline_(timeline), was_aside_(timeline.activity_.for_reference.exchange(true)) {
+  timeline.begin(Work::reference, subject);
+}
+
+Timeline::Aside::~Aside() {
+  timeline_.activity_.for_reference = was_aside_;
+  timeline_.begin(Work::check);
+}
+
+double Timeline::spent(Work work) const {
+  const StageTime* stage = find_named(stages_, words_for(work).name);
+  return stage == nullptr ? 0 : stage->seconds;
+}
+
+std::vector<StageTime> Timeline::finish() {
+  begin(Work::wait);
+  return stages_;
+}
+
+}  // namespace clrun

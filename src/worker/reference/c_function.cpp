@@ -1,0 +1,210 @@
+#include "worker/reference/c_function.hpp"
+
+#include <cstring>
+
+#include "core/base/hash.hpp"
+#include "core/base/subprocess.hpp"
+#include "expr/evaluate.hpp"
+#include "job/cases.hpp"
+#include "job/data/elements.hpp"
+#include "core/platform/pages.hpp"
+#include "core/platform/streams.hpp"
+#include "worker/reference/arena.hpp"
+#include "worker/reference/host_compiler.hpp"
+
+namespace clrun {
+namespace {
+
+constexpr int arena_descriptor = 3;
+
+/// It includes no header, since any of the user's names could clash with one. The arena starts with the offset of each
+/// argument, so that one program serves all sizes and values.
+constexpr std::string_view caller_text = R"(#undef main
+#ifdef __cplusplus
+template <class Held> struct clrun_any {{
+  void* at;
+  template <class T> operator T*() const {{
+    static_assert(Held::template suits<T>(), "the function takes a pointer to other numbers than the buffer holds");
+    return (T*)at;
+  }}
+}};
+template <class T> struct clrun_kind {{ enum {{ value = 0 }}; }};
+template <class T> struct clrun_kind<const T> : clrun_kind<T> {{}};
+#define CLRUN_KIND(T, k) template <> struct clrun_kind<T> {{ enum {{ value = k }}; }};
+#define CLRUN_KINDS(T) CLRUN_KIND(T, sizeof(T)) CLRUN_KIND(unsigned T, sizeof(T))
+CLRUN_KIND(float, -4) CLRUN_KIND(double, -8) CLRUN_KINDS(short) CLRUN_KINDS(int) CLRUN_KINDS(long) CLRUN_KINDS(long long)
+template <class Held> struct clrun_held {{
+  template <class T> static constexpr bool suits() {{
+    return clrun_kind<T>::value == 0 || clrun_kind<Held>::value == 0 || +clrun_kind<T>::value == +clrun_kind<Held>::value;
+  }}
+}};
+#define ANY(T, n) clrun_any<clrun_held<T>>{{AT(n)}}
+#else
+#pragma GCC diagnostic warning "-Wincompatible-pointer-types"
+#pragma GCC diagnostic error "-Wint-conversion"
+#pragma GCC diagnostic error "-Wimplicit-function-declaration"
+#endif
+#define AT(n) (clrun_arena + ((long*)clrun_arena)[n])
+long clrun_seek(int, long, int) __asm__("lseek");
+char* clrun_map(void*, long, int, int, int, long) __asm__("mmap");
+int clrun_control(int, ...) __asm__("prctl");
+int main(void) {{
+  clrun_control(1, 9L); /* Be killed when the worker ends. */
+  char* clrun_arena = clrun_map(0, clrun_seek({0}, 0, 2), 3, 1, {0}, 0);
+#line 1 "the call"
+  {1}({2});
+  *(long*)clrun_arena = -1;
+  return 0;
+}}
+)";
+
+std::string c_name_of(Scalar scalar) {
+  if (is_float(scalar)) return info(scalar).size < 4 ? "void" : std::string(info(scalar).name);
+  return is_unsigned(scalar) ? fmt::format("unsigned {}", info(scalar).name.substr(1)) : std::string(info(scalar).name);
+}
+
+/// An argument, ready to be put into the arena.
+struct Passed {
+  /// How the call writes it: first as most functions take it, then in another way.
+  std::array<std::string, 2> spellings;
+  std::string buffer = {};
+  size_t first = 0;  ///< Of the buffer's elements.
+  std::optional<Array> value = std::nullopt;
+};
+
+class CFunction : public Oracle {
+ public:
+  CFunction(const reference::C& function, const Location& where, HostCompiler& compiler)
+      : Oracle(function.file.path + ":" + function.name, where),
+        function_(function),
+        compiler_(compiler),
+        cpp_(is_cpp(function.file.path)) {}
+
+  [[nodiscard]] bool takes_steps() const override { return false; }
+
+  std::string prepare(const Inquiry& inquiry) override {
+    Scope scope = scope_of(inquiry.context.job, inquiry.context.params);
+    for (const Buffer& buffer : inquiry.buffers.all()) scope.buffers.push_back(buffer.name);
+    scope.contents = [&](const std::string& buffer, Moment moment) {
+      const ContentsPtr start = start_of(inquiry.buffers[buffer]);
+      return start || moment == Moment::before ? start : inquiry.buffers.current(inquiry.buffers[buffer]);
+    };
+    passed_.clear();
+    for (const Argument& argument : function_.arguments.value_or(inquiry.launcher.latest_arguments))
+      std::visit([&](const auto& what) { this->pass(what, inquiry, scope); }, argument.what);
+
+    Strings callers;
+    for (const size_t way : {0U, 1U}) {
+      const std::string caller =
+          fmt::format(caller_text, arena_descriptor, function_.name,
+                      join(passed_, ", ", [&](const Passed& each) { return each.spellings[way]; }));
+      add_once(callers, caller);
+    }
+    const Request& request = inquiry.context.request;
+    inquiry.context.timeline.begin(Work::build, function_.file.path);
+    const HostProgram& program = compiler_.build(function_, callers, request.timeout);
+    digest_of_code = digest_of(program.executable);
+    files = program.files;
+    executable_ = memory_file();
+    fill_memory_file(path_of(executable_), program.executable);
+    // It may read files that clrun does not know of.
+    return std::to_string(request.settings.watch_round) + callers[0] + join(function_.options, " ") +
+           join(passed_, ", ", [](const Passed& each) {
+             if (!each.value) return fmt::format("{} {}", each.buffer, each.first);
+             return std::string(reinterpret_cast<const char*>(each.value->data()), each.value->layout.bytes());
+           });
+  }
+
+  Answers answer(const Inquiry& inquiry) override {
+    Arena arena = arena_for(inquiry);
+    const double seconds = inquiry.context.request.timeout;
+    inquiry.context.timeline.begin(Work::reference, name);
+    const int output = static_cast<int>(Stream::output);
+    const Completed completed = run_program({path_for_others(executable_)}, function_.working_folder(), seconds,
+                                            {{output, output}, {arena_descriptor, arena.file().get()}});
+    const std::string said = completed.errors.empty() ? "" : "\n" + last_words_of(completed.errors);
+    if (!completed.ending)
+      raise(Status::timeout, "it timed out after {}; --timeout sets the limit{}", seconds_text(seconds), said);
+    if (completed.ending->kind != Ending::Kind::exit)
+      raise(Status::crashed, "it crashed with {}{}", completed.ending->cause, said);
+    if (offsets_in(arena)[0] != -1) raise(Status::error, "it exited with {}{}", completed.ending->cause, said);
+    fmt::print("{}", completed.errors);
+    return arena.changed(inquiry);
+  }
+
+ private:
+  static int64_t* offsets_in(const Arena& arena) { return reinterpret_cast<int64_t*>(arena.data()); }
+
+  [[nodiscard]] Arena arena_for(const Inquiry& inquiry) const {
+    constexpr size_t alignment = 128;
+    const auto aligned = [](size_t bytes) { return (bytes / alignment + 1) * alignment; };
+    size_t head = aligned(passed_.size() * sizeof(int64_t));
+    size_t next = head;
+    for (const Passed& each : passed_) head += each.value ? aligned(each.value->layout.bytes()) : 0;
+    Arena arena(inquiry.buffers, head);
+    for (size_t i = 0; i < passed_.size(); ++i) {
+      const Passed& each = passed_[i];
+      size_t offset = next;
+      if (each.value) {
+        std::memcpy(arena.data() + next, each.value->data(), each.value->layout.bytes());
+        if (inquiry.nudge != nullptr) inquiry.nudge->apply(std::to_string(i), each.value->layout, arena.data() + next);
+        next += aligned(each.value->layout.bytes());
+      } else if (!each.buffer.empty()) {
+        const Buffer& buffer = inquiry.buffers[each.buffer];
+        arena.fill(inquiry, buffer);
+        offset = arena.offset_of(buffer.name) + each.first * buffer.layout().type().size();
+      }
+      offsets_in(arena)[i] = static_cast<int64_t>(offset);
+    }
+    return arena;
+  }
+
+  void pass(const arg::Buffer& given, const Inquiry& inquiry, const Scope& scope) {
+    const Buffer& buffer = inquiry.buffers[given.name];
+    const Type& type = buffer.layout().type();
+    const std::string held = type.is_numeric() && !given.cast ? c_name_of(type.scalar()) : "void";
+    const std::string plain = fmt::format("({}*)AT({})", held, passed_.size());
+    const size_t first = given.offset ? evaluate_size(*given.offset, scope, "an offset") : 0;
+    if (first > buffer.layout().count()) given.offset->site.refuse("{} has no element {}", given.name, first);
+    // Only the plain pointer lets C++ choose among templates and overloads.
+    passed_.push_back({{plain, cpp_ ? fmt::format("ANY({}, {})", held, passed_.size()) : plain}, given.name, first});
+  }
+
+  void pass(const arg::Value& given, const Inquiry& /*inquiry*/, const Scope& scope) {
+    if (!given.type && given.data.kind != Data::Kind::value)
+      given.data.location.refuse(R"(a C function needs the type of this; write {{"type": ..., "value": ...}})");
+    Type type = given.type ? *given.type : Type(evaluate(given.data.value, scope).type);
+    // The prototype converts a plain number.
+    if (type.kind() == Type::Kind::scalar && is_float(type.scalar()) && (!given.type || type.size() < 4))
+      type = Type(Scalar::f64);
+    const Array value(Layout(type, {1}));
+    const std::vector<Cell> cells = evaluate_element(given.data, type, scope);
+    for (size_t leaf = 0; leaf < cells.size(); ++leaf) value.write(leaf, cells[leaf]);
+    const auto as = [&](const std::string& spelt) { return fmt::format("*({}*)AT({})", spelt, passed_.size()); };
+    if (type.kind() == Type::Kind::scalar) {
+      passed_.push_back({{as(c_name_of(type.scalar())), as(c_name_of(type.scalar()))}, "", 0, value});
+    } else {
+      passed_.push_back({{as(type.name()), as((type.is_numeric() ? "cl_" : "struct ") + type.name())}, "", 0, value});
+    }
+  }
+
+  void pass(const arg::Null& /*null*/, const Inquiry& /*inquiry*/, const Scope& /*scope*/) {
+    passed_.push_back({{"0", "0"}});
+  }
+  void pass(const arg::Local& /*local*/, const Inquiry& /*inquiry*/, const Scope& /*scope*/) {}
+  void pass(const Sampler& /*sampler*/, const Inquiry& /*inquiry*/, const Scope& /*scope*/) {}
+
+  const reference::C& function_;
+  HostCompiler& compiler_;
+  bool cpp_;
+  std::vector<Passed> passed_;
+  Descriptor executable_;
+};
+
+}  // namespace
+
+std::unique_ptr<Oracle> c_function(const reference::C& function, const Location& location, HostCompiler& compiler) {
+  return std::make_unique<CFunction>(function, location, compiler);
+}
+
+}  // namespace clrun

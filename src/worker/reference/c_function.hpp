@@ -1,0 +1,11 @@
+#pragma once
+
+#include "worker/reference/host_compiler.hpp"
+#include "worker/reference/oracle.hpp"
+
+namespace clrun {
+
+/// A C or C++ function. It runs in a process of its own, so it can crash or hang and leave the worker whole.
+std::unique_ptr<Oracle> c_function(const reference::C& function, const Location& location, HostCompiler& compiler);
+
+}  // namespace clrun

@@ -1,0 +1,183 @@
+#include "worker/reference/python_function.hpp"
+
+#include <algorithm>
+
+#include "core/base/hash.hpp"
+#include "source/text/headers.hpp"
+#include "core/platform/pages.hpp"
+#include "core/protocol/encoding.hpp"
+#include "worker/launch/launcher.hpp"
+#include "worker/reference/arena.hpp"
+
+namespace clrun {
+namespace {
+
+std::string type_for_numpy(const Type& type) {
+  if (type.kind() == Type::Kind::scalar) {
+    const ScalarInfo& scalar = info(type.scalar());
+    return scalar.scalar == Scalar::bf16 ? R"("bfloat16")" : fmt::format(R"("{}{}")", scalar.kind, scalar.size);
+  }
+  if (type.kind() != Type::Kind::structure) {
+    return fmt::format(R"({{"of": {}, "length": {}, "room": {}}})", type_for_numpy(type.element()), type.length(),
+                       type.size() / type.element().size());
+  }
+  return fmt::format(R"({{"size": {}, "fields": [{}]}})", type.size(),
+                     join(type.fields(), ", ", [](const Field& field) {
+                       return fmt::format(R"({{"name": "{}", "offset": {}, "type": {}}})", field.name, field.offset,
+                                          type_for_numpy(field.type));
+                     }));
+}
+
+/// The buffers that a lone array may be for, the likeliest first.
+std::vector<Strings> tiers_of(const Inquiry& inquiry) {
+  Strings final_outputs;
+  Strings outputs;
+  Strings writable;
+  for (const Buffer& buffer : inquiry.buffers.all()) {
+    if (buffer.owner != nullptr) continue;
+    if (!buffer.first_put && !inquiry.launcher.flow.is_intermediate(buffer) && !buffer.spec->is_scratch)
+      final_outputs.push_back(buffer.name);
+    if (!buffer.first_put) outputs.push_back(buffer.name);
+    if (buffer.first_put && buffer.allocation->state() == Allocation::State::written) writable.push_back(buffer.name);
+  }
+  Strings changed = writable;
+  std::erase_if(changed, [&](const std::string& name) {
+    return writable.size() > 1 && !has_changed(inquiry.buffers, inquiry.buffers[name]);
+  });
+  return {inquiry.context.request.read_from_reference, final_outputs, changed, outputs, writable};
+}
+
+class PythonFunction : public Oracle {
+ public:
+  PythonFunction(const reference::Python& function, const Location& where, PythonProcess& python)
+      : Oracle(function.file.path + ":" + function.name, where), function_(function), python_(python) {}
+
+  [[nodiscard]] bool takes_steps() const override { return false; }
+
+  std::string prepare(const Inquiry& inquiry) override {
+    const Job& job = inquiry.context.job;
+    const Json reply = load(inquiry);
+    if (const Json* functions = reply.find("functions")) {
+      Strings known;
+      for (const Json& each : functions->list()) known.push_back(each.string());
+      refuse("the file has no function '{}'{}", function_.name, suggestion(function_.name, known));
+    }
+    Strings known = names_of(job.buffers);
+    append(known, names_of(job.params));
+    taken_.clear();
+    for (const Json& parameter : reply.at("takes").members()) {
+      // A name that Python keeps for itself, such as `in`, is written `in_`.
+      std::string meant = parameter.name;
+      if (!contains(known, meant) && meant.ends_with('_')) meant.pop_back();
+      if (contains(known, meant)) {
+        taken_[parameter.name] = meant;
+      } else if (parameter.boolean()) {
+        refuse("it takes '{}', and no buffer or param has that name{}", meant, suggestion(meant, known));
+      }
+    }
+    for (const std::string& each : reply.at("takes_all").boolean() ? known : Strings()) taken_.try_emplace(each, each);
+    return fmt::format("{} {}", inquiry.context.request.settings.watch_round, params_for(inquiry));
+  }
+
+  Answers answer(const Inquiry& inquiry) override {
+    // The interpreter may be a new one.
+    load(inquiry);
+    Arena starts(inquiry.buffers);
+    const Arena results(inquiry.buffers);
+    Strings arrays;
+    for (const auto& [parameter, meant] : taken_) {
+      if (!inquiry.context.job.buffers.contains(meant)) continue;
+      starts.fill(inquiry, inquiry.buffers[meant]);
+      arrays.push_back(fmt::format(R"("{}": "{}")", parameter, meant));
+    }
+    const auto describe = [&](const Buffer& buffer) {
+      return fmt::format(R"({{"name": "{}", "type": {}, "shape": [{}], "offset": {}}})", buffer.name,
+                         type_for_numpy(buffer.layout().type()),
+                         join(buffer.layout().shape(), ", ", [](size_t extent) { return std::to_string(extent); }),
+                         starts.offset_of(buffer.name));
+    };
+    const std::vector<Strings> tiers = tiers_of(inquiry);
+    const auto likeliest = std::ranges::find(tiers, false, &Strings::empty);
+    for (const std::string& buffer : likeliest != tiers.end() ? *likeliest : Strings()) {
+      if (!taken_.contains(buffer)) results.reserve(inquiry.buffers[buffer]);
+    }
+    const auto list = [](const Strings& names) { return fmt::format("[{}]", join(names, ", ", json_quoted)); };
+    const Json reply = ask(
+        inquiry,
+        fmt::format(
+            R"("starts": "{}", "results": "{}", "buffers": [{}], "arrays": {{{}}}, "params": {{{}}}, "tiers": [{}], "quiet": {})",
+            path_for_others(starts.file()), path_for_others(results.file()),
+            join(inquiry.buffers.all(), ", ", describe), join(arrays), params_for(inquiry), join(tiers, ", ", list),
+            inquiry.nudge != nullptr || inquiry.marker != Marker::first));
+    if (reply.find("gave") == nullptr) return starts.changed(inquiry);
+
+    Answers answers;
+    for (const Json& given : reply.at("gave").list()) {
+      // An output that it was handed may come back filled in part.
+      const Buffer& buffer = inquiry.buffers[given.string()];
+      const bool may_have_gaps = !start_of(buffer) && taken_.contains(buffer.name);
+      answers.push_back(results.answer(
+          buffer.name,
+          may_have_gaps ? std::optional(poison_element(buffer.layout().type(), inquiry.marker)) : std::nullopt));
+    }
+    // A function that returns its result may use its arguments for scratch.
+    const auto counts = [&](Buffer& buffer) {
+      return find_named(answers, buffer.name) == nullptr &&
+             (contains(inquiry.context.request.read_from_reference, buffer.name) ||
+              has_changed(inquiry.buffers, buffer));
+    };
+    std::ranges::move(starts.changed(inquiry, counts), std::back_inserter(answers));
+    return answers;
+  }
+
+ private:
+  Json load(const Inquiry& inquiry) {
+    return ask(inquiry,
+               fmt::format(R"("path": {}, "name": {}, "folder": {})", json_quoted(path_from_root(function_.file.path)),
+                           json_quoted(function_.name), json_quoted(function_.working_folder())));
+  }
+
+  Json ask(const Inquiry& inquiry, const std::string& members) {
+    inquiry.context.timeline.begin(Work::reference, name);
+    Json reply = python_.ask(members, inquiry.context.request.timeout);
+    files.clear();
+    for (const Json& file : reply.at("files").list()) files.push_back(file.string());
+    if (const Json* refusal = reply.find("refusal")) refuse("{}", refusal->string());
+    if (const Json* exception = reply.find("exception"))
+      raise(Status::error, "it raised {}\n{}", split(reply.at("headline").string(), '\n')[0],
+            trim(exception->string()));
+    return reply;
+  }
+
+  [[nodiscard]] std::string params_for(const Inquiry& inquiry) const {
+    Strings members;
+    for (const auto& [parameter, meant] : taken_) {
+      if (inquiry.context.job.buffers.contains(meant)) continue;
+      const Constant* constant = inquiry.context.params.find(meant);
+      std::string_view kind = "str";
+      std::string text = inquiry.context.job.params.find(meant)->value.text;
+      if (constant != nullptr) {
+        Number number = constant->value;
+        if (is_float(number.type) && inquiry.nudge != nullptr)
+          number = Number::real(inquiry.nudge->of(number.as_real(), Scalar::f64, mix(0, meant)));
+        kind = is_float(number.type) ? "float" : "int";
+        text = is_float(number.type) ? fmt::format("{}", number.as_real()) : number.text();
+      }
+      members.push_back(fmt::format(R"("{}": ["{}", {}])", parameter, kind, json_quoted(text)));
+    }
+    return join(members);
+  }
+
+  const reference::Python& function_;
+  PythonProcess& python_;
+  std::map<std::string, std::string> taken_;  ///< The buffer or param for each parameter.
+};
+
+}  // namespace
+
+std::unique_ptr<Oracle> python_function(const reference::Python& function, const Location& location,
+                                        PythonProcess& python) {
+  return std::make_unique<PythonFunction>(function, location, python);
+}
+
+}  // namespace clrun

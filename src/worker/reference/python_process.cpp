@@ -1,0 +1,80 @@
+#include "worker/reference/python_process.hpp"
+
+#include <system_error>
+
+#include "core/base/environment.hpp"
+#include "core/base/files.hpp"
+#include "core/base/limits.hpp"
+#include "core/platform/pages.hpp"
+#include "core/platform/streams.hpp"
+#include "core/protocol/channel.hpp"
+
+namespace clrun {
+
+void PythonProcess::start_for(const std::string& project) {
+  if (!project_.empty() && project_ != project) process_.reset();
+  project_ = project;
+  start();
+}
+
+void PythonProcess::start() {
+  constexpr int channel_in_python = 3;
+  if (process_) return;
+  program_ = environment("CLRUN_PYTHON");
+  if (program_.empty()) program_ = "python3";
+  Ends channel = open_socket();
+  errors_ = memory_file();
+  has_replied_ = false;
+  try {
+    // With -c, Python would take modules from the working folder for its own.
+    process_.emplace(
+        Strings{program_, "-B", "-c", "import sys; sys.path = list(filter(None, sys.path)); exec(sys.argv[1])",
+                std::string(python_server())},
+        Strings(),
+        std::map<int, int>{{static_cast<int>(Stream::errors), errors_.get()}, {channel_in_python, channel.far.get()}},
+        Surroundings{.folder = "", .joins_group = true});
+    channel_ = std::move(channel.near);
+  } catch (const std::system_error& error) {
+    why_not_started_ = error.what();
+  }
+}
+
+Json PythonProcess::ask(const std::string& members, double seconds) {
+  start();
+  if (!process_) raise(Status::error, "{}; CLRUN_PYTHON names the interpreter", why_not_started_);
+  send_message(channel_, fmt::format(R"({{"seconds": {}, {}}})", std::min(seconds, 1e6), members));
+  const std::optional<std::string> reply = receive_message(channel_);
+  if (!reply) report_loss(seconds);
+  has_replied_ = true;
+  return parse_json(std::make_shared<const TextFile>(program_, *reply));
+}
+
+bool PythonProcess::works(double seconds) {
+  try {
+    if (!has_replied_) ask(R"("ping": true)", seconds);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+void PythonProcess::report_loss(double seconds) {
+  const Ending ending = process_->wait(1).value_or(Ending{Ending::Kind::exit, "its connection closed"});
+  process_.reset();
+  const std::string errors = read_file(path_of(errors_), limits::buffer_bytes);
+  // The frames of the server are of no use to anyone.
+  Strings lines;
+  for (const std::string_view line : split(errors, '\n')) {
+    if (!line.starts_with(R"(  File "<string>")") && !line.starts_with("Extension modules")) lines.emplace_back(line);
+  }
+  const std::string said = last_words_of(join(lines, "\n"));
+  if (errors.find("Timeout (") != std::string::npos)
+    raise(Status::timeout, "it timed out after {}; --timeout sets the limit\n{}", seconds_text(seconds), said);
+  if (ending.kind != Ending::Kind::exit) raise(Status::crashed, "Python crashed with {}\n{}", ending.cause, said);
+  raise(
+      Status::error, "{} ended with {}{}\n{}", program_, ending.cause,
+      has_replied_ ? "" : "; a reference needs Python 3.9 or later with NumPy, and CLRUN_PYTHON names the interpreter",
+      said);
+}
+
+}  // namespace clrun

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+
+#include "job/read/json.hpp"
+#include "core/platform/descriptor.hpp"
+#include "core/platform/process.hpp"
+
+namespace clrun {
+
+/// The text of python_server.py.
+std::string_view python_server();
+
+/// The interpreter that serves a worker's Python references.
+class PythonProcess {
+ public:
+  /// Starts it for a project, and does not wait. One that has served another project is replaced, so no module is ever
+  /// left over. A failure shows in ask().
+  void start_for(const std::string& project);
+  /// Sends the members of a request. If the interpreter ends before it replies, the error has its last words.
+  Json ask(const std::string& members, double seconds);
+  /// Whether there is one that can serve.
+  bool works(double seconds);
+
+ private:
+  void start();
+  [[noreturn]] void report_loss(double seconds);
+
+  std::string project_;
+  std::string program_;
+  std::string why_not_started_;
+  Descriptor channel_, errors_;
+  std::optional<ChildProcess> process_;
+  bool has_replied_ = false;
+};
+
+}  // namespace clrun

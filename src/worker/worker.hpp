@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/protocol/screen.hpp"
+
+namespace clrun {
+
+/// The main function of a worker process: answers requests until its parent goes away.
+[[noreturn]] void serve(const ScreenMaker& make_screen = nullptr);
+
+}  // namespace clrun
