@@ -153,7 +153,7 @@ class CommandLine {
     group_ = "Finding bugs";
     flag("--validate", "Fail what is inconclusive, and any part of a buffer that is unchecked", options_.run.validate);
     option("--against", "KIND:WHAT", "Compare with the same job at git:REV, on device:NAME or with options:TEXT",
-           [this](Text text) { options_.run.against = read_rival(text); });
+           [this](Text text) { options_.run.against = read_against(text); });
     mode("--fuzz", "Vary the seed and the fuzz params, and shrink a failure", Mode::fuzz);
     option("--fuzz-cases", "N", "Cases to try for each job (40)", [this](Text text) {
       choose(Mode::fuzz, "--fuzz");

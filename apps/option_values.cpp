@@ -92,15 +92,15 @@ std::vector<size_t> read_extents(std::string_view option, std::string text) {
   return extents;
 }
 
-Rival read_rival(const std::string& text) {
+Against read_against(const std::string& text) {
   const size_t colon = std::min(text.find(':'), text.size());
-  Rival rival{lowercase(text.substr(0, colon)), std::string(trim(text.substr(std::min(colon + 1, text.size()))))};
-  if (!contains({"git", "device", "options"}, rival.kind) || rival.value.empty())
+  Against against{lowercase(text.substr(0, colon)), std::string(trim(text.substr(std::min(colon + 1, text.size()))))};
+  if (!contains({"git", "device", "options"}, against.kind) || against.value.empty())
     refuse("--against {}: write git:REV, device:NAME or options:TEXT, as in git:HEAD", text);
-  if (rival.kind == "device" && lowercase(rival.value) == "all")
+  if (against.kind == "device" && lowercase(against.value) == "all")
     refuse("--against takes one device; --device all --against device:cpu compares each with that one");
-  if (rival.kind == "options") compiler_words_in(rival.value);
-  return rival;
+  if (against.kind == "options") compiler_words_in(against.value);
+  return against;
 }
 
 CheckOn read_check_on(std::string_view text) {

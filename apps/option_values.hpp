@@ -29,6 +29,6 @@ void read_shard(std::string_view text, Options& options);
 void read_budget(std::string_view text, Options& options);
 
 /// For --against.
-Rival read_rival(const std::string& text);
+Against read_against(const std::string& text);
 
 }  // namespace clrun

@@ -65,7 +65,7 @@ clrun_layer(core/protocol USES core/base ${json})
 clrun_layer(expr COMPUTES USES core/data STAGES syntax ir lower plan run emit)
 clrun_layer(job USES expr ${json})
 clrun_layer(source USES job core/protocol STAGES text clang mutants)
-clrun_layer(check COMPUTES USES expr core/protocol STAGES allowance compare diagnose)
+clrun_layer(check COMPUTES USES expr core/protocol STAGES tolerance compare diagnose estimate)
 
 clrun_layer(worker/device USES core/data core/protocol ${opencl})
 clrun_layer(worker USES check source worker/device WITHOUT device window)

@@ -1,15 +1,15 @@
 #include "check/check.hpp"
 
-#include "core/base/limits.hpp"
-#include "check/allowance/estimated.hpp"
-#include "check/allowance/repeat.hpp"
 #include "check/compare/blind_sums.hpp"
-#include "check/compare/second_opinion.hpp"
+#include "check/compare/confirm_on_host.hpp"
 #include "check/compare/untaken.hpp"
 #include "check/compare/weakness.hpp"
 #include "check/diagnose/describe.hpp"
 #include "check/diagnose/diagnose.hpp"
 #include "check/diagnose/maps.hpp"
+#include "check/tolerance/estimated.hpp"
+#include "check/tolerance/repeat.hpp"
+#include "core/base/limits.hpp"
 #include "expr/evaluate.hpp"
 
 namespace clrun {
@@ -24,8 +24,8 @@ double amount_of(const Syntax& syntax, const Scope& scope, double most = INFINIT
   return amount;
 }
 
-std::vector<Tolerance> tolerances_of(const Check& check, const Scope& scope, size_t lanes) {
-  std::vector<Tolerance> tolerances;
+std::vector<StatedTolerance> tolerances_of(const Check& check, const Scope& scope, size_t lanes) {
+  std::vector<StatedTolerance> tolerances;
   for (size_t lane = 0; lane < lanes; ++lane) {
     const auto amount = [&](const std::vector<Syntax>& amounts) {
       return amounts.empty() ? std::nullopt : std::optional(amount_of(amounts[lane % amounts.size()], scope));
@@ -68,9 +68,9 @@ struct Prepared {
   Claim claim;
   KernelMath math;
   KernelModel model;
-  std::vector<Tolerance> tolerances;
+  std::vector<StatedTolerance> tolerances;
   std::unique_ptr<Reference> reference;
-  Subject subject;
+  PreparedCheck subject;
 
  private:
   std::unique_ptr<Reference> make_reference(const Check& check, const Scope& scope, BackEnds* back_ends) {
@@ -113,7 +113,7 @@ void appraise(Comparison& comparison, const Findings& findings, CheckResult& res
     result.warnings.emplace_back(
         "most values are off by a rounding, so a kernel that was off by as much would pass; move the data off the "
         "boundary");
-  // A condition that holds as written has used no allowance.
+  // A condition that holds as written has used no tolerance.
   if (comparison.subject().is_condition() && findings.undecided == 0) return;
   if (const uint64_t terms = longest_blind_sum(comparison.subject()); terms > 0) {
     result.warnings.push_back(
@@ -136,12 +136,12 @@ void explain(Comparison& comparison, const Findings& findings, const Circumstanc
 
 /// Whether a check that has failed holds for a kernel that regroups its sums, whose errors the rule for random terms
 /// does not cover. Such errors are small, and most values still meet that rule.
-bool holds_if_regrouped(const Subject& subject, const Findings& findings, const Check& check, const Scope& scope,
+bool holds_if_regrouped(const PreparedCheck& subject, const Findings& findings, const Check& check, const Scope& scope,
                         const CheckOptions& options) {
   constexpr double most_gained = 32;
   const auto is_real_sum = [](Ref node) { return node->real && node->is_sum(); };
   if (!subject.is_derived() || subject.reference.behaviour.format != Scalar::f32 || findings.unwritten > 0 ||
-      2 * findings.wrong > findings.compared + 1 || findings.largest_error > most_gained * findings.largest_allowance ||
+      2 * findings.wrong > findings.compared + 1 || findings.largest_error > most_gained * findings.largest_tolerance ||
       std::ranges::none_of(nodes_under(subject.claim.roots()), is_real_sum))
     return false;
   Prepared regrouped(check, scope, options, true);
@@ -170,7 +170,7 @@ void compare(const Check& check, const Scope& scope, const CheckOptions& options
         "another regrouping would be; if the kernel is of that kind, state \"abs\"",
         counted(findings.wrong, "value")));
     findings.undecided += std::exchange(findings.wrong, 0);
-    findings.largest_allowance = std::max(findings.largest_allowance, findings.largest_error);
+    findings.largest_tolerance = std::max(findings.largest_tolerance, findings.largest_error);
   }
   result.compared = findings.compared;
   result.wrong = findings.wrong;
@@ -178,7 +178,7 @@ void compare(const Check& check, const Scope& scope, const CheckOptions& options
   result.undecided = findings.undecided;
   result.rounded = findings.rounded;
   result.largest_error = findings.largest_error;
-  result.largest_allowance = findings.largest_allowance;
+  result.largest_tolerance = findings.largest_tolerance;
   result.fingerprint = findings.fingerprint;
   if (options.picture) result.picture = picture_of(comparison);
   if (result.passed && options.explain && !check.repeat) result.untaken = untaken_branches(prepared.subject);

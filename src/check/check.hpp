@@ -1,10 +1,10 @@
 #pragma once
 
-#include "check/allowance/math_rules.hpp"
 #include "check/diagnose/work_items.hpp"
+#include "check/tolerance/math_rules.hpp"
+#include "core/protocol/result.hpp"
 #include "expr/lower/scope.hpp"
 #include "expr/syntax/check_syntax.hpp"
-#include "core/protocol/result.hpp"
 
 namespace clrun {
 

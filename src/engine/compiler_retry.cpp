@@ -61,11 +61,11 @@ void CompilerRetry::take(const Result& again) {
   if (again.status != Status::passed) return;
   untried_.clear();
   // Kernels that are the reference have been built in the other way too.
-  const bool has_twin = !again.against.empty() || has_reference_kernel_;
+  const bool has_kernel_reference = !again.against.empty() || has_reference_kernel_;
   notes_ = {fmt::format(
       "it passes without {} ({}), so the cause is the compiler or undefined behaviour in the kernel{}, which "
       "--sanitize can tell apart{}",
-      tried.without, tried.flag, has_twin ? " or its reference" : "",
+      tried.without, tried.flag, has_kernel_reference ? " or its reference" : "",
       tried.request.settings.fast_math ? "" : "; fast math lets a compiler ignore NaN, infinity and rounding")};
 }
 

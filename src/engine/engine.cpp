@@ -61,7 +61,7 @@ uint64_t new_search_id() {
   return std::uniform_int_distribution<uint64_t>(1)(source);
 }
 
-void Engine::accept(Judged judged, bool among_others) {
+void Engine::accept(Verdict judged, bool among_others) {
   Result& result = report.results.emplace_back(std::move(judged).release());
   if (result.is_good() || result.status == Status::no_device) result.command.clear();
   // Only a merge can still find fault with the whole job.

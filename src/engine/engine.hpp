@@ -31,9 +31,9 @@ class Engine {
   Engine(const Options& given, Pool& workers, Observer& listener) : options(given), pool(workers), observer(listener) {}
 
   /// Adds a result to the report. Finding no device ends the command.
-  void accept(Judged judged, bool among_others);
-  void accept(std::vector<Judged> judged, bool among_others) {
-    for (Judged& each : judged) accept(std::move(each), among_others);
+  void accept(Verdict judged, bool among_others);
+  void accept(std::vector<Verdict> judged, bool among_others) {
+    for (Verdict& each : judged) accept(std::move(each), among_others);
   }
 
   const Options& options;

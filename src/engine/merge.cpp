@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "engine/mutate/mutate.hpp"
 #include "core/protocol/encoding.hpp"
+#include "engine/mutate/mutate.hpp"
 
 namespace clrun {
 
@@ -34,12 +34,12 @@ void merge_reports(Engine& engine) {
   }
   if (parts[0].shards > 0) std::ranges::stable_sort(results, {}, &Result::number);
   if (parts[0].suite.starts_with(shared_mutants)) {
-    for (Judged& job : join_mutations(std::move(results), engine.options.least_score))
+    for (Verdict& job : join_mutations(std::move(results), engine.options.least_score))
       engine.accept(std::move(job), true);
   } else {
     if (engine.options.least_score > 0 || !engine.options.mutation_report.empty())
       refuse("{} is no shard of --mutate, so it has no score", paths[0]);
-    JobVerdict verdict;
+    VerdictRules verdict;
     for (Result& result : results) {
       engine.accept(verdict.add(std::move(result)), true);
     }

@@ -74,7 +74,7 @@ class Suite {
     stopped_ |= result.is_failure() && engine_.options.fail_fast;
     waiting_.emplace(index, std::move(result));
     for (; waiting_.contains(reported_); ++reported_) {
-      for (Judged& judged : verdict_.add(std::move(waiting_.extract(reported_).mapped()))) {
+      for (Verdict& judged : verdict_.add(std::move(waiting_.extract(reported_).mapped()))) {
         stopped_ |= judged->is_failure() && engine_.options.fail_fast;
         engine_.accept(std::move(judged), plan_.size() > 1);
       }
@@ -84,7 +84,7 @@ class Suite {
   Engine& engine_;
   std::vector<PlannedCase> plan_;
   std::optional<Baseline> baseline_;
-  JobVerdict verdict_;
+  VerdictRules verdict_;
   std::vector<size_t> started_;  ///< The case of each request.
   std::vector<size_t> again_;
   std::map<size_t, CompilerRetry> retries_;
@@ -109,7 +109,7 @@ void run_suite(Engine& engine, const std::vector<LoadedJob>& jobs) {
 }
 
 void list_cases(Engine& engine, const std::vector<LoadedJob>& jobs) {
-  JobVerdict verdict;
+  VerdictRules verdict;
   for (const PlannedCase& each : plan_suite(jobs, engine.options, {""}, engine.report)) {
     Result result = each.result;
     try {

@@ -11,8 +11,8 @@ Error nothing_checked(const std::string& job, std::string_view cause) {
   return {Status::inconclusive, FilePlace{job}, fmt::format("nothing was checked: {}", cause)};
 }
 
-void end_with_doubt(Result& result, const Error& doubt) {
-  result.end_with(doubt);
+void end_as_inconclusive(Result& result, const Error& reason) {
+  result.end_with(reason);
   if (result.strict) result.status = Status::failed;
 }
 
@@ -25,10 +25,12 @@ void judge_case(Result& result) {
   } else if (result.purpose == Purpose::output && !result.strict) {
     result.status = Status::ran;
   } else if (result.purpose == Purpose::output || result.purpose == Purpose::nothing) {
-    end_with_doubt(result, nothing_checked(result.job, "the job has no check\n    add \"expect\" or \"reference\""));
+    end_as_inconclusive(result,
+                        nothing_checked(result.job, "the job has no check\n    add \"expect\" or \"reference\""));
   } else if (!result.gaps.empty() && !result.unchanged) {
-    end_with_doubt(result, Error(Status::inconclusive,
-                                 join(result.gaps, "\n", [](const Finding& gap) { return gap.text; }), result.gaps));
+    end_as_inconclusive(
+        result,
+        Error(Status::inconclusive, join(result.gaps, "\n", [](const Finding& gap) { return gap.text; }), result.gaps));
   }
 }
 
@@ -77,7 +79,7 @@ void add_remarks(const std::vector<CheckResult>& checks, Result& last) {
 
 }  // namespace
 
-void JobVerdict::add_up(const Result& result) {
+void VerdictRules::add_up(const Result& result) {
   ++evidence_.cases;
   evidence_.next_number = result.case_number + 1;
   evidence_.has_failed |= result.is_failure();
@@ -95,7 +97,7 @@ void JobVerdict::add_up(const Result& result) {
   ++evidence_.cases_checked;
 }
 
-std::optional<Error> JobVerdict::problem() const {
+std::optional<Error> VerdictRules::problem() const {
   const std::vector<CheckResult>& checks = evidence_.checks;
   if (evidence_.cases_checked == 0 || evidence_.has_failed) return std::nullopt;
   const std::string_view always = evidence_.cases_checked > 1 ? " in every case" : "";
@@ -118,31 +120,31 @@ std::optional<Error> JobVerdict::problem() const {
   return only_weak_checks(checks);
 }
 
-void JobVerdict::conclude() {
+void VerdictRules::conclude() {
   const std::optional<Error> found = problem();
   if (!found && !evidence_.has_failed) add_remarks(evidence_.checks, held_.back());
   for (Result& result : held_) {
     if (!found || result.status != Status::passed) continue;
-    end_with_doubt(result, *found);
+    end_as_inconclusive(result, *found);
     if (evidence_.cases > 1) result.command = result.job_command;
   }
 }
 
-std::vector<Judged> JobVerdict::release() {
-  std::vector<Judged> judged;
-  for (Result& result : std::exchange(held_, {})) judged.push_back(Judged(std::move(result)));
+std::vector<Verdict> VerdictRules::release() {
+  std::vector<Verdict> judged;
+  for (Result& result : std::exchange(held_, {})) judged.push_back(Verdict(std::move(result)));
   return judged;
 }
 
-std::vector<Judged> JobVerdict::finish() {
+std::vector<Verdict> VerdictRules::finish() {
   evidence_ = {};
   return release();
 }
 
-std::vector<Judged> JobVerdict::add(Result result) {
+std::vector<Verdict> VerdictRules::add(Result result) {
   const bool goes_on =
       result.job == evidence_.job && result.column == evidence_.column && result.case_number >= evidence_.next_number;
-  std::vector<Judged> known = goes_on ? std::vector<Judged>() : finish();
+  std::vector<Verdict> known = goes_on ? std::vector<Verdict>() : finish();
   std::tie(evidence_.job, evidence_.column) = std::tie(result.job, result.column);
   if (result.status == Status::passed) judge_case(result);
   // A worker ends a case so if its reference has given nothing.
@@ -155,9 +157,9 @@ std::vector<Judged> JobVerdict::add(Result result) {
   return known;
 }
 
-std::vector<Judged> JobVerdict::of_job(std::vector<Result> cases) {
-  JobVerdict verdict;
-  std::vector<Judged> judged;
+std::vector<Verdict> VerdictRules::of_job(std::vector<Result> cases) {
+  VerdictRules verdict;
+  std::vector<Verdict> judged;
   for (size_t i = 0; i < cases.size(); ++i) {
     std::tie(cases[i].case_number, cases[i].case_count) = std::pair(i, cases.size());
     std::ranges::move(verdict.add(std::move(cases[i])), std::back_inserter(judged));
@@ -165,9 +167,9 @@ std::vector<Judged> JobVerdict::of_job(std::vector<Result> cases) {
   return judged;
 }
 
-Judged JobVerdict::of_one(Result result) { return of_job({std::move(result)}).at(0); }
+Verdict VerdictRules::of_one(Result result) { return of_job({std::move(result)}).at(0); }
 
-Judged JobVerdict::of_variant(Result result, bool has_other_cases) {
+Verdict VerdictRules::of_variant(Result result, bool has_other_cases) {
   // The reference of a tuning may well be one of its variants. That one can be timed, though it has not passed.
   if (std::ranges::any_of(result.checks, &CheckResult::is_circular) && !result.strict) result.purpose = Purpose::output;
   const auto is_unused = [](const CheckResult& check) { return check.compared == 0; };
@@ -175,7 +177,7 @@ Judged JobVerdict::of_variant(Result result, bool has_other_cases) {
   return of_one(std::move(result));
 }
 
-Judged JobVerdict::of_mutants(Result result) {
+Verdict VerdictRules::of_mutants(Result result) {
   const Mutation& mutation = result.mutation;
   // No score is no proof of a good one, unless there is nothing to try.
   const bool has_untried = mutation.count(fates::untried) + mutation.count(fates::invalid) > 0 || mutation.found == 0;
@@ -183,13 +185,13 @@ Judged JobVerdict::of_mutants(Result result) {
     result.status = Status::failed;
     result.message += fmt::format("; --min-score asks for {:g}%", 100 * mutation.least_score);
   }
-  return Judged(std::move(result));
+  return Verdict(std::move(result));
 }
 
-Judged JobVerdict::of_all(std::vector<Result> cases, std::string message) {
-  const std::vector<Judged> judged = of_job(std::move(cases));
-  const auto is_failure = [](const Judged& each) { return each->is_failure(); };
-  const auto status_of = [](const Judged& each) { return each->status; };
+Verdict VerdictRules::of_all(std::vector<Result> cases, std::string message) {
+  const std::vector<Verdict> judged = of_job(std::move(cases));
+  const auto is_failure = [](const Verdict& each) { return each->is_failure(); };
+  const auto status_of = [](const Verdict& each) { return each->status; };
   for (const auto first :
        {std::ranges::find_if(judged, is_failure), std::ranges::find(judged, Status::inconclusive, status_of)}) {
     if (first != judged.end()) return *first;
@@ -202,8 +204,8 @@ Judged JobVerdict::of_all(std::vector<Result> cases, std::string message) {
     return std::tie(each.job, each.device, each.seed, each.status, each.reference, each.against, each.unchanged);
   };
   shared(summary) = shared(**first);
-  JobVerdict all;
-  for (const Judged& each : judged) {
+  VerdictRules all;
+  for (const Verdict& each : judged) {
     summary.seconds += each->seconds;
     all.add_up(*each);
     for (const std::string& warning : each->warnings) add_once(summary.warnings, warning);
@@ -212,7 +214,7 @@ Judged JobVerdict::of_all(std::vector<Result> cases, std::string message) {
   summary.checks = all.evidence_.checks;
   add_remarks(all.evidence_.checks, summary);
   summary.message = std::move(message);
-  return Judged(std::move(summary));
+  return Verdict(std::move(summary));
 }
 
 int exit_code_of(const Report& report) {

@@ -9,47 +9,47 @@
 // reads. The status that users see is a function of those results alone, and knows no device and no clock.
 namespace clrun {
 
-/// A result with its verdict. Only a JobVerdict makes one, and nothing else gets into a report or wins a tuning, so no
-/// mode can forget a rule.
-class Judged {
+/// A result with its verdict. Only a VerdictRules makes one, and nothing else gets into a report or wins a tuning, so
+/// no mode can forget a rule.
+class Verdict {
  public:
   const Result& operator*() const { return result_; }
   const Result* operator->() const { return &result_; }
   Result release() && { return std::move(result_); }
 
  private:
-  friend class JobVerdict;
-  explicit Judged(Result result) : result_(std::move(result)) {}
+  friend class VerdictRules;
+  explicit Verdict(Result result) : result_(std::move(result)) {}
 
   Result result_;
 };
 
 /// Some rules are about one case. Others hold only if they do in every case of a job that ran: a check compares
 /// nothing, the checks need no kernel, or a buffer has only weak checks.
-class JobVerdict {
+class VerdictRules {
  public:
   /// Takes cases in the order of their numbers, one job after another, and returns those whose verdict is now known,
   /// in the same order. A case is held back while a rule for its whole job may still come to hold.
-  std::vector<Judged> add(Result result);
+  std::vector<Verdict> add(Result result);
   /// Gives up those that are held back. Of a job that has a case missing, nothing more can be said.
-  std::vector<Judged> finish();
+  std::vector<Verdict> finish();
 
   /// For all the cases of one job.
-  static std::vector<Judged> of_job(std::vector<Result> cases);
+  static std::vector<Verdict> of_job(std::vector<Result> cases);
   /// For the only case of a job.
-  static Judged of_one(Result result);
+  static Verdict of_one(Result result);
   /// One result for all the cases of a job. If the job passes, it says `message`.
-  static Judged of_all(std::vector<Result> cases, std::string message);
+  static Verdict of_all(std::vector<Result> cases, std::string message);
   /// For a variant of a tuning. If the job has a sweep, a check that this leaves unused may be another case's.
-  static Judged of_variant(Result result, bool has_other_cases);
+  static Verdict of_variant(Result result, bool has_other_cases);
   /// For a job that has its verdict, and has then got its mutants' score.
-  static Judged of_mutants(Result result);
+  static Verdict of_mutants(Result result);
 
  private:
   void add_up(const Result& result);
   [[nodiscard]] std::optional<Error> problem() const;
   void conclude();
-  std::vector<Judged> release();
+  std::vector<Verdict> release();
 
   std::vector<Result> held_;
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/base/files.hpp"
-#include "source/text/headers.hpp"
 
 namespace clrun {
 

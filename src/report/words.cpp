@@ -26,10 +26,10 @@ std::string check_summary(const CheckResult& check) {
   if (check.wrong > 0) text += fmt::format(", {} {}", check.wrong, check.passed ? "within \"outliers\"" : "wrong");
   if (check.unwritten > 0) text += fmt::format(" ({} never written)", check.unwritten);
   if (check.passed || check.largest_error > 0) text += fmt::format(", largest error {:.3g}", check.largest_error);
-  // Reports of release 1.0 have no allowance.
-  if (check.passed && (check.largest_allowance > 0 || check.largest_error == 0 || check.wrong > 0))
-    text += fmt::format(", largest allowance {:.3g}", check.largest_allowance);
-  if (check.estimated) text += check.passed ? " (an estimate)" : "; the allowance is an estimate";
+  // Reports of release 1.0 have no tolerance.
+  if (check.passed && (check.largest_tolerance > 0 || check.largest_error == 0 || check.wrong > 0))
+    text += fmt::format(", largest tolerance {:.3g}", check.largest_tolerance);
+  if (check.estimated) text += check.passed ? " (an estimate)" : "; the tolerance is an estimate";
   return check.when.empty() ? text : fmt::format("{}, at {}", text, check.when);
 }
 

@@ -7,13 +7,13 @@
 #include "core/base/files.hpp"
 #include "core/data/formats.hpp"
 #include "core/platform/streams.hpp"
-#include "worker/fill/print.hpp"
+#include "worker/build/dump.hpp"
+#include "worker/checks/first_difference.hpp"
 #include "worker/checks/investigate.hpp"
+#include "worker/fill/print.hpp"
 #include "worker/measure/bench.hpp"
 #include "worker/measure/in_turns.hpp"
-#include "worker/reference/expectation.hpp"
-#include "worker/checks/parting.hpp"
-#include "worker/build/dump.hpp"
+#include "worker/reference/case_reference.hpp"
 #include "worker/sanitize/sanitizer.hpp"
 
 namespace clrun {
@@ -23,7 +23,7 @@ void warn_of_files(const Job& job, Strings& warnings) {
   const auto look_at = [&](const std::string& buffer, const DataFile* file, const Location& location) {
     if (file == nullptr) return;
     if (const auto warning =
-            location.blame([&] { return doubt_about_file(file->path, job.buffers.find(buffer)->type); }))
+            location.blame([&] { return warning_about_file(file->path, job.buffers.find(buffer)->type); }))
       add_once(warnings, *warning);
   };
   for (const BufferSpec& buffer : job.buffers)
@@ -65,16 +65,16 @@ void run_case(const Context& context, Result& result) {
   warn_of_files(context.job, result.warnings);
   const double start = now();
   std::optional<Error> objection;
-  std::unique_ptr<Attempt> attempt = attempt_until_sure(context, [&](Attempt& first) {
+  std::unique_ptr<CheckedRun> attempt = run_until_sure(context, [&](CheckedRun& first) {
     if (settings.sanitize) objection = sanitizers_objection(context, first, result);
   });
   Execution& execution = attempt->execution;
   result.launches = execution.launcher.launches;
   // What a simulator that has given up leaves in the buffers means nothing.
-  if (!objection || objection->status() == Status::failed) result.checks = execution.checker.results;
+  if (!objection || objection->status() == Status::failed) result.checks = execution.written.results;
   append(result.files, execution.launcher.builder.files);
-  for (const Expectation* expectation : {context.reference, context.rival}) {
-    if (expectation != nullptr) append(result.files, expectation->files());
+  for (const CaseReference* reference : {context.reference, context.against}) {
+    if (reference != nullptr) append(result.files, reference->files());
   }
 
   for (const std::shared_ptr<UserProgram>& program : execution.launcher.builder.programs) {
@@ -87,26 +87,26 @@ void run_case(const Context& context, Result& result) {
   if (objection) throw Error(*objection);
   if (attempt->failure) std::rethrow_exception(attempt->failure);
   result.status = attempt->passed ? Status::passed : Status::failed;
-  result.vacuous = attempt->passed && !result.checks.empty() && execution.checker.is_vacuous();
-  result.gaps = execution.checker.gaps;
+  result.vacuous = attempt->passed && !result.checks.empty() && execution.written.is_vacuous();
+  result.gaps = execution.written.gaps;
   deliver_buffers(context, execution, result);
 
   if (attempt->passed && settings.bench.enabled) {
     const MutedOutput muted;
     bench(context, execution, result);
-    if (context.rival != nullptr && !settings.searching) {
+    if (context.against != nullptr && !settings.searching) {
       attempt.reset();
-      result.bench.against = time_in_turns(context, context.rival->twin().context());
+      result.bench.against = time_in_turns(context, context.against->other().context());
     }
     return;
   }
   const auto failed = std::ranges::find(result.checks, false, &CheckResult::passed);
   if (failed == result.checks.end() || settings.searching || settings.sanitize) return;
-  const std::optional<size_t> difference = execution.comparer.first_difference;
+  const std::optional<size_t> difference = execution.implied.first_difference;
   const double seconds = now() - start - context.timeline.spent(Work::build) - context.timeline.spent(Work::reference);
   investigate(context, std::move(attempt), seconds, *failed);
   if (difference && !context.session.memory_damaged)
-    result.checks[*difference].notes.push_back(first_parting(context, result.launches));
+    result.checks[*difference].notes.push_back(first_difference(context, result.launches));
 }
 
 }  // namespace clrun

@@ -7,16 +7,16 @@
 #include "core/base/environment.hpp"
 #include "core/base/hash.hpp"
 #include "core/base/scratch.hpp"
-#include "job/cases.hpp"
 #include "core/platform/pages.hpp"
 #include "core/platform/process.hpp"
 #include "core/protocol/channel.hpp"
 #include "core/protocol/encoding.hpp"
-#include "worker/launch/packings.hpp"
-#include "worker/run_case.hpp"
+#include "job/cases.hpp"
 #include "worker/checks/wide_integers.hpp"
-#include "worker/reference/oracles.hpp"
 #include "worker/describe_program.hpp"
+#include "worker/launch/packings.hpp"
+#include "worker/reference/references.hpp"
+#include "worker/run_case.hpp"
 #include "worker/sanitize/sanitizer.hpp"
 #include "worker/view/view.hpp"
 
@@ -62,7 +62,7 @@ class Worker {
     reply.result.files = files_named_by(job);
 
     if (job.steps.empty() && !job.incomplete.empty()) raise(Status::skipped, "{}", job.incomplete);
-    if (request.task == Task::run_case) oracles_.start_case(job, request.settings.watch_round);
+    if (request.task == Task::run_case) references_.start_case(job, request.settings.watch_round);
     const std::unique_ptr<Screen> screen = open_screen(request.settings.view);
     const DeviceInfo& device = open_device(request, screen.get());
     reply.result.device = device.name;
@@ -88,12 +88,12 @@ class Worker {
 
   /// `written` is the job before its text params have their values.
   void run(Context context, const Job& written, Screen* screen, Result& result) {
-    const std::unique_ptr<Expectation> reference = oracles_.reference_for(context, written);
-    const std::unique_ptr<Expectation> rival = oracles_.rival_for(context, written);
+    const std::unique_ptr<CaseReference> reference = references_.reference_for(context, written);
+    const std::unique_ptr<CaseReference> against = references_.against_for(context, written);
     context.reference = reference.get();
-    context.rival = rival.get();
-    if (reference) result.reference = reference->oracle().name;
-    if (rival) result.against = rival->oracle().name;
+    context.against = against.get();
+    if (reference) result.reference = reference->source().name;
+    if (against) result.against = against->source().name;
     if (context.request.settings.edges) context.integers = widest_integers(context);
     if (!context.request.settings.view.buffer.empty()) return view_case(context, screen, result);
     try {
@@ -104,8 +104,8 @@ class Worker {
       context.integers = {};
       run_case(context, result);
     }
-    oracles_.describe_rival(context, written, result);
-    result.surroundings = mix(reference ? reference->oracle().digest_of_code : 0, session_->device.identity());
+    references_.describe_against(context, written, result);
+    result.surroundings = mix(reference ? reference->source().digest_of_code : 0, session_->device.identity());
   }
 
   /// The cases of a sweep or a search come one after another, so the last job is kept.
@@ -147,7 +147,7 @@ class Worker {
   ScreenMaker make_screen_;
   std::shared_ptr<Activity> activity_ = map_activity(Descriptor::inherited(activity_descriptor));
   std::optional<Session> session_;
-  Oracles oracles_;
+  References references_;
   Job job_;
 };
 

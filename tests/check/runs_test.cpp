@@ -25,7 +25,7 @@ CheckResult repeated(const char* reference, int turns, const std::function<float
 
 }  // namespace
 
-TEST_CASE("an error that a loop shrinks does not widen its allowance") {
+TEST_CASE("an error that a loop shrinks does not widen its tolerance") {
   const char* root = "let v = x[i]; loop(r = 1.0, n = 0; n < 30; r = r - (r * r - v) / (2 * r), n = n + 1; r)";
   const char* inputs = R"("random": [1, 100])";
   CHECK(each(
@@ -105,7 +105,7 @@ TEST_CASE("exact arithmetic is judged exactly") {
     CAPTURE(reference);
     const CheckResult right = each(
         reference, [](float x) { return std::floor(x * 3 + 0.25F); }, "", quarters);
-    CHECK((right.passed && right.largest_allowance == 0));
+    CHECK((right.passed && right.largest_tolerance == 0));
     CHECK(each(
               reference, [](float x) { return std::ceil(x * 3 + 0.25F) - 1; }, "", quarters)
               .wrong == 1000);
@@ -179,7 +179,7 @@ TEST_CASE("half arithmetic needs no stated tolerance") {
   }
 }
 
-TEST_CASE("a native function gets a native allowance") {
+TEST_CASE("a native function gets a native tolerance") {
   const auto rough = [](float x) { return std::exp(x) * 1.0004F - 1; };
   CHECK(each("native_exp(x[i]) - 1", rough).passed);
   CHECK_FALSE(each("exp(x[i]) - 1", rough).passed);
@@ -238,7 +238,7 @@ TEST_CASE("a weak check says why") {
   CHECK_SAYS(each("x[i]", same, R"("where": "x[i] * 10 >= 1")", R"("fill": 0.1)").weakness, "\"where\"");
   CHECK_SAYS(each("max(x[i], 5) - 5", [](float) { return 0; }).weakness, "all zeros");
   CHECK(each("x[i]", same).weakness.empty());
-  // One value that the survey does not meet is enough to tell, and sentinels are not typical.
+  // One value that the sample does not meet is enough to tell, and sentinels are not typical.
   CHECK(each("x[i]", same, "", R"("expr": "i == 1234")").weakness.empty());
   CHECK(each("x[i]", same, R"("abs": 1)", R"("expr": "i % 3 ? rand(0, 1) : FLT_MAX")").undecided == 2666);
 }

@@ -44,7 +44,7 @@ def test_a_revision_has_its_own_sources_and_headers(repository, save):
     assert "itself" not in run()
     save("#define STEP(v) ((v) + (v) + (turn > 0))", "inc/step.h")
     before = git(repository, "status", "--porcelain", "--ignored")
-    run(code=1, says=["y[0]: got 3, wanted 2", "first part at launch 3, of second with turn = 1, in y"])
+    run(code=1, says=["y[0]: got 3, wanted 2", "first differ at launch 3, of second with turn = 1, in y"])
     assert git(repository, "status", "--porcelain", "--ignored") == before
     save(copy_job("y[i] = 2 * x[i];", expect=None), "jobs/inline.json")
     run("inline", code=1)
@@ -67,7 +67,7 @@ def test_the_jobs_own_checks_know_better_only_where_they_say_all(save):
     def run(expect, **more):
         job = copy_job("y[i] = x[i] * GAIN;", defines={"GAIN": 1}, expect=expect)
         clrun(save(job), "--against", "options:-D GAIN=1.01f", **more)
-    run(None, code=1, says="first part at launch 1, of k")
+    run(None, code=1, says="first differ at launch 1, of k")
     run("y[i] = x[i]", code=1)
     run("y[i] >= 0", code=1, says="both may be right")
     run({"that": "y[i] = x[i]", "rel": 0.02, "for": "i in 0..8"}, code=1)

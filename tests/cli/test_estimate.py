@@ -1,4 +1,4 @@
-"""The allowance against a reference passes other orders of the same arithmetic, and fails their mutants."""
+"""The tolerance against a reference passes other orders of the same arithmetic, and fails their mutants."""
 
 import pytest
 from conftest import clrun, results

@@ -201,7 +201,7 @@ def test_a_pulse_is_not_weak_for_being_flat_around_it(save):
     clrun(job("1.001f"), code=1)
 
 
-def test_a_change_that_is_lost_in_the_allowance_is_weak(save):
+def test_a_change_that_is_lost_in_the_tolerance_is_weak(save):
     code = """kernel void k(global float* v, global float* y) { y[get_global_id(0)] = v[get_global_id(0)]; }
     kernel void right(global float* v, global float* y) { int i = get_global_id(0); y[i] = v[i]; v[i] += 1e-6f; }"""
     job = {"code": code, "kernel": "k", "global": 64, "reference": {"kernel": "right"},

@@ -111,7 +111,7 @@ def test_a_packed_struct_has_the_devices_layout(save, tmp_path):
 
 @pytest.mark.parametrize("data", [{"random": [-1, 1]}, {"random": True}, {"random": {"from": [0.1, 0.3]}},
                                   {"random": {"mean": 0, "stddev": 1}}])
-def test_the_same_bytes_get_the_same_allowance(save, tmp_path, data):
+def test_the_same_bytes_get_the_same_tolerance(save, tmp_path, data):
     def check(x, *words):
         job = {"code": "kernel void k(global const float* x, global float* y) { int r = get_global_id(0); float s = 0;"
                        " for (int c = 0; c < 500; c++) s += x[r * 500 + c]; y[r] = s; }",

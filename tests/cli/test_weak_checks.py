@@ -9,7 +9,7 @@ LOOSE = {"that": "y[i] = x[i]", "abs": 1}
 
 def test_a_weak_check_is_inconclusive_and_fails_under_validate(save):
     job = save(copy_job(expect=LOOSE))
-    clrun(job, code=6, says=["0/64 correct, 64 undecided", "largest allowance 1", "weak checks: its tolerance"])
+    clrun(job, code=6, says=["0/64 correct, 64 undecided", "largest tolerance 1", "weak checks: its tolerance"])
     clrun(job, "--validate", code=1, says="y has only weak checks")
     check = results(job, code=6)[0]["checks"][0]
     assert (check["undecided"], check["largest_allowance"], check["outputs"]) == (64, 1, ["y"])
@@ -44,12 +44,12 @@ def test_a_check_is_weak_only_if_it_is_in_every_case(save, tmp_path):
     clrun("--merge", *shards, code=1, says="only weak checks")
 
 
-def test_reports_show_the_allowance_and_the_warning(save, tmp_path):
+def test_reports_show_the_tolerance_and_the_warning(save, tmp_path):
     reports = [tmp_path / f"report.{ending}" for ending in ("md", "html", "xml")]
     job = save(copy_job(expect=[LOOSE, "y[i] >= x[i]"]))
     clrun(job, *(word for report in reports for word in ("--report", report)))
     for report in reports:
-        assert "largest allowance 1" in report.read_text() and "this check is weak" in report.read_text()
+        assert "largest tolerance 1" in report.read_text() and "this check is weak" in report.read_text()
 
 
 def test_an_input_is_idle_only_if_no_check_misses_it(save):

@@ -4,11 +4,11 @@
 #include <set>
 
 #include "core/data/formats.hpp"
+#include "core/protocol/timing.hpp"
 #include "engine/baseline.hpp"
 #include "engine/fuzz/fuzz_values.hpp"
-#include "engine/tune/duel.hpp"
+#include "engine/tune/paired_timings.hpp"
 #include "engine/tune/search.hpp"
-#include "core/protocol/timing.hpp"
 #include "support.hpp"
 
 namespace clrun::test {
@@ -98,18 +98,18 @@ TEST_CASE("a gain is claimed only if it holds, however noisy the timings") {
   std::mt19937 random(7);  // NOLINT(cert-*)
   const auto wins_of_1000 = [&](double gain) {
     int wins = 0;
-    for (int duel = 0; duel < 1000; ++duel) {
+    for (int paired = 0; paired < 1000; ++paired) {
       // Each timing is steady in itself, and up to 40% off.
-      const auto measure = [&](Duel::Side side) {
-        return timing_of({std::uniform_real_distribution(1.0, 1.4)(random) * (side == Duel::own ? gain : 1)});
+      const auto measure = [&](PairedTimings::Side side) {
+        return timing_of({std::uniform_real_distribution(1.0, 1.4)(random) * (side == PairedTimings::own ? gain : 1)});
       };
-      wins += Duel::hold(measure).challenger_wins ? 1 : 0;
+      wins += PairedTimings::hold(measure).challenger_wins ? 1 : 0;
     }
     return wins;
   };
   CHECK(wins_of_1000(1) <= 4);
   CHECK(wins_of_1000(1.5) == 1000);
-  CHECK(Duel::hold([](Duel::Side) { return std::nullopt; }).failed == Duel::challenger);
+  CHECK(PairedTimings::hold([](PairedTimings::Side) { return std::nullopt; }).failed == PairedTimings::challenger);
 }
 
 }  // namespace clrun::test

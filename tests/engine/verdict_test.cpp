@@ -34,7 +34,7 @@ Result changed(Result result, const std::function<void(Result&)>& change) {
 }
 
 std::string verdicts_of(std::vector<Result> cases) {
-  return join(JobVerdict::of_job(std::move(cases)), " ", [](const Judged& each) { return name_of(each->status); });
+  return join(VerdictRules::of_job(std::move(cases)), " ", [](const Verdict& each) { return name_of(each->status); });
 }
 
 int exit_code_for(std::initializer_list<Status> statuses) {
@@ -95,7 +95,7 @@ TEST_CASE("a gap, a slowdown and an incomplete job each end a case whose checks 
 }
 
 TEST_CASE("a case is held back only while its job may yet be inconclusive") {
-  JobVerdict verdict;
+  VerdictRules verdict;
   const auto add = [&](const CheckResult& check, size_t number) {
     Result result = case_with({check});
     result.case_number = number;

@@ -38,7 +38,7 @@ std::pair<size_t, Cell> longest_row(Evaluator& evaluator, const Space& rows, Ref
 
 }  // namespace
 
-uint64_t longest_blind_sum(const Subject& subject) {
+uint64_t longest_blind_sum(const PreparedCheck& subject) {
   if (!subject.is_derived()) return 0;
   Precision& precision = subject.model.precision;
   Sums sums(subject.graph(), subject.model);

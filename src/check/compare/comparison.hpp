@@ -3,7 +3,7 @@
 #include <map>
 #include <optional>
 
-#include "check/compare/sieve.hpp"
+#include "check/compare/first_pass.hpp"
 #include "check/compare/slack.hpp"
 #include "check/compare/undecided.hpp"
 
@@ -17,7 +17,7 @@ struct Findings {
   uint64_t undecided = 0;
   uint64_t rounded = 0;
   double largest_error = 0;
-  double largest_allowance = 0;
+  double largest_tolerance = 0;
   uint64_t fingerprint = 0;  ///< Of the wrong values.
 
   [[nodiscard]] bool is_excused_by(double outliers) const {
@@ -27,53 +27,55 @@ struct Findings {
 
 /// Compares the two sides of a claim at every position.
 ///
-/// The sieve passes most values. The doubts that it leaves are *near* if they are about as far off as rounding takes
-/// some values of the survey, and otherwise *far*. Far ones get their runs first, a few at a time, because they show
-/// soonest that the check fails. From then on the judge may leave out costly runs.
+/// The first pass passes most values. The pairs that it leaves are *near* if they are about as far off as rounding
+/// takes some values of the sample, and otherwise *far*. Far ones get their runs first, a few at a time, because they
+/// show soonest that the check fails. From then on the second pass may leave out costly runs.
 class Comparison {
  public:
-  explicit Comparison(const Subject& subject);
+  explicit Comparison(const PreparedCheck& subject);
 
   Findings run();
   /// Whether run() would pass, at a guess that never says so wrongly. It stops at the first sign that it would not.
   bool holds();
 
   // After run():
-  const Survey& survey();
+  const CheckSample& sample();
   [[nodiscard]] const Bitmap& wrong() const { return wrong_; }
   /// The first few wrong values that had runs, by their numbers.
-  [[nodiscard]] const std::map<size_t, std::pair<Doubt, Ruling>>& first_wrong() const { return first_wrong_; }
-  [[nodiscard]] const Subject& subject() const { return subject_; }
-  [[nodiscard]] const LaneAllowance& allowance(size_t lane) const { return judge_.allowances[lane]; }
+  [[nodiscard]] const std::map<size_t, std::pair<ValuePair, AcceptedRange>>& first_wrong() const {
+    return first_wrong_;
+  }
+  [[nodiscard]] const PreparedCheck& subject() const { return subject_; }
+  [[nodiscard]] const DerivedTolerance& tolerance(size_t lane) const { return second_pass_.tolerances[lane]; }
   [[nodiscard]] bool where_is_uncertain() const { return slack_.surely_compared() != subject_.claim.where; }
 
  private:
   void compare_all(bool stops_at_failure);
-  void take(Sifted sifted);
-  void sort_out(const std::vector<Doubt>& doubts);
-  void judge_far_doubts();
-  void judge_near_doubts();
-  void judge(std::span<const Doubt> doubts);
-  void mark_wrong(const Doubt& doubt);
+  void take(FirstPassResult passed_over);
+  void sort_out(const std::vector<ValuePair>& pairs);
+  void test_far_pairs();
+  void test_near_pairs();
+  void test_with_runs(std::span<const ValuePair> pairs);
+  void mark_wrong(const ValuePair& pair);
   void summarise();
   /// How many more values may be wrong without the check surely failing. Negative if it has.
   [[nodiscard]] int64_t excused() const;
   [[nodiscard]] bool has_failed() const { return excused() < 0; }
 
-  const Subject& subject_;
+  const PreparedCheck& subject_;
   Slack slack_;
-  Judge judge_;
-  double sieve_cost_ = 0;
-  std::optional<Survey> survey_;
+  SecondPass second_pass_;
+  double first_pass_cost_ = 0;
+  std::optional<CheckSample> sample_;
 
   Findings findings_;
   Bitmap wrong_;
   Bitmap rounded_;
   Undecided undecided_;
-  std::vector<Doubt> near_, far_;  ///< Those that wait for their runs.
-  /// Far doubts are taken to be wrong with no run: the check has failed, and those that had runs were wrong.
+  std::vector<ValuePair> near_, far_;  ///< Those that wait for their runs.
+  /// Far pairs are taken to be wrong with no run: the check has failed, and those that had runs were wrong.
   bool far_is_wrong_ = false;
-  std::map<size_t, std::pair<Doubt, Ruling>> first_wrong_;
+  std::map<size_t, std::pair<ValuePair, AcceptedRange>> first_wrong_;
 };
 
 }  // namespace clrun

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "check/compare/survey.hpp"
+#include "check/compare/sample.hpp"
 
 namespace clrun {
 
-std::vector<Floor> floors_for(const Subject& subject) {
+std::vector<Floor> floors_for(const PreparedCheck& subject) {
   constexpr size_t fewest_positions = 4096;
   constexpr double least_work = 1 << 24;
   constexpr size_t sample_size = 32;
@@ -19,7 +19,7 @@ std::vector<Floor> floors_for(const Subject& subject) {
       reference.fixed_cost() + schedule(space.variables, reference.wants()).cost * space.volume() < least_work)
     return floors;
 
-  // Tables that are made with faults ignored must not serve the sieve.
+  // Tables that are made with faults ignored must not serve the first pass.
   Evaluator evaluator = subject.evaluator;
   const std::vector<size_t> positions = spread_over(space.size(), sample_size);
   for (size_t lane = 0; lane < floors.size(); ++lane) {
@@ -31,7 +31,7 @@ std::vector<Floor> floors_for(const Subject& subject) {
     std::vector<bool> adds_much(nodes.size());
     for (size_t row = 0; row < cells.size(); row += nodes.size()) {
       if (cells[row] == 0) continue;
-      const double least = reference.least_allowances[lane] * sizes.emplace_back(std::fabs(real_of(cells[row + 1])));
+      const double least = reference.least_tolerances[lane] * sizes.emplace_back(std::fabs(real_of(cells[row + 1])));
       for (size_t i = 2; i < nodes.size(); ++i)
         adds_much[i] = adds_much[i] || real_of(cells[row + i]) > worthwhile_gain * least;
     }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "check/allowance/reference.hpp"
+#include "check/tolerance/reference.hpp"
 
 namespace clrun {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "check/compare/doubt.hpp"
-#include "check/compare/subject.hpp"
+#include "check/compare/prepared_check.hpp"
+#include "check/compare/value_pair.hpp"
 
 namespace clrun {
 
@@ -9,22 +9,22 @@ namespace clrun {
 /// on the left of an equation.
 class Slack {
  public:
-  explicit Slack(const Subject& subject);
+  explicit Slack(const PreparedCheck& subject);
 
   /// A truth: whether "where" holds however it is rounded.
   [[nodiscard]] Ref surely_compared() const { return surely_compared_; }
-  /// Takes out the doubts whose "where" holds only by a rounding, and returns their values. There the kernel may
+  /// Takes out the pairs whose "where" holds only by a rounding, and returns their values. There the kernel may
   /// rightly have done something else.
-  std::vector<size_t> take_out_uncertain(std::vector<Doubt>& doubts) const;
+  std::vector<size_t> take_out_uncertain(std::vector<ValuePair>& pairs) const;
   /// Moves each left side that is a truth or a count as near to what is wanted as rounding can take it. Returns the
   /// values for which that takes more than the kernel's own way of rounding. It stops once more than `excused` have
   /// not got there.
-  std::vector<size_t> ease_left_sides(std::vector<Doubt>& doubts, int64_t excused, double cost_of_position) const;
+  std::vector<size_t> ease_left_sides(std::vector<ValuePair>& pairs, int64_t excused, double cost_of_position) const;
 
  private:
-  [[nodiscard]] std::vector<Cell> values_at(std::span<const Doubt> doubts, const Refs& outputs, size_t each) const;
+  [[nodiscard]] std::vector<Cell> values_at(std::span<const ValuePair> pairs, const Refs& outputs, size_t each) const;
 
-  const Subject& subject_;
+  const PreparedCheck& subject_;
   Ref surely_compared_;
 };
 

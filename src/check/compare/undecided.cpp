@@ -7,31 +7,31 @@ void Undecided::add(size_t value) {
   values_->set(value);
 }
 
-void Undecided::add_surveyed(const Survey& survey) {
-  for (size_t i = 0; i < survey.values.size(); ++i) {
-    if (survey.undecided[i] && survey.is_complete) add(survey.values[i].value);
+void Undecided::add_sampled(const CheckSample& sample) {
+  for (size_t i = 0; i < sample.values.size(); ++i) {
+    if (sample.undecided[i] && sample.is_complete) add(sample.values[i].value);
   }
-  if (survey.is_complete || subject_.is_derived()) return;
+  if (sample.is_complete || subject_.is_derived()) return;
   for (size_t lane = 0; lane < subject_.lanes(); ++lane) {
     // Against its size, no value's tolerance is wider than that of one as large as the yardstick.
-    const Tolerance& tolerance = subject_.tolerances[lane];
-    const double yardstick = survey.yardsticks[lane];
+    const StatedTolerance& tolerance = subject_.tolerances[lane];
+    const double yardstick = sample.yardsticks[lane];
     const Scalar type = subject_.reference.lanes[lane].type;
     const double ulp = tolerance.ulp.value_or(0);
     const double relative = tolerance.rel.value_or(0) + (is_float(type) ? 2 * ulp * unit_roundoff(type) : 0);
     const double absolute = tolerance.abs.value_or(0) + (is_float(type) ? 0 : ulp);
-    if (relative + (absolute == 0 ? 0 : absolute / yardstick) > widest_decided) return add_too_widely_tolerated(survey);
+    if (relative + (absolute == 0 ? 0 : absolute / yardstick) > widest_decided) return add_too_widely_tolerated(sample);
   }
 }
 
-void Undecided::add_too_widely_tolerated(const Survey& survey) {
+void Undecided::add_too_widely_tolerated(const CheckSample& sample) {
   Graph& graph = subject_.graph();
   const Claim& claim = subject_.claim;
   const size_t lanes = subject_.lanes();
   Refs wide;
   for (size_t lane = 0; lane < lanes; ++lane) {
     const Sides& sides = subject_.reference.lanes[lane];
-    const Ref scale = graph.max(graph.abs(graph.to_real(sides.want, sides.type)), graph.real(survey.yardsticks[lane]));
+    const Ref scale = graph.max(graph.abs(graph.to_real(sides.want, sides.type)), graph.real(sample.yardsticks[lane]));
     const Ref widest = graph.multiply(graph.real(widest_decided), scale);
     const Ref is_wide = graph.less(widest, subject_.tolerances[lane].width(graph, sides));
     const Ref is_number = graph.apply("isfinite", {graph.to_real(sides.want, sides.type)});

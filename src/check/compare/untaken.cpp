@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "check/compare/survey.hpp"
+#include "check/compare/sample.hpp"
 
 namespace clrun {
 namespace {
@@ -12,7 +12,7 @@ constexpr size_t sample_size = 16;
 constexpr double most_work = 1U << 31U;
 
 /// One for each place in the text. Lanes, and the calls of a function, share that.
-std::vector<Branch> merged_branches(const Subject& subject) {
+std::vector<Branch> merged_branches(const PreparedCheck& subject) {
   std::vector<Branch> merged;
   for (const Branch& branch : subject.claim.branches) {
     const auto same = std::ranges::find_if(merged, [&](const Branch& other) {
@@ -30,7 +30,7 @@ std::vector<Branch> merged_branches(const Subject& subject) {
 
 }  // namespace
 
-Strings untaken_branches(const Subject& subject) {
+Strings untaken_branches(const PreparedCheck& subject) {
   const Space& space = subject.claim.space;
   const std::vector<Branch> branches = merged_branches(subject);
   if (branches.empty() || space.size() == 0) return {};

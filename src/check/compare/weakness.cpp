@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "check/allowance/estimated.hpp"
+#include "check/tolerance/estimated.hpp"
 
 namespace clrun {
 namespace {
@@ -16,14 +16,14 @@ Ref are_apart(Graph& graph, Ref a, Ref b, Ref width, Scalar type) {
   return graph.is_not(graph.either(graph.apply("$close", {a, b, width}), both_nan));
 }
 
-/// How many values at the first `positions` of the survey are more than so many `allowances` apart in `these` and
+/// How many values at the first `positions` of the sample are more than so many `tolerances` apart in `these` and
 /// `those`.
-size_t apart_in_sample(Comparison& comparison, const Refs& these, const Refs& those, double allowances,
+size_t apart_in_sample(Comparison& comparison, const Refs& these, const Refs& those, double tolerances,
                        size_t positions) {
-  const Subject& subject = comparison.subject();
-  const Survey& survey = comparison.survey();
+  const PreparedCheck& subject = comparison.subject();
+  const CheckSample& sample = comparison.sample();
   const size_t lanes = subject.lanes();
-  positions = std::min(positions, survey.positions.size());
+  positions = std::min(positions, sample.positions.size());
   // Constants and the wanted values are known without another program.
   const auto sampled = [&](const Refs& nodes) {
     std::vector<Cell> cells;
@@ -31,8 +31,8 @@ size_t apart_in_sample(Comparison& comparison, const Refs& these, const Refs& th
       const Ref node = nodes[i % lanes];
       if (!node->is_constant() && node != subject.reference.lanes[i % lanes].want)
         return Evaluator(subject.evaluator)
-            .values_at(subject.claim.space, nodes, std::span(survey.positions).first(positions));
-      cells.push_back(node->is_constant() ? node->value : survey.values[i].want);
+            .values_at(subject.claim.space, nodes, std::span(sample.positions).first(positions));
+      cells.push_back(node->is_constant() ? node->value : sample.values[i].want);
     }
     return cells;
   };
@@ -40,26 +40,26 @@ size_t apart_in_sample(Comparison& comparison, const Refs& these, const Refs& th
   const std::vector<Cell> b = sampled(those);
   size_t apart = 0;
   for (size_t i = 0; i < positions * lanes; ++i) {
-    const LaneAllowance& allowance = comparison.allowance(i % lanes);
+    const DerivedTolerance& tolerance = comparison.tolerance(i % lanes);
     // An estimate from a few runs may be far too small for any one value.
-    const double usual = survey.median_allowances[i % lanes] * allowance.scale(survey.values[i].want);
-    const double width = allowances * std::max(survey.rulings[i].width, subject.is_derived() ? usual : 0);
-    const double distance = allowance.distance(a[i], b[i]);
-    apart += allowance.are_same(a[i], b[i]) || (std::isfinite(distance) && distance <= width) ? 0U : 1U;
+    const double usual = sample.median_tolerances[i % lanes] * tolerance.scale(sample.values[i].want);
+    const double width = tolerances * std::max(sample.ranges[i].width, subject.is_derived() ? usual : 0);
+    const double distance = tolerance.distance(a[i], b[i]);
+    apart += tolerance.are_same(a[i], b[i]) || (std::isfinite(distance) && distance <= width) ? 0U : 1U;
   }
   return apart;
 }
 
-/// Whether the check would take `these` for `those`, if it allowed so many `allowances`.
+/// Whether the check would take `these` for `those`, if it allowed so many `tolerances`.
 bool cannot_tell(Comparison& comparison, uint64_t compared, const Refs& these, const Refs& those,
-                 double allowances = 1) {
-  const Subject& subject = comparison.subject();
-  const Survey& survey = comparison.survey();
+                 double tolerances = 1) {
+  const PreparedCheck& subject = comparison.subject();
+  const CheckSample& sample = comparison.sample();
   const auto excused = static_cast<size_t>(subject.outliers * static_cast<double>(compared));
   // Mostly the very first tells.
-  if (apart_in_sample(comparison, these, those, allowances, 1) > excused) return false;
-  const size_t apart_so_far = apart_in_sample(comparison, these, those, allowances, SIZE_MAX);
-  if (apart_so_far > excused || survey.is_complete) return apart_so_far <= excused;
+  if (apart_in_sample(comparison, these, those, tolerances, 1) > excused) return false;
+  const size_t apart_so_far = apart_in_sample(comparison, these, those, tolerances, SIZE_MAX);
+  if (apart_so_far > excused || sample.is_complete) return apart_so_far <= excused;
 
   // One value that the sample has missed may be enough to tell.
   Graph& graph = subject.graph();
@@ -69,12 +69,12 @@ bool cannot_tell(Comparison& comparison, uint64_t compared, const Refs& these, c
     Ref width = subject.tolerances[lane].width(graph, sides);
     if (subject.is_derived()) {
       const Ref scale =
-          graph.max(graph.abs(graph.to_real(sides.want, sides.type)), graph.real(comparison.allowance(lane).typical));
-      const Ref usual = graph.multiply(graph.real(std::min(survey.usual_allowances[lane], widest_decided)), scale);
-      width = graph.max(usual, graph.real(survey.largest_allowance));
+          graph.max(graph.abs(graph.to_real(sides.want, sides.type)), graph.real(comparison.tolerance(lane).typical));
+      const Ref usual = graph.multiply(graph.real(std::min(sample.usual_tolerances[lane], widest_decided)), scale);
+      width = graph.max(usual, graph.real(sample.largest_tolerance));
     }
     apart = graph.add(
-        apart, are_apart(graph, these[lane], those[lane], graph.multiply(graph.real(allowances), width), sides.type));
+        apart, are_apart(graph, these[lane], those[lane], graph.multiply(graph.real(tolerances), width), sides.type));
   }
   const Ref counted = graph.select(subject.claim.where, apart, graph.integer(0));
   return counted->is_integer(0) || !Evaluator(subject.evaluator)
@@ -99,17 +99,17 @@ bool passes_with_all(Comparison& comparison, uint64_t compared, const Refs& resu
                      with_loads_replaced(graph, reference.wants(), is_result, value));
 }
 
-/// A derived allowance lets a kernel store 0 for a subnormal value.
+/// A derived tolerance lets a kernel store 0 for a subnormal value.
 bool wants_only_subnormals(Comparison& comparison) {
-  const Subject& subject = comparison.subject();
+  const PreparedCheck& subject = comparison.subject();
   const auto is_real = [](const Sides& sides) { return sides.is_real(); };
   if (!subject.is_derived() || !subject.claim.target || !std::ranges::all_of(subject.reference.lanes, is_real))
     return false;
   const auto least = [&](size_t lane) { return smallest_normal(subject.claim.left[lane].type); };
-  const auto is_small = [&](const Doubt& value) {
+  const auto is_small = [&](const ValuePair& value) {
     return std::fabs(real_of(value.want)) < least(value.value % subject.lanes());
   };
-  if (!std::ranges::all_of(comparison.survey().values, is_small)) return false;
+  if (!std::ranges::all_of(comparison.sample().values, is_small)) return false;
   Graph& graph = subject.graph();
   Ref is_normal = graph.integer(0);
   for (size_t lane = 0; lane < subject.lanes(); ++lane)
@@ -150,31 +150,31 @@ std::string weakness_of_condition(Comparison& comparison, const Findings& findin
   return "an output of all zeros would pass; say what each value is to be, as in y[i] = ...";
 }
 
-/// A pulse is nearly 0 in most places, where any allowance looks wide. Its check is sharp all the same if the largest
-/// tenth of the values are over a hundred times the widest allowance.
+/// A pulse is nearly 0 in most places, where any tolerance looks wide. Its check is sharp all the same if the largest
+/// tenth of the values are over a hundred times the widest tolerance.
 bool has_sharp_peak(Comparison& comparison) {
-  const Survey& survey = comparison.survey();
-  if (!comparison.subject().is_derived() || comparison.where_is_uncertain() || !survey.is_mostly_undecided())
+  const CheckSample& sample = comparison.sample();
+  if (!comparison.subject().is_derived() || comparison.where_is_uncertain() || !sample.is_mostly_undecided())
     return false;
-  const double widest = std::ranges::max(survey.rulings, {}, &Ruling::width).width;
+  const double widest = std::ranges::max(sample.ranges, {}, &AcceptedRange::width).width;
   std::set<double> sharp;
-  for (const Doubt& value : survey.values) {
-    const double size = std::fabs(comparison.allowance(value.value % comparison.subject().lanes()).wanted(value.want));
+  for (const ValuePair& value : sample.values) {
+    const double size = std::fabs(comparison.tolerance(value.value % comparison.subject().lanes()).wanted(value.want));
     if (std::isfinite(size) && size > 100 * widest) sharp.insert(size);
   }
-  return 10 * sharp.size() >= survey.values.size();
+  return 10 * sharp.size() >= sample.values.size();
 }
 
 std::string why_undecided(Comparison& comparison) {
-  const Subject& subject = comparison.subject();
-  const Survey& survey = comparison.survey();
-  if (comparison.where_is_uncertain() && survey.largest_allowance <= widest_decided * survey.yardsticks[0])
+  const PreparedCheck& subject = comparison.subject();
+  const CheckSample& sample = comparison.sample();
+  if (comparison.where_is_uncertain() && sample.largest_tolerance <= widest_decided * sample.yardsticks[0])
     return "its \"where\" is within rounding of its boundary for most elements, so they are not judged; move the data "
            "or the boundary";
   if (!comparison.subject().is_derived()) {
     return fmt::format(
         "its tolerance is more than a tenth of a typical wanted value, {:.2g}; state a smaller one, or none",
-        std::ranges::min(survey.yardsticks));
+        std::ranges::min(sample.yardsticks));
   }
   if (!estimates_in(subject.claim).empty()) {
     return "most values of the reference move by more than a tenth of a typical one when its inputs move by rounding; "
@@ -186,10 +186,10 @@ std::string why_undecided(Comparison& comparison) {
         "rounding adds up from step to step until most values could be far off; take fewer steps, or check each step{}",
         behaviour.decides ? "; if a loop stops at a threshold near rounding, loosen that" : "");
   }
-  if (!survey.is_mostly_undecided() && !subject.claim.target && !subject.reference.lanes[0].is_real())
+  if (!sample.is_mostly_undecided() && !subject.claim.target && !subject.reference.lanes[0].is_real())
     return "the comparisons on its left side go either way by rounding; compare the values themselves, as in y[i] = "
            "x[i]";
-  if (!survey.is_mostly_undecided())
+  if (!sample.is_mostly_undecided())
     return "most values pass only as overflow or underflow would leave them; scale the data to suit the kernel's "
            "precision";
   if (behaviour.decides)
@@ -229,7 +229,7 @@ std::string weakness_of(Comparison& comparison, const Findings& findings) {
   const Claim& claim = comparison.subject().claim;
   if (findings.compared == 0) return "";
   if (claim.right.empty()) return weakness_of_condition(comparison, findings);
-  if ((comparison.survey().is_mostly_undecided() || 2 * findings.undecided > findings.compared) &&
+  if ((comparison.sample().is_mostly_undecided() || 2 * findings.undecided > findings.compared) &&
       !has_sharp_peak(comparison))
     return why_undecided(comparison);
 
@@ -271,8 +271,8 @@ Inputs inputs_of(Comparison& comparison, const Findings& findings) {
   for (const Contents* input : inputs) {
     if (claim.target && input->name == claim.target->contents->name) continue;
     found.read.push_back(input->name);
-    if (std::ranges::count(untried, input) > 0 || comparison.survey().values.empty()) continue;
-    // The kernel's own rounding may hide as much again of a derived allowance.
+    if (std::ranges::count(untried, input) > 0 || comparison.sample().values.empty()) continue;
+    // The kernel's own rounding may hide as much again of a derived tolerance.
     if (cannot_tell(comparison, findings.compared, reference.without(*input), reference.wants(),
                     comparison.subject().is_derived() ? 2 : 1))
       found.idle.push_back(input->name);

@@ -16,7 +16,7 @@ Refs results_in(const Claim& claim);
 std::string weakness_of(Comparison& comparison, const Findings& findings);
 
 /// The buffers that the host filled and a claim reads, and those of them that could hold zeros with no value of the
-/// reference moving by its allowance.
+/// reference moving by its tolerance.
 struct Inputs {
   Strings read;
   Strings idle;

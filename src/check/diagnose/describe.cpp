@@ -79,20 +79,20 @@ double gap_at(const Number& number) {
   return from_ordinal(place + 1, number.type) - from_ordinal(place, number.type);
 }
 
-std::string allowance_text(const Sample& sample, const Tolerance& tolerance) {
+std::string tolerance_text(const Sample& sample, const StatedTolerance& tolerance) {
   const double want = sample.want.as_real();
-  double allowance = std::max(want - sample.low, sample.high - want);
+  double amount = std::max(want - sample.low, sample.high - want);
   if (tolerance.is_stated()) {
-    allowance = tolerance.abs.value_or(0) + tolerance.rel.value_or(0) * std::fabs(want);
-    if (!is_float(sample.want.type)) allowance = std::max(allowance, tolerance.ulp.value_or(0));
+    amount = tolerance.abs.value_or(0) + tolerance.rel.value_or(0) * std::fabs(want);
+    if (!is_float(sample.want.type)) amount = std::max(amount, tolerance.ulp.value_or(0));
   } else if (is_float(sample.want.type) && sample.low == sample.high) {
     return "";
-  } else if (allowance > 2 * gap_at(sample.want) && std::min(want - sample.low, sample.high - want) < allowance / 4) {
+  } else if (amount > 2 * gap_at(sample.want) && std::min(want - sample.low, sample.high - want) < amount / 4) {
     // At a boundary, the other outcome lies on one side only.
     return fmt::format("(or {:.9g} to {:.9g})", sample.low, sample.high);
   }
   Strings amounts;
-  if (allowance > 0) amounts.push_back(fmt::format("{:.2g}", allowance));
+  if (amount > 0) amounts.push_back(fmt::format("{:.2g}", amount));
   if (tolerance.ulp.value_or(0) > 0 && is_float(sample.want.type))
     amounts.push_back(fmt::format("{} ulp", *tolerance.ulp));
   return amounts.empty() ? "" : "+- " + join(amounts, " or ");
@@ -142,7 +142,7 @@ Mismatch describe_mismatch(Failure& failure, size_t value) {
   Mismatch mismatch{element_text(failure, position, lane),
                     sample.got.text(),
                     sample.want.text(),
-                    allowance_text(sample, failure.subject.tolerances[lane]),
+                    tolerance_text(sample, failure.subject.tolerances[lane]),
                     {}};
   if (claim.right.empty()) {
     const std::string sides = failed_comparison(failure, position, claim.left[lane].node);

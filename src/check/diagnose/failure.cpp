@@ -12,8 +12,8 @@ Sample Failure::sample(size_t value) {
   // A real that the check computes is shown with as many digits as the kernel has.
   if (sides.is_real() && !claim.target) type = std::max(subject.reference.behaviour.format, Scalar::f32);
   if (const auto known = comparison_.first_wrong().find(value); known != comparison_.first_wrong().end()) {
-    const auto& [doubt, ruling] = known->second;
-    return {{type, doubt.got}, {type, doubt.want}, ruling.low, ruling.high};
+    const auto& [pair, accepted] = known->second;
+    return {{type, pair.got}, {type, pair.want}, accepted.low, accepted.high};
   }
 
   if (!sampler_) {
@@ -28,7 +28,7 @@ Sample Failure::sample(size_t value) {
   const std::vector<Cell> cells = sampler_->values_at({&position, 1});
   const Number want{type, cells[3 * lane + 1]};
   const double width = subject.is_derived()
-                           ? comparison_.survey().usual_allowances[lane] * allowance(lane).scale(want.cell)
+                           ? comparison_.sample().usual_tolerances[lane] * tolerance(lane).scale(want.cell)
                            : real_of(cells[3 * lane + 2]);
   const double stored = is_float(sides.type) ? round_to(want.as_real(), sides.type) : want.as_real();
   return {{type, cells[3 * lane]},

@@ -7,7 +7,7 @@ namespace clrun {
 /// One value of a claim, looked at closely.
 struct Sample {
   Number got, want;
-  /// What passes. Unless the value had runs of its own, that is estimated from the survey.
+  /// What passes. Unless the value had runs of its own, that is estimated from the sample.
   double low, high;
 
   [[nodiscard]] bool accepts(double value) const { return value >= low && value <= high; }
@@ -30,10 +30,10 @@ class Failure {
 
   [[nodiscard]] Graph& graph() const { return subject.graph(); }
   [[nodiscard]] size_t lanes() const { return subject.lanes(); }
-  [[nodiscard]] const LaneAllowance& allowance(size_t lane) const { return comparison_.allowance(lane); }
+  [[nodiscard]] const DerivedTolerance& tolerance(size_t lane) const { return comparison_.tolerance(lane); }
 
   const Findings& findings;
-  const Subject& subject;
+  const PreparedCheck& subject;
   const Claim& claim;
   const Bitmap& wrong;
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "core/base/parallel.hpp"
 #include "check/diagnose/diagnose.hpp"
+#include "core/base/parallel.hpp"
 
 namespace clrun {
 namespace {
@@ -29,7 +29,7 @@ struct Errors {
 };
 
 Errors largest_errors(Failure& failure) {
-  const Subject& subject = failure.subject;
+  const PreparedCheck& subject = failure.subject;
   const Claim& claim = subject.claim;
   Graph& graph = failure.graph();
   Refs outputs;
@@ -53,7 +53,7 @@ Errors largest_errors(Failure& failure) {
         for (size_t i = 0; i < block.count; ++i) {
           const double error = real_of(distances[i]);
           const double size = std::fabs(real_of(wants[i]));
-          if (error > 0) errors.add({error / size, error / (size + failure.allowance(lane).typical), error});
+          if (error > 0) errors.add({error / size, error / (size + failure.tolerance(lane).typical), error});
         }
       }
       parts[block.thread].add(errors);
@@ -89,7 +89,7 @@ std::string diagnose_near_miss(Failure& failure, const WrongValues& samples) {
   // Rounding is a little everywhere. If only some values miss, they miss by little.
   size_t barely = 0;
   for (const auto& [value, sample] : samples) {
-    const double scale = failure.allowance(value % failure.lanes()).scale(sample.want.cell);
+    const double scale = failure.tolerance(value % failure.lanes()).scale(sample.want.cell);
     const double error = std::fabs(sample.got.as_real() - sample.want.as_real());
     if (!(error <= limit * scale)) return "";
     barely += error <= 4 * std::max(sample.high - sample.low, 4 * unit * scale) ? 1U : 0U;
@@ -99,7 +99,7 @@ std::string diagnose_near_miss(Failure& failure, const WrongValues& samples) {
   if (errors.scaled > limit || errors.scaled == 0) return "";
 
   double typical = 0;
-  for (size_t lane = 0; lane < failure.lanes(); ++lane) typical = std::max(typical, failure.allowance(lane).typical);
+  for (size_t lane = 0; lane < failure.lanes(); ++lane) typical = std::max(typical, failure.tolerance(lane).typical);
   // Where terms cancel, small values have errors as large as the others', and no "rel" holds for the next seed.
   std::string tolerance = fmt::format(R"("rel": {})", suggested(errors.relative));
   if (errors.relative > 16 * errors.scaled) {

@@ -94,6 +94,12 @@ std::string real_path(const std::string& path) {
   return fs::weakly_canonical(fs::absolute(path.empty() ? "." : path), ignored);
 }
 
+std::string path_from_root(const std::string& name) {
+  std::error_code ignored;
+  const fs::path whole = fs::absolute(name, ignored);
+  return fs::weakly_canonical(whole.parent_path(), ignored) / whole.filename();
+}
+
 std::string folder_of(const std::string& path) { return fs::path(path).parent_path().string(); }
 
 std::string path_from(const std::string& folder, const std::string& path) {

@@ -36,6 +36,9 @@ bool same_file(const std::string& a, const std::string& b);
 /// From the root, with every link followed. The file need not be there.
 std::string real_path(const std::string& path);
 
+/// The path from the root by which a file is known. A link to a file stays itself, since its #includes start beside it.
+std::string path_from_root(const std::string& name);
+
 /// The folder that holds `path`; empty for the working folder.
 std::string folder_of(const std::string& path);
 /// `path` as seen from the working folder, where it was written as seen from `folder`.

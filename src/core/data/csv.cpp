@@ -188,7 +188,7 @@ Array parse_csv(std::string_view text, const Type& type) {
   return table.finish();
 }
 
-std::optional<std::string> doubt_about_heading(std::string_view text) {
+std::optional<std::string> warning_about_heading(std::string_view text) {
   const Cells lines = split(text, '\n');
   const char separator = separator_of(lines);
   std::vector<size_t> headings;
@@ -203,15 +203,15 @@ std::optional<std::string> doubt_about_heading(std::string_view text) {
            (cell.find('.') != none && cell.find_first_of("0123456789") != none &&
             std::ranges::count_if(cell, [](char c) { return std::string_view("0123456789.+-").find(c) == none; }) == 1);
   };
-  const auto doubted = std::ranges::find_if(headings, [&](size_t line) {
+  const auto may_be_data = std::ranges::find_if(headings, [&](size_t line) {
     const Cells cells = row_in(lines[line], separator);
     if (line == headings.back() && is_rule(cells) && data.size() == 1) return true;
     return (line == headings.back() || cells.size() == data.size()) && std::ranges::any_of(cells, is_nearly_number);
   });
-  if (doubted == headings.end()) return std::nullopt;
+  if (may_be_data == headings.end()) return std::nullopt;
   return fmt::format(
-      "line {}, '{}', is left out as a heading; if it is data, mend it, and if not, start it with \"# \"", *doubted + 1,
-      trim(lines[*doubted]));
+      "line {}, '{}', is left out as a heading; if it is data, mend it, and if not, start it with \"# \"",
+      *may_be_data + 1, trim(lines[*may_be_data]));
 }
 
 std::string format_csv(const Layout& layout, const std::byte* data, char separator) {

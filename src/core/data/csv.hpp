@@ -15,6 +15,6 @@ Array parse_csv(std::string_view text, const Type& type);
 std::string format_csv(const Layout& layout, const std::byte* data, char separator);
 
 /// A warning if a line that parse_csv() leaves out as a heading may be data.
-std::optional<std::string> doubt_about_heading(std::string_view text);
+std::optional<std::string> warning_about_heading(std::string_view text);
 
 }  // namespace clrun

@@ -66,7 +66,8 @@ bool is_like_buffer(const std::string& path, const Layout& layout) {
   const std::string ending = ending_of(path);
   const auto is_readable = [](char c) { return (c >= ' ' && c <= '~') || c == '\n' || c == '\r' || c == '\t'; };
   if (file.bytes.empty()) return true;
-  if (is_text(ending) && file.bytes.find_first_not_of("0123456789+-.,e naif\t\r\n") != std::string_view::npos) return false;
+  if (is_text(ending) && file.bytes.find_first_not_of("0123456789+-.,e naif\t\r\n") != std::string_view::npos)
+    return false;
   if (is_raw(ending) && std::ranges::all_of(file.bytes, is_readable)) return false;
   try {
     if (read_layout({path}, layout.type()).values() != layout.values()) return false;
@@ -204,12 +205,12 @@ Layout read_layout(const DataFile& file, const std::optional<Type>& type) {
   });
 }
 
-std::optional<std::string> doubt_about_file(const std::string& path, const std::optional<Type>& type) {
-  std::optional<std::string> doubt;
+std::optional<std::string> warning_about_file(const std::string& path, const std::optional<Type>& type) {
+  std::optional<std::string> warning;
   if (is_text(ending_of(path)))
-    doubt = naming(path, [&] { return doubt_about_heading(read_text(path, limits::buffer_bytes)); });
-  if (is_raw(ending_of(path)) && type) doubt = signature_in(FileView(path, limits::buffer_bytes).bytes, *type);
-  return doubt ? std::optional(fmt::format("{}: {}", path, *doubt)) : std::nullopt;
+    warning = naming(path, [&] { return warning_about_heading(read_text(path, limits::buffer_bytes)); });
+  if (is_raw(ending_of(path)) && type) warning = signature_in(FileView(path, limits::buffer_bytes).bytes, *type);
+  return warning ? std::optional(fmt::format("{}: {}", path, *warning)) : std::nullopt;
 }
 
 bool was_saved(const std::string& path) { return cache::has("saved", state_of(path)); }

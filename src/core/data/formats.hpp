@@ -23,7 +23,7 @@ Layout read_layout(const DataFile& file, const std::optional<Type>& type);
 
 /// A warning if a file may not be read as it is meant: a text has a heading that could be data, or raw values of `type`
 /// start as the files of some format do.
-std::optional<std::string> doubt_about_file(const std::string& path, const std::optional<Type>& type);
+std::optional<std::string> warning_about_file(const std::string& path, const std::optional<Type>& type);
 
 /// The layout of a buffer of `type` that takes the values `held`, in `shape` if that is given. Refuses what does not
 /// fit.

@@ -89,7 +89,7 @@ double round_to(double real, Scalar scalar);
 double round_toward(double real, double toward, Scalar scalar);
 /// The value of the lowest bit that is set in a real that looks chosen, such as 3, 0.75 or 2^-40: sums and products of
 /// such are often exact. It is 0 for one that looks rounded, such as 0.1, and infinite for 0 and what is not finite.
-constexpr double grain_of(double real) {
+constexpr double resolution_of(double real) {
   constexpr Cell fraction_bits = (Cell{1} << 52) - 1;
   const Cell bits = cell_of(real) & INT64_MAX;
   const double size = real_of(bits);

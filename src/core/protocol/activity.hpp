@@ -34,10 +34,11 @@ class Note {
 /// there when the worker has hung or crashed.
 struct Activity {
   std::atomic<Work> work;
-  Note subject;                     ///< What the work is about, such as a kernel's name.
-  std::atomic<bool> for_reference;  ///< The work is a reference's, or a rival's, and not the job's own.
-  std::atomic<double> deadline;     ///< On the clock of now(); 0 for none.
-  std::atomic<double> allowed;      ///< The seconds that gave the deadline.
+  Note subject;  ///< What the work is about, such as a kernel's name.
+  std::atomic<bool>
+      for_reference;  ///< The work is a reference's, or that of the other side of --against, and not the job's own.
+  std::atomic<double> deadline;  ///< On the clock of now(); 0 for none.
+  std::atomic<double> allowed;   ///< The seconds that gave the deadline.
   Note device;
   std::atomic<bool> holds_gpu;
   Note warning;  ///< For the user to see at once. It is whole when `has_warning` is set.

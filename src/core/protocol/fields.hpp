@@ -16,7 +16,7 @@ void fields(auto& io, Picture& v) { io("width", v.width)("height", v.height)("pi
 void fields(auto& io, CheckResult& v) {
   io.always("that", v.that).always("place", v.place).always("passed", v.passed).always("compared", v.compared)
     .always("wrong", v.wrong).always("largest_error", v.largest_error)
-    .always("largest_allowance", v.largest_allowance)("unwritten", v.unwritten)("undecided", v.undecided)
+    .always("largest_allowance", v.largest_tolerance)("unwritten", v.unwritten)("undecided", v.undecided)
     ("rounded", v.rounded)("estimated", v.estimated)("when", v.when)
     ("weakness", v.weakness)("may_be_weak", v.may_be_weak)("outputs", v.outputs)("inputs", v.inputs)("idle_inputs", v.idle_inputs)
     .internal("is_circular", v.is_circular)
@@ -37,7 +37,7 @@ void fields(auto& io, LaunchResult& v) {
 }
 void fields(auto& io, Ceiling& v) { io("bytes_per_second", v.bytes_per_second)("flops_per_second", v.flops_per_second); }
 void fields(auto& io, Ratio& v) {
-  io("value", v.value)("low", v.low)("high", v.high)("rival_seconds", v.rival_seconds)("rounds", v.rounds)("words", v.words);
+  io("value", v.value)("low", v.low)("high", v.high)("rival_seconds", v.other_seconds)("rounds", v.rounds)("words", v.words);
 }
 void fields(auto& io, BenchResult& v) {
   io("timing", v.timing)("bytes", v.bytes)("flops", v.flops)("ceiling", v.ceiling)("build_seconds", v.build_seconds)
@@ -98,7 +98,7 @@ void fields(auto& io, BenchSettings& v) {
 void fields(auto& io, ViewSettings& v) {
   io("buffer", v.buffer)("frames", v.frames)("record", v.record)("window", v.window)("watch", v.watch);
 }
-void fields(auto& io, Rival& v) { io("kind", v.kind)("value", v.value); }
+void fields(auto& io, Against& v) { io("kind", v.kind)("value", v.value); }
 void fields(auto& io, RunSettings& v) {
   io("validate", v.validate)("guards", v.guards)("cache", v.cache)("edges", v.edges)("sanitize", v.sanitize)
     ("pictures", v.pictures)("searching", v.searching)("caches_programs", v.caches_programs)
@@ -107,12 +107,12 @@ void fields(auto& io, RunSettings& v) {
     ("against", v.against)("fast_math", v.fast_math)("tuned", v.tuned)("search_id", v.search_id)("watch_round", v.watch_round)("bench", v.bench)("view", v.view);
 }
 void fields(auto& io, SourceEdit& v) { io("digest", v.digest)("from", v.from)("to", v.to)("text", v.text); }
-void fields(auto& io, Planting& v) { io("edits", v.edits)("is_switched", v.is_switched)("choice", v.choice); }
+void fields(auto& io, MutantEdits& v) { io("edits", v.edits)("is_switched", v.is_switched)("choice", v.choice); }
 void fields(auto& io, Request& v) {
   io("task", v.task)("device", v.device)("job_path", v.job_path)("job_text", v.job_text)("overrides", v.overrides)
     ("job_bases", v.job_bases)("read_before_launch", v.read_before_launch)("read_from_reference", v.read_from_reference)
     ("seed", v.seed)("timeout", v.timeout)("launch_timeout", v.launch_timeout)("running_timeout", v.running_timeout)
-    ("settings", v.settings)("planting", v.planting);
+    ("settings", v.settings)("planting", v.mutant_edits);
 }
 void fields(auto& io, Reply& v) {
   io("result", v.result)("devices", v.devices)("kernels", v.kernels)("replace_worker", v.replace_worker)("was_killed", v.was_killed)

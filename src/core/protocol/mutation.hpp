@@ -68,7 +68,7 @@ struct SourceEdit {
 };
 
 /// How a worker is to change a job's programs. A reference is left as it is.
-struct Planting {
+struct MutantEdits {
   std::vector<SourceEdit> edits;  ///< Those that insert at one place do so in this order.
   /// If so, they may call clrun_chosen(n), which tells whether n is `choice`, and clrun_signal(), which prints
   /// `signal`.

@@ -29,7 +29,7 @@ struct ViewSettings {
 };
 
 /// What --against names: the same job, in another way.
-struct Rival {
+struct Against {
   std::string kind;  ///< "git", "device" or "options"; empty for none.
   std::string value;
 
@@ -61,7 +61,7 @@ struct RunSettings {
   bool verbose = false;
   Strings compiler_words;  ///< For every program: from -D, -I and --options.
   bool fast_math = true;   ///< If not, those options are taken out of every program.
-  Rival against;
+  Against against;
   Strings tuned;             ///< The params that a search has set, which a reference does not follow.
   uint64_t search_id = 0;    ///< If not 0, it tells the cases of one search from all others.
   uint64_t watch_round = 0;  ///< How often --watch has run jobs before.
@@ -90,7 +90,7 @@ struct Request {
   /// If not 0, the limit for a kernel from when it runs. A driver may still compile within a launch.
   double running_timeout = 0;
   RunSettings settings;
-  Planting planting;
+  MutantEdits mutant_edits;
 };
 
 struct Reply {

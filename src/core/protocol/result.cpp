@@ -35,7 +35,7 @@ void CheckResult::add(const CheckResult& other) {
   undecided += other.undecided;
   rounded += other.rounded;
   largest_error = std::max(largest_error, other.largest_error);
-  largest_allowance = std::max(largest_allowance, other.largest_allowance);
+  largest_tolerance = std::max(largest_tolerance, other.largest_tolerance);
 }
 
 }  // namespace clrun

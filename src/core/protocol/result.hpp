@@ -46,8 +46,8 @@ struct CheckResult {
   /// Integers that differ from what is wanted, and pass because a rounding may go that way.
   uint64_t rounded = 0;
   double largest_error = 0;
-  double largest_allowance = 0;
-  bool estimated = false;  ///< The allowance is, since it is that of a reference's results.
+  double largest_tolerance = 0;
+  bool estimated = false;  ///< The tolerance is, since it is that of a reference's results.
   std::string when;        ///< The loop variables at the failure, as "t = 3".
   std::vector<Mismatch> mismatches;
   std::string diagnosis;
@@ -117,12 +117,12 @@ struct Ceiling {
   double flops_per_second = 0;
 };
 
-/// The time of a case over that of its rival under --against, from timing the two in turns.
+/// The time of a case over that of the other side of --against, from timing the two in turns.
 struct Ratio {
   double value = 0;
   double low = 0;  ///< With `high`, where the true ratio lies with 99% confidence.
   double high = 0;
-  double rival_seconds = 0;
+  double other_seconds = 0;
   size_t rounds = 0;
   std::string words;
 };

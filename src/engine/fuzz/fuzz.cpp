@@ -41,7 +41,7 @@ class Fuzzer {
     job_command_ = plain.result.job_command;
   }
 
-  Judged run() {
+  Verdict run() {
     std::vector<Trial> trials;
     const size_t wanted = std::max(engine_.options.fuzz_cases, sweep_.size());
     for (uint64_t draw = 0; trials.size() < wanted && draw < 1000 * wanted; ++draw) {
@@ -79,7 +79,7 @@ class Fuzzer {
           R"(--edges takes the integers of {} beyond 0 to 100; if the kernel and its reference are not meant for those, write "random": [0, 100])",
           join(open)));
     }
-    return JobVerdict::of_one(std::move(result));
+    return VerdictRules::of_one(std::move(result));
   }
 
  private:
@@ -153,7 +153,7 @@ class Fuzzer {
   }
 
   /// One result that stands for all the trials.
-  [[nodiscard]] Judged summary_of(std::vector<Result> passed) const {
+  [[nodiscard]] Verdict summary_of(std::vector<Result> passed) const {
     std::ranges::sort(passed, {}, [&](const Result& result) { return result.seed - first_seed_; });
     for (Result& each : passed)
       each.job_command = fmt::format("{} --fuzz-cases {}", job_command_, engine_.options.fuzz_cases);
@@ -165,7 +165,7 @@ class Fuzzer {
       message = counted(passed.size() - skipped, "case") +
                 " passed, with nothing varied: stored results hold only for their own data";
     if (skipped > 0) message += fmt::format("; {} skipped", skipped);
-    return JobVerdict::of_all(std::move(passed), std::move(message));
+    return VerdictRules::of_all(std::move(passed), std::move(message));
   }
 
   Engine& engine_;
@@ -180,12 +180,12 @@ class Fuzzer {
   Result failure_;
 };
 
-Judged fuzz_job(Engine& engine, const LoadedJob& loaded, const std::string& device) {
+Verdict fuzz_job(Engine& engine, const LoadedJob& loaded, const std::string& device) {
   try {
     if (loaded.problem) throw Error(*loaded.problem);
     return Fuzzer(engine, loaded, device).run();
   } catch (const Error& error) {
-    return JobVerdict::of_one(refused_case(loaded.path, error).result);
+    return VerdictRules::of_one(refused_case(loaded.path, error).result);
   }
 }
 

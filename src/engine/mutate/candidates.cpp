@@ -23,7 +23,7 @@ std::string spliced(const std::string& left, const std::string& right) {
   return left + (both(is_name_character) || both(is_sign) ? " " : "") + right;
 }
 
-Mutant mutant_for(const PlantableFault& fault) {
+Mutant mutant_for(const SourceFault& fault) {
   const UserText& text = *fault.change.text;
   size_t from = fault.change.from();
   size_t to = fault.change.to();
@@ -67,7 +67,7 @@ Candidates find_candidates(const std::vector<ProvenCase>& cases, const DeviceInf
     FoundFaults own = find_faults(job, params, kernels, device);
     std::ranges::copy_if(own.warnings, std::back_inserter(found.warnings),
                          [&](const std::string& warning) { return !contains(found.warnings, warning); });
-    for (PlantableFault& fault : own.faults) {
+    for (SourceFault& fault : own.faults) {
       Mutant mutant = mutant_for(fault);
       const FilePlace& place = mutant.place;
       Candidate& candidate = by_place[{place.file, place.line, place.column, fault.change.text->digest, mutant.after}];

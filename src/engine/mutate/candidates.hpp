@@ -1,12 +1,12 @@
 #pragma once
 
-#include "engine/mutate/laboratory.hpp"
+#include "engine/mutate/mutant_runner.hpp"
 
 namespace clrun {
 
 /// A mutant while it is tried.
 struct Candidate {
-  PlantableFault fault;
+  SourceFault fault;
   Mutant mutant;
   std::vector<size_t> groups;  ///< Those in which it was found. It is tried in all, since they may compile its text.
   size_t groups_passed = 0;

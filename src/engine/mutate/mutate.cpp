@@ -5,24 +5,23 @@
 #include "core/base/hash.hpp"
 #include "core/base/interrupt.hpp"
 #include "core/base/limits.hpp"
-#include "source/clang/libclang.hpp"
-#include "engine/mutate/inquest.hpp"
+#include "engine/mutate/survivors.hpp"
 #include "report/mutants.hpp"
+#include "source/clang/libclang.hpp"
 
 namespace clrun {
 namespace {
 
-
-Judged scored(Result result, double least_score) {
+Verdict scored(Result result, double least_score) {
   Mutation& mutation = result.mutation;
   const auto caught = static_cast<double>(mutation.count(fates::caught));
   const auto judged = caught + static_cast<double>(mutation.count(fates::survived));
   mutation.score = judged > 0 ? caught / judged : -1;
   mutation.least_score = least_score;
   result.message.clear();
-  for (const Finding& doubt : result.findings) result.message += doubt.text + "\n";
+  for (const Finding& finding : result.findings) result.message += finding.text + "\n";
   result.message += score_text(mutation);
-  return JobVerdict::of_mutants(std::move(result));
+  return VerdictRules::of_mutants(std::move(result));
 }
 
 std::string own_options(const Options& options) {
@@ -49,10 +48,10 @@ class Mutator {
         shards_(engine.options.shards),
         device_(device),
         agenda_(engine.pool, [&engine, this](const std::string& activity) { show_progress(engine, activity); }),
-        laboratory_(agenda_, cases_, engine.pool.slots()) {}
+        runner_(agenda_, cases_, engine.pool.slots()) {}
 
-  Judged run(const LoadedJob& loaded) {
-    Judged whole = prove(loaded);
+  Verdict run(const LoadedJob& loaded) {
+    Verdict whole = prove(loaded);
     if (!whole->checks_held()) return whole;
     Result result = std::move(whole).release();
     try {
@@ -61,12 +60,12 @@ class Mutator {
       hunt();
     } catch (const Error& error) {
       result.end_with(error);
-      return JobVerdict::of_one(std::move(result));
+      return VerdictRules::of_one(std::move(result));
     } catch (const Interrupted&) {
       // What is known so far is reported.
     }
     append(result.warnings, candidates_.warnings);
-    result.mutation = {candidates_.all.size(), {}, candidates_.files, -1, 0, laboratory_.batches};
+    result.mutation = {candidates_.all.size(), {}, candidates_.files, -1, 0, runner_.batches};
     for (const Candidate& candidate : candidates_.all) {
       const size_t number = candidate.mutant.number;
       if (options_.mutant != 0 ? number == options_.mutant : is_of_this_shard(number))
@@ -79,10 +78,10 @@ class Mutator {
 
  private:
   /// Runs the job as it is. A case that is skipped plays no part.
-  Judged prove(const LoadedJob& loaded) {
+  Verdict prove(const LoadedJob& loaded) {
     Report unused;
     for (const PlannedCase& planned : plan_suite({loaded}, options_, {options_.device}, unused)) {
-      if (!planned.job) return JobVerdict::of_one(planned.result);
+      if (!planned.job) return VerdictRules::of_one(planned.result);
       const size_t which = cases_.size();
       cases_.push_back({planned, {}});
       cases_[which].planned.request.settings.keeps_references = true;
@@ -101,7 +100,7 @@ class Mutator {
       settings.save.clear();
       settings.caches_programs = settings.pictures = false;
     }
-    return results.empty() ? JobVerdict::of_one(first) : JobVerdict::of_all(std::move(results), "");
+    return results.empty() ? VerdictRules::of_one(first) : VerdictRules::of_all(std::move(results), "");
   }
 
   [[nodiscard]] bool is_of_this_shard(size_t number) const { return shards_ == 0 || number % shards_ + 1 == shard_; }
@@ -122,21 +121,21 @@ class Mutator {
   }
 
   void hunt() {
-    laboratory_.shares_builds = options_.mutant == 0 && !options_.builds_each_mutant;
+    runner_.shares_builds = options_.mutant == 0 && !options_.builds_each_mutant;
     for (size_t group = 0; group < candidates_.groups.size(); ++group) {
       std::vector<Experiment> experiments;
       for (Candidate* candidate : chosen_) {
         if (candidate->groups_passed == group) experiments.push_back(experiment_with(*candidate));
       }
-      laboratory_.run(experiments, candidates_.groups[group]);
+      runner_.run(experiments, candidates_.groups[group]);
     }
     std::vector<Candidate*> survivors;
     std::ranges::copy_if(chosen_, std::back_inserter(survivors),
                          [](const Candidate* each) { return each->mutant.lives(); });
-    const size_t batches = laboratory_.batches;
+    const size_t batches = runner_.batches;
     if (options_.budget_seconds > 0) agenda_.closing_time = start_ + options_.budget_seconds;
-    hold_inquest(survivors, candidates_.groups, cases_, laboratory_, agenda_);
-    laboratory_.batches = batches;
+    explain_survivors(survivors, candidates_.groups, cases_, runner_, agenda_);
+    runner_.batches = batches;
     for (const MutatedFile& file : candidates_.files) {
       if (read_text(file.name, limits::source_bytes) != file.text)
         refuse("{} has changed while its mutants were tried, so nothing can be said of them", file.name);
@@ -183,7 +182,7 @@ class Mutator {
   uint64_t search_id_ = new_search_id();
   std::vector<ProvenCase> cases_;
   Agenda agenda_;
-  Laboratory laboratory_;
+  MutantRunner runner_;
   Candidates candidates_;
   std::vector<Candidate*> chosen_;
 };
@@ -213,7 +212,7 @@ void run_mutate(Engine& engine, const std::vector<LoadedJob>& jobs) {
   if (chosen.size() > 1) engine.observer.on_end(report.results);
 }
 
-std::vector<Judged> join_mutations(std::vector<Result> results, double least_score) {
+std::vector<Verdict> join_mutations(std::vector<Result> results, double least_score) {
   std::vector<Result> jobs;
   for (Result& part : results) {
     if (jobs.empty() || jobs.back().number != part.number) {
@@ -230,9 +229,9 @@ std::vector<Judged> join_mutations(std::vector<Result> results, double least_sco
       all.batches += part.mutation.batches;
     }
   }
-  std::vector<Judged> judged;
+  std::vector<Verdict> judged;
   for (Result& job : jobs)
-    judged.push_back(job.checks_held() ? scored(std::move(job), least_score) : JobVerdict::of_one(std::move(job)));
+    judged.push_back(job.checks_held() ? scored(std::move(job), least_score) : VerdictRules::of_one(std::move(job)));
   return judged;
 }
 

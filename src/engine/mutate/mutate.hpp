@@ -11,6 +11,6 @@ void run_mutate(Engine& engine, const std::vector<LoadedJob>& jobs);
 constexpr std::string_view shared_mutants = "mutants-";
 
 /// Joins the results of such shards, which are in the order of their numbers.
-std::vector<Judged> join_mutations(std::vector<Result> results, double least_score);
+std::vector<Verdict> join_mutations(std::vector<Result> results, double least_score);
 
 }  // namespace clrun

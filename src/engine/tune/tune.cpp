@@ -4,10 +4,10 @@
 #include <cmath>
 
 #include "core/base/clock.hpp"
-#include "engine/tune/duel.hpp"
-#include "engine/tune/journal.hpp"
-#include "engine/tune/tuning_space.hpp"
 #include "core/protocol/timing.hpp"
+#include "engine/tune/journal.hpp"
+#include "engine/tune/paired_timings.hpp"
+#include "engine/tune/tuning_space.hpp"
 #include "report/words.hpp"
 
 namespace clrun {
@@ -53,7 +53,7 @@ class Tuner {
     Tuning& tuning = engine_.report.best.emplace_back();
     std::tie(tuning.job, tuning.device) = std::tie(loaded_.path, own_->device);
     search(space, tuning);
-    const Judged result = decide(space, tuning);
+    const Verdict result = decide(space, tuning);
     if (!result->is_good()) std::tie(tuning.params, tuning.seconds, tuning.options) = std::tuple(Settings(), 0, "");
     engine_.accept(result, result->is_good());
     engine_.observer.on_tuning(tuning);
@@ -63,12 +63,12 @@ class Tuner {
   [[nodiscard]] PlannedCase own_case(const Options& options) const {
     return plan_case(loaded_, case_of(*loaded_.job, loaded_.fixed), options, device_);
   }
-  [[nodiscard]] Judged judge(const PlannedCase& planned, Reply reply) const {
+  [[nodiscard]] Verdict judge(const PlannedCase& planned, Reply reply) const {
     Result result = planned.complete(std::move(reply));
     append(result.warnings, warnings_);
-    return JobVerdict::of_variant(std::move(result), !loaded_.job->sweep.empty());
+    return VerdictRules::of_variant(std::move(result), !loaded_.job->sweep.empty());
   }
-  Judged measure(const PlannedCase& planned) { return judge(planned, engine_.pool.ask(planned.full_request())); }
+  Verdict measure(const PlannedCase& planned) { return judge(planned, engine_.pool.ask(planned.full_request())); }
 
   std::unique_ptr<Search> choose_search(const SearchSpace& space, Tuning& tuning) {
     const std::optional<std::vector<Point>> points = valid_points(space);
@@ -136,7 +136,7 @@ class Tuner {
     return request;
   }
 
-  Variant variant_of(const TuningSpace& space, const Point& point, const Judged& result) {
+  Variant variant_of(const TuningSpace& space, const Point& point, const Verdict& result) {
     Variant variant{space.settings_of(point),
                     result->status,
                     "",
@@ -198,25 +198,25 @@ class Tuner {
 
   /// Nothing if it fails this time, which is then noted in it.
   std::optional<Timing> time_again(const TuningSpace& space, Variant& variant) {
-    const Judged result = measure(space.plan(variant.point, options_, device_));
+    const Verdict result = measure(space.plan(variant.point, options_, device_));
     if (has_succeeded(result->status)) return result->bench.timing;
     variant = variant_of(space, variant.point, result);
     return std::nullopt;
   }
 
   /// The challenger against the job's own params.
-  Duel hold_duel(const TuningSpace& space, Variant& challenger) {
+  PairedTimings time_in_pairs(const TuningSpace& space, Variant& challenger) {
     const double start = now();
-    return Duel::hold([&](Duel::Side side) -> std::optional<Timing> {
+    return PairedTimings::hold([&](PairedTimings::Side side) -> std::optional<Timing> {
       engine_.observer.on_progress(Progress::at(0, 1, now() - start, "measuring the best against the job's own"));
-      if (side == Duel::challenger) return time_again(space, challenger);
+      if (side == PairedTimings::challenger) return time_again(space, challenger);
       own_ = measure(own_case(options_));
       return has_succeeded(own_->status) ? std::optional(own_->bench.timing) : std::nullopt;
     });
   }
 
   /// Settles what is best, and returns its result.
-  Judged decide(const TuningSpace& space, Tuning& tuning) {
+  Verdict decide(const TuningSpace& space, Tuning& tuning) {
     options_.run.bench.seconds = final_seconds;
     const std::vector<Variant*> finalists = hold_final(space, tuning);
     if (finalists.empty() && !has_succeeded(own_->status)) return failure_.value_or(own_);
@@ -229,12 +229,12 @@ class Tuner {
     Timing timing = best.timing;
     bool own_stays = has_succeeded(own_->status) && best.params == space.own_settings();
     if (has_succeeded(own_->status) && !own_stays) {
-      const Duel duel = hold_duel(space, best);
-      if (duel.failed == Duel::challenger) return decide(space, tuning);
-      if (!duel.failed) {
-        const Timing own = timing_of(duel.samples[Duel::own]);
-        best.timing = timing_of(duel.samples[Duel::challenger]);
-        own_stays = !duel.challenger_wins || own.median <= best.timing.median;
+      const PairedTimings paired = time_in_pairs(space, best);
+      if (paired.failed == PairedTimings::challenger) return decide(space, tuning);
+      if (!paired.failed) {
+        const Timing own = timing_of(paired.samples[PairedTimings::own]);
+        best.timing = timing_of(paired.samples[PairedTimings::challenger]);
+        own_stays = !paired.challenger_wins || own.median <= best.timing.median;
         timing = own_stays ? own : best.timing;
         tuning.own_seconds = own.median;
       }
@@ -254,7 +254,7 @@ class Tuner {
   }
 
   /// Runs the winner as --bench would, for the report. Its time stays the one that it has won with.
-  Judged confirm(const std::optional<Point>& winner, const TuningSpace& space, const Timing& timing, Tuning& tuning) {
+  Verdict confirm(const std::optional<Point>& winner, const TuningSpace& space, const Timing& timing, Tuning& tuning) {
     Options options = engine_.options;
     options.run.bench = options_.run.bench;
     options.run.keeps_references = true;
@@ -274,8 +274,8 @@ class Tuner {
   const std::string& device_;
   Options options_;
   Strings warnings_;
-  Judged own_;
-  std::optional<Judged> failure_;
+  Verdict own_;
+  std::optional<Verdict> failure_;
   size_t budget_ = 0;
 };
 
@@ -285,7 +285,7 @@ void tune_job(Engine& engine, const LoadedJob& loaded, const std::string& device
     Tuner(engine, loaded, device).run();
   } catch (const Error& error) {
     if (!loaded.problem && error.status() != Status::invalid) throw;
-    engine.accept(JobVerdict::of_one(refused_case(loaded.path, error).result), false);
+    engine.accept(VerdictRules::of_one(refused_case(loaded.path, error).result), false);
   }
 }
 

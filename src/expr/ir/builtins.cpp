@@ -7,8 +7,8 @@
 
 #include "core/base/hash.hpp"
 #include "core/data/number.hpp"
-#include "expr/ir/builtin_row.hpp"
 #include "core/platform/vector_math.hpp"
+#include "expr/ir/builtin_row.hpp"
 
 namespace clrun {
 namespace {
@@ -173,7 +173,7 @@ std::vector<Builtin> make_table() {
       return type == Scalar::f64 ? real_of(x) : type == Scalar::f32 ? double{std::bit_cast<float>(static_cast<uint32_t>(x))} : half_value(static_cast<uint16_t>(x));
     }, 0, other, {.gives_declared_type = true}).as("$T_of_bits($0)"),
 
-    // Math functions, with the allowances of OpenCL 1.2, section 7.4.
+    // Math functions, with the tolerances of OpenCL 1.2, section 7.4.
     row("abs",       [](double x) { return std::fabs(x); }, 0, Role::abs).as("fabs($0)"),
     row("acos",      [](double x) { return std::acos(x); }, 4, other, {.relaxed = arc}),
     row("acosh",     [](double x) { return std::acosh(x); }, 4, other, {.relaxed = from_exp_or_log}),

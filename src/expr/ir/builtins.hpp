@@ -54,7 +54,7 @@ struct Traits {
   bool reads_unsigned = false;
   bool shifts = false;
 
-  // For allowances.
+  // For tolerances.
   Relaxed relaxed = Relaxed::unchanged;
   bool is_algebraic = false;         ///< No library of functions is behind it, whose last bits a reference could share.
   bool can_round_correctly = false;  ///< It must in double, and may be asked to in float.

@@ -21,16 +21,16 @@ class KeptContents : public Contents {
   std::shared_ptr<const std::byte> data_;
 };
 
-double grain_in(const Layout& layout, const std::byte* data, const Leaf& leaf) {
+double resolution_in(const Layout& layout, const std::byte* data, const Leaf& leaf) {
   std::array<Cell, 512> cells{};
   const size_t stride = layout.type().size();
-  double grain = 1;
-  for (size_t first = 0; first < layout.count() && grain >= finest_grain; first += cells.size()) {
+  double resolution = 1;
+  for (size_t first = 0; first < layout.count() && resolution >= finest_resolution; first += cells.size()) {
     const size_t count = std::min(cells.size(), layout.count() - first);
     load_cells(leaf.scalar, data + first * stride + leaf.offset, static_cast<ptrdiff_t>(stride), count, cells.data());
-    for (size_t i = 0; i < count; ++i) grain = std::min(grain, grain_of(real_of(cells[i])));
+    for (size_t i = 0; i < count; ++i) resolution = std::min(resolution, resolution_of(real_of(cells[i])));
   }
-  return grain < finest_grain ? 0 : grain;
+  return resolution < finest_resolution ? 0 : resolution;
 }
 
 }  // namespace
@@ -53,13 +53,13 @@ void Contents::copy_to(std::byte* to, size_t first, size_t count) {
   parallel_copy(to, focus(first, count), count * layout.type().size());
 }
 
-double Contents::grain(size_t leaf) {
+double Contents::resolution(size_t leaf) {
   const std::vector<Leaf>& leaves = layout.type().leaves();
   if (!is_float(leaves[leaf].scalar)) return 1;
 
-  grains_.resize(leaves.size());
-  if (!grains_[leaf]) grains_[leaf] = grain_in(layout, all(), leaves[leaf]);
-  return *grains_[leaf];
+  resolutions_.resize(leaves.size());
+  if (!resolutions_[leaf]) resolutions_[leaf] = resolution_in(layout, all(), leaves[leaf]);
+  return *resolutions_[leaf];
 }
 
 ContentsPtr kept_contents(std::string name, Array array) {
@@ -69,6 +69,16 @@ ContentsPtr kept_contents(std::string name, Array array) {
 
 ContentsPtr contents_at(std::string name, Layout layout, std::shared_ptr<const std::byte> data) {
   return std::make_shared<KeptContents>(std::move(name), std::move(layout), std::move(data));
+}
+
+void describe_image(Contents& contents, const PixelFormat& format) {
+  contents.step = format.step();
+  if (contents.layout.type().length() > format.order->lanes.size()) {
+    for (const char lane : {'0', '1', '2', '3'})
+      contents.stored_lanes.push_back(format.order->lanes.find(lane) != std::string_view::npos);
+  }
+  contents.signed_steps = !is_unsigned(format.format->stored);
+  if (contents.step == 0 && info(format.format->stored).size < 4) contents.stored_as = format.format->stored;
 }
 
 }  // namespace clrun

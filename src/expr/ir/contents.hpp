@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/data/array.hpp"
+#include "core/data/pixels.hpp"
 #include "expr/ir/estimate.hpp"
 
 namespace clrun {
@@ -24,7 +25,7 @@ enum class Scatter : uint8_t {
 };
 
 /// On a finer grid than this, hardly any result is exact.
-constexpr double finest_grain = 0x1p-12;
+constexpr double finest_resolution = 0x1p-12;
 
 /// A buffer at one moment, as expressions read it. Its elements are made or fetched only when they are needed.
 class Contents {
@@ -55,8 +56,8 @@ class Contents {
   virtual void copy_to(std::byte* to, size_t first, size_t count);
   /// An expression that makes a value again, for contents that need not be kept. Otherwise null.
   virtual const Node* recipe(Graph& /*graph*/, const Node* /*index*/, size_t /*leaf*/) { return nullptr; }
-  /// A power of two, at most 1, of which one lane or field is a multiple in every element; or 0. See grain_of.
-  virtual double grain(size_t leaf);
+  /// A power of two, at most 1, of which one lane or field is a multiple in every element; or 0. See resolution_of.
+  virtual double resolution(size_t leaf);
 
   const std::string name;
   const Layout layout;
@@ -88,7 +89,7 @@ class Contents {
 
  private:
   View view_;
-  std::vector<std::optional<double>> grains_;
+  std::vector<std::optional<double>> resolutions_;
 };
 
 using ContentsPtr = std::shared_ptr<Contents>;
@@ -98,5 +99,8 @@ ContentsPtr kept_contents(std::string name, Array array);
 
 /// Contents that lie at an address, with room for one element beyond them.
 ContentsPtr contents_at(std::string name, Layout layout, std::shared_ptr<const std::byte> data);
+
+/// Tells contents what an image of that format can hold.
+void describe_image(Contents& contents, const PixelFormat& format);
 
 }  // namespace clrun

@@ -49,7 +49,7 @@ Product product_of(Graph& graph, Ref term, Ref column) {
   return product;
 }
 
-/// The allowance of a sum wants its factors again, and a softmax divides by their total.
+/// The tolerance of a sum wants its factors again, and a softmax divides by their total.
 TablePtr matrix_of(Rewriter& rewriter, const Space& space, Ref side) {
   const bool is_costly = std::ranges::any_of(nodes_under({side}), [](Ref node) {
     return node->is_reduction() || node->is(Role::select) || (node->op == Op::apply && node->builtin->ulp > 0.5);

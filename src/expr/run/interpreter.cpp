@@ -64,7 +64,7 @@ Interpreter::Interpreter(Graph& graph, Space space, const Refs& outputs, const R
   routine_ = std::make_unique<const Routine>(schedule(inputs, final_outputs));
 }
 
-std::pair<size_t, size_t> Interpreter::grain(size_t total) const {
+std::pair<size_t, size_t> Interpreter::resolution(size_t total) const {
   constexpr double operations_per_task = 1 << 18;
   const auto worthwhile = static_cast<size_t>(std::ceil(operations_per_task / (routine_->cost + 1)));
   const size_t fair_share = (total + 4 * thread_count() - 1) / (4 * thread_count());
@@ -73,7 +73,7 @@ std::pair<size_t, size_t> Interpreter::grain(size_t total) const {
 }
 
 void Interpreter::run(size_t first, size_t end, const Visitor& visit) {
-  const auto sizes = grain(end - first);
+  const auto sizes = resolution(end - first);
   const size_t row = shape_.empty() ? 1 : shape_.back();
   // Threads that share a huge page wait for each other while it is first touched, so large runs get large tasks.
   const size_t task = std::max(sizes.second, std::min<size_t>(size_t{1} << 19, (end - first) / (4 * thread_count())) /
@@ -107,7 +107,7 @@ std::vector<Cell> Interpreter::values_at(std::span<const size_t> positions) {
     run(positions.front(), positions.back() + 1, keep);
     return values;
   }
-  const size_t block = grain(positions.size()).first;
+  const size_t block = resolution(positions.size()).first;
   parallel_for((positions.size() + block - 1) / block, [&](size_t index, size_t thread) {
     const size_t first = index * block;
     run_block(thread, positions[first], std::min(block, positions.size() - first), &positions[first], keep);

@@ -42,7 +42,7 @@ class Interpreter {
 
  private:
   /// How many positions make a block, and how many a task for one thread.
-  [[nodiscard]] std::pair<size_t, size_t> grain(size_t total) const;
+  [[nodiscard]] std::pair<size_t, size_t> resolution(size_t total) const;
   void run_block(size_t thread, size_t first, size_t count, const size_t* positions, const Visitor& visit);
 
   Space space_;

@@ -12,8 +12,8 @@ namespace {
 class GeneratedContents : public Contents {
  public:
   GeneratedContents(const std::string& buffer_name, const Layout& buffer_layout, Recipe recipe,
-                    std::optional<double> grain)
-      : Contents(buffer_name, buffer_layout), recipe_(std::move(recipe)), grain_(grain) {}
+                    std::optional<double> resolution)
+      : Contents(buffer_name, buffer_layout), recipe_(std::move(recipe)), resolution_(resolution) {}
 
   void copy_to(std::byte* to, size_t first, size_t count) override {
     if (all_in_view()) return Contents::copy_to(to, first, count);
@@ -25,16 +25,16 @@ class GeneratedContents : public Contents {
   }
 
   Ref recipe(Graph& graph, Ref index, size_t leaf) override { return recipe_(graph, index, leaf); }
-  double grain(size_t leaf) override {
-    if (grain_) return *grain_;
+  double resolution(size_t leaf) override {
+    if (resolution_) return *resolution_;
     // The first few values mostly show that there is none, and then the rest need not be made.
     if (!start_) {
       const Array start(Layout(layout.type(), {std::min<size_t>(layout.count(), 64)}));
       copy_to(start.data(), 0, start.layout.count());
       start_ = kept_contents(name, start);
     }
-    const double of_start = start_->grain(leaf);
-    return of_start == 0 || !is_float(layout.type().leaves()[leaf].scalar) ? of_start : Contents::grain(leaf);
+    const double of_start = start_->resolution(leaf);
+    return of_start == 0 || !is_float(layout.type().leaves()[leaf].scalar) ? of_start : Contents::resolution(leaf);
   }
 
  private:
@@ -47,7 +47,7 @@ class GeneratedContents : public Contents {
   }
 
   Recipe recipe_;
-  std::optional<double> grain_;
+  std::optional<double> resolution_;
   ContentsPtr start_;
   Pages held_;
 };
@@ -55,8 +55,8 @@ class GeneratedContents : public Contents {
 }  // namespace
 
 ContentsPtr generated_contents(const std::string& name, const Layout& layout, Recipe recipe,
-                               std::optional<double> grain) {
-  return std::make_shared<GeneratedContents>(name, layout, std::move(recipe), grain);
+                               std::optional<double> resolution) {
+  return std::make_shared<GeneratedContents>(name, layout, std::move(recipe), resolution);
 }
 
 void write_elements(Graph& graph, const Refs& variables, const Refs& leaves, const Type& type, size_t first,

@@ -10,9 +10,9 @@ namespace clrun {
 using Recipe = std::function<Ref(Graph& graph, Ref index, size_t leaf)>;
 
 /// Contents that a recipe makes block by block, each time they are needed, so that they take no memory.
-/// `grain` is that of their floats, if it is known without a look at them.
+/// `resolution` is that of their floats, if it is known without a look at them.
 ContentsPtr generated_contents(const std::string& name, const Layout& layout, Recipe recipe,
-                               std::optional<double> grain);
+                               std::optional<double> resolution);
 
 /// Computes `leaves`, one for each value of an element, over some combinations of `variables`, into consecutive
 /// elements at `to`.

@@ -20,7 +20,7 @@ namespace {
 /// One value in this many is an edge value, where those are planted.
 constexpr int64_t edge_rarity = 8;
 
-double grain_of(const Number& number) { return std::min(1.0, clrun::grain_of(number.as_real())); }
+double resolution_of(const Number& number) { return std::min(1.0, clrun::resolution_of(number.as_real())); }
 
 Ref node_of(Graph& graph, const Number& number) { return graph.constant(number.cell, is_float(number.type)); }
 
@@ -124,16 +124,17 @@ class Maker {
 
   ContentsPtr operator()(const init::Pick& picked) const {
     std::vector<std::vector<Number>> choices(leaves_.size());
-    double grain = 1;
+    double resolution = 1;
     for (size_t leaf = 0; leaf < leaves_.size(); ++leaf) {
       for (const Syntax& choice : picked.from)
-        grain = std::min(grain, grain_of(choices[leaf].emplace_back(number_or(choice, 0, leaves_[leaf].scalar))));
+        resolution =
+            std::min(resolution, resolution_of(choices[leaf].emplace_back(number_or(choice, 0, leaves_[leaf].scalar))));
     }
     return sampled(generated(
         [choices, key = key_](Graph& graph, Ref index, size_t leaf) {
           return pick_at_random(graph, choices[leaf], random_bits(graph, mix(key, leaf), index));
         },
-        grain));
+        resolution));
   }
 
   ContentsPtr operator()(const init::Fill& fill) const {
@@ -142,17 +143,17 @@ class Maker {
     // Each leaf repeats every period-th element, with the values that fall on it.
     const size_t period = cells.size() / std::gcd(cells.size(), leaves_.size());
     std::vector<std::vector<Number>> patterns(leaves_.size());
-    double grain = 1;
+    double resolution = 1;
     for (size_t value = 0; value < period * leaves_.size(); ++value) {
       const size_t leaf = value % leaves_.size();
       const Number& number = patterns[leaf].emplace_back(Number{leaves_[leaf].scalar, cells[value % cells.size()]});
-      grain = std::min(grain, grain_of(number));
+      resolution = std::min(resolution, resolution_of(number));
     }
     return generated(
         [patterns, period](Graph& graph, Ref index, size_t leaf) {
           return pick(graph, patterns[leaf], graph.apply("%", {index, graph.size(period)}));
         },
-        grain);
+        resolution);
   }
 
   ContentsPtr operator()(const init::Range& range) const {
@@ -167,7 +168,7 @@ class Maker {
                         graph.multiply(is_float(type) ? graph.to_real(count) : count, node_of(graph, step))),
               type);
         },
-        std::min(grain_of(start), grain_of(step)));
+        std::min(resolution_of(start), resolution_of(step)));
   }
 
   ContentsPtr operator()(const init::Values& values) const {
@@ -198,8 +199,8 @@ class Maker {
     return syntax ? evaluate_as(*syntax, scope_, type) : Number::integer(otherwise).fitted(type);
   }
 
-  [[nodiscard]] ContentsPtr generated(Recipe recipe, std::optional<double> grain) const {
-    return generated_contents(name_, layout_, std::move(recipe), grain);
+  [[nodiscard]] ContentsPtr generated(Recipe recipe, std::optional<double> resolution) const {
+    return generated_contents(name_, layout_, std::move(recipe), resolution);
   }
 
   [[nodiscard]] ContentsPtr computed(Graph& graph, const Refs& variables, const Refs& values) const {

@@ -45,7 +45,7 @@ std::string plain_form(const FaultSite& site) {
                                 : fmt::format("{}({}, {})", name, old, value);
   };
   if (!signs.contains(name) && name != "min" && name != "max") return "";
-  if (site.use != PlantableFault::Use::effect)
+  if (site.use != SourceFault::Use::effect)
     return name == "add" && !is_of_atomic_type ? fmt::format("(({0} += {1}) - {1})", target, value) : "";
   if (is_of_atomic_type) return fmt::format("atomic_store({}, {})", pointer, combined("atomic_load(" + pointer + ")"));
   return signs.contains(name) ? fmt::format("{} {}= {}", target, signs.at(name), value)
@@ -59,7 +59,7 @@ void add_removal(const FaultSite& site, size_t argument, std::string if_never) {
   if (kept.kind == Code::Kind::constant || kept.type.sort != type.sort || kept.type.lanes != type.lanes ||
       (kept.type != type && type.lanes > 1))
     return;
-  PlantableFault& fault = site.add("guard", site.code.stretch, as_operand(kept));
+  SourceFault& fault = site.add("guard", site.code.stretch, as_operand(kept));
   fault.if_never = std::move(if_never);
   // A choice at run time would convert it back, as from int to the uint of abs().
   fault.needs_own_build |= kept.type != type;
@@ -83,7 +83,7 @@ bool add_call_faults(const FaultSite& site) {
   const std::string& name = call.name;
   if (name.ends_with("barrier")) site.add("barrier", call.stretch, "").is_race = true;
   if (name.ends_with("barrier") || name.ends_with("fence") || name == "printf" || name == "prefetch") return false;
-  if (site.use == PlantableFault::Use::effect && call.has_effect) site.add("statement", call.stretch, "");
+  if (site.use == SourceFault::Use::effect && call.has_effect) site.add("statement", call.stretch, "");
   // A macro may have made the call.
   if (name_of_call(call).spelling() != name || call.parts.empty() ||
       !std::ranges::all_of(call.parts, [](const Code& part) { return bool{part.stretch}; }))

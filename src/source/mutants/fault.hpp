@@ -5,7 +5,7 @@
 namespace clrun {
 
 /// A small mistake that could be made in a program.
-struct PlantableFault {
+struct SourceFault {
   /// What the program does with an expression.
   enum class Use : uint8_t { value, truth, effect };
 

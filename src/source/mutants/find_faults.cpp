@@ -4,9 +4,9 @@
 #include <map>
 
 #include "expr/evaluate.hpp"
+#include "job/cases.hpp"
 #include "source/mutants/reachable_code.hpp"
 #include "source/mutants/site.hpp"
-#include "job/cases.hpp"
 #include "source/text/defines.hpp"
 
 namespace clrun {
@@ -15,10 +15,10 @@ namespace {
 /// Goes through statements and expressions, and knows what each is used for.
 class FaultFinder {
  public:
-  using Use = PlantableFault::Use;
+  using Use = SourceFault::Use;
   using Kind = Code::Kind;
 
-  explicit FaultFinder(std::vector<PlantableFault>& faults) : faults_(faults) {}
+  explicit FaultFinder(std::vector<SourceFault>& faults) : faults_(faults) {}
 
   void visit(const Code& code, const Code& parent, Use use) {
     if (code.stretch && !add_own_faults({code, parent, use, faults_})) return;
@@ -31,10 +31,10 @@ class FaultFinder {
   /// A table's values must be constants, so each fault takes a build. A few will do.
   void visit_table(const Code& table) {
     constexpr size_t most = 4;
-    std::vector<PlantableFault> all;
+    std::vector<SourceFault> all;
     FaultFinder(all).visit(table, {}, Use::value);
     for (size_t i = 0; i < std::min(most, all.size()); ++i) {
-      PlantableFault& fault = faults_.emplace_back(all[all.size() <= most ? i : i * (all.size() - 1) / (most - 1)]);
+      SourceFault& fault = faults_.emplace_back(all[all.size() <= most ? i : i * (all.size() - 1) / (most - 1)]);
       fault.expression = {};
       fault.needs_own_build = true;
     }
@@ -110,7 +110,7 @@ class FaultFinder {
     }
   }
 
-  std::vector<PlantableFault>& faults_;
+  std::vector<SourceFault>& faults_;
 };
 
 /// A define may name a loop's variable, so these are the params with each loop in its first few turns.
@@ -180,7 +180,7 @@ FoundFaults find_faults(const Job& job, const Constants& params, const Strings& 
     const ReachableCode code = reachable_code(units, contains(each.kernels, "") ? kernels : each.kernels);
     if (!code.macros.empty())
       found.warnings.push_back("what a macro computes has no mutants; a function would have: " + join(code.macros));
-    for (const Code& function : code.functions) finder.visit(function, {}, PlantableFault::Use::effect);
+    for (const Code& function : code.functions) finder.visit(function, {}, SourceFault::Use::effect);
     for (const Code& table : code.tables) finder.visit_table(table);
   }
   return found;

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "source/mutants/fault.hpp"
-#include "job/job.hpp"
 #include "core/protocol/device_info.hpp"
+#include "job/job.hpp"
+#include "source/mutants/fault.hpp"
 
 namespace clrun {
 
 struct FoundFaults {
-  std::vector<PlantableFault> faults;  ///< One may come several times.
+  std::vector<SourceFault> faults;  ///< One may come several times.
   Strings warnings;
 };
 

@@ -43,7 +43,7 @@ void add_swap(const FaultSite& site, const std::string& name, std::string_view e
 }
 
 /// Drops one operand with the operator.
-PlantableFault& add_drop(const FaultSite& site, const char* kind, size_t operand) {
+SourceFault& add_drop(const FaultSite& site, const char* kind, size_t operand) {
   const Stretch& whole = site.code.stretch;
   const Stretch sign = site.operator_tokens();
   return site.add(kind, operand == 0 ? whole.part(whole.first, sign.end) : whole.part(sign.first, whole.end), "");
@@ -59,7 +59,7 @@ void add_drops(const FaultSite& site) {
     const bool is_term = code.name == "+" || (code.name == "-" && operand == 1);
     if (is_term && is_alike && !dropped.is(0)) add_drop(site, "term", operand);
     if ((code.name == "&&" || code.name == "||") && dropped.kind != Code::Kind::constant &&
-        (is_alike || site.use == PlantableFault::Use::truth)) {
+        (is_alike || site.use == SourceFault::Use::truth)) {
       add_drop(site, "guard", operand).if_never =
           fmt::format("`{}` never decides: {}", dropped.stretch.spelling(), way_to_reach(dropped));
     }
@@ -72,7 +72,7 @@ void add_operator_faults(const FaultSite& site) {
   const Code& code = site.code;
   const std::string& name = code.name;
   if (code.kind == Code::Kind::prefix) {
-    if (name == "-" || name == "~" || (name == "!" && site.use == PlantableFault::Use::truth))
+    if (name == "-" || name == "~" || (name == "!" && site.use == SourceFault::Use::truth))
       site.add("operator", code.stretch.part(code.stretch.first, code.parts[0].stretch.first), "");
     return;
   }

@@ -6,9 +6,9 @@
 
 namespace clrun {
 
-PlantableFault& FaultSite::add(std::string kind, const Stretch& change, std::string replacement) const {
-  using Use = PlantableFault::Use;
-  PlantableFault& fault = faults.emplace_back();
+SourceFault& FaultSite::add(std::string kind, const Stretch& change, std::string replacement) const {
+  using Use = SourceFault::Use;
+  SourceFault& fault = faults.emplace_back();
   fault.kind = std::move(kind);
   fault.change = change;
   fault.replacement = std::move(replacement);
@@ -24,11 +24,11 @@ PlantableFault& FaultSite::add(std::string kind, const Stretch& change, std::str
                              code.stretch.spelling(), code.type.lanes > 1 ? "any" : "");
   fault.if_never = "the change never alters a value: what it is about is always 0 or 1, or its loop never repeats";
   if (code.type.sort == ValueKind::real)
-    fault.if_sometimes = "the change is lost or within the allowance: use data for which it matters more";
+    fault.if_sometimes = "the change is lost or within the tolerance: use data for which it matters more";
   return fault;
 }
 
-PlantableFault& FaultSite::add_sum(std::string kind, const std::string& sum) const {
+SourceFault& FaultSite::add_sum(std::string kind, const std::string& sum) const {
   const bool is_operand = parent.kind == Code::Kind::binary || parent.kind == Code::Kind::prefix ||
                           (parent.kind == Code::Kind::other && parent.stretch);
   const bool stands_alone = !is_operand || parent.name.ends_with('=') || contains({"<", ">"}, parent.name);

@@ -9,12 +9,12 @@ namespace clrun {
 struct FaultSite {
   const Code& code;
   const Code& parent;
-  PlantableFault::Use use;
-  std::vector<PlantableFault>& faults;
+  SourceFault::Use use;
+  std::vector<SourceFault>& faults;
 
-  PlantableFault& add(std::string kind, const Stretch& change, std::string replacement) const;
+  SourceFault& add(std::string kind, const Stretch& change, std::string replacement) const;
   /// Replaces all of it by a text that may have operators.
-  PlantableFault& add_sum(std::string kind, const std::string& sum) const;
+  SourceFault& add_sum(std::string kind, const std::string& sum) const;
   /// The tokens between the two operands.
   [[nodiscard]] Stretch operator_tokens() const;
 };

@@ -18,13 +18,6 @@ std::optional<std::string> HeaderSearch::first_file(const Strings& folders, cons
   return std::nullopt;
 }
 
-std::string path_from_root(const std::string& name) {
-  namespace fs = std::filesystem;
-  std::error_code ignored;
-  const fs::path whole = fs::absolute(name, ignored);
-  return fs::weakly_canonical(whole.parent_path(), ignored) / whole.filename();
-}
-
 HeaderSearch::HeaderSearch(const Strings& folders, const Strings& last_folders, Relocate relocate)
     : relocate_(std::move(relocate)), first_folders_(folders.size()) {
   for (const std::string& folder : folders) folders_.push_back(located(folder));

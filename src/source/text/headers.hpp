@@ -89,7 +89,4 @@ class HeaderSearch {
   size_t bytes_ = 0;
 };
 
-/// The path from the root by which a file is known. A link to a file stays itself, since its #includes start beside it.
-std::string path_from_root(const std::string& name);
-
 }  // namespace clrun

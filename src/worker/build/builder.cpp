@@ -7,9 +7,9 @@
 #include "job/cases.hpp"
 #include "source/text/defines.hpp"
 #include "source/text/spirv.hpp"
-#include "worker/build/mutant_switch.hpp"
 #include "worker/build/device_types.hpp"
 #include "worker/build/for_oclgrind.hpp"
+#include "worker/build/mutant_switch.hpp"
 
 namespace clrun {
 namespace {
@@ -47,7 +47,7 @@ Strings Builder::options_for(const BuildSpec& spec) const {
   Strings options = spec.options;
   if (!context_.request.settings.fast_math) std::erase_if(options, is_fast_math_option);
   // A mutant may well get warnings, and a job may have made errors of those.
-  if (!context_.request.planting.edits.empty()) options.emplace_back("-w");
+  if (!context_.request.mutant_edits.edits.empty()) options.emplace_back("-w");
   // They only tune, and any other driver refuses them.
   if (!device.has("cl_nv_compiler_options"))
     std::erase_if(options, [](const std::string& option) { return option.starts_with("-cl-nv-"); });
@@ -70,18 +70,18 @@ Source Builder::read_module(const BuildSpec& spec, const Scope& scope) const {
 
 Source Builder::assemble(const BuildSpec& spec, const Constants& constants, bool is_linked) const {
   const DeviceInfo& device = context_.session.device.info();
-  const Planting& planting = context_.request.planting;
+  const MutantEdits& mutant_edits = context_.request.mutant_edits;
   const auto edits_for = [&](const std::string& text) {
     std::vector<TextEdit> edits;
-    const uint64_t digest = planting.edits.empty() ? 0 : digest_of(text);
-    for (const SourceEdit& edit : planting.edits) {
+    const uint64_t digest = mutant_edits.edits.empty() ? 0 : digest_of(text);
+    for (const SourceEdit& edit : mutant_edits.edits) {
       if (edit.digest == digest) edits.push_back({edit.from, edit.to, edit.text});
     }
     return edits;
   };
   Strings preambles;
   if (device.is_oclgrind()) preambles.emplace_back(oclgrind_preamble());
-  if (planting.is_switched) preambles.push_back(mutant_switch_preamble());
+  if (mutant_edits.is_switched) preambles.push_back(mutant_switch_preamble());
   const std::string preamble = join(preambles, "\n");
   Source source = assemble_source(spec, define_lines(context_.job, spec, constants),
                                   {.job_path = context_.job.file->path,

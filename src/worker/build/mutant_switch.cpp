@@ -28,7 +28,7 @@ CLRUN_OWN int clrun_signal(void) {{ return printf("{3}\n"); }}
 #define get_work_dim clrun_work_dim
 #define get_global_id clrun_global_id
 #define get_global_offset clrun_global_offset)",
-                     choice_shift, offset_shift, no_mutant, Planting::signal);
+                     choice_shift, offset_shift, no_mutant, MutantEdits::signal);
 }
 
 NdRange with_choice(NdRange range, size_t choice) {

@@ -13,8 +13,8 @@ void overrule(CheckResult& check, std::string diagnosis, bool keeps_earlier) {
   check.diagnosis = std::move(diagnosis);
 }
 
-std::optional<CheckResult> same_check_in(const Attempt& attempt, const CheckResult& check) {
-  const std::vector<CheckResult>& again = attempt.execution.checker.results;
+std::optional<CheckResult> same_check_in(const CheckedRun& attempt, const CheckResult& check) {
+  const std::vector<CheckResult>& again = attempt.execution.written.results;
   const auto same = std::ranges::find(again, check.place, &CheckResult::place);
   return same == again.end() ? std::nullopt : std::optional(*same);
 }
@@ -22,7 +22,7 @@ std::optional<CheckResult> same_check_in(const Attempt& attempt, const CheckResu
 /// Runs a failure again, to see whether it is the same each time.
 bool look_for_race(const Context& context, int runs, CheckResult& failed) {
   for (; runs > 0 && !context.session.memory_damaged; --runs) {
-    const std::optional<CheckResult> same = same_check_in(*attempt_until_sure(context), failed);
+    const std::optional<CheckResult> same = same_check_in(*run_until_sure(context), failed);
     if (same && same->fingerprint == failed.fingerprint) continue;
     overrule(
         failed,
@@ -36,7 +36,7 @@ bool look_for_race(const Context& context, int runs, CheckResult& failed) {
 /// Runs a failure again with something else in its outputs, to see whether it depends on that.
 void look_for_read_of_output(const Context& context, const Strings& outputs, CheckResult& failed) {
   if (outputs.empty() || context.session.memory_damaged) return;
-  const std::optional<CheckResult> same = same_check_in(Attempt(context, Marker::number), failed);
+  const std::optional<CheckResult> same = same_check_in(CheckedRun(context, Marker::number), failed);
   const bool depends = same && (same->unwritten == failed.unwritten ? same->fingerprint != failed.fingerprint
                                                                     : 2 * same->unwritten < failed.unwritten);
   if (!depends) return;
@@ -55,7 +55,7 @@ void look_for_read_of_output(const Context& context, const Strings& outputs, Che
 
 }  // namespace
 
-void investigate(const Context& context, std::unique_ptr<Attempt> attempt, double seconds, CheckResult& failed) {
+void investigate(const Context& context, std::unique_ptr<CheckedRun> attempt, double seconds, CheckResult& failed) {
   constexpr double time_to_spend = 1;
   constexpr double most_runs = 4;
   // "Never written" may be false, which is worth a longer wait.

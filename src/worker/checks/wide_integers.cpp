@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "check/validity.hpp"
-#include "job/data/generated.hpp"
 #include "core/platform/streams.hpp"
+#include "job/data/generated.hpp"
 #include "worker/launch/execution.hpp"
-#include "worker/reference/expectation.hpp"
+#include "worker/reference/case_reference.hpp"
 
 namespace clrun {
 namespace {
@@ -118,11 +118,11 @@ class Widener {
   }
 
   bool python_answers(Execution& execution) {
-    const Timeline::Aside aside(context_.timeline, context_.reference->oracle().name);
+    const Timeline::Aside aside(context_.timeline, context_.reference->source().name);
     const MutedOutput muted;
     try {
-      context_.reference->oracle().prepare(execution.checker.inquiry());
-      context_.reference->oracle().answer(execution.checker.inquiry());
+      context_.reference->source().prepare(execution.written.input());
+      context_.reference->source().answer(execution.written.input());
       return true;
     } catch (const Error&) {
       return false;
@@ -139,7 +139,7 @@ class Widener {
 
 IntegerRanges widest_integers(const Context& context) {
   // Stored results hold only for their own data.
-  if (context.reference != nullptr && !context.reference->oracle().computes()) return {};
+  if (context.reference != nullptr && !context.reference->source().computes()) return {};
   if (std::ranges::all_of(context.job.buffers,
                           [](const BufferSpec& buffer) { return size_of_open_integers(buffer) == 0; }))
     return {};

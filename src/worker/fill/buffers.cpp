@@ -38,13 +38,19 @@ Buffer& Buffers::add(const BufferSpec& spec, const Layout& layout, const Placeme
 }
 
 ContentsPtr Buffers::as_given(const ContentsPtr& contents, const Placement& placement) const {
-  return as_placed(nudge_ != nullptr ? nudge_->of(contents) : contents, placement);
+  return as_placed(perturbation_ != nullptr ? perturbation_->of(contents) : contents, placement);
 }
 
 Randomness Buffers::randomness_for(const std::string& name, uint64_t earlier_sets) const {
   const auto range = integers_.find(name);
   return {request_.seed, earlier_sets, request_.settings.edges,
           range == integers_.end() ? std::nullopt : std::optional(range->second)};
+}
+
+BufferStarts Buffers::starts() const {
+  BufferStarts all;
+  for (const Buffer& buffer : buffers_) all.push_back(buffer.start());
+  return all;
 }
 
 void Buffers::put(Buffer& buffer, const ContentsPtr& contents) {

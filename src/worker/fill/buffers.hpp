@@ -3,10 +3,11 @@
 #include <deque>
 #include <unordered_map>
 
+#include "check/estimate/perturbation.hpp"
+#include "check/estimate/reference_buffer.hpp"
 #include "job/data/initialise.hpp"
 #include "job/job.hpp"
 #include "worker/fill/allocation.hpp"
-#include "worker/fill/nudge.hpp"
 #include "worker/fill/poison_ledger.hpp"
 #include "worker/parent/timeline.hpp"
 
@@ -32,18 +33,19 @@ struct Buffer {
   Buffer& holder() { return owner != nullptr ? *owner : *this; }
   [[nodiscard]] const Layout& layout() const { return allocation->layout; }
   [[nodiscard]] bool is_image() const { return allocation->placement.image.has_value(); }
+  [[nodiscard]] BufferStart start() const { return {name, layout(), allocation->placement.image, first_put}; }
 };
 
 /// The buffers of one run of a case. Nothing moves to or from the device until it is needed there.
 class Buffers {
  public:
-  Buffers(Device& device, Timeline& timeline, const Request& request, PoisonLedger& ledger, const Nudge* nudge,
-          IntegerRanges integers)
+  Buffers(Device& device, Timeline& timeline, const Request& request, PoisonLedger& ledger,
+          const Perturbation* perturbation, IntegerRanges integers)
       : device_(device),
         timeline_(timeline),
         request_(request),
         ledger_(ledger),
-        nudge_(nudge),
+        perturbation_(perturbation),
         integers_(std::move(integers)) {}
 
   void create(const BufferSpec& spec, Placement placement, const Scope& scope);
@@ -60,6 +62,7 @@ class Buffers {
 
   Buffer& operator[](const std::string& name) { return *by_name_.at(name); }
   std::deque<Buffer>& all() { return buffers_; }
+  [[nodiscard]] BufferStarts starts() const;
   /// The contents as they are now.
   ContentsPtr current(Buffer& buffer);
 
@@ -75,7 +78,7 @@ class Buffers {
   Timeline& timeline_;
   const Request& request_;
   PoisonLedger& ledger_;
-  const Nudge* nudge_;  ///< For all that the host puts, if it is set.
+  const Perturbation* perturbation_;  ///< For all that the host puts, if it is set.
   IntegerRanges integers_;
   bool has_launched_ = false;
   bool noisy_ = false;  ///< Whether any launch has taken noisy data, which is then taken to reach all outputs.

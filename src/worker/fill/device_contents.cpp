@@ -41,16 +41,6 @@ class ImageInBuffer : public Contents {
 
 }  // namespace
 
-void describe_image(Contents& contents, const PixelFormat& format) {
-  contents.step = format.step();
-  if (contents.layout.type().length() > format.order->lanes.size()) {
-    for (const char lane : {'0', '1', '2', '3'})
-      contents.stored_lanes.push_back(format.order->lanes.find(lane) != std::string_view::npos);
-  }
-  contents.signed_steps = !is_unsigned(format.format->stored);
-  if (contents.step == 0 && info(format.format->stored).size < 4) contents.stored_as = format.format->stored;
-}
-
 ContentsPtr device_contents(const std::string& name, const Layout& layout, const Placement& placement, Memory& memory) {
   ContentsPtr contents = std::make_shared<DeviceContents>(name, layout, memory);
   if (placement.image) describe_image(*contents, *placement.image);

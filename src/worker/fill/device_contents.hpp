@@ -1,16 +1,13 @@
 #pragma once
 
 #include "core/data/pixels.hpp"
-#include "worker/device/memory.hpp"
 #include "expr/ir/contents.hpp"
+#include "worker/device/memory.hpp"
 
 namespace clrun {
 
 /// What `memory` holds, fetched as it is asked for. It must go before the memory next changes.
 ContentsPtr device_contents(const std::string& name, const Layout& layout, const Placement& placement, Memory& memory);
-
-/// Tells contents what an image of that format can hold.
-void describe_image(Contents& contents, const PixelFormat& format);
 
 /// Contents as a kernel reads them once they are in that placement: an image rounds them to its format.
 ContentsPtr as_placed(const ContentsPtr& contents, const Placement& placement);

@@ -105,7 +105,7 @@ class Binder {
     } catch (const Error& error) {
       throw error.followed_by(fmt::format("    for the parameter '{}' of {}", parameter_.text(), call_.signature.name));
     }
-    if (call_.nudge != nullptr) call_.nudge->apply(parameter_.name, element.layout, element.data());
+    if (call_.perturbation != nullptr) call_.perturbation->apply(parameter_.name, element.layout, element.data());
     kernel_.set_value(index_, {element.data(), type.size()});
     digest_ = mix(digest_, {reinterpret_cast<const char*>(element.data()), type.size()});
     return std::nullopt;
@@ -260,7 +260,7 @@ BoundArguments bind_arguments(const Call& call, const std::vector<Argument>& arg
   Signature signature = is_compiled ? call.signature : resolved_signature(call.program, call.signature);
   for (size_t index = 0; is_compiled && index < arguments.size(); ++index)
     signature.parameters[index] = believed_parameter(signature.parameters[index], arguments[index], buffers);
-  const Call resolved{call.job, call.launch, signature, call.program, call.device, call.nudge};
+  const Call resolved{call.job, call.launch, signature, call.program, call.device, call.perturbation};
   std::vector<TakenBuffer> taken;
   uint64_t digest = 0;
   for (size_t index = 0; index < arguments.size(); ++index) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "worker/launch/taken_buffer.hpp"
 #include "worker/build/user_program.hpp"
+#include "worker/launch/taken_buffer.hpp"
 
 namespace clrun {
 
@@ -12,7 +12,7 @@ struct Call {
   const Signature& signature;
   UserProgram& program;
   const DeviceInfo& device;
-  const Nudge* nudge;  ///< For the values, if it is set.
+  const Perturbation* perturbation;  ///< For the values, if it is set.
 };
 
 struct BoundArguments {

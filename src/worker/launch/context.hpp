@@ -1,13 +1,13 @@
 #pragma once
 
 #include "job/data/initialise.hpp"
-#include "worker/parent/timing_lock.hpp"
 #include "worker/launch/session.hpp"
+#include "worker/parent/timing_lock.hpp"
 
 namespace clrun {
 
-class Expectation;
-struct Nudge;
+class CaseReference;
+struct Perturbation;
 
 /// One case on one device: what every part of running it needs.
 struct Context {
@@ -17,10 +17,10 @@ struct Context {
   Session& session;
   Timeline& timeline;
   TimingLock& lock;
-  Expectation* reference = nullptr;  ///< The job's, if it has one.
-  Expectation* rival = nullptr;      ///< What --against names.
-  const Nudge* nudge = nullptr;      ///< Set if this is a run of a reference on changed inputs.
-  IntegerRanges integers = {};       ///< Under --edges.
+  CaseReference* reference = nullptr;          ///< The job's, if it has one.
+  CaseReference* against = nullptr;            ///< What --against names.
+  const Perturbation* perturbation = nullptr;  ///< Set if this is a run of a reference on changed inputs.
+  IntegerRanges integers = {};                 ///< Under --edges.
 };
 
 }  // namespace clrun

@@ -16,10 +16,11 @@ constexpr size_t default_while_limit = 100'000;
 }  // namespace
 
 Execution::Execution(const Context& context, PoisonLedger& ledger)
-    : buffers(context.session.device, context.timeline, context.request, ledger, context.nudge, context.integers),
+    : buffers(context.session.device, context.timeline, context.request, ledger, context.perturbation,
+              context.integers),
       launcher(context, buffers),
-      checker(context, buffers, launcher),
-      comparer(context, buffers, checker, launcher.flow),
+      written(context, buffers, launcher),
+      implied(context, buffers, written, launcher.flow),
       context_(context),
       scope_(scope_of(context.job, context.params)) {
   context.session.builds.start_run();
@@ -53,10 +54,10 @@ bool Execution::run() {
   if (context_.job.steps.empty()) launcher.builder.build(context_.job.program, context_.params);
   if (!take(context_.job.steps)) return false;
   launcher.flow.finish();
-  bool passed = checker.check(context_.job.checks, scope_, &Buffer::host_put);
-  passed &= comparer.compare_with_reference(scope_);
-  if (!passed) comparer.require_reference_saw_data();
-  return comparer.compare_with_rival(scope_, passed) && passed;
+  bool passed = written.check(context_.job.checks, scope_, &Buffer::host_put);
+  passed &= implied.compare_with_reference(scope_);
+  if (!passed) implied.require_reference_saw_data();
+  return implied.compare_against(scope_, passed) && passed;
 }
 
 void Execution::replay(const Constants& params, bool inspect_guards) {
@@ -81,7 +82,7 @@ bool Execution::take(const step::Launch& launch, const Location& /*location*/) {
     around_launch(launch, make);
   } else {
     const LaunchResult& launched = make();
-    checker.items = {launched.global, launched.local};
+    written.items = {launched.global, launched.local};
   }
   return true;
 }
@@ -104,15 +105,15 @@ void Execution::count_turn(const Location& location) {
 
 bool Execution::take(const step::For& loop, const Location& location, size_t range) {
   if (range == loop.ranges.children.size()) return take(loop.steps);
-  const Syntax& written = loop.ranges[range];
-  const Cell first = evaluate_as(written[0], scope_, Scalar::i64).cell;
-  const Cell end = evaluate_as(written[1], scope_, Scalar::i64).cell;
+  const Syntax& bounds = loop.ranges[range];
+  const Cell first = evaluate_as(bounds[0], scope_, Scalar::i64).cell;
+  const Cell end = evaluate_as(bounds[1], scope_, Scalar::i64).cell;
   if (Wide{end} - first > limits::step_turns)
-    written.site.refuse("this loop has {} turns; the limit is {}", Wide{end} - first, limits::step_turns);
+    bounds.site.refuse("this loop has {} turns; the limit is {}", Wide{end} - first, limits::step_turns);
   bool passing = true;
   for (Cell value = first; passing && value < end; ++value) {
     count_turn(location);
-    scope_.constants.push_back({written.text, Number::integer(value)});
+    scope_.constants.push_back({bounds.text, Number::integer(value)});
     passing = take(loop, location, range + 1);
     scope_.constants.pop_back();
   }
@@ -134,7 +135,7 @@ bool Execution::take(const step::While& loop, const Location& location) {
 bool Execution::take(const step::Group& group, const Location& /*location*/) { return take(group.steps); }
 
 bool Execution::take(const step::Expect& expect, const Location& /*location*/) {
-  return !checking_ || checker.check(expect.checks, scope_, &Buffer::before_launch);
+  return !checking_ || written.check(expect.checks, scope_, &Buffer::before_launch);
 }
 
 }  // namespace clrun

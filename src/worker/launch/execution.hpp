@@ -1,6 +1,6 @@
 #pragma once
 
-#include "worker/checks/comparer.hpp"
+#include "worker/checks/implied_checks.hpp"
 
 namespace clrun {
 
@@ -20,8 +20,8 @@ class Execution {
 
   Buffers buffers;
   Launcher launcher;
-  Checker checker;
-  Comparer comparer;
+  WrittenChecks written;
+  ImpliedChecks implied;
   /// If it is set, it gets each launch with a function that makes it.
   std::function<void(const step::Launch&, const std::function<const LaunchResult&()>& make)> around_launch;
 

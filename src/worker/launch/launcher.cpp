@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include "core/base/hash.hpp"
+#include "worker/build/mutant_switch.hpp"
+#include "worker/build/resources.hpp"
 #include "worker/launch/argument_order.hpp"
 #include "worker/launch/crash_note.hpp"
-#include "worker/build/mutant_switch.hpp"
 #include "worker/launch/part_guards.hpp"
 #include "worker/launch/ranges.hpp"
-#include "worker/build/resources.hpp"
 
 namespace clrun {
 namespace {
@@ -41,8 +41,9 @@ const LaunchResult& Launcher::launch(const step::Launch& launch, const Scope& sc
   latest_kernel = signature.name;
   Kernel kernel = program->kernel(signature.name);
   latest_arguments = arguments_in_order(launch, signature, scope);
-  const auto [taken, digest_of_arguments] = bind_arguments(
-      {context_.job, launch, signature, *program, device, context_.nudge}, latest_arguments, kernel, buffers_, scope);
+  const auto [taken, digest_of_arguments] =
+      bind_arguments({context_.job, launch, signature, *program, device, context_.perturbation}, latest_arguments,
+                     kernel, buffers_, scope);
   const NdRange range = range_for(launch, scope, kernel, device, context_.request.settings.local);
 
   if (context_.job.reference && std::holds_alternative<reference::Kernels>(context_.job.reference->form))
@@ -68,8 +69,8 @@ const LaunchResult& Launcher::launch(const step::Launch& launch, const Scope& sc
   const CrashNote note(context_.timeline.activity().fault, std::move(regions));
   const double running_timeout = context_.request.running_timeout;
   const auto on_start = [&] { context_.timeline.activity().begin(Work::launch, signature.name, running_timeout); };
-  const Planting& planting = context_.request.planting;
-  const NdRange given = planting.is_switched ? with_choice(range, planting.choice) : range;
+  const MutantEdits& mutant_edits = context_.request.mutant_edits;
+  const NdRange given = mutant_edits.is_switched ? with_choice(range, mutant_edits.choice) : range;
   const double seconds = running_timeout > 0 ? kernel.launch(given, on_start) : kernel.launch(given);
   if (running_timeout > 0) context_.timeline.begin(Work::launch, signature.name);
   const size_t number = entries_.try_emplace(&launch, launches.size()).first->second;

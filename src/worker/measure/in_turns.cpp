@@ -3,9 +3,9 @@
 #include <numeric>
 
 #include "core/protocol/timing.hpp"
+#include "worker/fill/rewinder.hpp"
 #include "worker/launch/execution.hpp"
 #include "worker/measure/ceiling.hpp"
-#include "worker/fill/rewinder.hpp"
 
 namespace clrun {
 namespace {
@@ -43,7 +43,7 @@ double mean_of(const std::vector<double>& values) {
 }
 
 std::string verdict_on(const Ratio& ratio) {
-  const double apart = std::fabs(ratio.value - 1) * ratio.rival_seconds;
+  const double apart = std::fabs(ratio.value - 1) * ratio.other_seconds;
   if ((ratio.low <= 1 && ratio.high >= 1) || std::max(ratio.value, 1 / ratio.value) < least_ratio ||
       apart < least_seconds_apart)
     return fmt::format("no difference (ratio {:.3f}, {:.3f} to {:.3f})", ratio.value, ratio.low, ratio.high);
@@ -54,21 +54,21 @@ std::string verdict_on(const Ratio& ratio) {
 
 }  // namespace
 
-Ratio time_in_turns(const Context& own, const Context& rival) {
+Ratio time_in_turns(const Context& own, const Context& against) {
   const double budget = own.request.settings.bench.seconds;
   const double slice = budget / (2 * planned_rounds);
   std::vector<double> logs;
-  std::vector<double> rival_logs;
+  std::vector<double> other_logs;
   for (const double start = now(); logs.size() < fewest_rounds || logs.size() % 2 == 1 || now() - start < budget;) {
     // They take turns in going first.
     const bool own_is_first = logs.size() % 2 == 0;
     double mine = own_is_first ? median_of_turn(own, slice) : 0;
     {
       const Timeline::Aside aside(own.timeline, "");
-      rival_logs.push_back(std::log(median_of_turn(rival, slice)));
+      other_logs.push_back(std::log(median_of_turn(against, slice)));
     }
     if (!own_is_first) mine = median_of_turn(own, slice);
-    logs.push_back(std::log(mine) - rival_logs.back());
+    logs.push_back(std::log(mine) - other_logs.back());
   }
   const auto rounds = static_cast<double>(logs.size());
   const double mean = mean_of(logs);
@@ -76,10 +76,10 @@ Ratio time_in_turns(const Context& own, const Context& rival) {
   for (const double each : logs) squares += (each - mean) * (each - mean);
   const double margin = t_for(rounds - 1) * std::sqrt(squares / (rounds - 1) / rounds);
   Ratio ratio{
-      std::exp(mean), std::exp(mean - margin), std::exp(mean + margin), std::exp(mean_of(rival_logs)), logs.size(), ""};
+      std::exp(mean), std::exp(mean - margin), std::exp(mean + margin), std::exp(mean_of(other_logs)), logs.size(), ""};
   // Both times are of these rounds. The median of --bench is taken at another moment, and need not agree with them.
-  ratio.words = fmt::format("{}: {} against {}", verdict_on(ratio), seconds_text(ratio.value * ratio.rival_seconds),
-                            seconds_text(ratio.rival_seconds));
+  ratio.words = fmt::format("{}: {} against {}", verdict_on(ratio), seconds_text(ratio.value * ratio.other_seconds),
+                            seconds_text(ratio.other_seconds));
   return ratio;
 }
 

@@ -4,21 +4,21 @@
 
 #include "core/base/hash.hpp"
 #include "core/base/subprocess.hpp"
+#include "core/platform/pages.hpp"
+#include "core/platform/streams.hpp"
 #include "expr/evaluate.hpp"
 #include "job/cases.hpp"
 #include "job/data/elements.hpp"
-#include "core/platform/pages.hpp"
-#include "core/platform/streams.hpp"
-#include "worker/reference/arena.hpp"
 #include "worker/reference/host_compiler.hpp"
+#include "worker/reference/shared_buffers.hpp"
 
 namespace clrun {
 namespace {
 
-constexpr int arena_descriptor = 3;
+constexpr int buffers_descriptor = 3;
 
-/// It includes no header, since any of the user's names could clash with one. The arena starts with the offset of each
-/// argument, so that one program serves all sizes and values.
+/// It includes no header, since any of the user's names could clash with one. The shared memory starts with the offset
+/// of each argument, so that one program serves all sizes and values.
 constexpr std::string_view caller_text = R"(#undef main
 #ifdef __cplusplus
 template <class Held> struct clrun_any {{
@@ -44,16 +44,16 @@ template <class Held> struct clrun_held {{
 #pragma GCC diagnostic error "-Wint-conversion"
 #pragma GCC diagnostic error "-Wimplicit-function-declaration"
 #endif
-#define AT(n) (clrun_arena + ((long*)clrun_arena)[n])
+#define AT(n) (clrun_shared + ((long*)clrun_shared)[n])
 long clrun_seek(int, long, int) __asm__("lseek");
 char* clrun_map(void*, long, int, int, int, long) __asm__("mmap");
 int clrun_control(int, ...) __asm__("prctl");
 int main(void) {{
   clrun_control(1, 9L); /* Be killed when the worker ends. */
-  char* clrun_arena = clrun_map(0, clrun_seek({0}, 0, 2), 3, 1, {0}, 0);
+  char* clrun_shared = clrun_map(0, clrun_seek({0}, 0, 2), 3, 1, {0}, 0);
 #line 1 "the call"
   {1}({2});
-  *(long*)clrun_arena = -1;
+  *(long*)clrun_shared = -1;
   return 0;
 }}
 )";
@@ -63,7 +63,7 @@ std::string c_name_of(Scalar scalar) {
   return is_unsigned(scalar) ? fmt::format("unsigned {}", info(scalar).name.substr(1)) : std::string(info(scalar).name);
 }
 
-/// An argument, ready to be put into the arena.
+/// An argument, ready to be put into the shared memory.
 struct Passed {
   /// How the call writes it: first as most functions take it, then in another way.
   std::array<std::string, 2> spellings;
@@ -72,36 +72,36 @@ struct Passed {
   std::optional<Array> value = std::nullopt;
 };
 
-class CFunction : public Oracle {
+class CFunction : public ExternalReference {
  public:
   CFunction(const reference::C& function, const Location& where, HostCompiler& compiler)
-      : Oracle(function.file.path + ":" + function.name, where),
+      : ExternalReference(function.file.path + ":" + function.name, where),
         function_(function),
         compiler_(compiler),
         cpp_(is_cpp(function.file.path)) {}
 
   [[nodiscard]] bool takes_steps() const override { return false; }
 
-  std::string prepare(const Inquiry& inquiry) override {
-    Scope scope = scope_of(inquiry.context.job, inquiry.context.params);
-    for (const Buffer& buffer : inquiry.buffers.all()) scope.buffers.push_back(buffer.name);
+  std::string prepare(const ReferenceInput& input) override {
+    Scope scope = scope_of(input.context.job, input.context.params);
+    for (const Buffer& buffer : input.buffers.all()) scope.buffers.push_back(buffer.name);
     scope.contents = [&](const std::string& buffer, Moment moment) {
-      const ContentsPtr start = start_of(inquiry.buffers[buffer]);
-      return start || moment == Moment::before ? start : inquiry.buffers.current(inquiry.buffers[buffer]);
+      const ContentsPtr start = start_of(input.buffers[buffer]);
+      return start || moment == Moment::before ? start : input.buffers.current(input.buffers[buffer]);
     };
     passed_.clear();
-    for (const Argument& argument : function_.arguments.value_or(inquiry.launcher.latest_arguments))
-      std::visit([&](const auto& what) { this->pass(what, inquiry, scope); }, argument.what);
+    for (const Argument& argument : function_.arguments.value_or(input.launcher.latest_arguments))
+      std::visit([&](const auto& what) { this->pass(what, input, scope); }, argument.what);
 
     Strings callers;
     for (const size_t way : {0U, 1U}) {
       const std::string caller =
-          fmt::format(caller_text, arena_descriptor, function_.name,
+          fmt::format(caller_text, buffers_descriptor, function_.name,
                       join(passed_, ", ", [&](const Passed& each) { return each.spellings[way]; }));
       add_once(callers, caller);
     }
-    const Request& request = inquiry.context.request;
-    inquiry.context.timeline.begin(Work::build, function_.file.path);
+    const Request& request = input.context.request;
+    input.context.timeline.begin(Work::build, function_.file.path);
     const HostProgram& program = compiler_.build(function_, callers, request.timeout);
     digest_of_code = digest_of(program.executable);
     files = program.files;
@@ -115,52 +115,53 @@ class CFunction : public Oracle {
            });
   }
 
-  Answers answer(const Inquiry& inquiry) override {
-    Arena arena = arena_for(inquiry);
-    const double seconds = inquiry.context.request.timeout;
-    inquiry.context.timeline.begin(Work::reference, name);
+  ReferenceOutputs answer(const ReferenceInput& input) override {
+    SharedBuffers shared = shared_buffers_for(input);
+    const double seconds = input.context.request.timeout;
+    input.context.timeline.begin(Work::reference, name);
     const int output = static_cast<int>(Stream::output);
     const Completed completed = run_program({path_for_others(executable_)}, function_.working_folder(), seconds,
-                                            {{output, output}, {arena_descriptor, arena.file().get()}});
+                                            {{output, output}, {buffers_descriptor, shared.file().get()}});
     const std::string said = completed.errors.empty() ? "" : "\n" + last_words_of(completed.errors);
     if (!completed.ending)
       raise(Status::timeout, "it timed out after {}; --timeout sets the limit{}", seconds_text(seconds), said);
     if (completed.ending->kind != Ending::Kind::exit)
       raise(Status::crashed, "it crashed with {}{}", completed.ending->cause, said);
-    if (offsets_in(arena)[0] != -1) raise(Status::error, "it exited with {}{}", completed.ending->cause, said);
+    if (offsets_in(shared)[0] != -1) raise(Status::error, "it exited with {}{}", completed.ending->cause, said);
     fmt::print("{}", completed.errors);
-    return arena.changed(inquiry);
+    return shared.changed(input);
   }
 
  private:
-  static int64_t* offsets_in(const Arena& arena) { return reinterpret_cast<int64_t*>(arena.data()); }
+  static int64_t* offsets_in(const SharedBuffers& shared) { return reinterpret_cast<int64_t*>(shared.data()); }
 
-  [[nodiscard]] Arena arena_for(const Inquiry& inquiry) const {
+  [[nodiscard]] SharedBuffers shared_buffers_for(const ReferenceInput& input) const {
     constexpr size_t alignment = 128;
     const auto aligned = [](size_t bytes) { return (bytes / alignment + 1) * alignment; };
     size_t head = aligned(passed_.size() * sizeof(int64_t));
     size_t next = head;
     for (const Passed& each : passed_) head += each.value ? aligned(each.value->layout.bytes()) : 0;
-    Arena arena(inquiry.buffers, head);
+    SharedBuffers shared(input.buffers, head);
     for (size_t i = 0; i < passed_.size(); ++i) {
       const Passed& each = passed_[i];
       size_t offset = next;
       if (each.value) {
-        std::memcpy(arena.data() + next, each.value->data(), each.value->layout.bytes());
-        if (inquiry.nudge != nullptr) inquiry.nudge->apply(std::to_string(i), each.value->layout, arena.data() + next);
+        std::memcpy(shared.data() + next, each.value->data(), each.value->layout.bytes());
+        if (input.perturbation != nullptr)
+          input.perturbation->apply(std::to_string(i), each.value->layout, shared.data() + next);
         next += aligned(each.value->layout.bytes());
       } else if (!each.buffer.empty()) {
-        const Buffer& buffer = inquiry.buffers[each.buffer];
-        arena.fill(inquiry, buffer);
-        offset = arena.offset_of(buffer.name) + each.first * buffer.layout().type().size();
+        const Buffer& buffer = input.buffers[each.buffer];
+        shared.fill(input, buffer);
+        offset = shared.offset_of(buffer.name) + each.first * buffer.layout().type().size();
       }
-      offsets_in(arena)[i] = static_cast<int64_t>(offset);
+      offsets_in(shared)[i] = static_cast<int64_t>(offset);
     }
-    return arena;
+    return shared;
   }
 
-  void pass(const arg::Buffer& given, const Inquiry& inquiry, const Scope& scope) {
-    const Buffer& buffer = inquiry.buffers[given.name];
+  void pass(const arg::Buffer& given, const ReferenceInput& input, const Scope& scope) {
+    const Buffer& buffer = input.buffers[given.name];
     const Type& type = buffer.layout().type();
     const std::string held = type.is_numeric() && !given.cast ? c_name_of(type.scalar()) : "void";
     const std::string plain = fmt::format("({}*)AT({})", held, passed_.size());
@@ -170,7 +171,7 @@ class CFunction : public Oracle {
     passed_.push_back({{plain, cpp_ ? fmt::format("ANY({}, {})", held, passed_.size()) : plain}, given.name, first});
   }
 
-  void pass(const arg::Value& given, const Inquiry& /*inquiry*/, const Scope& scope) {
+  void pass(const arg::Value& given, const ReferenceInput& /*input*/, const Scope& scope) {
     if (!given.type && given.data.kind != Data::Kind::value)
       given.data.location.refuse(R"(a C function needs the type of this; write {{"type": ..., "value": ...}})");
     Type type = given.type ? *given.type : Type(evaluate(given.data.value, scope).type);
@@ -188,11 +189,11 @@ class CFunction : public Oracle {
     }
   }
 
-  void pass(const arg::Null& /*null*/, const Inquiry& /*inquiry*/, const Scope& /*scope*/) {
+  void pass(const arg::Null& /*null*/, const ReferenceInput& /*input*/, const Scope& /*scope*/) {
     passed_.push_back({{"0", "0"}});
   }
-  void pass(const arg::Local& /*local*/, const Inquiry& /*inquiry*/, const Scope& /*scope*/) {}
-  void pass(const Sampler& /*sampler*/, const Inquiry& /*inquiry*/, const Scope& /*scope*/) {}
+  void pass(const arg::Local& /*local*/, const ReferenceInput& /*input*/, const Scope& /*scope*/) {}
+  void pass(const Sampler& /*sampler*/, const ReferenceInput& /*input*/, const Scope& /*scope*/) {}
 
   const reference::C& function_;
   HostCompiler& compiler_;
@@ -203,7 +204,8 @@ class CFunction : public Oracle {
 
 }  // namespace
 
-std::unique_ptr<Oracle> c_function(const reference::C& function, const Location& location, HostCompiler& compiler) {
+std::unique_ptr<ExternalReference> c_function(const reference::C& function, const Location& location,
+                                              HostCompiler& compiler) {
   return std::make_unique<CFunction>(function, location, compiler);
 }
 

@@ -1,11 +1,12 @@
 #pragma once
 
+#include "worker/reference/external_reference.hpp"
 #include "worker/reference/host_compiler.hpp"
-#include "worker/reference/oracle.hpp"
 
 namespace clrun {
 
 /// A C or C++ function. It runs in a process of its own, so it can crash or hang and leave the worker whole.
-std::unique_ptr<Oracle> c_function(const reference::C& function, const Location& location, HostCompiler& compiler);
+std::unique_ptr<ExternalReference> c_function(const reference::C& function, const Location& location,
+                                              HostCompiler& compiler);
 
 }  // namespace clrun

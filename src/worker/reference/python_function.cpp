@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "core/base/hash.hpp"
-#include "source/text/headers.hpp"
 #include "core/platform/pages.hpp"
 #include "core/protocol/encoding.hpp"
+#include "source/text/headers.hpp"
 #include "worker/launch/launcher.hpp"
-#include "worker/reference/arena.hpp"
+#include "worker/reference/shared_buffers.hpp"
 
 namespace clrun {
 namespace {
@@ -29,34 +29,34 @@ std::string type_for_numpy(const Type& type) {
 }
 
 /// The buffers that a lone array may be for, the likeliest first.
-std::vector<Strings> tiers_of(const Inquiry& inquiry) {
+std::vector<Strings> tiers_of(const ReferenceInput& input) {
   Strings final_outputs;
   Strings outputs;
   Strings writable;
-  for (const Buffer& buffer : inquiry.buffers.all()) {
+  for (const Buffer& buffer : input.buffers.all()) {
     if (buffer.owner != nullptr) continue;
-    if (!buffer.first_put && !inquiry.launcher.flow.is_intermediate(buffer) && !buffer.spec->is_scratch)
+    if (!buffer.first_put && !input.launcher.flow.is_intermediate(buffer) && !buffer.spec->is_scratch)
       final_outputs.push_back(buffer.name);
     if (!buffer.first_put) outputs.push_back(buffer.name);
     if (buffer.first_put && buffer.allocation->state() == Allocation::State::written) writable.push_back(buffer.name);
   }
   Strings changed = writable;
   std::erase_if(changed, [&](const std::string& name) {
-    return writable.size() > 1 && !has_changed(inquiry.buffers, inquiry.buffers[name]);
+    return writable.size() > 1 && !has_changed(input.buffers, input.buffers[name]);
   });
-  return {inquiry.context.request.read_from_reference, final_outputs, changed, outputs, writable};
+  return {input.context.request.read_from_reference, final_outputs, changed, outputs, writable};
 }
 
-class PythonFunction : public Oracle {
+class PythonFunction : public ExternalReference {
  public:
   PythonFunction(const reference::Python& function, const Location& where, PythonProcess& python)
-      : Oracle(function.file.path + ":" + function.name, where), function_(function), python_(python) {}
+      : ExternalReference(function.file.path + ":" + function.name, where), function_(function), python_(python) {}
 
   [[nodiscard]] bool takes_steps() const override { return false; }
 
-  std::string prepare(const Inquiry& inquiry) override {
-    const Job& job = inquiry.context.job;
-    const Json reply = load(inquiry);
+  std::string prepare(const ReferenceInput& input) override {
+    const Job& job = input.context.job;
+    const Json reply = load(input);
     if (const Json* functions = reply.find("functions")) {
       Strings known;
       for (const Json& each : functions->list()) known.push_back(each.string());
@@ -76,18 +76,18 @@ class PythonFunction : public Oracle {
       }
     }
     for (const std::string& each : reply.at("takes_all").boolean() ? known : Strings()) taken_.try_emplace(each, each);
-    return fmt::format("{} {}", inquiry.context.request.settings.watch_round, params_for(inquiry));
+    return fmt::format("{} {}", input.context.request.settings.watch_round, params_for(input));
   }
 
-  Answers answer(const Inquiry& inquiry) override {
+  ReferenceOutputs answer(const ReferenceInput& input) override {
     // The interpreter may be a new one.
-    load(inquiry);
-    Arena starts(inquiry.buffers);
-    const Arena results(inquiry.buffers);
+    load(input);
+    SharedBuffers starts(input.buffers);
+    const SharedBuffers results(input.buffers);
     Strings arrays;
     for (const auto& [parameter, meant] : taken_) {
-      if (!inquiry.context.job.buffers.contains(meant)) continue;
-      starts.fill(inquiry, inquiry.buffers[meant]);
+      if (!input.context.job.buffers.contains(meant)) continue;
+      starts.fill(input, input.buffers[meant]);
       arrays.push_back(fmt::format(R"("{}": "{}")", parameter, meant));
     }
     const auto describe = [&](const Buffer& buffer) {
@@ -96,50 +96,49 @@ class PythonFunction : public Oracle {
                          join(buffer.layout().shape(), ", ", [](size_t extent) { return std::to_string(extent); }),
                          starts.offset_of(buffer.name));
     };
-    const std::vector<Strings> tiers = tiers_of(inquiry);
+    const std::vector<Strings> tiers = tiers_of(input);
     const auto likeliest = std::ranges::find(tiers, false, &Strings::empty);
     for (const std::string& buffer : likeliest != tiers.end() ? *likeliest : Strings()) {
-      if (!taken_.contains(buffer)) results.reserve(inquiry.buffers[buffer]);
+      if (!taken_.contains(buffer)) results.reserve(input.buffers[buffer]);
     }
     const auto list = [](const Strings& names) { return fmt::format("[{}]", join(names, ", ", json_quoted)); };
     const Json reply = ask(
-        inquiry,
+        input,
         fmt::format(
             R"("starts": "{}", "results": "{}", "buffers": [{}], "arrays": {{{}}}, "params": {{{}}}, "tiers": [{}], "quiet": {})",
-            path_for_others(starts.file()), path_for_others(results.file()),
-            join(inquiry.buffers.all(), ", ", describe), join(arrays), params_for(inquiry), join(tiers, ", ", list),
-            inquiry.nudge != nullptr || inquiry.marker != Marker::first));
-    if (reply.find("gave") == nullptr) return starts.changed(inquiry);
+            path_for_others(starts.file()), path_for_others(results.file()), join(input.buffers.all(), ", ", describe),
+            join(arrays), params_for(input), join(tiers, ", ", list),
+            input.perturbation != nullptr || input.marker != Marker::first));
+    if (reply.find("gave") == nullptr) return starts.changed(input);
 
-    Answers answers;
+    ReferenceOutputs answers;
     for (const Json& given : reply.at("gave").list()) {
       // An output that it was handed may come back filled in part.
-      const Buffer& buffer = inquiry.buffers[given.string()];
+      const Buffer& buffer = input.buffers[given.string()];
       const bool may_have_gaps = !start_of(buffer) && taken_.contains(buffer.name);
       answers.push_back(results.answer(
           buffer.name,
-          may_have_gaps ? std::optional(poison_element(buffer.layout().type(), inquiry.marker)) : std::nullopt));
+          may_have_gaps ? std::optional(poison_element(buffer.layout().type(), input.marker)) : std::nullopt));
     }
     // A function that returns its result may use its arguments for scratch.
     const auto counts = [&](Buffer& buffer) {
       return find_named(answers, buffer.name) == nullptr &&
-             (contains(inquiry.context.request.read_from_reference, buffer.name) ||
-              has_changed(inquiry.buffers, buffer));
+             (contains(input.context.request.read_from_reference, buffer.name) || has_changed(input.buffers, buffer));
     };
-    std::ranges::move(starts.changed(inquiry, counts), std::back_inserter(answers));
+    std::ranges::move(starts.changed(input, counts), std::back_inserter(answers));
     return answers;
   }
 
  private:
-  Json load(const Inquiry& inquiry) {
-    return ask(inquiry,
+  Json load(const ReferenceInput& input) {
+    return ask(input,
                fmt::format(R"("path": {}, "name": {}, "folder": {})", json_quoted(path_from_root(function_.file.path)),
                            json_quoted(function_.name), json_quoted(function_.working_folder())));
   }
 
-  Json ask(const Inquiry& inquiry, const std::string& members) {
-    inquiry.context.timeline.begin(Work::reference, name);
-    Json reply = python_.ask(members, inquiry.context.request.timeout);
+  Json ask(const ReferenceInput& input, const std::string& members) {
+    input.context.timeline.begin(Work::reference, name);
+    Json reply = python_.ask(members, input.context.request.timeout);
     files.clear();
     for (const Json& file : reply.at("files").list()) files.push_back(file.string());
     if (const Json* refusal = reply.find("refusal")) refuse("{}", refusal->string());
@@ -149,17 +148,17 @@ class PythonFunction : public Oracle {
     return reply;
   }
 
-  [[nodiscard]] std::string params_for(const Inquiry& inquiry) const {
+  [[nodiscard]] std::string params_for(const ReferenceInput& input) const {
     Strings members;
     for (const auto& [parameter, meant] : taken_) {
-      if (inquiry.context.job.buffers.contains(meant)) continue;
-      const Constant* constant = inquiry.context.params.find(meant);
+      if (input.context.job.buffers.contains(meant)) continue;
+      const Constant* constant = input.context.params.find(meant);
       std::string_view kind = "str";
-      std::string text = inquiry.context.job.params.find(meant)->value.text;
+      std::string text = input.context.job.params.find(meant)->value.text;
       if (constant != nullptr) {
         Number number = constant->value;
-        if (is_float(number.type) && inquiry.nudge != nullptr)
-          number = Number::real(inquiry.nudge->of(number.as_real(), Scalar::f64, mix(0, meant)));
+        if (is_float(number.type) && input.perturbation != nullptr)
+          number = Number::real(input.perturbation->of(number.as_real(), Scalar::f64, mix(0, meant)));
         kind = is_float(number.type) ? "float" : "int";
         text = is_float(number.type) ? fmt::format("{}", number.as_real()) : number.text();
       }
@@ -175,8 +174,8 @@ class PythonFunction : public Oracle {
 
 }  // namespace
 
-std::unique_ptr<Oracle> python_function(const reference::Python& function, const Location& location,
-                                        PythonProcess& python) {
+std::unique_ptr<ExternalReference> python_function(const reference::Python& function, const Location& location,
+                                                   PythonProcess& python) {
   return std::make_unique<PythonFunction>(function, location, python);
 }
 

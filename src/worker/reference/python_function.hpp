@@ -1,11 +1,11 @@
 #pragma once
 
-#include "worker/reference/oracle.hpp"
+#include "worker/reference/external_reference.hpp"
 #include "worker/reference/python_process.hpp"
 
 namespace clrun {
 
-std::unique_ptr<Oracle> python_function(const reference::Python& function, const Location& location,
-                                        PythonProcess& python);
+std::unique_ptr<ExternalReference> python_function(const reference::Python& function, const Location& location,
+                                                   PythonProcess& python);
 
 }  // namespace clrun

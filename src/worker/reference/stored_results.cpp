@@ -3,22 +3,23 @@
 namespace clrun {
 namespace {
 
-class StoredResults : public Oracle {
+class StoredResults : public ExternalReference {
  public:
   StoredResults(const reference::Files& form, const Location& where)
-      : Oracle(join(form.stored, ", ", [](const reference::Files::Stored& each) { return each.file.path; }), where),
+      : ExternalReference(join(form.stored, ", ", [](const reference::Files::Stored& each) { return each.file.path; }),
+                          where),
         form_(form) {
     for (const reference::Files::Stored& stored : form.stored) files.push_back(stored.file.path);
   }
 
-  std::string prepare(const Inquiry& /*inquiry*/) override {
+  std::string prepare(const ReferenceInput& /*input*/) override {
     return join(form_.stored, "\n", [](const reference::Files::Stored& each) { return each.file.part; });
   }
 
-  Answers answer(const Inquiry& inquiry) override {
-    Answers answers;
+  ReferenceOutputs answer(const ReferenceInput& input) override {
+    ReferenceOutputs answers;
     for (const reference::Files::Stored& stored : form_.stored) {
-      const Buffer& buffer = inquiry.buffers[stored.name];
+      const Buffer& buffer = input.buffers[stored.name];
       const Layout& layout = buffer.layout();
       // --save writes the marker where a kernel wrote nothing. An integer that equals it is taken for a value.
       const bool may_have_gaps = !start_of(buffer) && layout.type().is_numeric() && is_float(layout.type().scalar());
@@ -36,7 +37,7 @@ class StoredResults : public Oracle {
 
 }  // namespace
 
-std::unique_ptr<Oracle> stored_results(const reference::Files& files, const Location& location) {
+std::unique_ptr<ExternalReference> stored_results(const reference::Files& files, const Location& location) {
   return std::make_unique<StoredResults>(files, location);
 }
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "worker/reference/oracle.hpp"
+#include "worker/reference/external_reference.hpp"
 
 namespace clrun {
 
-std::unique_ptr<Oracle> stored_results(const reference::Files& files, const Location& location);
+std::unique_ptr<ExternalReference> stored_results(const reference::Files& files, const Location& location);
 
 }  // namespace clrun

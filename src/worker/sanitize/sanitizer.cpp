@@ -61,7 +61,7 @@ void prepare_sanitizer(const RunSettings& settings) {
   }
 }
 
-std::optional<Error> sanitizers_objection(const Context& context, Attempt& attempt, Result& result) {
+std::optional<Error> sanitizers_objection(const Context& context, CheckedRun& attempt, Result& result) {
   if (!context.session.device.info().is_oclgrind())
     return Error(Status::error, "--sanitize could not start Oclgrind, so nothing was sanitized");
   for (const std::string& plug_in : context.request.settings.plug_ins_left_out)

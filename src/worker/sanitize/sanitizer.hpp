@@ -1,6 +1,6 @@
 #pragma once
 
-#include "worker/checks/attempt.hpp"
+#include "worker/checks/checked_run.hpp"
 
 // --sanitize: the worker runs under Oclgrind, a simulator whose plug-ins watch every instruction.
 namespace clrun {
@@ -10,6 +10,6 @@ void prepare_sanitizer(const RunSettings& settings);
 
 /// A failure with the findings of an attempt that the job does not allow. If Oclgrind gave up or is not there, an
 /// error; `result.plug_in_that_gave_up` then says whether to try again.
-std::optional<Error> sanitizers_objection(const Context& context, Attempt& attempt, Result& result);
+std::optional<Error> sanitizers_objection(const Context& context, CheckedRun& attempt, Result& result);
 
 }  // namespace clrun

@@ -1,0 +1,155 @@
+#include "engine/mutate/survivors.hpp"
+
+#include <numeric>
+
+#include "report/words.hpp"
+
+namespace clrun {
+namespace {
+
+/// The answers of the cases to one question about a place.
+struct Poll {
+  std::vector<size_t> yes;
+  size_t no = 0;
+};
+
+struct Survivor {
+  Candidate& candidate;
+  Poll reached = {}, altered = {};
+  bool was_simulated = false;
+};
+
+class SurvivorAnalysis {
+ public:
+  SurvivorAnalysis(const std::vector<ProvenCase>& cases, Agenda& agenda) : cases_(cases), agenda_(agenda) {}
+
+  void ask(const std::vector<size_t>& group, MutantRunner& runner) {
+    std::vector<Experiment> questions;
+    const auto add = [&](const SourceFault& fault, Injection::Purpose purpose, Poll& poll) {
+      const auto hear = [&poll](size_t which, const Reply& reply) {
+        // Only its signals can make a case so much slower.
+        if (reply.result.output.find(MutantEdits::signal) != std::string::npos || reply.was_cut_short) {
+          poll.yes.push_back(which);
+        } else if (reply.result.status == Status::passed) {
+          ++poll.no;
+        }
+        return true;
+      };
+      questions.push_back({{&fault, purpose}, [] { return true; }, hear, [] {}});
+    };
+    for (Survivor& suspect : suspects) {
+      const SourceFault& fault = suspect.candidate.fault;
+      if (!fault.expression) continue;
+      add(fault, Injection::Purpose::signal_if_reached, suspect.reached);
+      if (!fault.alters.empty()) add(fault, Injection::Purpose::signal_if_altered, suspect.altered);
+    }
+    runner.run(questions, group);
+  }
+
+  void simulate() {
+    std::set<size_t> wanted;
+    for (const Survivor& suspect : suspects) {
+      for (const size_t which : worth_simulating(suspect)) wanted.insert(which);
+    }
+    for (const size_t which : wanted) {
+      agenda_.add_last({[=, this] { return sanitized(which); },
+                        [=, this](const Reply& reply) {
+                          if (reply.result.status == Status::passed) clean_.insert(which);
+                        }});
+    }
+    agenda_.run();
+    for (Survivor& suspect : suspects) {
+      std::vector<size_t> left = worth_simulating(suspect);
+      std::erase_if(left, [&](size_t which) { return !clean_.contains(which); });
+      // A bad read mostly shows wherever a value is altered, and simulation is slow.
+      if (left.size() > 2 && !suspect.candidate.fault.is_race) left = {left.front(), left.back()};
+      simulate(suspect, left);
+    }
+    agenda_.run();
+  }
+
+  void conclude(const Survivor& suspect) const {
+    const SourceFault& fault = suspect.candidate.fault;
+    Mutant& mutant = suspect.candidate.mutant;
+    if (mutant.outcome != fates::survived) return;
+    if (!suspect.reached.yes.empty()) mutant.reached = "yes";
+    if (is_never(suspect.reached)) {
+      mutant.reached = "no";
+      mutant.hint = "add a case that gets there";
+    } else if (fault.is_race && !suspect.was_simulated) {
+      mutant.outcome = fates::race;
+    } else if (is_never(suspect.altered)) {
+      mutant.hint = fault.if_never;
+    } else if (!suspect.altered.yes.empty()) {
+      mutant.hint = fault.if_sometimes;
+    }
+  }
+
+  std::deque<Survivor> suspects;
+
+ private:
+  [[nodiscard]] bool is_never(const Poll& poll) const { return poll.no == cases_.size(); }
+
+  [[nodiscard]] std::vector<size_t> worth_simulating(const Survivor& suspect) const {
+    if (is_never(suspect.reached) || is_never(suspect.altered)) return {};
+    std::vector<size_t> cases = suspect.altered.yes.empty() ? suspect.reached.yes : suspect.altered.yes;
+    // Where nothing could be asked, any case may do.
+    if (cases.empty()) {
+      cases.resize(cases_.size());
+      std::iota(cases.begin(), cases.end(), 0);
+    }
+    std::ranges::sort(cases);
+    return cases;
+  }
+
+  [[nodiscard]] Request sanitized(size_t which) const {
+    constexpr double longest_launch = 5;
+    Request request = cases_[which].planned.full_request();
+    request.device.clear();
+    request.settings.sanitize = true;
+    request.launch_timeout = longest_launch;
+    return request;
+  }
+
+  void simulate(Survivor& suspect, std::vector<size_t> left) {
+    if (left.empty()) return;
+    const size_t which = left.back();
+    left.pop_back();
+    Request request = sanitized(which);
+    request.launch_timeout *= 2;
+    request.mutant_edits = edits_for(suspect.candidate.fault);
+    const auto take = [=, this, &suspect](Reply reply) {
+      suspect.was_simulated |= reply.result.status == Status::passed;
+      if (reply.result.status != Status::failed) return simulate(suspect, left);
+      note_catch(suspect.candidate.mutant, cases_[which], std::move(reply));
+      suspect.candidate.mutant.needs_sanitizer = true;
+    };
+    agenda_.add_next({[=] { return request; }, take});
+  }
+
+  const std::vector<ProvenCase>& cases_;
+  Agenda& agenda_;
+  std::set<size_t> clean_;  ///< The cases that pass under Oclgrind as they are, and soon enough.
+};
+
+}  // namespace
+
+void explain_survivors(const std::vector<Candidate*>& survivors, const std::vector<std::vector<size_t>>& groups,
+                       const std::vector<ProvenCase>& cases, MutantRunner& runner, Agenda& agenda) {
+  SurvivorAnalysis analysis(cases, agenda);
+  for (Candidate* survivor : survivors) analysis.suspects.push_back({*survivor});
+  for (const std::vector<size_t>& group : groups) analysis.ask(group, runner);
+  analysis.simulate();
+  for (const Survivor& suspect : analysis.suspects) analysis.conclude(suspect);
+}
+
+void note_catch(Mutant& mutant, const ProvenCase& proven, Reply reply) {
+  Result result = proven.planned.complete(std::move(reply));
+  result.command.clear();
+  mutant.outcome = fates::caught;
+  mutant.caught_in = case_name(result);
+  mutant.status = result.status;
+  mutant.reason = proven.planned.request.settings.searching ? headline(result) : failure_text(result);
+}
+
+}  // namespace clrun

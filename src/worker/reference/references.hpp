@@ -1,0 +1,38 @@
+#pragma once
+
+#include "worker/reference/case_reference.hpp"
+#include "worker/reference/host_compiler.hpp"
+#include "worker/reference/python_process.hpp"
+
+namespace clrun {
+
+class Revision;
+
+/// Makes the references of cases, and keeps what they share from one case of a worker to the next.
+class References {
+ public:
+  /// Starts what takes long to, so that it is ready once the kernel has run. Host code may read files that clrun does
+  /// not know of, so nothing of it lasts from one round of --watch to the next.
+  void start_case(const Job& job, uint64_t watch_round);
+
+  // `written` is the job before its text params have their values. Each is null if the case has no such thing.
+  std::unique_ptr<CaseReference> reference_for(const Context& context, const Job& written);
+  /// For --against.
+  std::unique_ptr<CaseReference> against_for(const Context& context, const Job& written);
+
+  /// Adds what the user should know about the latest rival, once it has run.
+  void describe_against(const Context& context, const Job& written, Result& result) const;
+
+ private:
+  std::unique_ptr<ExternalReference> make_other_side(const Context& context, const Job& written);
+  Session& other_session(const Context& context);
+
+  uint64_t watch_round_ = 0;
+  PythonProcess python_;
+  HostCompiler compiler_;
+  std::optional<Session> other_;
+  std::shared_ptr<Revision> revision_;
+  std::shared_ptr<KeptResults> of_reference_, of_against_;
+};
+
+}  // namespace clrun
