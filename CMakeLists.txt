@@ -19,7 +19,10 @@ find_package(nlohmann_json 3.11 REQUIRED)
 find_package(OpenCL REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(PNG REQUIRED)
-find_package(ZLIB REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(libuv REQUIRED IMPORTED_TARGET libuv>=1.44)
+pkg_check_modules(minizip REQUIRED IMPORTED_TARGET minizip)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash>=0.8)
 
 # The window and the cluster program are built where their libraries are found.
 if(PROJECT_IS_TOP_LEVEL)

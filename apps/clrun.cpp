@@ -1,14 +1,14 @@
-#include "cli/command.hpp"
+#include "cli/run_command.hpp"
 #include "command_line.hpp"
+#include "core/platform/channel.hpp"
 #include "engine/workers/local_executor.hpp"
-#include "core/protocol/channel.hpp"
 #include "worker/worker.hpp"
 
 int main(int argc, char** argv) {
   using namespace clrun;
   if (argc == 2 && argv[1] == worker_argument) serve();
-  const std::variant<Options, int> parsed = parse_command_line(argc, argv);
-  const Options* options = std::get_if<Options>(&parsed);
+  const std::variant<Command, int> parsed = parse_command_line(argc, argv);
+  const Command* options = std::get_if<Command>(&parsed);
   if (options == nullptr) return *std::get_if<int>(&parsed);
   LocalExecutor executor(workers_wanted(*options));
   return run_command(*options, executor);

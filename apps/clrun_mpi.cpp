@@ -1,6 +1,6 @@
-#include "cli/command.hpp"
-#include "engine/mpi/mpi_executor.hpp"
+#include "cli/run_command.hpp"
 #include "command_line.hpp"
+#include "engine/mpi/mpi_executor.hpp"
 
 int main(int argc, char** argv) {
   using namespace clrun;
@@ -9,9 +9,9 @@ int main(int argc, char** argv) {
     serve_coordinator(world);
     return 0;
   }
-  const std::variant<Options, int> parsed = parse_command_line(argc, argv);
-  const Options* options = std::get_if<Options>(&parsed);
+  const std::variant<Command, int> parsed = parse_command_line(argc, argv);
+  const Command* options = std::get_if<Command>(&parsed);
   // The other ranks wait to be told to end, also after a bad command line.
-  MpiExecutor executor(world, options != nullptr ? options->device : "");
+  MpiExecutor executor(world, options != nullptr ? options->run.device : "");
   return options != nullptr ? run_command(*options, executor) : *std::get_if<int>(&parsed);
 }

@@ -1,9 +1,9 @@
 // The worker that clrun starts for --view. It is a program of its own so that no other run loads OpenGL.
 #include <cstdio>
 
-#include "core/protocol/channel.hpp"
-#include "worker/worker.hpp"
+#include "core/platform/channel.hpp"
 #include "worker/window/window.hpp"
+#include "worker/worker.hpp"
 
 int main(int argc, char** argv) {
   if (argc == 2 && argv[1] == clrun::worker_argument) clrun::serve(clrun::make_window);

@@ -31,7 +31,8 @@ Exit codes:
   4 crash, timeout or driver error   5 no device, or every job skipped
   6 inconclusive: nothing is wrong, but the job does not show that the kernel is right)";
 
-constexpr size_t most_workers = 256;
+/// Each takes four of the 1024 descriptors that a process usually has.
+constexpr size_t most_workers = 200;
 
 class CommandLine {
  public:
@@ -51,7 +52,7 @@ class CommandLine {
     add_others();
   }
 
-  std::variant<Options, int> parse(int argc, char** argv) {
+  std::variant<Command, int> parse(int argc, char** argv) {
     // CLI11 would take brackets and quotes out of the words of a program.
     const std::span words(argv, static_cast<size_t>(argc));
     const auto dashes = std::ranges::find(words, std::string_view("--"));
@@ -99,12 +100,13 @@ class CommandLine {
     return option(name, value, description, [&target](Text text) { target = text; });
   }
 
-  void choose(Mode mode, Text name) {
+  void choose(std::variant<Mode, Action> chosen, Text name) {
     if (!mode_name_.empty() && mode_name_ != name) refuse("{} and {} cannot be used together", mode_name_, name);
-    options_.mode = mode;
+    if (const Mode* mode = std::get_if<Mode>(&chosen)) options_.mode = *mode;
+    if (const Action* action = std::get_if<Action>(&chosen)) options_.action = *action;
     mode_name_ = name;
   }
-  CLI::Option* mode(Text name, Text description, Mode chosen) {
+  CLI::Option* mode(Text name, Text description, std::variant<Mode, Action> chosen) {
     return flag(name, description, [this, name, chosen] { choose(chosen, name); });
   }
 
@@ -112,19 +114,19 @@ class CommandLine {
     group_ = "The common path";
     CLI::Option* init =
         option("--init", "FILE.cl", "Print a job for a kernel; more files may follow", [this](Text text) {
-          choose(Mode::init, "--init");
+          choose(Action::init, "--init");
           options_.init_sources.push_back(text);
         });
     option("--kernel", "NAME", "The kernel for --init, if the file has several", options_.init_kernel)->needs(init);
-    mode("--list-devices", "List the devices of all platforms", Mode::list_devices);
-    option("-d,--device", "DEVICE", "cpu, gpu, accelerator, all, an index or part of a name", options_.device)
+    mode("--list-devices", "List the devices of all platforms", Action::list_devices);
+    option("-d,--device", "DEVICE", "cpu, gpu, accelerator, all, an index or part of a name", options_.run.device)
         ->envname("CLRUN_DEVICE");
     option("--set", "NAME=VALUE", "Override a param",
-           [this](Text text) { options_.set.push_back(read_setting("--set", text)); });
-    mode("--watch", "Run again whenever a file of the job changes", Mode::watch);
+           [this](Text text) { options_.run.set.push_back(read_setting("--set", text)); });
+    mode("--watch", "Run again whenever a file of the job changes", Action::watch);
     flag("--sanitize", "Look for races and bad reads under Oclgrind", options_.run.sanitize);
-    flag("--bench", "Check, then time until the median is stable", options_.run.bench.enabled);
-    flag("-v,--verbose", "Say more, such as where the time went", options_.run.verbose);
+    flag("--bench", "Check, then time until the median is stable", options_.wanted.bench.enabled);
+    flag("-v,--verbose", "Say more, such as where the time went", options_.verbose);
   }
 
   void add_building() {
@@ -137,16 +139,17 @@ class CommandLine {
     option("--options", "TEXT", "Add compiler options to every program", [&words](Text text) {
       for (const std::string& word : compiler_words_in(text)) add_compiler_word(word, words);
     });
-    option("--seed", "N", "Seed for random data", [this](Text text) { options_.seed = read_count("--seed", text, 0); });
+    option("--seed", "N", "Seed for random data",
+           [this](Text text) { options_.run.seed = read_count("--seed", text, 0); });
     option("--local", "X,Y,Z", "Override the local size of every launch",
            [this](Text text) { options_.run.local = read_extents("--local", text); });
     option("--timeout", "SECONDS", "Limit for each build, launch or check (60)",
-           [this](Text text) { options_.timeout = read_seconds("--timeout", text); });
-    flag("--no-cache", "Build from source, and keep nothing", options_.run.cache, false);
+           [this](Text text) { options_.run.timeout = read_seconds("--timeout", text); });
+    flag("--no-cache", "Build from source, and keep nothing", options_.uses_cache, false);
     option("--print", "BUFFER", "Print a buffer after the run",
-           [this](Text text) { options_.run.print.push_back(text); });
+           [this](Text text) { options_.wanted.print.push_back(text); });
     option("--save", "BUFFER=FILE", "Write a buffer as .npy, .npz, .mtx, .csv, .png or raw bytes",
-           [this](Text text) { options_.run.save.push_back(read_setting("--save", text)); });
+           [this](Text text) { options_.wanted.save.push_back(read_setting("--save", text)); });
   }
 
   void add_checking() {
@@ -183,7 +186,7 @@ class CommandLine {
 
   void add_measuring() {
     group_ = "Measuring";
-    flag("--cold", "Flush the device's caches before each sample", options_.run.bench.cold);
+    flag("--cold", "Flush the device's caches before each sample", options_.wanted.bench.cold);
     CLI::Option* baseline =
         option("--baseline", "FILE", "Fail on a slowdown against an earlier JSON report", options_.baseline);
     option("--max-slowdown", "PERCENT", "The slowdown that is tolerated (10%)", [this](Text text) {
@@ -192,7 +195,7 @@ class CommandLine {
     CLI::Option* tune = mode("--tune", "Search the tune params, or the local size, for the fastest", Mode::tune);
     option("--budget", "N|TIME", "A count or a time such as 60s, for --tune or --mutate; a time for --bench (2s)",
            [this](Text text) { read_budget(text, options_); });
-    option("--dump", "FOLDER", "Save each program's binary or PTX, its log and its source", options_.run.dump);
+    option("--dump", "FOLDER", "Save each program's binary or PTX, its log and its source", options_.wanted.dump);
     option("--t4", "FILE", "Export the tuning in the T4 results format", options_.t4)->needs(tune);
   }
 
@@ -209,13 +212,13 @@ class CommandLine {
     flag("--json", "Print the JSON report and nothing else", options_.json);
     option("--report", "FILE", "Write a report: .json, .xml (JUnit), .html or .md", [this](Text text) {
       options_.reports.push_back(text);
-      options_.run.pictures |= ending_of(text) == ".html";
+      options_.wanted.pictures |= ending_of(text) == ".html";
     });
   }
 
   void add_viewing() {
     group_ = "Viewing";
-    ViewSettings& settings = options_.run.view;
+    ViewSettings& settings = options_.wanted.view;
     CLI::Option* view =
         option("--view", "BUFFER", "Run the launches once a frame, and show a 2-D buffer", settings.buffer);
     option("--frames", "N", "End after N frames", [&settings](Text text) {
@@ -229,7 +232,7 @@ class CommandLine {
     CaptureSettings& settings = options_.capture;
     CLI::Option* capture = option("--capture", "FOLDER",
                                   "Run the program that follows --, and keep its launches as jobs", [this](Text text) {
-                                    choose(Mode::capture, "--capture");
+                                    choose(Action::capture, "--capture");
                                     options_.capture.folder = text;
                                   });
     option("--launches", "A..B", "Keep all launches from A to before B, not the first few of each kind",
@@ -243,7 +246,7 @@ class CommandLine {
   void add_others() {
     group_ = "Setting up";
     flag("--self-test", "Run the examples that come with clrun", options_.self_test);
-    mode("--schema", "Print the JSON Schema of a job, for editors", Mode::schema);
+    mode("--schema", "Print the JSON Schema of a job, for editors", Action::schema);
     option("--completion", "SHELL", "Print a completion script for bash, zsh or fish",
            [this](Text text) { document_ = text; });
     flag("--man", "Print the manual page", [this] { document_ = "man"; });
@@ -263,28 +266,29 @@ class CommandLine {
   }
 
   /// Fills in what some options imply for others.
-  Options settled() {
+  Command settled() {
     // Workers would find these out late, or not at all.
     for (const char* name : {"CLRUN_CACHE_MEGABYTES", "CLRUN_STAGING_BYTES", "CLRUN_RETRY_SECONDS"})
       environment_size(name);
-    if (options_.mode == Mode::init) settle_init();
-    if (options_.mode == Mode::capture) settle_capture(options_.capture);
+    if (options_.action == Action::init) settle_init();
+    if (options_.action == Action::capture) settle_capture(options_.capture);
     refuse_unused_options();
-    RunSettings& run = options_.run;
+    CaseOptions& run = options_.run;
+    Wanted& wanted = options_.wanted;
     const bool tunes = options_.mode == Mode::tune;
     run.validate |= options_.self_test;
-    run.bench.enabled |= run.bench.cold || !options_.baseline.empty();
+    wanted.bench.enabled |= wanted.bench.cold || !options_.baseline.empty();
     settle_mutating();
     if (!tunes && options_.mode != Mode::mutate && (options_.budget_variants > 0 || options_.budget_seconds > 0)) {
-      if (!run.bench.enabled) refuse("--budget needs --tune, --mutate or --bench");
-      run.bench.seconds =
+      if (!wanted.bench.enabled) refuse("--budget needs --tune, --mutate or --bench");
+      wanted.bench.seconds =
           options_.budget_seconds > 0 ? options_.budget_seconds : static_cast<double>(options_.budget_variants);
     }
-    if (run.sanitize && (run.bench.enabled || tunes))
+    if (run.sanitize && (wanted.bench.enabled || tunes))
       refuse("--sanitize runs on a simulator, whose times mean nothing; leave out --bench and --tune");
     if (run.sanitize && run.against.kind == "device")
       refuse("--sanitize has only Oclgrind's device; leave it out, or write --against device:oclgrind");
-    if (!run.view.buffer.empty()) settle_view(run.view);
+    if (!wanted.view.buffer.empty()) settle_view(wanted.view);
     return options_;
   }
 
@@ -304,24 +308,24 @@ class CommandLine {
   /// An option that a mode cannot honour is never ignored.
   void refuse_unused_options() {
     const Strings of_one_run{"--bench", "--cold", "--baseline", "--print", "--save", "--dump"};
-    if (!options_.run.view.buffer.empty()) {
+    if (!options_.wanted.view.buffer.empty()) {
       require_none("--view", of_one_run);
       require_none("--view",
                    {"--validate", "--sanitize", "--against", "--check-on", "--shard", "--filter", "--fail-fast"});
-      if (lowercase(options_.device) == "all") refuse("--view shows one device; name it, or leave out --device");
+      if (lowercase(options_.run.device) == "all") refuse("--view shows one device; name it, or leave out --device");
     }
     switch (options_.mode) {
       case Mode::fuzz: return require_none(mode_name_, of_one_run);
       case Mode::mutate: require_none(mode_name_, {"--fail-fast"}); return require_none(mode_name_, of_one_run);
       case Mode::tune: return require_none(mode_name_, {"--baseline"});
-      case Mode::watch: return require_none(mode_name_, {"--shard"});
+
       case Mode::merge: return require_only({"--report", "--json", "--verbose", "--min-score", "--mutation-report"});
-      case Mode::list_devices:
-      case Mode::schema:
-        if (!options_.paths.empty()) refuse("{} has no use for {}", mode_name_, options_.paths[0]);
-        return require_only({"--json", "--verbose"});
-      default: return;
+      default: break;
     }
+    if (options_.action == Action::watch) require_none(mode_name_, {"--shard"});
+    if (options_.action != Action::list_devices && options_.action != Action::schema) return;
+    if (!options_.paths.empty()) refuse("{} has no use for {}", mode_name_, options_.paths[0]);
+    require_only({"--json", "--verbose"});
   }
 
   void settle_capture(CaptureSettings& capture) {
@@ -329,7 +333,7 @@ class CommandLine {
       refuse("--capture takes a new folder, and a program after two dashes: clrun --capture trace -- ./program");
     require_only({"--filter", "--launches", "--capture-limit", "--no-cache"});
     capture.filters = options_.filters;
-    capture.uses_cache = options_.run.cache;
+    capture.uses_cache = options_.uses_cache;
   }
 
   void settle_mutating() {
@@ -341,7 +345,7 @@ class CommandLine {
     if (!mutates) return;
 
     if (options_.run.sanitize) refuse("--mutate tries its survivors under Oclgrind by itself; leave out --sanitize");
-    if (lowercase(options_.device) == "all") refuse("--mutate runs on one device; name it, or leave out --device");
+    if (lowercase(options_.run.device) == "all") refuse("--mutate runs on one device; name it, or leave out --device");
     if (options_.shards > 0 && (options_.least_score > 0 || options_.mutant != 0))
       refuse("a shard has only some of the mutants; leave out --mutant, and give --min-score to --merge");
   }
@@ -363,18 +367,20 @@ class CommandLine {
 
   void settle_view(ViewSettings& view) {
     // A window keeps its buffers while files change, so it does its own watching.
-    view.watch = options_.mode == Mode::watch;
-    if (view.watch) options_.mode = Mode::suite;
-    if (options_.mode != Mode::suite) refuse("--view and {} cannot be used together", mode_name_);
+    view.watch = options_.action == Action::watch;
+    view.verbose = options_.verbose;
+    if (view.watch) options_.action = Action::run;
+    if (options_.mode != Mode::suite || options_.action != Action::run)
+      refuse("--view and {} cannot be used together", mode_name_);
     view.window = !(environment("DISPLAY") + environment("WAYLAND_DISPLAY")).empty() &&
-                  (view.record.empty() || is_file(program_folder() + "/clrun-view"));
+                  (view.record.empty() || is_file(beside_program("clrun-view")));
     if (!view.window && view.record.empty())
       refuse("there is no display to open a window on; --record FOLDER writes the frames as PNG files instead");
     if (!view.window && view.frames == 0) view.frames = 1;
   }
 
   CLI::App app_{fmt::format("clrun: {}", summary), "clrun"};
-  Options options_;
+  Command options_;
   std::string group_;
   std::string mode_name_;
   std::optional<std::string> document_;
@@ -382,7 +388,7 @@ class CommandLine {
 
 }  // namespace
 
-std::variant<Options, int> parse_command_line(int argc, char** argv) {
+std::variant<Command, int> parse_command_line(int argc, char** argv) {
   try {
     return CommandLine().parse(argc, argv);
   } catch (const Error& error) {

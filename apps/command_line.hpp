@@ -2,11 +2,11 @@
 
 #include <variant>
 
-#include "engine/options.hpp"
+#include "cli/command.hpp"
 
 namespace clrun {
 
 /// The options; or an exit code, if the command line was wrong or has been answered already, as --help is.
-std::variant<Options, int> parse_command_line(int argc, char** argv);
+std::variant<Command, int> parse_command_line(int argc, char** argv);
 
 }  // namespace clrun

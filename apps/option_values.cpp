@@ -109,14 +109,14 @@ CheckOn read_check_on(std::string_view text) {
   return CheckOn::device;
 }
 
-void read_shard(std::string_view text, Options& options) {
+void read_shard(std::string_view text, Command& options) {
   const std::vector<std::string_view> parts = split(text, '/');
   if (parts.size() != 2) refuse("--shard takes K/N, such as 1/4, not '{}'", text);
   options.shard = read_count("K in --shard K/N", parts[0], 1);
   options.shards = read_count("N in --shard K/N", parts[1], options.shard);
 }
 
-void read_budget(std::string_view text, Options& options) {
+void read_budget(std::string_view text, Command& options) {
   if (text.find_first_not_of("0123456789") == std::string_view::npos) {
     options.budget_variants = read_count("--budget", text, 1);
   } else {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/options.hpp"
+#include "cli/command.hpp"
 
 // Reads the values of single options. What cannot be read is refused, with the form that is wanted.
 namespace clrun {
@@ -24,9 +24,9 @@ uint64_t read_bytes(std::string_view option, std::string_view text);
 /// "5..9", "5..", "..9" or "5", as the first and the one after the last.
 std::pair<uint64_t, uint64_t> read_launches(std::string_view text);
 /// K/N
-void read_shard(std::string_view text, Options& options);
+void read_shard(std::string_view text, Command& options);
 /// A count of variants, or a time with its unit.
-void read_budget(std::string_view text, Options& options);
+void read_budget(std::string_view text, Command& options);
 
 /// For --against.
 Against read_against(const std::string& text);

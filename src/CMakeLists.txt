@@ -58,24 +58,25 @@ endfunction()
 set(json HIDES nlohmann_json::nlohmann_json HEADERS nlohmann/.*)
 set(opencl HIDES OpenCL::OpenCL HEADERS CL/.*)
 
-clrun_layer(core/platform HIDES ${CMAKE_DL_LIBS} HEADERS "(sys/)?[a-z]+.h")
-clrun_layer(core/base COMPUTES USES core/platform HIDES OpenMP::OpenMP_CXX HEADERS omp.h)
-clrun_layer(core/data COMPUTES USES core/base HIDES PNG::PNG ZLIB::ZLIB HEADERS "png.h|zlib.h")
+clrun_layer(core/platform HIDES PkgConfig::libuv ${CMAKE_DL_LIBS} HEADERS "(sys/)?[a-z]+.h")
+clrun_layer(core/base COMPUTES USES core/platform HIDES OpenMP::OpenMP_CXX PkgConfig::xxhash HEADERS "omp.h|xxhash.h")
+clrun_layer(core/data COMPUTES USES core/base HIDES PNG::PNG PkgConfig::minizip HEADERS "png.h|(un)?zip.h")
 clrun_layer(core/protocol USES core/base ${json})
 clrun_layer(expr COMPUTES USES core/data STAGES syntax ir lower plan run emit)
 clrun_layer(job USES expr ${json})
 clrun_layer(source USES job core/protocol STAGES text clang mutants)
 clrun_layer(check COMPUTES USES expr core/protocol STAGES tolerance compare diagnose estimate)
 
-clrun_layer(worker/device USES core/data core/protocol ${opencl})
-clrun_layer(worker USES check source worker/device WITHOUT device window)
+clrun_layer(worker/device COMPUTES USES core/data core/protocol ${opencl})
+clrun_layer(worker USES check source worker/device WITHOUT device window ${json}
+            STAGES parent accelerator build fill launch reference checks measure sanitize view)
 
 clrun_layer(report USES core/data core/protocol ${json})
 clrun_layer(engine USES source report WITHOUT mpi)
 clrun_layer(capture/spool USES core/platform)
 clrun_layer(capture/layer USES capture/spool ${opencl})
-clrun_layer(capture USES engine capture/spool WITHOUT spool layer)
-clrun_layer(cli USES capture)
+clrun_layer(capture USES engine capture/spool WITHOUT spool layer ${json})
+clrun_layer(cli USES capture ${json})
 
 if(CLRUN_VIEWER)
   clrun_layer(worker/window USES core/protocol HIDES glfw OpenGL::GL HEADERS "GL(FW)?/.*")
@@ -87,5 +88,7 @@ endif()
 clrun_embed(job job/job.schema.json job/schema.cpp.in)
 clrun_embed(worker worker/reference/python_server.py worker/reference/python_server.cpp.in)
 
-# These go into a shared library too.
+# These go into the capture layer, which takes only the files of the platform that it needs, and so no libuv.
+set_source_files_properties(core/platform/descriptor.cpp core/platform/shared_file.cpp core/platform/wildcards.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_target_properties(clrun_platform clrun_spool clrun_layer PROPERTIES POSITION_INDEPENDENT_CODE ON)

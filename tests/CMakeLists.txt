@@ -9,7 +9,7 @@ target_include_directories(unit_tests PRIVATE .)
 target_compile_definitions(unit_tests PRIVATE CLRUN_TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 # Optimising the tests would take longer than running them does.
 target_compile_options(unit_tests PRIVATE -O0)
-target_link_libraries(unit_tests PRIVATE clrun_check clrun_engine
+target_link_libraries(unit_tests PRIVATE clrun_check clrun_engine nlohmann_json::nlohmann_json
                       $<IF:$<TARGET_EXISTS:Catch2::Catch2WithMain>,Catch2::Catch2WithMain,Catch2::Catch2>)
 if(CLRUN_SANITIZERS)
   # A test marked [long] counts up to a limit, which takes a minute under them.
@@ -18,7 +18,8 @@ endif()
 add_test(NAME unit COMMAND unit_tests ${unit_filter})
 # As in a worker: threads that spin would take the cores from tests that run beside these. AddressSanitizer
 # spends a fifth of its time on the past of each allocation.
-set_property(TEST unit PROPERTY ENVIRONMENT OMP_WAIT_POLICY=passive ASAN_OPTIONS=malloc_context_size=3:quarantine_size_mb=16)
+set_property(TEST unit PROPERTY ENVIRONMENT OMP_WAIT_POLICY=passive ASAN_OPTIONS=malloc_context_size=3:quarantine_size_mb=16
+                                 CLRUN_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache/clrun)
 
 if(CLRUN_VIEWER)
   add_library(gl_sharing_layer MODULE cli/gl_sharing_layer.cpp)

@@ -11,8 +11,8 @@
 #include <map>
 #include <string>
 
+#include "core/protocol/case_outcome.hpp"
 #include "job/job.hpp"
-#include "core/protocol/result.hpp"
 
 /// Checks that a text holds another, and shows the text if not.
 #define CHECK_SAYS(text, part) CHECK(::clrun::test::unless_it_says(text, part).empty())

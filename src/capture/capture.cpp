@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "capture/collector.hpp"
 #include "core/base/environment.hpp"
 #include "core/base/files.hpp"
-#include "core/base/interrupt.hpp"
-#include "capture/collector.hpp"
 #include "core/platform/pages.hpp"
 
 namespace clrun {
@@ -14,16 +13,16 @@ namespace {
 
 /// It is beside clrun in a build, and under lib in an installed copy.
 std::string layer_path() {
-  for (const char* place : {"/libclrun-capture.so", "/../lib/clrun/libclrun-capture.so"}) {
-    if (!is_file(program_folder() + place)) continue;
-    std::string path = std::filesystem::canonical(program_folder() + place);
+  for (const char* place : {"libclrun-capture.so", "../lib/clrun/libclrun-capture.so"}) {
+    if (!is_file(beside_program(place))) continue;
+    std::string path = real_path(beside_program(place));
     if (path.find(':') != std::string::npos) refuse("OPENCL_LAYERS cannot name {}, since that has a colon", path);
     return path;
   }
-  refuse("libclrun-capture.so is not installed beside {}", program_folder());
+  refuse("libclrun-capture.so is not installed beside {}", own_path());
 }
 
-std::map<std::string, std::string> variables_for(const std::string& ledger_path) {
+Strings variables_for(const std::string& ledger_path) {
   const std::string layer = layer_path();
   Strings layers;
   const std::string present = environment("OPENCL_LAYERS");
@@ -31,12 +30,9 @@ std::map<std::string, std::string> variables_for(const std::string& ledger_path)
     if (!other.empty() && other != layer) layers.emplace_back(other);
   }
   layers.push_back(layer);
-  std::map<std::string, std::string> variables{{"OPENCL_LAYERS", join(layers, ":")},
-                                               {spool::ledger_variable, ledger_path}};
+  Strings variables{"OPENCL_LAYERS=" + join(layers, ":"), fmt::format("{}={}", spool::ledger_variable, ledger_path)};
   // These libraries would build from the binaries of an earlier run.
-  for (const auto& [name, value] : {std::pair{"OPENCV_OPENCL_CACHE_ENABLE", "0"}, {"PYOPENCL_NO_CACHE", "1"}}) {
-    if (environment(name).empty()) variables[name] = value;
-  }
+  append(variables, unless_set({"OPENCV_OPENCL_CACHE_ENABLE=0", "PYOPENCL_NO_CACHE=1"}));
   return variables;
 }
 
@@ -87,16 +83,18 @@ std::vector<CapturedKernel> kernels_in(const spool::Ledger& ledger, const std::m
 
 }  // namespace
 
-Capture capture(const CaptureSettings& settings, Pool& pool, std::optional<ForegroundProcess>& process) {
+Capture capture(const CaptureSettings& settings, Runner& runner, std::optional<ForegroundProcess>& process,
+                void (*on_signal)()) {
   CaptureFolder folder(settings.folder, settings.most_bytes);
   const Descriptor ledger_file = memory_file();
   const std::shared_ptr<std::byte> pages = map_shared(ledger_file, sizeof(spool::Ledger));
   spool::Ledger& ledger = *reinterpret_cast<spool::Ledger*>(pages.get());
   fill_in(ledger, settings, folder.spool());
 
-  JobWriter writer(ledger, folder, pool, std::filesystem::path(settings.command.at(0)).filename(), settings.uses_cache);
-  Collector collector(ledger, folder, writer);
-  process.emplace(settings.command, variables_for(path_for_others(ledger_file)), [] { stop_is_wanted = true; });
+  JobWriter writer(ledger, folder, runner, std::filesystem::path(settings.command.at(0)).filename(),
+                   settings.uses_cache);
+  Collector collector(ledger, folder, writer, runner);
+  process.emplace(settings.command, variables_for(path_for_others(ledger_file)), on_signal);
   std::optional<Ending> ending;
   while (!(ending = process->ending())) {
     if (!collector.take_finished()) std::this_thread::sleep_for(std::chrono::milliseconds(5));

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "capture/capture_settings.hpp"
 #include "capture/job_writer.hpp"
 #include "core/platform/foreground.hpp"
-#include "core/protocol/capture_settings.hpp"
 
 namespace clrun {
 
@@ -31,7 +31,9 @@ struct Capture {
 };
 
 /// Runs a program with the layer, and makes jobs of its launches. It is started in `process`, and has ended when this
-/// returns. What is thrown before the start is an Error, or a std::system_error if it cannot be started.
-Capture capture(const CaptureSettings& settings, Pool& pool, std::optional<ForegroundProcess>& process);
+/// returns. A signal after its end calls `on_signal`. What is thrown before the start is an Error, or a
+/// std::system_error if it cannot be started.
+Capture capture(const CaptureSettings& settings, Runner& runner, std::optional<ForegroundProcess>& process,
+                void (*on_signal)());
 
 }  // namespace clrun

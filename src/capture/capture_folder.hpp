@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "core/base/files.hpp"
 #include "core/base/text.hpp"
 
 namespace clrun {
@@ -23,8 +24,8 @@ class CaptureFolder {
   /// Removes the spool, and the folder too if it is new and has got no job.
   ~CaptureFolder();
 
-  [[nodiscard]] std::string spool() const { return path_ + "/.spool"; }
-  [[nodiscard]] std::string path_of(const std::string& name) const { return path_ + "/" + name; }
+  [[nodiscard]] std::string spool() const { return path_of(".spool"); }
+  [[nodiscard]] std::string path_of(const std::string& name) const { return path_in(path_, name); }
   [[nodiscard]] uint64_t bytes() const { return bytes_; }
 
   /// Stores some files under a name like `wanted`, unless the same are there. Returns the name that they have.

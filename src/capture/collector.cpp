@@ -58,7 +58,7 @@ void Collector::store(const spool::LaunchFile& file) {
   if (has_finished && !cause_of_end.empty()) return;
   std::string cause;
   try {
-    if (has_finished) throw_if_interrupted();
+    if (has_finished && runner_.is_stopped()) throw Interrupted{};
     CapturedJob job = writer_.write(file);
     jobs[number] = std::move(job);
     return;

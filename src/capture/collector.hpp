@@ -8,8 +8,8 @@ namespace clrun {
 /// Empties the spool into jobs, while the program fills it.
 class Collector {
  public:
-  Collector(spool::Ledger& ledger, CaptureFolder& folder, JobWriter& writer)
-      : ledger_(ledger), folder_(folder), writer_(writer) {}
+  Collector(spool::Ledger& ledger, CaptureFolder& folder, JobWriter& writer, const Runner& runner)
+      : ledger_(ledger), folder_(folder), writer_(writer), runner_(runner) {}
 
   /// Takes the launches that are over. One that runs for long gets its job meanwhile, in case nothing else ever
   /// happens. False if there was nothing to do.
@@ -31,6 +31,7 @@ class Collector {
   spool::Ledger& ledger_;
   CaptureFolder& folder_;
   JobWriter& writer_;
+  const Runner& runner_;
   std::map<uint64_t, double> running_since_;
 };
 

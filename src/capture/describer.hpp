@@ -2,9 +2,10 @@
 
 #include <map>
 
-#include "core/data/type.hpp"
-#include "engine/workers/pool.hpp"
 #include "capture/spool/records.hpp"
+#include "core/data/type.hpp"
+#include "core/protocol/json_value.hpp"
+#include "engine/runner.hpp"
 
 namespace clrun {
 
@@ -26,15 +27,15 @@ struct KernelTypes {
 class Describer {
  public:
   /// `job_path` is where a job would be.
-  Describer(Pool& pool, std::string job_path) : pool_(pool), job_path_(std::move(job_path)) {}
+  Describer(Runner& runner, std::string job_path) : runner_(runner), job_path_(std::move(job_path)) {}
 
   /// `program` has the members of a job that give it.
-  const KernelTypes& types_of(const Strings& program, const spool::Launch& launch);
+  const KernelTypes& types_of(const JsonValue& program, const spool::Launch& launch);
 
  private:
-  const Reply& build(const std::string& job_text, const std::string& device);
+  const Reply& build(const std::string& text, const std::string& device);
 
-  Pool& pool_;
+  Runner& runner_;
   std::string job_path_;
   std::map<std::string, Reply> programs_;
   std::map<std::string, KernelTypes> kernels_;

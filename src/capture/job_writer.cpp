@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "capture/json_text.hpp"
 #include "capture/launch_keys.hpp"
 #include "capture/program_keys.hpp"
 #include "job/compiler_options.hpp"
@@ -26,7 +25,7 @@ std::string job_name(uint64_t number, const std::string& kernel) {
   return fmt::format("{:04}_{}.json", number, file_name_for(std::string(as_written(kernel))));
 }
 
-Strings JobWriter::members_for(const spool::LaunchFile& file, CapturedJob& job) {
+JsonValue JobWriter::members_for(const spool::LaunchFile& file, CapturedJob& job) {
   const spool::Launch& launch = file.launch();
   const bool has_finished = file.marks().is_filled[spool::LaunchFile::after] != 0;
   if (!launch.obstacle.empty()) refuse("{}", launch.obstacle);
@@ -35,7 +34,7 @@ Strings JobWriter::members_for(const spool::LaunchFile& file, CapturedJob& job) 
   if (!program->obstacle.empty()) refuse("{}", program->obstacle);
   require_fresh_variables(*program, launch);
 
-  Strings members = store_program(*program, launch, folder_);
+  JsonValue members = store_program(*program, launch, folder_);
   const KernelTypes& types = describer_.types_of(members, launch);
   if (program->form == KeptProgram::Form::binary)
     job.warnings.push_back(
@@ -46,19 +45,18 @@ Strings JobWriter::members_for(const spool::LaunchFile& file, CapturedJob& job) 
   }
   const LaunchKeys keys =
       store_launch(file, has_finished, types.parameters, fmt::format("data/{:04}", launch.number), folder_);
-  append(members, keys.members);
-  if (const double patience = std::ceil(4 * types.build_seconds); patience > Request().timeout)
-    members.push_back(json_member("timeout", fmt::format("{}", patience)));
+  members.update(keys.members);
+  if (const double patience = std::ceil(4 * types.build_seconds); patience > Request().timeouts.step)
+    members["timeout"] = static_cast<uint64_t>(patience);
 
   if (keys.results.empty()) {
     job.state = has_finished ? CapturedJob::State::refused : CapturedJob::State::unfinished;
     job.reason = has_finished ? "it has no buffer to write, so there are no results to compare with"
                               : "it did not finish in the program, so there are no results to compare with";
   } else {
-    members.push_back(json_member("reference", json_object({json_member("files", json_object(keys.results))})));
+    members["reference"]["files"] = keys.results;
     if (!keys.changes_any)
-      members.push_back(json_member(
-          "incomplete", json_quoted("it changed no buffer in the program, so a kernel that did nothing would pass")));
+      members["incomplete"] = "it changed no buffer in the program, so a kernel that did nothing would pass";
   }
   return members;
 }
@@ -67,19 +65,18 @@ CapturedJob JobWriter::write(const spool::LaunchFile& file) {
   const spool::Launch& launch = file.launch();
   CapturedJob job{job_name(launch.number, launch.kernel), launch.kernel_key, CapturedJob::State::whole, "", {}};
   const std::string where = launch.device.empty() ? "" : ", on " + launch.device;
-  Strings members{
-      json_member("description", json_quoted(fmt::format("Launch {} of {}{}", launch.number, program_, where)))};
+  JsonValue members{{"description", fmt::format("Launch {} of {}{}", launch.number, program_, where)}};
   try {
     try {
-      append(members, members_for(file, job));
+      members.update(members_for(file, job));
     } catch (const Error& error) {
       if (error.status() != Status::invalid) throw;
       folder_.roll_back();
       job.state = CapturedJob::State::refused;
       job.reason = fmt::format("it could not be captured: {}", error.what());
     }
-    if (!job.reason.empty()) members.push_back(json_member("incomplete", json_quoted(job.reason)));
-    folder_.add_job(job.name, json_block(members) + "\n");
+    if (!job.reason.empty()) members["incomplete"] = job.reason;
+    folder_.add_job(job.name, job_text(members) + "\n");
   } catch (...) {
     folder_.roll_back();
     throw;

@@ -26,17 +26,17 @@ struct CapturedJob {
 class JobWriter {
  public:
   /// `program` is the name of the one that is captured.
-  JobWriter(spool::Ledger& ledger, CaptureFolder& folder, Pool& pool, std::string program, bool uses_cache)
+  JobWriter(spool::Ledger& ledger, CaptureFolder& folder, Runner& runner, std::string program, bool uses_cache)
       : folder_(folder),
         programs_(ledger, uses_cache),
-        describer_(pool, folder.path_of("job.json")),
+        describer_(runner, folder.path_of("job.json")),
         program_(std::move(program)) {}
 
   /// With what there is of the launch now. If this throws, nothing has been added to the folder.
   CapturedJob write(const spool::LaunchFile& file);
 
  private:
-  Strings members_for(const spool::LaunchFile& file, CapturedJob& job);
+  JsonValue members_for(const spool::LaunchFile& file, CapturedJob& job);
 
   CaptureFolder& folder_;
   ProgramStore programs_;

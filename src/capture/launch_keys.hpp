@@ -2,13 +2,14 @@
 
 #include "capture/capture_folder.hpp"
 #include "capture/recorded_buffers.hpp"
+#include "core/protocol/json_value.hpp"
 
 namespace clrun {
 
 /// What a job says of a launch, beyond its program.
 struct LaunchKeys {
-  Strings members;
-  Strings results;  ///< The members of "files" in its reference.
+  JsonValue members;
+  JsonValue results;  ///< The members of "files" in its reference.
   bool changes_any = false;
 };
 

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "capture/json_text.hpp"
+#include "capture/job_values.hpp"
+#include "core/protocol/device_info.hpp"
 #include "source/text/c_tokens.hpp"
 #include "source/text/defines.hpp"
 #include "source/text/spirv.hpp"
-#include "core/protocol/device_info.hpp"
 
 namespace clrun {
 namespace {
@@ -14,7 +14,7 @@ namespace {
 /// Whether a job takes a macro's value as it is written. It evaluates some, and 1+2 must not become 3.
 bool stays_as_written(const std::string& name, const std::string& value) {
   try {
-    const std::string text = fmt::format(R"({{"code": "", "defines": {{{}}}}})", json_member(name, json_quoted(value)));
+    const std::string text = json_line({{"code", ""}, {"defines", {{name, value}}}});
     const Job job = parse_job({std::make_shared<const TextFile>("", text), {}, {}});
     return define_lines(job, job.program, {}) == fmt::format("#define {} {}\n", name, value);
   } catch (const Error&) {
@@ -30,9 +30,9 @@ bool may_be_built_in(std::string_view name) {
 }
 
 /// What quotes mean in options is the driver's business, and what is set twice depends on the order. Both stay options.
-void add_options(const Strings& words, Strings& members) {
+void add_options(const Strings& words, JsonValue& members) {
   const auto macro_in = [](const std::string& word) { return word.substr(2, word.find_first_of("=(") - 2); };
-  Strings defines;
+
   Strings options;
   for (const std::string& word : words) {
     const size_t equals = std::min(word.find('='), word.size());
@@ -45,15 +45,14 @@ void add_options(const Strings& words, Strings& members) {
     if (name.empty() || may_be_built_in(name) || word.find_first_of("\"'\\") != std::string::npos ||
         std::ranges::any_of(words, contradicts) || !stays_as_written(name, value)) {
       options.push_back(word);
-    } else if (const std::string define = json_member(name, json_quoted(value)); !contains(defines, define)) {
-      defines.push_back(define);
+    } else {
+      members["defines"][name] = value;
     }
   }
-  if (!defines.empty()) members.push_back(json_member("defines", json_object(defines)));
-  if (!options.empty()) members.push_back(json_member("options", json_quoted(join(options, " "))));
+  if (!options.empty()) members["options"] = join(options, " ");
 }
 
-Strings store_source(const KeptSource& source, const std::string& name, CaptureFolder& folder) {
+JsonValue store_source(const KeptSource& source, const std::string& name, CaptureFolder& folder) {
   std::string own = source.headers.empty() ? ".cl" : "/main.cl";
   std::vector<CaptureFolder::File> files;
   for (const spool::NamedText& header : source.headers) files.push_back({"/" + header.name, "", header.text});
@@ -61,11 +60,10 @@ Strings store_source(const KeptSource& source, const std::string& name, CaptureF
   files.insert(files.begin(), {own, "", source.text});
   const std::string stored = folder.store("kernels/" + name, files);
 
-  Strings members{json_member("source", json_quoted(stored + own))};
+  JsonValue members{{"source", stored + own}};
   Strings folders;
-  for (const std::string& each : source.folders)
-    folders.push_back(json_quoted(each == "." ? stored : fmt::format("{}/{}", stored, each)));
-  if (!folders.empty()) members.push_back(json_member("include", json_list(folders)));
+  for (const std::string& each : source.folders) folders.push_back(each == "." ? stored : path_in(stored, each));
+  if (!folders.empty()) members["include"] = one_or_list(folders);
   add_options(source.words, members);
   return members;
 }
@@ -83,42 +81,42 @@ bool defines_function(const KeptSource& source, const std::string& name) {
 }
 
 /// The one with the kernel is the job's own, since only that can be asked about its types.
-Strings store_sources(const std::vector<KeptSource>& sources, const std::string& kernel, CaptureFolder& folder) {
+JsonValue store_sources(const std::vector<KeptSource>& sources, const std::string& kernel, CaptureFolder& folder) {
   auto own = std::ranges::find_if(
       sources, [&](const KeptSource& source) { return sources.size() == 1 || defines_function(source, kernel); });
   if (own == sources.end()) own = sources.begin();
-  Strings members = store_source(*own, file_name_for(kernel), folder);
-  Strings linked;
+  JsonValue members = store_source(*own, file_name_for(kernel), folder);
+
   for (const KeptSource& source : sources) {
-    if (&source != &*own) linked.push_back(json_object(store_source(source, file_name_for(kernel) + "_part", folder)));
+    if (&source != &*own) members["link"].push_back(store_source(source, file_name_for(kernel) + "_part", folder));
   }
-  if (!linked.empty()) members.push_back(json_member("link", fmt::format("[{}]", join(linked))));
+
   return members;
 }
 
-Strings constants_of(const KeptProgram& program) {
-  Strings constants;
+JsonValue constants_of(const KeptProgram& program) {
+  JsonValue constants;
   for (const spool::NamedText& constant : program.constants) {
     const Layout layout(
         Type(spirv_constant_type(program.sources[0].text, static_cast<uint32_t>(std::stoul(constant.name)))), {1});
     std::string bytes = constant.text;
     bytes.resize(layout.bytes());
-    constants.push_back(json_member(constant.name, json_value(layout.type(), bytes)));
+    constants[constant.name] = json_value(layout.type(), bytes);
   }
   return constants;
 }
 
 }  // namespace
 
-Strings store_program(const KeptProgram& program, const spool::Launch& launch, CaptureFolder& folder) {
+JsonValue store_program(const KeptProgram& program, const spool::Launch& launch, CaptureFolder& folder) {
   if (program.form == KeptProgram::Form::sources) return store_sources(program.sources, launch.kernel, folder);
   const KeptSource& module = program.sources.at(0);
   const bool is_spirv = program.form == KeptProgram::Form::spirv;
   const std::string ending = is_spirv ? ".spv" : ".bin";
   const std::string stored = folder.store("kernels/" + file_name_for(launch.kernel), {{ending, "", module.text}});
-  Strings members{json_member("source", json_quoted(stored + ending))};
-  if (!is_spirv) members.push_back(json_member("built_for", json_quoted(driver_text(launch.device, launch.driver))));
-  if (!program.constants.empty()) members.push_back(json_member("constants", json_object(constants_of(program))));
+  JsonValue members{{"source", stored + ending}};
+  if (!is_spirv) members["built_for"] = driver_text(launch.device, launch.driver);
+  if (!program.constants.empty()) members["constants"] = constants_of(program);
   add_options(module.words, members);
   return members;
 }

@@ -2,7 +2,7 @@
 
 #include "check/diagnose/work_items.hpp"
 #include "check/tolerance/math_rules.hpp"
-#include "core/protocol/result.hpp"
+#include "core/protocol/case_outcome.hpp"
 #include "expr/lower/scope.hpp"
 #include "expr/syntax/check_syntax.hpp"
 

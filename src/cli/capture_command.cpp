@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <system_error>
 
-#include "core/base/files.hpp"
-#include "core/base/limits.hpp"
 #include "capture/capture.hpp"
 #include "cli/terminal.hpp"
+#include "core/base/files.hpp"
+#include "core/base/limits.hpp"
 #include "core/platform/library.hpp"
 
 namespace clrun {
@@ -119,11 +119,11 @@ class Account {
 
 }  // namespace
 
-int run_capture(const Options& options, Pool& pool) {
+int run_capture(const CaptureSettings& settings, Runner& runner, void (*on_signal)()) {
   std::optional<ForegroundProcess> process;
   try {
-    const Capture captured = capture(options.capture, pool, process);
-    (void)std::fputs((Account(captured, options.capture).text() + "\n").c_str(), stderr);
+    const Capture captured = capture(settings, runner, process, on_signal);
+    (void)std::fputs((Account(captured, settings).text() + "\n").c_str(), stderr);
   } catch (const std::system_error& error) {
     (void)std::fputs(fmt::format("clrun: {}\n", error.what()).c_str(), stderr);
     // As a shell does.

@@ -1,14 +1,22 @@
 #pragma once
 
+#include "capture/capture_settings.hpp"
 #include "engine/options.hpp"
-#include "engine/workers/executor.hpp"
 
 namespace clrun {
 
-/// How many workers a command line wants on one machine.
-size_t workers_wanted(const Options& options);
+enum class Action { run, watch, list_devices, init, schema, capture };
 
-/// Carries out a command line, writes its reports and returns its exit code.
-int run_command(const Options& options, Executor& executor);
+/// The command line, as values.
+struct Command : Options {
+  Action action = Action::run;
+  size_t workers = 0;  ///< 0 leaves it to the mode.
+  bool json = false;
+  bool verbose = false;
+  Strings reports;
+  Strings init_sources;
+  std::string init_kernel;
+  CaptureSettings capture;
+};
 
 }  // namespace clrun

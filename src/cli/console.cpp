@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "core/base/clock.hpp"
-#include "core/protocol/encoding.hpp"
+#include "core/protocol/printable.hpp"
 #include "report/formats.hpp"
 #include "report/mutants.hpp"
 #include "report/words.hpp"
@@ -38,18 +38,18 @@ void Console::on_progress(const Progress& progress) {
                                  progress.doing));
 }
 
-void Console::warn_at_once(const std::string& warning) {
+void Console::on_warning(const std::string& warning) {
   terminal_.clear_progress();
   (void)std::fputs(((under_github_actions() ? without_workflow_commands(warning) : warning) + "\n").c_str(), stderr);
 }
 
-void Console::show_build(const std::string& activity, double seconds) {
+void Console::on_build(const std::string& activity, double seconds) {
   constexpr double seconds_between_lines = 10;
   terminal_.progress(fmt::format("{:.0f} s: {}", seconds, activity));
   if (terminal_.shows_progress() || options_.json || seconds < seconds_between_lines || now() < next_build_line_)
     return;
   next_build_line_ = now() + seconds_between_lines;
-  warn_at_once(fmt::format("still {} after {:.0f} s", activity, seconds));
+  on_warning(fmt::format("still {} after {:.0f} s", activity, seconds));
 }
 
 void Console::on_result(const Result& result, bool among_others) {
@@ -66,7 +66,7 @@ void Console::show(const Result& result, bool among_others) {
   if (std::exchange(job_, result.job) != result.job) said_.clear();
   const bool is_news =
       !result.is_good() && (result.status != Status::inconclusive || said_.insert(result.message).second);
-  if (!among_others || options_.run.verbose || has_more || is_news) {
+  if (!among_others || options_.verbose || has_more || is_news) {
     show_in_full(result);
     if (among_others) terminal_.line("");
     return;
@@ -88,7 +88,7 @@ void Console::show_in_full(const Result& result) {
   field("device", result.device);
   field("against", result.against);
   field("against", result.reference.empty() ? "" : "the reference " + result.reference);
-  if (options_.run.verbose) field("params", settings_text(result.params));
+  if (options_.verbose) field("params", settings_text(result.params));
   for (const LaunchResult& launch : result.launches) field("launch", launch_summary(launch));
   if (!result.output.empty())
     field("printf", join(split(printable(trim(result.output)), '\n'), "\n",
@@ -96,7 +96,7 @@ void Console::show_in_full(const Result& result) {
   for (const CheckResult& check : result.checks) {
     field("check", check.that);
     field("", terminal_.paint(check.passed ? Style::good : Style::bad, check_summary(check)));
-    if (options_.run.verbose && !check.checked_on.empty())
+    if (options_.verbose && !check.checked_on.empty())
       field("", fmt::format("reference computed on the {}{}", check.checked_on,
                             check.reference_was_kept ? ", in an earlier case" : ""));
     field("", join(check_details(check), "\n"));
@@ -107,14 +107,14 @@ void Console::show_in_full(const Result& result) {
   show_remarks(result.warnings, result.notes, false);
   show_bench(result);
   field("dumped", join(result.dumped, "\n"));
-  if (options_.run.verbose && !result.stages.empty()) {
+  if (options_.verbose && !result.stages.empty()) {
     field("time", join(result.stages, ", ",
                        [](const StageTime& stage) { return stage.name + " " + seconds_text(stage.seconds); }));
     field("memory", bytes_text(result.peak_memory) + " at most in the worker");
   }
   for (const std::string& buffer : result.printed) terminal_.line(buffer);
   // A message starts with its place, which editors find only at the start of a line.
-  if (const std::string mutants = mutants_text(result.mutation, options_.run.verbose || options_.mutant != 0);
+  if (const std::string mutants = mutants_text(result.mutation, options_.verbose || options_.mutant != 0);
       !mutants.empty())
     terminal_.line(mutants);
   if (!result.message.empty()) terminal_.line(result.message);
@@ -207,7 +207,7 @@ void Console::on_tuning(const Tuning& tuning) {
     field("dropped", fmt::format("{} {}, such as {}: {}", std::ranges::count(tuning.variants, status, &Variant::status),
                                  status_word(status), settings_text(first->params, " "), first->reason));
   }
-  for (const Variant& variant : options_.run.verbose ? tuning.variants : std::vector<Variant>()) {
+  for (const Variant& variant : options_.verbose ? tuning.variants : std::vector<Variant>()) {
     field("variant", fmt::format("{}: {}", settings_text(variant.params, " "), variant_summary(variant)));
   }
   if (tuning.seconds == 0) return say(Style::bad, "no variant passed");
@@ -232,7 +232,7 @@ void Console::show(const std::vector<DeviceInfo>& devices) {
   }
   terminal_.line(table_text(rows));
   for (const DeviceInfo& device : devices) {
-    if (!options_.run.verbose) break;
+    if (!options_.verbose) break;
     terminal_.line("\n" + terminal_.paint(Style::bold, fmt::format("{}: {}", device.index, device.name)));
     terminal_.line(table_text({{"  version", device.version},
                                {"  driver", device.driver},

@@ -2,16 +2,16 @@
 
 #include <set>
 
+#include "cli/command.hpp"
 #include "cli/terminal.hpp"
 #include "engine/observer.hpp"
-#include "engine/options.hpp"
 
 namespace clrun {
 
 /// Shows results as they come. A case that passes among others takes one line; any other is shown in full.
 class Console : public Observer {
  public:
-  explicit Console(const Options& options) : options_(options), terminal_(options.json) {}
+  explicit Console(const Command& options) : options_(options), terminal_(options.json) {}
 
   void on_progress(const Progress& progress) override;
   void on_result(const Result& result, bool among_others) override;
@@ -20,9 +20,9 @@ class Console : public Observer {
   void on_end(const std::vector<Result>& results) override;
 
   /// On standard error, so also beside --json.
-  void warn_at_once(const std::string& warning);
+  void on_warning(const std::string& warning) override;
   /// A terminal gets a line of progress. A log gets a line now and then.
-  void show_build(const std::string& activity, double seconds);
+  void on_build(const std::string& activity, double seconds) override;
   void say(Style style, std::string_view text) { terminal_.line(terminal_.paint(style, text)); }
   void show(const std::vector<DeviceInfo>& devices);
 
@@ -36,7 +36,7 @@ class Console : public Observer {
   void show_devices_side_by_side(const std::vector<Result>& results);
   void show_bench_table(const std::vector<Result>& results);
 
-  const Options& options_;
+  const Command& options_;
   Terminal terminal_;
   double next_build_line_ = 0;
   std::string device_;          ///< The last that was named.

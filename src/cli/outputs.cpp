@@ -1,21 +1,18 @@
 #include "cli/outputs.hpp"
 
 #include <algorithm>
-#include <cerrno>
-#include <cstdio>
-#include <cstring>
 #include <filesystem>
 #include <set>
 
 #include "core/base/files.hpp"
+#include "core/platform/streams.hpp"
 #include "engine/saves.hpp"
-#include "core/protocol/encoding.hpp"
 #include "report/formats.hpp"
 
 namespace clrun {
 namespace {
 
-Strings output_paths(const Options& options) {
+Strings output_paths(const Command& options) {
   Strings paths = options.reports;
   if (!options.t4.empty()) paths.push_back(options.t4);
   if (!options.mutation_report.empty()) paths.push_back(options.mutation_report);
@@ -45,7 +42,7 @@ std::optional<std::string> job_relying_on(const std::string& path, const LoadedJ
       if (ending_of(entry.path()) != ".json" || !is_file(entry.path()) || same_file(entry.path(), saver.path)) continue;
       const LoadedJob other = load_job(entry.path(), {});
       if (!other.job || !has_file(files_of(other), path)) continue;
- if (!is_input_of(*other.job, path) || (is_asked && !was_saved(path))) return other.path;
+      if (!is_input_of(*other.job, path) || (is_asked && !was_saved({path}))) return other.path;
     }
   }
   return std::nullopt;
@@ -54,20 +51,23 @@ std::optional<std::string> job_relying_on(const std::string& path, const LoadedJ
 }  // namespace
 
 void print(std::string_view text) {
-  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0)
-    raise(Status::error, "cannot write to standard output: {}", std::strerror(errno));
+  try {
+    write_output(text);
+  } catch (const std::system_error& error) {
+    raise(Status::error, "{}", error.what());
+  }
 }
 
-void prepare_outputs(const Options& options) {
+void prepare_outputs(const Command& options) {
   Strings inputs;
   if (options.mode == Mode::merge) inputs = options.paths;
   if (!options.baseline.empty()) inputs.push_back(options.baseline);
   Strings outputs = output_paths(options);
   for (const std::string& path : outputs) require_report_path(path);
-  for (const Setting& save : options.run.save) {
+  for (const Setting& save : options.wanted.save) {
     if (has_file(outputs, save.value)) refuse("{} is named for both a report and a buffer", save.value);
   }
-  for (const Setting& save : options.run.save) outputs.push_back(save.value);
+  for (const Setting& save : options.wanted.save) outputs.push_back(save.value);
   for (const std::string& path : outputs) {
     if (has_file(inputs, path)) refuse("{} is read by this run, so it is not written over; choose another name", path);
   }
@@ -75,7 +75,7 @@ void prepare_outputs(const Options& options) {
   if (is_file(options.mutation_report)) write_file(options.mutation_report, {stryker_json({})});
 }
 
-void require_outputs_apart(const Options& options, const std::vector<LoadedJob>& jobs) {
+void require_outputs_apart(const Command& options, const std::vector<LoadedJob>& jobs) {
   for (const LoadedJob& loaded : jobs) {
     const Strings files = files_of(loaded);
     for (const std::string& output : output_paths(options)) {
@@ -85,12 +85,12 @@ void require_outputs_apart(const Options& options, const std::vector<LoadedJob>&
   // A worker knows the files of its own job.
   for (const LoadedJob& saver : jobs) {
     if (!saver.job) continue;
-    for (const Setting& save : saves_of(*saver.job, options.run)) {
-      const bool is_asked = std::ranges::count(options.run.save, save) > 0;
-for (const LoadedJob& other : jobs) {
+    for (const Setting& save : saves_of(*saver.job, options.wanted)) {
+      const bool is_asked = std::ranges::count(options.wanted.save, save) > 0;
+      for (const LoadedJob& other : jobs) {
         if (&other == &saver || !has_file(files_of(other), save.value)) continue;
         // One job may be written to make the input of another.
-        
+
         if (!is_asked && other.job && is_input_of(*other.job, save.value)) continue;
         refuse("{} of {} is not saved to {}, which {} reads", save.name, saver.path, save.value, other.path);
       }
@@ -101,7 +101,7 @@ for (const LoadedJob& other : jobs) {
   }
 }
 
-void publish(const Options& options, const Report& report) {
+void publish(const Command& options, const Report& report) {
   Strings problems;
   const auto attempt = [&](const auto& write) {
     try {

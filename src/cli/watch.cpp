@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
-#include "core/base/files.hpp"
-#include "core/base/interrupt.hpp"
 #include "cli/outputs.hpp"
+#include "core/base/files.hpp"
 #include "core/platform/file_watcher.hpp"
 
 namespace clrun {
@@ -28,11 +27,12 @@ struct WatchedJob {
 };
 
 /// Reads the jobs again, and watches the files that they name.
-std::vector<LoadedJob> reload(const std::vector<WatchedJob*>& due, const Options& options, FileWatcher& watcher) {
+std::vector<LoadedJob> reload(const std::vector<WatchedJob*>& due, const Command& options, Runner& runner,
+                              FileWatcher& watcher) {
   std::vector<LoadedJob> loaded;
   for (WatchedJob* job : due) {
     job->files.insert(watcher.watch(job->path));
-    loaded.push_back(load_job(job->path, options));
+    loaded.push_back(runner.load(job->path, options));
     for (const std::string& file : loaded.back().job ? files_named_by(*loaded.back().job) : Strings())
       job->files.insert(watcher.watch(file));
   }
@@ -50,14 +50,15 @@ void keep_results(WatchedJob& job, const Report& report, FileWatcher& watcher) {
 
 }  // namespace
 
-RunEnd watch_jobs(Options options, const std::vector<LoadedJob>& jobs, Pool& pool, Console& console) {
+RunEnd watch_jobs(Command options, const std::vector<LoadedJob>& jobs, Runner& runner, Console& console) {
   FileWatcher watcher;
   std::vector<WatchedJob> watched;
   for (const LoadedJob& loaded : jobs) watched.push_back({loaded.path, {}, {}});
+  options.origin.is_in_series = true;
   RunEnd latest;
   latest.report.interrupted = true;
   // Between two rounds, a signal is the usual end, and cuts nothing short.
-  for (std::set<std::string> changed; !stop_is_wanted; changed = watcher.changes(1)) {
+  for (std::set<std::string> changed; !runner.is_stopped(); changed = watcher.changes(0.1)) {
     std::vector<WatchedJob*> due;
     for (WatchedJob& job : watched) {
       if (job.files.empty() ||
@@ -65,8 +66,8 @@ RunEnd watch_jobs(Options options, const std::vector<LoadedJob>& jobs, Pool& poo
         due.push_back(&job);
     }
     if (due.empty()) continue;
-    latest = run_jobs(options, reload(due, options, watcher), pool, console);
-    ++options.run.watch_round;
+    latest = runner.run(options, reload(due, options, runner, watcher));
+    ++options.origin.watch_round;
     for (WatchedJob* job : due) keep_results(*job, latest.report, watcher);
     latest.report.results.clear();
     for (const WatchedJob& job : watched) std::ranges::copy(job.results, std::back_inserter(latest.report.results));

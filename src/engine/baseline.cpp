@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "core/base/files.hpp"
-#include "core/protocol/encoding.hpp"
+#include "report/formats.hpp"
 
 namespace clrun {
 namespace {

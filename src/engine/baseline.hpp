@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "core/protocol/report.hpp"
+#include "report/report.hpp"
 
 namespace clrun {
 

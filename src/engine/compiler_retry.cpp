@@ -15,10 +15,10 @@ double seconds_for_quick() { return static_cast<double>(environment_size("CLRUN_
 }  // namespace
 
 bool CompilerRetry::suits(const PlannedCase& planned, const Result& result) {
-  const RunSettings& settings = planned.request.settings;
+  const CaseOptions& options = planned.request.options;
   const auto failed = std::ranges::find(result.checks, false, &CheckResult::passed);
   return planned.job && result.status == Status::failed && failed != result.checks.end() && !failed->varies &&
-         !settings.sanitize && settings.view.buffer.empty() && settings.against.kind != "options" &&
+         !options.sanitize && planned.request.wanted.view.buffer.empty() && options.against.kind != "options" &&
          seconds_for_quick() > 0;
 }
 
@@ -27,25 +27,20 @@ CompilerRetry::CompilerRetry(const PlannedCase& planned, Result failure)
       has_reference_kernel_(planned.job->reference &&
                             std::holds_alternative<reference::Kernels>(planned.job->reference->form)) {
   Request plain = planned.full_request();
-  RunSettings& settings = plain.settings;
-  settings.searching = true;
-  settings.bench.enabled = settings.pictures = false;
-  settings.save.clear();
-  settings.print.clear();
-  settings.dump.clear();
-  plain.launch_timeout = plain.timeout = std::min(plain.timeout, 2 * seconds_for_quick());
+  plain.wanted = {.details = false};
+  plain.timeouts.launch = plain.timeouts.step = std::min(plain.timeouts.step, 2 * seconds_for_quick());
 
   const Strings fast = fast_math_options_of(*planned.job);
-  if (!fast.empty() && settings.fast_math) {
+  if (!fast.empty() && plain.options.fast_math) {
     tries_.push_back({"--no-fast-math", join(fast, " "), plain});
-    tries_.back().request.settings.fast_math = false;
+    tries_.back().request.options.fast_math = false;
   }
   const auto is_optimised = [](const step::Launch* launch) {
     return !contains(launch->program.options, no_optimisation);
   };
   if (std::ranges::any_of(launches_among(planned.job->steps), is_optimised)) {
     tries_.push_back({fmt::format("--options={}", no_optimisation), "optimisation", plain});
-    tries_.back().request.settings.compiler_words.emplace_back(no_optimisation);
+    tries_.back().request.options.compiler_words.emplace_back(no_optimisation);
   }
   if (failure_.seconds <= seconds_for_quick()) return;
   for (const Try& each : std::exchange(tries_, {})) untried_.push_back(each.flag);
@@ -55,7 +50,7 @@ std::optional<Request> CompilerRetry::next() const {
   return taken_ < tries_.size() && notes_.empty() ? std::optional(tries_[taken_].request) : std::nullopt;
 }
 
-void CompilerRetry::take(const Result& again) {
+void CompilerRetry::take(const CaseOutcome& again) {
   const Try& tried = tries_[taken_++];
   if (again.status == Status::timeout) untried_.push_back(tried.flag);
   if (again.status != Status::passed) return;
@@ -66,7 +61,7 @@ void CompilerRetry::take(const Result& again) {
       "it passes without {} ({}), so the cause is the compiler or undefined behaviour in the kernel{}, which "
       "--sanitize can tell apart{}",
       tried.without, tried.flag, has_kernel_reference ? " or its reference" : "",
-      tried.request.settings.fast_math ? "" : "; fast math lets a compiler ignore NaN, infinity and rounding")};
+      tried.request.options.fast_math ? "" : "; fast math lets a compiler ignore NaN, infinity and rounding")};
 }
 
 Result CompilerRetry::finish() && {

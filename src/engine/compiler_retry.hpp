@@ -15,7 +15,7 @@ class CompilerRetry {
 
   /// Nothing once all has been asked.
   [[nodiscard]] std::optional<Request> next() const;
-  void take(const Result& again);
+  void take(const CaseOutcome& again);
   /// The failure, with a note of what was found.
   Result finish() &&;
 

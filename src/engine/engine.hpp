@@ -3,32 +3,24 @@
 #include "engine/observer.hpp"
 #include "engine/selection.hpp"
 #include "engine/verdict.hpp"
-#include "engine/workers/pool.hpp"
+#include "engine/workers/scheduler.hpp"
 
 namespace clrun {
 
-/// What came of a command's jobs.
-struct RunEnd {
-  Report report;
-  /// What ended the work early, if it was not the user. The report has the results up to there.
-  std::optional<Error> error;
-};
-
-/// Runs the jobs in the mode that `options` name.
-RunEnd run_jobs(const Options& options, const std::vector<LoadedJob>& jobs, Pool& pool, Observer& observer);
-
 /// The devices that a --device value means. Finding none is an error.
-std::vector<DeviceInfo> find_devices(Pool& pool, const std::string& selector);
-/// The --device values to run on: each device's index for "all", else the one that was given.
-Strings device_selectors(const Options& options, Pool& pool);
+std::vector<DeviceInfo> find_devices(Scheduler& scheduler, const std::string& selector);
+/// The options for each device to run on: each device's index for "all", else what was given.
+std::vector<Options> for_each_device(const Options& options, Scheduler& scheduler);
 
-/// For RunSettings::search_id.
+/// For CaseOrigin::search_id.
 uint64_t new_search_id();
 
-/// What every mode works with. A mode makes cases, has the pool run them, and hands in each result once it is judged.
+/// What every mode works with. A mode makes cases, has the scheduler run them, and hands in each result once it is
+/// judged.
 class Engine {
  public:
-  Engine(const Options& given, Pool& workers, Observer& listener) : options(given), pool(workers), observer(listener) {}
+  Engine(const Options& given, Scheduler& workers, Observer& listener)
+      : options(given), scheduler(workers), observer(listener) {}
 
   /// Adds a result to the report. Finding no device ends the command.
   void accept(Verdict judged, bool among_others);
@@ -37,7 +29,7 @@ class Engine {
   }
 
   const Options& options;
-  Pool& pool;
+  Scheduler& scheduler;
   Observer& observer;
   Report report;
 };

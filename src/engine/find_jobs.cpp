@@ -6,8 +6,9 @@
 
 #include "core/base/files.hpp"
 #include "core/base/limits.hpp"
-#include "core/platform/own_files.hpp"
-#include "core/protocol/encoding.hpp"
+#include "core/platform/disk.hpp"
+#include "core/platform/process.hpp"
+#include "report/formats.hpp"
 
 namespace clrun {
 namespace {
@@ -64,10 +65,10 @@ fs::path nearest_jobs_folder() {
 
 /// An installed copy has the examples beside its bin folder, and a build has a link to them of the same kind.
 fs::path examples_folder() {
-  for (const char* prefix : {"/../share/clrun/jobs", "/share/clrun/jobs"}) {
-    if (fs::is_directory(program_folder() + prefix)) return fs::canonical(program_folder() + prefix);
+  for (const char* prefix : {"../share/clrun/jobs", "share/clrun/jobs"}) {
+    if (fs::is_directory(beside_program(prefix))) return fs::canonical(beside_program(prefix));
   }
-  refuse("the examples are not installed beside {}", program_folder());
+  refuse("the examples are not installed beside {}", own_path());
 }
 
 }  // namespace

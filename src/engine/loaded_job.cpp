@@ -26,7 +26,7 @@ LoadedJob load_job(const std::string& path, const Options& options) {
   try {
     Job job = read_job(path, options.run.compiler_words);
     // Of two values for one name the later holds, and overrides go by the first.
-    loaded.fixed = overrides_from(job, Settings(options.set.rbegin(), options.set.rend()));
+    loaded.fixed = overrides_from(job, Settings(options.run.set.rbegin(), options.run.set.rend()));
     Overrides first_case = loaded.fixed;
     for (const Axis& axis : job.sweep) first_case.push_back({axis.name, axis.values[0]});
     const Case first = case_of(job, job.constraints.empty() ? first_case : loaded.fixed);
@@ -45,10 +45,11 @@ LoadedJob load_job(const std::string& path, const Options& options) {
 std::vector<LoadedJob> load_jobs(const Options& options) {
   std::vector<LoadedJob> jobs;
   for (const std::string& path : find_jobs(options)) jobs.push_back(load_job(path, options));
-  for (const Setting& setting : options.set) require_known(jobs, &Job::params, setting.name, "--set", "param");
-  for (const std::string& name : options.run.print) require_known(jobs, &Job::buffers, name, "--print", "buffer");
-  for (const Setting& save : options.run.save) require_known(jobs, &Job::buffers, save.name, "--save", "buffer");
-  if (!options.run.view.buffer.empty()) require_known(jobs, &Job::buffers, options.run.view.buffer, "--view", "buffer");
+  for (const Setting& setting : options.run.set) require_known(jobs, &Job::params, setting.name, "--set", "param");
+  for (const std::string& name : options.wanted.print) require_known(jobs, &Job::buffers, name, "--print", "buffer");
+  for (const Setting& save : options.wanted.save) require_known(jobs, &Job::buffers, save.name, "--save", "buffer");
+  if (!options.wanted.view.buffer.empty())
+    require_known(jobs, &Job::buffers, options.wanted.view.buffer, "--view", "buffer");
   return jobs;
 }
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "core/protocol/encoding.hpp"
 #include "engine/mutate/mutate.hpp"
+#include "report/formats.hpp"
 
 namespace clrun {
 

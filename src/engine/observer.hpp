@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/protocol/report.hpp"
+#include "report/report.hpp"
 
 namespace clrun {
 
@@ -31,6 +31,10 @@ class Observer {
 
   /// Several times a second.
   virtual void on_progress(const Progress& /*progress*/) {}
+  /// Each of the workers' warnings once, as it comes.
+  virtual void on_warning(const std::string& /*warning*/) {}
+  /// Several times a second: what a worker is building, and for how long it has been.
+  virtual void on_build(const std::string& /*activity*/, double /*seconds*/) {}
   virtual void on_result(const Result& /*result*/, bool /*among_others*/) {}
   virtual void on_tuning(const Tuning& /*tuning*/) {}
   /// After the last of several results.

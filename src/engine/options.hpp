@@ -1,37 +1,30 @@
 #pragma once
 
-#include <optional>
-
-#include "core/protocol/capture_settings.hpp"
 #include "core/protocol/request.hpp"
 
 namespace clrun {
 
-enum class Mode { suite, list_devices, dry_run, fuzz, tune, watch, init, schema, merge, capture, mutate };
+enum class Mode { suite, dry_run, fuzz, tune, mutate, merge };
 
-/// The command line, as values.
+/// Which jobs are run, and how.
 struct Options {
   Mode mode = Mode::suite;
   Strings paths;
-  std::string device;
-  Settings set;
-  std::optional<uint64_t> seed;
-  std::optional<double> timeout;
-  RunSettings run;
+  bool self_test = false;
 
-  bool json = false;
-  Strings reports;
+  // These go into each Request.
+  CaseOptions run;
+  Wanted wanted;
+  CaseOrigin origin;
+  bool uses_cache = true;
 
-  size_t workers = 0;  ///< 0 leaves it to the mode.
   Strings filters;
   bool fail_fast = false;
   size_t shard = 0;
   size_t shards = 0;
-  bool self_test = false;
 
   std::string baseline;
   double max_slowdown = 0.1;
-
   size_t fuzz_cases = 40;
   size_t budget_variants = 0;  ///< With `budget_seconds`, 0 is no limit.
   double budget_seconds = 0;
@@ -41,11 +34,6 @@ struct Options {
   double least_score = 0;
   bool builds_each_mutant = false;
   std::string mutation_report;
-
-  Strings init_sources;
-  std::string init_kernel;
-
-  CaptureSettings capture;
 };
 
 }  // namespace clrun

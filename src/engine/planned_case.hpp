@@ -15,16 +15,12 @@ struct PlannedCase {
   [[nodiscard]] Result complete(Reply reply) const;
 };
 
-PlannedCase plan_case(const LoadedJob& loaded, const Case& chosen, const Options& options, const std::string& device);
+PlannedCase plan_case(const LoadedJob& loaded, const Case& chosen, const Options& options);
 
 /// The result of a job that cannot be run.
 PlannedCase refused_case(const std::string& path, const Error& problem);
 
 /// The value that a param of a job has in a case.
 Setting setting_of(const std::string& name, const Job& job, const Case& chosen);
-/// "--local 16,16"
-std::string local_option(const Shape& local);
-/// "--set N=5 --set M=2"
-std::string set_options(const Settings& settings);
 
 }  // namespace clrun

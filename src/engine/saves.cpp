@@ -8,19 +8,19 @@
 
 namespace clrun {
 
-Settings saves_of(const Job& job, const RunSettings& settings) {
+Settings saves_of(const Job& job, const Wanted& wanted) {
   Settings saves;
-  if (settings.searching || !settings.view.buffer.empty()) return saves;
+  if (!wanted.details || !wanted.view.buffer.empty()) return saves;
   for (const BufferSpec& buffer : job.buffers) {
     if (buffer.save) saves.push_back({buffer.name, buffer.save->path});
   }
-  std::ranges::copy_if(settings.save, std::back_inserter(saves),
+  std::ranges::copy_if(wanted.save, std::back_inserter(saves),
                        [&](const Setting& save) { return job.buffers.contains(save.name); });
   return saves;
 }
 
 void add_to_saved_names(PlannedCase& planned, const std::string& text) {
-  for (auto& [buffer, path] : planned.request.settings.save) {
+  for (auto& [buffer, path] : planned.request.wanted.save) {
     if (!std::filesystem::is_other(path)) path.insert(path.size() - ending_of(path).size(), text);
   }
 }
@@ -34,7 +34,7 @@ void save_each_file_once(std::vector<PlannedCase>& plan) {
   std::map<std::string, Saver> savers;
   for (size_t left = plan.size(); left > 0; --left) {
     PlannedCase* const each = &plan[left - 1];
-    std::erase_if(each->request.settings.save, [&](const Setting& save) {
+    std::erase_if(each->request.wanted.save, [&](const Setting& save) {
       // A pipe or a device takes them all.
       if (std::filesystem::is_other(save.value)) return false;
       const auto [entry, is_last] = savers.try_emplace(real_path(save.value), Saver{each, save});

@@ -5,7 +5,7 @@
 namespace clrun {
 
 /// The buffers that a case of a job saves, each with its file: those that the job names, and those of --save.
-Settings saves_of(const Job& job, const RunSettings& settings);
+Settings saves_of(const Job& job, const Wanted& wanted);
 
 /// Puts a text before the ending of each file that a case saves.
 void add_to_saved_names(PlannedCase& planned, const std::string& text);

@@ -5,21 +5,20 @@
 
 #include "core/base/hash.hpp"
 #include "core/base/limits.hpp"
-#include "engine/saves.hpp"
 #include "core/platform/wildcards.hpp"
+#include "engine/saves.hpp"
 #include "report/words.hpp"
 
 namespace clrun {
 namespace {
 
-std::vector<PlannedCase> plan_job(const LoadedJob& loaded, const Options& options, const std::string& device) {
+std::vector<PlannedCase> plan_job(const LoadedJob& loaded, const Options& options) {
   if (!loaded.job) return {refused_case(loaded.path, *loaded.problem)};
   try {
     std::vector<PlannedCase> planned;
     for (const Case& each : cases_of(*loaded.job, loaded.job->sweep, loaded.fixed))
-      planned.push_back(plan_case(loaded, each, options, device));
-    for (PlannedCase& each : planned)
-      each.request.settings.keeps_references = planned.size() > 1 || options.mode == Mode::watch;
+      planned.push_back(plan_case(loaded, each, options));
+    for (PlannedCase& each : planned) each.request.origin.is_in_series |= planned.size() > 1;
     return planned;
   } catch (const Error& error) {
     return {refused_case(loaded.path, error)};
@@ -64,13 +63,14 @@ class Selection {
 
 }  // namespace
 
-std::vector<PlannedCase> plan_suite(const std::vector<LoadedJob>& jobs, const Options& options, const Strings& devices,
+std::vector<PlannedCase> plan_suite(const std::vector<LoadedJob>& jobs, const std::vector<Options>& devices,
                                     Report& report) {
   std::vector<PlannedCase> plan;
-  Selection selection(options);
-  for (const std::string& device : devices) {
+  Selection selection(devices[0]);
+  for (const Options& options : devices) {
+    const std::string& device = options.run.device;
     for (const LoadedJob& loaded : jobs) {
-      std::vector<PlannedCase> cases = plan_job(loaded, options, device);
+      std::vector<PlannedCase> cases = plan_job(loaded, options);
       std::erase_if(cases, [&](const PlannedCase& each) { return !selection.passes_filters(case_name(each.result)); });
       for (size_t i = 0; i < cases.size(); ++i) {
         PlannedCase& each = cases[i];

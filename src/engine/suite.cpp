@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include <filesystem>
 #include "core/base/clock.hpp"
 #include "core/base/interrupt.hpp"
 #include "engine/baseline.hpp"
@@ -20,12 +21,18 @@ class Suite {
 
   void run() {
     const double start = now();
-    const auto show_progress = [&](const std::string& activity) {
+    queue_.on_wait = [&](const std::string& activity) {
       engine_.observer.on_progress(Progress::at(reported_ + waiting_.size(), plan_.size(), now() - start, activity));
     };
+    for (size_t index = 0; index < plan_.size(); ++index) {
+      const auto request = [this, index]() -> std::optional<Request> {
+        if (!stopped_ && !plan_[index].job) finish(index, plan_[index].result);
+        return stopped_ || !plan_[index].job ? std::nullopt : std::optional(plan_[index].full_request());
+      };
+      queue_.add_last({request, [this, index](Reply reply) { take(index, std::move(reply)); }});
+    }
     try {
-      engine_.pool.run([&] { return next_request(); },
-                       [&](size_t number, Reply reply) { take(started_[number], std::move(reply)); }, show_progress);
+      engine_.scheduler.run(queue_);
     } catch (const Interrupted&) {
       for (auto& [index, retry] : retries_) waiting_.emplace(index, std::move(retry).finish());
       for (size_t index = reported_; index < plan_.size(); ++index) {
@@ -41,23 +48,13 @@ class Suite {
   }
 
  private:
-  std::optional<Request> next_request() {
-    size_t index = 0;
-    if (!again_.empty()) {
-      index = again_.back();
-      again_.pop_back();
-    } else {
-      for (; !stopped_ && next_ < plan_.size() && !plan_[next_].job; ++next_) finish(next_, plan_[next_].result);
-      if (stopped_ || next_ == plan_.size()) return std::nullopt;
-      index = next_++;
-    }
-    started_.push_back(index);
-    return retries_.contains(index) ? retries_.at(index).next() : plan_[index].full_request();
+  void run_again(size_t index, const Request& request) {
+    queue_.add_next({[request] { return request; }, [this, index](Reply reply) { take(index, std::move(reply)); }});
   }
 
   void take(size_t index, Reply reply) {
     Result result = plan_[index].complete(std::move(reply));
-    if (baseline_ && baseline_->wants_another_measurement(result)) return again_.push_back(index);
+    if (baseline_ && baseline_->wants_another_measurement(result)) return run_again(index, plan_[index].full_request());
     if (retries_.contains(index)) {
       retries_.at(index).take(result);
     } else if (CompilerRetry::suits(plan_[index], result) && retried_.emplace(result.job, result.column).second) {
@@ -66,7 +63,7 @@ class Suite {
     } else {
       return finish(index, std::move(result));
     }
-    if (retries_.at(index).next()) return again_.push_back(index);
+    if (const std::optional<Request> next = retries_.at(index).next()) return run_again(index, *next);
     finish(index, std::move(retries_.extract(index).mapped()).finish());
   }
 
@@ -85,32 +82,42 @@ class Suite {
   std::vector<PlannedCase> plan_;
   std::optional<Baseline> baseline_;
   VerdictRules verdict_;
-  std::vector<size_t> started_;  ///< The case of each request.
-  std::vector<size_t> again_;
+  Queue queue_;
   std::map<size_t, CompilerRetry> retries_;
   std::set<std::pair<std::string, size_t>> retried_;  ///< Once for each job on each device is enough.
   std::map<size_t, Result> waiting_;
-  size_t next_ = 0;
+
   size_t reported_ = 0;
   bool stopped_ = false;
 };
 
+void require_no_frames_in(const std::string& folder) {
+  std::error_code ignored;
+  for (const auto& file : std::filesystem::directory_iterator(folder, ignored)) {
+    if (file.path().extension() == ".png" &&
+        file.path().stem().string().find_first_not_of("0123456789") == std::string::npos)
+      refuse("{} holds numbered pictures already, such as {}; remove them, or record into another folder", folder,
+             file.path().filename().string());
+  }
+}
+
 }  // namespace
 
 void run_suite(Engine& engine, const std::vector<LoadedJob>& jobs) {
-  const Strings devices = device_selectors(engine.options, engine.pool);
-  std::vector<PlannedCase> plan = plan_suite(jobs, engine.options, devices, engine.report);
-  if (!engine.options.run.view.buffer.empty()) {
+  const std::vector<Options> devices = for_each_device(engine.options, engine.scheduler);
+  std::vector<PlannedCase> plan = plan_suite(jobs, devices, engine.report);
+  if (!engine.options.wanted.view.buffer.empty()) {
     if (jobs.size() > 1) refuse("--view shows one job, and {} were named", jobs.size());
+    require_no_frames_in(engine.options.wanted.view.record);
     // A sweep has many cases, but there is one window.
-    if (jobs[0].job) plan = {plan_case(jobs[0], case_of(*jobs[0].job, jobs[0].fixed), engine.options, devices[0])};
+    if (jobs[0].job) plan = {plan_case(jobs[0], case_of(*jobs[0].job, jobs[0].fixed), devices[0])};
   }
   Suite(engine, std::move(plan)).run();
 }
 
 void list_cases(Engine& engine, const std::vector<LoadedJob>& jobs) {
   VerdictRules verdict;
-  for (const PlannedCase& each : plan_suite(jobs, engine.options, {""}, engine.report)) {
+  for (const PlannedCase& each : plan_suite(jobs, {engine.options}, engine.report)) {
     Result result = each.result;
     try {
       if (each.job) each.job->check_case(resolve_params(*each.job, overrides_from(*each.job, result.varied)));

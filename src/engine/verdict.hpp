@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/protocol/report.hpp"
+#include "report/report.hpp"
 
 // The one owner of the verdict. Workers report facts: which values are wrong, what a check cannot tell, what no check
 // reads. The status that users see is a function of those results alone, and knows no device and no clock.

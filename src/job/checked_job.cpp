@@ -16,7 +16,7 @@ namespace clrun {
 namespace {
 
 void require_file(const std::string& path, const Location& location) {
-  if (!is_file(path)) location.refuse("there is no file {}", path);
+  if (!is_file(path, location.disk())) location.refuse("there is no file {}", path);
 }
 
 /// Lowers each expression of a job once, in the scope that it will have. Buffers have a layout there, but no data.

@@ -15,7 +15,9 @@ bool BuildSpec::is_compiled() const {
          std::ranges::any_of(sources, [](const Path& source) { return ending_of(source.path) == ".bin"; });
 }
 
-std::string reference::Function::working_folder() const { return folder_of(path_from_root(file.location.file->path)); }
+std::string reference::Function::working_folder() const {
+  return folder_of(path_from_root(file.location.file->path, file.location.disk()));
+}
 
 void for_each_step(const Steps& steps, const std::function<void(const Step&)>& visit) {
   for (const Step& step : steps) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/protocol/report.hpp"
+#include "report/report.hpp"
 
 // The drawings of the HTML report. Each is markup that needs nothing outside the page, or empty if there is nothing to
 // draw.

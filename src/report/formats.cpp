@@ -6,7 +6,7 @@
 
 #include "core/base/files.hpp"
 #include "core/base/limits.hpp"
-#include "core/protocol/encoding.hpp"
+#include "core/protocol/printable.hpp"
 
 namespace clrun {
 namespace {

@@ -1,13 +1,27 @@
 #pragma once
 
-#include "core/protocol/report.hpp"
+#include "core/protocol/device_info.hpp"
+#include "report/report.hpp"
 
 // Reports as files, one function and one source file for each format.
 namespace clrun {
 
+std::string report_json(const Report& report);
 std::string junit_xml(const Report& report);
 std::string markdown(const Report& report);
 std::string html_page(const Report& report);
+
+/// A tuning in the T4 results format of the autotuning community.
+std::string t4_json(const Tuning& tuning);
+/// The mutants of all jobs, in the schema of Stryker's viewers.
+std::string stryker_json(const Report& report);
+std::string devices_json(const std::vector<DeviceInfo>& devices);
+
+/// Reads a JSON report that this or an earlier release wrote.
+Report read_report(const std::string& path);
+/// Whether a text is a report or another JSON file that clrun wrote, and so is no job. With `or_schema`, any JSON
+/// Schema counts too, as clrun's own cannot be told from another.
+bool is_own_output(std::string_view text, bool or_schema);
 
 /// Whether GitHub Actions reads this program's output.
 bool under_github_actions();

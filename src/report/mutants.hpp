@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/protocol/report.hpp"
+#include "report/report.hpp"
 
 // What --mutate has found, in words and as HTML.
 namespace clrun {

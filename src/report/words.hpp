@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/protocol/report.hpp"
+#include "report/report.hpp"
 
 // Results in plain words, for every kind of report.
 namespace clrun {

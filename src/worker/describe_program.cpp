@@ -17,8 +17,8 @@ std::vector<Question> questions_about_all(const std::vector<Signature>& kernels)
 
 }  // namespace
 
-std::vector<Signature> describe_program(const Context& context) {
-  const std::shared_ptr<UserProgram> program = Builder(context).build(context.job.program, context.params);
+std::vector<Signature> describe_program(const Setup& setup) {
+  const std::shared_ptr<UserProgram> program = setup.builder().build(setup.job.program, setup.params);
   std::vector<Signature> kernels = program->kernels();
   const bool can_be_asked = !program->source().compiled;
   if (can_be_asked) program->ask(questions_about_all(kernels));

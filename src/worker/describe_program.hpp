@@ -5,6 +5,6 @@
 namespace clrun {
 
 /// The kernels of a job's program, with what each parameter's type stands for.
-std::vector<Signature> describe_program(const Context& context);
+std::vector<Signature> describe_program(const Setup& setup);
 
 }  // namespace clrun

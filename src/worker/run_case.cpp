@@ -22,8 +22,7 @@ namespace {
 void warn_of_files(const Job& job, Strings& warnings) {
   const auto look_at = [&](const std::string& buffer, const DataFile* file, const Location& location) {
     if (file == nullptr) return;
-    if (const auto warning =
-            location.blame([&] { return warning_about_file(file->path, job.buffers.find(buffer)->type); }))
+    if (const auto warning = location.blame([&] { return warning_about_file(*file, job.buffers.find(buffer)->type); }))
       add_once(warnings, *warning);
   };
   for (const BufferSpec& buffer : job.buffers)
@@ -37,76 +36,85 @@ void warn_of_files(const Job& job, Strings& warnings) {
   }
 }
 
-void deliver_buffers(const Context& context, Execution& execution, Result& result) {
-  const RunSettings& settings = context.request.settings;
-  for (Buffer& buffer : execution.buffers.all()) {
-    for (const auto& [name, path] : settings.save) {
-      if (name != buffer.name) continue;
-      if (std::ranges::any_of(result.files,
-                              [&, &saved = path](const std::string& file) { return same_file(file, saved); }))
-        refuse("{} is not saved to {}, which the job reads", name, path);
-      context.timeline.begin(Work::save, path);
-      require_replaceable(path, buffer.layout());
-      if (const auto warning = write_data(path, buffer.layout(), execution.buffers.current(buffer)->all()))
-        result.warnings.push_back(*warning);
-      if (settings.cache) note_as_saved(path);
-    }
-    if (contains(settings.print, buffer.name))
-      result.printed.push_back(buffer_text(buffer.name, *execution.buffers.current(buffer)));
+void note_programs(const Request& request, const Setup& setup, const Builder& builder, CaseOutcome& outcome) {
+  append(outcome.files, builder.files);
+  for (const std::shared_ptr<UserProgram>& program : builder.programs) {
+    for (const std::string& warning : program->warnings) add_once(outcome.warnings, warning);
+    for (const std::string& note : program->notes) add_once(outcome.notes, note);
+    if (request.wanted.dump.empty()) continue;
+    setup.timeline.begin(Work::save, request.wanted.dump);
+    append(outcome.dumped, dump_program(request, setup.job.file->disk, *program, setup.session.device));
   }
+}
+
+void deliver_buffers(const Wanted& wanted, const Setup& setup, Buffers& buffers, CaseOutcome& outcome) {
+  Disk& disk = setup.job.file->disk;
+  for (Buffer& buffer : buffers.all()) {
+    for (const Setting& save : wanted.save) {
+      if (save.name != buffer.name) continue;
+      const DataFile file{save.value, "", &disk};
+      if (std::ranges::any_of(outcome.files, [&](const std::string& read) { return same_file(read, file.path, disk); }))
+        refuse("{} is not saved to {}, which the job reads", buffer.name, file.path);
+      setup.timeline.begin(Work::save, file.path);
+      require_replaceable(file, buffer.layout());
+      if (const auto warning = write_data(file, buffer.layout(), buffers.current(buffer)->all()))
+        outcome.warnings.push_back(*warning);
+      if (setup.session.uses_cache) note_as_saved(file);
+    }
+    if (contains(wanted.print, buffer.name))
+      outcome.printed.push_back(buffer_text(buffer.name, *buffers.current(buffer)));
+  }
+}
+
+void measure(const Wanted& wanted, const Setup& setup, const CheckPlan& plan, std::unique_ptr<CheckedRun> run,
+             CaseOutcome& outcome) {
+  const MutedOutput muted;
+  bench(setup, wanted, run->execution, outcome);
+  run.reset();
+  if (plan.against != nullptr && wanted.details)
+    outcome.bench.against = time_in_turns(setup, plan.against->other().setup(), wanted.bench);
+}
+
+/// The run that has failed took `seconds`.
+void explain(const Setup& setup, const CheckPlan& plan, std::unique_ptr<CheckedRun> run, double seconds,
+             CaseOutcome& outcome) {
+  const auto failed = std::ranges::find(outcome.checks, false, &CheckResult::passed);
+  if (failed == outcome.checks.end()) return;
+  const std::optional<size_t> difference = run->implied.first_difference;
+  seconds -= setup.timeline.spent(Work::build) + setup.timeline.spent(Work::reference);
+  investigate(setup, plan, std::move(run), seconds, *failed);
+  if (difference && !setup.session.memory_damaged)
+    outcome.checks[*difference].notes.push_back(first_difference(setup, plan.against->other(), outcome.launches));
 }
 
 }  // namespace
 
-void run_case(const Context& context, Result& result) {
-  const RunSettings& settings = context.request.settings;
-  if (context.session.device.info().is_cpu()) context.lock.before_using_device();
+void run_case(const Request& request, const Setup& setup, const CheckPlan& plan, CaseOutcome& outcome) {
+  if (setup.session.device.info().is_cpu()) setup.lock.before_using_device();
+  warn_of_files(setup.job, outcome.warnings);
 
-  warn_of_files(context.job, result.warnings);
   const double start = now();
   std::optional<Error> objection;
-  std::unique_ptr<CheckedRun> attempt = run_until_sure(context, [&](CheckedRun& first) {
-    if (settings.sanitize) objection = sanitizers_objection(context, first, result);
+  std::unique_ptr<CheckedRun> run = run_until_sure(setup, plan, [&](CheckedRun& first) {
+    if (plan.is_sanitized) objection = sanitizers_objection(setup, request.plug_ins_left_out, first, outcome);
   });
-  Execution& execution = attempt->execution;
-  result.launches = execution.launcher.launches;
-  // What a simulator that has given up leaves in the buffers means nothing.
-  if (!objection || objection->status() == Status::failed) result.checks = execution.written.results;
-  append(result.files, execution.launcher.builder.files);
-  for (const CaseReference* reference : {context.reference, context.against}) {
-    if (reference != nullptr) append(result.files, reference->files());
-  }
 
-  for (const std::shared_ptr<UserProgram>& program : execution.launcher.builder.programs) {
-    for (const std::string& warning : program->warnings) add_once(result.warnings, warning);
-    for (const std::string& note : program->notes) add_once(result.notes, note);
-    if (settings.dump.empty()) continue;
-    context.timeline.begin(Work::save, settings.dump);
-    append(result.dumped, dump_program(context.request, *program, context.session.device));
+  outcome.launches = run->execution.launcher.launches;
+  // What a simulator that has given up leaves in the buffers means nothing.
+  if (!objection || objection->status() == Status::failed) outcome.checks = run->written.results;
+  note_programs(request, setup, run->execution.launcher.builder, outcome);
+  for (const CaseReference* reference : {plan.reference, plan.against}) {
+    if (reference != nullptr) append(outcome.files, reference->files());
   }
   if (objection) throw Error(*objection);
-  if (attempt->failure) std::rethrow_exception(attempt->failure);
-  result.status = attempt->passed ? Status::passed : Status::failed;
-  result.vacuous = attempt->passed && !result.checks.empty() && execution.written.is_vacuous();
-  result.gaps = execution.written.gaps;
-  deliver_buffers(context, execution, result);
+  if (run->failure) std::rethrow_exception(run->failure);
+  outcome.status = run->passed ? Status::passed : Status::failed;
+  outcome.vacuous = run->passed && !outcome.checks.empty() && run->written.is_vacuous();
+  outcome.gaps = run->written.gaps;
 
-  if (attempt->passed && settings.bench.enabled) {
-    const MutedOutput muted;
-    bench(context, execution, result);
-    if (context.against != nullptr && !settings.searching) {
-      attempt.reset();
-      result.bench.against = time_in_turns(context, context.against->other().context());
-    }
-    return;
-  }
-  const auto failed = std::ranges::find(result.checks, false, &CheckResult::passed);
-  if (failed == result.checks.end() || settings.searching || settings.sanitize) return;
-  const std::optional<size_t> difference = execution.implied.first_difference;
-  const double seconds = now() - start - context.timeline.spent(Work::build) - context.timeline.spent(Work::reference);
-  investigate(context, std::move(attempt), seconds, *failed);
-  if (difference && !context.session.memory_damaged)
-    result.checks[*difference].notes.push_back(first_difference(context, result.launches));
+  deliver_buffers(request.wanted, setup, run->execution.buffers, outcome);
+  if (run->passed && request.wanted.bench.enabled) return measure(request.wanted, setup, plan, std::move(run), outcome);
+  if (plan.explains && !plan.is_sanitized) explain(setup, plan, std::move(run), now() - start, outcome);
 }
 
 }  // namespace clrun

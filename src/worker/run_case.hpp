@@ -1,11 +1,11 @@
 #pragma once
 
-#include "worker/launch/launcher.hpp"
+#include "worker/checks/check_plan.hpp"
 
 namespace clrun {
 
-/// Builds, fills, launches and checks one case, and times it if that is asked for. What is known when an exception
-/// comes out is already in `result`.
-void run_case(const Context& context, Result& result);
+/// Builds, fills, launches and checks one case, and gives what is wanted of it. What is known when an exception comes
+/// out is already in `outcome`.
+void run_case(const Request& request, const Setup& setup, const CheckPlan& plan, CaseOutcome& outcome);
 
 }  // namespace clrun

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/protocol/screen.hpp"
+#include "core/protocol/worker_link.hpp"
 
 namespace clrun {
 

@@ -14,6 +14,8 @@ BUILD = Path(os.environ.get("CLRUN_BUILD", ROOT / "build"))
 CLRUN = BUILD / "clrun"
 IS_SANITIZED = bool(os.environ.get("CLRUN_SANITIZERS"))
 
+# The caches of clrun, PoCL and PyOpenCL all follow this.
+os.environ["XDG_CACHE_HOME"] = str(BUILD / "test-cache")
 os.environ["CLRUN_DEVICE"] = "cpu"
 os.environ["CLRUN_PYTHON"] = sys.executable
 # Most tests of a failure have no use for another build.
@@ -26,7 +28,7 @@ AS_USERS_DO = {"POCL_WORK_GROUP_SPECIALIZATION": "1"}
 os.environ["ASAN_OPTIONS"] = ("exitcode=99:handle_segv=0:handle_sigbus=0:handle_sigfpe=0:detect_leaks=0:"
                               "verify_asan_link_order=0")
 os.environ["UBSAN_OPTIONS"] = "exitcode=99"
-for name in ("DISPLAY", "WAYLAND_DISPLAY", "GITHUB_ACTIONS"):
+for name in ("DISPLAY", "WAYLAND_DISPLAY", "GITHUB_ACTIONS", "CLRUN_CACHE_DIR", "POCL_CACHE_DIR"):
     os.environ.pop(name, None)
 
 

@@ -117,7 +117,7 @@ TEST_CASE("Matrix Market files are read whole or as sparse rows") {
 TEST_CASE("a damaged archive is refused") {
   const TemporaryFolder folder;
   const Array array(Layout(Type(Scalar::f32), {2}));
-  write_data(folder.path + "/x.npz", array.layout, array.data());
+  write_data({folder.path + "/x.npz"}, array.layout, array.data());
   const std::string whole = read_file(folder.path + "/x.npz", 1000);
   for (size_t at = 0; at < whole.size(); ++at) {
     std::string changed = whole;
@@ -144,7 +144,7 @@ TEST_CASE("what is saved reads back the same") {
     for (size_t i = 0; i < array.layout.values(); ++i) array.write(i, static_cast<Cell>(i * 1031));
     for (const char* name : {"/x.npy", "/x.npz", "/x.mtx", "/x.csv", "/x.txt", "/x.png", "/x.raw"}) {
       CAPTURE(type, name);
-      write_data(folder.path + name, array.layout, array.data());
+      write_data({folder.path + name}, array.layout, array.data());
       const Array back = read_data({folder.path + name}, array.layout.type(), array.layout.shape());
       CHECK(std::equal(array.data(), array.data() + array.layout.bytes(), back.data()));
     }

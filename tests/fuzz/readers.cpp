@@ -41,7 +41,7 @@ void npy(const std::string& bytes) {
   parse_npy(bytes, Type::structure("Pair", {{"a", Type(Scalar::i8)}, {"b", Type(Scalar::f32)}}));
 }
 
-void npz(const std::string& bytes) { parse_npy(NpzArray(bytes, "").bytes(), std::nullopt); }
+void npz(const std::string& bytes) { parse_npy(npy_in_archive(bytes, ""), std::nullopt); }
 
 // Only the sparse form is as small as the file.
 void mtx(const std::string& text) { parse_matrix_market(text, "values"); }

@@ -8,7 +8,7 @@ namespace {
 
 Source source_in(const TemporaryFolder& folder, const std::string& members) {
   const Job job = read_job(folder.write("job.json", fmt::format("{{{}}}", members)));
-  return assemble_source(job.program, define_lines(job, job.program, {}), {job.file->path, {""}});
+  return assemble_source(job.program, define_lines(job, job.program, {}), {*job.file, {""}});
 }
 
 std::string files_of(const Source& source) {

@@ -39,7 +39,7 @@ struct AcceptedRange {
 };
 
 /// Turns the runs of the values in one lane into what may pass. Further runs never take anything away, so a value that
-/// passes needs no more. docs/tolerances.md has the rules.
+/// passes needs no more. docs/how-tolerances-work.md has the rules.
 class DerivedTolerance {
  public:
   DerivedTolerance(const Sides& sides, double least_tolerance, const Behaviour& behaviour)

@@ -6,7 +6,7 @@
 #include "check/compare/floors.hpp"
 #include "core/base/parallel.hpp"
 #include "core/data/poison.hpp"
-#include "core/platform/vectorised.hpp"
+#include "core/platform/compiler.hpp"
 
 namespace clrun {
 namespace {

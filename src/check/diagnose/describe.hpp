@@ -1,7 +1,7 @@
 #pragma once
 
 #include "check/diagnose/failure.hpp"
-#include "core/protocol/result.hpp"
+#include "core/protocol/case_outcome.hpp"
 
 namespace clrun {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "check/inspect.hpp"
+#include "check/compare/inspect.hpp"
 
 namespace clrun {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "check/compare/comparison.hpp"
-#include "core/protocol/result.hpp"
+#include "core/protocol/case_outcome.hpp"
 
 // Where a 2-D result is wrong. Both give nothing for a claim of another shape.
 namespace clrun {

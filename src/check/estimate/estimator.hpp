@@ -5,7 +5,7 @@
 
 namespace clrun {
 
-/// Estimates how far right floats may be from a reference's. docs/references.md has the rule.
+/// Estimates how far right floats may be from a reference's. docs/how-tolerances-work.md has the rule.
 class Estimator {
  public:
   /// The rounds that there are to take.

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "check/estimate/estimator.hpp"
-#include "core/protocol/result.hpp"
+#include "core/protocol/case_outcome.hpp"
 
 namespace clrun {
 

@@ -8,8 +8,8 @@ namespace clrun {
 
 /// The rule for terms that a kernel may add in any order: those of a sum(...), or of a chain of + and -.
 ///
-/// Their tolerance is 2 u f(n) times a size that no partial sum is likely to exceed. docs/tolerances.md has f and the
-/// size. For sum(k in 0..K, a[i, k] * b[k, j]) the size is itself a matrix product, and is planned as one.
+/// Their tolerance is 2 u f(n) times a size that no partial sum is likely to exceed. docs/how-tolerances-work.md has f
+/// and the size. For sum(k in 0..K, a[i, k] * b[k, j]) the size is itself a matrix product, and is planned as one.
 class Sums {
  public:
   Sums(Graph& graph, KernelModel& model)

@@ -4,6 +4,7 @@
 
 #include "core/base/text.hpp"
 #include "core/data/type.hpp"
+#include "core/protocol/json_value.hpp"
 #include "core/protocol/signature.hpp"
 
 namespace clrun {
@@ -21,10 +22,10 @@ struct Guess {
 };
 
 /// The members of a job that give its program. `path` turns a path from the working folder into the job's.
-std::string write_program(const Strings& sources, const Strings& compiler_words,
-                          const std::function<std::string(const std::string&)>& path);
+JsonValue write_program(const Strings& sources, const Strings& compiler_words,
+                        const std::function<std::string(const std::string&)>& path);
 
 /// The text of a commented job that launches a kernel of such a program.
-std::string write_draft(const std::string& program, const Signature& kernel, const Guess& guess);
+std::string write_draft(const JsonValue& program, const Signature& kernel, const Guess& guess);
 
 }  // namespace clrun

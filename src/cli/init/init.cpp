@@ -4,16 +4,16 @@
 #include <filesystem>
 #include <numeric>
 
+#include "cli/init/draft.hpp"
+#include "cli/init/missing_macros.hpp"
 #include "core/base/clock.hpp"
 #include "core/base/files.hpp"
 #include "core/base/limits.hpp"
+#include "core/platform/streams.hpp"
+#include "engine/runner.hpp"
 #include "source/clang/parameter_facts.hpp"
-#include "cli/init/draft.hpp"
-#include "cli/init/missing_macros.hpp"
-#include "engine/engine.hpp"
 #include "source/text/c_text.hpp"
 #include "source/text/c_tokens.hpp"
-#include "core/platform/streams.hpp"
 
 namespace clrun {
 namespace {
@@ -44,7 +44,7 @@ std::string text_of(const Strings& files) {
   return all;
 }
 
-const Signature& choose_kernel(const std::vector<Signature>& kernels, const Options& options, const std::string& text) {
+const Signature& choose_kernel(const std::vector<Signature>& kernels, const Command& options, const std::string& text) {
   const std::string files = join(options.init_sources, " with ");
   if (kernels.empty()) refuse("{} has no kernel; is __kernel missing?{}", files, switches_in(text));
   if (options.init_kernel.empty() && kernels.size() == 1) return kernels[0];
@@ -98,23 +98,23 @@ std::vector<Guess> with_sizes(Guess guess, const Signature& kernel) {
 
 }  // namespace
 
-std::string draft_job(const Options& options, Pool& pool) {
+std::string draft_job(const Command& options, Runner& runner) {
   const std::string text = text_of(options.init_sources);
   const auto program = [&](const std::function<std::string(const std::string&)>& path) {
     return write_program(options.init_sources, options.run.compiler_words, path);
   };
-  const std::string from_here = program(std::identity());
+  const JsonValue from_here = program(std::identity());
   Request request;
   request.task = Task::describe_program;
-  request.device = device_selectors(options, pool)[0];
+  request.options.device = lowercase(options.run.device) == "all" ? "0" : options.run.device;
   const double start = now();
-  request.timeout = options.timeout.value_or(seconds_for_build);
-  request.settings.cache = options.run.cache;
-  request.job_path = "--init";
-  request.job_text = fmt::format("{{{}}}", from_here);
-  const Reply reply = pool.ask(request);
-  const Result& built = reply.result;
-  if (built.status == Status::build_error && !options.run.verbose)
+  request.timeouts.step = options.run.timeout.value_or(seconds_for_build);
+  request.uses_cache = options.uses_cache;
+  request.job.path = "--init";
+  request.job.text = json_line(from_here);
+  const Reply reply = runner.ask(request);
+  const CaseOutcome& built = reply.outcome;
+  if (built.status == Status::build_error && !options.verbose)
     throw Error(built.status, short_build_error(built, text));
   if (built.status != Status::passed)
     throw Error(built.status == Status::skipped ? Status::no_device : built.status, built.message);
@@ -123,24 +123,20 @@ std::string draft_job(const Options& options, Pool& pool) {
     refuse("the driver does not describe the parameters of {}, so there is nothing to write a job from", kernel.name);
 
   Guess first = guess_from_text(text, kernel);
-  const Job job = parse_job({std::make_shared<const TextFile>(request.job_path, request.job_text), {}, {}});
+  const Job job = parse_job({std::make_shared<const TextFile>(request.job.path, request.job.text), {}, {}});
   first.types.clear();
   for (const ParameterFacts& facts : read_parameter_facts(job, kernel, reply.devices.at(0), Casts::first))
     first.types.push_back(facts.type);
   // Only a run shows whether the buffers are large enough for what the kernel does.
   request.task = Task::run_case;
-  request.launch_timeout = seconds_for_launch;
-  const double deadline = (options.timeout ? now() : start) + seconds_in_all;
+  request.timeouts.launch = seconds_for_launch;
+  const double deadline = (options.run.timeout ? now() : start) + seconds_in_all;
   const auto runs = [&](const Guess& guess) {
-    request.job_text = write_draft(from_here, kernel, guess);
-    std::optional<Request> pending = request;
-    bool has_run = false;
-    pool.run([&] { return std::exchange(pending, std::nullopt); },
-             [&](size_t /*number*/, const Reply& tried) { has_run = tried.result.status == Status::passed; },
-             [&](const std::string& /*activity*/) {
-               if (now() > deadline) throw OutOfTime{};
-             });
-    return has_run;
+    request.job.text = write_draft(from_here, kernel, guess);
+    const auto mind_the_time = [&](const std::string& /*activity*/) {
+      if (now() > deadline) throw OutOfTime{};
+    };
+    return runner.ask(request, mind_the_time).outcome.status == Status::passed;
   };
   try {
     for (const Guess& guess : with_sizes(first, kernel)) {

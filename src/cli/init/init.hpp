@@ -1,11 +1,11 @@
 #pragma once
 
-#include "engine/options.hpp"
-#include "engine/workers/pool.hpp"
+#include "cli/command.hpp"
+#include "engine/runner.hpp"
 
 namespace clrun {
 
 /// --init: the text of a job for a kernel, from its signature.
-std::string draft_job(const Options& options, Pool& pool);
+std::string draft_job(const Command& options, Runner& runner);
 
 }  // namespace clrun

@@ -78,7 +78,7 @@ std::vector<Missing> missing_macros(std::string_view log) {
 
 }  // namespace
 
-std::string short_build_error(const Result& failure, const std::string& text) {
+std::string short_build_error(const CaseOutcome& failure, const std::string& text) {
   std::vector<Missing> missing = missing_macros(failure.message);
   Strings built_in = names_of(missing);
   std::erase_if(built_in, [](const std::string& name) { return !is_built_in(name); });

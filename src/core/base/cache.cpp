@@ -7,7 +7,7 @@
 #include "core/base/error.hpp"
 #include "core/base/files.hpp"
 #include "core/base/hash.hpp"
-#include "core/platform/own_files.hpp"
+#include "core/platform/disk.hpp"
 
 namespace clrun::cache {
 namespace {
@@ -27,9 +27,7 @@ const fs::path first_working_folder = []() noexcept {
   return fs::current_path(ignored);
 }();
 
-std::string path_for(std::string_view kind, std::string_view key) {
-  return fmt::format("{}/{}/{}", folder(), kind, digest(key));
-}
+std::string path_for(std::string_view kind, std::string_view key) { return fs::path(folder()) / kind / digest(key); }
 
 /// The folder may be one that the user keeps other things in.
 bool is_entry(const fs::path& path) {
@@ -63,7 +61,7 @@ void prune(const fs::path& kind_folder, size_t limit) {
 std::string folder() {
   if (const std::string chosen = environment("CLRUN_CACHE_DIR"); !chosen.empty()) return first_working_folder / chosen;
   const std::string shared = environment("XDG_CACHE_HOME");
-  return (shared.empty() ? environment("HOME") + "/.cache" : shared) + "/clrun";
+  return path_in(shared.empty() ? path_in(environment("HOME"), ".cache") : shared, "clrun");
 }
 
 bool has(std::string_view kind, std::string_view key) { return is_own(path_for(kind, key)); }
@@ -98,7 +96,9 @@ void write(std::string_view kind, std::string_view key, std::string_view value) 
   try {
     fs::create_directories(folder());
     make_private_folder(folder_of(path));
-    replace_file(path, {digest(value), key, value}, Readers::owner);
+    Draft draft(path, Readers::owner);
+    fill_draft(draft.file(), {digest(value), key, value});
+    draft.put_in_place();
   } catch (const std::system_error&) {
     // The next run makes the value again.
   }

@@ -13,6 +13,13 @@ std::string environment(const char* name) {
   return value == nullptr ? "" : value;
 }
 
+Strings unless_set(Strings variables) {
+  std::erase_if(variables, [](const std::string& variable) {
+    return !environment(variable.substr(0, variable.find('=')).c_str()).empty();
+  });
+  return variables;
+}
+
 std::optional<size_t> environment_size(const char* name) {
   const std::string text = environment(name);
   if (text.empty()) return std::nullopt;

@@ -1,9 +1,6 @@
 #include "core/base/files.hpp"
 
 #include <algorithm>
-#include <cerrno>
-#include <cstdio>
-#include <cstring>
 #include <filesystem>
 #include <memory>
 
@@ -11,7 +8,6 @@
 #include "core/base/hash.hpp"
 #include "core/base/memory.hpp"
 #include "core/base/text.hpp"
-#include "core/platform/own_files.hpp"
 #include "core/platform/pages.hpp"
 #include "core/platform/process.hpp"
 
@@ -20,40 +16,38 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct CloseFile {
-  void operator()(std::FILE* file) const { (void)std::fclose(file); }
-};
-using File = std::unique_ptr<std::FILE, CloseFile>;
-
-size_t size_within(const std::string& path, size_t limit) {
-  std::error_code problem;
-  const size_t size = fs::file_size(path, problem);
-  if (problem) refuse("cannot read {}: {}", path, problem.message());
-  if (size > limit) refuse("{} holds {}; the limit is {}", path, bytes_text(size), bytes_text(limit));
-  return size;
+/// Calls `read` with the open file and its size.
+auto reading(const std::string& path, size_t limit, Disk& disk, const auto& read) {
+  try {
+    const Descriptor file = disk.open(path);
+    if (const FileFacts facts = disk.facts_of(path); !facts.is_file)
+      refuse("cannot read {}: {}", path, facts.is_folder ? "Is a directory" : "it is not a plain file");
+    const size_t size = size_of(file);
+    if (size > limit) refuse("{} holds {}; the limit is {}", path, bytes_text(size), bytes_text(limit));
+    return read(file, size);
+  } catch (const std::system_error& error) {
+    refuse("cannot read {}: {}", path, error.code().message());
+  }
 }
 
 }  // namespace
 
-FileView::FileView(const std::string& path, size_t limit) {
-  const size_t size = size_within(path, limit);
-  pages_ = map_file(path, size);
-  if (!pages_) refuse("cannot read {}: {}", path, std::strerror(errno));
-  bytes = {reinterpret_cast<const char*>(pages_.get()), size};
+FileView::FileView(const std::string& path, size_t limit, Disk& disk) {
+  reading(path, limit, disk, [&](const Descriptor& file, size_t size) {
+    pages_ = map_file(file, size);
+    bytes = {reinterpret_cast<const char*>(pages_.get()), size};
+  });
 }
 
-std::string read_file(const std::string& path, size_t limit) {
-  const size_t size = size_within(path, limit);
-  require_memory(size);
-  const File file(std::fopen(path.c_str(), "rbe"));
-  std::string bytes(size, '\0');
-  if (file) bytes.resize(std::fread(bytes.data(), 1, size, file.get()));
-  if (!file || std::ferror(file.get()) != 0) refuse("cannot read {}: {}", path, std::strerror(errno));
-  return bytes;
+std::string read_file(const std::string& path, size_t limit, Disk& disk) {
+  return reading(path, limit, disk, [](const Descriptor& file, size_t size) {
+    require_memory(size);
+    return contents_of(file);
+  });
 }
 
-std::string read_text(const std::string& path, size_t limit) {
-  std::string text = read_file(path, limit);
+std::string read_text(const std::string& path, size_t limit, Disk& disk) {
+  std::string text = read_file(path, limit, disk);
   if (text.find('\0') != std::string::npos) refuse("{} is not UTF-8 text; if it is UTF-16, save it as UTF-8", path);
   size_t kept = 0;
   for (size_t i = text.starts_with("\xEF\xBB\xBF") ? 3 : 0; i < text.size(); ++i) {
@@ -64,58 +58,55 @@ std::string read_text(const std::string& path, size_t limit) {
   return text;
 }
 
-void write_file(const std::string& path, std::initializer_list<std::string_view> parts) {
+void write_file(const std::string& path, FileParts parts, Disk& disk) {
   try {
-    replace_file(path, parts, Readers::usual);
+    disk.replace(path, parts);
   } catch (const std::system_error& error) {
     raise(Status::error, "cannot write {}: {}", path, error.code().message());
   }
 }
 
-uint64_t digest_of_files(const std::vector<std::string>& paths) {
+void make_folder(const std::string& path, Disk& disk) {
+  try {
+    disk.make_folder(path);
+  } catch (const std::system_error& error) {
+    raise(Status::error, "cannot write {}: {}", path, error.code().message());
+  }
+}
+
+uint64_t digest_of_files(const std::vector<std::string>& paths, Disk& disk) {
   uint64_t digest = 0;
   for (const std::string& path : paths)
-    digest = mix(mix(digest, path), is_file(path) ? digest_of(FileView(path, SIZE_MAX).bytes) : 0);
+    digest = mix(mix(digest, path), is_file(path, disk) ? digest_of(FileView(path, SIZE_MAX, disk).bytes) : 0);
   return digest;
 }
 
-bool is_file(const std::string& path) {
-  std::error_code ignored;
-  return fs::is_regular_file(path, ignored);
+bool is_file(const std::string& path, Disk& disk) { return disk.facts_of(path).is_file; }
+
+bool same_file(const std::string& a, const std::string& b, Disk& disk) {
+  const FileFacts first = disk.facts_of(a);
+  const FileFacts second = disk.facts_of(b);
+  return (first.is_file || first.is_folder) && first.volume == second.volume && first.number == second.number;
 }
 
-bool same_file(const std::string& a, const std::string& b) {
-  std::error_code ignored;
-  return fs::equivalent(a, b, ignored);
+std::string path_from_root(const std::string& name, Disk& disk) {
+  return path_in(disk.real_path(folder_of(name)), fs::path(name).filename());
 }
 
-std::string real_path(const std::string& path) {
-  std::error_code ignored;
-  return fs::weakly_canonical(fs::absolute(path.empty() ? "." : path), ignored);
+std::string path_from(const std::string& folder, const std::string& path, Disk& disk) {
+  std::string slashed = path;
+  std::ranges::replace(slashed, '\\', '/');
+  const std::string joined = path_in(folder, slashed);
+  // "jobs/../kernels" reads better as "kernels", but is another place if jobs is a link.
+  const std::string shorter = fs::path(joined).lexically_normal();
+  return joined.find("..") == std::string::npos || disk.real_path(joined) == disk.real_path(shorter) ? shorter : joined;
 }
 
-std::string path_from_root(const std::string& name) {
-  std::error_code ignored;
-  const fs::path whole = fs::absolute(name, ignored);
-  return fs::weakly_canonical(whole.parent_path(), ignored) / whole.filename();
-}
+std::string path_in(const std::string& folder, const std::string& name) { return fs::path(folder) / name; }
 
 std::string folder_of(const std::string& path) { return fs::path(path).parent_path().string(); }
 
-std::string path_from(const std::string& folder, const std::string& path) {
-  std::string slashed = path;
-  std::ranges::replace(slashed, '\\', '/');
-  const fs::path joined = fs::path(folder) / slashed;
-  // "jobs/../kernels" reads better as "kernels", but is another place if jobs is a link.
-  const fs::path shorter = joined.lexically_normal();
-  std::error_code ignored;
-  return (fs::weakly_canonical(fs::absolute(joined), ignored) == fs::weakly_canonical(fs::absolute(shorter), ignored)
-              ? shorter
-              : joined)
-      .string();
-}
-
-std::string program_folder() { return folder_of(own_path()); }
+std::string beside_program(const std::string& name) { return path_in(folder_of(own_path()), name); }
 
 std::string ending_of(const std::string& path) { return lowercase(fs::path(path).extension().string()); }
 

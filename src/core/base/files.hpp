@@ -1,20 +1,22 @@
 #pragma once
 
 #include <cstdint>
-#include <initializer_list>
 #include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "core/platform/disk.hpp"
+
+// Code that runs in a worker must say on which disk a file of the user's is: `Location::disk()` knows.
 namespace clrun {
 
 /// A whole file. One that is missing, unreadable or larger than `limit` is refused by name.
-std::string read_file(const std::string& path, size_t limit);
+std::string read_file(const std::string& path, size_t limit, Disk& disk = local_disk());
 
 /// A file as read_file gives it, of which only the parts that are looked at are read.
 struct FileView {
-  FileView(const std::string& path, size_t limit);
+  FileView(const std::string& path, size_t limit, Disk& disk = local_disk());
 
   std::string_view bytes;
 
@@ -23,30 +25,34 @@ struct FileView {
 };
 
 /// A UTF-8 file, without its byte-order mark and with "\n" for line ends.
-std::string read_text(const std::string& path, size_t limit);
+std::string read_text(const std::string& path, size_t limit, Disk& disk = local_disk());
 
 /// `path` is never half-written, and a file that is replaced keeps its mode.
-void write_file(const std::string& path, std::initializer_list<std::string_view> parts);
+void write_file(const std::string& path, FileParts parts, Disk& disk = local_disk());
+/// With the folders above it.
+void make_folder(const std::string& path, Disk& disk = local_disk());
 
 /// Changes with what any of them holds. One may be missing.
-uint64_t digest_of_files(const std::vector<std::string>& paths);
+uint64_t digest_of_files(const std::vector<std::string>& paths, Disk& disk = local_disk());
 
-bool is_file(const std::string& path);
-bool same_file(const std::string& a, const std::string& b);
+bool is_file(const std::string& path, Disk& disk = local_disk());
+bool same_file(const std::string& a, const std::string& b, Disk& disk = local_disk());
+
 /// From the root, with every link followed. The file need not be there.
-std::string real_path(const std::string& path);
-
+inline std::string real_path(const std::string& path) { return local_disk().real_path(path); }
 /// The path from the root by which a file is known. A link to a file stays itself, since its #includes start beside it.
-std::string path_from_root(const std::string& name);
+std::string path_from_root(const std::string& name, Disk& disk = local_disk());
+/// `path` as seen from the working folder, where a user wrote it as seen from `folder`.
+std::string path_from(const std::string& folder, const std::string& path, Disk& disk = local_disk());
 
+// These look at no disk.
+std::string path_in(const std::string& folder, const std::string& name);
 /// The folder that holds `path`; empty for the working folder.
 std::string folder_of(const std::string& path);
-/// `path` as seen from the working folder, where it was written as seen from `folder`.
-std::string path_from(const std::string& folder, const std::string& path);
-/// The folder that holds the running program.
-std::string program_folder();
-
 /// ".npy" for "X.NPY".
 std::string ending_of(const std::string& path);
+
+/// A path in the folder that holds the running program.
+std::string beside_program(const std::string& name);
 
 }  // namespace clrun

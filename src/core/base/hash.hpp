@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <cstring>
 #include <string_view>
 
 namespace clrun {
@@ -24,15 +23,6 @@ constexpr uint64_t mix(uint64_t key, std::string_view text) {
 }
 
 /// The same for any amount of data, and for keys that are stored.
-inline uint64_t digest_of(std::string_view bytes) {
-  const size_t words = bytes.size() / sizeof(uint64_t);
-  uint64_t total = mix(words, bytes.substr(words * sizeof(uint64_t)));
-  for (size_t i = 0; i < words; ++i) {
-    uint64_t word = 0;
-    std::memcpy(&word, &bytes[i * sizeof word], sizeof word);
-    total += mix(word, mix(0, i));
-  }
-  return total;
-}
+uint64_t digest_of(std::string_view bytes);
 
 }  // namespace clrun

@@ -23,8 +23,8 @@ FilePlace moved_over(FilePlace place, std::string_view text) {
 
 }  // namespace
 
-TextFile::TextFile(std::string file_path, std::string file_text)
-    : path(std::move(file_path)), text(std::move(file_text)), milestones_(1) {
+TextFile::TextFile(std::string file_path, std::string file_text, Disk& its_disk)
+    : path(std::move(file_path)), text(std::move(file_text)), disk(its_disk), milestones_(1) {
   for (size_t start = 0; start < text.size(); start += between_milestones)
     milestones_.push_back(moved_over(milestones_.back(), std::string_view(text).substr(start, between_milestones)));
 }

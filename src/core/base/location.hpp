@@ -5,18 +5,20 @@
 #include <vector>
 
 #include "core/base/error.hpp"
+#include "core/platform/disk.hpp"
 
 namespace clrun {
 
 class TextFile {
  public:
-  TextFile(std::string file_path, std::string file_text);
+  TextFile(std::string file_path, std::string file_text, Disk& its_disk = local_disk());
 
   /// Takes no longer in a long file than in a short one.
   [[nodiscard]] FilePlace place_at(size_t offset) const;
 
   const std::string path;
   const std::string text;
+  Disk& disk;  ///< Where the paths that it names are.
 
  private:
   std::vector<FilePlace> milestones_;  ///< At even distances, without the file's name.
@@ -27,6 +29,7 @@ struct Location {
   std::shared_ptr<const TextFile> file;
   size_t offset = 0;
 
+  [[nodiscard]] Disk& disk() const { return file ? file->disk : local_disk(); }
   [[nodiscard]] FilePlace place() const { return file ? file->place_at(offset) : FilePlace{}; }
 
   template <class... Args>

@@ -6,7 +6,7 @@
 #include "core/base/environment.hpp"
 #include "core/base/error.hpp"
 #include "core/base/files.hpp"
-#include "core/platform/own_files.hpp"
+#include "core/platform/disk.hpp"
 
 namespace clrun {
 namespace {
@@ -17,9 +17,7 @@ constexpr const char* scratch_variable = "CLRUN_SCRATCH";
 
 ScratchFolder::ScratchFolder() {
   std::random_device source;
-  const std::string chosen = environment("TMPDIR");
-  path_ = fmt::format("{}/clrun-{:016x}", real_path(chosen.empty() ? "/tmp" : chosen),
-                      std::uniform_int_distribution<uint64_t>()(source));
+  path_ = path_in(temporary_folder(), fmt::format("clrun-{:016x}", std::uniform_int_distribution<uint64_t>()(source)));
 }
 
 ScratchFolder::~ScratchFolder() {
@@ -32,7 +30,7 @@ std::string ScratchFolder::variable() const { return fmt::format("{}={}", scratc
 std::string scratch_folder(const std::string& name) {
   const std::string top = environment(scratch_variable);
   invariant(!top.empty(), "only a worker has scratch files");
-  const std::string path = top + "/" + name;
+  const std::string path = path_in(top, name);
   make_private_folder(top);
   make_private_folder(path);
   return path;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <optional>
 
 #include "core/base/text.hpp"
@@ -17,9 +16,9 @@ struct Completed {
   [[nodiscard]] bool succeeded() const { return ending && ending->is_success; }
 };
 
-/// Runs a program in `folder`, and waits for it. `descriptors` and `variables` are as for a ChildProcess. If it cannot
-/// be started, the error says so.
-Completed run_program(const Strings& words, const std::string& folder, double seconds,
-                      std::map<int, int> descriptors = {}, const Strings& variables = {});
+enum class Output { kept, passed_on };
+
+/// Runs a program in this process's group, and waits for it. If it cannot be started, the error says so.
+Completed run_program(const Strings& words, ProcessSetup setup, double seconds, Output use = Output::kept);
 
 }  // namespace clrun

@@ -3,7 +3,7 @@
 #include <cstring>
 #include <type_traits>
 
-#include "core/platform/vectorised.hpp"
+#include "core/platform/compiler.hpp"
 
 namespace clrun {
 namespace {
@@ -43,7 +43,8 @@ void write(Cell cell, std::byte* to) {
 
 // The loops over packed values stand apart because only a constant stride vectorises.
 template <class Stored>
-CLRUN_VECTORISED void load(const std::byte* __restrict from, ptrdiff_t stride, size_t count, Cell* __restrict to) {
+CLRUN_VECTORISED void load(const std::byte* CLRUN_UNALIASED from, ptrdiff_t stride, size_t count,
+                           Cell* CLRUN_UNALIASED to) {
   if (stride == sizeof(Stored)) {
     for (size_t i = 0; i < count; ++i) to[i] = read<Stored>(from + i * sizeof(Stored));
   } else {
@@ -52,7 +53,8 @@ CLRUN_VECTORISED void load(const std::byte* __restrict from, ptrdiff_t stride, s
 }
 
 template <class Stored>
-CLRUN_VECTORISED void store(const Cell* __restrict from, size_t count, std::byte* __restrict to, ptrdiff_t stride) {
+CLRUN_VECTORISED void store(const Cell* CLRUN_UNALIASED from, size_t count, std::byte* CLRUN_UNALIASED to,
+                            ptrdiff_t stride) {
   if (stride == sizeof(Stored)) {
     for (size_t i = 0; i < count; ++i) write<Stored>(from[i], to + i * sizeof(Stored));
   } else {

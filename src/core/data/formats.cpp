@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <filesystem>
 
 #include "core/base/cache.hpp"
 #include "core/base/error.hpp"
@@ -61,18 +60,18 @@ std::optional<std::string> signature_in(std::string_view bytes, const Type& type
 }
 
 /// Whether a file may well be an earlier state of the buffer: it has as many values, of its type, and nothing else.
-bool is_like_buffer(const std::string& path, const Layout& layout) {
-  const FileView file(path, limits::buffer_bytes);
-  const std::string ending = ending_of(path);
+bool is_like_buffer(const DataFile& old, const Layout& layout) {
+  const FileView file(old.path, limits::buffer_bytes, *old.disk);
+  const std::string ending = ending_of(old.path);
   const auto is_readable = [](char c) { return (c >= ' ' && c <= '~') || c == '\n' || c == '\r' || c == '\t'; };
   if (file.bytes.empty()) return true;
   if (is_text(ending) && file.bytes.find_first_not_of("0123456789+-.,e naif\t\r\n") != std::string_view::npos)
     return false;
   if (is_raw(ending) && std::ranges::all_of(file.bytes, is_readable)) return false;
   try {
-    if (read_layout({path}, layout.type()).values() != layout.values()) return false;
+    if (read_layout(old, layout.type()).values() != layout.values()) return false;
     if ((ending != ".npy" && ending != ".npz") || !layout.type().is_numeric()) return true;
-    const Type held = read_layout({path}, std::nullopt).type();
+    const Type held = read_layout(old, std::nullopt).type();
     const Scalar own = layout.type().scalar();
     return held.is_numeric() && held.scalar() == (own == Scalar::bf16 ? Scalar::f32 : own);
   } catch (const Error&) {
@@ -81,9 +80,9 @@ bool is_like_buffer(const std::string& path, const Layout& layout) {
 }
 
 /// Names a file as it is now.
-std::string state_of(const std::string& path) {
-  return fmt::format("{} {} {}", real_path(path), std::filesystem::file_size(path),
-                     std::filesystem::last_write_time(path).time_since_epoch().count());
+std::string state_of(const DataFile& file) {
+  const FileFacts facts = file.disk->facts_of(file.path);
+  return fmt::format("{} {} {}", file.disk->real_path(file.path), facts.size, facts.changed);
 }
 
 Shape without_ones(Shape shape) {
@@ -147,7 +146,7 @@ Array parse_raw(std::string_view bytes, const std::optional<Type>& type) {
 Array parse(const DataFile& file, std::string_view bytes, const std::optional<Type>& type) {
   const std::string ending = ending_of(file.path);
   if (ending == ".npy") return parse_npy(bytes, type);
-  if (ending == ".npz") return parse_npy(NpzArray(bytes, file.part).bytes(), type);
+  if (ending == ".npz") return parse_npy(npy_in_archive(bytes, file.part), type);
   if (ending == ".mtx") return parse_matrix_market(bytes, file.part);
   if (ending == ".png") return parse_png(bytes, type);
   return is_text(ending) ? parse_csv(bytes, type.value_or(Type(Scalar::f32))) : parse_raw(bytes, type);
@@ -185,7 +184,7 @@ Layout fitted_layout(const Layout& held, const Type& type, const std::optional<S
 Array read_data(const DataFile& file, const std::optional<Type>& type, const std::optional<Shape>& shape) {
   const std::string ending = ending_of(file.path);
   const std::string bytes =
-      (is_text(ending) || ending == ".mtx" ? read_text : read_file)(file.path, limits::buffer_bytes);
+      (is_text(ending) || ending == ".mtx" ? read_text : read_file)(file.path, limits::buffer_bytes, *file.disk);
   return naming(file.path, [&] {
     const Array held = parse(file, bytes, type);
     // A text says no more than that its numbers are real or whole.
@@ -198,52 +197,57 @@ Array read_data(const DataFile& file, const std::optional<Type>& type, const std
 Layout read_layout(const DataFile& file, const std::optional<Type>& type) {
   const std::string ending = ending_of(file.path);
   if (is_text(ending) || ending == ".mtx" || ending == ".npz") return read_data(file, type, std::nullopt).layout;
-  const FileView view(file.path, limits::buffer_bytes);
+  const FileView view(file.path, limits::buffer_bytes, *file.disk);
   return naming(file.path, [&] {
     const Layout held = (ending == ".npy" ? npy_layout : ending == ".png" ? png_layout : raw_layout)(view.bytes, type);
     return fitted_layout(held, type.value_or(held.type()), std::nullopt);
   });
 }
 
-std::optional<std::string> warning_about_file(const std::string& path, const std::optional<Type>& type) {
+std::optional<std::string> warning_about_file(const DataFile& file, const std::optional<Type>& type) {
+  const std::string& path = file.path;
   std::optional<std::string> warning;
   if (is_text(ending_of(path)))
-    warning = naming(path, [&] { return warning_about_heading(read_text(path, limits::buffer_bytes)); });
-  if (is_raw(ending_of(path)) && type) warning = signature_in(FileView(path, limits::buffer_bytes).bytes, *type);
+    warning = naming(path, [&] { return warning_about_heading(read_text(path, limits::buffer_bytes, *file.disk)); });
+  if (is_raw(ending_of(path)) && type)
+    warning = signature_in(FileView(path, limits::buffer_bytes, *file.disk).bytes, *type);
   return warning ? std::optional(fmt::format("{}: {}", path, *warning)) : std::nullopt;
 }
 
-bool was_saved(const std::string& path) { return cache::has("saved", state_of(path)); }
+bool was_saved(const DataFile& file) { return cache::has("saved", state_of(file)); }
 
-void require_replaceable(const std::string& path, const Layout& layout) {
+void require_replaceable(const DataFile& file, const Layout& layout) {
+  const std::string& path = file.path;
   if (lowercase(path).find(".npz:") != std::string::npos)
     refuse("{}: a buffer cannot be saved into an archive; give it an .npz file of its own", path);
-  if (!is_file(path) || was_saved(path) || is_like_buffer(path, layout)) return;
+  if (!is_file(path, *file.disk) || was_saved(file) || is_like_buffer(file, layout)) return;
   refuse(
       "{} is there already and is no saved buffer of this size, so it is not written over; remove it, or choose "
       "another name",
       path);
 }
 
-void note_as_saved(const std::string& path) {
-  if (is_file(path)) cache::write("saved", state_of(path), "");
+void note_as_saved(const DataFile& file) {
+  if (is_file(file.path, *file.disk)) cache::write("saved", state_of(file), "");
 }
 
-std::optional<std::string> write_data(const std::string& path, const Layout& layout, const std::byte* data) {
+std::optional<std::string> write_data(const DataFile& file, const Layout& layout, const std::byte* data) {
+  const std::string& path = file.path;
+  const auto write = [&](std::string_view bytes) { write_file(path, {bytes}, *file.disk); };
   const std::string ending = ending_of(path);
   if (ending == ".png") {
     const PngFile png = format_png(layout, data);
-    write_file(path, {png.bytes});
+    write(png.bytes);
     if (png.clipped == 0) return std::nullopt;
     return fmt::format("{}: a PNG holds {}, so {} clipped; .npy keeps every value", path,
                        is_float(layout.type().scalar()) ? "0 to 1" : "0 to 65535",
                        counted(png.clipped, "value") + (png.clipped == 1 ? " is" : " are"));
   }
-  if (ending == ".npy") write_file(path, {format_npy(layout, data)});
-  if (ending == ".npz") write_file(path, {format_npz(format_npy(layout, data))});
-  if (ending == ".mtx") write_file(path, {format_matrix_market(layout, data)});
-  if (is_text(ending)) write_file(path, {format_csv(layout, data, ending == ".csv" ? ',' : '\t')});
-  if (is_raw(ending)) write_file(path, {{reinterpret_cast<const char*>(data), layout.bytes()}});
+  if (ending == ".npy") write(format_npy(layout, data));
+  if (ending == ".npz") write(format_npz(format_npy(layout, data)));
+  if (ending == ".mtx") write(format_matrix_market(layout, data));
+  if (is_text(ending)) write(format_csv(layout, data, ending == ".csv" ? ',' : '\t'));
+  if (is_raw(ending)) write({reinterpret_cast<const char*>(data), layout.bytes()});
   return std::nullopt;
 }
 

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include "core/platform/compiler.hpp"
 
 namespace clrun {
 
@@ -65,7 +66,7 @@ constexpr double real_of(Cell cell) { return std::bit_cast<double>(cell); }
 constexpr Cell cell_of(double real) { return std::bit_cast<Cell>(real); }
 
 /// Holds every value of every integer type.
-__extension__ using Wide = __int128;
+using Wide = Int128;
 constexpr Wide wide_of(Cell cell, Scalar scalar) {
   return scalar == Scalar::u64 ? Wide{static_cast<uint64_t>(cell)} : Wide{cell};
 }

@@ -2,28 +2,16 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/socket.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
+#include <cerrno>
 #include <cmath>
 #include <system_error>
 
 namespace clrun {
-namespace {
-
-/// Calls a system call that may move fewer bytes than it is asked to, until all have moved.
-template <class Move>
-bool move_all(size_t size, const Move& move) {
-  for (size_t done = 0; done < size;) {
-    const ssize_t moved = move(done);
-    if (moved == 0 || (moved < 0 && errno != EINTR)) return false;
-    done += moved > 0 ? static_cast<size_t>(moved) : 0;
-  }
-  return true;
-}
-
-}  // namespace
 
 void require_success(bool succeeded, const char* doing) {
   if (!succeeded) throw std::system_error(errno, std::generic_category(), std::string("cannot ") + doing);
@@ -33,15 +21,50 @@ Descriptor::~Descriptor() {
   if (number_ >= 0) close(number_);
 }
 
-Descriptor Descriptor::inherited(int number) {
-  fcntl(number, F_SETFD, FD_CLOEXEC);
-  return Descriptor(number);
+Descriptor Descriptor::inherited(int index) {
+  fcntl(first_inherited + index, F_SETFD, FD_CLOEXEC);
+  return Descriptor(first_inherited + index);
 }
 
-Descriptor open_folder(const std::string& path) {
-  Descriptor folder(open(path.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
-  require_success(static_cast<bool>(folder), "open a folder");
-  return folder;
+void Descriptor::pass_to_children() const { fcntl(number_, F_SETFD, 0); }
+
+std::string path_of(const Descriptor& file) { return "/proc/self/fd/" + std::to_string(file.get()); }
+
+std::string path_for_others(const Descriptor& file) {
+  return "/proc/" + std::to_string(getpid()) + "/fd/" + std::to_string(file.get());
+}
+
+Descriptor memory_file() {
+  Descriptor file(memfd_create("clrun", MFD_CLOEXEC));
+  require_success(static_cast<bool>(file), "make a file in memory");
+  return file;
+}
+
+size_t size_of(const Descriptor& file) {
+  struct stat status {};
+  require_success(fstat(file.get(), &status) == 0, "read");
+  return static_cast<size_t>(status.st_size);
+}
+
+size_t read_start(const Descriptor& file, std::span<char> room) {
+  size_t done = 0;
+  while (done < room.size()) {
+    const ssize_t size = pread(file.get(), &room[done], room.size() - done, static_cast<off_t>(done));
+    require_success(size >= 0, "read");
+    if (size == 0) break;
+    done += static_cast<size_t>(size);
+  }
+  return done;
+}
+
+bool write_start(const Descriptor& file, std::string_view bytes) {
+  return pwrite(file.get(), bytes.data(), bytes.size(), 0) == std::ssize(bytes);
+}
+
+std::string contents_of(const Descriptor& file) {
+  std::string bytes(size_of(file), '\0');
+  bytes.resize(read_start(file, bytes));
+  return bytes;
 }
 
 Ends open_pipe() {
@@ -57,29 +80,11 @@ std::string_view read_waiting(Descriptor& pipe, std::span<char> room) {
   return {room.data(), size > 0 ? static_cast<size_t>(size) : 0};
 }
 
-Ends open_socket() {
-  std::array<int, 2> ends{};
-  require_success(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0, "open a socket");
-  return {Descriptor(ends[0]), Descriptor(ends[1])};
-}
-
-bool send_bytes(const Descriptor& socket, std::string_view bytes) {
-  return move_all(bytes.size(),
-                  [&](size_t done) { return send(socket.get(), &bytes[done], bytes.size() - done, MSG_NOSIGNAL); });
-}
-
-bool receive_bytes(const Descriptor& socket, std::span<char> room) {
-  return move_all(room.size(), [&](size_t done) { return recv(socket.get(), &room[done], room.size() - done, 0); });
-}
-
-std::optional<std::vector<bool>> await_readable(std::span<const int> numbers, double seconds) {
+bool await_readable(const std::vector<const Descriptor*>& descriptors, double seconds) {
   std::vector<pollfd> watched;
-  for (const int number : numbers) watched.push_back({number, POLLIN, 0});
-  const timespec patience{static_cast<time_t>(seconds), static_cast<long>(1e9 * std::fmod(seconds, 1))};
-  if (ppoll(watched.data(), watched.size(), &patience, nullptr) < 0) return std::nullopt;
-  std::vector<bool> readable;
-  for (const pollfd& each : watched) readable.push_back(each.revents != 0);
-  return readable;
+  watched.reserve(descriptors.size());
+  for (const Descriptor* each : descriptors) watched.push_back({each->get(), POLLIN, 0});
+  return poll(watched.data(), watched.size(), static_cast<int>(std::ceil(1000 * seconds))) > 0;
 }
 
 }  // namespace clrun

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -12,7 +11,7 @@ namespace clrun {
 /// Throws std::system_error with errno unless a call `succeeded`. That is how all of this folder reports a failure.
 void require_success(bool succeeded, const char* doing);
 
-/// Owns a file descriptor.
+/// Owns an open file, folder, pipe or socket. Only this folder has a use for its number.
 class Descriptor {
  public:
   explicit Descriptor(int number = -1) : number_(number) {}
@@ -23,8 +22,11 @@ class Descriptor {
   }
   ~Descriptor();
 
-  /// Takes over one that the parent process passed on, and keeps it from this one's own children.
-  static Descriptor inherited(int number);
+  /// The number that a child knows the first of its `ProcessSetup::handles` by.
+  static constexpr int first_inherited = 3;
+  /// Takes over one of those, and keeps it from this process's own children.
+  static Descriptor inherited(int index);
+  void pass_to_children() const;
 
   [[nodiscard]] int get() const { return number_; }
   explicit operator bool() const { return number_ >= 0; }
@@ -33,9 +35,20 @@ class Descriptor {
   int number_;
 };
 
-Descriptor open_folder(const std::string& path);
-/// One that is always there, and in which no file can be put.
-constexpr const char* folder_without_headers = "/proc";
+/// A path by which this process can open a file or a folder again. It has no spaces.
+std::string path_of(const Descriptor& file);
+/// One by which this user's other processes can, too.
+std::string path_for_others(const Descriptor& file);
+
+/// A file that lives in memory alone, for as long as a process has it open.
+Descriptor memory_file();
+
+size_t size_of(const Descriptor& file);
+// These two begin at the start of a file, wherever an earlier call ended. Writing is safe in a signal handler.
+/// Returns how much of `room` the file has filled.
+size_t read_start(const Descriptor& file, std::span<char> room);
+bool write_start(const Descriptor& file, std::string_view bytes);
+std::string contents_of(const Descriptor& file);
 
 /// The two ends of a pipe or a socket: one to keep, and one for a child.
 struct Ends {
@@ -47,12 +60,7 @@ Ends open_pipe();
 /// What has come through a pipe so far, up to the size of `room`. At its end the pipe is closed.
 std::string_view read_waiting(Descriptor& pipe, std::span<char> room);
 
-Ends open_socket();
-// Both move all the bytes, and are false if the other side is gone.
-bool send_bytes(const Descriptor& socket, std::string_view bytes);
-bool receive_bytes(const Descriptor& socket, std::span<char> room);
-
-/// Which descriptors can be read, after waiting up to `seconds` for any. Nothing if a signal came. -1 never can.
-std::optional<std::vector<bool>> await_readable(std::span<const int> numbers, double seconds);
+/// Waits up to `seconds` until one can be read, or a signal comes. Closed ones are passed over.
+bool await_readable(const std::vector<const Descriptor*>& descriptors, double seconds);
 
 }  // namespace clrun

@@ -1,44 +1,48 @@
 #include "core/platform/file_watcher.hpp"
 
-#include <poll.h>
-#include <sys/inotify.h>
-#include <unistd.h>
-
-#include <array>
-#include <cerrno>
+#include <algorithm>
 #include <filesystem>
+#include <utility>
+
+#include "core/platform/event_loop.hpp"
 
 namespace clrun {
 
-FileWatcher::FileWatcher() : events_(inotify_init1(IN_CLOEXEC | IN_NONBLOCK)) {
-  require_success(static_cast<bool>(events_), "watch files");
+FileWatcher::~FileWatcher() {
+  for (const auto& [handle, folder] : folders_) close_handle(handle);
 }
 
 std::string FileWatcher::watch(const std::string& path) {
   std::error_code ignored;
   const std::filesystem::path real = std::filesystem::weakly_canonical(std::filesystem::absolute(path), ignored);
-  const int number = inotify_add_watch(events_.get(), real.parent_path().c_str(), IN_CLOSE_WRITE | IN_MOVED_TO);
-  if (number >= 0) folders_[number] = real.parent_path();
+  const std::string folder = real.parent_path();
+  auto known = std::ranges::find_if(folders_, [&](const auto& each) { return each.second == folder; });
+  if (known == folders_.end()) {
+    known = folders_.emplace(new uv_fs_event_t, folder).first;
+    uv_fs_event_init(event_loop(), known->first);
+    known->first->data = this;
+  }
+  const auto on_event = [](uv_fs_event_t* handle, const char* name, int /*events*/, int /*status*/) {
+    FileWatcher& watcher = *static_cast<FileWatcher*>(handle->data);
+    if (name != nullptr) watcher.changed_.insert(std::filesystem::path(watcher.folders_[handle]) / name);
+    ++watcher.events_;
+  };
+  // This does nothing if the folder is watched already, or is not there yet.
+  uv_fs_event_start(known->first, on_event, folder.c_str(), 0);
   return real;
 }
 
 std::set<std::string> FileWatcher::changes(double seconds) {
-  // One save can be several events in quick succession.
-  constexpr int settling_milliseconds = 2;
-  std::set<std::string> changed;
-  pollfd ready{events_.get(), POLLIN, 0};
-  for (int rounds = 0;
-       rounds < 50 && poll(&ready, 1, rounds == 0 ? static_cast<int>(1000 * seconds) : settling_milliseconds) > 0;
-       ++rounds) {
-    alignas(inotify_event) std::array<char, 1 << 14> bytes{};
-    const ssize_t size = read(events_.get(), bytes.data(), bytes.size());
-    for (const char* at = bytes.data(); at < bytes.data() + size;) {
-      const auto* event = reinterpret_cast<const inotify_event*>(at);
-      if (event->len > 0) changed.insert(std::filesystem::path(folders_[event->wd]) / event->name);
-      at += sizeof(inotify_event) + event->len;
-    }
+  // One save is several events in quick succession.
+  constexpr double settling_seconds = 0.005;
+  constexpr int most_rounds = 50;
+  if (!run_until([&] { return !changed_.empty(); }, seconds)) return {};
+  for (int round = 0; round < most_rounds; ++round) {
+    if (!run_until([this, seen = events_] { return events_ > seen; }, settling_seconds)) break;
   }
-  return changed;
+  std::error_code ignored;
+  std::erase_if(changed_, [&](const std::string& path) { return !std::filesystem::exists(path, ignored); });
+  return std::exchange(changed_, {});
 }
 
 }  // namespace clrun

@@ -4,24 +4,27 @@
 #include <set>
 #include <string>
 
-#include "core/platform/descriptor.hpp"
+struct uv_fs_event_s;
 
 namespace clrun {
 
 /// Notices when files are saved. It watches their folders, since many editors save by renaming a new file over the old.
 class FileWatcher {
  public:
-  FileWatcher();
+  FileWatcher() = default;
+  FileWatcher(const FileWatcher&) = delete;
+  FileWatcher& operator=(const FileWatcher&) = delete;
+  ~FileWatcher();
 
   /// Returns the name by which changes to the file are reported.
   std::string watch(const std::string& path);
-
   /// The files in the watched folders that have been saved since the last call. Waits up to `seconds` for the first.
   std::set<std::string> changes(double seconds);
 
  private:
-  Descriptor events_;
-  std::map<int, std::string> folders_;
+  std::map<uv_fs_event_s*, std::string> folders_;
+  std::set<std::string> changed_;
+  size_t events_ = 0;
 };
 
 }  // namespace clrun

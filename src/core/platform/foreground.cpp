@@ -26,10 +26,15 @@ void pass_on(int signal, siginfo_t* details, void* /*context*/) {
   }
 }
 
+bool is_ignored(int signal) {
+  struct sigaction action {};
+  return sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_IGN;
+}
+
 void pass_signals_on() {
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2}) {
+    if (is_ignored(signal)) continue;
     struct sigaction action {};
-    if (sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_IGN) continue;
     action.sa_sigaction = pass_on;
     action.sa_flags = SA_SIGINFO | SA_RESTART;
     sigaction(signal, &action, nullptr);
@@ -38,18 +43,13 @@ void pass_signals_on() {
 
 }  // namespace
 
-ForegroundProcess::ForegroundProcess(std::vector<std::string> words,
-                                     const std::map<std::string, std::string>& variables, void (*on_signal)()) {
-  std::vector<std::string> lines;
-  for (char** line = environ; *line != nullptr; ++line) {
-    const std::string own = *line;
-    if (!variables.contains(own.substr(0, own.find('=')))) lines.push_back(own);
-  }
-  for (const auto& [name, value] : variables) lines.emplace_back(name).append("=").append(value);
+ForegroundProcess::ForegroundProcess(std::vector<std::string> words, const std::vector<std::string>& variables,
+                                     void (*on_signal)()) {
+  std::vector<std::string> lines = variables_with(variables);
 
   late_handler = on_signal;
   pass_signals_on();
-  (void)std::signal(SIGCHLD, SIG_DFL);
+  if (is_ignored(SIGCHLD)) (void)std::signal(SIGCHLD, SIG_DFL);
   int id = 0;
   const auto spawn = [&](std::vector<std::string> command) {
     return posix_spawnp(&id, command.at(0).c_str(), nullptr, nullptr, c_list_of(command).data(),
@@ -72,7 +72,8 @@ std::optional<Ending> ForegroundProcess::ending() {
     foreground_id = 0;
     status_ = status;
   }
-  return status_ ? std::optional(ending_of_status(*status_)) : std::nullopt;
+  if (!status_) return std::nullopt;
+  return ending_of(WEXITSTATUS(*status_), WIFSIGNALED(*status_) ? WTERMSIG(*status_) : 0);
 }
 
 int ForegroundProcess::end_alike() {

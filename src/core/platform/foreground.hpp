@@ -8,9 +8,8 @@ namespace clrun {
 /// signal that is sent to this process goes to it instead. There can be only one.
 class ForegroundProcess {
  public:
-  /// `variables` are added to its environment. Once it has ended, such a signal calls `on_signal`.
-  ForegroundProcess(std::vector<std::string> words, const std::map<std::string, std::string>& variables,
-                    void (*on_signal)());
+  /// `variables` are as in a ProcessSetup. Once it has ended, such a signal calls `on_signal`.
+  ForegroundProcess(std::vector<std::string> words, const std::vector<std::string>& variables, void (*on_signal)());
 
   /// Nothing while it runs.
   std::optional<Ending> ending();

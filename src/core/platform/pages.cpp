@@ -37,34 +37,18 @@ std::shared_ptr<std::byte> map_pages(size_t size, size_t fence) {
   std::align(alignment, size, inside, room);
   if (mprotect(inside, size, PROT_READ | PROT_WRITE) != 0) return nullptr;
   if (size >= huge_page) madvise(inside, size, MADV_HUGEPAGE);
+  // libuv starts a child by fork, which would take long over large buffers.
+  if (size >= huge_page) madvise(inside, size, MADV_DONTFORK);
   return {mapping, static_cast<std::byte*>(inside)};
 }
 
 void make_read_only(std::byte* pages, size_t size) { mprotect(pages, size, PROT_READ); }
 
-std::shared_ptr<const std::byte> map_file(const std::string& path, size_t size) {
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!file) return nullptr;
+std::shared_ptr<const std::byte> map_file(const Descriptor& file, size_t size) {
   // A mapping cannot be empty.
   void* start = mmap(nullptr, size + 1, PROT_READ, MAP_PRIVATE, file.get(), 0);
-  return start == MAP_FAILED ? nullptr : owning(start, size + 1);
-}
-
-Descriptor memory_file() {
-  Descriptor file(memfd_create("clrun", MFD_CLOEXEC));
-  require_success(static_cast<bool>(file), "make a file in memory");
-  return file;
-}
-
-std::string path_of(const Descriptor& file) { return "/proc/self/fd/" + std::to_string(file.get()); }
-
-std::string path_for_others(const Descriptor& file) {
-  return "/proc/" + std::to_string(getpid()) + "/fd/" + std::to_string(file.get());
-}
-
-void fill_memory_file(const std::string& path, std::string_view bytes) {
-  const Descriptor file(open(path.c_str(), O_WRONLY | O_CLOEXEC));
-  require_success(write(file.get(), bytes.data(), bytes.size()) == std::ssize(bytes), "write a file in memory");
+  require_success(start != MAP_FAILED, "read");
+  return owning(start, size + 1);
 }
 
 std::shared_ptr<std::byte> map_shared(const Descriptor& file, size_t size) {

@@ -1,24 +1,21 @@
 #include "core/platform/process.hpp"
 
-#include <fcntl.h>
-#include <spawn.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <chrono>
 #include <csignal>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
 #include <iterator>
 #include <sstream>
-#include <thread>
 
+#include <cmath>
 #include "core/platform/c_list.hpp"
-#include "core/platform/descriptor.hpp"
+#include "core/platform/event_loop.hpp"
 
 namespace clrun {
 namespace {
@@ -29,90 +26,72 @@ Ending::Kind kind_of_signal(int signal) {
   return signal == SIGTERM || signal == SIGINT || signal == SIGHUP ? Ending::Kind::dismissed : Ending::Kind::fault;
 }
 
-std::vector<char*> environment_with(std::vector<std::string>& defaults, std::vector<std::string>& changes) {
-  const auto name_of = [](std::string_view variable) { return variable.substr(0, variable.find('=')); };
-  std::vector<char*> variables;
-  for (char** variable = environ; *variable != nullptr; ++variable) {
-    if (std::ranges::count(changes, name_of(*variable), name_of) == 0) variables.push_back(*variable);
-  }
-  for (std::string& variable : changes) {
-    if (name_of(variable) != variable) variables.push_back(variable.data());
-  }
-  for (std::string& variable : defaults) {
-    if (std::getenv(variable.substr(0, variable.find('=')).c_str()) == nullptr) variables.push_back(variable.data());
-  }
-  variables.push_back(nullptr);
-  return variables;
-}
-
 }  // namespace
 
-Ending ending_of_status(int status) {
-  if (!WIFSIGNALED(status)) return {Ending::Kind::exit, "code " + std::to_string(WEXITSTATUS(status)), status == 0};
-  const int signal = WTERMSIG(status);
+Ending ending_of(int code, int signal) {
+  if (signal == 0) return {Ending::Kind::exit, "code " + std::to_string(code), code == 0};
   const char* name = sigabbrev_np(signal);  // Real-time signals have none.
   return {kind_of_signal(signal),
           "SIG" + (name == nullptr ? std::to_string(signal) : name) + " (" + strsignal(signal) + ")"};
 }
 
-ChildProcess::ChildProcess(std::vector<std::string> words, std::vector<std::string> defaults,
-                           const std::map<int, int>& descriptors, const Surroundings& surroundings)
-    : has_own_group_(!surroundings.joins_group) {
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  // Each is passed from a copy under a higher number, so that passing one does not close another.
-  std::vector<Descriptor> copies;
-  for (const auto& [number, own] : descriptors) {
-    copies.emplace_back(fcntl(own, F_DUPFD_CLOEXEC, descriptors.rbegin()->first + 1));
-    posix_spawn_file_actions_adddup2(&actions, copies.back().get(), number);
-  }
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  if (!surroundings.folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, surroundings.folder.c_str());
-  if (has_own_group_) posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+ChildProcess::ChildProcess(std::vector<std::string> words, const ProcessSetup& setup)
+    : has_own_group_(!setup.joins_group) {
+  std::vector<uv_stdio_container_t> streams{{UV_IGNORE, {}}};
+  const auto pass = [&](int number) { streams.emplace_back(uv_stdio_container_t{UV_INHERIT_FD, {}}).data.fd = number; };
+  pass(setup.output != nullptr ? setup.output->get() : STDOUT_FILENO);
+  pass(setup.errors != nullptr ? setup.errors->get() : STDERR_FILENO);
+  for (const Descriptor* handle : setup.handles) pass(handle->get());
+  std::vector<std::string> variables = variables_with(setup.variables);
+  std::vector<char*> word_list = c_list_of(words);
+  std::vector<char*> variable_list = c_list_of(variables);
+
+  uv_process_options_t options{};
+  options.exit_cb = [](uv_process_t* process, int64_t code, int signal) {
+    static_cast<ChildProcess*>(process->data)->ending_ = ending_of(static_cast<int>(code), signal);
+  };
+  options.file = word_list[0];
+  options.args = word_list.data();
+  options.env = variable_list.data();
+  options.cwd = setup.folder.empty() ? nullptr : setup.folder.c_str();
+  options.flags = has_own_group_ ? UV_PROCESS_DETACHED : 0;
+  options.stdio_count = static_cast<int>(streams.size());
+  options.stdio = streams.data();
   // What a killed child leaves behind comes to this process, and not to an init that may never wait for it.
   if (has_own_group_) prctl(PR_SET_CHILD_SUBREAPER, 1);
-
-  std::vector<std::string> changes = surroundings.variables;
-  const int problem = posix_spawnp(&id_, words.at(0).c_str(), &actions, &attributes, c_list_of(words).data(),
-                                   environment_with(defaults, changes).data());
-  posix_spawn_file_actions_destroy(&actions);
-  posix_spawnattr_destroy(&attributes);
-  if (problem != 0) throw std::system_error(problem, std::generic_category(), "cannot start " + words[0]);
+  uv_loop_t* const loop = event_loop();
+  process_ = new uv_process_t{};
+  process_->data = this;
+  if (const int problem = uv_spawn(loop, process_, &options)) {
+    close_handle(process_);
+    throw std::system_error(-problem, std::generic_category(), "cannot start " + words[0]);
+  }
 }
 
 void ChildProcess::kill() const {
-  if (id_ != 0) ::kill(has_own_group_ ? -id_ : id_, SIGKILL);
+  if (process_ == nullptr) return;
+  if (has_own_group_ || !ending_) uv_kill(has_own_group_ ? -process_->pid : process_->pid, SIGKILL);
 }
 
 std::optional<Ending> ChildProcess::wait(double seconds) {
-  using Seconds = std::chrono::duration<double>;
-  const auto start = std::chrono::steady_clock::now();
-  int status = 0;
-  while (waitpid(id_, &status, WNOHANG) != id_) {
-    const double waited = Seconds(std::chrono::steady_clock::now() - start).count();
-    if (waited > seconds) return std::nullopt;
-    std::this_thread::sleep_for(Seconds(std::clamp(waited / 32, 1e-4, 1e-2)));
-  }
-  id_ = 0;
-  return ending_of_status(status);
+  run_until([&] { return ending_.has_value(); }, seconds);
+  return ending_;
 }
 
 Ending ChildProcess::stop() {
-  int status = 0;
-  kill();
-  while (id_ != 0 && waitpid(id_, &status, 0) < 0 && errno == EINTR) {
+  if (process_ != nullptr) {
+    kill();
+    wait(INFINITY);
+    while (has_own_group_ && (waitpid(-process_->pid, nullptr, 0) > 0 || errno == EINTR)) {
+    }
+    close_handle(std::exchange(process_, nullptr));
   }
-  while (id_ != 0 && has_own_group_ && (waitpid(-id_, nullptr, 0) > 0 || errno == EINTR)) {
-  }
-  id_ = 0;
-  return ending_of_status(status);
+  return ending_.value_or(Ending{});
 }
 
 void ChildProcess::leave_to_init() {
   kill();
-  id_ = 0;
+  if (process_ != nullptr) close_handle(std::exchange(process_, nullptr));
 }
 
 bool init_collects_orphans() {
@@ -140,11 +119,19 @@ bool init_collects_orphans() {
 
 std::string own_path() { return std::filesystem::read_symlink("/proc/self/exe"); }
 
-int own_id() { return getpid(); }
-
 std::vector<std::string> all_variables() {
   std::vector<std::string> variables;
   for (char** variable = environ; *variable != nullptr; ++variable) variables.emplace_back(*variable);
+  return variables;
+}
+
+std::vector<std::string> variables_with(const std::vector<std::string>& changes) {
+  const auto name_of = [](std::string_view variable) { return variable.substr(0, variable.find('=')); };
+  std::vector<std::string> variables = all_variables();
+  for (const std::string& change : changes) {
+    std::erase_if(variables, [&](const std::string& own) { return name_of(own) == name_of(change); });
+    if (name_of(change) != change) variables.push_back(change);
+  }
   return variables;
 }
 
@@ -154,6 +141,19 @@ void become_expendable() {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   const rlimit no_core{0, 0};
   setrlimit(RLIMIT_CORE, &no_core);
+  // A file that grows past its limit is then an error like a full disk.
+  (void)std::signal(SIGXFSZ, SIG_IGN);
+}
+
+std::string_view attaching_code() {
+  static_assert(Descriptor::first_inherited == 3 && PR_SET_PDEATHSIG == 1 && SIGKILL == 9);
+  return R"(long clrun_seek(int, long, int) __asm__("lseek");
+char* clrun_map(void*, long, int, int, int, long) __asm__("mmap");
+int clrun_control(int, ...) __asm__("prctl");
+static char* clrun_attach(void) {
+  clrun_control(1, 9L);
+  return clrun_map(0, clrun_seek(3, 0, 2), 3, 1, 3, 0);
+})";
 }
 
 }  // namespace clrun

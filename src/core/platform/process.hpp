@@ -1,9 +1,11 @@
 #pragma once
 
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
+#include "core/platform/descriptor.hpp"
+
+struct uv_process_s;
 
 namespace clrun {
 
@@ -21,26 +23,28 @@ struct Ending {
   bool is_success = false;
 };
 
-/// From the status that the system gives.
-Ending ending_of_status(int status);
+/// `signal` is 0 if the process has exited by itself.
+Ending ending_of(int code, int signal);
 
-/// Where a child runs.
-struct Surroundings {
-  std::string folder;  ///< Empty for this process's own.
+/// What a child is given. Its standard input is empty.
+struct ProcessSetup {
+  std::string folder = {};  ///< Empty for this process's own.
+  /// NAME=value to set a variable, or NAME to leave it out.
+  std::vector<std::string> variables = {};
+  // Null for the stream of this process.
+  const Descriptor* output = nullptr;
+  const Descriptor* errors = nullptr;
+  std::vector<const Descriptor*> handles = {};  ///< For Descriptor::inherited().
   /// It is then killed with this process's group, and its own children are not killed with it.
   bool joins_group = false;
-  /// NAME=value to set a variable whatever it is here, or NAME to leave it out.
-  std::vector<std::string> variables = {};
 };
 
 /// Another program. Unless it joins this one's, it is in a group of its own, so it is not hit by Ctrl-C, and the
-/// linkers that drivers start can be killed with it. When this is destroyed it is killed and waited for.
+/// linkers that drivers start can be killed with it. When this is destroyed it is killed and waited for. It belongs to
+/// the thread that started it.
 class ChildProcess {
  public:
-  /// `defaults` are NAME=value, for variables that are not set already. `descriptors` maps each number that the child
-  /// gets to one of this process. Its standard input is empty.
-  ChildProcess(std::vector<std::string> words, std::vector<std::string> defaults, const std::map<int, int>& descriptors,
-               const Surroundings& surroundings = {});
+  ChildProcess(std::vector<std::string> words, const ProcessSetup& setup);
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
   ~ChildProcess() { stop(); }
@@ -55,7 +59,8 @@ class ChildProcess {
   void leave_to_init();
 
  private:
-  int id_ = 0;
+  uv_process_s* process_;
+  std::optional<Ending> ending_;
   bool has_own_group_;
 };
 
@@ -65,11 +70,17 @@ bool init_collects_orphans();
 // About this process.
 
 std::string own_path();
-int own_id();
+
 /// Each as NAME=value.
 std::vector<std::string> all_variables();
+/// The same after `changes`, which are as in a ProcessSetup.
+std::vector<std::string> variables_with(const std::vector<std::string>& changes);
 void set_variable(const char* name, const std::string& value);
 /// Has it killed when its parent ends, and leave no core file.
 void become_expendable();
+
+/// C and C++ for a program that includes no header. Its `clrun_attach()` has it killed when its parent ends, and maps
+/// the first of its handles.
+std::string_view attaching_code();
 
 }  // namespace clrun

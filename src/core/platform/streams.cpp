@@ -24,6 +24,11 @@ void occupy_standard_streams() {
   }
 }
 
+void write_output(std::string_view text) {
+  require_success(std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0,
+                  "write to standard output");
+}
+
 bool is_terminal(Stream stream) { return isatty(static_cast<int>(stream)) != 0; }
 
 size_t terminal_width(Stream stream) {

@@ -14,6 +14,9 @@ enum class Stream { output = 1, errors = 2 };
 /// number to one on which writing fails as it did.
 void occupy_standard_streams();
 
+/// To standard output, at once.
+void write_output(std::string_view text);
+
 bool is_terminal(Stream stream);
 /// In characters.
 size_t terminal_width(Stream stream);

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include <bit>
 #include "core/base/clock.hpp"
 #include "core/base/text.hpp"
-#include "core/platform/pages.hpp"
 
 namespace clrun {
 
@@ -36,18 +36,26 @@ void Activity::begin(Work kind, std::string_view about, double seconds) {
   subject.set(about);
 }
 
-void Activity::warn(std::string_view text) {
-  if (!has_warning) warning.set(text);
-  has_warning = true;
-}
-
 std::string Activity::text() const {
   const std::string own(trim(std::string(words_for(work).doing) + " " + subject.get()));
   return for_reference && work != Work::reference ? own + ", for the reference" : own;
 }
 
-std::shared_ptr<Activity> map_activity(const Descriptor& file) {
-  return std::reinterpret_pointer_cast<Activity>(map_shared(file, sizeof(Activity)));
+void write_activity(const Descriptor& file, const Activity& activity) {
+  write_start(file, {reinterpret_cast<const char*>(&activity), sizeof activity});
+}
+
+Activity read_activity(const Descriptor& file) {
+  // A read that meets a write may get part of each, so two must agree.
+  constexpr int most_tries = 100;
+  std::array<char, sizeof(Activity)> bytes{};
+  read_start(file, bytes);
+  for (int tries = 0; tries < most_tries; ++tries) {
+    const auto earlier = bytes;
+    read_start(file, bytes);
+    if (bytes == earlier) break;
+  }
+  return std::bit_cast<Activity>(bytes);
 }
 
 }  // namespace clrun

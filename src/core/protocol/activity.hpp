@@ -1,8 +1,6 @@
 #pragma once
 
 #include <array>
-#include <atomic>
-#include <memory>
 #include <string>
 #include <string_view>
 
@@ -30,30 +28,27 @@ class Note {
   std::array<char, 512> text_{};
 };
 
-/// What a worker is doing, in memory that it shares with its parent. Updating it costs no system call, and it is still
-/// there when the worker has hung or crashed.
+/// What a worker is doing. It tells its parent of each change, so this is known when it has hung or crashed.
 struct Activity {
-  std::atomic<Work> work;
-  Note subject;  ///< What the work is about, such as a kernel's name.
-  std::atomic<bool>
-      for_reference;  ///< The work is a reference's, or that of the other side of --against, and not the job's own.
-  std::atomic<double> deadline;  ///< On the clock of now(); 0 for none.
-  std::atomic<double> allowed;   ///< The seconds that gave the deadline.
+  Work work = Work::start;
+  Note subject;                ///< What the work is about, such as a kernel's name.
+  bool for_reference = false;  ///< The work is a reference's, or that of the other side of --against.
+  double deadline = 0;         ///< On the clock of now(); 0 for none.
+  double allowed = 0;          ///< The seconds that gave the deadline.
   Note device;
-  std::atomic<bool> holds_gpu;
-  Note warning;  ///< For the user to see at once. It is whole when `has_warning` is set.
-  std::atomic<bool> has_warning;
-  Note fault;  ///< Where a bad address lies.
+  bool holds_gpu = false;
+  Note warning;  ///< For the user to see at once.
+  Note fault;    ///< Where a bad address lies.
 
   /// Waiting has no deadline.
   void begin(Work kind, std::string_view about, double seconds);
-  /// Only the first of a case is kept.
-  void warn(std::string_view text);
+
   /// "running the kernel blur"
   [[nodiscard]] std::string text() const;
 };
 
-/// Maps the Activity in a file. It stays mapped until the pointer is dropped.
-std::shared_ptr<Activity> map_activity(const Descriptor& file);
+// On one machine, it passes through a file. Writing is safe in a signal handler.
+void write_activity(const Descriptor& file, const Activity& activity);
+Activity read_activity(const Descriptor& file);
 
 }  // namespace clrun

@@ -37,7 +37,7 @@ struct DeviceInfo {
   Strings spirv_versions;  ///< "1.2"
 
   [[nodiscard]] bool is_cpu() const { return type == "cpu"; }
-  [[nodiscard]] bool is_pocl() const { return platform == "Portable Computing Language"; }
+
   [[nodiscard]] bool is_oclgrind() const { return platform == "Oclgrind"; }
   [[nodiscard]] bool has_long() const { return !embedded || has("cles_khr_int64") || has("__opencl_c_int64"); }
   [[nodiscard]] bool has(std::string_view requirement) const {

@@ -1,15 +1,13 @@
 #pragma once
 
+#include "core/protocol/case_options.hpp"
+#include "core/protocol/case_outcome.hpp"
 #include "core/protocol/device_info.hpp"
-#include "core/protocol/result.hpp"
 #include "core/protocol/signature.hpp"
 
 namespace clrun {
 
 enum class Task { run_case, list_devices, describe_program };
-
-/// Where references are computed.
-enum class CheckOn { quickest, host, device };
 
 /// How to time a case once it has passed.
 struct BenchSettings {
@@ -26,14 +24,7 @@ struct ViewSettings {
   std::string record;   ///< A folder for the frames.
   bool window = false;
   bool watch = false;
-};
-
-/// What --against names: the same job, in another way.
-struct Against {
-  std::string kind;  ///< "git", "device" or "options"; empty for none.
-  std::string value;
-
-  [[nodiscard]] std::string text() const { return kind.empty() ? "" : kind + ":" + value; }
+  bool verbose = false;
 };
 
 /// The parts of Oclgrind that can be left out, by what they look for.
@@ -42,64 +33,89 @@ constexpr const char* uninitialised = "uninitialised values";
 constexpr const char* races = "data races";
 }  // namespace plug_ins
 
-/// What a case is run with, beyond its job.
-struct RunSettings {
-  bool validate = false;
-  bool guards = true;
-  bool cache = true;
-  bool edges = false;
-  bool sanitize = false;
-  Strings plug_ins_left_out;
+/// A change to any source or header whose text has a digest.
+struct SourceEdit {
+  uint64_t digest = 0;
+  size_t from = 0, to = 0;
+  std::string text;
+};
+
+/// How a worker is to change a job's programs. A reference is left as it is.
+struct MutantEdits {
+  std::vector<SourceEdit> edits;  ///< Those that insert at one place do so in this order.
+  /// If so, they may call clrun_chosen(n), which tells whether n is `choice`, and clrun_signal(), which prints
+  /// `signal`.
+  bool is_switched = false;
+  size_t choice = 0;
+
+  static constexpr std::string_view signal = "@~@";
+};
+
+/// A job that has been checked, as its files read.
+struct JobText {
+  std::string path;
+  std::string text;
+  Settings bases = {};  ///< The path and the text of each file that it extends.
+  // What checking found; see CheckedJob.
+  Strings read_before_launch = {};
+  Strings read_from_reference = {};
+};
+
+/// What is wanted back from a case. None of it changes a verdict.
+struct Wanted {
+  /// The diagnosis of a failure, and all that goes with a timing. Searches do without.
+  bool details = true;
   bool pictures = false;
-  /// For searches: what a failure is like does not matter.
-  bool searching = false;
-  /// Whether to put the job's programs into the cache, and take them from there.
-  bool caches_programs = true;
-  /// Later cases may have the same data.
-  bool keeps_references = false;
-  CheckOn check_on = CheckOn::quickest;
-  bool verbose = false;
-  Strings compiler_words;  ///< For every program: from -D, -I and --options.
-  bool fast_math = true;   ///< If not, those options are taken out of every program.
-  Against against;
-  Strings tuned;             ///< The params that a search has set, which a reference does not follow.
-  uint64_t search_id = 0;    ///< If not 0, it tells the cases of one search from all others.
-  uint64_t watch_round = 0;  ///< How often --watch has run jobs before.
-  Strings print;
-  Settings save;              ///< Buffers and their files. In a request, those that the job names too.
-  std::string dump;           ///< A folder for the built programs.
-  std::vector<size_t> local;  ///< Replaces the local size of every launch.
-  BenchSettings bench;
-  ViewSettings view;
+  Strings print = {};
+  Settings save = {};     ///< Buffers and their files. In a request, those that the job names too.
+  std::string dump = {};  ///< A folder for the built programs.
+  BenchSettings bench = {};
+  ViewSettings view = {};
+};
+
+/// Why a case is run. It tells a worker what is worth keeping for later ones.
+struct CaseOrigin {
+  bool is_in_series = false;  ///< Later cases may have the same data.
+  uint64_t search_id = 0;     ///< If not 0, it tells the cases of one tuning or mutation from all others.
+  Strings tuned;              ///< The params that a search has set, which a reference does not follow.
+  uint64_t watch_round = 0;   ///< How often --watch has run jobs before.
+
+  [[nodiscard]] bool keeps_references() const { return is_in_series || search_id != 0; }
+  /// Few programs of a search are ever built again, and asking PoCL for a binary doubles the time of a build.
+  [[nodiscard]] bool keeps_programs() const { return search_id == 0; }
+};
+
+/// In seconds.
+struct Timeouts {
+  double step = 60;  ///< For each build, check or other piece of work.
+  double launch = 60;
+  /// If not 0, the limit for a kernel from when it runs. A driver may still compile within a launch.
+  double running = 0;
 };
 
 /// One piece of work for a worker. It names no process and holds no bulk data, so it can go to any machine.
 struct Request {
   Task task = Task::run_case;
-  std::string device;
-  std::string job_path;
-  std::string job_text;  ///< Of a job that has been checked.
-  Settings job_bases;    ///< The path and the text of each file that it extends.
-  // What checking found; see CheckedJob.
-  Strings read_before_launch;
-  Strings read_from_reference;
-  Settings overrides;
-  uint64_t seed = 0;
-  double timeout = 60;
-  double launch_timeout = 60;
-  /// If not 0, the limit for a kernel from when it runs. A driver may still compile within a launch.
-  double running_timeout = 0;
-  RunSettings settings;
-  MutantEdits mutant_edits;
+  // What is run.
+  JobText job;
+  CaseOptions options;  ///< Its `set` has every param in which the case differs from its job.
+  uint64_t seed = 0;    ///< The option's, or else the job's.
+  MutantEdits mutant;
+  Strings plug_ins_left_out;
+
+  Wanted wanted;
+  CaseOrigin origin;
+  Timeouts timeouts;
+  bool uses_cache = true;
 };
 
 struct Reply {
-  Result result;
+  CaseOutcome outcome;
   std::vector<DeviceInfo> devices;
   std::vector<Signature> kernels;
   /// A kernel may have damaged the worker, so it must not be used again.
   bool replace_worker = false;
-  /// The worker was ended from outside, so the result says nothing about the case.
+  /// The worker was ended from outside, so the outcome says nothing about the case.
   bool was_killed = false;
   bool was_cut_short = false;              ///< By `running_timeout`.
   bool was_lost_between_launches = false;  ///< The worker crashed while no kernel ran.

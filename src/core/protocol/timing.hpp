@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/protocol/result.hpp"
+#include "core/protocol/case_outcome.hpp"
 
 namespace clrun {
 

@@ -21,11 +21,11 @@ struct Trial {
 
 class Fuzzer {
  public:
-  Fuzzer(Engine& engine, const LoadedJob& loaded, std::string device)
+  Fuzzer(Engine& engine, const LoadedJob& loaded, const Options& options)
       : engine_(engine),
         loaded_(loaded),
         job_(*loaded.job),
-        device_(std::move(device)),
+        options_(options),
         sweep_(cases_of(job_, job_.sweep, loaded.fixed)),
         keeps_data_(job_.reference && std::holds_alternative<reference::Files>(job_.reference->form)) {
     const Scope scope = scope_of(job_, resolve_params(job_, loaded.fixed));
@@ -36,16 +36,16 @@ class Fuzzer {
           FuzzRange{axis.name, evaluate_as(axis.values[0], scope, type), evaluate_as(axis.values[1], scope, type)});
       if (!(range.min.as_real() <= range.max.as_real())) axis.values[0].site.refuse("\"min\" is above \"max\"");
     }
-    const PlannedCase plain = plan_case(loaded, sweep_[0], engine.options, device_);
+    const PlannedCase plain = plan_case(loaded, sweep_[0], options);
     first_seed_ = plain.request.seed;
     job_command_ = plain.result.job_command;
   }
 
   Verdict run() {
     std::vector<Trial> trials;
-    const size_t wanted = std::max(engine_.options.fuzz_cases, sweep_.size());
+    const size_t wanted = std::max(options_.fuzz_cases, sweep_.size());
     for (uint64_t draw = 0; trials.size() < wanted && draw < 1000 * wanted; ++draw) {
-      Trial trial{first_seed_ + trials.size(), trials.size() % 2 == 1 || engine_.options.run.edges, {}};
+      Trial trial{first_seed_ + trials.size(), trials.size() % 2 == 1 || options_.run.edges, {}};
       for (const FuzzRange& range : ranges_)
         trial.values.push_back(awkward_value(range, draw, mix(mix(first_seed_, range.name), draw)));
       if (plan(trial, false)) trials.push_back(trial);
@@ -60,11 +60,11 @@ class Fuzzer {
     shrink(*failing);
     // The last run is for the explanation. A race may not show in it, and then the failure that was seen stands.
     const PlannedCase last = *plan(*failing, true);
-    Result result = last.complete(engine_.pool.ask(last.full_request()));
+    Result result = last.complete(engine_.scheduler.ask(last.full_request()));
     if (result.is_good()) result = failure_;
     if (CompilerRetry::suits(last, result)) {
       CompilerRetry retry(last, std::move(result));
-      while (const std::optional<Request> request = retry.next()) retry.take(engine_.pool.ask(*request).result);
+      while (const std::optional<Request> request = retry.next()) retry.take(engine_.scheduler.ask(*request).outcome);
       result = std::move(retry).finish();
     }
     if (result.varied != first_seen)
@@ -89,42 +89,47 @@ class Fuzzer {
     for (size_t i = 0; i < ranges_.size(); ++i)
       overrides.push_back({ranges_[i].name, constant_syntax(trial.values[i], {})});
     // The cases of a sweep take turns: with and without edge values, if there are trials enough.
-    const size_t each = 2 * sweep_.size() <= engine_.options.fuzz_cases ? 2 : 1;
+    const size_t each = 2 * sweep_.size() <= options_.fuzz_cases ? 2 : 1;
     std::ranges::copy(sweep_[trial.seed / each % sweep_.size()].overrides, std::back_inserter(overrides));
     const Case chosen = case_of(job_, overrides);
     if (!ranges_.empty() && !meets_constraints(job_, chosen)) return std::nullopt;
-    Options options = engine_.options;
-    options.seed = keeps_data_ ? first_seed_ : trial.seed;
+    Options options = options_;
+    options.run.seed = keeps_data_ ? first_seed_ : trial.seed;
     if (!keeps_data_) options.run.edges = trial.edges;
-    options.run.searching = !explained;
-    return plan_case(loaded_, chosen, options, device_);
+    options.wanted.details = explained;
+    return plan_case(loaded_, chosen, options);
   }
 
   /// Runs trials until one fails; with `passed`, which gets the others, in any way, and otherwise in the way that is
   /// being shrunk.
   std::optional<Trial> first_failing(const std::vector<Trial>& trials, std::string_view doing,
                                      std::vector<Result>* passed = nullptr) {
-    std::vector<PlannedCase> started;
+    size_t started = 0;
     size_t first = trials.size();
     const Status wanted = failure_.status;
     const double start = now();
-    const auto show_progress = [&](const std::string& /*activity*/) {
+    Queue queue;
+    queue.on_wait = [&](const std::string& /*activity*/) {
       engine_.observer.on_progress(
-          Progress::at(started.size(), trials.size(), now() - start, fmt::format("{} {}", doing, loaded_.path)));
+          Progress::at(started, trials.size(), now() - start, fmt::format("{} {}", doing, loaded_.path)));
     };
-    engine_.pool.run(
-        [&]() -> std::optional<Request> {
-          if (started.size() >= first) return std::nullopt;
-          return started.emplace_back(*plan(trials[started.size()], false)).full_request();
-        },
-        [&](size_t number, Reply reply) {
-          Result result = started[number].complete(std::move(reply));
-          if (passed != nullptr && result.is_good()) return passed->push_back(std::move(result));
-          if (number > first || (passed == nullptr && result.status != wanted)) return;
-          first = number;
-          failure_ = std::move(result);
-        },
-        show_progress);
+    std::map<size_t, PlannedCase> running;
+    for (size_t number = 0; number < trials.size(); ++number) {
+      const auto request = [&, number]() -> std::optional<Request> {
+        if (number > first) return std::nullopt;
+        ++started;
+        return (running[number] = *plan(trials[number], false)).full_request();
+      };
+      const auto take = [&, number](Reply reply) {
+        Result result = running.extract(number).mapped().complete(std::move(reply));
+        if (passed != nullptr && result.is_good()) return passed->push_back(std::move(result));
+        if (number > first || (passed == nullptr && result.status != wanted)) return;
+        first = number;
+        failure_ = std::move(result);
+      };
+      queue.add_last({request, take});
+    }
+    engine_.scheduler.run(queue);
     return first < trials.size() ? std::optional(trials[first]) : std::nullopt;
   }
 
@@ -139,8 +144,7 @@ class Fuzzer {
     // Each try of a hang costs the whole timeout, and nothing is learnt from a smaller job that does not build.
     if (failure_.status != Status::failed && failure_.status != Status::crashed && failure_.status != Status::invalid)
       return;
-    if (failing.edges && !engine_.options.run.edges)
-      take_first_failing(failing, {{failing.seed, false, failing.values}});
+    if (failing.edges && !options_.run.edges) take_first_failing(failing, {{failing.seed, false, failing.values}});
     for (bool smaller = true; smaller;) {
       smaller = false;
       for (size_t i = 0; i < ranges_.size(); ++i) {
@@ -155,8 +159,7 @@ class Fuzzer {
   /// One result that stands for all the trials.
   [[nodiscard]] Verdict summary_of(std::vector<Result> passed) const {
     std::ranges::sort(passed, {}, [&](const Result& result) { return result.seed - first_seed_; });
-    for (Result& each : passed)
-      each.job_command = fmt::format("{} --fuzz-cases {}", job_command_, engine_.options.fuzz_cases);
+    for (Result& each : passed) each.job_command = fmt::format("{} --fuzz-cases {}", job_command_, options_.fuzz_cases);
     const auto skipped = static_cast<size_t>(std::ranges::count(passed, Status::skipped, &Result::status));
     std::string message = fmt::format(
         "{} passed, varying the seed{}", counted(passed.size() - skipped, "fuzzed case"),
@@ -171,7 +174,7 @@ class Fuzzer {
   Engine& engine_;
   const LoadedJob& loaded_;
   const Job& job_;
-  std::string device_;
+  const Options& options_;
   std::vector<Case> sweep_;
   bool keeps_data_;
   std::vector<FuzzRange> ranges_;
@@ -180,10 +183,10 @@ class Fuzzer {
   Result failure_;
 };
 
-Verdict fuzz_job(Engine& engine, const LoadedJob& loaded, const std::string& device) {
+Verdict fuzz_job(Engine& engine, const LoadedJob& loaded, const Options& options) {
   try {
     if (loaded.problem) throw Error(*loaded.problem);
-    return Fuzzer(engine, loaded, device).run();
+    return Fuzzer(engine, loaded, options).run();
   } catch (const Error& error) {
     return VerdictRules::of_one(refused_case(loaded.path, error).result);
   }
@@ -192,10 +195,10 @@ Verdict fuzz_job(Engine& engine, const LoadedJob& loaded, const std::string& dev
 }  // namespace
 
 void run_fuzz(Engine& engine, const std::vector<LoadedJob>& jobs) {
-  const Strings devices = device_selectors(engine.options, engine.pool);
+  const std::vector<Options> devices = for_each_device(engine.options, engine.scheduler);
   const std::vector<LoadedJob> chosen = select_jobs(jobs, engine.options, engine.report);
   const bool several = chosen.size() * devices.size() != 1;
-  for (const std::string& device : devices) {
+  for (const Options& device : devices) {
     for (const LoadedJob& loaded : chosen) {
       if (engine.options.fail_fast && std::ranges::any_of(engine.report.results, &Result::is_failure)) break;
       engine.accept(fuzz_job(engine, loaded, device), several);

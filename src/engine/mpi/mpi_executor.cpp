@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/base/clock.hpp"
-#include "core/protocol/encoding.hpp"
+#include "core/protocol/wire.hpp"
 
 namespace clrun {
 

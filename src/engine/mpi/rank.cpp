@@ -1,7 +1,7 @@
 #include "engine/mpi/rank.hpp"
 
-#include "engine/workers/pool.hpp"
-#include "core/protocol/encoding.hpp"
+#include "core/protocol/wire.hpp"
+#include "engine/workers/scheduler.hpp"
 
 namespace clrun {
 namespace {
@@ -17,7 +17,8 @@ std::string next_message() {
 RankWorker::RankWorker(const World& world, const std::string& selector) : executor_(1), selector_(selector) {
   Request request;
   request.task = Task::list_devices;
-  const std::vector<DeviceInfo> devices = devices_matching(Pool(executor_).ask(request).devices, selector);
+  Observer nobody;
+  const std::vector<DeviceInfo> devices = devices_matching(Scheduler(executor_, nobody).ask(request).devices, selector);
   if (devices.empty()) return;
   const DeviceInfo& own = devices[world.rank_on_host % devices.size()];
   device_name = own.name;
@@ -25,7 +26,8 @@ RankWorker::RankWorker(const World& world, const std::string& selector) : execut
 }
 
 void RankWorker::start(Request request) {
-  if (request.device == selector_ && !device_name.empty() && !request.settings.sanitize) request.device = device_index_;
+  if (request.options.device == selector_ && !device_name.empty() && !request.options.sanitize)
+    request.options.device = device_index_;
   executor_.start(0, request);
 }
 

@@ -55,7 +55,7 @@ Candidates find_candidates(const std::vector<ProvenCase>& cases, const DeviceInf
   std::map<std::tuple<std::string, size_t, size_t, uint64_t, std::string>, Candidate> by_place;
   for (size_t which = 0; which < cases.size(); ++which) {
     const Job& job = *cases[which].planned.job;
-    const Constants params = resolve_params(job, overrides_from(job, cases[which].planned.request.overrides));
+    const Constants params = resolve_params(job, overrides_from(job, cases[which].planned.request.options.set));
     const auto [group, is_new] = group_by_key.try_emplace(programs_key(job, params), found.groups.size());
     (is_new ? found.groups.emplace_back() : found.groups[group->second]).push_back(which);
     if (!is_new) continue;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/protocol/mutation.hpp"
+#include "core/protocol/request.hpp"
 #include "source/mutants/fault.hpp"
 
 namespace clrun {

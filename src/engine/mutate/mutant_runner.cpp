@@ -12,7 +12,7 @@ constexpr size_t largest_batch = 100;
 constexpr size_t smallest_to_split = 40;
 
 /// A mutant may well do more work than the kernel, and workers share the cores.
-double deadline_after(const Result& passed) { return 0.5 + 20 * total_seconds(passed.launches); }
+double deadline_after(const CaseOutcome& passed) { return 0.5 + 20 * total_seconds(passed.launches); }
 
 }  // namespace
 
@@ -41,7 +41,7 @@ void MutantRunner::run(const std::vector<Experiment>& experiments, const std::ve
     (each.injection.can_be_switched() && !is_plain ? sharing : apart).push_back(&each);
   }
   size_t count = (sharing.size() + largest_batch - 1) / largest_batch;
-  count = std::max(count, std::min(workers_, sharing.size() / smallest_to_split));
+  count = std::max(count, std::min(scheduler_.slots(), sharing.size() / smallest_to_split));
   for (size_t i = 0; i < count; ++i) {
     const auto at = [&](size_t part) {
       return sharing.begin() + static_cast<ptrdiff_t>(part * sharing.size() / count);
@@ -49,7 +49,7 @@ void MutantRunner::run(const std::vector<Experiment>& experiments, const std::ve
     start({at(i), at(i + 1)}, true);
   }
   for (const Experiment* each : apart) start({each}, false);
-  agenda_.run();
+  scheduler_.run(queue_);
 }
 
 void MutantRunner::start(std::vector<const Experiment*> experiments, bool is_switched) {
@@ -69,18 +69,18 @@ void MutantRunner::check(const BatchPtr& batch, size_t index) {
       return std::nullopt;
     batches += index == 0 ? 1 : 0;
     Request unchanged = cases_[which].planned.full_request();
-    unchanged.mutant_edits = batch->mutant_edits;
+    unchanged.mutant = batch->mutant_edits;
     return unchanged;
   };
   const auto take = [=, this](const Reply& reply) {
-    if (reply.result.status != Status::passed || reply.result.output.find(MutantEdits::signal) != std::string::npos)
+    if (reply.outcome.status != Status::passed || reply.outcome.output.find(MutantEdits::signal) != std::string::npos)
       return split(*batch);
-    batch->deadlines[which] = deadline_after(reply.result);
+    batch->deadlines[which] = deadline_after(reply.outcome);
     if (index + 1 < chosen_.size()) return check(batch, index + 1);
     for (size_t member = batch->experiments.size(); member-- > 0;)
       try_next(std::make_shared<Trial>(Trial{batch, member, chosen_}));
   };
-  index == 0 ? agenda_.add_last({request, take}) : agenda_.add_next({request, take});
+  index == 0 ? queue_.add_last({request, take}) : queue_.add_next({request, take});
 }
 
 /// A question that cannot be asked even alone stays open.
@@ -105,20 +105,20 @@ void MutantRunner::try_next(const std::shared_ptr<Trial>& trial) {
     batches += needs_build ? 1 : 0;
     trial->present = std::ranges::max(trial->left, {}, [&](size_t each) { return cases_[each].catches; });
     Request mutated = cases_[trial->present].planned.full_request();
-    mutated.mutant_edits = batch.mutant_edits;
-    mutated.mutant_edits.choice = trial->member + 1;
-    mutated.running_timeout = batch.deadlines.at(trial->present);
-    mutated.launch_timeout = std::max(mutated.launch_timeout, 2 * mutated.running_timeout);
+    mutated.mutant = batch.mutant_edits;
+    mutated.mutant.choice = trial->member + 1;
+    mutated.timeouts.running = batch.deadlines.at(trial->present);
+    mutated.timeouts.launch = std::max(mutated.timeouts.launch, 2 * mutated.timeouts.running);
     return mutated;
   };
   const auto take = [=, this, &experiment](const Reply& reply) {
     // An earlier mutant may have damaged the worker.
-    const bool is_unsure = reply.was_killed || reply.was_lost_between_launches || reply.result.status == Status::error;
+    const bool is_unsure = reply.was_killed || reply.was_lost_between_launches || reply.outcome.status == Status::error;
     trial->is_second_try = is_unsure && !trial->is_second_try;
     if (!trial->is_second_try) std::erase(trial->left, trial->present);
     if (trial->is_second_try || experiment.hear(trial->present, reply)) try_next(trial);
   };
-  needs_build ? agenda_.add_last({request, take}) : agenda_.add_next({request, take});
+  needs_build ? queue_.add_last({request, take}) : queue_.add_next({request, take});
 }
 
 }  // namespace clrun

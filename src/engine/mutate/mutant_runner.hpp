@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/mutate/agenda.hpp"
 #include "engine/mutate/injection.hpp"
+#include "engine/workers/scheduler.hpp"
 
 namespace clrun {
 
@@ -27,8 +27,8 @@ struct Experiment {
 /// injection chosen. If not, it halves them, and a fault that is left alone is built by itself.
 class MutantRunner {
  public:
-  MutantRunner(Agenda& agenda, std::vector<ProvenCase>& cases, size_t workers)
-      : agenda_(agenda), cases_(cases), workers_(workers) {}
+  MutantRunner(Scheduler& scheduler, Queue& queue, std::vector<ProvenCase>& cases)
+      : scheduler_(scheduler), queue_(queue), cases_(cases) {}
 
   /// Returns once all are done. Each case is given by its index.
   void run(const std::vector<Experiment>& experiments, const std::vector<size_t>& cases);
@@ -46,9 +46,10 @@ class MutantRunner {
   void split(const Batch& batch);
   void try_next(const std::shared_ptr<Trial>& trial);
 
-  Agenda& agenda_;
+  Scheduler& scheduler_;
+  Queue& queue_;
   std::vector<ProvenCase>& cases_;
-  size_t workers_;
+
   std::vector<size_t> chosen_;
 };
 

@@ -33,10 +33,10 @@ std::string own_options(const Options& options) {
 
 /// Tells shards of the same mutants and cases from others, but for the sources.
 std::string suite_of(const std::vector<LoadedJob>& jobs, const Options& options) {
-  uint64_t digest = mix(options.budget_variants, options.seed.value_or(UINT64_MAX));
+  uint64_t digest = mix(options.budget_variants, options.run.seed.value_or(UINT64_MAX));
   for (const LoadedJob& loaded : jobs) digest = mix(digest, loaded.job ? loaded.job->file->text : "");
   return fmt::format("{}{:016x}", shared_mutants,
-                     mix(digest, settings_text(options.set) + join(options.run.compiler_words)));
+                     mix(digest, settings_text(options.run.set) + join(options.run.compiler_words)));
 }
 
 /// --mutate for one job.
@@ -47,8 +47,9 @@ class Mutator {
         shard_(engine.options.shard),
         shards_(engine.options.shards),
         device_(device),
-        agenda_(engine.pool, [&engine, this](const std::string& activity) { show_progress(engine, activity); }),
-        runner_(agenda_, cases_, engine.pool.slots()) {}
+        scheduler_(engine.scheduler),
+        queue_{[&engine, this](const std::string& activity) { show_progress(engine, activity); }},
+        runner_(scheduler_, queue_, cases_) {}
 
   Verdict run(const LoadedJob& loaded) {
     Verdict whole = prove(loaded);
@@ -80,25 +81,22 @@ class Mutator {
   /// Runs the job as it is. A case that is skipped plays no part.
   Verdict prove(const LoadedJob& loaded) {
     Report unused;
-    for (const PlannedCase& planned : plan_suite({loaded}, options_, {options_.device}, unused)) {
+    for (const PlannedCase& planned : plan_suite({loaded}, {options_}, unused)) {
       if (!planned.job) return VerdictRules::of_one(planned.result);
       const size_t which = cases_.size();
       cases_.push_back({planned, {}});
-      cases_[which].planned.request.settings.keeps_references = true;
-      agenda_.add_last({[=, this] { return cases_[which].planned.full_request(); },
-                        [=, this](Reply reply) { cases_[which].result = planned.complete(std::move(reply)); }});
+      cases_[which].planned.request.origin.is_in_series = true;
+      queue_.add_last({[=, this] { return cases_[which].planned.full_request(); },
+                       [=, this](Reply reply) { cases_[which].result = planned.complete(std::move(reply)); }});
     }
-    agenda_.run();
+    scheduler_.run(queue_);
     const Result first = cases_[0].result;
     std::erase_if(cases_, [](const ProvenCase& each) { return each.result.status == Status::skipped; });
     std::vector<Result> results;
     for (ProvenCase& each : cases_) {
       results.push_back(each.result);
-      RunSettings& settings = each.planned.request.settings;
-      settings.searching = options_.mutant == 0;
-      settings.search_id = search_id_;
-      settings.save.clear();
-      settings.caches_programs = settings.pictures = false;
+      each.planned.request.wanted = {.details = options_.mutant != 0};
+      each.planned.request.origin.search_id = search_id_;
     }
     return results.empty() ? VerdictRules::of_one(first) : VerdictRules::of_all(std::move(results), "");
   }
@@ -133,8 +131,8 @@ class Mutator {
     std::ranges::copy_if(chosen_, std::back_inserter(survivors),
                          [](const Candidate* each) { return each->mutant.lives(); });
     const size_t batches = runner_.batches;
-    if (options_.budget_seconds > 0) agenda_.closing_time = start_ + options_.budget_seconds;
-    explain_survivors(survivors, candidates_.groups, cases_, runner_, agenda_);
+    if (options_.budget_seconds > 0) queue_.closing_time = start_ + options_.budget_seconds;
+    explain_survivors(survivors, candidates_.groups, cases_, runner_, scheduler_, queue_);
     runner_.batches = batches;
     for (const MutatedFile& file : candidates_.files) {
       if (read_text(file.name, limits::source_bytes) != file.text)
@@ -150,7 +148,7 @@ class Mutator {
              now() < start_ + part_for_hunting * options_.budget_seconds;
     };
     const auto hear = [&](size_t which, const Reply& reply) {
-      const Status status = reply.result.status;
+      const Status status = reply.outcome.status;
       // It need not suit the types of a group in which it was not found.
       const bool is_foreign = std::ranges::count(candidate.groups, candidate.groups_passed) == 0;
       if (status == Status::passed || (status == Status::build_error && is_foreign)) return true;
@@ -181,7 +179,8 @@ class Mutator {
   double start_ = now();
   uint64_t search_id_ = new_search_id();
   std::vector<ProvenCase> cases_;
-  Agenda agenda_;
+  Scheduler& scheduler_;
+  Queue queue_;
   MutantRunner runner_;
   Candidates candidates_;
   std::vector<Candidate*> chosen_;
@@ -194,12 +193,12 @@ void run_mutate(Engine& engine, const std::vector<LoadedJob>& jobs) {
   Options options = engine.options;
   options.shard = options.shards = 0;
   // Mutants hang and write out of bounds, which a GPU may not get over.
-  if (options.device.empty()) options.device = "cpu";
+  if (options.run.device.empty()) options.run.device = "cpu";
 
   const std::vector<LoadedJob> chosen = select_jobs(jobs, options, engine.report);
   options.filters.clear();
   if (options.mutant != 0 && chosen.size() > 1) refuse("each job numbers its own mutants, so --mutant takes one job");
-  const DeviceInfo device = find_devices(engine.pool, options.device).at(0);
+  const DeviceInfo device = find_devices(engine.scheduler, options.run.device).at(0);
 
   Report& report = engine.report;
   std::tie(report.shard, report.shards) = std::tie(engine.options.shard, engine.options.shards);

@@ -21,16 +21,17 @@ struct Survivor {
 
 class SurvivorAnalysis {
  public:
-  SurvivorAnalysis(const std::vector<ProvenCase>& cases, Agenda& agenda) : cases_(cases), agenda_(agenda) {}
+  SurvivorAnalysis(const std::vector<ProvenCase>& cases, Scheduler& scheduler, Queue& queue)
+      : cases_(cases), scheduler_(scheduler), queue_(queue) {}
 
   void ask(const std::vector<size_t>& group, MutantRunner& runner) {
     std::vector<Experiment> questions;
     const auto add = [&](const SourceFault& fault, Injection::Purpose purpose, Poll& poll) {
       const auto hear = [&poll](size_t which, const Reply& reply) {
         // Only its signals can make a case so much slower.
-        if (reply.result.output.find(MutantEdits::signal) != std::string::npos || reply.was_cut_short) {
+        if (reply.outcome.output.find(MutantEdits::signal) != std::string::npos || reply.was_cut_short) {
           poll.yes.push_back(which);
-        } else if (reply.result.status == Status::passed) {
+        } else if (reply.outcome.status == Status::passed) {
           ++poll.no;
         }
         return true;
@@ -52,12 +53,12 @@ class SurvivorAnalysis {
       for (const size_t which : worth_simulating(suspect)) wanted.insert(which);
     }
     for (const size_t which : wanted) {
-      agenda_.add_last({[=, this] { return sanitized(which); },
-                        [=, this](const Reply& reply) {
-                          if (reply.result.status == Status::passed) clean_.insert(which);
-                        }});
+      queue_.add_last({[=, this] { return sanitized(which); },
+                       [=, this](const Reply& reply) {
+                         if (reply.outcome.status == Status::passed) clean_.insert(which);
+                       }});
     }
-    agenda_.run();
+    scheduler_.run(queue_);
     for (Survivor& suspect : suspects) {
       std::vector<size_t> left = worth_simulating(suspect);
       std::erase_if(left, [&](size_t which) { return !clean_.contains(which); });
@@ -65,7 +66,7 @@ class SurvivorAnalysis {
       if (left.size() > 2 && !suspect.candidate.fault.is_race) left = {left.front(), left.back()};
       simulate(suspect, left);
     }
-    agenda_.run();
+    scheduler_.run(queue_);
   }
 
   void conclude(const Survivor& suspect) const {
@@ -105,9 +106,9 @@ class SurvivorAnalysis {
   [[nodiscard]] Request sanitized(size_t which) const {
     constexpr double longest_launch = 5;
     Request request = cases_[which].planned.full_request();
-    request.device.clear();
-    request.settings.sanitize = true;
-    request.launch_timeout = longest_launch;
+    request.options.device.clear();
+    request.options.sanitize = true;
+    request.timeouts.launch = longest_launch;
     return request;
   }
 
@@ -116,27 +117,28 @@ class SurvivorAnalysis {
     const size_t which = left.back();
     left.pop_back();
     Request request = sanitized(which);
-    request.launch_timeout *= 2;
-    request.mutant_edits = edits_for(suspect.candidate.fault);
+    request.timeouts.launch *= 2;
+    request.mutant = edits_for(suspect.candidate.fault);
     const auto take = [=, this, &suspect](Reply reply) {
-      suspect.was_simulated |= reply.result.status == Status::passed;
-      if (reply.result.status != Status::failed) return simulate(suspect, left);
+      suspect.was_simulated |= reply.outcome.status == Status::passed;
+      if (reply.outcome.status != Status::failed) return simulate(suspect, left);
       note_catch(suspect.candidate.mutant, cases_[which], std::move(reply));
       suspect.candidate.mutant.needs_sanitizer = true;
     };
-    agenda_.add_next({[=] { return request; }, take});
+    queue_.add_next({[=] { return request; }, take});
   }
 
   const std::vector<ProvenCase>& cases_;
-  Agenda& agenda_;
+  Scheduler& scheduler_;
+  Queue& queue_;
   std::set<size_t> clean_;  ///< The cases that pass under Oclgrind as they are, and soon enough.
 };
 
 }  // namespace
 
 void explain_survivors(const std::vector<Candidate*>& survivors, const std::vector<std::vector<size_t>>& groups,
-                       const std::vector<ProvenCase>& cases, MutantRunner& runner, Agenda& agenda) {
-  SurvivorAnalysis analysis(cases, agenda);
+                       const std::vector<ProvenCase>& cases, MutantRunner& runner, Scheduler& scheduler, Queue& queue) {
+  SurvivorAnalysis analysis(cases, scheduler, queue);
   for (Candidate* survivor : survivors) analysis.suspects.push_back({*survivor});
   for (const std::vector<size_t>& group : groups) analysis.ask(group, runner);
   analysis.simulate();
@@ -149,7 +151,7 @@ void note_catch(Mutant& mutant, const ProvenCase& proven, Reply reply) {
   mutant.outcome = fates::caught;
   mutant.caught_in = case_name(result);
   mutant.status = result.status;
-  mutant.reason = proven.planned.request.settings.searching ? headline(result) : failure_text(result);
+  mutant.reason = proven.planned.request.wanted.details ? failure_text(result) : headline(result);
 }
 
 }  // namespace clrun

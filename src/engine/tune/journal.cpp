@@ -4,17 +4,16 @@
 #include "core/base/files.hpp"
 #include "core/base/hash.hpp"
 #include "core/base/limits.hpp"
-#include "core/protocol/encoding.hpp"
+#include "core/protocol/wire.hpp"
 
 namespace clrun {
 
 Journal::Journal(Request request, const Result& own) {
   // A case that crashed has not said which files it read, so nothing would show that they have changed.
-  if (!request.settings.cache || own.files.empty()) return;
+  if (!request.uses_cache || own.files.empty()) return;
   // These change from one command to the next, and change no variant.
-  request.settings.search_id = 0;
-  request.settings.verbose = false;
-  request.job_path.clear();
+  request.origin.search_id = 0;
+  request.job.path.clear();
   key_ = fmt::format("{:x} {:x} {:x}\n", digest_of(pack(request)), own.surroundings, digest_of_files(own.files));
 }
 

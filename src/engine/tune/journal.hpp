@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "core/protocol/report.hpp"
 #include "core/protocol/request.hpp"
+#include "report/report.hpp"
 
 namespace clrun {
 

@@ -4,7 +4,7 @@
 #include <functional>
 #include <optional>
 
-#include "core/protocol/result.hpp"
+#include "core/protocol/case_outcome.hpp"
 
 namespace clrun {
 

@@ -23,23 +23,22 @@ constexpr size_t most_finalists = 4;
 constexpr size_t final_rounds = 3;
 
 Options searching(Options options) {
-  options.run.bench.enabled = options.run.searching = options.run.keeps_references = true;
-  options.run.bench.seconds = glance_seconds;
-  options.run.pictures = false;
-  options.run.search_id = new_search_id();
-  // Few variants are ever built again, and asking PoCL for a binary doubles the time of a build.
-  options.run.caches_programs = false;
+  options.wanted = {
+      .details = false, .print = options.wanted.print, .dump = options.wanted.dump, .bench = options.wanted.bench};
+  options.wanted.bench.enabled = true;
+  options.wanted.bench.seconds = glance_seconds;
+  options.origin.search_id = new_search_id();
   return options;
 }
 
 /// Each variant is judged as the only case of its job, so what makes a whole job fail keeps it from winning.
 class Tuner {
  public:
-  Tuner(Engine& engine, const LoadedJob& loaded, const std::string& device)
+  Tuner(Engine& engine, const LoadedJob& loaded, const Options& options)
       : engine_(engine),
         loaded_(loaded),
-        device_(device),
-        options_(searching(engine.options)),
+        given_(options),
+        options_(searching(options)),
         own_(measure(own_case(options_))) {}
 
   void run() {
@@ -61,14 +60,14 @@ class Tuner {
 
  private:
   [[nodiscard]] PlannedCase own_case(const Options& options) const {
-    return plan_case(loaded_, case_of(*loaded_.job, loaded_.fixed), options, device_);
+    return plan_case(loaded_, case_of(*loaded_.job, loaded_.fixed), options);
   }
   [[nodiscard]] Verdict judge(const PlannedCase& planned, Reply reply) const {
     Result result = planned.complete(std::move(reply));
     append(result.warnings, warnings_);
     return VerdictRules::of_variant(std::move(result), !loaded_.job->sweep.empty());
   }
-  Verdict measure(const PlannedCase& planned) { return judge(planned, engine_.pool.ask(planned.full_request())); }
+  Verdict measure(const PlannedCase& planned) { return judge(planned, engine_.scheduler.ask(planned.full_request())); }
 
   std::unique_ptr<Search> choose_search(const SearchSpace& space, Tuning& tuning) {
     const std::optional<std::vector<Point>> points = valid_points(space);
@@ -95,32 +94,46 @@ class Tuner {
     tuning.resumed = tuning.variants.size();
 
     const double start = now();
-    std::vector<std::pair<Point, PlannedCase>> started;
-    const auto next = [&]() -> std::optional<Request> {
+    size_t started = 0;
+    const auto propose = [&] {
       const bool out_of_time = options_.budget_seconds > 0 && now() - start > options_.budget_seconds;
       const std::optional<Point> point =
-          out_of_time || tuning.resumed + started.size() >= budget_ ? std::nullopt : strategy->propose();
-      if (!point && !out_of_time && tuning.resumed + started.size() < budget_) {
+          out_of_time || tuning.resumed + started >= budget_ ? std::nullopt : strategy->propose();
+      if (!point && !out_of_time && tuning.resumed + started < budget_) {
         add_once(warnings_,
                  "so few variants meet the constraints that the search has stopped looking for more; write constraints "
                  "on fewer params each, or compute one param from the others");
       }
-      if (!point) return std::nullopt;
-      const double seconds_left = options_.budget_seconds > 0 ? options_.budget_seconds - (now() - start) : INFINITY;
-      return limited(started.emplace_back(*point, space.plan(*point, options_, device_)).second.full_request(), fastest,
-                     seconds_left);
+      started += point ? 1U : 0U;
+      return point;
     };
-    const auto take = [&](size_t number, Reply reply) {
-      const auto& [point, planned] = started[number];
-      // A busy machine may be the cause of either, so a resumed search tries such a variant again.
-      const bool may_be_chance = reply.was_killed || reply.was_cut_short;
-      const Variant variant = variant_of(space, point, judge(planned, std::move(reply)));
-      if (!may_be_chance) journal.add(variant);
-      note(variant);
-      tuning.search_seconds = now() - start;
+
+    // One item waits at a time, and takes its point only when a worker is free. A reply may let the search go on.
+    Queue queue{[&](const std::string& /*activity*/) { show_progress(tuning, now() - start, fastest); }};
+    const std::function<void()> add_next_variant = [&] {
+      if (!queue.waiting.empty()) return;
+      const auto tried = std::make_shared<std::pair<Point, PlannedCase>>();
+      const auto request = [&, tried]() -> std::optional<Request> {
+        const std::optional<Point> point = propose();
+        if (!point) return std::nullopt;
+        *tried = {*point, space.plan(*point, options_)};
+        add_next_variant();
+        const double seconds_left = options_.budget_seconds > 0 ? options_.budget_seconds - (now() - start) : INFINITY;
+        return limited(tried->second.full_request(), fastest, seconds_left);
+      };
+      const auto take = [&, tried](Reply reply) {
+        // A busy machine may be the cause of either, so a resumed search tries such a variant again.
+        const bool may_be_chance = reply.was_killed || reply.was_cut_short;
+        const Variant variant = variant_of(space, tried->first, judge(tried->second, std::move(reply)));
+        if (!may_be_chance) journal.add(variant);
+        note(variant);
+        tuning.search_seconds = now() - start;
+        add_next_variant();
+      };
+      queue.add_last({request, take});
     };
-    engine_.pool.run(next, take,
-                     [&](const std::string& /*activity*/) { show_progress(tuning, now() - start, fastest); });
+    add_next_variant();
+    engine_.scheduler.run(queue);
   }
 
   /// Keeps a variant that is slow or hangs from taking long.
@@ -128,11 +141,12 @@ class Tuner {
     // Other workers build and check on the same cores meanwhile.
     constexpr double margin_seconds = 0.5;
     constexpr double slower_by = 40;
-    request.launch_timeout = request.timeout *= 2;
-    if (std::isfinite(fastest)) request.settings.bench.hopeless_above = hopeless_factor * fastest;
+    request.timeouts.launch = request.timeouts.step *= 2;
+    if (std::isfinite(fastest)) request.wanted.bench.hopeless_above = hopeless_factor * fastest;
     if (has_succeeded(own_->status)) fastest = std::min(fastest, own_->bench.timing.median);
-    request.running_timeout = std::min(
-        request.timeout, margin_seconds + (std::isfinite(fastest) ? slower_by * fastest : std::max(seconds_left, 0.0)));
+    request.timeouts.running =
+        std::min(request.timeouts.step,
+                 margin_seconds + (std::isfinite(fastest) ? slower_by * fastest : std::max(seconds_left, 0.0)));
     return request;
   }
 
@@ -198,7 +212,7 @@ class Tuner {
 
   /// Nothing if it fails this time, which is then noted in it.
   std::optional<Timing> time_again(const TuningSpace& space, Variant& variant) {
-    const Verdict result = measure(space.plan(variant.point, options_, device_));
+    const Verdict result = measure(space.plan(variant.point, options_));
     if (has_succeeded(result->status)) return result->bench.timing;
     variant = variant_of(space, variant.point, result);
     return std::nullopt;
@@ -217,7 +231,7 @@ class Tuner {
 
   /// Settles what is best, and returns its result.
   Verdict decide(const TuningSpace& space, Tuning& tuning) {
-    options_.run.bench.seconds = final_seconds;
+    options_.wanted.bench.seconds = final_seconds;
     const std::vector<Variant*> finalists = hold_final(space, tuning);
     if (finalists.empty() && !has_succeeded(own_->status)) return failure_.value_or(own_);
     if (finalists.empty()) {
@@ -255,14 +269,12 @@ class Tuner {
 
   /// Runs the winner as --bench would, for the report. Its time stays the one that it has won with.
   Verdict confirm(const std::optional<Point>& winner, const TuningSpace& space, const Timing& timing, Tuning& tuning) {
-    Options options = engine_.options;
-    options.run.bench = options_.run.bench;
-    options.run.keeps_references = true;
-    options.run.search_id = options_.run.search_id;
-    options.run.caches_programs = false;
-    const PlannedCase planned = winner ? space.plan(*winner, options, device_) : own_case(options);
-    Reply reply = engine_.pool.ask(planned.full_request());
-    Result& result = reply.result;
+    Options options = given_;
+    options.wanted.bench = options_.wanted.bench;
+    options.origin = options_.origin;
+    const PlannedCase planned = winner ? space.plan(*winner, options) : own_case(options);
+    Reply reply = engine_.scheduler.ask(planned.full_request());
+    CaseOutcome& result = reply.outcome;
     if (has_succeeded(result.status)) result.bench.timing = timing;
     if (has_succeeded(result.status) && result.launches.size() == 1) result.launches[0].timing = timing;
     std::tie(tuning.bytes, tuning.flops) = std::tie(result.bench.bytes, result.bench.flops);
@@ -271,7 +283,7 @@ class Tuner {
 
   Engine& engine_;
   const LoadedJob& loaded_;
-  const std::string& device_;
+  const Options& given_;
   Options options_;
   Strings warnings_;
   Verdict own_;
@@ -279,10 +291,10 @@ class Tuner {
   size_t budget_ = 0;
 };
 
-void tune_job(Engine& engine, const LoadedJob& loaded, const std::string& device) {
+void tune_job(Engine& engine, const LoadedJob& loaded, const Options& options) {
   try {
     if (loaded.problem) throw Error(*loaded.problem);
-    Tuner(engine, loaded, device).run();
+    Tuner(engine, loaded, options).run();
   } catch (const Error& error) {
     if (!loaded.problem && error.status() != Status::invalid) throw;
     engine.accept(VerdictRules::of_one(refused_case(loaded.path, error).result), false);
@@ -293,13 +305,13 @@ void tune_job(Engine& engine, const LoadedJob& loaded, const std::string& device
 
 void run_tune(Engine& engine, const std::vector<LoadedJob>& jobs) {
   const std::vector<LoadedJob> chosen = select_jobs(jobs, engine.options, engine.report);
-  const Strings devices = device_selectors(engine.options, engine.pool);
-  if (!engine.options.t4.empty() && chosen.size() * devices.size() * engine.pool.kinds().size() != 1)
+  const std::vector<Options> devices = for_each_device(engine.options, engine.scheduler);
+  if (!engine.options.t4.empty() && chosen.size() * devices.size() * engine.scheduler.kinds().size() != 1)
     refuse("a T4 file holds the tuning of one job on one kind of device");
-  for (const std::string& device : devices) {
+  for (const Options& device : devices) {
     // Times from different kinds of device cannot be compared, so each kind has a tuning of its own.
-    for (const std::string& kind : engine.pool.kinds()) {
-      engine.pool.only_kind = kind;
+    for (const std::string& kind : engine.scheduler.kinds()) {
+      engine.scheduler.only_kind = kind;
       for (const LoadedJob& loaded : chosen) {
         if (engine.options.fail_fast && std::ranges::any_of(engine.report.results, &Result::is_failure)) return;
         tune_job(engine, loaded, device);

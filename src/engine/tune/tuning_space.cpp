@@ -122,10 +122,10 @@ SearchSpace TuningSpace::search_space() const {
   return space;
 }
 
-PlannedCase TuningSpace::plan(const Point& point, Options options, const std::string& device) const {
+PlannedCase TuningSpace::plan(const Point& point, Options options) const {
   if (!local_choices_.empty()) options.run.local = local_at(point);
-  for (const Axis* axis : axes_) options.run.tuned.push_back(axis->name);
-  return plan_case(loaded_, case_at(point), options, device);
+  for (const Axis* axis : axes_) options.origin.tuned.push_back(axis->name);
+  return plan_case(loaded_, case_at(point), options);
 }
 
 Settings TuningSpace::settings_of(const Point& point) const {
@@ -137,7 +137,12 @@ Settings TuningSpace::settings_of(const Point& point) const {
 }
 
 std::string TuningSpace::options_for(const Point& point) const {
-  return local_choices_.empty() ? set_options(settings_of(point)) : local_option(local_at(point));
+  return words_for(local_choices_.empty() ? CaseOptions{.set = settings_of(point)}
+                                          : CaseOptions{.local = local_at(point)});
+}
+
+std::string TuningSpace::own_options() const {
+  return words_for(axes_.empty() ? CaseOptions{.local = own_local_} : CaseOptions{.set = own_});
 }
 
 }  // namespace clrun

@@ -14,13 +14,13 @@ class TuningSpace {
   TuningSpace(const LoadedJob& loaded, const Result& own);
 
   [[nodiscard]] SearchSpace search_space() const;
-  [[nodiscard]] PlannedCase plan(const Point& point, Options options, const std::string& device) const;
+  [[nodiscard]] PlannedCase plan(const Point& point, Options options) const;
   [[nodiscard]] Settings settings_of(const Point& point) const;
   /// What to add to a command line to run that point.
   [[nodiscard]] std::string options_for(const Point& point) const;
   /// The same two for the job's own params.
   [[nodiscard]] Settings own_settings() const { return own_; }
-  [[nodiscard]] std::string own_options() const { return axes_.empty() ? local_option(own_local_) : set_options(own_); }
+  [[nodiscard]] std::string own_options() const;
 
  private:
   // These two also take the start of a point.

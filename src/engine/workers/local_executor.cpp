@@ -3,8 +3,9 @@
 #include <system_error>
 
 #include "core/base/clock.hpp"
+#include "core/base/environment.hpp"
 #include "core/base/files.hpp"
-#include "core/protocol/channel.hpp"
+#include "core/protocol/worker_link.hpp"
 
 namespace clrun {
 namespace {
@@ -12,16 +13,17 @@ namespace {
 WorkerCommand command_for(const Request& request) {
   // Only the program that opens windows links OpenGL, and only clrun-mpi links MPI.
   const std::string own = own_path();
-  const std::string plain = own.ends_with("/clrun-mpi") ? program_folder() + "/clrun" : own;
+  const std::string plain = own.ends_with("/clrun-mpi") ? beside_program("clrun") : own;
   WorkerCommand command{
-      {request.settings.view.window ? program_folder() + "/clrun-view" : plain, std::string(worker_argument)},
+      {request.wanted.view.window ? beside_program("clrun-view") : plain, std::string(worker_argument)},
       // Threads that spin while they wait would take the cores from a CPU device's own.
       {"OMP_WAIT_POLICY=passive"}};
   // NVIDIA tells of registers in the build log, and its own cache does not keep that as clrun's does.
-  if (!request.settings.cache || (request.settings.bench.enabled && !request.settings.caches_programs))
+  if (!request.uses_cache || (request.wanted.bench.enabled && !request.origin.keeps_programs()))
     command.environment.emplace_back("CUDA_CACHE_DISABLE=1");
-  command.prints_to_stderr = !request.settings.view.buffer.empty();
-  if (request.settings.sanitize) command.words.insert(command.words.begin(), "oclgrind");
+  command.prints_to_stderr = !request.wanted.view.buffer.empty();
+  if (request.options.sanitize) command.words.insert(command.words.begin(), "oclgrind");
+  command.environment = unless_set(command.environment);
   return command;
 }
 
@@ -42,32 +44,27 @@ void LocalExecutor::start(size_t slot, const Request& request) {
     if (!own.worker || own.worker->command() != command) own.worker = std::make_unique<WorkerProcess>(command);
     own.worker->send(request);
   } catch (const std::system_error& error) {
-    Result& result = own.refusal.emplace().result;
+    CaseOutcome& result = own.refusal.emplace().outcome;
     result.status = Status::error;
     result.message = error.what();
-    if (request.settings.sanitize) result.message += "\n--sanitize needs Oclgrind: sudo apt install oclgrind";
-    if (request.settings.view.window)
+    if (request.options.sanitize) result.message += "\n--sanitize needs Oclgrind: sudo apt install oclgrind";
+    if (request.wanted.view.window)
       result.message +=
           "\nthe window needs a clrun that was built with GLFW (libglfw3-dev); --record FOLDER needs none";
   }
 }
 
 std::optional<Executor::Finished> LocalExecutor::wait(double seconds) {
-  constexpr size_t per_slot = 3;
-  std::vector<int> watched(per_slot * slots_.size(), -1);
-  for (size_t slot = 0; slot < slots_.size(); ++slot) {
-    if (slots_[slot].refusal) seconds = 0;
-    if (!slots_[slot].busy || slots_[slot].refusal) continue;
-    for (size_t i = 0; i < per_slot; ++i) watched[per_slot * slot + i] = slots_[slot].worker->descriptors()[i];
+  std::vector<const Descriptor*> watched;
+  for (const Slot& slot : slots_) {
+    if (slot.refusal) seconds = 0;
+    if (slot.busy && !slot.refusal) std::ranges::copy(slot.worker->descriptors(), std::back_inserter(watched));
   }
-  const std::optional<std::vector<bool>> readable = await_readable(watched, seconds);
-  if (!readable) return std::nullopt;
-
+  await_readable(watched, seconds);
   for (size_t slot = 0; slot < slots_.size(); ++slot) {
     Slot& own = slots_[slot];
     if (!own.busy) continue;
-    std::optional<Reply> reply =
-        own.refusal ? std::exchange(own.refusal, std::nullopt) : own.worker->collect((*readable)[per_slot * slot]);
+    std::optional<Reply> reply = own.refusal ? std::exchange(own.refusal, std::nullopt) : own.worker->collect();
     if (!reply) continue;
     own.busy = false;
     if (reply->replace_worker) own.worker.reset();
@@ -77,7 +74,7 @@ std::optional<Executor::Finished> LocalExecutor::wait(double seconds) {
 }
 
 std::string LocalExecutor::warning(size_t slot) const {
-  return slots_[slot].worker ? slots_[slot].worker->warning() : "";
+  return slots_[slot].worker ? slots_[slot].worker->activity().warning.get() : "";
 }
 
 double LocalExecutor::building_for(size_t slot) const {

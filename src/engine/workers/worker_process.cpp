@@ -3,10 +3,9 @@
 #include <cstdio>
 
 #include "core/base/clock.hpp"
-#include "core/platform/pages.hpp"
-#include "core/platform/streams.hpp"
-#include "core/protocol/channel.hpp"
-#include "core/protocol/encoding.hpp"
+#include "core/platform/channel.hpp"
+#include "core/protocol/printable.hpp"
+#include "core/protocol/wire.hpp"
 
 namespace clrun {
 namespace {
@@ -31,17 +30,16 @@ std::string likely_cause(Ending::Kind ending, Work work) {
 }  // namespace
 
 WorkerProcess::WorkerProcess(WorkerCommand command) : command_(std::move(command)) {
-  Ends channel = open_socket();
+  Ends channel = open_channel();
   Ends output = open_pipe();
   Ends errors = open_pipe();
-  const Descriptor shared = memory_file();
-  activity_ = map_activity(shared);
-  process_.emplace(command_.words, command_.environment,
-                   std::map<int, int>{{static_cast<int>(Stream::output), output.far.get()},
-                                      {static_cast<int>(Stream::errors), errors.far.get()},
-                                      {channel_descriptor, channel.far.get()},
-                                      {activity_descriptor, shared.get()}},
-                   Surroundings{.folder = "", .variables = {scratch_.variable()}});
+  Strings variables = command_.environment;
+  variables.push_back(scratch_.variable());
+  static_assert(channel_handle == 0 && activity_handle == 1);
+  process_.emplace(command_.words, ProcessSetup{.variables = variables,
+                                                .output = &output.far,
+                                                .errors = &errors.far,
+                                                .handles = {&channel.far, &activity_file_}});
   output_.is_echoed = errors_.is_echoed = command_.prints_to_stderr;
   channel_ = std::move(channel.near);
   output_.pipe = std::move(output.near);
@@ -51,16 +49,17 @@ WorkerProcess::WorkerProcess(WorkerCommand command) : command_(std::move(command
 void WorkerProcess::send(const Request& request) {
   output_.text.clear();
   errors_.text.clear();
-  activity_->fault.set("");
-  activity_->has_warning = activity_->for_reference = false;
-  running_timeout_ = request.running_timeout < request.launch_timeout ? request.running_timeout : 0;
-  activity_->begin(Work::start, "", seconds_to_start);
+  activity_.fault = activity_.warning = {};
+  activity_.for_reference = false;
+  running_timeout_ = request.timeouts.running < request.timeouts.launch ? request.timeouts.running : 0;
+  activity_.begin(Work::start, "", seconds_to_start);
+  write_activity(activity_file_, activity_);
   // A worker that is gone shows as such when its reply is collected.
   send_message(channel_, pack(request));
 }
 
 void WorkerProcess::dismiss() {
-  if (activity_->holds_gpu && init_collects_orphans()) return process_->leave_to_init();
+  if (activity_.holds_gpu && init_collects_orphans()) return process_->leave_to_init();
   process_->kill();
 }
 
@@ -77,26 +76,37 @@ void WorkerProcess::Capture::drain() {
   }
 }
 
-std::optional<Reply> WorkerProcess::collect(bool channel_is_ready) {
-  const std::optional<std::string> message = channel_is_ready ? receive_message(channel_) : std::nullopt;
+std::optional<Reply> WorkerProcess::collect() {
+  const bool has_news = await_readable({&channel_}, 0);
+  const std::optional<Message> message = has_news ? receive_message(channel_) : std::nullopt;
   output_.drain();
   errors_.drain();
-  const double deadline = activity_->deadline;
-  if (!channel_is_ready && (deadline == 0 || now() < deadline)) return std::nullopt;
-  Reply reply = message ? unpack<Reply>(*message) : reply_for_loss(!channel_is_ready);
-  reply.result.output = output_.text;
+  activity_ = read_activity(activity_file_);
+  if (message && message->bytes.starts_with(disk_call_mark)) {
+    disk_.answer(unpack<DiskCall>(message->bytes.substr(1)), channel_);
+    served_at_ = now();
+    return std::nullopt;
+  }
+  if (has_news) return finish(message ? unpack<Reply>(message->bytes.substr(1)) : reply_for_loss(false));
+  const bool is_late = activity_.deadline != 0 && now() > std::max(activity_.deadline, served_at_ + activity_.allowed);
+  return is_late ? std::optional(finish(reply_for_loss(true))) : std::nullopt;
+}
+
+Reply WorkerProcess::finish(Reply reply) {
+  disk_.end_case();
+  reply.outcome.output = output_.text;
   // Logs and last words quote what the user's code has printed.
-  reply.result.message = printable(reply.result.message);
-  for (Finding& finding : reply.result.findings) finding.text = printable(finding.text);
-  for (std::string& warning : reply.result.warnings) warning = printable(warning);
+  reply.outcome.message = printable(reply.outcome.message);
+  for (Finding& finding : reply.outcome.findings) finding.text = printable(finding.text);
+  for (std::string& warning : reply.outcome.warnings) warning = printable(warning);
   return reply;
 }
 
 Reply WorkerProcess::reply_for_loss(bool late) {
   const Ending ending = process_->stop();
-  const std::string doing = activity_->text();
+  const std::string doing = activity_.text();
   const bool was_cut_short =
-      late && activity_->work == Work::launch && !activity_->for_reference && activity_->allowed == running_timeout_;
+      late && activity_.work == Work::launch && !activity_.for_reference && activity_.allowed == running_timeout_;
   // PoCL links each kernel with the system's linker as late as its first launch, and aborts if that fails.
   const bool could_not_link = !late && errors_.text.find("Final linking of kernel") != std::string::npos;
   Strings lines;
@@ -104,15 +114,15 @@ Reply WorkerProcess::reply_for_loss(bool late) {
     lines = {"the driver could not link the program, so the kernel never ran",
              "PoCL needs the system's linker, ld, on the PATH (Debian's binutils), and room in its cache folder"};
   } else if (late) {
-    lines = {fmt::format("timed out after {} while {}: {}", seconds_text(activity_->allowed), doing,
-                         words_for(activity_->work).if_late),
-             activity_->work == Work::check ? warning() : "",
+    lines = {fmt::format("timed out after {} while {}: {}", seconds_text(activity_.allowed), doing,
+                         words_for(activity_.work).if_late),
+             activity_.work == Work::check ? activity_.warning.get() : "",
              was_cut_short ? "that is many times as long as it should take" : "--timeout sets the limit"};
   } else if (ending.kind == Ending::Kind::exit) {
     lines = {fmt::format("the worker ended with {} while {}", ending.cause, doing)};
   } else {
-    lines = {fmt::format("crashed with {} while {}", ending.cause, doing), activity_->fault.get(),
-             likely_cause(ending.kind, activity_->work)};
+    lines = {fmt::format("crashed with {} while {}", ending.cause, doing), activity_.fault.get(),
+             likely_cause(ending.kind, activity_.work)};
   }
   if (!late) lines.push_back(last_words_of(errors_.text));
   std::erase(lines, "");
@@ -120,11 +130,11 @@ Reply WorkerProcess::reply_for_loss(bool late) {
   Reply reply;
   reply.replace_worker = true;
   reply.was_killed = !late && (ending.kind == Ending::Kind::killed || ending.kind == Ending::Kind::dismissed);
-  reply.was_lost_between_launches = !late && activity_->work != Work::launch;
+  reply.was_lost_between_launches = !late && activity_.work != Work::launch;
   reply.was_cut_short = was_cut_short;
-  reply.result.status = late ? Status::timeout : could_not_link ? Status::error : Status::crashed;
-  reply.result.device = activity_->device.get();
-  reply.result.message = join(lines, "\n");
+  reply.outcome.status = late ? Status::timeout : could_not_link ? Status::error : Status::crashed;
+  reply.outcome.device = activity_.device.get();
+  reply.outcome.message = join(lines, "\n");
   return reply;
 }
 

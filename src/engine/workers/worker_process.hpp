@@ -7,13 +7,14 @@
 #include "core/platform/process.hpp"
 #include "core/protocol/activity.hpp"
 #include "core/protocol/request.hpp"
+#include "engine/workers/disk_server.hpp"
 
 namespace clrun {
 
 /// How to start a worker.
 struct WorkerCommand {
   Strings words;
-  Strings environment;            ///< NAME=value, for the variables that the user has not set.
+  Strings environment;            ///< NAME=value
   bool prints_to_stderr = false;  ///< What it prints is passed on to standard error at once, as a view needs.
   bool operator==(const WorkerCommand&) const = default;
 };
@@ -30,15 +31,15 @@ class WorkerProcess {
   void dismiss();
 
   /// What to wait on for news.
-  [[nodiscard]] std::array<int, 3> descriptors() const {
-    return {channel_.get(), output_.pipe.get(), errors_.pipe.get()};
+  [[nodiscard]] std::array<const Descriptor*, 3> descriptors() const {
+    return {&channel_, &output_.pipe, &errors_.pipe};
   }
   /// The reply, if there is one by now. For a worker that has died or overrun its deadline, one is made up.
-  std::optional<Reply> collect(bool channel_is_ready);
+  std::optional<Reply> collect();
 
   [[nodiscard]] const WorkerCommand& command() const { return command_; }
-  [[nodiscard]] const Activity& activity() const { return *activity_; }
-  [[nodiscard]] std::string warning() const { return activity_->has_warning ? activity_->warning.get() : ""; }
+  /// As of the latest collect().
+  [[nodiscard]] const Activity& activity() const { return activity_; }
 
  private:
   /// What the worker prints to one stream.
@@ -49,13 +50,17 @@ class WorkerProcess {
     void drain();
   };
 
+  Reply finish(Reply reply);
   Reply reply_for_loss(bool late);
 
   WorkerCommand command_;
   Descriptor channel_;
   Capture output_;
   Capture errors_;
-  std::shared_ptr<Activity> activity_;
+  Descriptor activity_file_ = memory_file();
+  Activity activity_;
+  DiskServer disk_;
+  double served_at_ = 0;        ///< When it last had to wait for this process.
   double running_timeout_ = 0;  ///< Of the last request, if that is shorter than its timeout.
   ScratchFolder scratch_;
   std::optional<ChildProcess> process_;

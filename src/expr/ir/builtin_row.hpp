@@ -2,8 +2,8 @@
 
 #include <utility>
 
+#include "core/platform/compiler.hpp"
 #include "expr/ir/builtins.hpp"
-#include "core/platform/vectorised.hpp"
 
 // Makes a Builtin, which runs over blocks in vector code, from a lambda over single values.
 namespace clrun::rows {
@@ -25,9 +25,8 @@ CLRUN_VECTORISED void run_block(const Operands& operands, std::index_sequence<In
   Cell* const out = operands.out;
   const size_t count = operands.count;
   const Scalar type = operands.type;
-#ifndef __clang__
-#pragma GCC ivdep  // The output may be an input, but then lane for lane.
-#endif
+  // The output may be an input, but then lane for lane.
+  CLRUN_INDEPENDENT_TURNS
   for (size_t i = 0; i < count; ++i) {
     const Result result = Function{}(operand<Arguments>(in[Index], i, type)...);
     if constexpr (std::is_same_v<Result, double>) {

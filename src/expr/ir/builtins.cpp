@@ -76,20 +76,16 @@ double sticky_of_long(long x) { return copysign(sticky_of_ulong(abs(x)), (double
 
 Cell saturated(Wide value, Scalar type) { return static_cast<Cell>(std::clamp(value, lowest(type), highest(type))); }
 
-__extension__ using UnsignedWide = unsigned __int128;
-
 Cell high_half(Cell a, Cell b, Scalar type) {
-  return wrap(
-      static_cast<Cell>(static_cast<UnsignedWide>(wide_of(a, type)) * static_cast<UnsignedWide>(wide_of(b, type)) >>
-                        bits_of(type)),
-      type);
+  return wrap(static_cast<Cell>(static_cast<Uint128>(wide_of(a, type)) * static_cast<Uint128>(wide_of(b, type)) >>
+                                bits_of(type)),
+              type);
 }
 
 Cell multiply_add_saturated(Cell a, Cell b, Cell c, Scalar type) {
   Wide result = 0;
-  const bool overflows = __builtin_mul_overflow(wide_of(a, type), wide_of(b, type), &result) ||
-                         __builtin_add_overflow(result, wide_of(c, type), &result);
-  return saturated(overflows ? highest(type) : result, type);
+  const bool fits = multiply_add(wide_of(a, type), wide_of(b, type), wide_of(c, type), result);
+  return saturated(fits ? result : highest(type), type);
 }
 
 Bits own_bits(Bits x, Scalar type) { return x & ~Bits{0} >> (64 - bits_of(type)); }

@@ -1,6 +1,6 @@
 #include "expr/run/registers.hpp"
 
-#include "core/platform/vectorised.hpp"
+#include "core/platform/compiler.hpp"
 
 namespace clrun {
 namespace {
@@ -98,8 +98,8 @@ bool all_within(Register& values, size_t count, Cell low, Cell high) {
   return values.at(0) >= low && values.at(0) <= high && last >= low && last <= high;
 }
 
-CLRUN_VECTORISED bool keep_inside(Cell* __restrict to, const Cell* indices, const Cell* extents, const Cell* guards,
-                                  size_t count) {
+CLRUN_VECTORISED bool keep_inside(Cell* CLRUN_UNALIASED to, const Cell* indices, const Cell* extents,
+                                  const Cell* guards, size_t count) {
   Cell strays = 0;
   for (size_t lane = 0; lane < count; ++lane) {
     const Cell inside = -(Cell{indices[lane] >= 0} & Cell{indices[lane] < extents[lane]});

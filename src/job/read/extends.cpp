@@ -94,7 +94,8 @@ class Extender {
 
  private:
   std::shared_ptr<const TextFile> base_at(const Path& base) {
-    if (std::ranges::any_of(open_, [&](const std::string& path) { return same_file(path, base.path); }))
+    if (std::ranges::any_of(open_,
+                            [&](const std::string& path) { return same_file(path, base.path, base.location.disk()); }))
       base.location.refuse("a job cannot extend itself: {} extends {}", join(open_, " extends "), base.path);
     if (++extended_ > limits::bases)
       base.location.refuse("this job extends more than {} files, the limit", limits::bases);
@@ -102,7 +103,8 @@ class Extender {
       if (known->path == base.path) return known;
     }
     return bases_.emplace_back(std::make_shared<const TextFile>(
-        base.path, base.location.blame([&] { return read_text(base.path, limits::job_bytes); })));
+        base.path, base.location.blame([&] { return read_text(base.path, limits::job_bytes, base.location.disk()); }),
+        base.location.disk()));
   }
 
   TextFiles& bases_;

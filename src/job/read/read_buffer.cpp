@@ -104,9 +104,9 @@ void read_shared_buffer(const Json& json, const Job& job, BufferSpec& image) {
 DataFile read_data_file(const Json& json) {
   Json path = json;
   const size_t archive = lowercase(json.string()).rfind(".npz:");
-  if (archive == std::string::npos) return DataFile{read_path(json).path};
+  if (archive == std::string::npos) return {read_path(json).path, "", &json.location.disk()};
   path.text.resize(archive + 4);
-  return DataFile{read_path(path).path, json.text.substr(archive + 5)};
+  return {read_path(path).path, json.text.substr(archive + 5), &json.location.disk()};
 }
 
 Initialiser read_initialiser(const Json& object) {

@@ -44,7 +44,8 @@ void read_options(const Json& json, BuildSpec& program) {
   }
   for (const std::string& word : json.location.blame([&] { return compiler_words_in(text); })) {
     if (word.starts_with("-I")) {
-      program.include_folders.push_back(path_from(folder_of(json.location.file->path), word.substr(2)));
+      program.include_folders.push_back(
+          path_from(folder_of(json.location.file->path), word.substr(2), json.location.disk()));
     } else {
       program.options.push_back(word);
     }

@@ -47,7 +47,7 @@ Data read_data_tree(const Json& json) {
 
 Path read_path(const Json& json) {
   if (json.string().empty() || json.text.find('\0') != std::string::npos) json.location.refuse("this is not a path");
-  return {path_from(folder_of(json.location.file->path), json.text), json.location};
+  return {path_from(folder_of(json.location.file->path), json.text, json.location.disk()), json.location};
 }
 
 Type read_type(const Json& json, const Job& job, bool arrays) {

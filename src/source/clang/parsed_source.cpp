@@ -100,7 +100,7 @@ Strings options_for(const BuildSpec& program, const Handover& handover, const De
 
 ParsedSource::ParsedSource(const Job& job, const BuildSpec& program, const Constants& constants,
                            const DeviceInfo& device)
-    : source_(assemble_source(program, define_lines(job, program, constants), {job.file->path, {}})) {
+    : source_(assemble_source(program, define_lines(job, program, constants), {*job.file, {}})) {
   const Handover handover(source_);
   paths_ = handover.paths;
   unit_ = libclang::parse(prelude() + handover.text, options_for(program, handover, device));

@@ -6,29 +6,19 @@
 #include "core/platform/pages.hpp"
 
 namespace clrun {
-namespace {
-
-/// A space in an option crashes some drivers, and quotes fail on others.
-bool fits_in_an_option(std::string_view path) {
-  return std::ranges::all_of(path, [](char c) { return is_name_character(c) || c == '/' || c == '.' || c == '-'; });
-}
-
-}  // namespace
 
 const Source::File* CompilerPaths::file_called(const Source& source, std::string name) const {
   for (const auto& [alias, path] : aliases) {
-    if (name == alias || name.starts_with(alias + "/")) name.replace(0, alias.size(), path);
+    // Debug information leaves out the folders that a path shares with the working folder.
+    const std::string whole = name.starts_with('/') ? name : path_in(folder_without_headers, name);
+    if (whole == alias || whole.starts_with(alias + "/")) name = path + whole.substr(alias.size());
   }
   for (const Source& unit : source.linked) {
     if (const Source::File* file = file_called(unit, name)) return file;
   }
   if (source.folders.empty() || name.find('/') == std::string::npos) return nullptr;
-  // Debug information leaves out the folders that a path shares with the working folder.
-  for (std::filesystem::path start = std::filesystem::current_path();; start = start.parent_path()) {
-    const auto file = std::ranges::find(source.files, path_from_root(start / name), &Source::File::path);
-    if (file != source.files.end()) return &*file;
-    if (name.starts_with('/') || !start.has_relative_path()) return nullptr;
-  }
+  const auto file = std::ranges::find(source.files, path_from_root(name, *source.disk), &Source::File::path);
+  return file == source.files.end() ? nullptr : &*file;
 }
 
 // Every driver has its own name for it: a temporary file, <kernel>, input.cl or 1.
@@ -60,28 +50,22 @@ std::string with_paths(std::string text, const Strings& paths) {
 
 Handover::Handover(const Source& source) : text(source.text) {
   for (const Source& unit : source.linked) paths.aliases.merge(linked.emplace_back(unit).paths.aliases);
+  if (source.folders.empty()) return;
   Strings file_paths;
+  std::map<size_t, const Descriptor*> stand_ins;
   for (const Source::File& file : source.files) {
-    const std::string folder = folder_of(file.path);
-    if (file.stand_in) {
-      file_paths.push_back(alias_for(file.path, memory_file()));
-    } else if (!source.folders.empty() && folder.find_first_of("\"\\\n") != std::string::npos) {
-      file_paths.push_back(alias_for(folder, open_folder(folder)) + file.path.substr(folder.size()));
-    } else {
-      file_paths.push_back(file.path);
-    }
+    if (file.stand_in) stand_ins[file_paths.size()] = &descriptors_.emplace_back(memory_file());
+    file_paths.push_back(file.stand_in ? alias_for(file.path, descriptors_.back())
+                                       : path_in(alias_for_folder(folder_of(file.path), *source.disk),
+                                                 std::filesystem::path(file.path).filename()));
   }
-  for (size_t i = 0; i < source.files.size(); ++i) {
-    if (const auto& stand_in = source.files[i].stand_in)
-      fill_memory_file(file_paths[i], with_paths(*stand_in, file_paths));
-  }
-  if (!source.folders.empty()) text = with_paths(text, file_paths);
-
+  for (const auto& [index, file] : stand_ins)
+    require_success(write_start(*file, with_paths(source.files[index].stand_in.value_or(""), file_paths)),
+                    "write a file in memory");
+  text = with_paths(text, file_paths);
   for (const std::string& folder : source.folders) {
-    std::error_code problem;
-    const std::string path = std::filesystem::canonical(path_from(folder, "."), problem);
-    if (!problem && std::filesystem::is_directory(path, problem))
-      options.push_back("-I" + (fits_in_an_option(path) ? path : alias_for(path, open_folder(path))));
+    const std::string path = source.disk->real_path(folder);
+    if (source.disk->facts_of(path).is_folder) options.push_back("-I" + alias_for_folder(path, *source.disk));
   }
   if (!source.is_shadowed) return;
   working_folder_ = std::filesystem::current_path();
@@ -93,10 +77,16 @@ Handover::~Handover() {
   if (!working_folder_.empty()) std::filesystem::current_path(working_folder_, ignored);
 }
 
-std::string Handover::alias_for(const std::string& path, Descriptor descriptor) {
-  std::string alias = path_of(descriptors_.emplace_back(std::move(descriptor)));
-  paths.aliases[alias] = path;
-  return alias;
+std::string Handover::alias_for(const std::string& path, const Descriptor& descriptor) {
+  // Some drivers compile in another process.
+  descriptor.pass_to_children();
+  paths.aliases[path_of(descriptor)] = path;
+  return path_of(descriptor);
+}
+
+std::string Handover::alias_for_folder(const std::string& path, Disk& disk) {
+  const auto known = std::ranges::find_if(paths.aliases, [&](const auto& alias) { return alias.second == path; });
+  return known != paths.aliases.end() ? known->first : alias_for(path, descriptors_.emplace_back(disk.open(path)));
 }
 
 }  // namespace clrun

@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <list>
 
-#include "source/text/source.hpp"
 #include "core/platform/descriptor.hpp"
+#include "source/text/source.hpp"
 
 namespace clrun {
 
@@ -31,7 +31,8 @@ class CompilerPaths {
 };
 
 /// Makes a Source readable to a compiler in this process, for as long as this lives. Nothing is written to the disk: a
-/// stand-in is a file in memory, and a folder whose path no option could hold goes by a descriptor.
+/// stand-in is a file in memory, and a folder goes by a descriptor that its disk has lent. So no path has a space or a
+/// quote, which crash some drivers.
 class Handover {
  public:
   explicit Handover(const Source& source);
@@ -45,9 +46,10 @@ class Handover {
   std::list<Handover> linked;
 
  private:
-  std::string alias_for(const std::string& path, Descriptor descriptor);
+  std::string alias_for(const std::string& path, const Descriptor& descriptor);
+  std::string alias_for_folder(const std::string& path, Disk& disk);
 
-  std::vector<Descriptor> descriptors_;
+  std::list<Descriptor> descriptors_;
   std::filesystem::path working_folder_;  ///< To go back to, if it has been left.
 };
 

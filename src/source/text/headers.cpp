@@ -12,14 +12,14 @@ namespace clrun {
 
 std::optional<std::string> HeaderSearch::first_file(const Strings& folders, const std::string& name) const {
   for (const std::string& folder : folders) {
-    std::string path = located(path_from(folder, name));
-    if (is_file(path)) return path;
+    std::string path = located(path_from(folder, name, disk_));
+    if (is_file(path, disk_)) return path;
   }
   return std::nullopt;
 }
 
-HeaderSearch::HeaderSearch(const Strings& folders, const Strings& last_folders, Relocate relocate)
-    : relocate_(std::move(relocate)), first_folders_(folders.size()) {
+HeaderSearch::HeaderSearch(const Strings& folders, const Strings& last_folders, Relocate relocate, Disk& disk)
+    : relocate_(std::move(relocate)), disk_(disk), first_folders_(folders.size()) {
   for (const std::string& folder : folders) folders_.push_back(located(folder));
   for (const std::string& folder : last_folders) {
     add_once(folders_, located(folder));
@@ -27,13 +27,13 @@ HeaderSearch::HeaderSearch(const Strings& folders, const Strings& last_folders, 
 }
 
 size_t HeaderSearch::add_file(const std::string& name) {
-  const std::string path = path_from_root(name);
+  const std::string path = path_from_root(name, disk_);
   if (const auto known = by_path_.find(path); known != by_path_.end()) return known->second;
   SourceText file;
   file.name = name;
   file.path = path;
   file.folder = folder_of(name);
-  file.text = read_text(name, limits::source_bytes);
+  file.text = read_text(name, limits::source_bytes, disk_);
   return by_path_[path] = add(std::move(file));
 }
 
@@ -95,7 +95,8 @@ std::optional<HeaderSearch::Name> HeaderSearch::name_at(const CTokens& tokens, s
 
 void HeaderSearch::note_shadow(const std::string& name, const std::optional<std::string>& meant,
                                const std::string& own_folder) {
-  is_shadowed |= is_file(name) && !(meant && same_file(*meant, name)) && !is_file(path_from(own_folder, name));
+  is_shadowed |= is_file(name, disk_) && !(meant && same_file(*meant, name, disk_)) &&
+                 !is_file(path_from(own_folder, name, disk_), disk_);
 }
 
 void HeaderSearch::scan_name(size_t index, const CTokens& tokens, bool must_exist) {
@@ -112,7 +113,7 @@ void HeaderSearch::scan_name(size_t index, const CTokens& tokens, bool must_exis
   note_shadow(name->text, found, name->is_quoted ? text.folder : "/");
   for (const std::string& folder : folders) {
     if (first_file({folder}, name->text)) break;
-    missing.push_back(path_from(folder, name->text));
+    missing.push_back(path_from(folder, name->text, disk_));
   }
   // The line may be in a branch that is not compiled, so it is for the compiler to object.
   if (!found) return;
@@ -139,8 +140,8 @@ void HeaderSearch::follow(Computed& computed) {
     if (!name) continue;
     has_name = true;
     Strings paths{located(name->text)};
-    for (const std::string& folder : folders) paths.push_back(located(path_from(folder, name->text)));
-    std::erase_if(paths, [](const std::string& path) { return !is_file(path); });
+    for (const std::string& folder : folders) paths.push_back(located(path_from(folder, name->text, disk_)));
+    std::erase_if(paths, [&](const std::string& path) { return !is_file(path, disk_); });
     for (const std::string& path : paths) texts[add_file(path)].is_included = has_file = true;
     if (const auto meant = first_file(folders, name->text)) note_shadow(name->text, meant, "/");
   }

@@ -3,6 +3,7 @@
 #include <deque>
 #include <functional>
 
+#include "core/platform/disk.hpp"
 #include "source/text/macros.hpp"
 
 namespace clrun {
@@ -38,7 +39,7 @@ class HeaderSearch {
   /// "x.h" is looked for beside the file that names it, then in `folders`, then in `last_folders`. For <x.h> the first
   /// two change places.
   /// See BuildSpec for `relocate`.
-  HeaderSearch(const Strings& folders, const Strings& last_folders, Relocate relocate);
+  HeaderSearch(const Strings& folders, const Strings& last_folders, Relocate relocate, Disk& disk = local_disk());
 
   // Both return the index of the text.
   size_t add_file(const std::string& name);
@@ -81,6 +82,7 @@ class HeaderSearch {
   void note_shadow(const std::string& name, const std::optional<std::string>& meant, const std::string& own_folder);
 
   Relocate relocate_;
+  Disk& disk_;
   Strings folders_;
   size_t first_folders_;
   std::map<std::string, size_t> by_path_;

@@ -39,11 +39,12 @@ class Assembler {
   Assembler(const BuildSpec& program, const std::string& defines, const SourceUse& use)
       : program_(program),
         use_(use),
-        search_(program.include_folders, last_folders_of(program, use.job_path), program.relocate) {
-    search_.add_code(defines + definitions_among(program.options), folder_of(use.job_path));
+        search_(program.include_folders, last_folders_of(program, use.job.path), program.relocate, use.job.disk) {
+    source_.disk = &use.job.disk;
+    search_.add_code(defines + definitions_among(program.options), folder_of(use.job.path));
     for (const std::string_view line :
          use.preamble.empty() ? std::vector<std::string_view>() : split(use.preamble, '\n'))
-      add_line(line, {use.job_path}, line);
+      add_line(line, {use.job.path}, line);
     const std::vector<std::string_view> define_lines = split(defines, '\n');
     for (size_t i = 0; i < program.defines.size(); ++i) {
       const FilePlace place = program.defines[i].location.place();
@@ -92,7 +93,7 @@ class Assembler {
   void spell_out_opaque_types() {
     for (TypeName& type : source_.parameter_types) {
       if (type.kind == TypeName::Kind::image && !search_.macros.has(type.name)) {
-        add_line(fmt::format("#define {0} {1}{0}", type.name, renamed_image_prefix), {use_.job_path}, "");
+        add_line(fmt::format("#define {0} {1}{0}", type.name, renamed_image_prefix), {use_.job.path}, "");
         type.name.insert(0, renamed_image_prefix);
       }
       for (size_t index = 0; type.kind == TypeName::Kind::sampler && index < search_.texts.size(); ++index) {
@@ -195,7 +196,7 @@ void Source::append_line(std::string_view line) {
 
 uint64_t Source::digest_of_headers() const {
   uint64_t digest = 0;
-  for (const std::string& folder : folders) digest = mix(digest, path_from_root(path_from(folder, ".")));
+  for (const std::string& folder : folders) digest = mix(digest, disk->real_path(folder));
   for (const File& file : files)
     digest = folders.empty() ? 0 : mix(mix(digest, file.path), digest_of(file.stand_in.value_or(file.text)));
   for (const Source& unit : linked)
@@ -205,9 +206,9 @@ uint64_t Source::digest_of_headers() const {
 
 bool Source::is_current() const {
   if (!std::ranges::all_of(linked, &Source::is_current)) return false;
-  return folders.empty() || std::ranges::all_of(files, [](const File& file) {
-           if (!is_file(file.path)) return false;
-           std::string now = read_text(file.path, limits::source_bytes);
+  return folders.empty() || std::ranges::all_of(files, [&](const File& file) {
+           if (!is_file(file.path, *disk)) return false;
+           std::string now = read_text(file.path, limits::source_bytes, *disk);
            unwrap_raw_strings(now);
            return now == file.text;
          });

@@ -48,6 +48,7 @@ struct Source {
   Strings missing;  ///< Files that would be read if they were there.
   std::vector<TypeName> parameter_types;
   std::vector<Source> linked;
+  Disk* disk = &local_disk();   ///< Of `files` and `folders`.
   std::string options_to_link;  ///< For one of those, what it is compiled with.
   /// See HeaderSearch.
   bool is_incomplete = false;
@@ -82,7 +83,7 @@ struct TextEdit {
 };
 
 struct SourceUse {
-  std::string job_path;
+  const TextFile& job;
   Strings kernels;  ///< That will be launched; an empty name is the only one.
   /// PoCL knows images and samplers only by the names of their types, so there typedefs of them are seen through.
   bool spells_out_opaque_types = false;

@@ -95,8 +95,9 @@ Scalar spirv_constant_type(std::string_view module, uint32_t id) { return Module
 Source read_compiled(const BuildSpec& program, const Scope& scope) {
   const Path& file = program.sources.at(0);
   Source source;
-  source.text = file.location.blame([&] { return read_file(file.path, limits::source_bytes); });
-  source.files.push_back({file.path, path_from_root(file.path), "", std::nullopt});
+  source.disk = &file.location.disk();
+  source.text = file.location.blame([&] { return read_file(file.path, limits::source_bytes, file.location.disk()); });
+  source.files.push_back({file.path, path_from_root(file.path, file.location.disk()), "", std::nullopt});
   Source::Compiled& compiled = source.compiled.emplace(Source::Compiled{});
   if (!program.is_spirv()) return source;
   const Module module = [&] {

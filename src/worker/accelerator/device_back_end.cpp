@@ -33,7 +33,7 @@ std::string failure_text() {
 DeviceBackEnd::DeviceBackEnd(Device& device) : device_(device) {
   if (!device.info().has("cl_khr_fp64")) unfit = "it has no doubles";
   if (!device.info().has_long()) unfit = "it has no long";
-  if (device.info().platform == "Oclgrind") unfit = "it is a simulator";
+  if (device.quirks().is_simulator) unfit = "it is a simulator";
 }
 
 bool DeviceBackEnd::can_make(Graph& graph, const TablePtr& table, Faults faults) {

@@ -11,6 +11,8 @@ class BuildCache {
   explicit BuildCache(Device& device) : device_(device) {}
 
   std::shared_ptr<UserProgram> build(Source source, BuildSettings settings, const std::vector<Question>& expected);
+  [[nodiscard]] const Device& device() const { return device_; }
+
   /// From here on, a program whose headers are not all known is built again, since they may have changed.
   void start_case() { case_stamp_ = now(); }
   /// From here on, a program with variables of its own is built again, so that they start afresh.

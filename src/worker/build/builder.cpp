@@ -30,33 +30,33 @@ Strings kernels_launched_by(const Job& job) {
 }  // namespace
 
 std::shared_ptr<UserProgram> Builder::build(const BuildSpec& spec, const Constants& constants) {
-  std::string defines = define_lines(context_.job, spec, constants);
-  for (const BuildSpec& unit : spec.linked) defines += define_lines(context_.job, unit, constants);
-  const Scope scope = spec.is_spirv() ? scope_of(context_.job, constants) : Scope();
+  std::string defines = define_lines(job_, spec, constants);
+  for (const BuildSpec& unit : spec.linked) defines += define_lines(job_, unit, constants);
+  const Scope scope = spec.is_spirv() ? scope_of(job_, constants) : Scope();
   const auto value_of = [&](const SpecConstant& constant) { return evaluate(constant.value, scope).text(); };
   std::shared_ptr<UserProgram>& program = built[{&spec, defines + join(spec.constants, " ", value_of)}];
   if (program) return program;
-  context_.timeline.begin(Work::build, spec.sources.empty() ? "the code" : spec.sources.back().path);
+  timeline_.begin(Work::build, spec.sources.empty() ? "the code" : spec.sources.back().path);
   const Source source = spec.is_compiled() ? read_module(spec, scope) : assemble(spec, constants);
   append(files, source.file_names());
   return program = programs.emplace_back(compile(source, options_for(spec)));
 }
 
 Strings Builder::options_for(const BuildSpec& spec) const {
-  const DeviceInfo& device = context_.session.device.info();
+  const Quirks& quirks = builds_.device().quirks();
   Strings options = spec.options;
-  if (!context_.request.settings.fast_math) std::erase_if(options, is_fast_math_option);
+  if (!options_.fast_math) std::erase_if(options, is_fast_math_option);
   // A mutant may well get warnings, and a job may have made errors of those.
-  if (!context_.request.mutant_edits.edits.empty()) options.emplace_back("-w");
-  // They only tune, and any other driver refuses them.
-  if (!device.has("cl_nv_compiler_options"))
+  if (!options_.mutant.edits.empty()) options.emplace_back("-w");
+  // They only tune.
+  if (!quirks.takes_nvidia_options)
     std::erase_if(options, [](const std::string& option) { return option.starts_with("-cl-nv-"); });
-  return device.is_oclgrind() ? oclgrind_options(options) : Strings{join(options, " ")};
+  return quirks.is_simulator ? oclgrind_options(options) : Strings{join(options, " ")};
 }
 
 Source Builder::read_module(const BuildSpec& spec, const Scope& scope) const {
   Source source = read_compiled(spec, scope);
-  const DeviceInfo& device = context_.session.device.info();
+  const DeviceInfo& device = builds_.device().info();
   if (const std::string driver = driver_text(device.name, device.driver);
       !spec.built_for.empty() && spec.built_for != driver)
     raise(Status::skipped, "{} was built for {}, not for {}", spec.sources[0].path, spec.built_for, driver);
@@ -69,24 +69,24 @@ Source Builder::read_module(const BuildSpec& spec, const Scope& scope) const {
 }
 
 Source Builder::assemble(const BuildSpec& spec, const Constants& constants, bool is_linked) const {
-  const DeviceInfo& device = context_.session.device.info();
-  const MutantEdits& mutant_edits = context_.request.mutant_edits;
+  const Quirks& quirks = builds_.device().quirks();
+  const MutantEdits& mutant = options_.mutant;
   const auto edits_for = [&](const std::string& text) {
     std::vector<TextEdit> edits;
-    const uint64_t digest = mutant_edits.edits.empty() ? 0 : digest_of(text);
-    for (const SourceEdit& edit : mutant_edits.edits) {
+    const uint64_t digest = mutant.edits.empty() ? 0 : digest_of(text);
+    for (const SourceEdit& edit : mutant.edits) {
       if (edit.digest == digest) edits.push_back({edit.from, edit.to, edit.text});
     }
     return edits;
   };
   Strings preambles;
-  if (device.is_oclgrind()) preambles.emplace_back(oclgrind_preamble());
-  if (mutant_edits.is_switched) preambles.push_back(mutant_switch_preamble());
+  if (quirks.is_simulator) preambles.emplace_back(oclgrind_preamble());
+  if (mutant.is_switched) preambles.push_back(mutant_switch_preamble());
   const std::string preamble = join(preambles, "\n");
-  Source source = assemble_source(spec, define_lines(context_.job, spec, constants),
-                                  {.job_path = context_.job.file->path,
-                                   .kernels = kernels_launched_by(context_.job),
-                                   .spells_out_opaque_types = device.is_pocl(),
+  Source source = assemble_source(spec, define_lines(job_, spec, constants),
+                                  {.job = *job_.file,
+                                   .kernels = kernels_launched_by(job_),
+                                   .spells_out_opaque_types = quirks.reads_types_by_name,
                                    .is_linked = is_linked,
                                    .preamble = preamble,
                                    .edits_for = edits_for});
@@ -102,15 +102,12 @@ Source Builder::assemble(const BuildSpec& spec, const Constants& constants, bool
 std::shared_ptr<UserProgram> Builder::compile(const Source& source, const Strings& choices) const {
   std::vector<Question> expected;
   for (const TypeName& type : source.parameter_types)
-    std::ranges::move(questions_about(type, context_.job.structs), std::back_inserter(expected));
-  const RunSettings& settings = context_.request.settings;
+    std::ranges::move(questions_about(type, job_.structs), std::back_inserter(expected));
+
   for (size_t i = 0;; ++i) {
     try {
-      return context_.session.builds.build(source,
-                                           {.options = choices[i],
-                                            .cache = settings.cache && settings.caches_programs && !settings.sanitize,
-                                            .is_verbose = settings.bench.enabled || !settings.dump.empty()},
-                                           expected);
+      return builds_.build(
+          source, {.options = choices[i], .cache = options_.uses_cache, .is_verbose = options_.is_verbose}, expected);
     } catch (const Error& error) {
       if (error.status() != Status::build_error || i + 1 == choices.size()) throw;
     }

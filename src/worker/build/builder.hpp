@@ -1,15 +1,23 @@
 #pragma once
 
 #include <map>
-
-#include "worker/launch/context.hpp"
+#include "worker/build/build_cache.hpp"
+#include "worker/parent/timeline.hpp"
 
 namespace clrun {
+
+struct BuildOptions {
+  bool fast_math = true;  ///< If not, those options are taken out.
+  bool uses_cache = true;
+  bool is_verbose = false;  ///< The log is to tell of registers.
+  MutantEdits mutant;
+};
 
 /// Builds the programs of one run of a case.
 class Builder {
  public:
-  explicit Builder(const Context& context) : context_(context) {}
+  Builder(const Job& job, BuildOptions options, BuildCache& builds, Timeline& timeline)
+      : job_(job), options_(std::move(options)), builds_(builds), timeline_(timeline) {}
 
   std::shared_ptr<UserProgram> build(const BuildSpec& spec, const Constants& constants);
 
@@ -27,7 +35,10 @@ class Builder {
   [[nodiscard]] Strings options_for(const BuildSpec& spec) const;
   [[nodiscard]] std::shared_ptr<UserProgram> compile(const Source& source, const Strings& choices) const;
 
-  const Context& context_;
+  const Job& job_;
+  BuildOptions options_;
+  BuildCache& builds_;
+  Timeline& timeline_;
 };
 
 }  // namespace clrun

@@ -6,6 +6,6 @@
 namespace clrun {
 
 /// Saves a program's main text, its binary and its log in the request's folder, and returns their paths.
-Strings dump_program(const Request& request, const UserProgram& program, const Device& device);
+Strings dump_program(const Request& request, Disk& disk, const UserProgram& program, const Device& device);
 
 }  // namespace clrun

@@ -15,8 +15,8 @@ uint64_t number_before(std::string_view text, std::string_view words) {
 
 }  // namespace
 
-Resources resources_of(const Kernel& kernel, const std::string& name, std::string_view log) {
-  Resources resources = kernel.resources();
+Resources resources_of(const Kernel& kernel, const Quirks& quirks, const std::string& name, std::string_view log) {
+  Resources resources = kernel.resources(quirks);
   // As NVIDIA's assembler has it:
   //   Compiling entry function 'k' for 'sm_90'
   //   256 bytes stack frame, 12 bytes spill stores, 12 bytes spill loads

@@ -3,19 +3,18 @@
 namespace clrun {
 namespace {
 
-BackEnds back_ends_for(const Context& context, const Check& check, bool is_made_twice) {
-  const RunSettings& settings = context.request.settings;
-  Session& session = context.session;
-  session.back_end.uses_cache = settings.cache;
-  session.references.shared_with = settings.cache ? settings.search_id : 0;
+BackEnds back_ends_for(const Setup& setup, const CheckPlan& plan, const Check& check, bool is_made_twice) {
+  Session& session = setup.session;
+  session.back_end.uses_cache = session.uses_cache;
+  session.references.shared_with = session.uses_cache ? plan.origin.search_id : 0;
   BackEnds back_ends;
-  if (settings.check_on != CheckOn::host && session.back_end.unfit.empty()) back_ends.accelerator = &session.back_end;
-  back_ends.forces_accelerator = back_ends.accelerator != nullptr && settings.check_on == CheckOn::device;
-  if (settings.keeps_references || is_made_twice) back_ends.memo = &session.references;
-  back_ends.seed = context.request.seed;
+  if (plan.check_on != CheckOn::host && session.back_end.unfit.empty()) back_ends.accelerator = &session.back_end;
+  back_ends.forces_accelerator = back_ends.accelerator != nullptr && plan.check_on == CheckOn::device;
+  if (plan.origin.keeps_references() || is_made_twice) back_ends.memo = &session.references;
+  back_ends.seed = setup.fill.seed;
   back_ends.announce = [&](double seconds, const std::string& reason) {
-    context.timeline.activity().warn(fmt::format("{}: this check may take about {:.0f} s: {}",
-                                                 check.that.site.location().place().text(), seconds, reason));
+    setup.timeline.warn(fmt::format("{}: this check may take about {:.0f} s: {}",
+                                    check.that.site.location().place().text(), seconds, reason));
   };
   return back_ends;
 }
@@ -27,36 +26,37 @@ void distrust_device(Session& session, const Disagreement& disagreement) {
 
 }  // namespace
 
-CheckResult run_check_on_back_ends(const Context& context, const Check& check, const Scope& scope,
+CheckResult run_check_on_back_ends(const Setup& setup, const CheckPlan& plan, const Check& check, const Scope& scope,
                                    const CheckOptions& options, bool is_made_twice) {
-  const std::string& unfit = context.session.back_end.unfit;
+  const std::string& unfit = setup.session.back_end.unfit;
   const bool was_fit = unfit.empty();
-  BackEnds back_ends = back_ends_for(context, check, is_made_twice);
+  BackEnds back_ends = back_ends_for(setup, plan, check, is_made_twice);
   CheckOptions with_them = options;
   with_them.back_ends = &back_ends;
   CheckResult result;
   try {
     result = run_check(check, scope, with_them);
   } catch (const Disagreement& disagreement) {
-    distrust_device(context.session, disagreement);
-    back_ends = back_ends_for(context, check, is_made_twice);
+    distrust_device(setup.session, disagreement);
+    back_ends = back_ends_for(setup, plan, check, is_made_twice);
     result = run_check(check, scope, with_them);
   }
   result.checked_on = back_ends.used_accelerator ? "device" : "host";
   result.reference_was_kept = back_ends.used_memo;
-  if (!unfit.empty() && (was_fit || context.request.settings.check_on == CheckOn::device))
+  if (!unfit.empty() && (was_fit || plan.check_on == CheckOn::device))
     result.warnings.push_back("the host made this check without the device's help, since " + unfit);
   return result;
 }
 
-bool holds_on_back_ends(const Context& context, const Check& check, const Scope& scope, const CheckOptions& options) {
-  BackEnds back_ends = back_ends_for(context, check, true);
+bool holds_on_back_ends(const Setup& setup, const CheckPlan& plan, const Check& check, const Scope& scope,
+                        const CheckOptions& options) {
+  BackEnds back_ends = back_ends_for(setup, plan, check, true);
   CheckOptions with_them = options;
   with_them.back_ends = &back_ends;
   try {
     return holds(check, scope, with_them);
   } catch (const Disagreement& disagreement) {
-    distrust_device(context.session, disagreement);
+    distrust_device(setup.session, disagreement);
     return holds(check, scope, options);
   }
 }

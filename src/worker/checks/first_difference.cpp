@@ -15,23 +15,20 @@ struct Differed {
   std::string words;
 };
 
-class Lockstep {
+class Lockstep : private StepHooks {
  public:
-  Lockstep(const Context& context, const KernelReference& against)
-      : context_(context),
-        other_context_(against.context()),
-        own_(context, own_ledger_),
-        against_(other_context_, other_ledger_),
+  Lockstep(const Setup& setup, const KernelReference& against)
+      : setup_(setup),
+        other_setup_(against.setup()),
+        own_(setup),
+        against_(other_setup_),
         estimator_(own_.buffers.starts()),
-        own_launches_(launches_among(context.job.steps)),
-        other_launches_(launches_among(other_context_.job.steps)) {}
+        own_launches_(launches_among(setup.job.steps)),
+        other_launches_(launches_among(other_setup_.job.steps)) {}
 
   std::string run() {
-    own_.around_launch = [this](const step::Launch& launch, const std::function<const LaunchResult&()>& make) {
-      take(launch, make);
-    };
     try {
-      own_.replay(context_.params, true);
+      own_.run(*this);
     } catch (const Differed& differed) {
       return differed.words;
     }
@@ -39,28 +36,30 @@ class Lockstep {
   }
 
  private:
-  void take(const step::Launch& launch, const std::function<const LaunchResult&()>& make) {
+  void before_launch(const step::Launch& launch) override {
     constexpr double patience = 10;
     if (now() - start_ > patience)
       throw Differed{fmt::format("given equal inputs, the two agree in the first {}; later ones were not tried",
                                  counted(launches_, "launch"))};
     launch_other(
         *other_launches_.at(static_cast<size_t>(std::ranges::find(own_launches_, &launch) - own_launches_.begin())));
-    const LaunchResult& made = make();
+  }
+
+  void after_launch(const step::Launch& launch, const LaunchResult& made) override {
     ++launches_;
     Strings different;
     for (Buffer& buffer : against_.buffers.all()) {
       if (buffer.owner == nullptr && differs(buffer)) different.push_back(buffer.name);
     }
     if (different.empty()) return;
-    const std::string variables = loop_variables_text(context_, own_.scope());
+    const std::string variables = loop_variables_text(setup_.params, own_.scope());
     throw Differed{fmt::format("given equal inputs, the two first differ at launch {}, of {}{}, in {} ({})", launches_,
                                made.kernel, variables.empty() ? "" : " with " + variables, join(different),
                                launch.kernel_location.place().text())};
   }
 
   void launch_other(const step::Launch& launch) {
-    const Timeline::Aside aside(context_.timeline, "");
+    const Timeline::Aside aside(setup_.timeline, "");
     for (Buffer& buffer : own_.buffers.all()) {
       if (buffer.owner != nullptr) continue;
       const ContentsPtr contents = own_.buffers.current(buffer);
@@ -87,13 +86,13 @@ class Lockstep {
     scope.contents = [&](const std::string& /*name*/, Moment moment) {
       return moment == Moment::reference ? want : got;
     };
-    context_.timeline.begin(Work::check, own.name);
+    setup_.timeline.begin(Work::check, own.name);
     return !run_check(implied_check(own, scope, own.spec->location), scope, {.items = {}, .explain = false}).passed;
   }
 
-  const Context& context_;
-  Context other_context_;
-  PoisonLedger own_ledger_, other_ledger_;
+  const Setup& setup_;
+  Setup other_setup_;
+
   Execution own_, against_;
   Estimator estimator_;
   std::vector<const step::Launch*> own_launches_, other_launches_;
@@ -103,12 +102,13 @@ class Lockstep {
 
 }  // namespace
 
-std::string first_difference(const Context& context, const std::vector<LaunchResult>& launches) {
+std::string first_difference(const Setup& setup, const KernelReference& other,
+                             const std::vector<LaunchResult>& launches) {
   if (launches.size() == 1 && launches[0].count == 1)
     return fmt::format("the two first differ at launch 1, of {}, which is the only one", launches[0].kernel);
   const MutedOutput muted;
   try {
-    return Lockstep(context, context.against->other()).run();
+    return Lockstep(setup, other).run();
   } catch (const Error& error) {
     return fmt::format("the two could not be compared launch by launch: {}", error.what());
   }

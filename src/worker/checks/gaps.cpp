@@ -1,6 +1,6 @@
 #include "worker/checks/gaps.hpp"
 
-#include "check/inspect.hpp"
+#include "check/compare/inspect.hpp"
 
 namespace clrun {
 namespace {
@@ -11,19 +11,7 @@ Finding gap_in(const Buffer& buffer, const std::string& text) {
 
 }  // namespace
 
-void require_undamaged(Buffers& buffers, Buffer& buffer) {
-  const Allocation& allocation = *buffer.allocation;
-  if (allocation.state() != Allocation::State::uploaded || !allocation.initial()) return;
-  if (const std::optional<std::string> change = first_change(*allocation.initial(), *buffers.current(buffer))) {
-    buffer.spec->location.raise(
-        Status::failed, "{} is {}, but it has changed: {}", buffer.name,
-        buffer.spec->placement.access == Access::read ? "read-only (\"access\": \"read\")" : "passed only as const",
-        *change);
-  }
-}
-
-std::optional<Finding> unchecked_buffer(const Context& context, Buffers& buffers, const DataFlow& flow,
-                                        Buffer& buffer) {
+std::optional<Finding> unchecked_buffer(const CheckPlan& plan, Buffers& buffers, const DataFlow& flow, Buffer& buffer) {
   const Allocation& allocation = *buffer.allocation;
   if (allocation.state() != Allocation::State::written || flow.is_read(buffer)) return std::nullopt;
   const bool is_output = !allocation.initial() || buffer.spec->placement.access == Access::write;
@@ -33,16 +21,16 @@ std::optional<Finding> unchecked_buffer(const Context& context, Buffers& buffers
       fmt::format(
           "{} is an unchecked buffer: {}, and no check reads it\n    {}add a check of it, or give it \"scratch\": true",
           buffer.name, is_output ? "a kernel is to write it" : "a kernel changes it",
-          context.reference != nullptr ? "have the reference give it, " : ""));
+          plan.reference != nullptr ? "have the reference give it, " : ""));
 }
 
-std::optional<Finding> partly_checked_buffer(const Context& context, Buffers& buffers, const DataFlow& flow,
+std::optional<Finding> partly_checked_buffer(const CheckPlan& plan, Buffers& buffers, const DataFlow& flow,
                                              Buffer& buffer, const Bitmap& coverage) {
   Contents& after = *buffers.current(buffer);
   Contents* initial = buffer.allocation->initial().get();
   std::optional<std::string> gap = unchecked_part(coverage, after, initial);
-  if (gap && !context.request.settings.validate)
-    gap = flow.is_intermediate(buffer) ? std::nullopt : unchecked_change(coverage, after, initial);
+  if (gap && !plan.covers_all)
+    gap = flow.is_used_up(buffer) ? std::nullopt : unchecked_change(coverage, after, initial);
   if (!gap) return std::nullopt;
   return gap_in(
       buffer,

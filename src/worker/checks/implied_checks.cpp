@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
-#include "check/inspect.hpp"
+#include "check/compare/inspect.hpp"
 #include "worker/reference/case_reference.hpp"
-#include "worker/reference/kernel_reference.hpp"
 
 namespace clrun {
 namespace {
@@ -56,7 +55,7 @@ Check implied_check(const Buffer& buffer, const Scope& scope, const Location& lo
 CheckResult ImpliedChecks::compare(CaseReference& reference, Buffer& buffer, Scope scope) {
   // Checks are told apart by their places, and a buffer may get one for the reference and one for --against.
   const Location location{buffer.spec->location.file,
-                          buffer.spec->location.offset + (&reference == context_.against ? 1 : 0)};
+                          buffer.spec->location.offset + (&reference == plan_.against ? 1 : 0)};
   const Check& check = checks_.emplace_back(implied_check(buffer, scope, location));
   std::optional<ReferenceBuffer> nothing;
   const ReferenceBuffer* expected = reference.given(buffer.name);
@@ -71,7 +70,7 @@ CheckResult ImpliedChecks::compare(CaseReference& reference, Buffer& buffer, Sco
   };
   CheckResult result = written_.make_whole(check, scope, reference);
   if (!result.passed) append(result.notes, hints_about(reference.source(), buffer, result));
-  if (!has_gaps || expected->written->count() > 0) flow_.note_checked(buffer);
+  if ((!has_gaps || expected->written->count() > 0) && !reference.source().is_unchanged()) flow_.note_checked(buffer);
   if (!has_gaps) return result;
 
   const uint64_t gaps = expected->written->size() - expected->written->count();
@@ -89,21 +88,21 @@ CheckResult ImpliedChecks::compare(CaseReference& reference, Buffer& buffer, Sco
 }
 
 void ImpliedChecks::require_reference_saw_data() {
-  if (context_.reference == nullptr || context_.reference->source().takes_steps() || !written_.differs_from_reference())
+  if (plan_.reference == nullptr || plan_.reference->source().takes_steps() || !written_.differs_from_reference())
     return;
   for (const Buffer& buffer : buffers_.all()) {
     if (buffer.owner != nullptr || !buffer.host_put || buffer.host_put == buffer.first_put) continue;
     if (buffer.first_put && !first_change(*buffer.first_put, *buffer.host_put)) continue;
-    context_.reference->source().location.refuse(
+    plan_.reference->source().location.refuse(
         "the reference {} gives other results, but it is called once and does not see that a later step sets {}\n    "
         "give that data a buffer of its own, or check among the steps",
-        context_.reference->source().name, buffer.name);
+        plan_.reference->source().name, buffer.name);
   }
 }
 
 bool ImpliedChecks::compare_with_reference(const Scope& scope) {
-  if (context_.reference == nullptr) return true;
-  CaseReference& reference = *context_.reference;
+  if (plan_.reference == nullptr) return true;
+  CaseReference& reference = *plan_.reference;
   reference.consult(written_.input());
   std::deque<Buffer>& all = buffers_.all();
   const auto is_given = [&](const Buffer& buffer) { return reference.given(buffer.name) != nullptr; };
@@ -113,8 +112,8 @@ bool ImpliedChecks::compare_with_reference(const Scope& scope) {
   };
   const bool gives_any = std::ranges::any_of(all, is_given);
   // Beside checks that read the reference, only the other results are compared, and not what leads to them.
-  const Strings& read = context_.request.read_from_reference;
-  const auto& form = context_.job.reference->form;
+  const Strings& read = plan_.read_from_reference;
+  const auto& form = job_.reference->form;
   const bool names_results =
       std::holds_alternative<reference::Python>(form) || std::holds_alternative<reference::Files>(form);
   const auto is_intermediate = [&](const Buffer& buffer) {
@@ -152,9 +151,9 @@ bool ImpliedChecks::compare_with_reference(const Scope& scope) {
   return passed;
 }
 
-bool ImpliedChecks::compare_against(const Scope& scope, bool is_checked) {
-  if (context_.against == nullptr) return true;
-  CaseReference& against = *context_.against;
+bool ImpliedChecks::compare_against(const Scope& scope, bool is_checked, const std::function<bool()>& other_passes) {
+  if (plan_.against == nullptr) return true;
+  CaseReference& against = *plan_.against;
   against.consult(written_.input());
   std::optional<bool> both_pass;
   const size_t own_checks = written_.results.size();
@@ -171,7 +170,7 @@ bool ImpliedChecks::compare_against(const Scope& scope, bool is_checked) {
     // In scratch, or beside a check of the job's own, zeros on both sides are no gap.
     result.may_be_weak = is_covered;
     // The job's checks know more of what is right than an estimate does.
-    if (!result.passed && !both_pass) both_pass = against.other().passes_checks();
+    if (!result.passed && !both_pass) both_pass = other_passes();
     if (!result.passed && *both_pass && (is_pinned || is_scratch))
       excuse_difference(result, is_pinned ? "" : ", and it only passes from one launch to another");
     if (!result.passed && *both_pass)

@@ -14,15 +14,15 @@ void overrule(CheckResult& check, std::string diagnosis, bool keeps_earlier) {
 }
 
 std::optional<CheckResult> same_check_in(const CheckedRun& attempt, const CheckResult& check) {
-  const std::vector<CheckResult>& again = attempt.execution.written.results;
+  const std::vector<CheckResult>& again = attempt.written.results;
   const auto same = std::ranges::find(again, check.place, &CheckResult::place);
   return same == again.end() ? std::nullopt : std::optional(*same);
 }
 
 /// Runs a failure again, to see whether it is the same each time.
-bool look_for_race(const Context& context, int runs, CheckResult& failed) {
-  for (; runs > 0 && !context.session.memory_damaged; --runs) {
-    const std::optional<CheckResult> same = same_check_in(*run_until_sure(context), failed);
+bool look_for_race(const Setup& setup, const CheckPlan& plan, int runs, CheckResult& failed) {
+  for (; runs > 0 && !setup.session.memory_damaged; --runs) {
+    const std::optional<CheckResult> same = same_check_in(*run_until_sure(setup, plan), failed);
     if (same && same->fingerprint == failed.fingerprint) continue;
     overrule(
         failed,
@@ -34,9 +34,9 @@ bool look_for_race(const Context& context, int runs, CheckResult& failed) {
 }
 
 /// Runs a failure again with something else in its outputs, to see whether it depends on that.
-void look_for_read_of_output(const Context& context, const Strings& outputs, CheckResult& failed) {
-  if (outputs.empty() || context.session.memory_damaged) return;
-  const std::optional<CheckResult> same = same_check_in(CheckedRun(context, Marker::number), failed);
+void look_for_read_of_output(const Setup& setup, const CheckPlan& plan, const Strings& outputs, CheckResult& failed) {
+  if (outputs.empty() || setup.session.memory_damaged) return;
+  const std::optional<CheckResult> same = same_check_in(CheckedRun(setup, plan, PoisonLedger(Marker::number)), failed);
   const bool depends = same && (same->unwritten == failed.unwritten ? same->fingerprint != failed.fingerprint
                                                                     : 2 * same->unwritten < failed.unwritten);
   if (!depends) return;
@@ -55,14 +55,15 @@ void look_for_read_of_output(const Context& context, const Strings& outputs, Che
 
 }  // namespace
 
-void investigate(const Context& context, std::unique_ptr<CheckedRun> attempt, double seconds, CheckResult& failed) {
+void investigate(const Setup& setup, const CheckPlan& plan, std::unique_ptr<CheckedRun> attempt, double seconds,
+                 CheckResult& failed) {
   constexpr double time_to_spend = 1;
   constexpr double most_runs = 4;
   // "Never written" may be false, which is worth a longer wait.
   constexpr double time_for_unwritten = 5;
 
   // Such a program is built again for each run.
-  if (context.session.builds.have_kept_state()) seconds += context.timeline.spent(Work::build) / most_runs;
+  if (setup.session.builds.have_kept_state()) seconds += setup.timeline.spent(Work::build) / most_runs;
   const Launcher& launcher = attempt->execution.launcher;
   if (!launcher.suspicion.empty()) overrule(failed, launcher.suspicion, false);
   Strings outputs;
@@ -71,9 +72,9 @@ void investigate(const Context& context, std::unique_ptr<CheckedRun> attempt, do
   }
   attempt.reset();
   const MutedOutput muted;
-  if (look_for_race(context, static_cast<int>(std::min(most_runs, time_to_spend / seconds)), failed)) return;
+  if (look_for_race(setup, plan, static_cast<int>(std::min(most_runs, time_to_spend / seconds)), failed)) return;
   if (seconds < (failed.unwritten > 0 ? time_for_unwritten : time_to_spend))
-    look_for_read_of_output(context, outputs, failed);
+    look_for_read_of_output(setup, plan, outputs, failed);
 }
 
 }  // namespace clrun

@@ -20,7 +20,7 @@ constexpr int bits_for_python = 15;
 
 class Widener {
  public:
-  explicit Widener(const Context& context) : context_(context) {}
+  Widener(const Setup& setup, ExternalReference* reference) : setup_(setup), reference_(reference) {}
 
   IntegerRanges run() {
     find_limits();
@@ -45,7 +45,7 @@ class Widener {
     Strings counts;
     Strings keys;
     with_data({}, [&](Execution& execution, const Scope& scope) {
-      for (const Check* check : checks_of(context_.job)) {
+      for (const Check* check : checks_of(setup_.job)) {
         const Validity validity = validity_of(*check, scope);
         append(keys, validity.keys);
         append(counts, validity.counts);
@@ -53,11 +53,11 @@ class Widener {
         checks_.push_back(check);
         append(operands, validity.operands);
       }
-      const std::optional<ReferenceSpec>& reference = context_.job.reference;
+      const std::optional<ReferenceSpec>& reference = setup_.job.reference;
       has_python_ =
           reference && std::holds_alternative<reference::Python>(reference->form) && python_answers(execution);
     });
-    for (const BufferSpec& buffer : context_.job.buffers) {
+    for (const BufferSpec& buffer : setup_.job.buffers) {
       const size_t size = size_of_open_integers(buffer);
       int bits = std::min(8 * static_cast<int>(size), bits_for_long);
       if (size > 2 && has_python_) bits = bits_for_python;
@@ -94,11 +94,10 @@ class Widener {
 
   /// Nothing is done if the buffers cannot even be made.
   void with_data(const IntegerRanges& ranges, const std::function<void(Execution&, const Scope&)>& action) {
-    Context context = context_;
-    context.integers = ranges;
+    Setup setup = setup_;
+    setup.fill.integers = ranges;
     try {
-      PoisonLedger ledger;
-      Execution execution(context, ledger);
+      Execution execution(setup);
       Scope scope = execution.scope();
       scope.contents = [&](const std::string& name, Moment moment) {
         const Buffer& buffer = execution.buffers[name];
@@ -110,7 +109,7 @@ class Widener {
         result->is_result = true;
         return result;
       };
-      context_.timeline.begin(Work::check, "how large integers may be");
+      setup_.timeline.begin(Work::check, "how large integers may be");
       action(execution, scope);
     } catch (const Error&) {
       return;
@@ -118,18 +117,20 @@ class Widener {
   }
 
   bool python_answers(Execution& execution) {
-    const Timeline::Aside aside(context_.timeline, context_.reference->source().name);
+    const Timeline::Aside aside(setup_.timeline, reference_->name);
     const MutedOutput muted;
+    const ReferenceInput input{setup_, execution.buffers, execution.launcher};
     try {
-      context_.reference->source().prepare(execution.written.input());
-      context_.reference->source().answer(execution.written.input());
+      reference_->prepare(input);
+      reference_->answer(input);
       return true;
     } catch (const Error&) {
       return false;
     }
   }
 
-  const Context& context_;
+  const Setup& setup_;
+  ExternalReference* reference_;
   std::vector<const Check*> checks_;
   bool has_python_ = false;
   IntegerRanges limits_;
@@ -137,13 +138,13 @@ class Widener {
 
 }  // namespace
 
-IntegerRanges widest_integers(const Context& context) {
+IntegerRanges widest_integers(const Setup& setup, ExternalReference* reference) {
   // Stored results hold only for their own data.
-  if (context.reference != nullptr && !context.reference->source().computes()) return {};
-  if (std::ranges::all_of(context.job.buffers,
+  if (reference != nullptr && !reference->computes()) return {};
+  if (std::ranges::all_of(setup.job.buffers,
                           [](const BufferSpec& buffer) { return size_of_open_integers(buffer) == 0; }))
     return {};
-  return Widener(context).run();
+  return Widener(setup, reference).run();
 }
 
 }  // namespace clrun

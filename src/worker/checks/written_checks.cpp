@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "check/inspect.hpp"
+#include "check/compare/inspect.hpp"
 #include "worker/checks/back_ends.hpp"
 #include "worker/checks/gaps.hpp"
 #include "worker/fill/device_contents.hpp"
@@ -28,16 +28,19 @@ MathRules math_rules_of(const Job& job, const DeviceInfo& device) {
 
 }  // namespace
 
-WrittenChecks::WrittenChecks(const Context& context, Buffers& buffers, Launcher& launcher)
-    : context_(context),
+WrittenChecks::WrittenChecks(const Setup& setup, const CheckPlan& plan, Buffers& buffers, Launcher& launcher)
+    : setup_(setup),
+      plan_(plan),
       buffers_(buffers),
       launcher_(launcher),
-      math_(math_rules_of(context.job, context.session.device.info())) {}
+      math_(math_rules_of(setup.job, setup.session.device.info())),
+      coverage_(setup.job, buffers) {
+  launcher.flow.before_write = [this](Buffer& buffer) { coverage_.before_write(buffer); };
+}
 
 bool WrittenChecks::check(const std::vector<Check>& checks, const Scope& scope, ContentsPtr Buffer::*before) {
-  Coverage coverage;
-  CaseReference* const reference =
-      checks.empty() || context_.request.read_from_reference.empty() ? nullptr : context_.reference;
+  Covered coverage;
+  CaseReference* const reference = checks.empty() || plan_.read_from_reference.empty() ? nullptr : plan_.reference;
   if (reference != nullptr) reference->consult(input());
   std::vector<CheckResult> made;
   for (const Check& check : checks) {
@@ -72,13 +75,11 @@ bool WrittenChecks::check(const std::vector<Check>& checks, const Scope& scope, 
   bool passed = true;
   for (size_t i = 0; i < checks.size(); ++i) {
     if (checks[i].rest_is_untouched && made[i].passed) inspect_rest(made[i], coverage, before);
-    if (!made[i].passed) made[i].when = loop_variables_text(context_, scope);
+    if (!made[i].passed) made[i].when = loop_variables_text(setup_.params, scope);
     passed &= made[i].passed;
     record(checks[i], std::move(made[i]));
   }
-  for (const auto& [buffer, covered] : coverage) {
-    if (const auto [all, is_new] = coverage_.try_emplace(buffer, covered); !is_new) all->second->add(*covered);
-  }
+  for (const auto& [buffer, covered] : coverage) coverage_.add(checks, *buffer, covered);
   return passed;
 }
 
@@ -98,7 +99,6 @@ void WrittenChecks::note_use(const Check& check, const CheckResult& result, cons
 }
 
 CheckResult WrittenChecks::make(const Check& check, const Scope& scope, CaseReference* reference) {
-  const RunSettings& settings = context_.request.settings;
   // A check of a buffer that had contents, and may still have them, is made again, to see whether it holds without the
   // kernel.
   Buffer* target = updated_by(check);
@@ -110,8 +110,8 @@ CheckResult WrittenChecks::make(const Check& check, const Scope& scope, CaseRefe
                mentions(check.that.children.empty() ? check.that : check.that[0], buffer.name);
       });
   const auto once = [&] {
-    context_.timeline.begin(Work::check, check.that.site.origin->text);
-    return run_check_on_back_ends(context_, check, scope, {items, settings.pictures, !settings.searching, math_},
+    setup_.timeline.begin(Work::check, check.that.site.origin->text);
+    return run_check_on_back_ends(setup_, plan_, check, scope, {items, plan_.draws, plan_.explains, math_},
                                   is_made_twice);
   };
   return reference != nullptr ? reference->settle(input(), once) : once();
@@ -130,20 +130,20 @@ CheckResult WrittenChecks::make_whole(const Check& check, const Scope& scope, Ca
         "the change larger, or state a tolerance",
         name);
   }
-  if (&reference == context_.reference) reading_reference_.push_back(result.place);
+  if (&reference == plan_.reference) reading_reference_.push_back(result.place);
   append(checked_, result.subjects);
-  append(exempt_from_coverage_, result.subjects);
-  if (&reference == context_.reference && result.weakness.empty()) append(compared_whole_, result.subjects);
+  if (!reference.source().is_unchanged()) append(exempt_from_coverage_, result.subjects);
+  if (&reference == plan_.reference && result.weakness.empty()) append(compared_whole_, result.subjects);
   return result;
 }
 
 bool WrittenChecks::pins(Buffer& buffer) {
-  return contains(compared_whole_, buffer.name) ||
-         (contains(assigned_, buffer.name) && coverage_.contains(&buffer) &&
-          !unchecked_part(*coverage_.at(&buffer), *buffers_.current(buffer), buffer.allocation->initial().get()));
+  if (contains(compared_whole_, buffer.name)) return true;
+  const std::shared_ptr<const Bitmap> covered = contains(assigned_, buffer.name) ? coverage_.of(buffer) : nullptr;
+  return covered && !unchecked_part(*covered, *buffers_.current(buffer), buffer.allocation->initial().get());
 }
 
-ContentsPtr WrittenChecks::with_coverage(Buffer& buffer, Coverage& coverage) {
+ContentsPtr WrittenChecks::with_coverage(Buffer& buffer, Covered& coverage) {
   ContentsPtr contents = buffers_.current(buffer);
   if (!contents->is_result) return contents;
   std::shared_ptr<Bitmap>& covered = coverage[&buffer];
@@ -153,7 +153,7 @@ ContentsPtr WrittenChecks::with_coverage(Buffer& buffer, Coverage& coverage) {
 }
 
 /// The rest is what none of the checks that are made together has covered.
-void WrittenChecks::inspect_rest(CheckResult& result, const Coverage& coverage, ContentsPtr Buffer::*before) {
+void WrittenChecks::inspect_rest(CheckResult& result, const Covered& coverage, ContentsPtr Buffer::*before) {
   for (const std::string& name : result.subjects) {
     Buffer& buffer = buffers_[name];
     if (!coverage.contains(&buffer)) continue;
@@ -176,16 +176,16 @@ Buffer* WrittenChecks::updated_by(const Check& check) {
       check.where)
     return nullptr;
   const auto reads_results = [](const Function& function) { return mentions(function.body, "after"); };
-  if (mentions(check.that, "after") || std::ranges::any_of(context_.job.functions, reads_results)) return nullptr;
+  if (mentions(check.that, "after") || std::ranges::any_of(setup_.job.functions, reads_results)) return nullptr;
   const std::string& name = check.that[0][0].text;
-  Buffer* buffer = context_.job.buffers.contains(name) ? &buffers_[name] : nullptr;
+  Buffer* buffer = setup_.job.buffers.contains(name) ? &buffers_[name] : nullptr;
   return buffer != nullptr && !buffer->is_image() && buffer->allocation->initial() &&
                  buffer->allocation->state() == Allocation::State::written
              ? buffer
              : nullptr;
 }
 
-bool WrittenChecks::has_moved_far(const Check& check, const CheckResult& result, const Coverage& coverage) {
+bool WrittenChecks::has_moved_far(const Check& check, const CheckResult& result, const Covered& coverage) {
   constexpr double tolerances = 100;
   Buffer* target = updated_by(check);
   return target != nullptr && coverage.contains(target) && result.undecided == 0 && result.rounded == 0 &&
@@ -197,12 +197,13 @@ bool WrittenChecks::holds_without_kernel(const Check& check, Scope scope, Conten
   scope.contents = [&, as_they_are = scope.contents](const std::string& name, Moment moment) {
     if (moment == Moment::reference || moment == Moment::shape) return as_they_are(name, moment);
     const Buffer& buffer = buffers_[name];
+    if (buffer.is_set_from_results) raise(Status::failed, "{} would be set to other values", name);
     if (moment == Moment::before && before == &Buffer::host_put) return buffer.host_put;
     if (moment == Moment::after && !buffer.allocation->initial())
       raise(Status::failed, "{} would never be written", name);
     return buffer.allocation->initial();
   };
-  return holds_on_back_ends(context_, check, scope, {.items = items, .math = math_});
+  return holds_on_back_ends(setup_, plan_, check, scope, {.items = items, .math = math_});
 }
 
 bool WrittenChecks::only_names(const Check& check, Scope scope, Buffer& buffer) {
@@ -211,7 +212,7 @@ bool WrittenChecks::only_names(const Check& check, Scope scope, Buffer& buffer) 
     return name == buffer.name && moment == Moment::after ? unwritten_contents(name, buffer.layout())
                                                           : as_they_are(name, moment);
   };
-  return holds_on_back_ends(context_, check, scope, {.items = items, .math = math_});
+  return holds_on_back_ends(setup_, plan_, check, scope, {.items = items, .math = math_});
 }
 
 bool WrittenChecks::differs_from_reference() const {
@@ -226,16 +227,16 @@ void WrittenChecks::find_gaps(Buffer& buffer) {
     return !entries_.contains(check) && mentions(check->that, buffer.name);
   };
   std::optional<Finding> gap;
-  if (std::ranges::none_of(checks_of(context_.job), is_unreached))
-    gap = unchecked_buffer(context_, buffers_, launcher_.flow, buffer);
-  if (!gap && coverage_.contains(&buffer) && !contains(exempt_from_coverage_, buffer.name))
-    gap = partly_checked_buffer(context_, buffers_, launcher_.flow, buffer, *coverage_.at(&buffer));
+  if (std::ranges::none_of(checks_of(setup_.job), is_unreached))
+    gap = unchecked_buffer(plan_, buffers_, launcher_.flow, buffer);
+  const auto covered = gap || contains(exempt_from_coverage_, buffer.name) ? nullptr : coverage_.of(buffer);
+  if (covered) gap = partly_checked_buffer(plan_, buffers_, launcher_.flow, buffer, *covered);
   if (gap) gaps.push_back(*gap);
 }
 
 void WrittenChecks::mark_self_references() {
   if (reading_reference_.empty() || launcher_.digest_of_kernels == 0 ||
-      launcher_.digest_of_kernels != context_.reference->digest_of_code())
+      launcher_.digest_of_kernels != plan_.reference->digest_of_code())
     return;
   for (CheckResult& result : results) {
     if (std::ranges::count(reading_reference_, result.place) == 0) continue;
@@ -246,12 +247,12 @@ void WrittenChecks::mark_self_references() {
 
 void WrittenChecks::conclude() {
   for (Buffer& buffer : buffers_.all()) {
-    context_.timeline.begin(Work::check, buffer.name);
-    require_undamaged(buffers_, buffer);
+    setup_.timeline.begin(Work::check, buffer.name);
+    buffers_.require_undamaged(buffer);
     if (!buffer.spec->is_scratch) find_gaps(buffer);
   }
   mark_self_references();
-  for (const Check* check : checks_of(context_.job)) {
+  for (const Check* check : checks_of(setup_.job)) {
     if (!entries_.contains(check)) record(*check, blank_result(*check));
   }
 }

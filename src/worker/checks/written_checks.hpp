@@ -2,6 +2,8 @@
 
 #include "check/diagnose/work_items.hpp"
 #include "check/tolerance/math_rules.hpp"
+#include "worker/checks/check_plan.hpp"
+#include "worker/checks/coverage.hpp"
 #include "worker/reference/external_reference.hpp"
 
 namespace clrun {
@@ -9,16 +11,16 @@ namespace clrun {
 /// Makes the checks of one run of a case, and gathers what they leave open.
 class WrittenChecks {
  public:
-  WrittenChecks(const Context& context, Buffers& buffers, Launcher& launcher);
+  WrittenChecks(const Setup& setup, const CheckPlan& plan, Buffers& buffers, Launcher& launcher);
 
   /// `before` is the member of a Buffer that gives its before contents here. False if any check fails.
   bool check(const std::vector<Check>& checks, const Scope& scope, ContentsPtr Buffer::*before);
 
-  /// Makes a check of all of one buffer against `expectation`, in a scope that has both. It is not yet recorded.
+  /// Makes a check of all of one buffer against a reference, in a scope that has both. It is not yet recorded.
   CheckResult make_whole(const Check& check, const Scope& scope, CaseReference& reference);
   void record(const Check& check, CheckResult result);
 
-  [[nodiscard]] ReferenceInput input() const { return {context_, buffers_, launcher_}; }
+  [[nodiscard]] ReferenceInput input() const { return {setup_, buffers_, launcher_}; }
   /// Whether any check so far has read what kernels left in a buffer.
   [[nodiscard]] bool has_checked(const Buffer& buffer) const { return contains(checked_, buffer.name); }
   /// Whether one that reads the reference has.
@@ -36,14 +38,14 @@ class WrittenChecks {
 
   WorkItems items;
   std::vector<CheckResult> results;
-  std::vector<Finding> gaps;  ///< See Result.
+  std::vector<Finding> gaps;  ///< See CaseOutcome.
 
  private:
-  using Coverage = std::map<const Buffer*, std::shared_ptr<Bitmap>>;
+  using Covered = std::map<const Buffer*, std::shared_ptr<Bitmap>>;
 
   /// The current contents, which record in `coverage` which results are checked.
-  ContentsPtr with_coverage(Buffer& buffer, Coverage& coverage);
-  void inspect_rest(CheckResult& result, const Coverage& coverage, ContentsPtr Buffer::*before);
+  ContentsPtr with_coverage(Buffer& buffer, Covered& coverage);
+  void inspect_rest(CheckResult& result, const Covered& coverage, ContentsPtr Buffer::*before);
   void note_use(const Check& check, const CheckResult& result, const Strings& read, bool is_at_end);
   CheckResult make(const Check& check, const Scope& scope, CaseReference* reference);
   void find_gaps(Buffer& buffer);
@@ -51,12 +53,13 @@ class WrittenChecks {
   /// The buffer that a check assigns to, if that had contents and no result bears on what is wanted.
   Buffer* updated_by(const Check& check);
   /// Whether that buffer is so far from those contents that the check, which may be costly, need not be tried on them.
-  bool has_moved_far(const Check& check, const CheckResult& result, const Coverage& coverage);
+  bool has_moved_far(const Check& check, const CheckResult& result, const Covered& coverage);
   bool holds_without_kernel(const Check& check, Scope scope, ContentsPtr Buffer::*before);
   /// Whether a check would also hold had nothing been written to a result that it names, as in a branch never taken.
   bool only_names(const Check& check, Scope scope, Buffer& buffer);
 
-  const Context& context_;
+  const Setup& setup_;
+  const CheckPlan& plan_;
   Buffers& buffers_;
   Launcher& launcher_;
   MathRules math_;

@@ -33,7 +33,8 @@ class Buffer : public Memory {
   Buffer(Device& device, Layout layout, const Placement& placement, bool guards)
       : cl_(device.handles()),
         layout_(std::move(layout)),
-        hides_poison_(device.info().is_oclgrind() && !placement.holds_images && !placement.is_written_unseen) {
+        hides_poison_(device.quirks().tracks_initialised_memory && !placement.holds_images &&
+                      !placement.is_written_unseen) {
     // The origin of a sub-buffer must be aligned; the alignment is given in bits.
     const size_t guard = round_up(page, std::max<size_t>(cl_.device.getInfo<CL_DEVICE_MEM_BASE_ADDR_ALIGN>() / 8, 1));
     const size_t inside = std::max<size_t>(layout_.bytes(), 1);
@@ -49,13 +50,13 @@ class Buffer : public Memory {
       svm_ = allocate_svm(cl_.context, total);
     } else if (placement.mapped) {
       flags |= CL_MEM_ALLOC_HOST_PTR;
-    } else if (device.info().is_cpu() && !device.info().is_oclgrind()) {
-      // Own memory gets huge pages and fences. Oclgrind would take it for initialised and lose track of writes to it.
+    } else if (device.info().is_cpu() && !device.quirks().tracks_initialised_memory) {
+      // Own memory gets huge pages and fences.
       flags |= CL_MEM_USE_HOST_PTR;
       pages_ = Pages(total, fence);
     }
     whole_ = cl::Buffer(cl_.context, flags, total, svm_ ? svm_.get() : pages_.data());
-    if (device.info().is_oclgrind()) cl_.kept_for_oclgrind.push_back(whole_);
+    if (device.quirks().confuses_released_buffers) cl_.never_released.push_back(whole_);
     *handle_ = {whole_, whole_, guards ? before : 0, nullptr};
     if (svm_) handle_->svm = svm_.get() + handle_->offset;
     if (!guards) return;

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "core/base/environment.hpp"
-#include "worker/device/later_calls.hpp"
 #include "core/platform/library.hpp"
 #include "core/platform/process.hpp"
+#include "worker/device/later_calls.hpp"
 
 namespace clrun {
 namespace {
@@ -102,6 +102,7 @@ Device::Device(std::string_view selector, const std::vector<intptr_t>& sharing) 
   properties.insert(properties.end(),
                     {CL_CONTEXT_PLATFORM,
                      reinterpret_cast<cl_context_properties>(cl::Platform(device.getInfo<CL_DEVICE_PLATFORM>())()), 0});
+  quirks_ = quirks_of(info_);
   // The loader refuses a platform that it does not know, and then goes by the device.
   const bool is_known = !info_.is_oclgrind() || oclgrind_platform == nullptr;
   handles_ = std::make_unique<Handles>(device, is_known ? properties.data() : nullptr);

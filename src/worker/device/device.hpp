@@ -5,6 +5,7 @@
 
 #include "core/base/error.hpp"
 #include "core/protocol/device_info.hpp"
+#include "worker/device/quirks.hpp"
 
 // The seam to OpenCL. A Device is opened first; Programs are built and Memory is allocated on it, and must not outlive
 // it; a Kernel of a Program is given arguments and launched. Every call returns when its work is done.
@@ -25,6 +26,7 @@ class Device {
   ~Device();
 
   [[nodiscard]] const DeviceInfo& info() const { return info_; }
+  [[nodiscard]] const Quirks& quirks() const { return quirks_; }
   /// Changes with anything that could change what a program compiles to, or how fast it runs.
   [[nodiscard]] std::string identity() const;
 
@@ -33,6 +35,7 @@ class Device {
 
  private:
   DeviceInfo info_;
+  Quirks quirks_{};
   std::unique_ptr<Handles> handles_;
 };
 

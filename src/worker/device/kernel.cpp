@@ -81,17 +81,15 @@ size_t Kernel::local_bytes() const {
   return handle_->kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(handle_->cl.device);
 }
 
-Resources Kernel::resources() const {
+Resources Kernel::resources(const Quirks& quirks) const {
   constexpr cl_kernel_work_group_info spilled_on_intel = 0x4109;
   const cl::Device& device = handle_->cl.device;
   cl_ulong spilled = 0;
   // Other drivers refuse the question.
   clGetKernelWorkGroupInfo(handle_->kernel(), device(), spilled_on_intel, sizeof spilled, &spilled, nullptr);
   Resources told{handle_->kernel.getWorkGroupInfo<CL_KERNEL_PRIVATE_MEM_SIZE>(device), local_bytes(), 0, spilled};
-  // PoCL gives 1 KiB of private memory for any kernel, and NVIDIA one byte of local memory for none.
-  const std::string platform = cl::Platform(device.getInfo<CL_DEVICE_PLATFORM>()).getInfo<CL_PLATFORM_NAME>();
-  if (told.private_bytes == 1024 && platform == "Portable Computing Language") told.private_bytes = 0;
-  if (told.local_bytes == 1) told.local_bytes = 0;
+  if (told.private_bytes == 1024 && quirks.invents_private_memory) told.private_bytes = 0;
+  if (told.local_bytes == 1 && quirks.invents_local_memory) told.local_bytes = 0;
   return told;
 }
 

@@ -4,8 +4,8 @@
 #include <span>
 
 #include "core/data/sampler.hpp"
+#include "core/protocol/case_outcome.hpp"
 #include "worker/device/memory.hpp"
-#include "core/protocol/result.hpp"
 
 namespace clrun {
 
@@ -38,7 +38,7 @@ class Kernel {
   [[nodiscard]] size_t local_bytes() const;
 
   /// All but what only the build log tells.
-  [[nodiscard]] Resources resources() const;
+  [[nodiscard]] Resources resources(const Quirks& quirks) const;
 
   /// Returns the seconds that the device took. `on_start` is called once the kernel runs.
   double launch(const NdRange& range, const std::function<void()>& on_start = nullptr);

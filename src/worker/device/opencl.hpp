@@ -30,9 +30,8 @@ struct Device::Handles {
   bool stages = false;
   size_t staging_size = size_t{16} << 20;
   std::vector<std::shared_ptr<Staging>> staging;
-  /// Oclgrind gives a new buffer the number of one that was released, and what it knew to be initialised there. So on
-  /// it nothing is released.
-  std::vector<cl::Memory> kept_for_oclgrind;
+  /// See Quirks::confuses_released_buffers.
+  std::vector<cl::Memory> never_released;
 
   Handles(const cl::Device& opened, const cl_context_properties* properties);
   Handles(const Handles&) = delete;

@@ -4,8 +4,8 @@
 
 #include "core/base/cache.hpp"
 #include "core/base/clock.hpp"
+#include "core/protocol/wire.hpp"
 #include "worker/device/later_calls.hpp"
-#include "core/protocol/encoding.hpp"
 
 namespace clrun {
 
@@ -112,7 +112,7 @@ cl::Program linked_program(const Device::Handles& cl, std::vector<ProgramInput::
 
 std::string cache_key(const Device& device, const std::string& text, const std::string& options) {
   // The first part names the layout of an entry, so that one of another layout is never found.
-  return join({"signatures, log and binary", device.identity(), with_argument_info(options), text}, "\n");
+  return join({"flat signatures, log and binary", device.identity(), with_argument_info(options), text}, "\n");
 }
 
 }  // namespace
@@ -126,13 +126,13 @@ Program::Program(Device& device, const ProgramInput& input)
   std::string key = cache_key(device, input.text, input.options);
   for (const auto& [id, bytes] : input.constants) key += fmt::format("\n{}={}", id, bytes);
   // NVIDIA tells registers only in the log, and only if its own cache does not answer.
-  const bool asks_for_more = input.is_verbose && device.info().has("cl_nv_compiler_options");
+  const bool asks_for_more = input.is_verbose && device.quirks().takes_nvidia_options;
   if (asks_for_more) key += "\nverbose";
   if (const auto entry = input.cache ? cache::read("programs", key) : std::nullopt; entry && load(*entry)) return;
   build(input, asks_for_more ? fmt::format("{} -cl-nv-verbose -DCLRUN_BUILD={:.0f}", options_, 1e9 * now()) : options_);
-  // To give a binary, PoCL compiles every kernel, launched or not. For a library of them its own cache must do.
-  constexpr size_t most_kernels_for_pocl = 6;
-  if (device.info().is_pocl() && kernels_.size() > most_kernels_for_pocl) return;
+  // For a library of kernels, such a driver's own cache must do.
+  constexpr size_t most_kernels = 6;
+  if (device.quirks().compiles_all_for_a_binary && kernels_.size() > most_kernels) return;
   if (!input.cache || kernels_.empty() || !input.is_current()) return;
   cache::write("programs", key, cache_entry());
 }

@@ -1,5 +1,6 @@
 #include "worker/fill/buffers.hpp"
 
+#include "check/compare/inspect.hpp"
 #include "job/data/initialise.hpp"
 #include "worker/fill/device_contents.hpp"
 
@@ -15,8 +16,7 @@ void Buffers::create(const BufferSpec& spec, Placement placement, const Scope& s
     image.before_launch = image.host_put = image_in(owner.host_put, image.name, image.layout(), placement);
     return;
   }
-  // Oclgrind has none, and a kernel cannot tell.
-  placement.svm &= !request_.settings.sanitize;
+  placement.svm &= options_.uses_svm;
   if (placement.svm && !device_.info().svm)
     raise(Status::skipped, "the device lacks shared virtual memory, which {} asks for", spec.name);
   const Initial initial = initialise(spec, scope, randomness_for(spec.name, 0));
@@ -31,20 +31,20 @@ Buffer& Buffers::add(const BufferSpec& spec, const Layout& layout, const Placeme
   Buffer& buffer = *(by_name_[spec.name] = &buffers_.emplace_back());
   buffer.name = spec.name;
   buffer.spec = &spec;
-  // Guard zones would hide overruns from Oclgrind.
-  buffer.home = buffer.allocation = &allocations_.emplace_back(device_, layout, placement, spec.location,
-                                                               request_.settings.guards && !request_.settings.sanitize);
+
+  buffer.home = buffer.allocation =
+      &allocations_.emplace_back(device_, layout, placement, spec.location, options_.guards);
   return buffer;
 }
 
 ContentsPtr Buffers::as_given(const ContentsPtr& contents, const Placement& placement) const {
-  return as_placed(perturbation_ != nullptr ? perturbation_->of(contents) : contents, placement);
+  return as_placed(options_.perturbation != nullptr ? options_.perturbation->of(contents) : contents, placement);
 }
 
 Randomness Buffers::randomness_for(const std::string& name, uint64_t earlier_sets) const {
-  const auto range = integers_.find(name);
-  return {request_.seed, earlier_sets, request_.settings.edges,
-          range == integers_.end() ? std::nullopt : std::optional(range->second)};
+  const auto range = options_.integers.find(name);
+  return {options_.seed, earlier_sets, options_.edges,
+          range == options_.integers.end() ? std::nullopt : std::optional(range->second)};
 }
 
 BufferStarts Buffers::starts() const {
@@ -65,8 +65,16 @@ void Buffers::set(const step::Set& step, const Scope& scope) {
   timeline_.begin(Work::data, step.buffer);
   Buffer& buffer = (*this)[step.buffer];
   const Randomness randomness = randomness_for(buffer.name, ++buffer.sets);
-  put(buffer, as_given(make_contents(buffer.name, buffer.layout(), step.initialiser, scope, randomness),
+  bool reads_results = false;
+  Scope watched = scope;
+  watched.contents = [&](const std::string& name, Moment moment) {
+    ContentsPtr contents = scope.contents(name, moment);
+    reads_results |= moment != Moment::shape && contents && (contents->is_result || (*this)[name].is_set_from_results);
+    return contents;
+  };
+  put(buffer, as_given(make_contents(buffer.name, buffer.layout(), step.initialiser, watched, randomness),
                        buffer.allocation->placement));
+  buffer.is_set_from_results = reads_results;
   if (!has_launched_) buffer.first_put = buffer.host_put;
 }
 
@@ -133,6 +141,17 @@ void Buffers::remember(const Strings& names) {
     snapshot->forget_reads();
     snapshot->copy_from(allocation.memory());
     buffer.before_launch = contents_in(*snapshot, buffer, "before." + name);
+  }
+}
+
+void Buffers::require_undamaged(Buffer& buffer) {
+  const Allocation& allocation = *buffer.allocation;
+  if (allocation.state() != Allocation::State::uploaded || !allocation.initial()) return;
+  if (const std::optional<std::string> change = first_change(*allocation.initial(), *current(buffer))) {
+    buffer.spec->location.raise(
+        Status::failed, "{} is {}, but it has changed: {}", buffer.name,
+        buffer.spec->placement.access == Access::read ? "read-only (\"access\": \"read\")" : "passed only as const",
+        *change);
   }
 }
 

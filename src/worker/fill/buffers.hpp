@@ -26,7 +26,8 @@ struct Buffer {
       nullptr;  ///< For an image that lies in another buffer, that one. Its own allocation then stays empty.
   std::vector<Buffer*> images;  ///< Those that lie in this one.
 
-  uint64_t sets = 0;  ///< How many it has had.
+  bool is_set_from_results = false;  ///< `host_put` was computed from what kernels wrote.
+  uint64_t sets = 0;                 ///< How many it has had.
 
   /// The buffer that has the memory: its owner, or itself.
   [[nodiscard]] const Buffer& holder() const { return owner != nullptr ? *owner : *this; }
@@ -36,17 +37,21 @@ struct Buffer {
   [[nodiscard]] BufferStart start() const { return {name, layout(), allocation->placement.image, first_put}; }
 };
 
+struct FillOptions {
+  uint64_t seed = 0;
+  bool edges = false;
+  bool guards = true;
+  bool uses_svm = true;
+  IntegerRanges integers = {};  ///< Under --edges.
+  const Perturbation* perturbation =
+      nullptr;  ///< For all that the host puts, in a run of a reference on changed inputs.
+};
+
 /// The buffers of one run of a case. Nothing moves to or from the device until it is needed there.
 class Buffers {
  public:
-  Buffers(Device& device, Timeline& timeline, const Request& request, PoisonLedger& ledger,
-          const Perturbation* perturbation, IntegerRanges integers)
-      : device_(device),
-        timeline_(timeline),
-        request_(request),
-        ledger_(ledger),
-        perturbation_(perturbation),
-        integers_(std::move(integers)) {}
+  Buffers(Device& device, Timeline& timeline, FillOptions options, PoisonLedger& ledger)
+      : device_(device), timeline_(timeline), options_(std::move(options)), ledger_(ledger) {}
 
   void create(const BufferSpec& spec, Placement placement, const Scope& scope);
   void set(const step::Set& step, const Scope& scope);
@@ -65,6 +70,8 @@ class Buffers {
   [[nodiscard]] BufferStarts starts() const;
   /// The contents as they are now.
   ContentsPtr current(Buffer& buffer);
+  /// Fails the case if a buffer that kernels have only had for reading has changed.
+  void require_undamaged(Buffer& buffer);
 
  private:
   Buffer& add(const BufferSpec& spec, const Layout& layout, const Placement& placement);
@@ -76,10 +83,9 @@ class Buffers {
 
   Device& device_;
   Timeline& timeline_;
-  const Request& request_;
+  FillOptions options_;
   PoisonLedger& ledger_;
-  const Perturbation* perturbation_;  ///< For all that the host puts, if it is set.
-  IntegerRanges integers_;
+
   bool has_launched_ = false;
   bool noisy_ = false;  ///< Whether any launch has taken noisy data, which is then taken to reach all outputs.
   // Contents look into memory, so they stand after it and go before it.

@@ -260,12 +260,12 @@ BoundArguments bind_arguments(const Call& call, const std::vector<Argument>& arg
   Signature signature = is_compiled ? call.signature : resolved_signature(call.program, call.signature);
   for (size_t index = 0; is_compiled && index < arguments.size(); ++index)
     signature.parameters[index] = believed_parameter(signature.parameters[index], arguments[index], buffers);
-  const Call resolved{call.job, call.launch, signature, call.program, call.device, call.perturbation};
+  const Call resolved{call.job, call.launch, signature, call.program, call.device, call.quirks, call.perturbation};
   std::vector<TakenBuffer> taken;
   uint64_t digest = 0;
   for (size_t index = 0; index < arguments.size(); ++index) {
     const std::string& as_described = call.signature.parameters[index].type;
-    if (!is_compiled && call.device.is_pocl() && as_described != signature.parameters[index].type &&
+    if (!is_compiled && call.quirks.reads_types_by_name && as_described != signature.parameters[index].type &&
         !as_described.starts_with(renamed_image_prefix))
       arguments[index].location.raise(Status::error,
                                       "PoCL cannot pass a {0} that is called {1}; write {0}, or a plain typedef of it",
@@ -274,8 +274,7 @@ BoundArguments bind_arguments(const Call& call, const std::vector<Argument>& arg
     if (const auto buffer = std::visit(binder, arguments[index].what)) taken.push_back(*buffer);
   }
   require_one_kind_of_image(taken);
-  if (call.device.is_pocl() && call.device.driver.starts_with("3.1") && taken.size() == 1 &&
-      taken[0].as_image1d_buffer) {
+  if (call.quirks.crashes_on_lone_image_buffer && taken.size() == 1 && taken[0].as_image1d_buffer) {
     taken[0].location.raise(Status::error,
                             "PoCL 3.1 crashes on a kernel whose only memory is an image1d_buffer_t; use a later PoCL, "
                             "or give the kernel a buffer too");

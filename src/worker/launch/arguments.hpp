@@ -12,6 +12,7 @@ struct Call {
   const Signature& signature;
   UserProgram& program;
   const DeviceInfo& device;
+  const Quirks& quirks;
   const Perturbation* perturbation;  ///< For the values, if it is set.
 };
 

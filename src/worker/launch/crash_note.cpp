@@ -13,7 +13,8 @@ std::atomic<const CrashNote*> current = nullptr;
 
 }  // namespace
 
-CrashNote::CrashNote(Note& note, std::vector<HostRegion> regions) : note_(note), regions_(std::move(regions)) {
+CrashNote::CrashNote(Timeline& timeline, std::vector<HostRegion> regions)
+    : timeline_(timeline), regions_(std::move(regions)) {
   current = this;
   // PoCL installs its own handlers whenever it likes, so this is done for each launch.
   catch_bad_addresses([](uintptr_t address) { current.load()->write(address); });
@@ -24,7 +25,8 @@ CrashNote::~CrashNote() { catch_bad_addresses(nullptr); }
 void CrashNote::write(uintptr_t address) const {
   constexpr uintptr_t first_pages = 1 << 20;
   if (address < first_pages)
-    return note_.set("the address was null, or not a valid one at all; is an argument null, or an index wild?");
+    return timeline_.note_fault(
+        "the address was null, or not a valid one at all; is an argument null, or an index wild?");
   const auto offset = [&](const HostRegion& region) {
     return static_cast<int64_t>(address - reinterpret_cast<uintptr_t>(region.bytes.data()));
   };
@@ -36,7 +38,7 @@ void CrashNote::write(uintptr_t address) const {
   // From farther away, which buffer is nearest is chance.
   constexpr int64_t within_reach = int64_t{64} << 20;
   if (distance(*nearest) > within_reach)
-    return note_.set(
+    return timeline_.note_fault(
         "the address was far from every buffer; is an index wild, or read from memory that nothing wrote?");
   std::array<char, 400> text{};
   const auto size = static_cast<int64_t>(nearest->element_size);
@@ -45,7 +47,7 @@ void CrashNote::write(uintptr_t address) const {
       text.data(), text.size(),
       FMT_COMPILE("the address was nearest to buffer {0}, at about {0}[{1}], and {0} has {2} elements"), nearest->name,
       offset(*nearest) / size, nearest->bytes.size() / nearest->element_size);
-  note_.set({text.data(), written.out});
+  timeline_.note_fault({text.data(), written.out});
 }
 
 }  // namespace clrun

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/protocol/activity.hpp"
+#include "worker/parent/timeline.hpp"
 
 namespace clrun {
 
@@ -18,7 +18,7 @@ struct HostRegion {
 /// During its life, a bad address leaves a note of the nearest buffer before it ends the process.
 class CrashNote {
  public:
-  CrashNote(Note& note, std::vector<HostRegion> regions);
+  CrashNote(Timeline& timeline, std::vector<HostRegion> regions);
   CrashNote(const CrashNote&) = delete;
   CrashNote& operator=(const CrashNote&) = delete;
   ~CrashNote();
@@ -27,7 +27,7 @@ class CrashNote {
   void write(uintptr_t address) const;
 
  private:
-  Note& note_;
+  Timeline& timeline_;
   std::vector<HostRegion> regions_;
 };
 

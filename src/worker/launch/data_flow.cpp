@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "check/inspect.hpp"
-#include "worker/checks/gaps.hpp"
+#include "check/compare/inspect.hpp"
 
 namespace clrun {
 
@@ -41,9 +40,10 @@ void DataFlow::before_launch(const step::Launch& launch, UserProgram& program, c
                              const std::vector<TakenBuffer>& taken) {
   taken_.clear();
   for (const TakenBuffer& argument : taken) {
+    if (argument.writes && before_write) before_write(*argument.buffer);
     // An input that is about to be written can no longer be inspected at the end.
     if (argument.writes && taken_as_const_.erase(argument.buffer->allocation) > 0)
-      require_undamaged(buffers_, *argument.buffer);
+      buffers_.require_undamaged(*argument.buffer);
   }
   for (const TakenBuffer& argument : taken) {
     Buffer& buffer = *argument.buffer;
@@ -82,7 +82,6 @@ void DataFlow::after_launch() {
   }
   for (const Taken& each : taken_) {
     if (each.writes) versions_.insert_or_assign(each.buffer->allocation, Version{each.use});
-    
   }
 }
 

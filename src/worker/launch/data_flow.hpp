@@ -4,9 +4,9 @@
 #include <set>
 #include <tuple>
 
+#include "worker/build/user_program.hpp"
 #include "worker/fill/buffers.hpp"
 #include "worker/launch/taken_buffer.hpp"
-#include "worker/build/user_program.hpp"
 
 namespace clrun {
 
@@ -29,11 +29,14 @@ class DataFlow {
 
   /// Whether a check has read what it holds now, or it is an intermediate.
   [[nodiscard]] bool is_read(const Buffer& buffer) const;
-  /// Whether a launch has read what it holds now. Or one has in another turn of a loop, and that launch leads to something
-  /// that is checked.
+  /// Whether a launch has read what it holds now. Or one has in another turn of a loop, and that launch leads to
+  /// something that is checked.
   [[nodiscard]] bool is_intermediate(const Buffer& buffer) const;
   /// Whether a launch has read what it holds now. The end state of a loop is then not among these.
   [[nodiscard]] bool is_used_up(const Buffer& buffer) const;
+
+  /// If it is set, it hears of each buffer that a launch is about to be allowed to write.
+  std::function<void(Buffer&)> before_write;
 
  private:
   /// A parameter of one of the job's launches.

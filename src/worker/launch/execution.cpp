@@ -5,8 +5,6 @@
 #include "core/base/limits.hpp"
 #include "expr/evaluate.hpp"
 #include "job/cases.hpp"
-#include "job/turns.hpp"
-#include "worker/checks/gaps.hpp"
 
 namespace clrun {
 namespace {
@@ -15,30 +13,28 @@ constexpr size_t default_while_limit = 100'000;
 
 }  // namespace
 
-Execution::Execution(const Context& context, PoisonLedger& ledger)
-    : buffers(context.session.device, context.timeline, context.request, ledger, context.perturbation,
-              context.integers),
-      launcher(context, buffers),
-      written(context, buffers, launcher),
-      implied(context, buffers, written, launcher.flow),
-      context_(context),
-      scope_(scope_of(context.job, context.params)) {
-  context.session.builds.start_run();
+Execution::Execution(const Setup& setup, PoisonLedger poison)
+    : ledger(std::move(poison)),
+      buffers(setup.session.device, setup.timeline, setup.fill, ledger),
+      launcher(setup, buffers),
+      setup_(setup),
+      scope_(scope_of(setup.job, setup.params)) {
+  setup.session.builds.start_run();
   // Outside checks, the before of a buffer is what the host put there.
   scope_.contents = [this](const std::string& name, Moment moment) {
     if (moment == Moment::after) launcher.flow.note_steering(buffers[name]);
     return moment == Moment::before ? buffers[name].host_put : buffers.current(buffers[name]);
   };
   Strings swapped;
-  for_each_step(context.job.steps, [&](const Step& step) {
+  for_each_step(setup.job.steps, [&](const Step& step) {
     if (const auto* swap = std::get_if<step::Swap>(&step.action))
       swapped.insert(swapped.end(), {swap->first, swap->second});
   });
   Strings shared;
-  for (const BufferSpec& spec : context.job.buffers) {
+  for (const BufferSpec& spec : setup.job.buffers) {
     if (!spec.shares.empty()) shared.push_back(spec.shares);
   }
-  for (const BufferSpec& spec : context.job.buffers) {
+  for (const BufferSpec& spec : setup.job.buffers) {
     Placement placement = spec.placement;
     // Swapped buffers take each other's roles.
     if (contains(swapped, spec.name)) placement.access = Access::read_write;
@@ -48,24 +44,19 @@ Execution::Execution(const Context& context, PoisonLedger& ledger)
   }
 }
 
-bool Execution::run() {
-  require_few_turns(context_.job, scope_);
-  launcher.follows_flow = true;
-  if (context_.job.steps.empty()) launcher.builder.build(context_.job.program, context_.params);
-  if (!take(context_.job.steps)) return false;
-  launcher.flow.finish();
-  bool passed = written.check(context_.job.checks, scope_, &Buffer::host_put);
-  passed &= implied.compare_with_reference(scope_);
-  if (!passed) implied.require_reference_saw_data();
-  return implied.compare_against(scope_, passed) && passed;
+bool Execution::run(StepHooks& hooks) {
+  hooks_ = &hooks;
+  if (setup_.job.steps.empty()) launcher.builder.build(setup_.job.program, setup_.params);
+  return take(setup_.job.steps);
 }
 
 void Execution::replay(const Constants& params, bool inspect_guards) {
-  checking_ = launcher.follows_flow = false;
+  hooks_ = nullptr;
+  launcher.follows_flow = false;
   inspects_guards_ = inspect_guards;
   turns_ = 0;
   scope_.constants = params;
-  take(context_.job.steps);
+  take(setup_.job.steps);
 }
 
 bool Execution::take(const Steps& steps) {
@@ -76,19 +67,14 @@ bool Execution::take(const Steps& steps) {
 }
 
 bool Execution::take(const step::Launch& launch, const Location& /*location*/) {
-  if (checking_) buffers.remember(context_.request.read_before_launch);
-  const auto make = [&]() -> const LaunchResult& { return launcher.launch(launch, scope_, inspects_guards_); };
-  if (around_launch) {
-    around_launch(launch, make);
-  } else {
-    const LaunchResult& launched = make();
-    written.items = {launched.global, launched.local};
-  }
+  if (hooks_ != nullptr) hooks_->before_launch(launch);
+  const LaunchResult& result = launcher.launch(launch, scope_, inspects_guards_);
+  if (hooks_ != nullptr) hooks_->after_launch(launch, result);
   return true;
 }
 
 bool Execution::take(const step::Set& set, const Location& /*location*/) {
-  if (checking_) require_undamaged(buffers, buffers[set.buffer]);
+  if (hooks_ != nullptr) hooks_->before_set(buffers[set.buffer]);
   buffers.set(set, scope_);
   return true;
 }
@@ -135,7 +121,7 @@ bool Execution::take(const step::While& loop, const Location& location) {
 bool Execution::take(const step::Group& group, const Location& /*location*/) { return take(group.steps); }
 
 bool Execution::take(const step::Expect& expect, const Location& /*location*/) {
-  return !checking_ || written.check(expect.checks, scope_, &Buffer::before_launch);
+  return hooks_ == nullptr || hooks_->expect(expect.checks);
 }
 
 }  // namespace clrun

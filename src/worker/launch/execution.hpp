@@ -1,29 +1,40 @@
 #pragma once
 
-#include "worker/checks/implied_checks.hpp"
+#include "worker/launch/launcher.hpp"
 
 namespace clrun {
+
+/// What is done between the steps of a job. On its own, nothing.
+class StepHooks {
+ public:
+  StepHooks() = default;
+  StepHooks(const StepHooks&) = delete;
+  StepHooks& operator=(const StepHooks&) = delete;
+  virtual ~StepHooks() = default;
+
+  virtual void before_launch(const step::Launch& /*launch*/) {}
+  virtual void after_launch(const step::Launch& /*launch*/, const LaunchResult& /*result*/) {}
+  virtual void before_set(Buffer& /*buffer*/) {}
+  /// False ends the steps.
+  virtual bool expect(const std::vector<Check>& /*checks*/) { return true; }
+};
 
 /// One run of a case: its buffers, and a walk through its steps.
 class Execution {
  public:
-  /// Creates the buffers.
-  Execution(const Context& context, PoisonLedger& ledger);
+  /// Fills the buffers. `setup` must outlive this.
+  explicit Execution(const Setup& setup, PoisonLedger poison = PoisonLedger());
 
-  /// Takes the steps with their checks, then makes the job's own and those that a reference implies. False if a check
-  /// failed.
-  bool run();
-  /// Takes the steps again with no checks, on the buffers as they are, for timing or viewing.
+  /// Builds and launches as the steps say. False if a hook has ended them.
+  bool run(StepHooks& hooks);
+  /// The same with no hooks, on the buffers as they are, as often as is wanted.
   void replay(const Constants& params, bool inspect_guards);
 
   [[nodiscard]] const Scope& scope() const { return scope_; }
 
+  PoisonLedger ledger;
   Buffers buffers;
   Launcher launcher;
-  WrittenChecks written;
-  ImpliedChecks implied;
-  /// If it is set, it gets each launch with a function that makes it.
-  std::function<void(const step::Launch&, const std::function<const LaunchResult&()>& make)> around_launch;
 
  private:
   bool take(const Steps& steps);
@@ -36,9 +47,9 @@ class Execution {
   bool take(const step::Expect& expect, const Location& location);
   void count_turn(const Location& location);
 
-  const Context& context_;
+  const Setup& setup_;
   Scope scope_;
-  bool checking_ = true;
+  StepHooks* hooks_ = nullptr;
   bool inspects_guards_ = true;
   int64_t turns_ = 0;
 };

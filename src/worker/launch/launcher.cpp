@@ -28,33 +28,35 @@ std::string overrun_text(const Buffer& buffer, const Overrun& overrun) {
 
 }  // namespace
 
-std::string loop_variables_text(const Context& context, const Scope& scope) {
-  return join(std::span(scope.constants.items()).subspan(context.params.size()), ", ",
+std::string loop_variables_text(const Constants& params, const Scope& scope) {
+  return join(std::span(scope.constants.items()).subspan(params.size()), ", ",
               [](const Constant& variable) { return variable.name + " = " + variable.value.text(); });
 }
 
 const LaunchResult& Launcher::launch(const step::Launch& launch, const Scope& scope, bool inspect_guards) {
-  const DeviceInfo& device = context_.session.device.info();
+  const DeviceInfo& device = setup_.session.device.info();
+  const Quirks& quirks = setup_.session.device.quirks();
+  const LaunchOptions& options = setup_.launch;
   const std::shared_ptr<UserProgram> program = builder.build(launch.program, scope.constants);
   const Signature& signature = choose_kernel(launch, *program);
-  context_.timeline.begin(Work::build, signature.name);
+  setup_.timeline.begin(Work::build, signature.name);
   latest_kernel = signature.name;
   Kernel kernel = program->kernel(signature.name);
   latest_arguments = arguments_in_order(launch, signature, scope);
   const auto [taken, digest_of_arguments] =
-      bind_arguments({context_.job, launch, signature, *program, device, context_.perturbation}, latest_arguments,
-                     kernel, buffers_, scope);
-  const NdRange range = range_for(launch, scope, kernel, device, context_.request.settings.local);
+      bind_arguments({setup_.job, launch, signature, *program, device, quirks, setup_.fill.perturbation},
+                     latest_arguments, kernel, buffers_, scope);
+  const NdRange range = range_for(launch, scope, kernel, device, options.local);
 
-  if (context_.job.reference && std::holds_alternative<reference::Kernels>(context_.job.reference->form))
+  if (setup_.job.reference && std::holds_alternative<reference::Kernels>(setup_.job.reference->form))
     digest_of_kernels =
         mix(mix(digest_of_kernels, signature.name), mix(program->digest_of_code(signature.name), digest_of_arguments));
 
-  context_.lock.before_using_device();
+  setup_.lock.before_using_device();
   if (follows_flow) flow.before_launch(launch, *program, signature, taken);
   buffers_.forget_reads();
   std::vector<HostRegion> regions;
-  const bool exchanges = device.is_oclgrind() && program->source().mentions("_xchg");
+  const bool exchanges = quirks.tracks_initialised_memory && program->source().mentions("_xchg");
   for (const TakenBuffer& argument : taken) {
     argument.buffer->allocation->placement.is_written_unseen |= exchanges;
     const Memory& memory = hand_over(argument, kernel);
@@ -64,26 +66,25 @@ const LaunchResult& Launcher::launch(const step::Launch& launch, const Scope& sc
   }
 
   std::optional<PartGuards> part_guards;
-  if (inspect_guards && context_.request.settings.guards) part_guards.emplace(taken);
-  context_.timeline.begin(Work::launch, signature.name);
-  const CrashNote note(context_.timeline.activity().fault, std::move(regions));
-  const double running_timeout = context_.request.running_timeout;
-  const auto on_start = [&] { context_.timeline.activity().begin(Work::launch, signature.name, running_timeout); };
-  const MutantEdits& mutant_edits = context_.request.mutant_edits;
-  const NdRange given = mutant_edits.is_switched ? with_choice(range, mutant_edits.choice) : range;
-  const double seconds = running_timeout > 0 ? kernel.launch(given, on_start) : kernel.launch(given);
-  if (running_timeout > 0) context_.timeline.begin(Work::launch, signature.name);
+  if (inspect_guards && options.guards) part_guards.emplace(taken);
+  setup_.timeline.begin(Work::launch, signature.name);
+  const CrashNote note(setup_.timeline, std::move(regions));
+  const bool is_limited = options.running_timeout > 0;
+  const auto on_start = [&] { setup_.timeline.allow(options.running_timeout); };
+  const NdRange given = options.mutant_choice ? with_choice(range, *options.mutant_choice) : range;
+  const double seconds = is_limited ? kernel.launch(given, on_start) : kernel.launch(given);
+  if (is_limited) setup_.timeline.begin(Work::launch, signature.name);
   const size_t number = entries_.try_emplace(&launch, launches.size()).first->second;
   LaunchResult& entry = number < launches.size() ? launches[number] : launches.emplace_back();
   entry = {signature.name, range.global, range.local, entry.count + 1, entry.seconds + seconds, {}, entry.resources};
-  if (entry.count == 1 && context_.request.settings.bench.enabled)
-    entry.resources = resources_of(kernel, signature.name, program->built().log());
+  if (entry.count == 1 && options.tells_resources)
+    entry.resources = resources_of(kernel, quirks, signature.name, program->built().log());
   if (!inspect_guards) return entry;
   std::optional<std::string> stray = overrun_among(taken);
   if (!stray && part_guards) stray = part_guards->stray_write();
   if (!stray && follows_flow) flow.after_launch();
   if (!stray) return entry;
-  const std::string variables = loop_variables_text(context_, scope);
+  const std::string variables = loop_variables_text(setup_.params, scope);
   launch.kernel_location.raise(Status::failed, "launch {} of {}{} {}", entry.count, entry.kernel,
                                variables.empty() ? "" : fmt::format(" ({})", variables), *stray);
 }
@@ -111,7 +112,7 @@ std::optional<std::string> Launcher::overrun_among(const std::vector<TakenBuffer
   for (const TakenBuffer& argument : taken) {
     const std::optional<Overrun> overrun = argument.buffer->allocation->memory().overrun();
     if (!overrun) continue;
-    context_.session.memory_damaged = true;
+    setup_.session.memory_damaged = true;
     return fmt::format("{}\n    {}", overrun_text(*argument.buffer, *overrun),
                        overrun->first < 0 ? "look for an index that can go below 0"
                        : !argument.suspicion.empty()

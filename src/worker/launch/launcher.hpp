@@ -2,17 +2,18 @@
 
 #include <map>
 
-#include "worker/launch/arguments.hpp"
 #include "worker/build/builder.hpp"
+#include "worker/launch/arguments.hpp"
 #include "worker/launch/data_flow.hpp"
+#include "worker/launch/setup.hpp"
 
 namespace clrun {
 
 /// Launches the kernels of one run of a case.
 class Launcher {
  public:
-  Launcher(const Context& context, Buffers& buffers)
-      : builder(context), flow(context.job, buffers), context_(context), buffers_(buffers) {}
+  Launcher(const Setup& setup, Buffers& buffers)
+      : builder(setup.builder()), flow(setup.job, buffers), setup_(setup), buffers_(buffers) {}
 
   /// Returns the launch's entry in `launches`. With `inspect_guards`, a write outside a buffer fails the case.
   const LaunchResult& launch(const step::Launch& launch, const Scope& scope, bool inspect_guards);
@@ -33,13 +34,13 @@ class Launcher {
   const Memory& hand_over(const TakenBuffer& argument, Kernel& kernel);
   std::optional<std::string> overrun_among(const std::vector<TakenBuffer>& taken);
 
-  const Context& context_;
+  const Setup& setup_;
   Buffers& buffers_;
 
   std::map<const step::Launch*, size_t> entries_;
 };
 
 /// The loop variables among a scope's constants, as "t = 3".
-std::string loop_variables_text(const Context& context, const Scope& scope);
+std::string loop_variables_text(const Constants& params, const Scope& scope);
 
 }  // namespace clrun

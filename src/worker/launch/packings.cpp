@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "job/cases.hpp"
-#include "worker/launch/argument_order.hpp"
 #include "worker/build/builder.hpp"
 #include "worker/build/device_types.hpp"
+#include "worker/launch/argument_order.hpp"
 
 namespace clrun {
 namespace {
@@ -27,20 +27,20 @@ std::optional<Type> type_passed(const Argument& argument, const Parameter& param
 
 }  // namespace
 
-std::map<std::string, Packing> packings_of(const Context& context) {
+std::map<std::string, Packing> packings_of(const Setup& setup) {
   std::map<std::string, Packing> packings;
-  if (std::ranges::none_of(context.job.structs, has_padding)) return packings;
-  Scope scope = scope_of(context.job, context.params);
-  for (const BufferSpec& buffer : context.job.buffers) scope.buffers.push_back(buffer.name);
+  if (std::ranges::none_of(setup.job.structs, has_padding)) return packings;
+  Scope scope = scope_of(setup.job, setup.params);
+  for (const BufferSpec& buffer : setup.job.buffers) scope.buffers.push_back(buffer.name);
   // No layout depends on the turn of a loop.
-  for_each_step(context.job.steps, [&](const Step& step) {
+  for_each_step(setup.job.steps, [&](const Step& step) {
     const auto* loop = std::get_if<step::For>(&step.action);
     for (const Syntax& range : loop != nullptr ? loop->ranges.children : std::vector<Syntax>()) {
       if (!scope.constants.contains(range.text)) scope.constants.push_back({range.text, Number::integer(1)});
     }
   });
-  Builder builder(context);
-  for (const step::Launch* launch : launches_among(context.job.steps)) {
+  Builder builder = setup.builder();
+  for (const step::Launch* launch : launches_among(setup.job.steps)) {
     if (launch->program.is_compiled()) continue;
     try {
       const std::shared_ptr<UserProgram> program = builder.build(launch->program, scope.constants);
@@ -48,7 +48,7 @@ std::map<std::string, Packing> packings_of(const Context& context) {
       const std::vector<Argument> arguments = arguments_in_order(*launch, kernel, scope);
       std::vector<std::optional<Type>> types;
       for (size_t i = 0; i < arguments.size(); ++i)
-        types.push_back(type_passed(arguments[i], kernel.parameters[i], context.job));
+        types.push_back(type_passed(arguments[i], kernel.parameters[i], setup.job));
       program->ask(questions_for(kernel, types));
       for (size_t i = 0; i < arguments.size(); ++i) {
         const std::string name = kernel.parameters[i].base_type();

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "core/protocol/case_outcome.hpp"
 #include "expr/run/table_memo.hpp"
-#include "core/protocol/result.hpp"
-#include "worker/build/build_cache.hpp"
 #include "worker/accelerator/device_back_end.hpp"
+#include "worker/build/build_cache.hpp"
 
 namespace clrun {
 
@@ -18,6 +18,7 @@ struct Session {
   DeviceBackEnd back_end;
   TableMemo references;
   std::optional<Ceiling> ceiling;
+  bool uses_cache = true;  ///< For clrun's own kernels and measurements.
   /// Why the device shares nothing with a window; empty if it does.
   std::string not_sharing = "there is no window";
   /// A kernel has written outside its buffers, and may have hit anything.

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "core/base/clock.hpp"
-#include "expr/evaluate.hpp"
 #include "core/protocol/timing.hpp"
-#include "worker/measure/ceiling.hpp"
+#include "expr/evaluate.hpp"
 #include "worker/fill/rewinder.hpp"
+#include "worker/measure/ceiling.hpp"
 
 namespace clrun {
 namespace {
@@ -46,18 +46,18 @@ double amount_of(const std::optional<Syntax>& syntax, const Scope& scope) {
 
 }  // namespace
 
-void bench(const Context& context, Execution& execution, Result& result) {
-  const BenchSettings& settings = context.request.settings.bench;
-  result.bench.bytes = amount_of(context.job.bytes, execution.scope());
-  result.bench.flops = amount_of(context.job.flops, execution.scope());
-  result.bench.build_seconds = context.timeline.spent(Work::build);
-  result.bench.transfer_seconds = context.timeline.spent(Work::data);
-  if (result.launches.empty()) return;
-  context.lock.before_timing();
-  if (!context.request.settings.searching && (context.job.bytes || context.job.flops))
-    result.bench.ceiling = ceiling_of(context.session, context.timeline, context.request.settings.cache);
+void bench(const Setup& setup, const Wanted& wanted, Execution& execution, CaseOutcome& outcome) {
+  const BenchSettings& settings = wanted.bench;
+  outcome.bench.bytes = amount_of(setup.job.bytes, execution.scope());
+  outcome.bench.flops = amount_of(setup.job.flops, execution.scope());
+  outcome.bench.build_seconds = setup.timeline.spent(Work::build);
+  outcome.bench.transfer_seconds = setup.timeline.spent(Work::data);
+  if (outcome.launches.empty()) return;
+  setup.lock.before_timing();
+  if (wanted.details && (setup.job.bytes || setup.job.flops))
+    outcome.bench.ceiling = ceiling_of(setup.session, setup.timeline);
   std::optional<CacheFlush> flush;
-  if (settings.cold) flush.emplace(context.session, context.request.settings.cache);
+  if (settings.cold) flush.emplace(setup.session);
 
   std::vector<LaunchResult>& launches = execution.launcher.launches;
   Rewinder rewinder(execution.buffers);
@@ -65,7 +65,7 @@ void bench(const Context& context, Execution& execution, Result& result) {
     rewinder.rewind();
     if (flush) flush->run();
     for (LaunchResult& launch : launches) launch.seconds = 0;
-    execution.replay(context.params, false);
+    execution.replay(setup.params, false);
     return total_seconds(launches);
   };
   // The checked run has warmed a slow case up enough.
@@ -73,14 +73,14 @@ void bench(const Context& context, Execution& execution, Result& result) {
   for (const double start = now(); now() - start + launches[0].seconds < warm_up;) sample();
 
   std::vector<double> totals;
-  std::vector<std::vector<double>> each(result.launches.size());
+  std::vector<std::vector<double>> each(outcome.launches.size());
   StoppingRule rule(settings);
   do {
     totals.push_back(sample());
     for (size_t i = 0; i < each.size(); ++i) each[i].push_back(launches[i].seconds);
   } while (!rule.is_met(totals));
-  result.bench.timing = timing_of(totals);
-  for (size_t i = 0; i < each.size(); ++i) result.launches[i].timing = timing_of(each[i]);
+  outcome.bench.timing = timing_of(totals);
+  for (size_t i = 0; i < each.size(); ++i) outcome.launches[i].timing = timing_of(each[i]);
 }
 
 }  // namespace clrun

@@ -4,7 +4,7 @@
 
 namespace clrun {
 
-/// Runs the launches of a case that has passed again and again, and adds their timings to its result.
-void bench(const Context& context, Execution& execution, Result& result);
+/// Runs the launches of a case that has passed again and again, and adds their timings to its outcome.
+void bench(const Setup& setup, const Wanted& wanted, Execution& execution, CaseOutcome& outcome);
 
 }  // namespace clrun

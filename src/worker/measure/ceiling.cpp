@@ -82,21 +82,22 @@ Ceiling measure(Device& device, bool cache) {
 
 }  // namespace
 
-Ceiling ceiling_of(Session& session, Timeline& timeline, bool cache) {
+Ceiling ceiling_of(Session& session, Timeline& timeline) {
   if (session.ceiling) return *session.ceiling;
   const std::string key = fmt::format("{}{}", session.device.identity(), session.device.info().compute_units);
-  if (const std::optional<std::string> kept = cache ? cache::read("ceilings", key) : std::nullopt) {
+  if (const std::optional<std::string> kept = session.uses_cache ? cache::read("ceilings", key) : std::nullopt) {
     const Strings numbers = words_of(*kept);
     return {std::stod(numbers.at(0)), std::stod(numbers.at(1))};
   }
   timeline.begin(Work::device, "to measure its ceilings");
-  const Ceiling ceiling = session.ceiling.emplace(measure(session.device, cache));
-  if (cache) cache::write("ceilings", key, fmt::format("{} {}", ceiling.bytes_per_second, ceiling.flops_per_second));
+  const Ceiling ceiling = session.ceiling.emplace(measure(session.device, session.uses_cache));
+  if (session.uses_cache)
+    cache::write("ceilings", key, fmt::format("{} {}", ceiling.bytes_per_second, ceiling.flops_per_second));
   return ceiling;
 }
 
-CacheFlush::CacheFlush(Session& session, bool cache)
-    : program_(build_kernels(session.device, cache)),
+CacheFlush::CacheFlush(Session& session)
+    : program_(build_kernels(session.device, session.uses_cache)),
       count_(beyond_caches(session.device.info(), size_t{1} << (session.device.info().is_cpu() ? 26 : 28))),
       memory_(new_vectors(session.device, count_)) {}
 

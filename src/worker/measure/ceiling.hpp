@@ -8,12 +8,12 @@ namespace clrun {
 
 /// The device's copy bandwidth and float arithmetic at their best. They are measured once, and kept in the cache if
 /// `cache`.
-Ceiling ceiling_of(Session& session, Timeline& timeline, bool cache);
+Ceiling ceiling_of(Session& session, Timeline& timeline);
 
 /// Pushes a case's data out of the device's caches.
 class CacheFlush {
  public:
-  CacheFlush(Session& session, bool cache);
+  CacheFlush(Session& session);
   void run();
 
  private:

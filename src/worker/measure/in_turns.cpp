@@ -17,19 +17,18 @@ constexpr double least_ratio = 1.02;
 constexpr double least_seconds_apart = 1e-6;
 
 /// Where a buffer happens to lie changes a kernel's time by more than its noise, so each turn has buffers of its own.
-double median_of_turn(const Context& context, double seconds) {
-  PoisonLedger ledger;
-  Execution execution(context, ledger);
+double median_of_turn(const Setup& setup, bool is_cold, double seconds) {
+  Execution execution(setup);
   Rewinder rewinder(execution.buffers);
   std::optional<CacheFlush> flush;
-  if (context.request.settings.bench.cold) flush.emplace(context.session, context.request.settings.cache);
-  execution.replay(context.params, false);
+  if (is_cold) flush.emplace(setup.session);
+  execution.replay(setup.params, false);
   std::vector<double> samples;
   for (const double start = now(); samples.empty() || now() - start < seconds;) {
     rewinder.rewind();
     if (flush) flush->run();
     for (LaunchResult& launch : execution.launcher.launches) launch.seconds = 0;
-    execution.replay(context.params, false);
+    execution.replay(setup.params, false);
     samples.push_back(std::max(total_seconds(execution.launcher.launches), 1e-9));
   }
   return timing_of(samples).median;
@@ -54,20 +53,20 @@ std::string verdict_on(const Ratio& ratio) {
 
 }  // namespace
 
-Ratio time_in_turns(const Context& own, const Context& against) {
-  const double budget = own.request.settings.bench.seconds;
+Ratio time_in_turns(const Setup& own, const Setup& against, const BenchSettings& settings) {
+  const double budget = settings.seconds;
   const double slice = budget / (2 * planned_rounds);
   std::vector<double> logs;
   std::vector<double> other_logs;
   for (const double start = now(); logs.size() < fewest_rounds || logs.size() % 2 == 1 || now() - start < budget;) {
     // They take turns in going first.
     const bool own_is_first = logs.size() % 2 == 0;
-    double mine = own_is_first ? median_of_turn(own, slice) : 0;
+    double mine = own_is_first ? median_of_turn(own, settings.cold, slice) : 0;
     {
       const Timeline::Aside aside(own.timeline, "");
-      other_logs.push_back(std::log(median_of_turn(against, slice)));
+      other_logs.push_back(std::log(median_of_turn(against, settings.cold, slice)));
     }
-    if (!own_is_first) mine = median_of_turn(own, slice);
+    if (!own_is_first) mine = median_of_turn(own, settings.cold, slice);
     logs.push_back(std::log(mine) - other_logs.back());
   }
   const auto rounds = static_cast<double>(logs.size());

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "worker/launch/context.hpp"
+#include "worker/launch/setup.hpp"
 
 namespace clrun {
 
 /// Times a case and the other side of --against in turns, so that a change in the machine's load hits both alike.
-Ratio time_in_turns(const Context& own, const Context& against);
+Ratio time_in_turns(const Setup& own, const Setup& against, const BenchSettings& settings);
 
 }  // namespace clrun

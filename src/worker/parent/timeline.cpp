@@ -20,13 +20,35 @@ void Timeline::begin(Work work, std::string_view subject) {
   constexpr double least_for_driver = 30;
   // A reference's process has the timeout itself, and then needs a moment to tell where it was.
   constexpr double time_for_last_words = 5;
-  double allowed = work == Work::launch ? request_.launch_timeout : request_.timeout;
+  double allowed = work == Work::launch ? timeouts_.launch : timeouts_.step;
   if (work == Work::device) allowed = std::max(allowed, least_for_driver);
   activity_.begin(work, subject, allowed + (work == Work::reference ? time_for_last_words : 0));
+  parent_.tell(activity_);
+}
+
+void Timeline::allow(double seconds) {
+  activity_.begin(activity_.work, activity_.subject.get(), seconds);
+  parent_.tell(activity_);
+}
+
+void Timeline::note_device(const DeviceInfo& device) {
+  activity_.device.set(device.name);
+  activity_.holds_gpu = !device.is_cpu();
+  parent_.tell(activity_);
+}
+
+void Timeline::warn(std::string_view text) {
+  if (activity_.warning.get().empty()) activity_.warning.set(text);
+  parent_.tell(activity_);
+}
+
+void Timeline::note_fault(std::string_view text) {
+  activity_.fault.set(text);
+  parent_.tell(activity_);
 }
 
 Timeline::Aside::Aside(Timeline& timeline, std::string_view subject)
-    : timeline_(timeline), was_aside_(timeline.activity_.for_reference.exchange(true)) {
+    : timeline_(timeline), was_aside_(std::exchange(timeline.activity_.for_reference, true)) {
   timeline.begin(Work::reference, subject);
 }
 

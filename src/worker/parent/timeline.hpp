@@ -2,18 +2,19 @@
 
 #include <optional>
 
-#include "core/protocol/activity.hpp"
-#include "core/protocol/request.hpp"
+#include "worker/parent/parent.hpp"
 
 namespace clrun {
 
 /// Tells the parent what the worker is doing and by when that must end, and adds up where the time goes.
 class Timeline {
  public:
-  Timeline(Activity& activity, const Request& request) : activity_(activity), request_(request) {}
+  Timeline(Parent& parent, const Timeouts& timeouts) : parent_(parent), timeouts_(timeouts) {}
 
   /// Ends the present piece of work and begins another. `subject` is what it is about, such as a kernel's name.
   void begin(Work work, std::string_view subject = {});
+  /// Gives the present piece of work so long from now.
+  void allow(double seconds);
   /// The seconds of the pieces of one kind that have ended.
   [[nodiscard]] double spent(Work work) const;
   /// Ends the last piece.
@@ -32,11 +33,16 @@ class Timeline {
     bool was_aside_;
   };
 
-  [[nodiscard]] Activity& activity() const { return activity_; }
+  void note_device(const DeviceInfo& device);
+  /// For the user to see at once. Only the first of a case is kept.
+  void warn(std::string_view text);
+  /// Where a bad address lies. Safe in a signal handler.
+  void note_fault(std::string_view text);
 
  private:
-  Activity& activity_;
-  const Request& request_;
+  Parent& parent_;
+  Timeouts timeouts_;
+  Activity activity_;
   std::vector<StageTime> stages_;
   std::optional<Work> current_;
   double since_ = 0;

@@ -15,8 +15,6 @@
 namespace clrun {
 namespace {
 
-constexpr int buffers_descriptor = 3;
-
 /// It includes no header, since any of the user's names could clash with one. The shared memory starts with the offset
 /// of each argument, so that one program serves all sizes and values.
 constexpr std::string_view caller_text = R"(#undef main
@@ -45,12 +43,9 @@ template <class Held> struct clrun_held {{
 #pragma GCC diagnostic error "-Wimplicit-function-declaration"
 #endif
 #define AT(n) (clrun_shared + ((long*)clrun_shared)[n])
-long clrun_seek(int, long, int) __asm__("lseek");
-char* clrun_map(void*, long, int, int, int, long) __asm__("mmap");
-int clrun_control(int, ...) __asm__("prctl");
+{0}
 int main(void) {{
-  clrun_control(1, 9L); /* Be killed when the worker ends. */
-  char* clrun_shared = clrun_map(0, clrun_seek({0}, 0, 2), 3, 1, {0}, 0);
+  char* clrun_shared = clrun_attach();
 #line 1 "the call"
   {1}({2});
   *(long*)clrun_shared = -1;
@@ -74,16 +69,18 @@ struct Passed {
 
 class CFunction : public ExternalReference {
  public:
-  CFunction(const reference::C& function, const Location& where, HostCompiler& compiler)
+  CFunction(const reference::C& function, const Location& where, HostCompiler& compiler,
+            const ReferenceOptions& options)
       : ExternalReference(function.file.path + ":" + function.name, where),
         function_(function),
         compiler_(compiler),
+        options_(options),
         cpp_(is_cpp(function.file.path)) {}
 
   [[nodiscard]] bool takes_steps() const override { return false; }
 
   std::string prepare(const ReferenceInput& input) override {
-    Scope scope = scope_of(input.context.job, input.context.params);
+    Scope scope = scope_of(input.setup.job, input.setup.params);
     for (const Buffer& buffer : input.buffers.all()) scope.buffers.push_back(buffer.name);
     scope.contents = [&](const std::string& buffer, Moment moment) {
       const ContentsPtr start = start_of(input.buffers[buffer]);
@@ -96,19 +93,18 @@ class CFunction : public ExternalReference {
     Strings callers;
     for (const size_t way : {0U, 1U}) {
       const std::string caller =
-          fmt::format(caller_text, buffers_descriptor, function_.name,
+          fmt::format(caller_text, attaching_code(), function_.name,
                       join(passed_, ", ", [&](const Passed& each) { return each.spellings[way]; }));
       add_once(callers, caller);
     }
-    const Request& request = input.context.request;
-    input.context.timeline.begin(Work::build, function_.file.path);
-    const HostProgram& program = compiler_.build(function_, callers, request.timeout);
+    input.setup.timeline.begin(Work::build, function_.file.path);
+    const HostProgram& program = compiler_.build(function_, callers, options_.timeout);
     digest_of_code = digest_of(program.executable);
     files = program.files;
     executable_ = memory_file();
-    fill_memory_file(path_of(executable_), program.executable);
+    require_success(write_start(executable_, program.executable), "write a file in memory");
     // It may read files that clrun does not know of.
-    return std::to_string(request.settings.watch_round) + callers[0] + join(function_.options, " ") +
+    return std::to_string(options_.origin.watch_round) + callers[0] + join(function_.options, " ") +
            join(passed_, ", ", [](const Passed& each) {
              if (!each.value) return fmt::format("{} {}", each.buffer, each.first);
              return std::string(reinterpret_cast<const char*>(each.value->data()), each.value->layout.bytes());
@@ -117,11 +113,11 @@ class CFunction : public ExternalReference {
 
   ReferenceOutputs answer(const ReferenceInput& input) override {
     SharedBuffers shared = shared_buffers_for(input);
-    const double seconds = input.context.request.timeout;
-    input.context.timeline.begin(Work::reference, name);
-    const int output = static_cast<int>(Stream::output);
-    const Completed completed = run_program({path_for_others(executable_)}, function_.working_folder(), seconds,
-                                            {{output, output}, {buffers_descriptor, shared.file().get()}});
+    const double seconds = options_.timeout;
+    input.setup.timeline.begin(Work::reference, name);
+    const Completed completed =
+        run_program({path_for_others(executable_)}, {.folder = function_.working_folder(), .handles = {&shared.file()}},
+                    seconds, Output::passed_on);
     const std::string said = completed.errors.empty() ? "" : "\n" + last_words_of(completed.errors);
     if (!completed.ending)
       raise(Status::timeout, "it timed out after {}; --timeout sets the limit{}", seconds_text(seconds), said);
@@ -197,6 +193,7 @@ class CFunction : public ExternalReference {
 
   const reference::C& function_;
   HostCompiler& compiler_;
+  ReferenceOptions options_;
   bool cpp_;
   std::vector<Passed> passed_;
   Descriptor executable_;
@@ -205,8 +202,8 @@ class CFunction : public ExternalReference {
 }  // namespace
 
 std::unique_ptr<ExternalReference> c_function(const reference::C& function, const Location& location,
-                                              HostCompiler& compiler) {
-  return std::make_unique<CFunction>(function, location, compiler);
+                                              HostCompiler& compiler, const ReferenceOptions& options) {
+  return std::make_unique<CFunction>(function, location, compiler, options);
 }
 
 }  // namespace clrun

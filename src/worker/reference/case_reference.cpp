@@ -19,14 +19,19 @@ uint64_t digest_of_texts(const Job& job) {
 
 }  // namespace
 
+std::string CaseReference::title() const {
+  return (role_ == Role::reference ? "the reference " : "the job as the reference, with ") + source_->name;
+}
+
 void CaseReference::run(const ReferenceInput& input) {
-  const Timeline::Aside aside(input.context.timeline, source_->name);
+  const Timeline::Aside aside(input.setup.timeline, source_->name);
   try {
     std::string key = source_->prepare(input);
-    if (input.context.request.settings.keeps_references) {
-      key = fmt::format("{}\n{:x} {:x}\n{}", source_->name, digest_of_texts(input.context.job),
+    if (options_.origin.keeps_references()) {
+      key = fmt::format("{}\n{:x} {:x}\n{}", source_->name, digest_of_texts(input.setup.job),
                         digest_of_starts(input.buffers), key);
-      if (latest_ && latest_->key == key && latest_->digest_of_files == digest_of_files(latest_->files)) {
+      if (latest_ && latest_->key == key &&
+          latest_->digest_of_files == digest_of_files(latest_->files, source_->location.disk())) {
         known_ = latest_;
         return;
       }
@@ -38,8 +43,7 @@ void CaseReference::run(const ReferenceInput& input) {
     const Error error = as_error(std::current_exception());
     const Error headed(
         error.status() == Status::failed ? Status::error : error.status(), source_->location.place(),
-        fmt::format("{} {} {}:{}{}", role_, source_->name,
-                    error.status() == Status::build_error ? "does not build" : "failed",
+        fmt::format("{} {}:{}{}", title(), error.status() == Status::build_error ? "does not build" : "failed",
                     error.findings().empty() && error.status() != Status::build_error ? " " : "\n", error.what()));
     std::vector<Finding> findings = headed.findings();
     std::ranges::copy(error.findings(), std::back_inserter(findings));
@@ -49,9 +53,9 @@ void CaseReference::run(const ReferenceInput& input) {
 
 void CaseReference::consult(const ReferenceInput& input) {
   if (!known_) run(input);
-  if (!known_->results.empty() || this == input.context.against) return;
+  if (!known_->results.empty() || role_ == Role::against) return;
   // Kernels or C that change nothing may be saying that nothing is to change. In Python it is mostly a missing return.
-  const bool is_python = std::holds_alternative<reference::Python>(input.context.job.reference->form);
+  const bool is_python = std::holds_alternative<reference::Python>(input.setup.job.reference->form);
   const auto wants_an_answer = [&](Buffer& buffer) {
     return buffer.layout().count() > 0 && (!start_of(buffer) || (is_python && has_changed(input.buffers, buffer)));
   };
@@ -63,9 +67,9 @@ void CaseReference::consult(const ReferenceInput& input) {
 }
 
 ReferenceOutputs CaseReference::ask(const ReferenceInput& input, const std::string& key) {
-  const RunSettings& settings = input.context.request.settings;
-  if (settings.search_id == 0 || !settings.cache || !source_->computes()) return source_->answer(input);
-  const std::string shared_key = fmt::format("{} {} {}", settings.search_id, static_cast<int>(input.marker), key);
+  if (options_.origin.search_id == 0 || !options_.uses_cache || !source_->computes()) return source_->answer(input);
+  const std::string shared_key =
+      fmt::format("{} {} {}", options_.origin.search_id, static_cast<int>(input.marker), key);
   if (std::optional<ReferenceOutputs> shared = shared_outputs(shared_key, input.buffers)) return std::move(*shared);
   ReferenceOutputs answers = source_->answer(input);
   share_outputs(shared_key, input.buffers, answers);
@@ -80,15 +84,15 @@ void CaseReference::learn(const ReferenceInput& input, std::string key) {
   ReferenceOutputs second;
   if (std::ranges::any_of(answers, is_unsure)) {
     const MutedOutput muted;
-    second = ask({input.context, input.buffers, input.launcher, Marker::second}, key);
+    second = ask({input.setup, input.buffers, input.launcher, Marker::second}, key);
   }
   known_ = std::make_shared<KeptResults>(KeptResults{std::move(key),
                                                      source_->files,
                                                      0,
                                                      {input.buffers.starts(), answers, second, source_->computes()},
                                                      source_->digest_of_code});
-  if (!input.context.request.settings.keeps_references) return;
-  known_->digest_of_files = digest_of_files(known_->files);
+  if (!options_.origin.keeps_references()) return;
+  known_->digest_of_files = digest_of_files(known_->files, source_->location.disk());
   latest_ = known_;
 }
 
@@ -97,7 +101,7 @@ const ReferenceBuffer* CaseReference::given(const std::string& name) const { ret
 ContentsPtr CaseReference::contents_of(const Buffer& buffer) const {
   if (const ReferenceBuffer* expected = given(buffer.name)) return expected->contents;
   const ContentsPtr start = start_of(buffer);
-  if (!start) refuse("{} {} gives nothing for {}", role_, source_->name, buffer.name);
+  if (!start) refuse("{} gives nothing for {}", title(), buffer.name);
   return ReferenceBuffer(buffer.start(), {buffer.name, copy_of(*start), std::nullopt}, nullptr).contents;
 }
 
@@ -108,7 +112,7 @@ CheckResult CaseReference::settle(const ReferenceInput& input, const std::functi
 }
 
 std::optional<ReferenceOutputs> CaseReference::run_perturbed(ReferenceInput input, const Perturbation& perturbation) {
-  const Timeline::Aside aside(input.context.timeline, source_->name);
+  const Timeline::Aside aside(input.setup.timeline, source_->name);
   const MutedOutput muted;
   input.perturbation = &perturbation;
   try {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "check/estimate/reference_results.hpp"
+#include "worker/reference/external_reference.hpp"
 
 namespace clrun {
 
@@ -18,9 +19,12 @@ struct KeptResults {
 /// A reference for one case, through all its attempts. It runs when it is first needed.
 class CaseReference {
  public:
-  /// `role` starts a message about it. `latest` is the worker's.
-  CaseReference(std::unique_ptr<ExternalReference> source, std::string role, std::shared_ptr<KeptResults>& latest)
-      : source_(std::move(source)), role_(std::move(role)), latest_(latest) {}
+  enum class Role { reference, against };
+
+  /// `latest` is the worker's.
+  CaseReference(std::unique_ptr<ExternalReference> source, Role role, ReferenceOptions options,
+                std::shared_ptr<KeptResults>& latest)
+      : source_(std::move(source)), role_(role), options_(std::move(options)), latest_(latest) {}
 
   /// Runs it, unless that has been done. What goes wrong there is reported as the reference's. If it gives
   /// nothing where it must, the case is inconclusive.
@@ -41,13 +45,15 @@ class CaseReference {
   [[nodiscard]] Strings files() const { return known_ ? known_->files : source_->files; }
 
  private:
+  [[nodiscard]] std::string title() const;
   void run(const ReferenceInput& input);
   std::optional<ReferenceOutputs> run_perturbed(ReferenceInput input, const Perturbation& perturbation);
   void learn(const ReferenceInput& input, std::string key);
   ReferenceOutputs ask(const ReferenceInput& input, const std::string& key);
 
   std::unique_ptr<ExternalReference> source_;
-  std::string role_;
+  Role role_;
+  ReferenceOptions options_;
   std::shared_ptr<KeptResults>& latest_;
   std::shared_ptr<KeptResults> known_;
 };

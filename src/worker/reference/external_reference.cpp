@@ -1,6 +1,6 @@
 #include "worker/reference/external_reference.hpp"
 
-#include "check/inspect.hpp"
+#include "check/compare/inspect.hpp"
 #include "core/base/hash.hpp"
 #include "worker/fill/device_contents.hpp"
 

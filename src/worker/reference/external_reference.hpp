@@ -5,9 +5,17 @@
 
 namespace clrun {
 
+/// What references need of a request.
+struct ReferenceOptions {
+  double timeout = 0;
+  Strings read_by_checks;  ///< See CheckedJob::read_from_reference.
+  CaseOrigin origin;
+  bool uses_cache = true;
+};
+
 /// What a reference is to start from.
 struct ReferenceInput {
-  const Context& context;
+  const Setup& setup;
   Buffers& buffers;  ///< The case's own. The reference gets what they held for the first launch.
   const Launcher& launcher;
   Marker marker = Marker::first;
@@ -31,6 +39,9 @@ class ExternalReference {
 
   /// Whether it takes the "set" steps that follow a launch.
   [[nodiscard]] virtual bool takes_steps() const { return true; }
+
+  /// Whether it has turned out to be the very sources that are under test.
+  [[nodiscard]] virtual bool is_unchanged() const { return false; }
 
   const std::string name;  ///< "ref.py:sums"
   const Location location;

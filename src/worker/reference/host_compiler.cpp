@@ -69,12 +69,13 @@ class HostBuild {
   }
 
   [[nodiscard]] HostProgram build(const Strings& callers) const {
+    Disk& disk = reference_.file.location.disk();
     // -include would put the user's file into any other source among the options too.
-    const std::string path = path_from_root(reference_.file.path);
+    const std::string path = path_from_root(reference_.file.path, disk);
     const std::string inclusion = path.find('"') == std::string::npos ? fmt::format("#include \"{}\"\n", path)
                                                                       : fmt::format("#include <{}>\n", path);
-    const std::string source = scratch_ + (is_cpp(reference_.file.path) ? "/call.cpp" : "/call.c");
-    const std::string program = scratch_ + "/reference";
+    const std::string source = path_in(scratch_, is_cpp(reference_.file.path) ? "call.cpp" : "call.c");
+    const std::string program = path_in(scratch_, "reference");
     Completed completed;
     for (const std::string& caller : callers) {
       write_file(source, {inclusion, caller});
@@ -95,9 +96,8 @@ class HostBuild {
     for (const std::string& option : reference_.options)
       named.push_back(option.substr(option.starts_with('@') ? 1 : 0));
     for (const std::string& name : named) {
-      if (name != source && !name.starts_with("/usr/include/") && !name.starts_with("/usr/lib/") &&
-          is_file(path_from(folder_, name)))
-        built.files.push_back(path_from(folder_, name));
+      const std::string file = path_from(folder_, name, disk);
+      if (name != source && !is_system_file(name) && is_file(file, disk)) built.files.push_back(file);
     }
     return built;
   }
@@ -110,7 +110,7 @@ class HostBuild {
     append(words, more);
     Completed completed;
     try {
-      completed = run_program(words, folder_, seconds_, {}, {"TMPDIR=" + scratch_});
+      completed = run_program(words, {.folder = folder_, .variables = {"TMPDIR=" + scratch_}}, seconds_);
     } catch (const Error& error) {
       throw error.followed_by(fmt::format("install a compiler, or name one in {}", variable_));
     }

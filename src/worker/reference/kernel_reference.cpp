@@ -1,58 +1,47 @@
 #include "worker/reference/kernel_reference.hpp"
 
 #include "worker/device/oclgrind_log.hpp"
+#include "worker/launch/execution.hpp"
 
 namespace clrun {
 
-KernelReference::KernelReference(std::string words, Location where, const Context& own, Session& session,
-                                 Request request, JobCase other, std::optional<JobCase> untuned)
-    : ExternalReference(std::move(words), std::move(where)),
-      own_(own),
-      session_(session),
-      request_(std::move(request)),
-      other_(std::move(other)),
-      untuned_(std::move(untuned)) {
-  RunSettings& settings = request_.settings;
-  request_.running_timeout = 0;
-  request_.mutant_edits = {};
-  settings.validate = settings.pictures = settings.bench.enabled = false;
-  settings.searching = true;
-  if (settings.search_id != 0) settings.local.clear();
-}
-
-Context KernelReference::context(const Perturbation* perturbation) const {
-  return {request_,  other_.job,     other_.params, session_,     own_.timeline,
-          own_.lock, own_.reference, nullptr,       perturbation, own_.integers};
+Setup KernelReference::setup() const {
+  Setup other{other_.job.job, other_.job.params, other_.session, own_.timeline, own_.lock, own_.build, own_.fill, {}};
+  other.build.fast_math = other_.options.fast_math;
+  other.build.mutant = {};
+  other.launch.local = other_.options.local;
+  other.launch.guards = own_.launch.guards;
+  return other;
 }
 
 std::string KernelReference::prepare(const ReferenceInput& input) {
-  if (untuned_) {
-    std::swap(other_, *untuned_);
-    PoisonLedger ledger;
-    const Context untuned = context();
-    Execution execution(untuned, ledger);
-    if (digest_of_starts(execution.buffers) != digest_of_starts(input.buffers)) std::swap(other_, *untuned_);
-    untuned_.reset();
+  if (std::optional<JobCase> spare = std::exchange(other_.untuned, std::nullopt)) {
+    std::swap(other_.job, *spare);
+    const Setup untuned = setup();
+    Execution execution(untuned);
+    if (digest_of_starts(execution.buffers) != digest_of_starts(input.buffers)) std::swap(other_.job, *spare);
   }
-  const RunSettings& settings = request_.settings;
-  return fmt::format("{} {} {} {} {} {}", session_.selector, request_.seed, settings.edges, settings.fast_math,
-                     join(settings.compiler_words, " "), join(other_.job.params, " ", [&](const Param& param) {
-                       return param.is_text() ? param.value.text : other_.params.find(param.name)->value.text();
-                     }));
+  CaseOptions options = other_.options;
+  options.seed = own_.fill.seed;
+  options.set.clear();
+  for (const Param& param : other_.job.job.params)
+    options.set.push_back(
+        {param.name, param.is_text() ? param.value.text : other_.job.params.find(param.name)->value.text()});
+  return words_for(options);
 }
 
 ReferenceOutputs KernelReference::answer(const ReferenceInput& input) {
-  const UnheardFindings unheard(request_.settings.sanitize);
-  const Context other = context(input.perturbation);
-  PoisonLedger ledger(input.marker);
-  Execution execution(other, ledger);
+  const UnheardFindings unheard(other_.options.sanitize);
+  Setup other = setup();
+  other.fill.perturbation = input.perturbation;
+  Execution execution(other, PoisonLedger(input.marker));
   const auto note_files = [&] {
-    files = files_named_by(other_.job);
+    files = files_named_by(other.job);
     append(files, execution.launcher.builder.files);
-    own_.session.memory_damaged |= session_.memory_damaged;
+    own_.session.memory_damaged |= other.session.memory_damaged;
   };
   try {
-    execution.replay(other_.params, true);
+    execution.replay(other.params, true);
   } catch (...) {
     note_files();
     throw;
@@ -69,13 +58,6 @@ ReferenceOutputs KernelReference::answer(const ReferenceInput& input) {
     answers.push_back({buffer.name, copy_of(*contents), contents->poison ? buffer.allocation->poison() : std::nullopt});
   }
   return answers;
-}
-
-bool KernelReference::passes_checks() const {
-  const Timeline::Aside aside(own_.timeline, name);
-  const UnheardFindings unheard(request_.settings.sanitize);
-  const Context other = context();
-  return run_until_sure(other)->passed;
 }
 
 }  // namespace clrun

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "worker/checks/checked_run.hpp"
+#include <functional>
+
 #include "worker/reference/external_reference.hpp"
 
 namespace clrun {
@@ -11,26 +12,31 @@ struct JobCase {
   Constants params;
 };
 
-/// Kernels as a reference: a job like the case's own, which is run beside it on buffers of its own.
+/// A job like the case's own, in another form.
+struct OtherSide {
+  Session& session;
+  CaseOptions options;
+  JobCase job;
+  /// If it has the same data, it is run in place of `job`.
+  std::optional<JobCase> untuned;
+  std::function<bool()> is_unchanged = [] { return false; };
+};
+
+/// Kernels as a reference. They are run beside the case's own, on buffers of their own.
 class KernelReference : public ExternalReference {
  public:
-  /// If there is an `untuned` case and it has the same data, that is run in place of `twin`. `own` must outlive this.
-  KernelReference(std::string words, Location where, const Context& own, Session& session, Request request,
-                  JobCase other, std::optional<JobCase> untuned);
+  KernelReference(std::string words, Location where, Setup own, OtherSide other)
+      : ExternalReference(std::move(words), std::move(where)), own_(std::move(own)), other_(std::move(other)) {}
 
   std::string prepare(const ReferenceInput& input) override;
   ReferenceOutputs answer(const ReferenceInput& input) override;
+  [[nodiscard]] bool is_unchanged() const override { return other_.is_unchanged(); }
 
-  [[nodiscard]] Context context(const Perturbation* perturbation = nullptr) const;
-  /// Runs it with the job's checks.
-  [[nodiscard]] bool passes_checks() const;
+  [[nodiscard]] Setup setup() const;
 
  private:
-  const Context& own_;
-  Session& session_;
-  Request request_;
-  JobCase other_;
-  std::optional<JobCase> untuned_;
+  Setup own_;
+  OtherSide other_;
 };
 
 }  // namespace clrun

@@ -4,7 +4,6 @@
 
 #include "core/base/hash.hpp"
 #include "core/platform/pages.hpp"
-#include "core/protocol/encoding.hpp"
 #include "source/text/headers.hpp"
 #include "worker/launch/launcher.hpp"
 #include "worker/reference/shared_buffers.hpp"
@@ -12,24 +11,23 @@
 namespace clrun {
 namespace {
 
-std::string type_for_numpy(const Type& type) {
+JsonValue type_for_numpy(const Type& type) {
   if (type.kind() == Type::Kind::scalar) {
     const ScalarInfo& scalar = info(type.scalar());
-    return scalar.scalar == Scalar::bf16 ? R"("bfloat16")" : fmt::format(R"("{}{}")", scalar.kind, scalar.size);
+    return scalar.scalar == Scalar::bf16 ? "bfloat16" : fmt::format("{}{}", scalar.kind, scalar.size);
   }
-  if (type.kind() != Type::Kind::structure) {
-    return fmt::format(R"({{"of": {}, "length": {}, "room": {}}})", type_for_numpy(type.element()), type.length(),
-                       type.size() / type.element().size());
-  }
-  return fmt::format(R"({{"size": {}, "fields": [{}]}})", type.size(),
-                     join(type.fields(), ", ", [](const Field& field) {
-                       return fmt::format(R"({{"name": "{}", "offset": {}, "type": {}}})", field.name, field.offset,
-                                          type_for_numpy(field.type));
-                     }));
+  if (type.kind() != Type::Kind::structure)
+    return {{"of", type_for_numpy(type.element())},
+            {"length", type.length()},
+            {"room", type.size() / type.element().size()}};
+  JsonValue fields;
+  for (const Field& field : type.fields())
+    fields.push_back({{"name", field.name}, {"offset", field.offset}, {"type", type_for_numpy(field.type)}});
+  return {{"size", type.size()}, {"fields", fields}};
 }
 
 /// The buffers that a lone array may be for, the likeliest first.
-std::vector<Strings> tiers_of(const ReferenceInput& input) {
+std::vector<Strings> tiers_of(const ReferenceInput& input, const Strings& read_by_checks) {
   Strings final_outputs;
   Strings outputs;
   Strings writable;
@@ -44,18 +42,22 @@ std::vector<Strings> tiers_of(const ReferenceInput& input) {
   std::erase_if(changed, [&](const std::string& name) {
     return writable.size() > 1 && !has_changed(input.buffers, input.buffers[name]);
   });
-  return {input.context.request.read_from_reference, final_outputs, changed, outputs, writable};
+  return {read_by_checks, final_outputs, changed, outputs, writable};
 }
 
 class PythonFunction : public ExternalReference {
  public:
-  PythonFunction(const reference::Python& function, const Location& where, PythonProcess& python)
-      : ExternalReference(function.file.path + ":" + function.name, where), function_(function), python_(python) {}
+  PythonFunction(const reference::Python& function, const Location& where, PythonProcess& python,
+                 const ReferenceOptions& options)
+      : ExternalReference(function.file.path + ":" + function.name, where),
+        function_(function),
+        python_(python),
+        options_(options) {}
 
   [[nodiscard]] bool takes_steps() const override { return false; }
 
   std::string prepare(const ReferenceInput& input) override {
-    const Job& job = input.context.job;
+    const Job& job = input.setup.job;
     const Json reply = load(input);
     if (const Json* functions = reply.find("functions")) {
       Strings known;
@@ -76,7 +78,7 @@ class PythonFunction : public ExternalReference {
       }
     }
     for (const std::string& each : reply.at("takes_all").boolean() ? known : Strings()) taken_.try_emplace(each, each);
-    return fmt::format("{} {}", input.context.request.settings.watch_round, params_for(input));
+    return fmt::format("{} {}", options_.origin.watch_round, json_line(params_for(input)));
   }
 
   ReferenceOutputs answer(const ReferenceInput& input) override {
@@ -84,31 +86,30 @@ class PythonFunction : public ExternalReference {
     load(input);
     SharedBuffers starts(input.buffers);
     const SharedBuffers results(input.buffers);
-    Strings arrays;
+    JsonValue arrays = JsonValue::object();
     for (const auto& [parameter, meant] : taken_) {
-      if (!input.context.job.buffers.contains(meant)) continue;
+      if (!input.setup.job.buffers.contains(meant)) continue;
       starts.fill(input, input.buffers[meant]);
-      arrays.push_back(fmt::format(R"("{}": "{}")", parameter, meant));
+      arrays[parameter] = meant;
     }
-    const auto describe = [&](const Buffer& buffer) {
-      return fmt::format(R"({{"name": "{}", "type": {}, "shape": [{}], "offset": {}}})", buffer.name,
-                         type_for_numpy(buffer.layout().type()),
-                         join(buffer.layout().shape(), ", ", [](size_t extent) { return std::to_string(extent); }),
-                         starts.offset_of(buffer.name));
-    };
-    const std::vector<Strings> tiers = tiers_of(input);
+    JsonValue buffers = JsonValue::array();
+    for (const Buffer& buffer : input.buffers.all())
+      buffers.push_back({{"name", buffer.name},
+                         {"type", type_for_numpy(buffer.layout().type())},
+                         {"shape", buffer.layout().shape()},
+                         {"offset", starts.offset_of(buffer.name)}});
+    const std::vector<Strings> tiers = tiers_of(input, options_.read_by_checks);
     const auto likeliest = std::ranges::find(tiers, false, &Strings::empty);
     for (const std::string& buffer : likeliest != tiers.end() ? *likeliest : Strings()) {
       if (!taken_.contains(buffer)) results.reserve(input.buffers[buffer]);
     }
-    const auto list = [](const Strings& names) { return fmt::format("[{}]", join(names, ", ", json_quoted)); };
-    const Json reply = ask(
-        input,
-        fmt::format(
-            R"("starts": "{}", "results": "{}", "buffers": [{}], "arrays": {{{}}}, "params": {{{}}}, "tiers": [{}], "quiet": {})",
-            path_for_others(starts.file()), path_for_others(results.file()), join(input.buffers.all(), ", ", describe),
-            join(arrays), params_for(input), join(tiers, ", ", list),
-            input.perturbation != nullptr || input.marker != Marker::first));
+    const Json reply = ask(input, {{"starts", path_for_others(starts.file())},
+                                   {"results", path_for_others(results.file())},
+                                   {"buffers", buffers},
+                                   {"arrays", arrays},
+                                   {"params", params_for(input)},
+                                   {"tiers", tiers},
+                                   {"quiet", input.perturbation != nullptr || input.marker != Marker::first}});
     if (reply.find("gave") == nullptr) return starts.changed(input);
 
     ReferenceOutputs answers;
@@ -123,7 +124,7 @@ class PythonFunction : public ExternalReference {
     // A function that returns its result may use its arguments for scratch.
     const auto counts = [&](Buffer& buffer) {
       return find_named(answers, buffer.name) == nullptr &&
-             (contains(input.context.request.read_from_reference, buffer.name) || has_changed(input.buffers, buffer));
+             (contains(options_.read_by_checks, buffer.name) || has_changed(input.buffers, buffer));
     };
     std::ranges::move(starts.changed(input, counts), std::back_inserter(answers));
     return answers;
@@ -131,14 +132,14 @@ class PythonFunction : public ExternalReference {
 
  private:
   Json load(const ReferenceInput& input) {
-    return ask(input,
-               fmt::format(R"("path": {}, "name": {}, "folder": {})", json_quoted(path_from_root(function_.file.path)),
-                           json_quoted(function_.name), json_quoted(function_.working_folder())));
+    return ask(input, {{"path", path_from_root(function_.file.path, location.disk())},
+                       {"name", function_.name},
+                       {"folder", function_.working_folder()}});
   }
 
-  Json ask(const ReferenceInput& input, const std::string& members) {
-    input.context.timeline.begin(Work::reference, name);
-    Json reply = python_.ask(members, input.context.request.timeout);
+  Json ask(const ReferenceInput& input, const JsonValue& request) {
+    input.setup.timeline.begin(Work::reference, name);
+    Json reply = python_.ask(request, options_.timeout);
     files.clear();
     for (const Json& file : reply.at("files").list()) files.push_back(file.string());
     if (const Json* refusal = reply.find("refusal")) refuse("{}", refusal->string());
@@ -148,13 +149,13 @@ class PythonFunction : public ExternalReference {
     return reply;
   }
 
-  [[nodiscard]] std::string params_for(const ReferenceInput& input) const {
-    Strings members;
+  [[nodiscard]] JsonValue params_for(const ReferenceInput& input) const {
+    JsonValue params = JsonValue::object();
     for (const auto& [parameter, meant] : taken_) {
-      if (input.context.job.buffers.contains(meant)) continue;
-      const Constant* constant = input.context.params.find(meant);
+      if (input.setup.job.buffers.contains(meant)) continue;
+      const Constant* constant = input.setup.params.find(meant);
       std::string_view kind = "str";
-      std::string text = input.context.job.params.find(meant)->value.text;
+      std::string text = input.setup.job.params.find(meant)->value.text;
       if (constant != nullptr) {
         Number number = constant->value;
         if (is_float(number.type) && input.perturbation != nullptr)
@@ -162,21 +163,22 @@ class PythonFunction : public ExternalReference {
         kind = is_float(number.type) ? "float" : "int";
         text = is_float(number.type) ? fmt::format("{}", number.as_real()) : number.text();
       }
-      members.push_back(fmt::format(R"("{}": ["{}", {}])", parameter, kind, json_quoted(text)));
+      params[parameter] = JsonValue::array({kind, text});
     }
-    return join(members);
+    return params;
   }
 
   const reference::Python& function_;
   PythonProcess& python_;
+  ReferenceOptions options_;
   std::map<std::string, std::string> taken_;  ///< The buffer or param for each parameter.
 };
 
 }  // namespace
 
 std::unique_ptr<ExternalReference> python_function(const reference::Python& function, const Location& location,
-                                                   PythonProcess& python) {
-  return std::make_unique<PythonFunction>(function, location, python);
+                                                   PythonProcess& python, const ReferenceOptions& options) {
+  return std::make_unique<PythonFunction>(function, location, python, options);
 }
 
 }  // namespace clrun

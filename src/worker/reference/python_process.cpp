@@ -3,11 +3,7 @@
 #include <system_error>
 
 #include "core/base/environment.hpp"
-#include "core/base/files.hpp"
-#include "core/base/limits.hpp"
-#include "core/platform/pages.hpp"
-#include "core/platform/streams.hpp"
-#include "core/protocol/channel.hpp"
+#include "core/platform/channel.hpp"
 
 namespace clrun {
 
@@ -18,11 +14,10 @@ void PythonProcess::start_for(const std::string& project) {
 }
 
 void PythonProcess::start() {
-  constexpr int channel_in_python = 3;
   if (process_) return;
   program_ = environment("CLRUN_PYTHON");
   if (program_.empty()) program_ = "python3";
-  Ends channel = open_socket();
+  Ends channel = open_channel();
   errors_ = memory_file();
   has_replied_ = false;
   try {
@@ -30,28 +25,27 @@ void PythonProcess::start() {
     process_.emplace(
         Strings{program_, "-B", "-c", "import sys; sys.path = list(filter(None, sys.path)); exec(sys.argv[1])",
                 std::string(python_server())},
-        Strings(),
-        std::map<int, int>{{static_cast<int>(Stream::errors), errors_.get()}, {channel_in_python, channel.far.get()}},
-        Surroundings{.folder = "", .joins_group = true});
+        ProcessSetup{.errors = &errors_, .handles = {&channel.far}, .joins_group = true});
     channel_ = std::move(channel.near);
   } catch (const std::system_error& error) {
     why_not_started_ = error.what();
   }
 }
 
-Json PythonProcess::ask(const std::string& members, double seconds) {
+Json PythonProcess::ask(JsonValue request, double seconds) {
   start();
   if (!process_) raise(Status::error, "{}; CLRUN_PYTHON names the interpreter", why_not_started_);
-  send_message(channel_, fmt::format(R"({{"seconds": {}, {}}})", std::min(seconds, 1e6), members));
-  const std::optional<std::string> reply = receive_message(channel_);
+  request["seconds"] = std::min(seconds, 1e6);
+  send_message(channel_, json_line(request));
+  const std::optional<Message> reply = receive_message(channel_);
   if (!reply) report_loss(seconds);
   has_replied_ = true;
-  return parse_json(std::make_shared<const TextFile>(program_, *reply));
+  return parse_json(std::make_shared<const TextFile>(program_, reply->bytes));
 }
 
 bool PythonProcess::works(double seconds) {
   try {
-    if (!has_replied_) ask(R"("ping": true)", seconds);
+    if (!has_replied_) ask({{"ping", true}}, seconds);
     return true;
   } catch (const Error&) {
     return false;
@@ -61,7 +55,7 @@ bool PythonProcess::works(double seconds) {
 void PythonProcess::report_loss(double seconds) {
   const Ending ending = process_->wait(1).value_or(Ending{Ending::Kind::exit, "its connection closed"});
   process_.reset();
-  const std::string errors = read_file(path_of(errors_), limits::buffer_bytes);
+  const std::string errors = contents_of(errors_);
   // The frames of the server are of no use to anyone.
   Strings lines;
   for (const std::string_view line : split(errors, '\n')) {

@@ -2,9 +2,10 @@
 
 #include <optional>
 
-#include "job/read/json.hpp"
 #include "core/platform/descriptor.hpp"
 #include "core/platform/process.hpp"
+#include "core/protocol/json_value.hpp"
+#include "job/read/json.hpp"
 
 namespace clrun {
 
@@ -17,8 +18,8 @@ class PythonProcess {
   /// Starts it for a project, and does not wait. One that has served another project is replaced, so no module is ever
   /// left over. A failure shows in ask().
   void start_for(const std::string& project);
-  /// Sends the members of a request. If the interpreter ends before it replies, the error has its last words.
-  Json ask(const std::string& members, double seconds);
+  ///  If the interpreter ends before it replies, the error has its last words.
+  Json ask(JsonValue request, double seconds);
   /// Whether there is one that can serve.
   bool works(double seconds);
 

@@ -16,16 +16,16 @@ class References {
   void start_case(const Job& job, uint64_t watch_round);
 
   // `written` is the job before its text params have their values. Each is null if the case has no such thing.
-  std::unique_ptr<CaseReference> reference_for(const Context& context, const Job& written);
+  std::unique_ptr<CaseReference> reference_for(const Request& request, const Setup& setup, const Job& written);
   /// For --against.
-  std::unique_ptr<CaseReference> against_for(const Context& context, const Job& written);
+  std::unique_ptr<CaseReference> against_for(const Request& request, const Setup& setup, const Job& written);
 
-  /// Adds what the user should know about the latest rival, once it has run.
-  void describe_against(const Context& context, const Job& written, Result& result) const;
+  /// Adds what the user should know about the latest other side, once it has run.
+  void describe_against(const Against& against, const Setup& setup, const Job& written, CaseOutcome& outcome) const;
 
  private:
-  std::unique_ptr<ExternalReference> make_other_side(const Context& context, const Job& written);
-  Session& other_session(const Context& context);
+  std::unique_ptr<ExternalReference> make_other_side(const Request& request, const Setup& setup, const Job& written);
+  Session& other_session(const std::string& selector, const Setup& setup);
 
   uint64_t watch_round_ = 0;
   PythonProcess python_;

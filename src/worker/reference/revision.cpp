@@ -18,8 +18,10 @@ constexpr double seconds_for_git = 60;
 Completed try_git(const std::string& folder, Strings words) {
   words.insert(words.begin(), "git");
   // In a hook these name the repository from another folder, and would make git take this one for its top.
-  return run_program(words, folder, seconds_for_git, {},
-                     {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"});
+  return run_program(
+      words,
+      {.folder = folder, .variables = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"}},
+      seconds_for_git);
 }
 
 std::string git(const std::string& folder, const Strings& words) {
@@ -28,14 +30,15 @@ std::string git(const std::string& folder, const Strings& words) {
   return std::move(completed.output);
 }
 
-std::optional<std::string> text_now(const std::string& path) {
-  return is_file(path) ? std::optional(read_file(path, limits::source_bytes)) : std::nullopt;
+std::optional<std::string> text_now(const std::string& path, Disk& disk) {
+  return is_file(path, disk) ? std::optional(read_file(path, limits::source_bytes, disk)) : std::nullopt;
 }
 
 Job earlier_job(Revision& revision, const Job& job) {
   const auto as_it_was = [&](const TextFile& file) {
     const std::string copy = revision.copy_of(file.path);
-    return is_file(copy) ? std::make_shared<const TextFile>(file.path, read_text(copy, limits::job_bytes)) : nullptr;
+    return is_file(copy) ? std::make_shared<const TextFile>(file.path, read_text(copy, limits::job_bytes), file.disk)
+                         : nullptr;
   };
   JobInput input{as_it_was(*job.file), {}, job.compiler_words};
   if (!input.file) refuse("{} has the kernel's code, and is not in that revision", job.file->path);
@@ -68,7 +71,8 @@ std::string program_in_words(const BuildSpec& program, const Job& job) {
   };
   return join({join(program.options), join(program.include_folders), join(program.defines, " ", defined),
                join(program.sources, " ", [](const Path& source) { return source.path; }),
-               join(program.linked, " ", [&](const BuildSpec& unit) { return program_in_words(unit, job); })}, "\n");
+               join(program.linked, " ", [&](const BuildSpec& unit) { return program_in_words(unit, job); })},
+              "\n");
 }
 
 std::string argument_in_words(const Argument& argument) {
@@ -109,8 +113,8 @@ OtherKeys other_keys_at(Revision& revision, const Job& job) {
   }
 }
 
-Revision::Revision(const std::string& folder, const std::string& name) {
-  const std::string top(trim(git(real_path(folder), {"rev-parse", "--show-toplevel"})));
+Revision::Revision(const std::string& folder, const std::string& name, Disk& disk) : disk_(disk) {
+  const std::string top(trim(git(disk.real_path(folder), {"rev-parse", "--show-toplevel"})));
   const Completed commit = try_git(top, {"rev-parse", "--verify", "--quiet", "--end-of-options", name + "^{commit}"});
   if (!commit.succeeded()) refuse("the repository {} has no revision '{}'", top, name);
   top_ = tree_of(top, std::string(trim(commit.output)));
@@ -127,7 +131,7 @@ Revision::Tree Revision::tree_of(const std::string& folder, const std::string& c
                              : facts[1] == "tree"    ? Entry::Kind::folder
                              : facts[0] == "120000"  ? Entry::Kind::link
                                                      : Entry::Kind::file;
-    tree.entries[fmt::format("{}/{}", folder, line.substr(line.find('\t') + 1))] = {kind, facts.at(2)};
+    tree.entries[path_in(folder, std::string(line.substr(line.find('\t') + 1)))] = {kind, facts.at(2)};
   }
   return tree;
 }
@@ -172,9 +176,10 @@ std::optional<std::string> Revision::text_of(const std::string& path) {
   // With its filters, it is the file that git would check out.
   if (const Entry* entry = tree.find(path); entry != nullptr && entry->kind == Entry::Kind::file)
     return git(tree.folder, {"cat-file", "--filters", "--path=" + path.substr(tree.folder.size() + 1), entry->object});
-  const bool is_not_gits = !path.starts_with(tree.folder + "/") ||
-                           (is_file(path) && try_git(tree.folder, {"check-ignore", "--quiet", path}).succeeded());
-  return is_not_gits ? text_now(path) : std::nullopt;
+  const bool is_not_gits =
+      !path.starts_with(tree.folder + "/") ||
+      (is_file(path, disk_) && try_git(tree.folder, {"check-ignore", "--quiet", path}).succeeded());
+  return is_not_gits ? text_now(path, disk_) : std::nullopt;
 }
 
 std::string Revision::copy_of(const std::string& path) {
@@ -185,7 +190,7 @@ std::string Revision::copy_of(const std::string& path) {
   const fs::path whole = fs::absolute(asked.empty() ? "." : asked);
   const fs::path meant = resolve(whole, most_links);
   const std::optional<std::string> text = text_of(meant);
-  differs_ |= text != text_now(asked);
+  differs_ |= text != text_now(asked, disk_);
 
   // The copy lies where it was asked for, and not where a link led, as the driver looks for it and its headers there.
   const fs::path plain = whole.lexically_normal();
@@ -194,8 +199,8 @@ std::string Revision::copy_of(const std::string& path) {
   std::error_code ignored;
   if (text) {
     fs::create_directories(folder_of(copy), ignored);
-    if (text != text_now(copy)) write_file(copy, {*text});
-  } else if (kept != nullptr || fs::is_directory(meant, ignored)) {
+    if (text != text_now(copy, local_disk())) write_file(copy, {*text});
+  } else if (kept != nullptr || disk_.facts_of(meant).is_folder) {
     fs::create_directories(copy, ignored);
   } else if (is_file(copy)) {
     fs::remove(copy, ignored);

@@ -13,7 +13,7 @@ namespace clrun {
 class Revision {
  public:
   /// `name` is anything that git takes for a commit, in the repository that holds `folder`.
-  Revision(const std::string& folder, const std::string& name);
+  Revision(const std::string& folder, const std::string& name, Disk& disk);
 
   /// Where the file or folder that is `path` in the working tree lies. A file that git does not keep, since it is
   /// ignored or outside the repository, is as it is now.
@@ -49,6 +49,7 @@ class Revision {
   std::filesystem::path resolve(const std::filesystem::path& path, size_t links_left);
   std::optional<std::string> text_of(const std::string& path);
 
+  Disk& disk_;
   Tree top_;
   std::map<std::string, Tree> submodules_;
   std::string mirror_;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "check/inspect.hpp"
+#include "check/compare/inspect.hpp"
 #include "core/base/parallel.hpp"
 #include "core/data/blocks.hpp"
 #include "core/platform/pages.hpp"

@@ -63,18 +63,18 @@ void audit(Program& program, Device& device, Contents& contents, Memory& memory)
 
 }  // namespace
 
-void drop_false_findings(const Context& context, Execution& execution, const FindingWriter& writer,
+void drop_false_findings(const Setup& setup, Execution& execution, const FindingWriter& writer,
                          std::vector<OclgrindMessage>& messages) {
   const bool has_3_vectors = std::ranges::any_of(execution.launcher.builder.programs, mentions_3_vectors);
   const auto is_unsure = [&](const OclgrindMessage& message) {
     return may_be_harmless(message, writer, has_3_vectors);
   };
   if (std::ranges::none_of(messages, is_unsure)) return;
-  Program program(context.session.device, auditing_kernel, "-cl-opt-disable", false);
+  Program program(setup.session.device, auditing_kernel, "-cl-opt-disable", false);
   for (Buffer& buffer : execution.buffers.all()) {
     if (buffer.is_image() || buffer.allocation->state() != Allocation::State::written) continue;
-    context.timeline.begin(Work::check, buffer.name);
-    audit(program, context.session.device, *execution.buffers.current(buffer), buffer.allocation->memory());
+    setup.timeline.begin(Work::check, buffer.name);
+    audit(program, setup.session.device, *execution.buffers.current(buffer), buffer.allocation->memory());
   }
   if (read_oclgrind_log().messages.empty()) std::erase_if(messages, is_unsure);
 }

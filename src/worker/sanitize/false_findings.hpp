@@ -11,7 +11,7 @@ namespace clrun {
 ///
 /// Such findings are dropped, unless a value that some kernel has left in a buffer is indeed not initialised. Any other
 /// use of such a value is a finding of its own.
-void drop_false_findings(const Context& context, Execution& execution, const FindingWriter& writer,
+void drop_false_findings(const Setup& setup, Execution& execution, const FindingWriter& writer,
                          std::vector<OclgrindMessage>& messages);
 
 }  // namespace clrun

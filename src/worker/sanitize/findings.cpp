@@ -2,8 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
-
-#include "core/protocol/encoding.hpp"
+#include "core/protocol/printable.hpp"
 
 namespace clrun {
 namespace {
@@ -30,11 +29,11 @@ std::string short_name_of(const std::string& file, const Strings& files) {
 
 }  // namespace
 
-FindingWriter::FindingWriter(const Context& context, Execution& execution)
-    : job_(context.job), launcher_(execution.launcher) {
-  Program program(context.session.device,
+FindingWriter::FindingWriter(const Setup& setup, Execution& execution)
+    : job_(setup.job), launcher_(execution.launcher) {
+  Program program(setup.session.device,
                   "__kernel void where(__global char* p, __global ulong* out) { *out = (ulong)p; }", "", false);
-  const std::unique_ptr<Memory> out = allocate(context.session.device, Layout(Type(Scalar::u64), {1}), {}, false);
+  const std::unique_ptr<Memory> out = allocate(setup.session.device, Layout(Type(Scalar::u64), {1}), {}, false);
   for (const Buffer& buffer : execution.buffers.all()) {
     if (!buffer.home->has_memory() || buffer.is_image()) continue;
     Kernel kernel = program.kernel("where");

@@ -1,14 +1,14 @@
 #pragma once
 
-#include "worker/launch/execution.hpp"
 #include "worker/device/oclgrind_log.hpp"
+#include "worker/launch/execution.hpp"
 
 namespace clrun {
 
 /// Puts Oclgrind's messages into the job's terms.
 class FindingWriter {
  public:
-  FindingWriter(const Context& context, Execution& execution);
+  FindingWriter(const Setup& setup, Execution& execution);
 
   [[nodiscard]] const std::vector<SourcePlace>& places_of(const OclgrindMessage& message) const;
   [[nodiscard]] bool is_allowed(const OclgrindMessage& message) const;

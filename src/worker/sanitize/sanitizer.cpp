@@ -50,10 +50,10 @@ std::optional<Error> with_lack_named(const Error& error) {
 
 }  // namespace
 
-void prepare_sanitizer(const RunSettings& settings) {
+void prepare_sanitizer(const Strings& plug_ins_left_out) {
   set_variable("OCLGRIND_LOG", oclgrind_log_path());
-  set_variable("OCLGRIND_DATA_RACES", contains(settings.plug_ins_left_out, plug_ins::races) ? "0" : "1");
-  set_variable("OCLGRIND_UNINITIALIZED", contains(settings.plug_ins_left_out, plug_ins::uninitialised) ? "0" : "1");
+  set_variable("OCLGRIND_DATA_RACES", contains(plug_ins_left_out, plug_ins::races) ? "0" : "1");
+  set_variable("OCLGRIND_UNINITIALIZED", contains(plug_ins_left_out, plug_ins::uninitialised) ? "0" : "1");
   set_variable("OCLGRIND_MAX_ERRORS", std::to_string(most_messages));
   // It only allocates what is used, so the limits are as high as any job could need. It reads them as 32-bit numbers.
   for (const char* size : {"OCLGRIND_GLOBAL_MEM_SIZE", "OCLGRIND_CONSTANT_MEM_SIZE", "OCLGRIND_LOCAL_MEM_SIZE"}) {
@@ -61,11 +61,12 @@ void prepare_sanitizer(const RunSettings& settings) {
   }
 }
 
-std::optional<Error> sanitizers_objection(const Context& context, CheckedRun& attempt, Result& result) {
-  if (!context.session.device.info().is_oclgrind())
+std::optional<Error> sanitizers_objection(const Setup& setup, const Strings& plug_ins_left_out, CheckedRun& attempt,
+                                          CaseOutcome& outcome) {
+  if (!setup.session.device.info().is_oclgrind())
     return Error(Status::error, "--sanitize could not start Oclgrind, so nothing was sanitized");
-  for (const std::string& plug_in : context.request.settings.plug_ins_left_out)
-    result.warnings.push_back(
+  for (const std::string& plug_in : plug_ins_left_out)
+    outcome.warnings.push_back(
         fmt::format("{} were not looked for, since that part of Oclgrind gave up on this job", plug_in));
   OclgrindLog log = read_oclgrind_log();
   std::vector<OclgrindMessage>& messages = log.messages;
@@ -73,18 +74,18 @@ std::optional<Error> sanitizers_objection(const Context& context, CheckedRun& at
     std::ranges::move(refusal_of_latest_kernel(attempt.execution.launcher), std::back_inserter(messages));
   if (messages.empty()) return attempt.failure ? with_lack_named(as_error(attempt.failure)) : std::nullopt;
 
-  const FindingWriter writer(context, attempt.execution);
+  const FindingWriter writer(setup, attempt.execution);
   for (const OclgrindMessage& message : messages) {
     if (message.failed_in.empty()) continue;
-    result.plug_in_that_gave_up = plug_in_of(message);
+    outcome.plug_in_that_gave_up = plug_in_of(message);
     return writer.lack(message);
   }
-  drop_false_findings(context, attempt.execution, writer, messages);
-  result.accepted_findings =
+  drop_false_findings(setup, attempt.execution, writer, messages);
+  outcome.accepted_findings =
       std::erase_if(messages, [&](const OclgrindMessage& message) { return writer.is_allowed(message); });
-  if (result.accepted_findings > 0)
-    result.warnings.push_back(fmt::format(R"({} of Oclgrind's accepted, by the job's "allow")",
-                                          counted(result.accepted_findings, "finding")));
+  if (outcome.accepted_findings > 0)
+    outcome.warnings.push_back(fmt::format(R"({} of Oclgrind's accepted, by the job's "allow")",
+                                           counted(outcome.accepted_findings, "finding")));
   if (!messages.empty()) return writer.merged(messages);
   if (!log.is_cut_short) return std::nullopt;
   return Error(Status::error, fmt::format("Oclgrind stopped after {} findings that are allowed or harmless, and may "

@@ -1,13 +1,12 @@
 #include "worker/view/view.hpp"
 
 #include <algorithm>
-#include <filesystem>
 
 #include "core/base/clock.hpp"
+#include "core/base/files.hpp"
 #include "core/data/colours.hpp"
 #include "core/data/formats.hpp"
 #include "job/cases.hpp"
-#include "core/platform/file_watcher.hpp"
 #include "worker/fill/print.hpp"
 #include "worker/launch/execution.hpp"
 #include "worker/view/shared_frames.hpp"
@@ -21,46 +20,51 @@ constexpr double title_seconds = 0.25;
 /// Turns a case's steps into frames.
 class Animation {
  public:
-  explicit Animation(const Context& context)
-      : context_(context),
-        execution_(context, ledger_),
-        buffer_(execution_.buffers[context.request.settings.view.buffer]) {
+  Animation(const Request& request, const Setup& setup, Parent& parent)
+      : request_(request),
+        setup_(setup),
+        parent_(parent),
+        execution_(setup),
+        buffer_(execution_.buffers[request.wanted.view.buffer]) {
     if (!is_drawable(layout()))
       buffer_.spec->location.refuse("--view shows rows and columns of numbers, which {} is not: it is {}", buffer_.name,
                                     layout().text());
-    if (context.request.settings.view.watch) watcher_.emplace();
   }
 
   void advance() {
     const double before = kernel_total();
-    if (const Constant* tick = context_.params.find("tick")) {
-      Overrides overrides = overrides_from(context_.job, context_.request.overrides);
+    if (const Constant* tick = setup_.params.find("tick")) {
+      Overrides overrides = overrides_from(setup_.job, request_.options.set);
       overrides.insert(
           overrides.begin(),
           {"tick", constant_syntax(Number::real(tick->value.as_real() + static_cast<double>(frames)), {})});
-      execution_.replay(resolve_params(context_.job, overrides), true);
+      execution_.replay(resolve_params(setup_.job, overrides), true);
     } else {
-      execution_.replay(context_.params, true);
+      execution_.replay(setup_.params, true);
     }
     kernel_seconds = kernel_total() - before;
     ++frames;
-    for (; watcher_ && watched_sources_ < execution_.launcher.builder.files.size(); ++watched_sources_)
-      watched_.insert(watcher_->watch(execution_.launcher.builder.files[watched_sources_]));
+    for (const std::string& file : request_.wanted.view.watch ? execution_.launcher.builder.files : Strings())
+      watched_.try_emplace(file, parent_.facts_of(file));
   }
 
   /// If a source has been saved, makes a frame with the new kernels, or else says why not and keeps the old.
   bool advance_if_edited() {
-    if (!watcher_ ||
-        std::ranges::none_of(watcher_->changes(0), [&](const std::string& file) { return watched_.contains(file); }))
-      return false;
+    parent_.forget_files();
+    bool is_edited = false;
+    for (auto& [file, facts] : watched_) {
+      const FileFacts present = parent_.facts_of(file);
+      is_edited |= present.size > 0 && std::exchange(facts, present) != present;
+    }
+    if (!is_edited) return false;
     Builder::Built last_good = std::exchange(execution_.launcher.builder.built, {});
-    context_.session.builds.start_case();
+    setup_.session.builds.start_case();
     try {
       advance();
       fmt::print(stderr, "the new kernel is running\n");
       return true;
     } catch (const Error& error) {
-      if (context_.session.memory_damaged) throw;
+      if (setup_.session.memory_damaged) throw;
       fmt::print(stderr, "{}\nthe last good kernel stays\n", error.what());
       execution_.launcher.builder.built = std::move(last_good);
       return false;
@@ -80,37 +84,33 @@ class Animation {
  private:
   [[nodiscard]] double kernel_total() const { return total_seconds(launches()); }
 
-  const Context& context_;
-  PoisonLedger ledger_;
+  const Request& request_;
+  const Setup& setup_;
+  Parent& parent_;
   Execution execution_;
   Buffer& buffer_;
-  std::optional<FileWatcher> watcher_;
-  std::set<std::string> watched_;
-  size_t watched_sources_ = 0;
+  std::map<std::string, FileFacts> watched_;
 };
 
 /// Takes frames to the screen and to the disk, at the user's pace.
 class Viewer {
  public:
-  Viewer(const Context& context, Screen* screen)
-      : context_(context), settings_(context.request.settings.view), screen_(screen), animation_(context) {
-    std::error_code ignored;
-    if (!settings_.record.empty()) std::filesystem::create_directories(settings_.record, ignored);
-    for (const auto& file : std::filesystem::directory_iterator(settings_.record, ignored)) {
-      if (file.path().extension() == ".png" &&
-          file.path().stem().string().find_first_not_of("0123456789") == std::string::npos)
-        refuse("{} holds numbered pictures already, such as {}; remove them, or record into another folder",
-               settings_.record, file.path().filename().string());
-    }
+  Viewer(const Request& request, const Setup& setup, Parent& parent, Screen* screen)
+      : setup_(setup),
+        settings_(request.wanted.view),
+        disk_(parent),
+        screen_(screen),
+        animation_(request, setup, parent) {
+    if (!settings_.record.empty()) make_folder(settings_.record, disk_);
     animation_.advance();
     if (screen_ != nullptr) open_screen();
   }
 
-  void run(Result& result) {
+  void run(CaseOutcome& outcome) {
     const double start = now();
     deliver();
     for (double due = start; settings_.frames == 0 || animation_.frames < settings_.frames;) {
-      context_.timeline.begin(Work::wait, "for the next frame");
+      setup_.timeline.begin(Work::wait, "for the next frame");
       // With a count of frames there is nobody to wait for.
       const double pause = settings_.frames == 0 ? std::max(due - now(), 0.0) : 0;
       const Screen::Input input =
@@ -130,8 +130,8 @@ class Viewer {
     }
     const auto frames = static_cast<double>(animation_.frames);
     const double seconds = now() - start;
-    result.launches = animation_.launches();
-    result.message =
+    outcome.launches = animation_.launches();
+    outcome.message =
         fmt::format("{}, {:.0f} a second; {:.0f} a second without the time for {}", counted(animation_.frames, "frame"),
                     frames / seconds, frames / (seconds - output_seconds_),
                     screen_ != nullptr ? "OpenGL and PNG files" : "PNG files");
@@ -140,15 +140,14 @@ class Viewer {
  private:
   void open_screen() {
     const unsigned texture = screen_->open(animation_.layout().shape()[1], animation_.layout().shape()[0]);
-    std::string why_not = context_.session.not_sharing;
+    std::string why_not = setup_.session.not_sharing;
     if (animation_.lies_in_a_buffer()) why_not = "the image lies in a buffer";
     try {
-      if (why_not.empty())
-        shared_.emplace(context_.session.device, texture, animation_.layout(), animation_.is_image());
+      if (why_not.empty()) shared_.emplace(setup_.session.device, texture, animation_.layout(), animation_.is_image());
     } catch (...) {
       why_not = as_error(std::current_exception()).what();
     }
-    if (context_.request.settings.verbose) {
+    if (settings_.verbose) {
       fmt::print(stderr, "{}\n",
                  shared_ ? "frames are shared with OpenGL (cl_khr_gl_sharing)"
                          : "frames are copied through the host: " + why_not);
@@ -156,7 +155,7 @@ class Viewer {
   }
 
   void deliver() {
-    context_.timeline.begin(Work::save, "a frame");
+    setup_.timeline.begin(Work::save, "a frame");
     if (shared_) shared_->paint(animation_.memory());
     const bool records = !settings_.record.empty();
     const std::vector<uint8_t> pixels =
@@ -165,7 +164,7 @@ class Viewer {
     if (screen_ != nullptr && !shared_) screen_->upload(pixels);
     if (screen_ != nullptr) screen_->present();
     if (records) {
-      write_data(fmt::format("{}/{:05}.png", settings_.record, animation_.frames - 1),
+      write_data({path_in(settings_.record, fmt::format("{:05}.png", animation_.frames - 1)), "", &disk_},
                  Layout(Type::vector(Scalar::u8, 4), animation_.layout().shape()),
                  reinterpret_cast<const std::byte*>(pixels.data()));
     }
@@ -190,8 +189,9 @@ class Viewer {
     screen_->set_title(title);
   }
 
-  const Context& context_;
+  const Setup& setup_;
   const ViewSettings& settings_;
+  Disk& disk_;
   Screen* screen_;
   Animation animation_;
   std::optional<SharedFrames> shared_;
@@ -216,6 +216,8 @@ void open_for_viewing(std::optional<Session>& session, const std::string& select
   session.emplace(selector).not_sharing = why_not;
 }
 
-void view_case(const Context& context, Screen* screen, Result& result) { Viewer(context, screen).run(result); }
+void view_case(const Request& request, const Setup& setup, Parent& parent, Screen* screen, CaseOutcome& outcome) {
+  Viewer(request, setup, parent, screen).run(outcome);
+}
 
 }  // namespace clrun

@@ -10,6 +10,6 @@ namespace clrun {
 void open_for_viewing(std::optional<Session>& session, const std::string& selector, const Screen& screen);
 
 /// Takes a case's steps once for each frame, with no checks, and shows or records a buffer. `screen` may be null.
-void view_case(const Context& context, Screen* screen, Result& result);
+void view_case(const Request& request, const Setup& setup, Parent& parent, Screen* screen, CaseOutcome& outcome);
 
 }  // namespace clrun

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+
+#include "core/protocol/case_outcome.hpp"
+
+namespace clrun {
+
+/// Where references are computed.
+enum class CheckOn { quickest, host, device };
+
+/// What --against names: the same job, in another way.
+struct Against {
+  std::string kind;  ///< "git", "device" or "options"; empty for none.
+  std::string value;
+
+  [[nodiscard]] std::string text() const { return kind.empty() ? "" : kind + ":" + value; }
+};
+
+/// The options that say how a job is run, and so can change its verdict.
+struct CaseOptions {
+  std::string device = {};
+  Settings set = {};
+  Strings compiler_words = {};  ///< For every program: from -D, -I and --options.
+  Against against = {};
+  std::optional<uint64_t> seed = {};
+  std::optional<double> timeout = {};
+  std::vector<size_t> local = {};  ///< Replaces the local size of every launch.
+  bool edges = false;
+  bool validate = false;
+  bool sanitize = false;
+  bool guards = true;
+  bool fast_math = true;  ///< If not, those options are taken out of every program.
+  CheckOn check_on = CheckOn::quickest;
+};
+
+/// As they are typed, and quoted for a shell. It gives the command that repeats a case, and the keys of caches.
+std::string words_for(const CaseOptions& options);
+
+}  // namespace clrun

@@ -1,0 +1,41 @@
+#include "core/protocol/case_outcome.hpp"
+
+#include <algorithm>
+
+namespace clrun {
+
+void CaseOutcome::end_with(const Error& error) {
+  status = error.status();
+  message = error.what();
+  findings = error.findings();
+}
+
+void CheckResult::add(const CheckResult& other) {
+  // A time at which it compared nothing says nothing.
+  if (compared == 0) {
+    weakness = other.weakness;
+    idle_inputs = other.idle_inputs;
+    untaken = other.untaken;
+  } else if (other.compared > 0) {
+    if (other.weakness.empty()) weakness.clear();
+    std::erase_if(idle_inputs, [&](const std::string& name) { return !contains(other.idle_inputs, name); });
+    std::erase_if(untaken, [&](const std::string& branch) { return !contains(other.untaken, branch); });
+  }
+  for (const auto names : {&CheckResult::outputs, &CheckResult::inputs}) {
+    std::ranges::copy_if(other.*names, std::back_inserter(this->*names),
+                         [&](const std::string& name) { return !contains(this->*names, name); });
+  }
+  if (warnings.empty()) warnings = other.warnings;
+  if (checked_on.empty() || other.checked_on == "device") checked_on = other.checked_on;
+  estimated |= other.estimated;
+  may_be_weak &= other.may_be_weak;
+  compared += other.compared;
+  wrong += other.wrong;
+  unwritten += other.unwritten;
+  undecided += other.undecided;
+  rounded += other.rounded;
+  largest_error = std::max(largest_error, other.largest_error);
+  largest_tolerance = std::max(largest_tolerance, other.largest_tolerance);
+}
+
+}  // namespace clrun

@@ -1,0 +1,117 @@
+#include "core/protocol/wire.hpp"
+#include <tuple>
+#include "core/protocol/json_value.hpp"
+#include "core/protocol/request.hpp"
+#include "core/protocol/variant.hpp"
+#include "core/protocol/worker_link.hpp"
+
+namespace clrun {
+namespace {
+
+// With a member that is missing from its list, this does not compile.
+#define CLRUN_MEMBERS(Type, ...)  \
+  auto members_of(Type& whole) {  \
+    auto& [__VA_ARGS__] = whole;  \
+    return std::tie(__VA_ARGS__); \
+  }
+
+CLRUN_MEMBERS(FilePlace, file, line, column)
+CLRUN_MEMBERS(Finding, place, text)
+CLRUN_MEMBERS(FileFacts, is_file, is_folder, size, changed, volume, number)
+CLRUN_MEMBERS(DiskCall, kind, path)
+CLRUN_MEMBERS(DiskAnswer, error, facts, path)
+CLRUN_MEMBERS(Setting, name, value)
+CLRUN_MEMBERS(Mismatch, element, got, wanted, allowed, inputs)
+CLRUN_MEMBERS(Picture, width, height, pixels, wrong)
+CLRUN_MEMBERS(CheckResult, that, place, passed, compared, wrong, unwritten, undecided, rounded, largest_error,
+              largest_tolerance, estimated, when, mismatches, diagnosis, notes, warnings, map, picture, fingerprint,
+              varies, checked_on, subjects, reference_was_kept, weakness, may_be_weak, is_circular, outputs, inputs,
+              idle_inputs, untaken)
+CLRUN_MEMBERS(Timing, samples, median, lower_quartile, upper_quartile, minimum, noise, quantiles, some_samples)
+CLRUN_MEMBERS(Resources, private_bytes, local_bytes, registers, spilled_bytes)
+CLRUN_MEMBERS(LaunchResult, kernel, global, local, count, seconds, timing, resources)
+CLRUN_MEMBERS(Ceiling, bytes_per_second, flops_per_second)
+CLRUN_MEMBERS(Ratio, value, low, high, other_seconds, rounds, words)
+CLRUN_MEMBERS(BenchResult, timing, bytes, flops, ceiling, build_seconds, transfer_seconds, comparison, against,
+              slowdown)
+CLRUN_MEMBERS(StageTime, name, seconds)
+CLRUN_MEMBERS(CaseOutcome, device, status, message, findings, launches, checks, reference, against, warnings, notes,
+              printed, dumped, output, accepted_findings, plug_in_that_gave_up, vacuous, unchanged, gaps, bench, stages,
+              peak_memory, files, surroundings)
+CLRUN_MEMBERS(DeviceInfo, index, name, type, platform, platform_version, version, driver, compute_units, clock_mhz,
+              memory, largest_buffer, local_memory, constant_memory, cache, largest_group, largest_group_extents,
+              images, svm, uneven_groups, embedded, rounds_to_zero, flushes_subnormals, extensions, features,
+              spirv_versions)
+CLRUN_MEMBERS(Parameter, name, type, space, read_only, number_type, size)
+CLRUN_MEMBERS(Signature, name, parameters, required_group)
+CLRUN_MEMBERS(Variant, params, status, reason, timing, build_seconds, resources, files, digest_of_files, point)
+CLRUN_MEMBERS(Against, kind, value)
+CLRUN_MEMBERS(CaseOptions, device, set, compiler_words, against, seed, timeout, local, edges, validate, sanitize,
+              guards, fast_math, check_on)
+CLRUN_MEMBERS(BenchSettings, enabled, cold, seconds, hopeless_above)
+CLRUN_MEMBERS(ViewSettings, buffer, frames, record, window, watch, verbose)
+CLRUN_MEMBERS(SourceEdit, digest, from, to, text)
+CLRUN_MEMBERS(MutantEdits, edits, is_switched, choice)
+CLRUN_MEMBERS(JobText, path, text, bases, read_before_launch, read_from_reference)
+CLRUN_MEMBERS(Wanted, details, pictures, print, save, dump, bench, view)
+CLRUN_MEMBERS(CaseOrigin, is_in_series, search_id, tuned, watch_round)
+CLRUN_MEMBERS(Timeouts, step, launch, running)
+CLRUN_MEMBERS(Request, task, job, options, seed, mutant, plug_ins_left_out, wanted, origin, timeouts, uses_cache)
+CLRUN_MEMBERS(Reply, outcome, devices, kernels, replace_worker, was_killed, was_cut_short, was_lost_between_launches)
+
+/// Gives `visit` each number and text in a value, to read or to set. The length of a list comes before its items. They
+/// travel as MessagePack, which keeps any bytes and any double.
+template <class Value>
+void flatten(Value& value, const auto& visit) {
+  if constexpr (std::is_scalar_v<Value> || std::is_same_v<Value, std::string>) {
+    visit(value);
+  } else if constexpr (requires { value.has_value(); }) {
+    bool has_value = value.has_value();
+    visit(has_value);
+    if (has_value) flatten(value ? *value : value.emplace(), visit);
+  } else if constexpr (requires { value.size(); }) {
+    size_t size = value.size();
+    visit(size);
+    for (size_t i = 0; i < size; ++i) flatten(i < value.size() ? value[i] : value.emplace_back(), visit);
+  } else {
+    std::apply([&](auto&... member) { (flatten(member, visit), ...); }, members_of(value));
+  }
+}
+
+}  // namespace
+
+template <class Value>
+std::string pack(const Value& value) {
+  JsonValue::array_t list;
+  // One list of members serves both ways.
+  flatten(const_cast<Value&>(value), [&](auto& plain) { list.emplace_back(plain); });
+  std::string bytes;
+  JsonValue::to_msgpack(std::move(list), bytes);
+  return bytes;
+}
+
+template <class Value>
+Value unpack(std::string_view bytes) {
+  try {
+    const JsonValue list = JsonValue::from_msgpack(bytes.data(), bytes.data() + bytes.size());
+    size_t next = 0;
+    Value value;
+    flatten(value, [&](auto& plain) { list.at(next++).get_to(plain); });
+    return value;
+  } catch (const std::exception& error) {
+    raise(Status::error, "a message between clrun's processes is damaged: {}", error.what());
+  }
+}
+
+#define CLRUN_PACKS(Type)                 \
+  template std::string pack(const Type&); \
+  template Type unpack(std::string_view);
+
+CLRUN_PACKS(Request)
+CLRUN_PACKS(Reply)
+CLRUN_PACKS(DiskCall)
+CLRUN_PACKS(DiskAnswer)
+CLRUN_PACKS(Variant)
+CLRUN_PACKS(std::vector<Signature>)
+
+}  // namespace clrun

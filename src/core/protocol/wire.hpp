@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+// Values as bytes, for another process of the same clrun or for its cache. No user stores these, so they change freely.
+namespace clrun {
+
+// For the types that wire.cpp lists at its end.
+template <class Value>
+std::string pack(const Value& value);
+template <class Value>
+Value unpack(std::string_view bytes);
+
+}  // namespace clrun

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+
+#include "core/platform/descriptor.hpp"
+#include "core/protocol/worker_link.hpp"
+
+namespace clrun {
+
+/// Answers one worker's calls for the user's files.
+class DiskServer {
+ public:
+  void answer(const DiskCall& call, const Descriptor& channel);
+  /// Drops a file that the worker has left half-written.
+  void end_case() { draft_.reset(); }
+
+ private:
+  std::optional<Draft> draft_;
+};
+
+}  // namespace clrun

@@ -1,0 +1,21 @@
+#include "worker/device/quirks.hpp"
+
+namespace clrun {
+
+Quirks quirks_of(const DeviceInfo& device) {
+  const bool pocl = device.platform == "Portable Computing Language";
+  const bool nvidia = device.has("cl_nv_compiler_options");
+  const bool oclgrind = device.is_oclgrind();
+  return {.reads_types_by_name = pocl,
+          .compiles_all_for_a_binary = pocl,
+          .invents_private_memory = pocl,
+          .crashes_on_lone_image_buffer = pocl && device.driver.starts_with("3.1"),
+          .invents_local_memory = nvidia,
+          .takes_nvidia_options = nvidia,
+          .binary_is_ptx = nvidia,
+          .is_simulator = oclgrind,
+          .tracks_initialised_memory = oclgrind,
+          .confuses_released_buffers = oclgrind};
+}
+
+}  // namespace clrun

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/protocol/device_info.hpp"
+
+namespace clrun {
+
+/// Where a driver departs from what the specification leads one to expect. No other code asks which driver it has.
+struct Quirks {
+  // PoCL
+  /// It knows images and samplers only by the names of their types, and not through a typedef.
+  bool reads_types_by_name;
+  /// To give a binary it compiles every kernel of a program, launched or not.
+  bool compiles_all_for_a_binary;
+  /// It gives 1 KiB of private memory for any kernel.
+  bool invents_private_memory;
+  /// It crashes on a kernel whose only memory is an image1d_buffer_t.
+  bool crashes_on_lone_image_buffer;
+
+  // NVIDIA
+  /// It gives one byte of local memory for a kernel that has none.
+  bool invents_local_memory;
+  /// It takes the -cl-nv- options, which any other refuses. Only with one of them does it tell of registers.
+  bool takes_nvidia_options;
+  bool binary_is_ptx;
+
+  // Oclgrind
+  /// It interprets kernels, so it is slow, and needs the options and the preamble of for_oclgrind.hpp.
+  bool is_simulator;
+  /// It tracks which memory is initialised, and takes whatever the host has written or lent for that. It misses what
+  /// an atomic exchange writes.
+  bool tracks_initialised_memory;
+  /// A new buffer gets the number of one that was released, and what was known of that.
+  bool confuses_released_buffers;
+};
+
+Quirks quirks_of(const DeviceInfo& device);
+
+}  // namespace clrun

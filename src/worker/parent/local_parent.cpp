@@ -1,0 +1,70 @@
+#include <map>
+#include <system_error>
+
+#include "core/platform/channel.hpp"
+#include "core/protocol/wire.hpp"
+#include "core/protocol/worker_link.hpp"
+#include "worker/parent/parent.hpp"
+
+namespace clrun {
+namespace {
+
+class LocalParent : public Parent {
+ public:
+  std::optional<Request> next_request() override {
+    forget_files();
+    const std::optional<Message> message = receive_message(channel_);
+    return message ? std::optional(unpack<Request>(message->bytes)) : std::nullopt;
+  }
+
+  void reply(const Reply& reply) override { send_message(channel_, reply_mark + pack(reply)); }
+
+  void tell(const Activity& activity) override { write_activity(activity_, activity); }
+
+  void forget_files() override { known_.clear(); }
+
+  FileFacts facts_of(const std::string& path) override { return look_up(Kind::facts_of, path).facts; }
+
+  std::string real_path(const std::string& path) override { return look_up(Kind::real_path, path).path; }
+
+  Descriptor open(const std::string& path) override { return call(Kind::open, path).second; }
+
+  void replace(const std::string& path, FileParts parts) override {
+    forget_files();
+    fill_draft(call(Kind::start_draft, path).second, parts);
+    call(Kind::put_draft_in_place, path);
+  }
+
+  void make_folder(const std::string& path) override {
+    forget_files();
+    call(Kind::make_folder, path);
+  }
+
+ private:
+  using Kind = DiskCall::Kind;
+
+  std::pair<DiskAnswer, Descriptor> call(Kind kind, const std::string& path) {
+    send_message(channel_, disk_call_mark + pack(DiskCall{kind, path}));
+    std::optional<Message> message = receive_message(channel_);
+    if (!message) throw std::system_error(std::make_error_code(std::errc::broken_pipe), path);
+    const auto answer = unpack<DiskAnswer>(message->bytes);
+    if (answer.error != 0) throw std::system_error(answer.error, std::generic_category(), path);
+    return {answer, std::move(message->file)};
+  }
+
+  /// A search for headers asks the same many times.
+  const DiskAnswer& look_up(Kind kind, const std::string& path) {
+    const auto known = known_.find({kind, path});
+    return known != known_.end() ? known->second : known_[{kind, path}] = call(kind, path).first;
+  }
+
+  Descriptor channel_ = Descriptor::inherited(channel_handle);
+  Descriptor activity_ = Descriptor::inherited(activity_handle);
+  std::map<std::pair<Kind, std::string>, DiskAnswer> known_;
+};
+
+}  // namespace
+
+std::unique_ptr<Parent> local_parent() { return std::make_unique<LocalParent>(); }
+
+}  // namespace clrun

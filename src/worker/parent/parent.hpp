@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "core/platform/disk.hpp"
+#include "core/protocol/activity.hpp"
+#include "core/protocol/request.hpp"
+
+namespace clrun {
+
+/// All that a worker knows of the process that it works for. It is also the disk that has the user's files.
+class Parent : public Disk {
+ public:
+  /// Waits for one. Nothing if the parent is gone.
+  virtual std::optional<Request> next_request() = 0;
+  virtual void reply(const Reply& reply) = 0;
+  /// Safe in a signal handler.
+  virtual void tell(const Activity& activity) = 0;
+  /// What has been learnt of files holds until this is called, or the next request comes.
+  virtual void forget_files() = 0;
+};
+
+/// The process that has started this one.
+std::unique_ptr<Parent> local_parent();
+
+}  // namespace clrun
