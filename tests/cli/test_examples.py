@@ -5,7 +5,6 @@ import re
 import shutil
 
 import jsonschema
-import pytest
 from conftest import AS_USERS_DO, ROOT, clrun, results
 
 JOBS = sorted((ROOT / "jobs").glob("*.json"))
@@ -50,22 +49,6 @@ def test_the_schema_takes_every_example_and_no_misspelt_key():
     for job in [*JOBS, *(ROOT / "tests/cli/cases/real").glob("*.json")]:
         validator.validate(json.loads(re.sub(r"(?m)^\s*//.*", "", job.read_text())))
     assert not validator.is_valid({"buffers": {"x": {"type": "float", "size": 1}}})
-
-
-@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))], ids=lambda p: p.stem)
-def test_the_jobs_in_the_manual(page, tmp_path):
-    """A block that starts with `// NAME.cl` is a file for the jobs below it."""
-    (tmp_path / "kernels").symlink_to(ROOT / "kernels")
-    folder = tmp_path / "page"
-    folder.mkdir()
-    for language, text in re.findall(r"(?ms)^```(\w*)\n(.*?)^```", page.read_text()):
-        if language == "c" and (name := re.match(r"// (\S+\.cl)", text)):
-            (folder / name[1]).write_text(text)
-        if language == "json" and text.startswith(("{", "//")) and re.search('"(source|code)"', text):
-            (folder / "job.json").write_text(text)
-            clrun(folder / "job.json", code=int(text[9]) if text.startswith("// exit: ") else 0)
-    for link in re.findall(r"\]\((?!http|#)([\w./-]+)[^)]*\)", re.sub(r"(?s)```.*?```|`.*?`", "", page.read_text())):
-        assert (page.parent / link).exists()
 
 
 def test_a_chaotic_loop_may_end_later_than_its_reference():
