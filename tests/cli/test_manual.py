@@ -25,6 +25,8 @@ COMMAND = re.compile(r"(?m)^\$ ((?:.*\\\n)*.*)\n")
 NUMBER = r"\d[\d.]*(?:e[+-]\d+)?"
 MACHINE_DEPENDENT = {
     r"(?m)^(?:  device   |on ).+": "<device>",
+    # The tests set CLRUN_DEVICE, which the command that repeats a failure spells out.
+    r" --device cpu\b": "",
     rf"\b{NUMBER} (?:ns|us|ms|s)\b": "<time>",
     rf"\b{NUMBER} [kMGT]?(?:B|FLOP)/s(?: \({NUMBER}% of {NUMBER}\))?": "<rate>",
     rf"\b\d+ samples, noise {NUMBER}%": "<spread of the times>",
@@ -60,7 +62,8 @@ def commands_in(block):
 def run_page(text, folder):
     for name in ("jobs", "kernels"):
         shutil.copytree(ROOT / name, folder / name)
-    path = {"PATH": f"{BUILD.resolve()}{os.pathsep}{os.environ['PATH']}"}
+    # With an earlier run's cache, --tune would resume and say so.
+    env = {"PATH": f"{BUILD.resolve()}{os.pathsep}{os.environ['PATH']}", "CLRUN_CACHE_DIR": str(folder / ".cache")}
     unused = set()
     for language, block in BLOCK.findall(text):
         if name := re.match(r"// (\w+\.\w+)\n", block):
@@ -71,7 +74,7 @@ def run_page(text, folder):
             clrun("job.json", cwd=folder)
         elif language == "console":
             for command, shown, code in commands_in(block):
-                printed = clrun(command, program=("bash", "-c"), code=code, cwd=folder, env=path, input="")
+                printed = clrun(command, program=("bash", "-c"), code=code, cwd=folder, env=env, input="")
                 assert shows(shown, printed), f"$ {command}\nThe manual shows:\n{shown}\nIt printed:\n{printed}"
                 unused -= set(command.split())
     assert not unused, f"no command runs {unused}"
