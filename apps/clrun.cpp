@@ -1,12 +1,12 @@
 #include "cli/run_command.hpp"
 #include "command_line.hpp"
-#include "core/platform/channel.hpp"
+#include "core/protocol/worker_link.hpp"
 #include "engine/workers/local_executor.hpp"
 #include "worker/worker.hpp"
 
 int main(int argc, char** argv) {
   using namespace clrun;
-  if (argc == 2 && argv[1] == worker_argument) serve();
+  if (argc == 2 && argv[1] == worker_argument) serve(*local_parent());
   const std::variant<Command, int> parsed = parse_command_line(argc, argv);
   const Command* options = std::get_if<Command>(&parsed);
   if (options == nullptr) return *std::get_if<int>(&parsed);

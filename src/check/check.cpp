@@ -9,6 +9,7 @@
 #include "check/diagnose/maps.hpp"
 #include "check/tolerance/estimated.hpp"
 #include "check/tolerance/repeat.hpp"
+#include "check/tolerance/thresholds.hpp"
 #include "core/base/limits.hpp"
 #include "expr/evaluate.hpp"
 
@@ -138,10 +139,10 @@ void explain(Comparison& comparison, const Findings& findings, const Circumstanc
 /// does not cover. Such errors are small, and most values still meet that rule.
 bool holds_if_regrouped(const PreparedCheck& subject, const Findings& findings, const Check& check, const Scope& scope,
                         const CheckOptions& options) {
-  constexpr double most_gained = 32;
   const auto is_real_sum = [](Ref node) { return node->real && node->is_sum(); };
   if (!subject.is_derived() || subject.reference.behaviour.format != Scalar::f32 || findings.unwritten > 0 ||
-      2 * findings.wrong > findings.compared + 1 || findings.largest_error > most_gained * findings.largest_tolerance ||
+      2 * findings.wrong > findings.compared + 1 ||
+      findings.largest_error > thresholds::most_gained_by_regrouping * findings.largest_tolerance ||
       std::ranges::none_of(nodes_under(subject.claim.roots()), is_real_sum))
     return false;
   Prepared regrouped(check, scope, options, true);

@@ -14,10 +14,12 @@ namespace {
 struct Format {
   std::string_view name;
   std::string (*write)(const Report&);
+  std::string_view mark;  ///< Stands near the start of such a report. JSON has is_own_output() instead.
 };
 
-constexpr std::array<Format, 4> formats{
-    {{".json", report_json}, {".xml", junit_xml}, {".html", html_page}, {".md", markdown}}};
+constexpr std::array formats{Format{".json", report_json, ""}, Format{".xml", junit_xml, R"(<testsuites name="clrun")"},
+                             Format{".html", html_page, "<title>clrun report</title>"},
+                             Format{".md", markdown, "## clrun: "}};
 
 }  // namespace
 
@@ -29,9 +31,12 @@ void require_report_path(const std::string& path) {
   if (!is_file(path)) return;
   const FileView present(path, limits::buffer_bytes);
   const std::string_view start = present.bytes.substr(0, 256);
-  const bool is_report =
-      start.starts_with("## clrun: ") || start.find(R"(<testsuites name="clrun")") != std::string::npos ||
-      start.find("<title>clrun report</title>") != std::string::npos || is_own_output(present.bytes, false);
+  const auto has_mark = [&](const Format& format) {
+    // A user's own Markdown may well have such a heading further down.
+    const size_t at = format.mark.empty() ? std::string::npos : start.find(format.mark);
+    return at == 0 || (at != std::string::npos && start.starts_with('<'));
+  };
+  const bool is_report = std::ranges::any_of(formats, has_mark) || is_own_output(present.bytes, false);
   if (!is_report && !trim(start).empty())
     refuse(
         "{} is no report of clrun's, and a report is never written over another file; remove it, or choose another "

@@ -170,15 +170,15 @@ class Worker {
 
 }  // namespace
 
-void serve(const ScreenMaker& make_screen) {
+void serve(Parent& parent, const ScreenMaker& make_screen) {
   // A kernel that hangs would never notice that the parent is gone. If it is gone already, the first read ends.
   become_expendable();
-  const std::unique_ptr<Parent> parent = local_parent();
-  Worker worker(*parent, make_screen);
-  while (const std::optional<Request> request = parent->next_request()) {
+
+  Worker worker(parent, make_screen);
+  while (const std::optional<Request> request = parent.next_request()) {
     const Reply reply = worker.answer(*request);
     (void)std::fflush(nullptr);
-    parent->reply(reply);
+    parent.reply(reply);
   }
   // Drivers take long to shut down in good order, and some crash in it.
   std::_Exit(0);

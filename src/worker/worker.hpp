@@ -1,11 +1,11 @@
 #pragma once
 
 #include "core/protocol/screen.hpp"
-#include "core/protocol/worker_link.hpp"
+#include "worker/parent/parent.hpp"
 
 namespace clrun {
 
 /// The main function of a worker process: answers requests until its parent goes away.
-[[noreturn]] void serve(const ScreenMaker& make_screen = nullptr);
+[[noreturn]] void serve(Parent& parent, const ScreenMaker& make_screen = nullptr);
 
 }  // namespace clrun

@@ -199,3 +199,9 @@ def test_a_revision_whose_links_lead_in_a_circle(repository, save):
     (repository / "k.cl").unlink()
     save(SOURCE, "k.cl")
     clrun("jobs/job.json", "--against", "git:HEAD", cwd=repository, code=2, says="leads in a circle")
+
+
+def test_a_comparison_with_the_same_sources_checks_no_buffer(repository, save):
+    check = {"that": "y[i] < 1000", "for": "i in 0..2", "weak": True}
+    save(JOB | {"options": "-DOTHER", "expect": check}, "jobs/job.json")
+    clrun("jobs/job.json", "--against", "git:HEAD", cwd=repository, code=6, says="the checks read only part of y")

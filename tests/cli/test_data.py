@@ -131,12 +131,14 @@ def test_a_struct_must_match_the_kernels(save):
 
 def test_a_full_disk_leaves_no_half_file(save):
     job = save(copy_job(params={"n": 1 << 20}))
+    earlier = job.parent / "y.csv"
+    clrun(job, "--set", "n=2", "--save", f"y={earlier}")
     clrun(job)
-    earlier = save("1,2", "y.csv")
+    text = earlier.read_text()
     clrun(job, "--save", f"y={earlier}", code=4, says="cannot write",
           preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20)))
     assert sorted(path.name for path in job.parent.iterdir()) == ["job.json", "y.csv"]
-    assert earlier.read_text() == "1,2"
+    assert earlier.read_text() == text
 
 
 @pytest.mark.parametrize("type_, code", [("float", 0), ("int", 2)])

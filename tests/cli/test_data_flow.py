@@ -84,3 +84,22 @@ def test_a_spare_that_is_scratch_does_not_excuse_the_result(save):
     written = job([launch("start"), *PING_PONG], "yzbv", "au", expect=["y[i] = 1", "z[i] = 0"])
     written["buffers"]["b"] = OUTPUT | {"scratch": True}
     clrun(save(written), code=6, says="a is an unchecked buffer")
+
+
+def test_a_check_of_values_that_are_written_again_does_not_cover_them(save):
+    halves = {"that": "y[i] = 5", "for": "i in 0..4"}
+    rest = {"that": "y[i] = -7", "for": "i in 4..8"}
+    clrun(save(job([turns(launch("first_only"), {"if": "t == 0", "expect": halves})], "y", expect=rest)), code=6,
+          says="the checks read only part of y")
+    late = {"that": "y[i] = -7", "for": "i in 0..4"}
+    clrun(save(job([turns(launch("first_only"), {"if": "t == 1", "expect": late})], "y", expect=rest)))
+
+
+def test_the_end_state_of_a_loop_is_checked_whole(save):
+    checks = [{"that": "a[i] = 8 * i", "for": "i in 0..4"}, "u[i] = i + 3"]
+    clrun(save(job(PING_PONG, "bv", "au", expect=checks)), code=6, says="the checks read only part of a")
+
+
+def test_a_buffer_that_is_set_from_a_result_needs_the_kernel(save):
+    steps = [launch("start"), {"set": "w", "expr": "y[i] + z[i]"}]
+    clrun(save(job(steps, "yzw", expect="all(i in 0..8, w[i] == 1)")))

@@ -263,7 +263,7 @@ def test_a_copy_of_the_kernel_in_another_program_is_no_reference(save, helper, c
 
 
 def test_a_costly_branch_is_looked_for_in_a_sample(save):
-    reference = "y[i] = sum(k in 0..400, x[(i + k * k) % n]) > 1000 ? 0 : x[i]"
+    reference = "y[i] = sum(k in 0..8000, x[(i + k * k) % n]) > 10000 ? 0 : x[i]"
     clrun(save(copy_job(expect=reference, params={"n": 100000})), says="no element of a sample takes the first branch")
 
 

@@ -198,7 +198,8 @@ def test_a_file_that_is_as_large_by_chance_is_not_replaced(save, tmp_path, name,
 
 
 def test_the_input_of_a_job_nearby_is_replaced_only_if_clrun_saved_it(save):
-    data = save({"code": "kernel void k() {}", "buffers": {"x": {"file": "x.npy"}}}, "other.json").parent / "x.npy"
+    other = {"code": "kernel void k() {}", "global": 1, "buffers": {"x": {"file": "x.npy"}}}
+    data = save(other, "other.json").parent / "x.npy"
     numpy.save(data, numpy.arange(64, dtype="f4"))
     clrun(save(copy_job()), "--save", f"y={data}", code=2, says="other.json reads")
     data.unlink()

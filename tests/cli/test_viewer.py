@@ -65,7 +65,7 @@ def test_recording_needs_no_display_and_keeps_the_buffers(tmp_path):
     first, _, last = (np.array(Image.open(png)) for png in sorted(tmp_path.iterdir()))
     assert first.shape == (480, 640, 4) and 0.7 < (first == 255).all(axis=2).mean() < 0.95
     assert 0 < (first != last).any(axis=2).mean() < 0.1
-    clrun(ROOT / "jobs/balls.json", "--view", "colours", "--record", tmp_path, code=2, says="rows and columns")
+    clrun(ROOT / "jobs/balls.json", "--view", "colours", "--record", tmp_path / "no", code=2, says="rows and columns")
 
 
 @pytest.mark.parametrize("env, says", [

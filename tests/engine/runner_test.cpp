@@ -145,7 +145,7 @@ TEST_CASE("results keep the order of their cases, and a failure says how to repe
   Faked faked(4, [](const Request& request) { return outcome_with(size_in(request) != 2); });
   faked.options.run.edges = true;
   CHECK(faked.run() == "n=1:passed n=2:failed n=3:passed n=4:passed");
-  CHECK_SAYS(faked.report.results[1].command, "job.json --set n=2 --edges");
+  CHECK_SAYS(faked.report.results[1].command, "job.json' --set n=2 --edges");
   CHECK(exit_code_of(faked.report) == 1);
 }
 

@@ -3,20 +3,11 @@
 #include <algorithm>
 
 #include "check/compare/stated_tolerance.hpp"
+#include "check/tolerance/thresholds.hpp"
 #include "core/base/hash.hpp"
 
 namespace clrun {
 namespace {
-
-/// Runs that scatter chaotically fill all the room that they have, and so does the kernel. It may then be this many
-/// times as far off as the farthest of them.
-constexpr double chaos_margin = 3;
-/// From this many outcomes on, the runs cannot have met them all, and what lies between them passes too.
-constexpr int many_outcomes = 9;
-/// The same where jumps add up.
-constexpr int many_added_outcomes = 3;
-/// What passes beyond the outcomes then, as a part of their span.
-constexpr double span_margin = 0.25;
 
 uint64_t bit_for(Cell outcome, bool real) {
   // The last bits of a real depend on how it was planned.
@@ -76,9 +67,7 @@ void DerivedTolerance::add_run(RunStatistics& statistics, const ValuePair& pair,
   if (!std::isfinite(deviation) && is_flushed && are_same(pair.got, value)) statistics.nearest_outcome = value;
   if (!std::isfinite(deviation)) return;
   if (kind == RunKind::noisy) return add_noisy_deviation(statistics, deviation, run < runs::further.first);
-  // What an overflow leaves is one more outcome, and no device gives a value on the way to it.
-  constexpr double slight = 0.01;
-  if (run == runs::overflowing && deviation > slight * scale(pair.want))
+  if (run == runs::overflowing && deviation > thresholds::slight_overflow * scale(pair.want))
     return add_outcome(statistics, pair, kind, value);
   double& largest = kind == RunKind::range ? statistics.range_deviation : statistics.rounding_deviation;
   largest = std::max(largest, deviation);
@@ -121,21 +110,22 @@ double DerivedTolerance::rounding_tolerance(const RunStatistics& statistics, Cel
   const double random = statistics.noisy_deviation * std::sqrt(statistics.squares / noisy_runs);
   const double both =
       statistics.rounding_deviation == 0 ? random : std::hypot(random, 2 * statistics.rounding_deviation);
-  const double chaos = is_chaotic(statistics.noisy_deviation, want) ? chaos_margin * statistics.noisy_deviation : 0;
+  const double chaos =
+      is_chaotic(statistics.noisy_deviation, want) ? thresholds::chaos_margin * statistics.noisy_deviation : 0;
   return std::max({least_tolerance_ * std::fabs(real_of(want)), both, chaos});
 }
 
 DerivedTolerance::Reach DerivedTolerance::reach_of_jumps(const RunStatistics& statistics, Cell want) const {
   const int outcomes = std::popcount(statistics.outcome_bits);
   const Reach met{-statistics.lowest_jump, statistics.highest_jump, false};
-  if (outcomes < (behaviour_.decides_often ? many_added_outcomes : many_outcomes)) return met;
+  if (outcomes < (behaviour_.decides_often ? thresholds::many_added_outcomes : thresholds::many_outcomes)) return met;
 
   const double farthest = std::max(met.below, met.above);
-  const double margin = span_margin * (met.below + met.above);
+  const double margin = thresholds::span_margin * (met.below + met.above);
   // Jumps that all lean one way get the margin that rounding does.
-  double either_way = outcomes >= many_outcomes ? 2 * statistics.rounding_jump : 0;
-  if (behaviour_.iterates && outcomes > many_added_outcomes && is_chaotic(farthest, want))
-    either_way = chaos_margin * farthest;
+  double either_way = outcomes >= thresholds::many_outcomes ? 2 * statistics.rounding_jump : 0;
+  if (behaviour_.iterates && outcomes > thresholds::many_added_outcomes && is_chaotic(farthest, want))
+    either_way = thresholds::chaos_margin * farthest;
   return {std::max(met.below + margin, either_way), std::max(met.above + margin, either_way), true};
 }
 
@@ -154,7 +144,8 @@ AcceptedRange DerivedTolerance::rule_on_integer(const RunStatistics& statistics,
 
 /// What the buffer may hold if the kernel computed something from `low` to `high`.
 std::pair<double, double> DerivedTolerance::as_stored(double low, double high) const {
-  if (sides_.step > 0) return {low - image_steps * sides_.step, high + image_steps * sides_.step};
+  if (sides_.step > 0)
+    return {low - thresholds::image_steps * sides_.step, high + thresholds::image_steps * sides_.step};
   const std::pair nearest{round_to(low, sides_.type), round_to(high, sides_.type)};
   // A store to half or bfloat16 may round in any direction.
   if (sides_.type > Scalar::f16 || std::isinf(nearest.first) || std::isinf(nearest.second)) return nearest;
@@ -195,7 +186,7 @@ AcceptedRange DerivedTolerance::rule_on_nan_or_infinity(const RunStatistics& sta
   const bool is_met = are_same(pair.got, pair.want) || are_same(pair.got, statistics.nearest_outcome);
   if (statistics.lowest_jump > statistics.highest_jump)
     return {.passes = is_met, .low = real_of(pair.want), .high = real_of(pair.want)};
-  const double margin = std::max(span_margin * (statistics.highest_jump - statistics.lowest_jump),
+  const double margin = std::max(thresholds::span_margin * (statistics.highest_jump - statistics.lowest_jump),
                                  least_tolerance_ * std::fabs(statistics.highest_jump));
   const auto [low, high] = as_stored(statistics.lowest_jump - margin, statistics.highest_jump + margin);
   return {.passes = is_met || (real_of(pair.got) >= low && real_of(pair.got) <= high),

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "check/tolerance/thresholds.hpp"
 #include "core/base/hash.hpp"
 
 namespace clrun {
@@ -9,8 +10,6 @@ namespace {
 
 constexpr size_t smallest_sample = 32;
 constexpr size_t largest_sample = 256;
-/// Fewer values than this may all be small by chance.
-constexpr size_t few_values = 8;
 
 /// Picks about `count` positions at which "where" holds.
 void choose_positions(const PreparedCheck& subject, size_t count, CheckSample& sample) {
@@ -53,7 +52,7 @@ class SampleTaker {
     for (const DerivedTolerance& tolerance : second_pass_.tolerances) sample_.yardsticks.push_back(tolerance.typical);
     find_undecided();
     // A lone sum is small if its terms happen to cancel, and a residual always is.
-    const bool says_little = !subject_.claim.target || sample_.positions.size() < few_values;
+    const bool says_little = !subject_.claim.target || sample_.positions.size() < thresholds::few_values;
     if (std::ranges::count(sample_.yardsticks, 0) > 0 ||
         (says_little && std::ranges::count(sample_.undecided, true) > 0)) {
       measure_by_terms(says_little);
@@ -162,18 +161,17 @@ std::vector<size_t> spread_over(size_t size, size_t count) {
 }
 
 double typical_of(std::vector<double> sizes) {
-  constexpr double sentinel = 1e30;
   std::erase_if(sizes, [](double size) { return size == 0 || !std::isfinite(size); });
   std::ranges::sort(sizes);
   sizes.erase(std::unique(sizes.begin(), sizes.end()), sizes.end());
-  if (sizes.size() == 1 && sizes[0] >= sentinel) return 0;
+  if (sizes.size() == 1 && sizes[0] >= thresholds::sentinel) return 0;
   return sizes.empty() ? 0 : sizes[3 * (sizes.size() - 1) / 4];
 }
 
 bool CheckSample::is_too_wide(size_t lane, double want, double width) const {
   if (!std::isfinite(want)) return width > 0;
   const double scale = std::max(yardsticks[lane], std::fabs(want));
-  return scale > 0 && width > widest_decided * scale;
+  return scale > 0 && width > thresholds::widest_decided * scale;
 }
 
 bool CheckSample::is_mostly_undecided() const {

@@ -36,7 +36,4 @@ std::vector<size_t> spread_over(size_t size, size_t count);
 /// The upper quartile of the distinct sizes, so that neither zeros nor a sentinel that stands in many places sets it.
 double typical_of(std::vector<double> sizes);
 
-/// The widest tolerance that leaves a value decided, as a part of its size or a typical one.
-constexpr double widest_decided = 0.1;
-
 }  // namespace clrun

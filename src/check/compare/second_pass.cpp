@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "check/compare/schedule.hpp"
+#include "check/tolerance/thresholds.hpp"
 #include "core/base/parallel.hpp"
 
 namespace clrun {
@@ -21,9 +22,6 @@ constexpr double narrow_share = 1e-3;
 constexpr double work_after_failure = 1 << 28;
 /// Gathering one run of one value.
 constexpr double work_of_gathering = 16;
-/// These many noisy runs give the tolerance of a reference without jumps to well within `hopeless`.
-constexpr int enough_for_an_estimate = 4;
-constexpr double hopeless = 64;
 
 }  // namespace
 
@@ -92,11 +90,12 @@ class SecondPass::Lot {
     const AcceptedRange& accepted = ranges[index];
     if (schedule.is_done() && !accepted.needs_further_runs) return true;
     const Behaviour& behaviour = second_pass_.reference_.behaviour;
-    const int needed = behaviour.decides ? runs::noisy.count : enough_for_an_estimate;
+    const int needed = behaviour.decides ? runs::noisy.count : thresholds::enough_for_an_estimate;
     return schedule.has_taken_the_fixed() && schedule.noisy_taken() >= needed &&
            (behaviour.decides_often || !accepted.needs_further_runs) &&
            second_pass_.tolerance_of(pair).distance(pair.got, pair.want) >
-               hopeless * accepted.width * std::sqrt(runs::noisy.count / static_cast<double>(schedule.noisy_taken()));
+               thresholds::hopeless * accepted.width *
+                   std::sqrt(runs::noisy.count / static_cast<double>(schedule.noisy_taken()));
   }
 
   Schedule schedule;
@@ -136,7 +135,7 @@ std::vector<AcceptedRange> SecondPass::rule(std::span<const ValuePair> pairs, in
     lot.rule(runs::noisy.count);
     std::erase_if(lot.open, [&](size_t index) { return lot.ranges[index].passes; });
     const auto lost = std::ranges::count_if(lot.open, [&](size_t index) { return lot.is_surely_wrong(index); });
-    if (lost > excused && work_ > work_after_failure && schedule.noisy_taken() >= enough_for_an_estimate) {
+    if (lost > excused && work_ > work_after_failure && schedule.noisy_taken() >= thresholds::enough_for_an_estimate) {
       lot.rule(schedule.noisy_taken());
       break;
     }
@@ -165,7 +164,7 @@ std::vector<AcceptedRange> SecondPass::measure(std::span<const ValuePair> values
     if (all_narrow()) return std::move(lot.ranges);
   }
   const auto has_estimate = [&] {
-    return schedule.noisy_taken() >= enough_for_an_estimate || (schedule.noisy_taken() > 0 && all_narrow());
+    return schedule.noisy_taken() >= thresholds::enough_for_an_estimate || (schedule.noisy_taken() > 0 && all_narrow());
   };
   while (!values.empty() && !schedule.is_done() && (budget > 0 || !has_estimate())) budget -= lot.take_runs();
   lot.rule(schedule.noisy_taken());

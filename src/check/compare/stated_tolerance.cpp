@@ -1,4 +1,5 @@
 #include "check/compare/stated_tolerance.hpp"
+#include "check/tolerance/thresholds.hpp"
 
 namespace clrun {
 namespace {
@@ -46,7 +47,8 @@ Ref StatedTolerance::width(Graph& graph, const Sides& sides) const {
 Ref is_plainly_right(Graph& graph, const Sides& sides, double least) {
   const Ref equal = graph.equal(sides.got, stored_want(graph, sides));
   if (!sides.is_real()) return and_fits(graph, sides, equal);
-  if (sides.step > 0) return graph.apply("$close", {sides.got, sides.want, graph.real(image_steps * sides.step)});
+  if (sides.step > 0)
+    return graph.apply("$close", {sides.got, sides.want, graph.real(thresholds::image_steps * sides.step)});
   if (least == 0) return equal;
   const Ref close =
       graph.apply("$close", {sides.got, sides.want, graph.multiply(graph.abs(sides.want), graph.real(least))});

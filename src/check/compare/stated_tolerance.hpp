@@ -17,9 +17,6 @@ struct StatedTolerance {
   Ref width(Graph& graph, const Sides& sides) const;
 };
 
-/// OpenCL lets a write to a normalised image be this many steps off.
-constexpr double image_steps = 0.6;
-
 /// A truth: whether a value is so near that it passes with no run. `least` is the reference's least tolerance.
 Ref is_plainly_right(Graph& graph, const Sides& sides, double least);
 

@@ -1,4 +1,5 @@
 #include "check/compare/undecided.hpp"
+#include "check/tolerance/thresholds.hpp"
 
 namespace clrun {
 
@@ -20,7 +21,8 @@ void Undecided::add_sampled(const CheckSample& sample) {
     const double ulp = tolerance.ulp.value_or(0);
     const double relative = tolerance.rel.value_or(0) + (is_float(type) ? 2 * ulp * unit_roundoff(type) : 0);
     const double absolute = tolerance.abs.value_or(0) + (is_float(type) ? 0 : ulp);
-    if (relative + (absolute == 0 ? 0 : absolute / yardstick) > widest_decided) return add_too_widely_tolerated(sample);
+    if (relative + (absolute == 0 ? 0 : absolute / yardstick) > thresholds::widest_decided)
+      return add_too_widely_tolerated(sample);
   }
 }
 
@@ -32,7 +34,7 @@ void Undecided::add_too_widely_tolerated(const CheckSample& sample) {
   for (size_t lane = 0; lane < lanes; ++lane) {
     const Sides& sides = subject_.reference.lanes[lane];
     const Ref scale = graph.max(graph.abs(graph.to_real(sides.want, sides.type)), graph.real(sample.yardsticks[lane]));
-    const Ref widest = graph.multiply(graph.real(widest_decided), scale);
+    const Ref widest = graph.multiply(graph.real(thresholds::widest_decided), scale);
     const Ref is_wide = graph.less(widest, subject_.tolerances[lane].width(graph, sides));
     const Ref is_number = graph.apply("isfinite", {graph.to_real(sides.want, sides.type)});
     wide.push_back(

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "check/tolerance/estimated.hpp"
+#include "check/tolerance/thresholds.hpp"
 
 namespace clrun {
 namespace {
@@ -70,7 +71,8 @@ bool cannot_tell(Comparison& comparison, uint64_t compared, const Refs& these, c
     if (subject.is_derived()) {
       const Ref scale =
           graph.max(graph.abs(graph.to_real(sides.want, sides.type)), graph.real(comparison.tolerance(lane).typical));
-      const Ref usual = graph.multiply(graph.real(std::min(sample.usual_tolerances[lane], widest_decided)), scale);
+      const Ref usual =
+          graph.multiply(graph.real(std::min(sample.usual_tolerances[lane], thresholds::widest_decided)), scale);
       width = graph.max(usual, graph.real(sample.largest_tolerance));
     }
     apart = graph.add(
@@ -168,7 +170,7 @@ bool has_sharp_peak(Comparison& comparison) {
 std::string why_undecided(Comparison& comparison) {
   const PreparedCheck& subject = comparison.subject();
   const CheckSample& sample = comparison.sample();
-  if (comparison.where_is_uncertain() && sample.largest_tolerance <= widest_decided * sample.yardsticks[0])
+  if (comparison.where_is_uncertain() && sample.largest_tolerance <= thresholds::widest_decided * sample.yardsticks[0])
     return "its \"where\" is within rounding of its boundary for most elements, so they are not judged; move the data "
            "or the boundary";
   if (!comparison.subject().is_derived()) {

@@ -4,19 +4,12 @@
 #include <cstring>
 
 #include "check/compare/sample.hpp"
+#include "check/tolerance/thresholds.hpp"
 #include "core/base/hash.hpp"
 #include "core/data/blocks.hpp"
 
 namespace clrun {
 namespace {
-
-constexpr double usual_units = 256;
-/// For whole results of chosen inputs, which most kernels get exactly.
-constexpr double whole_units = 16;
-constexpr double largest_typical_whole = 1 << 22;
-/// A kernel rounds more than once, and a perturbation is one draw of a random size.
-constexpr double sensitivity_margin = 32;
-constexpr double noise_margin = 8;
 
 /// A serial sum of so many terms errs by about a fifth of this many units.
 double units_for_sum(double terms) { return 2 * std::sqrt(terms); }
@@ -44,8 +37,6 @@ std::vector<size_t> sample_of_changes(Contents& before, Contents& after, size_t 
 
 /// The lanes of a vector share a typical size, since one may be small only by symmetry. A struct's fields do not.
 Array typical_sizes(Contents& result, Contents* recorded, bool can_widen) {
-  // So few values may well be of different kinds, such as a sum and a mean.
-  constexpr size_t few = 16;
   constexpr size_t picks = 1024;
   const Layout& layout = result.layout;
   const size_t leaves = layout.type().leaves().size();
@@ -62,7 +53,7 @@ Array typical_sizes(Contents& result, Contents* recorded, bool can_widen) {
       sample.push_back(
           std::fabs(layout.read(result.all(), pick / width * leaves + first_leaf + pick % width).as_real()));
     double typical = typical_of(sample);
-    for (const double size : can_widen&& sample.size() <= few ? sample : std::vector<double>()) {
+    for (const double size : can_widen&& sample.size() <= thresholds::few_results ? sample : std::vector<double>()) {
       if (size > 0 && size < typical) typical = size;
     }
     for (size_t leaf = first_leaf; leaf < first_leaf + width; ++leaf) sizes.write(leaf, cell_of(typical));
@@ -83,7 +74,7 @@ bool holds_whole_numbers(Contents& result, const Array& typical) {
     if (result.resolution(leaf) < 1) return false;
     largest = std::max(largest, typical.read(leaf).as_real());
   }
-  return largest > 0 && largest <= largest_typical_whole;
+  return largest > 0 && largest <= thresholds::largest_typical_whole;
 }
 
 }  // namespace
@@ -114,14 +105,15 @@ std::optional<Estimate> Estimator::first_estimate(Contents& result, Contents* re
   const Array typical = typical_sizes(result, recorded, can_widen);
   const double terms =
       std::max(longest_row_, values_ / static_cast<double>(std::max<size_t>(result.layout.values(), 1)));
-  const double units = std::max(usual_units, units_for_sum(terms));
-  return Estimate{format_, units, looks_chosen_ && holds_whole_numbers(result, typical) ? whole_units : units,
+  const double units = std::max(thresholds::usual_units, units_for_sum(terms));
+  return Estimate{format_, units,
+                  looks_chosen_ && holds_whole_numbers(result, typical) ? thresholds::whole_units : units,
                   kept_contents("typical", typical), nullptr};
 }
 
 std::array<Perturbation, 2> Estimator::perturbations(size_t round) const {
   // Later rounds reach the thresholds that a kernel's own rounding may carry a value across.
-  const double ulps = std::min(std::pow(4, round), usual_units / 2);
+  const double ulps = std::min(std::pow(4, round), thresholds::usual_units / 2);
   const uint64_t salt = mix(0, round);
   return {Perturbation{Perturbation::Kind::rounding, 2 * unit_roundoff(narrowest_) * ulps, salt},
           Perturbation{Perturbation::Kind::probe, std::max(least_step_, std::sqrt(unit_roundoff(narrowest_))), salt}};
@@ -153,10 +145,11 @@ void Estimator::widen(Estimate& estimate, Contents& result, const Perturbation& 
       const double slope = std::max(std::fmin(std::fabs(a), std::fabs(b)) - of_store, 0.0) / perturbation.step;
       const double rest = std::isfinite(a + b) ? std::max(std::fabs(a + b) - 2 * of_store, 0.0) / unit : 0;
       const double most_noise = units_for_sum(values_) * (std::fabs(value) + typical[block.leaf] + slope);
-      const double found =
-          is_probe ? std::max(sensitivity_margin, estimate.units > usual_units ? estimate.units / 2 : 0) * slope +
-                         std::min(noise_margin * rest, most_noise)
-                   : sensitivity_margin * slope + noise_margin * rest;
+      const double found = is_probe ? std::max(thresholds::sensitivity_margin,
+                                               estimate.units > thresholds::usual_units ? estimate.units / 2 : 0) *
+                                              slope +
+                                          std::min(thresholds::noise_margin * rest, most_noise)
+                                    : thresholds::sensitivity_margin * slope + thresholds::noise_margin * rest;
       if (std::isfinite(found)) sensitivities[block.value(i)] = std::max(sensitivities[block.value(i)], found);
     }
   });

@@ -4,30 +4,23 @@
 
 #include "check/tolerance/errors.hpp"
 #include "check/tolerance/precision.hpp"
+#include "check/tolerance/thresholds.hpp"
 #include "expr/ir/space.hpp"
 
 namespace clrun {
 namespace {
 
-/// Up to this many terms, each addition gets what a lone one would.
-constexpr double few_terms = 17;
-/// Up to this many, measured data gets its worst case.
-constexpr double unlucky_terms = 32;
-/// Up to this many, regular data does: its roundings lean one way.
-constexpr double leaning_terms = 4096;
-/// Up to this many, a sum is tested term by term for being exact. A longer one must be known to be.
-constexpr double tested_terms = 256;
-
 /// f(n).
 Ref growth(Graph& graph, Ref count, Scatter scatter) {
   const Ref n = graph.to_real(count);
   const auto at_most = [&](double most) { return graph.min(n, graph.real(most)); };
-  const Ref additions = graph.subtract(at_most(few_terms), graph.real(1));
+  const Ref additions = graph.subtract(at_most(thresholds::few_terms), graph.real(1));
   const Ref random =
       graph.max(graph.apply("sqrt", {n}), graph.multiply(graph.real(2), graph.apply("sqrt", {additions})));
   if (scatter >= Scatter::independent) return random;
-  return graph.max(random, scatter == Scatter::regular ? at_most(leaning_terms)
-                                                       : graph.multiply(graph.real(0.5), at_most(unlucky_terms)));
+  return graph.max(random, scatter == Scatter::regular
+                               ? at_most(thresholds::leaning_terms)
+                               : graph.multiply(graph.real(0.5), at_most(thresholds::unlucky_terms)));
 }
 
 Refs variables_of(Ref sum) {
@@ -156,7 +149,7 @@ Sums::Terms Sums::terms_of_sum(Ref sum) {
   if (const Ref inner = scaled_sum(term); inner != nullptr && inner->depends_on(variables_of(sum).back()))
     each.count = count(inner);
   const double known = facts_.resolution(term);
-  const bool is_tested = known == 0 && length_of(sum) <= tested_terms;
+  const bool is_tested = known == 0 && length_of(sum) <= thresholds::tested_terms;
   return {with_term(graph_, sum, each.count), with_term(graph_, sum, each.magnitude),
           is_tested ? with_term(graph_, sum, each.resolution, "min") : graph_.real(known)};
 }
@@ -194,7 +187,6 @@ Ref Sums::relative_tolerance(Ref node, Scalar format, Scatter rule) {
 }
 
 Ref Sums::tolerance_if_regrouped(Ref sum, Ref in_run, Scalar format) {
-  constexpr double most_of_a_term = 1.0 / 64;
   const Ref usual = tolerance(sum, format);
   if (!facts_.is_fine(sum) || !in_run->is_sum()) return usual;
   const Terms& all = terms(sum);
@@ -203,8 +195,8 @@ Ref Sums::tolerance_if_regrouped(Ref sum, Ref in_run, Scalar format) {
       graph_.add(graph_.multiply(relative_tolerance(sum, format, Scatter::irregular), all.magnitude), leaning);
   const Ref typical_term = graph_.apply("/", {all.magnitude, graph_.to_real(all.count)});
   // Twice that, since the runs give a tolerance only to within a fifth or so.
-  return graph_.max(usual,
-                    graph_.min(graph_.add(wide, wide), graph_.multiply(graph_.real(most_of_a_term), typical_term)));
+  return graph_.max(usual, graph_.min(graph_.add(wide, wide),
+                                      graph_.multiply(graph_.real(thresholds::most_of_a_term), typical_term)));
 }
 
 Ref Sums::tolerance(Ref node, Scalar format) {

@@ -79,7 +79,10 @@ bool WrittenChecks::check(const std::vector<Check>& checks, const Scope& scope, 
     passed &= made[i].passed;
     record(checks[i], std::move(made[i]));
   }
-  for (const auto& [buffer, covered] : coverage) coverage_.add(checks, *buffer, covered);
+  for (const auto& [buffer, covered] : coverage) {
+    coverage_.add(checks, *buffer, covered);
+    buffers_.current(buffers_[buffer->name])->coverage.reset();
+  }
   return passed;
 }
 

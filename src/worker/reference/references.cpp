@@ -148,7 +148,6 @@ Session& References::other_session(const std::string& selector, const Setup& set
 
 void References::describe_against(const Against& against, const Setup& setup, const Job& written,
                                   CaseOutcome& outcome) const {
-  // Asking for the job file would count as a difference.
   const bool has_same_sources = revision_ && !revision_->differs();
   const bool has_same_device =
       against.kind == "device" && other_->device.info().index == setup.session.device.info().index;

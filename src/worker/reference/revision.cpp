@@ -36,7 +36,7 @@ std::optional<std::string> text_now(const std::string& path, Disk& disk) {
 
 Job earlier_job(Revision& revision, const Job& job) {
   const auto as_it_was = [&](const TextFile& file) {
-    const std::string copy = revision.copy_of(file.path);
+    const std::string copy = revision.copy_of_job(file.path);
     return is_file(copy) ? std::make_shared<const TextFile>(file.path, read_text(copy, limits::job_bytes), file.disk)
                          : nullptr;
   };
@@ -208,6 +208,13 @@ std::string Revision::copy_of(const std::string& path) {
   return copy;
 }
 
+std::string Revision::copy_of_job(const std::string& path) {
+  const bool differed = differs_;
+  std::string copy = copy_of(path);
+  differs_ = differed;
+  return copy;
+}
+
 Job job_at(const std::shared_ptr<Revision>& revision, Job job, const std::vector<Param>& overrides) {
   const std::vector<step::Launch*> launches = launches_among(job.steps);
   if (std::ranges::any_of(launches, [](const step::Launch* launch) { return !launch->program.code.empty(); })) {
@@ -221,6 +228,9 @@ Job job_at(const std::shared_ptr<Revision>& revision, Job job, const std::vector
       BuildSpec& program = launches[i]->program;
       if (program.code.empty()) continue;
       if (then.is_empty()) refuse("the job had other launches then, so there is no telling which code to take");
+      if (!std::ranges::equal(program.code, then.code, {}, &CodeLines::text, &CodeLines::text) ||
+          !std::ranges::equal(program.sources, then.sources, {}, &Path::path, &Path::path))
+        revision->note_difference();
       program.code = then.code;
       program.sources = then.sources;
     }

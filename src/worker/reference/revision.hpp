@@ -18,9 +18,12 @@ class Revision {
   /// Where the file or folder that is `path` in the working tree lies. A file that git does not keep, since it is
   /// ignored or outside the repository, is as it is now.
   std::string copy_of(const std::string& path);
+  /// The same for a job's own file. Of that only the code counts as a source, so its reader says whether that differs.
+  std::string copy_of_job(const std::string& path);
+  void note_difference() { differs_ = true; }
 
   [[nodiscard]] const std::string& commit() const { return top_.commit; }
-  /// Whether any file that was asked for is otherwise in the working tree.
+  /// Whether any source or header that was asked for is otherwise in the working tree.
   [[nodiscard]] bool differs() const { return differs_; }
 
  private:

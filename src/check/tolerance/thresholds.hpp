@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstddef>
+
+// The figures that decide whether a value passes, and whether that proves anything. The accuracy of each built-in
+// function is in its row of expr/ir/builtins.cpp. docs/how-tolerances-work.md has the rules that use them.
+namespace clrun::thresholds {
+
+// Built-in functions and images.
+
+/// What OpenCL lets a half_ function be off by, in ulp of a float.
+constexpr double rough_ulp = 8192;
+/// Near the roots of a function such as lgamma, terms of about this size cancel.
+constexpr double cancelling_terms = 8;
+/// OpenCL lets a write to a normalised image be this many steps off.
+constexpr double image_steps = 0.6;
+
+// Sums, whose order of addition is the kernel's choice.
+
+/// Up to this many terms, each addition gets what a lone one would.
+constexpr double few_terms = 17;
+/// Up to this many, measured data gets its worst case, since so few roundings need not cancel.
+constexpr double unlucky_terms = 32;
+/// Up to this many, regular data does: its roundings lean one way.
+constexpr double leaning_terms = 4096;
+/// Up to this many, a sum is tested term by term for being exact. A longer one must be known to be.
+constexpr double tested_terms = 256;
+/// A kernel that regroups a sum errs by at most so many times the usual tolerance. Beyond that, it is not considered.
+constexpr double most_gained_by_regrouping = 32;
+/// Nor does regrouping excuse more than this part of a term, so that a dropped term still fails.
+constexpr double most_of_a_term = 1.0 / 64;
+
+// A tolerance that is derived from perturbed runs of an expression.
+
+/// Runs that scatter chaotically fill all the room that they have, and so does the kernel. It may then be this many
+/// times as far off as the farthest of them.
+constexpr double chaos_margin = 3;
+/// From this many outcomes on, the runs cannot have met them all, and what lies between them passes too.
+constexpr int many_outcomes = 9;
+/// The same where jumps add up.
+constexpr int many_added_outcomes = 3;
+/// What passes beyond the outcomes then, as a part of their span.
+constexpr double span_margin = 0.25;
+/// An overflow that moves a value by more than this part of it gives an outcome of its own, and no wider range.
+constexpr double slight_overflow = 0.01;
+/// So many noisy runs give the tolerance of a reference without jumps to well within `hopeless`.
+constexpr int enough_for_an_estimate = 4;
+/// A value that is so many times that far off is wrong, and takes no more runs.
+constexpr double hopeless = 64;
+
+// A tolerance that is estimated, for a reference that only gives results. A unit is one of roundoff.
+
+/// What an ordinary kernel of some dozens of operations, or a sum of a few thousand terms, stays within.
+constexpr double usual_units = 256;
+/// For whole results of chosen inputs, which most kernels get exactly.
+constexpr double whole_units = 16;
+/// Floats above this are nearly all whole, so being so says nothing.
+constexpr double largest_typical_whole = 1 << 22;
+/// A kernel rounds more than once, so it may err by so many times what one rounding of the inputs does.
+constexpr double sensitivity_margin = 32;
+/// A perturbed run is one draw of the reference's own rounding, and another draw may be so many times as large.
+constexpr double noise_margin = 8;
+/// So few values may well be of different kinds, such as a sum and a mean, so the smallest sets the scale.
+constexpr size_t few_results = 16;
+
+// What a pass proves.
+
+/// The widest tolerance that leaves a value decided, as a part of its size or a typical one. A wider one would let
+/// ordinary faults through.
+constexpr double widest_decided = 0.1;
+/// Fewer values than this may all be small by chance, so they are measured by their terms.
+constexpr size_t few_values = 8;
+/// A result that is only ever this large or more stands for "none", and is no typical size.
+constexpr double sentinel = 1e30;
+
+}  // namespace clrun::thresholds
