@@ -4,7 +4,6 @@
 #include <filesystem>
 
 #include "core/base/error.hpp"
-#include "core/base/files.hpp"
 #include "core/base/hash.hpp"
 
 namespace clrun {

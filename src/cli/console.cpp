@@ -46,7 +46,7 @@ void Console::on_warning(const std::string& warning) {
 void Console::on_build(const std::string& activity, double seconds) {
   constexpr double seconds_between_lines = 10;
   terminal_.progress(fmt::format("{:.0f} s: {}", seconds, activity));
-  if (terminal_.shows_progress() || options_.json || seconds < seconds_between_lines || now() < next_build_line_)
+  if (terminal_.shows_progress() || command_.json || seconds < seconds_between_lines || now() < next_build_line_)
     return;
   next_build_line_ = now() + seconds_between_lines;
   on_warning(fmt::format("still {} after {:.0f} s", activity, seconds));
@@ -55,18 +55,18 @@ void Console::on_build(const std::string& activity, double seconds) {
 void Console::on_result(const Result& result, bool among_others) {
   show(result, among_others);
   for (const std::string& annotation : under_github_actions() ? github_annotations(result) : Strings())
-    (void)std::fputs((annotation + "\n").c_str(), options_.json ? stderr : stdout);
+    (void)std::fputs((annotation + "\n").c_str(), command_.json ? stderr : stdout);
 }
 
 void Console::show(const Result& result, bool among_others) {
-  if (options_.mode == Mode::dry_run && result.is_good()) return terminal_.line(case_name(result));
+  if (command_.mode == Mode::dry_run && result.is_good()) return terminal_.line(case_name(result));
   const bool has_more =
       !result.output.empty() || !result.printed.empty() || std::ranges::any_of(result.mutation.mutants, &Mutant::lives);
   // What is so in every case of a job is said in full once.
   if (std::exchange(job_, result.job) != result.job) said_.clear();
   const bool is_news =
       !result.is_good() && (result.status != Status::inconclusive || said_.insert(result.message).second);
-  if (!among_others || options_.verbose || has_more || is_news) {
+  if (!among_others || command_.verbose || has_more || is_news) {
     show_in_full(result);
     if (among_others) terminal_.line("");
     return;
@@ -88,7 +88,7 @@ void Console::show_in_full(const Result& result) {
   field("device", result.device);
   field("against", result.against);
   field("against", result.reference.empty() ? "" : "the reference " + result.reference);
-  if (options_.verbose) field("params", settings_text(result.params));
+  if (command_.verbose) field("params", settings_text(result.params));
   for (const LaunchResult& launch : result.launches) field("launch", launch_summary(launch));
   if (!result.output.empty())
     field("printf", join(split(printable(trim(result.output)), '\n'), "\n",
@@ -96,7 +96,7 @@ void Console::show_in_full(const Result& result) {
   for (const CheckResult& check : result.checks) {
     field("check", check.that);
     field("", terminal_.paint(check.passed ? Style::good : Style::bad, check_summary(check)));
-    if (options_.verbose && !check.checked_on.empty())
+    if (command_.verbose && !check.checked_on.empty())
       field("", fmt::format("reference computed on the {}{}", check.checked_on,
                             check.reference_was_kept ? ", in an earlier case" : ""));
     field("", join(check_details(check), "\n"));
@@ -107,14 +107,14 @@ void Console::show_in_full(const Result& result) {
   show_remarks(result.warnings, result.notes, false);
   show_bench(result);
   field("dumped", join(result.dumped, "\n"));
-  if (options_.verbose && !result.stages.empty()) {
+  if (command_.verbose && !result.stages.empty()) {
     field("time", join(result.stages, ", ",
                        [](const StageTime& stage) { return stage.name + " " + seconds_text(stage.seconds); }));
     field("memory", bytes_text(result.peak_memory) + " at most in the worker");
   }
   for (const std::string& buffer : result.printed) terminal_.line(buffer);
   // A message starts with its place, which editors find only at the start of a line.
-  if (const std::string mutants = mutants_text(result.mutation, options_.verbose || options_.mutant != 0);
+  if (const std::string mutants = mutants_text(result.mutation, command_.verbose || command_.mutant != 0);
       !mutants.empty())
     terminal_.line(mutants);
   if (!result.message.empty()) terminal_.line(result.message);
@@ -145,7 +145,7 @@ void Console::show_bench(const Result& result) {
 }
 
 void Console::on_end(const std::vector<Result>& results) {
-  if (options_.mode == Mode::dry_run) {
+  if (command_.mode == Mode::dry_run) {
     return terminal_.line(fmt::format("{}, {} invalid; none was run", counted(results.size(), "case"),
                                       std::ranges::count(results, false, &Result::is_good)));
   }
@@ -207,7 +207,7 @@ void Console::on_tuning(const Tuning& tuning) {
     field("dropped", fmt::format("{} {}, such as {}: {}", std::ranges::count(tuning.variants, status, &Variant::status),
                                  status_word(status), settings_text(first->params, " "), first->reason));
   }
-  for (const Variant& variant : options_.verbose ? tuning.variants : std::vector<Variant>()) {
+  for (const Variant& variant : command_.verbose ? tuning.variants : std::vector<Variant>()) {
     field("variant", fmt::format("{}: {}", settings_text(variant.params, " "), variant_summary(variant)));
   }
   if (tuning.seconds == 0) return say(Style::bad, "no variant passed");
@@ -232,7 +232,7 @@ void Console::show(const std::vector<DeviceInfo>& devices) {
   }
   terminal_.line(table_text(rows));
   for (const DeviceInfo& device : devices) {
-    if (!options_.verbose) break;
+    if (!command_.verbose) break;
     terminal_.line("\n" + terminal_.paint(Style::bold, fmt::format("{}: {}", device.index, device.name)));
     terminal_.line(table_text({{"  version", device.version},
                                {"  driver", device.driver},

@@ -11,7 +11,7 @@ namespace clrun {
 /// Shows results as they come. A case that passes among others takes one line; any other is shown in full.
 class Console : public Observer {
  public:
-  explicit Console(const Command& options) : options_(options), terminal_(options.json) {}
+  explicit Console(const Command& command) : command_(command), terminal_(command.json) {}
 
   void on_progress(const Progress& progress) override;
   void on_result(const Result& result, bool among_others) override;
@@ -36,7 +36,7 @@ class Console : public Observer {
   void show_devices_side_by_side(const std::vector<Result>& results);
   void show_bench_table(const std::vector<Result>& results);
 
-  const Command& options_;
+  const Command& command_;
   Terminal terminal_;
   double next_build_line_ = 0;
   std::string device_;          ///< The last that was named.

@@ -12,10 +12,10 @@
 namespace clrun {
 namespace {
 
-Strings output_paths(const Command& options) {
-  Strings paths = options.reports;
-  if (!options.t4.empty()) paths.push_back(options.t4);
-  if (!options.mutation_report.empty()) paths.push_back(options.mutation_report);
+Strings output_paths(const Command& command) {
+  Strings paths = command.reports;
+  if (!command.t4.empty()) paths.push_back(command.t4);
+  if (!command.mutation_report.empty()) paths.push_back(command.mutation_report);
   return paths;
 }
 
@@ -58,35 +58,37 @@ void print(std::string_view text) {
   }
 }
 
-void prepare_outputs(const Command& options) {
+void prepare_outputs(const Command& command) {
   Strings inputs;
-  if (options.mode == Mode::merge) inputs = options.paths;
-  if (!options.baseline.empty()) inputs.push_back(options.baseline);
-  Strings outputs = output_paths(options);
+  if (command.mode == Mode::merge) inputs = command.paths;
+  if (!command.baseline.empty()) inputs.push_back(command.baseline);
+  Strings outputs = output_paths(command);
   for (const std::string& path : outputs) require_report_path(path);
-  for (const Setting& save : options.wanted.save) {
+  for (const Setting& save : command.wanted.save) {
     if (has_file(outputs, save.value)) refuse("{} is named for both a report and a buffer", save.value);
   }
-  for (const Setting& save : options.wanted.save) outputs.push_back(save.value);
+  for (const Setting& save : command.wanted.save) outputs.push_back(save.value);
   for (const std::string& path : outputs) {
     if (has_file(inputs, path)) refuse("{} is read by this run, so it is not written over; choose another name", path);
   }
-  for (const std::string& path : options.reports) withdraw_report(path);
-  if (is_file(options.mutation_report)) write_file(options.mutation_report, {stryker_json({})});
+  for (const std::string& path : command.reports) withdraw_report(path);
+  if (is_file(command.mutation_report)) write_file(command.mutation_report, {stryker_json({})});
 }
 
-void require_outputs_apart(const Command& options, const std::vector<LoadedJob>& jobs) {
+void require_outputs_apart(const Command& command, const std::vector<LoadedJob>& jobs) {
   for (const LoadedJob& loaded : jobs) {
     const Strings files = files_of(loaded);
-    for (const std::string& output : output_paths(options)) {
+    for (const std::string& output : output_paths(command)) {
       if (has_file(files, output)) refuse("{} belongs to a job, and a report is never written over that", output);
     }
   }
   // A worker knows the files of its own job.
   for (const LoadedJob& saver : jobs) {
     if (!saver.job) continue;
-    for (const Setting& save : saves_of(*saver.job, options.wanted)) {
-      const bool is_asked = std::ranges::count(options.wanted.save, save) > 0;
+    for (const Setting& save : saves_of(*saver.job, command.wanted)) {
+      if (const std::optional<std::string> output = file_of_output(); output && same_file(*output, save.value))
+        refuse("{} is not saved to {}, where standard output goes", save.name, save.value);
+      const bool is_asked = std::ranges::count(command.wanted.save, save) > 0;
       for (const LoadedJob& other : jobs) {
         if (&other == &saver || !has_file(files_of(other), save.value)) continue;
         // One job may be written to make the input of another.
@@ -101,7 +103,7 @@ void require_outputs_apart(const Command& options, const std::vector<LoadedJob>&
   }
 }
 
-void publish(const Command& options, const Report& report) {
+void publish(const Command& command, const Report& report) {
   Strings problems;
   const auto attempt = [&](const auto& write) {
     try {
@@ -110,12 +112,12 @@ void publish(const Command& options, const Report& report) {
       problems.emplace_back(error.what());
     }
   };
-  for (const std::string& path : options.reports) attempt([&] { write_report(path, report); });
+  for (const std::string& path : command.reports) attempt([&] { write_report(path, report); });
   // T4 has no way to say that a tuning is unfinished.
-  if (!options.t4.empty() && !report.best.empty() && !report.interrupted)
-    attempt([&] { write_file(options.t4, {t4_json(report.best[0])}); });
-  if (!options.mutation_report.empty()) attempt([&] { write_file(options.mutation_report, {stryker_json(report)}); });
-  if (options.json) attempt([&] { print(report_json(report)); });
+  if (!command.t4.empty() && !report.best.empty() && !report.interrupted)
+    attempt([&] { write_file(command.t4, {t4_json(report.best[0])}); });
+  if (!command.mutation_report.empty()) attempt([&] { write_file(command.mutation_report, {stryker_json(report)}); });
+  if (command.json) attempt([&] { print(report_json(report)); });
   if (!problems.empty()) raise(Status::error, "{}", join(problems, "\nclrun: "));
 }
 

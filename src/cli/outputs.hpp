@@ -10,11 +10,11 @@ namespace clrun {
 void print(std::string_view text);
 
 /// Refuses a report's path that names no format or holds a job, and makes its folder.
-void prepare_outputs(const Command& options);
+void prepare_outputs(const Command& command);
 /// Refuses a report's path that is one of the jobs' own files.
-void require_outputs_apart(const Command& options, const std::vector<LoadedJob>& jobs);
+void require_outputs_apart(const Command& command, const std::vector<LoadedJob>& jobs);
 
 /// Writes a report to each file and stream that was asked for. One that cannot be written does not stop the others.
-void publish(const Command& options, const Report& report);
+void publish(const Command& command, const Report& report);
 
 }  // namespace clrun

@@ -27,11 +27,11 @@ void on_interrupt() {
   if (Runner* runner = runner_to_stop) runner->stop();
 }
 
-RunEnd load_and_run(const Command& options, Runner& runner, Console& console) {
+RunEnd load_and_run(const Command& command, Runner& runner, Console& console) {
   try {
-    const std::vector<LoadedJob> jobs = runner.load(options);
-    require_outputs_apart(options, jobs);
-    return options.action == Action::watch ? watch_jobs(options, jobs, runner, console) : runner.run(options, jobs);
+    const std::vector<LoadedJob> jobs = runner.load(command);
+    require_outputs_apart(command, jobs);
+    return command.action == Action::watch ? watch_jobs(command, jobs, runner, console) : runner.run(command, jobs);
   } catch (const Interrupted&) {
     RunEnd nothing;
     nothing.report.interrupted = true;
@@ -40,28 +40,28 @@ RunEnd load_and_run(const Command& options, Runner& runner, Console& console) {
 }
 
 /// Whatever ends the work early, the results so far are reported.
-int run_and_report(const Command& options, Runner& runner, Console& console) {
-  prepare_outputs(options);
-  const RunEnd outcome = load_and_run(options, runner, console);
+int run_and_report(const Command& command, Runner& runner, Console& console) {
+  prepare_outputs(command);
+  const RunEnd outcome = load_and_run(command, runner, console);
   if (outcome.report.interrupted) console.say(Style::bad, interruption_text(outcome.report));
-  if (!outcome.error || !outcome.report.results.empty()) publish(options, outcome.report);
+  if (!outcome.error || !outcome.report.results.empty()) publish(command, outcome.report);
   if (outcome.error) throw Error(*outcome.error);
   const bool is_only_listed =
-      options.mode == Mode::dry_run && std::ranges::all_of(outcome.report.results, &Result::is_good);
+      command.mode == Mode::dry_run && std::ranges::all_of(outcome.report.results, &Result::is_good);
   return is_only_listed ? 0 : exit_code_of(outcome.report);
 }
 
-int carry_out(const Command& options, Runner& runner, Console& console) {
-  switch (options.action) {
+int carry_out(const Command& command, Runner& runner, Console& console) {
+  switch (command.action) {
     case Action::run:
-    case Action::watch: return run_and_report(options, runner, console);
-    case Action::capture: return run_capture(options.capture, runner, on_interrupt);
+    case Action::watch: return run_and_report(command, runner, console);
+    case Action::capture: return run_capture(command.capture, runner, on_interrupt);
     case Action::schema: print(job_schema()); break;
-    case Action::init: print(draft_job(options, runner)); break;
+    case Action::init: print(draft_job(command, runner)); break;
     case Action::list_devices:
       const std::vector<DeviceInfo> devices = runner.devices("all");
       console.show(devices);
-      if (options.json) print(devices_json(devices));
+      if (command.json) print(devices_json(devices));
   }
   return 0;
 }
@@ -75,25 +75,25 @@ int complain(Status status, const std::string& message) {
 
 }  // namespace
 
-size_t workers_wanted(const Command& options) {
-  if (options.workers > 0) return options.workers;
+size_t workers_wanted(const Command& command) {
+  if (command.workers > 0) return command.workers;
   // A worker whose variant is ready to be timed waits for all builds to end. Spare workers keep the cores busy.
-  if (options.mode == Mode::tune) return std::max(thread_count(), std::min<size_t>(2 * thread_count(), 8));
-  return options.mode == Mode::fuzz || options.mode == Mode::mutate ? thread_count() : 1;
+  if (command.mode == Mode::tune) return std::max(thread_count(), std::min<size_t>(2 * thread_count(), 8));
+  return command.mode == Mode::fuzz || command.mode == Mode::mutate ? thread_count() : 1;
 }
 
-int run_command(const Command& options, Executor& executor) {
+int run_command(const Command& command, Executor& executor) {
   occupy_standard_streams();
   // A program that is captured gets the signals, and has the terminal to itself.
-  const bool captures = options.action == Action::capture;
-  Console console(options);
+  const bool captures = command.action == Action::capture;
+  Console console(command);
   Observer nobody;
   Runner runner(executor, captures ? nobody : console);
   runner_to_stop = &runner;
   if (!captures) catch_interrupts(on_interrupt);
   int code = 0;
   try {
-    code = carry_out(options, runner, console);
+    code = carry_out(command, runner, console);
   } catch (const Error& error) {
     code = complain(error.status(), error.what());
   } catch (const std::system_error& error) {

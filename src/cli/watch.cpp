@@ -27,12 +27,12 @@ struct WatchedJob {
 };
 
 /// Reads the jobs again, and watches the files that they name.
-std::vector<LoadedJob> reload(const std::vector<WatchedJob*>& due, const Command& options, Runner& runner,
+std::vector<LoadedJob> reload(const std::vector<WatchedJob*>& due, const Command& command, Runner& runner,
                               FileWatcher& watcher) {
   std::vector<LoadedJob> loaded;
   for (WatchedJob* job : due) {
     job->files.insert(watcher.watch(job->path));
-    loaded.push_back(runner.load(job->path, options));
+    loaded.push_back(runner.load(job->path, command));
     for (const std::string& file : loaded.back().job ? files_named_by(*loaded.back().job) : Strings())
       job->files.insert(watcher.watch(file));
   }
@@ -50,11 +50,11 @@ void keep_results(WatchedJob& job, const Report& report, FileWatcher& watcher) {
 
 }  // namespace
 
-RunEnd watch_jobs(Command options, const std::vector<LoadedJob>& jobs, Runner& runner, Console& console) {
+RunEnd watch_jobs(Command command, const std::vector<LoadedJob>& jobs, Runner& runner, Console& console) {
   FileWatcher watcher;
   std::vector<WatchedJob> watched;
   for (const LoadedJob& loaded : jobs) watched.push_back({loaded.path, {}, {}});
-  options.origin.is_in_series = true;
+  command.origin.is_in_series = true;
   RunEnd latest;
   latest.report.interrupted = true;
   // Between two rounds, a signal is the usual end, and cuts nothing short.
@@ -66,13 +66,13 @@ RunEnd watch_jobs(Command options, const std::vector<LoadedJob>& jobs, Runner& r
         due.push_back(&job);
     }
     if (due.empty()) continue;
-    latest = runner.run(options, reload(due, options, runner, watcher));
-    ++options.origin.watch_round;
+    latest = runner.run(command, reload(due, command, runner, watcher));
+    ++command.origin.watch_round;
     for (WatchedJob* job : due) keep_results(*job, latest.report, watcher);
     latest.report.results.clear();
     for (const WatchedJob& job : watched) std::ranges::copy(job.results, std::back_inserter(latest.report.results));
     if (latest.error || latest.report.interrupted) break;
-    publish(options, latest.report);
+    publish(command, latest.report);
     console.say(Style::dim, "watching for changes; Ctrl-C ends\n");
   }
   return latest;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/loaded_job.hpp"
+#include "report/result.hpp"
 
 namespace clrun {
 

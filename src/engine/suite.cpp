@@ -1,8 +1,8 @@
 #include "engine/suite.hpp"
 
+#include <filesystem>
 #include <map>
 
-#include <filesystem>
 #include "core/base/clock.hpp"
 #include "core/base/interrupt.hpp"
 #include "engine/baseline.hpp"

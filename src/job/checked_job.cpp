@@ -16,7 +16,10 @@ namespace clrun {
 namespace {
 
 void require_file(const std::string& path, const Location& location) {
-  if (!is_file(path, location.disk())) location.refuse("there is no file {}", path);
+  const FileFacts facts = location.disk().facts_of(path);
+  if (facts.number == 0) location.refuse("there is no file {}", path);
+  if (!facts.is_file)
+    location.refuse("{} is {}, and not a plain file", path, facts.is_folder ? "a folder" : "a pipe or a device");
 }
 
 /// Lowers each expression of a job once, in the scope that it will have. Buffers have a layout there, but no data.

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cctype>
 #include <filesystem>
-#include <optional>
 
 #include "core/base/environment.hpp"
 #include "report/formats.hpp"

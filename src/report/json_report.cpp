@@ -1,8 +1,7 @@
-#include "report/formats.hpp"
-
 #include "core/base/files.hpp"
 #include "core/base/limits.hpp"
 #include "report/fields.hpp"
+#include "report/formats.hpp"
 
 namespace clrun {
 namespace {

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+
 #include "core/protocol/json_value.hpp"
 #include "report/formats.hpp"
 

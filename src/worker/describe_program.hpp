@@ -1,6 +1,7 @@
 #pragma once
 
 #include "worker/build/builder.hpp"
+#include "worker/launch/setup.hpp"
 
 namespace clrun {
 

@@ -1,7 +1,6 @@
 #include "worker/run_case.hpp"
 
 #include <algorithm>
-#include <filesystem>
 
 #include "core/base/clock.hpp"
 #include "core/base/files.hpp"

@@ -205,3 +205,23 @@ def test_a_comparison_with_the_same_sources_checks_no_buffer(repository, save):
     check = {"that": "y[i] < 1000", "for": "i in 0..2", "weak": True}
     save(JOB | {"options": "-DOTHER", "expect": check}, "jobs/job.json")
     clrun("jobs/job.json", "--against", "git:HEAD", cwd=repository, code=6, says="the checks read only part of y")
+
+
+def test_a_tuning_sees_that_only_a_header_has_changed(repository, save):
+    save("#define STEP(v) ((v) + (v))", "inc/step.h")
+    assert "unchanged" not in clrun("jobs/job.json", "--against", "git:HEAD", "--tune", "--budget", 2, cwd=repository)
+
+
+@pytest.mark.parametrize("name", ["linked/a.h", "linked/../two.h", "through.h"])
+def test_a_header_in_a_linked_folder_goes_up_from_where_it_lies(repository, save, name):
+    save('#include "../two.h"', "lib/inc/a.h")
+    save('#include "linked/a.h"', "through.h")
+    save("#define STEP(v) (2 * (v))", "lib/two.h")
+    save("#define STEP(v) (3 * (v))", "two.h")
+    (repository / "linked").symlink_to("lib/inc")
+    save(SOURCE.replace("inc/step.h", name), "k.cl")
+    git(repository, "add", ".")
+    git(repository, "commit", "-qm", "A link")
+    clrun("jobs/job.json", "--against", "git:HEAD", cwd=repository, says="unchanged")
+    save("#define STEP(v) (3 * (v))", "lib/two.h")
+    clrun("jobs/job.json", "--against", "git:HEAD", cwd=repository, code=1)

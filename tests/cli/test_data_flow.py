@@ -103,3 +103,17 @@ def test_the_end_state_of_a_loop_is_checked_whole(save):
 def test_a_buffer_that_is_set_from_a_result_needs_the_kernel(save):
     steps = [launch("start"), {"set": "w", "expr": "y[i] + z[i]"}]
     clrun(save(job(steps, "yzw", expect="all(i in 0..8, w[i] == 1)")))
+
+
+def test_values_of_an_early_turn_that_are_written_again_are_not_covered(save):
+    half = {"that": "y[i] = 1", "for": "i in 4 * t..4 * t + 4"}
+    steps = [{"for": "t in 0..2", "steps": [launch("start"), {"expect": half}]},
+             {"kernel": "first_only", "global": 4, "args": {"t": 1}}]
+    clrun(save(job(steps, "y", expect="y[7] == 1") | {"buffers": {"y": OUTPUT, "z": OUTPUT | {"scratch": True}}}),
+          code=6, says="the checks read only part of y")
+
+
+def test_a_copy_of_a_buffer_that_no_kernel_changed_proves_nothing(save):
+    clrun(save({"code": "kernel void k(global int* y) {}", "buffers": {"y": OUTPUT | {"fill": 1}, "w": OUTPUT},
+                "steps": [launch("k"), {"set": "w", "expr": "y[i]"}], "expect": "all(i in 0..8, w[i] == 1)"}),
+          code=6, says="vacuous")

@@ -205,3 +205,15 @@ def test_the_input_of_a_job_nearby_is_replaced_only_if_clrun_saved_it(save):
     data.unlink()
     for seed in 1, 2:
         clrun(save(copy_job()), "--save", f"y={data}", "--seed", seed)
+
+
+def test_a_buffer_is_not_saved_over_the_verdict(save, tmp_path):
+    clrun(save(copy_job()), "--save", f"y={tmp_path}/log", code=2, says="where standard output goes",
+          program=("sh", "-c", 'exec "$@" >"$0"', tmp_path / "log", CLRUN))
+
+
+def test_a_folder_or_an_empty_archive_is_no_data(save, tmp_path):
+    numpy.savez(tmp_path / "empty.npz")
+    for path, cause in (tmp_path, "is a folder"), (tmp_path / "empty.npz", "holds no array"):
+        clrun(save(copy_job(buffers={"x": {"file": str(path)}, "y": {"type": "float", "shape": 1}})), code=2,
+              says=cause)

@@ -1,7 +1,6 @@
 #include "capture/layer/memory.hpp"
 
 #include <map>
-#include <span>
 
 #include "capture/layer/tracked.hpp"
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "check/compare/stated_tolerance.hpp"
 #include "check/tolerance/thresholds.hpp"
 #include "core/base/hash.hpp"
 

@@ -1,4 +1,5 @@
 #include "check/compare/stated_tolerance.hpp"
+
 #include "check/tolerance/thresholds.hpp"
 
 namespace clrun {

@@ -1,4 +1,5 @@
 #include "check/compare/undecided.hpp"
+
 #include "check/tolerance/thresholds.hpp"
 
 namespace clrun {

@@ -1,6 +1,7 @@
 #include "check/tolerance/accuracy.hpp"
 
 #include <algorithm>
+
 #include "check/tolerance/thresholds.hpp"
 
 namespace clrun {

@@ -3,9 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "core/base/error.hpp"
-#include "core/base/text.hpp"
-
 namespace clrun {
 namespace {
 

@@ -10,7 +10,6 @@
 #include "core/base/files.hpp"
 #include "core/base/limits.hpp"
 #include "core/platform/streams.hpp"
-#include "engine/runner.hpp"
 #include "source/clang/parameter_facts.hpp"
 #include "source/text/c_text.hpp"
 #include "source/text/c_tokens.hpp"
@@ -44,11 +43,11 @@ std::string text_of(const Strings& files) {
   return all;
 }
 
-const Signature& choose_kernel(const std::vector<Signature>& kernels, const Command& options, const std::string& text) {
-  const std::string files = join(options.init_sources, " with ");
+const Signature& choose_kernel(const std::vector<Signature>& kernels, const Command& command, const std::string& text) {
+  const std::string files = join(command.init_sources, " with ");
   if (kernels.empty()) refuse("{} has no kernel; is __kernel missing?{}", files, switches_in(text));
-  if (options.init_kernel.empty() && kernels.size() == 1) return kernels[0];
-  const Signature* named = find_named(kernels, options.init_kernel);
+  if (command.init_kernel.empty() && kernels.size() == 1) return kernels[0];
+  const Signature* named = find_named(kernels, command.init_kernel);
   if (named == nullptr) refuse("{} has the kernels {}; choose one with --kernel", files, join(names_of(kernels)));
   return *named;
 }
@@ -98,27 +97,27 @@ std::vector<Guess> with_sizes(Guess guess, const Signature& kernel) {
 
 }  // namespace
 
-std::string draft_job(const Command& options, Runner& runner) {
-  const std::string text = text_of(options.init_sources);
+std::string draft_job(const Command& command, Runner& runner) {
+  const std::string text = text_of(command.init_sources);
   const auto program = [&](const std::function<std::string(const std::string&)>& path) {
-    return write_program(options.init_sources, options.run.compiler_words, path);
+    return write_program(command.init_sources, command.run.compiler_words, path);
   };
   const JsonValue from_here = program(std::identity());
   Request request;
   request.task = Task::describe_program;
-  request.options.device = lowercase(options.run.device) == "all" ? "0" : options.run.device;
+  request.options.device = lowercase(command.run.device) == "all" ? "0" : command.run.device;
   const double start = now();
-  request.timeouts.step = options.run.timeout.value_or(seconds_for_build);
-  request.uses_cache = options.uses_cache;
+  request.timeouts.step = command.run.timeout.value_or(seconds_for_build);
+  request.uses_cache = command.uses_cache;
   request.job.path = "--init";
   request.job.text = json_line(from_here);
   const Reply reply = runner.ask(request);
   const CaseOutcome& built = reply.outcome;
-  if (built.status == Status::build_error && !options.verbose)
+  if (built.status == Status::build_error && !command.verbose)
     throw Error(built.status, short_build_error(built, text));
   if (built.status != Status::passed)
     throw Error(built.status == Status::skipped ? Status::no_device : built.status, built.message);
-  const Signature& kernel = choose_kernel(reply.kernels, options, text);
+  const Signature& kernel = choose_kernel(reply.kernels, command, text);
   if (find_named(kernel.parameters, "") != nullptr)
     refuse("the driver does not describe the parameters of {}, so there is nothing to write a job from", kernel.name);
 
@@ -130,7 +129,7 @@ std::string draft_job(const Command& options, Runner& runner) {
   // Only a run shows whether the buffers are large enough for what the kernel does.
   request.task = Task::run_case;
   request.timeouts.launch = seconds_for_launch;
-  const double deadline = (options.run.timeout ? now() : start) + seconds_in_all;
+  const double deadline = (command.run.timeout ? now() : start) + seconds_in_all;
   const auto runs = [&](const Guess& guess) {
     request.job.text = write_draft(from_here, kernel, guess);
     const auto mind_the_time = [&](const std::string& /*activity*/) {

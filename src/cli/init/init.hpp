@@ -6,6 +6,6 @@
 namespace clrun {
 
 /// --init: the text of a job for a kernel, from its signature.
-std::string draft_job(const Command& options, Runner& runner);
+std::string draft_job(const Command& command, Runner& runner);
 
 }  // namespace clrun

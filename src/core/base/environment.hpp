@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+
 #include "core/base/text.hpp"
 
 namespace clrun {

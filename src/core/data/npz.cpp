@@ -60,6 +60,7 @@ std::string npy_in_archive(std::string_view archive, const std::string& name) {
   ArchiveInMemory memory{archive};
   zlib_filefunc64_def functions = memory.functions();
   const std::unique_ptr<void, int (*)(void*)> zip(unzOpen2_64("", &functions), unzClose);
+  if (!zip && archive.starts_with("PK\5\6")) refuse("the archive holds no array");
   if (!zip) refuse("{}", archive.starts_with("PK") ? "the archive is cut short or damaged" : "it is not a .npz file");
   Strings names;
   unz_file_info64 entry{};
@@ -79,6 +80,7 @@ std::string npy_in_archive(std::string_view archive, const std::string& name) {
   constexpr size_t best_ratio = 1032;
   if (unzGoToFirstFile(zip.get()) != UNZ_OK || unzLocateFile(zip.get(), (chosen + ".npy").c_str(), 1) != UNZ_OK ||
       unzGetCurrentFileInfo64(zip.get(), &entry, nullptr, 0, nullptr, 0, nullptr, 0) != UNZ_OK ||
+      (entry.compression_method != 0 && entry.compression_method != Z_DEFLATED) ||
       entry.uncompressed_size / best_ratio > archive.size() || unzOpenCurrentFile(zip.get()) != UNZ_OK)
     refuse("the archive is damaged, or packed in a way that NumPy does not write");
   require_memory(entry.uncompressed_size);

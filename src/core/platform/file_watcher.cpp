@@ -9,26 +9,31 @@
 namespace clrun {
 
 FileWatcher::~FileWatcher() {
-  for (const auto& [handle, folder] : folders_) close_handle(handle);
+  for (const auto& [path, folder] : folders_) close_handle(folder.handle);
+}
+
+void FileWatcher::start(const std::string& path, Folder& folder) {
+  const auto on_event = [](uv_fs_event_t* handle, const char* name, int /*events*/, int /*status*/) {
+    FileWatcher& watcher = *static_cast<FileWatcher*>(handle->data);
+    auto& [where, own] =
+        *std::ranges::find(watcher.folders_, handle, [](const auto& each) { return each.second.handle; });
+    // What happens to the folder itself comes under its own name.
+    own.is_lost |= name == nullptr || std::filesystem::path(where).filename() == name;
+    if (name != nullptr) watcher.changed_.insert(std::filesystem::path(where) / name);
+    ++watcher.events_;
+  };
+  if (folder.handle == nullptr) uv_fs_event_init(event_loop(), folder.handle = new uv_fs_event_t);
+  folder.handle->data = this;
+  uv_fs_event_stop(folder.handle);
+  folder.is_lost = uv_fs_event_start(folder.handle, on_event, path.c_str(), 0) != 0;
 }
 
 std::string FileWatcher::watch(const std::string& path) {
-  std::error_code ignored;
-  const std::filesystem::path real = std::filesystem::weakly_canonical(std::filesystem::absolute(path), ignored);
-  const std::string folder = real.parent_path();
-  auto known = std::ranges::find_if(folders_, [&](const auto& each) { return each.second == folder; });
-  if (known == folders_.end()) {
-    known = folders_.emplace(new uv_fs_event_t, folder).first;
-    uv_fs_event_init(event_loop(), known->first);
-    known->first->data = this;
-  }
-  const auto on_event = [](uv_fs_event_t* handle, const char* name, int /*events*/, int /*status*/) {
-    FileWatcher& watcher = *static_cast<FileWatcher*>(handle->data);
-    if (name != nullptr) watcher.changed_.insert(std::filesystem::path(watcher.folders_[handle]) / name);
-    ++watcher.events_;
-  };
-  // This does nothing if the folder is watched already, or is not there yet.
-  uv_fs_event_start(known->first, on_event, folder.c_str(), 0);
+  const std::filesystem::path real = local_disk().real_path(path);
+  Folder& folder = folders_[real.parent_path()];
+  if (folder.handle == nullptr) start(real.parent_path(), folder);
+  folder.files.insert(real);
+
   return real;
 }
 
@@ -36,12 +41,20 @@ std::set<std::string> FileWatcher::changes(double seconds) {
   // One save is several events in quick succession.
   constexpr double settling_seconds = 0.005;
   constexpr int most_rounds = 50;
+  for (auto& [path, folder] : folders_) {
+    if (!folder.is_lost) continue;
+    start(path, folder);
+    if (!folder.is_lost) changed_.insert(folder.files.begin(), folder.files.end());
+  }
   if (!run_until([&] { return !changed_.empty(); }, seconds)) return {};
   for (int round = 0; round < most_rounds; ++round) {
     if (!run_until([this, seen = events_] { return events_ > seen; }, settling_seconds)) break;
   }
-  std::error_code ignored;
-  std::erase_if(changed_, [&](const std::string& path) { return !std::filesystem::exists(path, ignored); });
+  // An empty file is one that an editor has yet to write, and an event may be of no change.
+  std::erase_if(changed_, [&](const std::string& path) {
+    const FileFacts facts = local_disk().facts_of(path);
+    return std::exchange(seen_[path], facts) == facts || facts.size == 0;
+  });
   return std::exchange(changed_, {});
 }
 

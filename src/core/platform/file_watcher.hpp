@@ -4,6 +4,8 @@
 #include <set>
 #include <string>
 
+#include "core/platform/disk.hpp"
+
 struct uv_fs_event_s;
 
 namespace clrun {
@@ -22,7 +24,16 @@ class FileWatcher {
   std::set<std::string> changes(double seconds);
 
  private:
-  std::map<uv_fs_event_s*, std::string> folders_;
+  struct Folder {
+    uv_fs_event_s* handle = nullptr;
+    std::set<std::string> files;
+    bool is_lost = false;  ///< It is not there, or may have been replaced.
+  };
+
+  void start(const std::string& path, Folder& folder);
+
+  std::map<std::string, Folder> folders_;
+  std::map<std::string, FileFacts> seen_;
   std::set<std::string> changed_;
   size_t events_ = 0;
 };

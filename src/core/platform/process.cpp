@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <csignal>
 #include <cstring>
 #include <filesystem>
@@ -13,7 +14,6 @@
 #include <iterator>
 #include <sstream>
 
-#include <cmath>
 #include "core/platform/c_list.hpp"
 #include "core/platform/event_loop.hpp"
 
@@ -141,8 +141,8 @@ void become_expendable() {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   const rlimit no_core{0, 0};
   setrlimit(RLIMIT_CORE, &no_core);
-  // A file that grows past its limit is then an error like a full disk.
-  (void)std::signal(SIGXFSZ, SIG_IGN);
+  // A file that grows past its limit, or a pipe whose reader has left, is then an error like a full disk.
+  for (const int signal : {SIGXFSZ, SIGPIPE}) (void)std::signal(signal, SIG_IGN);
 }
 
 std::string_view attaching_code() {

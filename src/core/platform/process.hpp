@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+
 #include "core/platform/descriptor.hpp"
 
 struct uv_process_s;

@@ -1,8 +1,8 @@
 #include "core/protocol/activity.hpp"
 
 #include <algorithm>
-
 #include <bit>
+
 #include "core/base/clock.hpp"
 #include "core/base/text.hpp"
 
@@ -21,7 +21,7 @@ const WorkWords& words_for(Work work) {
       {"save", "saving", "the disk is too slow"},
       {"wait", "waiting", ""},
   }};
-  // A stray kernel may have overwritten an Activity.
+  // A stray kernel may have overwritten the Activity that its worker sends.
   return words[std::min(static_cast<size_t>(work), words.size() - 1)];
 }
 

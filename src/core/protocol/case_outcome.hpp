@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 #include <vector>
+
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 

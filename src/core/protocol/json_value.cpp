@@ -1,5 +1,7 @@
 #include "core/protocol/json_value.hpp"
+
 #include <algorithm>
+
 #include "core/base/text.hpp"
 
 namespace clrun {

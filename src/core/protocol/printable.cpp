@@ -1,5 +1,7 @@
 #include "core/protocol/printable.hpp"
+
 #include <fmt/format.h>
+
 #include "core/protocol/json_value.hpp"
 
 namespace clrun {

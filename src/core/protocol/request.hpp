@@ -61,9 +61,9 @@ struct JobText {
   Strings read_from_reference = {};
 };
 
-/// What is wanted back from a case. None of it changes a verdict.
+/// What is wanted back from a case. None of it changes what a check finds.
 struct Wanted {
-  /// The diagnosis of a failure, and all that goes with a timing. Searches do without.
+  /// The diagnosis of a failure, the buffers that the job saves, and all that goes with a timing. Searches do without.
   bool details = true;
   bool pictures = false;
   Strings print = {};
@@ -117,7 +117,7 @@ struct Reply {
   bool replace_worker = false;
   /// The worker was ended from outside, so the outcome says nothing about the case.
   bool was_killed = false;
-  bool was_cut_short = false;              ///< By `running_timeout`.
+  bool was_cut_short = false;              ///< By Timeouts::running.
   bool was_lost_between_launches = false;  ///< The worker crashed while no kernel ran.
 };
 

@@ -1,5 +1,7 @@
 #include "core/protocol/wire.hpp"
+
 #include <tuple>
+
 #include "core/protocol/json_value.hpp"
 #include "core/protocol/request.hpp"
 #include "core/protocol/variant.hpp"
@@ -97,6 +99,7 @@ Value unpack(std::string_view bytes) {
     size_t next = 0;
     Value value;
     flatten(value, [&](auto& plain) { list.at(next++).get_to(plain); });
+    invariant(next == list.size(), "nothing follows it");
     return value;
   } catch (const std::exception& error) {
     raise(Status::error, "a message between clrun's processes is damaged: {}", error.what());

@@ -3,7 +3,8 @@
 #include <string>
 #include <string_view>
 
-// Values as bytes, for another process of the same clrun or for its cache. No user stores these, so they change freely.
+// Values as bytes, for another process of the same clrun or for its cache. They change freely: what does not
+// unpack is an Error, and for a cache a miss.
 namespace clrun {
 
 // For the types that wire.cpp lists at its end.

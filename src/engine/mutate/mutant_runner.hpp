@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/mutate/injection.hpp"
+#include "engine/planned_case.hpp"
 #include "engine/workers/scheduler.hpp"
 
 namespace clrun {

@@ -33,10 +33,13 @@ std::string own_options(const Options& options) {
 
 /// Tells shards of the same mutants and cases from others, but for the sources.
 std::string suite_of(const std::vector<LoadedJob>& jobs, const Options& options) {
-  uint64_t digest = mix(options.budget_variants, options.run.seed.value_or(UINT64_MAX));
+  // Each shard may have a machine of its own.
+  CaseOptions shared = options.run;
+  shared.device.clear();
+  shared.timeout.reset();
+  uint64_t digest = mix(options.budget_variants, words_for(shared));
   for (const LoadedJob& loaded : jobs) digest = mix(digest, loaded.job ? loaded.job->file->text : "");
-  return fmt::format("{}{:016x}", shared_mutants,
-                     mix(digest, settings_text(options.run.set) + join(options.run.compiler_words)));
+  return fmt::format("{}{:016x}", shared_mutants, digest);
 }
 
 /// --mutate for one job.

@@ -30,7 +30,12 @@ uint64_t Journal::digest_of_files(const Strings& files) {
 std::vector<Variant> Journal::read() {
   std::vector<Variant> variants;
   while (const auto entry = key_.empty() ? std::nullopt : cache::read("tuning", key_ + std::to_string(link_))) {
-    const auto variant = unpack<Variant>(*entry);
+    Variant variant;
+    try {
+      variant = unpack<Variant>(*entry);
+    } catch (const Error&) {
+      break;
+    }
     if (variant.digest_of_files != digest_of_files(variant.files)) break;
     variants.push_back(variant);
     link_ = mix(link_, digest_of(*entry));

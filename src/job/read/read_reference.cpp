@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "core/base/files.hpp"
 #include "job/compiler_options.hpp"
 #include "job/read/reader.hpp"
 

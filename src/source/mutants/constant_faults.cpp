@@ -1,6 +1,5 @@
 #include <cmath>
 
-#include "core/base/text.hpp"
 #include "source/mutants/site.hpp"
 
 namespace clrun {

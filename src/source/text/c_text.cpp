@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/base/error.hpp"
 #include "core/base/text.hpp"
 #include "source/text/c_tokens.hpp"
 

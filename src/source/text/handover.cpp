@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/base/files.hpp"
-#include "core/platform/pages.hpp"
 
 namespace clrun {
 
@@ -19,6 +18,15 @@ const Source::File* CompilerPaths::file_called(const Source& source, std::string
   if (source.folders.empty() || name.find('/') == std::string::npos) return nullptr;
   const auto file = std::ranges::find(source.files, path_from_root(name, *source.disk), &Source::File::path);
   return file == source.files.end() ? nullptr : &*file;
+}
+
+std::string CompilerPaths::restored(std::string text) const {
+  for (const auto& [alias, path] : aliases) {
+    for (size_t at = 0; (at = text.find(alias, at)) != std::string::npos; ++at) {
+      if (!is_name_character(text[at + alias.size()])) text.replace(at, alias.size(), path);
+    }
+  }
+  return text;
 }
 
 // Every driver has its own name for it: a temporary file, <kernel>, input.cl or 1.

@@ -26,6 +26,9 @@ class CompilerPaths {
   /// Null if it means no file of the user's.
   [[nodiscard]] const Source::File* file_called(const Source& source, std::string name) const;
 
+  /// A text of the compiler's, with the true paths.
+  [[nodiscard]] std::string restored(std::string text) const;
+
   /// The true path of a file or a folder for each that stood for one.
   std::map<std::string, std::string> aliases;
 };

@@ -1,7 +1,6 @@
 #include "source/text/headers.hpp"
 
 #include <algorithm>
-#include <filesystem>
 
 #include "core/base/error.hpp"
 #include "core/base/files.hpp"
@@ -10,9 +9,15 @@
 
 namespace clrun {
 
+std::string HeaderSearch::located(const std::string& folder, std::string name) const {
+  std::ranges::replace(name, '\\', '/');
+  // Where ".." leads is then not for today's disk to say.
+  return relocate_ ? relocate_(path_in(folder, name)) : path_from(folder, name, disk_);
+}
+
 std::optional<std::string> HeaderSearch::first_file(const Strings& folders, const std::string& name) const {
   for (const std::string& folder : folders) {
-    std::string path = located(path_from(folder, name, disk_));
+    std::string path = located(folder, name);
     if (is_file(path, disk_)) return path;
   }
   return std::nullopt;
@@ -140,7 +145,7 @@ void HeaderSearch::follow(Computed& computed) {
     if (!name) continue;
     has_name = true;
     Strings paths{located(name->text)};
-    for (const std::string& folder : folders) paths.push_back(located(path_from(folder, name->text, disk_)));
+    for (const std::string& folder : folders) paths.push_back(located(folder, name->text));
     std::erase_if(paths, [&](const std::string& path) { return !is_file(path, disk_); });
     for (const std::string& path : paths) texts[add_file(path)].is_included = has_file = true;
     if (const auto meant = first_file(folders, name->text)) note_shadow(name->text, meant, "/");

@@ -74,6 +74,7 @@ class HeaderSearch {
 
   static std::optional<Name> name_at(const CTokens& tokens, size_t at);
   [[nodiscard]] std::string located(const std::string& path) const { return relocate_ ? relocate_(path) : path; }
+  [[nodiscard]] std::string located(const std::string& folder, std::string name) const;
   [[nodiscard]] std::optional<std::string> first_file(const Strings& folders, const std::string& name) const;
   size_t add(SourceText text);
   void scan(size_t index);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+
 #include "worker/build/build_cache.hpp"
 #include "worker/parent/timeline.hpp"
 

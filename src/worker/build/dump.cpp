@@ -24,7 +24,7 @@ Strings dump_program(const Request& request, Disk& disk, const UserProgram& prog
   if (is_ptx) std::erase(binary, '\0');
   Strings paths{stem + (is_ptx ? ".ptx" : ".bin"), stem + ".log", stem + (source.compiled ? ".spv" : ".cl")};
   write_file(paths[0], {binary}, disk);
-  write_file(paths[1], {program.built().log()}, disk);
+  write_file(paths[1], {program.log()}, disk);
   if (source.compiled && source.compiled->spirv_version.empty()) return {paths[0], paths[1]};
   write_file(paths[2], {with_paths(source.text, source.paths())}, disk);
   return paths;

@@ -1,6 +1,5 @@
 #include "worker/build/for_oclgrind.hpp"
 
-#include "core/base/error.hpp"
 #include "job/compiler_options.hpp"
 
 namespace clrun {

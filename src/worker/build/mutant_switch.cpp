@@ -1,5 +1,7 @@
 #include "worker/build/mutant_switch.hpp"
 
+#include "core/protocol/request.hpp"
+
 namespace clrun {
 namespace {
 

@@ -1,7 +1,5 @@
 #include "worker/build/probe.hpp"
 
-#include <cstring>
-
 namespace clrun {
 namespace {
 

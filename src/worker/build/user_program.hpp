@@ -25,6 +25,7 @@ class UserProgram {
   [[nodiscard]] const std::vector<Signature>& kernels() const { return kernels_; }
   Kernel kernel(const std::string& name) { return program_->kernel(name); }
   [[nodiscard]] const Program& built() const { return *program_; }
+  [[nodiscard]] std::string log() const { return paths_.restored(program_->log()); }
   [[nodiscard]] const std::string& options() const { return settings_.options; }
   [[nodiscard]] const Source& source() const { return source_; }
   uint64_t digest_of_code(const std::string& kernel);

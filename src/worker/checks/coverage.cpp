@@ -17,20 +17,20 @@ void Coverage::add(const std::vector<Check>& checks, const Buffer& buffer, const
     own.has_others = std::ranges::count_if(checks_of(job_), [&](const Check* check) { return names_it(*check); }) >
                      std::ranges::count_if(checks, names_it);
   }
-  own.latest = covered;
+
   own.digest.reset();
 }
 
 void Coverage::before_write(Buffer& buffer) {
   for (auto& [checks, own] : covered_[buffer.allocation]) {
-    if (own.has_others && !own.digest) own.digest = digest_of_values(*buffers_.current(buffer), *own.latest);
+    if (own.has_others && !own.digest) own.digest = digest_of_values(*buffers_.current(buffer), *own.all);
   }
 }
 
 std::shared_ptr<const Bitmap> Coverage::of(Buffer& buffer) {
   std::shared_ptr<Bitmap> all;
   for (const auto& [checks, own] : covered_[buffer.allocation]) {
-    if (own.digest && own.digest != digest_of_values(*buffers_.current(buffer), *own.latest)) continue;
+    if (own.digest && own.digest != digest_of_values(*buffers_.current(buffer), *own.all)) continue;
     if (covered_[buffer.allocation].size() == 1) return own.all;
     if (!all) all = std::make_shared<Bitmap>(own.all->size());
     all->add(*own.all);

@@ -9,7 +9,7 @@
 namespace clrun {
 
 /// Which of the values that kernels have left are checked. The checks of one "expect" count together. They stop
-/// counting if a later launch changes what they read the last time.
+/// counting if a later launch changes what they have read after they were last made.
 class Coverage {
  public:
   Coverage(const Job& job, Buffers& buffers) : job_(job), buffers_(buffers) {}
@@ -22,9 +22,9 @@ class Coverage {
  private:
   struct Covered {
     std::shared_ptr<Bitmap> all;
-    std::shared_ptr<const Bitmap> latest;
+
     bool has_others = false;         ///< Without other checks of the buffer, DataFlow tells of a later write.
-    std::optional<uint64_t> digest;  ///< Of `latest`, once a launch could have changed that.
+    std::optional<uint64_t> digest;  ///< Of those values, once a launch could have changed them.
   };
 
   const Job& job_;

@@ -5,6 +5,7 @@
 #include "check/check.hpp"
 #include "core/platform/streams.hpp"
 #include "worker/checks/implied_checks.hpp"
+#include "worker/launch/execution.hpp"
 #include "worker/reference/case_reference.hpp"
 
 namespace clrun {

@@ -6,7 +6,6 @@
 #include "core/platform/streams.hpp"
 #include "job/data/generated.hpp"
 #include "worker/launch/execution.hpp"
-#include "worker/reference/case_reference.hpp"
 
 namespace clrun {
 namespace {

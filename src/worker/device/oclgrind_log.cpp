@@ -7,7 +7,6 @@
 #include "core/base/files.hpp"
 #include "core/base/limits.hpp"
 #include "core/base/text.hpp"
-#include "core/platform/pages.hpp"
 
 namespace clrun {
 namespace {

@@ -184,13 +184,14 @@ bool Program::load(std::string_view entry) {
   const std::string_view log = take_part();
   const Device::Handles& cl = device_.handles();
   try {
+    kernels_ = unpack<std::vector<Signature>>(signatures);
     handle_->program = program_from_binary(cl, entry);
     handle_->program.build({cl.device}, options_.c_str());
-  } catch (const cl::Error&) {
+  } catch (const std::exception&) {
+    kernels_.clear();
     return false;
   }
   drivers_names_ = kernel_names_in(handle_->program);
-  kernels_ = unpack<std::vector<Signature>>(signatures);
   log_ = log;
   return true;
 }

@@ -1,7 +1,6 @@
 #include "worker/fill/buffers.hpp"
 
 #include "check/compare/inspect.hpp"
-#include "job/data/initialise.hpp"
 #include "worker/fill/device_contents.hpp"
 
 namespace clrun {
@@ -69,7 +68,10 @@ void Buffers::set(const step::Set& step, const Scope& scope) {
   Scope watched = scope;
   watched.contents = [&](const std::string& name, Moment moment) {
     ContentsPtr contents = scope.contents(name, moment);
-    reads_results |= moment != Moment::shape && contents && (contents->is_result || (*this)[name].is_set_from_results);
+    if (moment == Moment::shape || !contents || reads_results) return contents;
+    const ContentsPtr& initial = (*this)[name].allocation->initial();
+    reads_results =
+        (*this)[name].is_set_from_results || (contents->is_result && (!initial || first_change(*initial, *contents)));
     return contents;
   };
   put(buffer, as_given(make_contents(buffer.name, buffer.layout(), step.initialiser, watched, randomness),

@@ -3,6 +3,7 @@
 #include <fmt/compile.h>
 
 #include <algorithm>
+#include <atomic>
 
 #include "core/platform/signals.hpp"
 

@@ -4,12 +4,9 @@
 
 #include "core/base/hash.hpp"
 #include "core/base/subprocess.hpp"
-#include "core/platform/pages.hpp"
-#include "core/platform/streams.hpp"
 #include "expr/evaluate.hpp"
 #include "job/cases.hpp"
 #include "job/data/elements.hpp"
-#include "worker/reference/host_compiler.hpp"
 #include "worker/reference/shared_buffers.hpp"
 
 namespace clrun {

@@ -8,7 +8,6 @@
 #include "core/base/limits.hpp"
 #include "core/base/scratch.hpp"
 #include "core/base/subprocess.hpp"
-#include "source/text/headers.hpp"
 
 namespace clrun {
 namespace {

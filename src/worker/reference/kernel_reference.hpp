@@ -1,8 +1,7 @@
 #pragma once
 
-#include <functional>
-
 #include "worker/reference/external_reference.hpp"
+#include "worker/reference/revision.hpp"
 
 namespace clrun {
 
@@ -19,7 +18,7 @@ struct OtherSide {
   JobCase job;
   /// If it has the same data, it is run in place of `job`.
   std::optional<JobCase> untuned;
-  std::function<bool()> is_unchanged = [] { return false; };
+  std::shared_ptr<Revision> revision = nullptr;  ///< That its sources are from, if any.
 };
 
 /// Kernels as a reference. They are run beside the case's own, on buffers of their own.
@@ -30,7 +29,7 @@ class KernelReference : public ExternalReference {
 
   std::string prepare(const ReferenceInput& input) override;
   ReferenceOutputs answer(const ReferenceInput& input) override;
-  [[nodiscard]] bool is_unchanged() const override { return other_.is_unchanged(); }
+  [[nodiscard]] bool is_unchanged() const override { return other_.revision && !other_.revision->differs(); }
 
   [[nodiscard]] Setup setup() const;
 

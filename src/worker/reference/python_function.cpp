@@ -2,10 +2,8 @@
 
 #include <algorithm>
 
+#include "core/base/files.hpp"
 #include "core/base/hash.hpp"
-#include "core/platform/pages.hpp"
-#include "source/text/headers.hpp"
-#include "worker/launch/launcher.hpp"
 #include "worker/reference/shared_buffers.hpp"
 
 namespace clrun {

@@ -3,7 +3,6 @@
 #include "core/base/files.hpp"
 #include "job/cases.hpp"
 #include "job/compiler_options.hpp"
-#include "source/text/headers.hpp"
 #include "worker/reference/c_function.hpp"
 #include "worker/reference/kernel_reference.hpp"
 #include "worker/reference/python_function.hpp"
@@ -127,7 +126,7 @@ std::unique_ptr<ExternalReference> References::make_other_side(const Request& re
   OtherSide other = other_side(request, setup.session, written, [&](Job job, const Overrides& overrides) {
     return job_at(revision_, std::move(job), overrides);
   });
-  other.is_unchanged = [revision = revision_] { return !revision->differs(); };
+  other.revision = revision_;
   return named(fmt::format("revision {} ({:.10})", against.value, revision_->commit()), std::move(other));
 }
 
@@ -158,6 +157,7 @@ void References::describe_against(const Against& against, const Setup& setup, co
         "today's");
   }
   if (has_same_sources && other.launches && checks_of(setup.job).empty() && !setup.job.reference) {
+    // That is also why no buffer is checked.
     outcome.gaps = Error(Status::inconclusive, FilePlace{setup.job.file->path},
                          "only the job has changed since that revision, so it is compared with itself\n    "
                          "compare builds with --against options:TEXT, or add a check")

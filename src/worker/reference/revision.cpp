@@ -166,7 +166,13 @@ fs::path Revision::resolve(const fs::path& path, size_t links_left) {
     const std::optional<std::string> target = target_of(resolved);
     if (!target) continue;
     if (links_left == 0) refuse("{} is a link that leads in a circle", resolved.string());
-    resolved = resolve(resolved.parent_path() / *target, links_left - 1);
+    const fs::path link = std::exchange(resolved, resolve(resolved.parent_path() / *target, links_left - 1));
+    const Entry* kept = tree_with(resolved).find(resolved);
+    if (kept != nullptr ? kept->kind == Entry::Kind::file : !disk_.facts_of(resolved).is_folder) continue;
+    // A driver may go through a link to a folder, and come back by "..".
+    std::error_code is_there;
+    fs::create_directories(mirror_ + link.parent_path().string(), is_there);
+    fs::create_directory_symlink(mirror_ + resolved.string(), mirror_ + link.string(), is_there);
   }
   return resolved;
 }
@@ -192,9 +198,9 @@ std::string Revision::copy_of(const std::string& path) {
   const std::optional<std::string> text = text_of(meant);
   differs_ |= text != text_now(asked, disk_);
 
-  // The copy lies where it was asked for, and not where a link led, as the driver looks for it and its headers there.
-  const fs::path plain = whole.lexically_normal();
-  const std::string& copy = entry->second = mirror_ + (resolve(plain, most_links) == meant ? plain : meant).string();
+  // That of a link to a file lies in the link's place, since its #includes start there.
+  const fs::path place = text ? resolve(whole.parent_path(), most_links) / whole.filename() : meant;
+  const std::string& copy = entry->second = mirror_ + place.string();
   const Entry* kept = tree_with(meant).find(meant);
   std::error_code ignored;
   if (text) {

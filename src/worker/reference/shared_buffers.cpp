@@ -1,7 +1,6 @@
 #include "worker/reference/shared_buffers.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include "check/compare/inspect.hpp"
 #include "core/base/parallel.hpp"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+
 #include "core/protocol/printable.hpp"
 
 namespace clrun {
