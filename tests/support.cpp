@@ -2,8 +2,8 @@
 
 #include <filesystem>
 
-#include "core/base/files.hpp"
 #include "check/check.hpp"
+#include "core/base/files.hpp"
 #include "expr/evaluate.hpp"
 #include "job/cases.hpp"
 #include "job/checked_job.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/base/text.hpp"
 #include "capture/spool/records.hpp"
+#include "core/base/text.hpp"
 
 namespace clrun {
 

@@ -2,12 +2,12 @@
 
 #include <filesystem>
 
+#include "capture/spool/encoding.hpp"
+#include "capture/spool/files.hpp"
 #include "core/base/cache.hpp"
 #include "core/base/hash.hpp"
 #include "job/compiler_options.hpp"
 #include "job/job.hpp"
-#include "capture/spool/encoding.hpp"
-#include "capture/spool/files.hpp"
 
 namespace clrun {
 namespace {

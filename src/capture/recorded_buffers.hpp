@@ -3,9 +3,9 @@
 #include <deque>
 
 #include "capture/describer.hpp"
+#include "capture/spool/files.hpp"
 #include "core/data/array.hpp"
 #include "core/data/placement.hpp"
-#include "capture/spool/files.hpp"
 
 namespace clrun {
 

@@ -3,8 +3,8 @@
 #include <array>
 #include <atomic>
 
-#include "core/platform/shared_file.hpp"
 #include "capture/spool/records.hpp"
+#include "core/platform/shared_file.hpp"
 
 // The files of the spool. The layer makes each under another name first, and clrun removes it once it has taken it.
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "job/job.hpp"
 #include "core/protocol/device_info.hpp"
 #include "core/protocol/signature.hpp"
+#include "job/job.hpp"
 
 namespace clrun {
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "core/protocol/device_info.hpp"
 #include "source/clang/libclang.hpp"
 #include "source/text/handover.hpp"
-#include "core/protocol/device_info.hpp"
 
 namespace clrun {
 

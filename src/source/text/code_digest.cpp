@@ -29,7 +29,7 @@ struct Definition {
 std::vector<Definition> definitions_in(const CTokens& code) {
   std::vector<Definition> definitions;
   std::string name;
-    // What ends in a bracket before a function's name, such as the use of a macro, is no part of that function.
+  // What ends in a bracket before a function's name, such as the use of a macro, is no part of that function.
   size_t after_other = 0;
   for (size_t first = 0, at = 0; at < code.size(); ++at) {
     if (code[at] == "(" && at > first) name = code[at - 1].text;
@@ -37,7 +37,7 @@ std::vector<Definition> definitions_in(const CTokens& code) {
     if (is_other && code[at] == "(") first = std::max(first, after_other);
     const bool is_body = code[at] == "{" && at > first && code[at - 1] == ")" && name != "__attribute__";
     if (code[at] == "(" || code[at] == "{") at = std::min(closing_bracket(code, at), code.size() - 1);
-        if (is_other) after_other = at + 1;
+    if (is_other) after_other = at + 1;
     if (is_body) definitions.push_back({name, first, at + 1});
     if (is_body || code[at] == ";") first = at + 1;
   }

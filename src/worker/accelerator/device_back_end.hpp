@@ -1,8 +1,8 @@
 #pragma once
 
-#include "worker/device/program.hpp"
 #include "expr/back_ends.hpp"
 #include "expr/emit/stages.hpp"
+#include "worker/device/program.hpp"
 
 namespace clrun {
 

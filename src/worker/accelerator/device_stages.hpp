@@ -1,7 +1,7 @@
 #pragma once
 
-#include "worker/device/program.hpp"
 #include "expr/emit/stages.hpp"
+#include "worker/device/program.hpp"
 
 namespace clrun {
 

@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "worker/device/kernel.hpp"
 #include "core/protocol/signature.hpp"
+#include "worker/device/kernel.hpp"
 
 namespace clrun {
 

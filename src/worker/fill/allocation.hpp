@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/base/location.hpp"
-#include "worker/device/memory.hpp"
 #include "expr/ir/contents.hpp"
+#include "worker/device/memory.hpp"
 
 namespace clrun {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "worker/device/program.hpp"
 #include "job/job.hpp"
+#include "worker/device/program.hpp"
 
 namespace clrun {
 
