@@ -14,13 +14,17 @@
 namespace clrun {
 namespace {
 
+constexpr int starting = -1;
 std::atomic<int> foreground_id = 0;
+std::atomic<int> early_signal = 0;  ///< The program may be running before its id is known.
 std::atomic<void (*)()> late_handler = nullptr;
 
 void pass_on(int signal, siginfo_t* details, void* /*context*/) {
   // What the terminal sends has reached the program already.
   if (foreground_id == 0) {
     late_handler.load()();
+  } else if (foreground_id == starting) {
+    early_signal = signal;
   } else if (details->si_code != SI_KERNEL) {
     kill(foreground_id, signal);
   }
@@ -48,6 +52,7 @@ ForegroundProcess::ForegroundProcess(std::vector<std::string> words, const std::
   std::vector<std::string> lines = variables_with(variables);
 
   late_handler = on_signal;
+  foreground_id = starting;
   pass_signals_on();
   if (is_ignored(SIGCHLD)) (void)std::signal(SIGCHLD, SIG_DFL);
   int id = 0;
@@ -61,8 +66,9 @@ ForegroundProcess::ForegroundProcess(std::vector<std::string> words, const std::
     words.insert(words.begin(), {"/bin/sh", "-c", R"(exec "$0" "$@")"});
     problem = spawn(words);
   }
+  foreground_id = problem == 0 ? id : 0;
   if (problem != 0) throw std::system_error(problem, std::generic_category(), "cannot start " + words[0]);
-  foreground_id = id;
+  if (const int signal = early_signal.exchange(0); signal != 0) kill(id, signal);
   // Only now, since a program inherits what is ignored.
   for (const int signal : {SIGXFSZ, SIGPIPE}) (void)std::signal(signal, SIG_IGN);
 }
