@@ -1,16 +1,16 @@
 #!/usr/bin/env bash
 # ./setup.sh        installs what is missing, builds build/clrun and runs an example
 # ./setup.sh test   also installs what the tests need, and runs them; further words go to CMake
-# ./setup.sh tools  installs the linters, and Clang with its sanitizers
+# ./setup.sh tools  installs the linters, and Clang's sanitizers
 # Packages are for Debian 12 and Ubuntu 24.04.
 set -euo pipefail
 cd "$(dirname "$0")"
 
 for_building=(g++ cmake ninja-build pkgconf ocl-icd-opencl-dev opencl-clhpp-headers libcli11-dev nlohmann-json3-dev libfmt-dev
-  libpng-dev libuv1-dev libminizip-dev libxxhash-dev libopenblas0 libclang1 pocl-opencl-icd libglfw3-dev)
+  libpng-dev libuv1-dev libminizip-dev libxxhash-dev libopenblas0 clang libclang-dev pocl-opencl-icd libglfw3-dev)
 for_testing=(catch2 oclgrind libopenmpi-dev openmpi-bin python3-pytest python3-numpy python3-jsonschema python3-pil xvfb
   xdotool libgl1-mesa-dri python3-pyopencl ffmpeg git dpkg-dev file procps strace)
-for_linting=(clang clang-format clang-tidy libclang-rt-dev libomp-dev shellcheck flake8 mypy)
+for_linting=(clang-format clang-tidy libclang-rt-dev libomp-dev shellcheck flake8 mypy)
 
 install() {
   local package missing=() as_root=()

@@ -10,6 +10,10 @@ add_executable(clrun clrun.cpp)
 target_link_libraries(clrun PRIVATE clrun_command_line clrun_worker)
 add_executable(clrun::clrun ALIAS clrun)
 
+add_executable(clrun-clang clrun_clang.cpp)
+target_link_libraries(clrun-clang PRIVATE clrun_reader)
+add_dependencies(clrun clrun-clang)
+
 # The layer goes into other programs, which may have another C++ library, so it brings its own and shows none of it.
 add_library(clrun-capture MODULE clrun_layer.cpp)
 set_target_properties(clrun-capture PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -19,7 +19,7 @@ constexpr const char* epilogue = R"(Examples:
   clrun --init blur.cl > blur.json       start a job from a kernel
   clrun blur.json                        run it, and check its result
   clrun blur.json --set n=100000         the same at another size
-  clrun blur.json --sanitize             look for races and bad reads
+  clrun blur.json --sanitize             sanitize every work-item, not a sample
   clrun blur.json --mutate               which faults would the job miss?
   clrun blur.json --bench                time it
   clrun blur.json --against git:HEAD     is my change right? With --bench: and faster?
@@ -124,7 +124,8 @@ class CommandLine {
     option("--set", "NAME=VALUE", "Override a param",
            [this](Text text) { options_.run.set.push_back(read_setting("--set", text)); });
     mode("--watch", "Run again whenever a file of the job changes", Action::watch);
-    flag("--sanitize", "Look for races and bad reads under Oclgrind", options_.run.sanitize);
+    flag("--sanitize", "Look for races and bad accesses in all work-items, not a sample",
+         [this] { options_.run.sanitize = Sanitize::all; });
     flag("--bench", "Check, then time until the median is stable", options_.wanted.bench.enabled);
     flag("-v,--verbose", "Say more, such as where the time went", options_.verbose);
   }
@@ -168,6 +169,9 @@ class CommandLine {
     option("--check-on", "WHERE", "Compute references on the host or the device, not on the quicker",
            [this](Text text) { options_.run.check_on = read_check_on(text); });
     flag("--no-fast-math", "Build without the job's fast-math options", options_.run.fast_math, false);
+    flag("--no-sanitize", "Do not look for races and bad accesses", [this] {
+      options_.run.sanitize = Sanitize::none;
+    })->excludes("--sanitize");
     flag("--no-guards", "Do not surround buffers with guard zones", options_.run.guards, false);
   }
 
@@ -284,10 +288,7 @@ class CommandLine {
       wanted.bench.seconds =
           options_.budget_seconds > 0 ? options_.budget_seconds : static_cast<double>(options_.budget_variants);
     }
-    if (run.sanitize && (wanted.bench.enabled || tunes))
-      refuse("--sanitize runs on a simulator, whose times mean nothing; leave out --bench and --tune");
-    if (run.sanitize && run.against.kind == "device")
-      refuse("--sanitize has only Oclgrind's device; leave it out, or write --against device:oclgrind");
+
     if (!wanted.view.buffer.empty()) settle_view(wanted.view);
     return options_;
   }
@@ -344,7 +345,6 @@ class CommandLine {
     if (options_.least_score > 1) refuse("no score is above 100%, so --min-score cannot be");
     if (!mutates) return;
 
-    if (options_.run.sanitize) refuse("--mutate tries its survivors under Oclgrind by itself; leave out --sanitize");
     if (lowercase(options_.run.device) == "all") refuse("--mutate runs on one device; name it, or leave out --device");
     if (options_.shards > 0 && (options_.least_score > 0 || options_.mutant != 0))
       refuse("a shard has only some of the mutants; leave out --mutant, and give --min-score to --merge");

@@ -47,10 +47,13 @@ function(clrun_optimise_lightly target)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release,RelWithDebInfo>:-Og>)
 endfunction()
 
-# Builds a file into a layer, as the text that takes the place of @text@ in `template`.
-function(clrun_embed name file template)
-  file(READ ${file} text)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+# Builds files into a layer, as the text that takes the place of @text@ in `template`.
+function(clrun_embed name template)
+  foreach(file IN LISTS ARGN)
+    file(READ ${file} own)
+    string(APPEND text "${own}")
+  endforeach()
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
   configure_file(${template} ${name}_embedded.cpp @ONLY)
   target_sources(clrun_${name} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}_embedded.cpp)
 endfunction()
@@ -64,7 +67,8 @@ clrun_layer(core/data COMPUTES USES core/base HIDES PNG::PNG PkgConfig::minizip 
 clrun_layer(core/protocol USES core/base ${json})
 clrun_layer(expr COMPUTES USES core/data STAGES syntax ir lower plan run emit)
 clrun_layer(job USES expr ${json})
-clrun_layer(source USES job core/protocol STAGES text clang mutants)
+clrun_layer(source USES job core/protocol WITHOUT reader STAGES text tree checked mutants)
+clrun_layer(source/reader USES source HIDES libclang HEADERS clang-c/.*)
 clrun_layer(check COMPUTES USES expr core/protocol STAGES tolerance compare diagnose estimate)
 
 clrun_layer(worker/device COMPUTES USES core/data core/protocol ${opencl})
@@ -85,8 +89,13 @@ if(CLRUN_MPI)
   clrun_layer(engine/mpi USES engine HIDES MPI::MPI_CXX HEADERS mpi.h)
 endif()
 
-clrun_embed(job job/job.schema.json job/schema.cpp.in)
-clrun_embed(worker worker/reference/python_server.py worker/reference/python_server.cpp.in)
+clrun_embed(job job/schema.cpp.in job/job.schema.json)
+clrun_embed(worker worker/reference/python_server.cpp.in worker/reference/python_server.py)
+clrun_embed(source source/checked/hooks.cpp.in source/checked/state.hpp source/checked/items.cl source/checked/races.cl
+            source/checked/values.cl source/checked/memory.cl)
+file(READ ${CLRUN_CLANG_HEADERS}/opencl-c-base.h base)
+file(READ ${CLRUN_CLANG_HEADERS}/opencl-c.h full)
+clrun_embed(reader source/reader/headers.cpp.in)
 
 # These go into the capture layer, which takes only the files of the platform that it needs, and so no libuv.
 set_source_files_properties(core/platform/descriptor.cpp core/platform/shared_file.cpp core/platform/wildcards.cpp

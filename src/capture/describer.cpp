@@ -1,7 +1,7 @@
 #include "capture/describer.hpp"
 
 #include "core/base/interrupt.hpp"
-#include "source/clang/parameter_facts.hpp"
+#include "source/tree/parameter_facts.hpp"
 
 namespace clrun {
 

@@ -18,7 +18,7 @@ bool CompilerRetry::suits(const PlannedCase& planned, const Result& result) {
   const CaseOptions& options = planned.request.options;
   const auto failed = std::ranges::find(result.checks, false, &CheckResult::passed);
   return planned.job && result.status == Status::failed && failed != result.checks.end() && !failed->varies &&
-         !options.sanitize && planned.request.wanted.view.buffer.empty() && options.against.kind != "options" &&
+         result.findings.empty() && planned.request.wanted.view.buffer.empty() && options.against.kind != "options" &&
          seconds_for_quick() > 0;
 }
 
@@ -28,6 +28,7 @@ CompilerRetry::CompilerRetry(const PlannedCase& planned, Result failure)
                             std::holds_alternative<reference::Kernels>(planned.job->reference->form)) {
   Request plain = planned.full_request();
   plain.wanted = {.details = false};
+  plain.options.sanitize = Sanitize::none;
   plain.timeouts.launch = plain.timeouts.step = std::min(plain.timeouts.step, 2 * seconds_for_quick());
 
   const Strings fast = fast_math_options_of(*planned.job);
@@ -58,9 +59,8 @@ void CompilerRetry::take(const CaseOutcome& again) {
   // Kernels that are the reference have been built in the other way too.
   const bool has_kernel_reference = !again.against.empty() || has_reference_kernel_;
   notes_ = {fmt::format(
-      "it passes without {} ({}), so the cause is the compiler or undefined behaviour in the kernel{}, which "
-      "--sanitize can tell apart{}",
-      tried.without, tried.flag, has_kernel_reference ? " or its reference" : "",
+      "it passes without {} ({}), so the cause is the compiler or undefined behaviour in the kernel{}{}", tried.without,
+      tried.flag, has_kernel_reference ? " or its reference" : "",
       tried.request.options.fast_math ? "" : "; fast math lets a compiler ignore NaN, infinity and rounding")};
 }
 

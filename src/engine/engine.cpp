@@ -14,8 +14,6 @@ std::vector<DeviceInfo> find_devices(Scheduler& scheduler, const std::string& se
 
 std::vector<Options> for_each_device(const Options& options, Scheduler& scheduler) {
   std::vector<Options> all{options};
-  // Under Oclgrind there is one device, whatever was asked for.
-  if (options.run.sanitize) all[0].run.device.clear();
   if (lowercase(all[0].run.device) != "all") return all;
   all.clear();
   for (const DeviceInfo& device : find_devices(scheduler, "all"))

@@ -201,7 +201,8 @@ Verdict VerdictRules::of_all(std::vector<Result> cases, std::string message) {
 
   Result summary;
   const auto shared = [](auto& each) {
-    return std::tie(each.job, each.device, each.seed, each.status, each.reference, each.against, each.unchanged);
+    return std::tie(each.job, each.device, each.seed, each.status, each.reference, each.against, each.unchanged,
+                    each.sanitized);
   };
   shared(summary) = shared(**first);
   VerdictRules all;

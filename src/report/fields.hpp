@@ -63,7 +63,7 @@ void fields(auto& io, Result& v) {
     ("reference", v.reference)("against", v.against)("unchanged", v.unchanged)("command", v.command)("job_command", v.job_command)
     ("case_number", v.case_number)("case_count", v.case_count)("number", v.number)("column", v.column)
     ("bench", v.bench)("mutation", v.mutation).always("seconds", v.seconds)
-    ("stages", v.stages)("peak_memory", v.peak_memory)("accepted_findings", v.accepted_findings);
+    ("stages", v.stages)("peak_memory", v.peak_memory)("accepted_findings", v.accepted_findings)("sanitized", v.sanitized);
 }
 void fields(auto& io, Variant& v) {
   io.always("params", v.params).always("status", v.status)("reason", v.reason)("timing", v.timing)

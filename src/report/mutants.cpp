@@ -39,7 +39,7 @@ std::string score_text(const Mutation& mutation) {
                          : fmt::format("score {:g}%: {} of {} caught", std::floor(1000 * mutation.score + 1e-6) / 10,
                                        caught, counted(caught + mutation.count(fates::survived), "mutant"));
   if (const auto sanitized = std::ranges::count(mutation.mutants, true, &Mutant::needs_sanitizer))
-    text += fmt::format(", {} of them only by --sanitize", sanitized);
+    text += fmt::format(", {} of them only by the sanitizer", sanitized);
   for (const auto& [outcome, words] : {std::pair{fates::race, "that only a race would show"},
                                        {fates::exempt, "exempt"},
                                        {fates::invalid, "that cannot be judged"},
@@ -56,8 +56,7 @@ std::string mutant_text(const Mutant& mutant) {
   std::erase(facts, "");
   if (!facts.empty()) lines.push_back("    " + join(facts, "; "));
   if (!mutant.caught_in.empty()) {
-    lines.push_back(indented(
-        "    ", fmt::format("{}{}: {}", mutant.caught_in, mutant.needs_sanitizer ? " --sanitize" : "", mutant.reason)));
+    lines.push_back(indented("    ", fmt::format("{}: {}", mutant.caught_in, mutant.reason)));
   }
   return join(lines, "\n");
 }
@@ -72,8 +71,7 @@ std::string mutants_text(const Mutation& mutation, bool all) {
   add([&](const Mutant& mutant) { return all && !mutant.lives(); });
   add([](const Mutant& mutant) { return mutant.outcome == fates::survived; });
   if (mutation.count(fates::race) > 0)
-    lines.emplace_back(
-        "only a race would show these; to look for one takes Oclgrind, and a small case that passes --sanitize");
+    lines.emplace_back("only a race would show these; the sanitizer, which looks for one, has not run");
   add([](const Mutant& mutant) { return mutant.outcome == fates::race; });
   return join(lines, "\n");
 }

@@ -80,7 +80,8 @@ void explain(const Setup& setup, const CheckPlan& plan, std::unique_ptr<CheckedR
   const auto failed = std::ranges::find(outcome.checks, false, &CheckResult::passed);
   if (failed == outcome.checks.end()) return;
   const std::optional<size_t> difference = run->implied.first_difference;
-  seconds -= setup.timeline.spent(Work::build) + setup.timeline.spent(Work::reference);
+  seconds -=
+      setup.timeline.spent(Work::build) + setup.timeline.spent(Work::reference) + setup.timeline.spent(Work::sanitize);
   investigate(setup, plan, std::move(run), seconds, *failed);
   if (difference && !setup.session.memory_damaged)
     outcome.checks[*difference].notes.push_back(first_difference(setup, plan.against->other(), outcome.launches));
@@ -93,27 +94,32 @@ void run_case(const Request& request, const Setup& setup, const CheckPlan& plan,
   warn_of_files(setup.job, outcome.warnings);
 
   const double start = now();
-  std::optional<Error> objection;
-  std::unique_ptr<CheckedRun> run = run_until_sure(setup, plan, [&](CheckedRun& first) {
-    if (plan.is_sanitized) objection = sanitizers_objection(setup, request.plug_ins_left_out, first, outcome);
-  });
+  Sanitizer sanitizer(setup, request);
+  std::unique_ptr<CheckedRun> run =
+      run_until_sure(setup, plan, [&](const ReadyLaunch& launch) { return sanitizer.check(launch); });
+  const std::optional<Error> objection = sanitizer.conclude(outcome);
 
   outcome.launches = run->execution.launcher.launches;
-  // What a simulator that has given up leaves in the buffers means nothing.
-  if (!objection || objection->status() == Status::failed) outcome.checks = run->written.results;
+  outcome.checks = run->written.results;
   note_programs(request, setup, run->execution.launcher.builder, outcome);
   for (const CaseReference* reference : {plan.reference, plan.against}) {
     if (reference != nullptr) append(outcome.files, reference->files());
   }
-  if (objection) throw Error(*objection);
+  if (run->failure && objection && objection->status() == Status::failed) {
+    const Error later = as_error(run->failure);
+    setup.session.memory_damaged |= later.status() == Status::error;
+    throw objection->followed_by(later.what());
+  }
   if (run->failure) std::rethrow_exception(run->failure);
   outcome.status = run->passed ? Status::passed : Status::failed;
+  if (objection && (run->passed || objection->status() == Status::failed)) outcome.end_with(*objection);
   outcome.vacuous = run->passed && !outcome.checks.empty() && run->written.is_vacuous();
   outcome.gaps = run->written.gaps;
 
   deliver_buffers(request.wanted, setup, run->execution.buffers, outcome);
-  if (run->passed && request.wanted.bench.enabled) return measure(request.wanted, setup, plan, std::move(run), outcome);
-  if (plan.explains && !plan.is_sanitized) explain(setup, plan, std::move(run), now() - start, outcome);
+  if (outcome.status == Status::passed && request.wanted.bench.enabled)
+    return measure(request.wanted, setup, plan, std::move(run), outcome);
+  if (plan.explains) explain(setup, plan, std::move(run), now() - start, outcome);
 }
 
 }  // namespace clrun

@@ -15,7 +15,6 @@
 #include "worker/launch/packings.hpp"
 #include "worker/reference/references.hpp"
 #include "worker/run_case.hpp"
-#include "worker/sanitize/sanitizer.hpp"
 #include "worker/view/view.hpp"
 
 namespace clrun {
@@ -46,9 +45,7 @@ class Worker {
     }
     reply.outcome.stages = timeline.finish();
     reply.outcome.peak_memory = peak_memory();
-    // Oclgrind counts its findings over the life of the process.
-    reply.replace_worker |=
-        (session_ && (session_->memory_damaged || session_->builds.have_kept_state())) || request.options.sanitize;
+    reply.replace_worker |= session_ && (session_->memory_damaged || session_->builds.have_kept_state());
     return reply;
   }
 
@@ -116,7 +113,6 @@ class Worker {
                          .read_from_reference = request.job.read_from_reference,
                          .check_on = request.options.check_on,
                          .covers_all = request.options.validate,
-                         .is_sanitized = request.options.sanitize,
                          .explains = request.wanted.details,
                          .draws = request.wanted.pictures,
                          .origin = request.origin};
@@ -154,7 +150,6 @@ class Worker {
   }
 
   const DeviceInfo& open_device(const Request& request, const Screen* screen) {
-    if (request.options.sanitize) prepare_sanitizer(request.plug_ins_left_out);
     if (screen != nullptr) open_for_viewing(session_, request.options.device, *screen);
     if (!session_ || session_->selector != request.options.device) session_.emplace(request.options.device);
 

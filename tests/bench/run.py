@@ -3,7 +3,7 @@
 
     tests/bench/run.py [--clrun PATH] [--runs N]
         [peer] [heavy] [checks] [scaling] [python] [suite] [watch] [baseline] [cluster] [tuner] [verdicts] [capture]
-        [mutate] [scores]
+        [mutate] [scores] [sanitizer]
 
 With no name it runs `peer`, `heavy` and `checks`. The first two need NumPy and PyOpenCL, `heavy` on a GPU also CuPy,
 and `tuner` Kernel Tuner. The device is clrun's default, a GPU if there is one, and the sizes follow it.
@@ -293,10 +293,45 @@ def scores(clrun: Path, _runs: int) -> None:
         row(Path(result["job"]).stem, result["message"])
 
 
+def edited(job: Path, folder: Path) -> Path:
+    """A copy of a job whose source no cache holds."""
+    source = json.loads(job.read_text())["source"]
+    (folder / source).write_text(f"{(HERE / source).read_text()}\nconstant long edit = {time.time_ns()};\n")
+    return Path(shutil.copy(job, folder))
+
+
+def sanitizer(clrun: Path, runs: int) -> None:
+    kind = "gpu" if has_gpu(clrun) else "cpu"
+
+    def stage(job: Path, name: str, size: int, *options: str) -> float:
+        results = [report([clrun, job, "--set", f"n={size}", *options])["results"][0] for _ in range(runs + 1)]
+        return float(statistics.median(s["seconds"] for r in results[1:] for s in r["stages"] if s["name"] == name))
+
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        size = 1024 if kind == "gpu" else 512
+        whole = edited(HERE / "gemm.json", folder)
+        allow = [{"kind": "race"}, {"kind": "uninitialised"}]
+        (folder / "bounds.json").write_text(json.dumps(json.loads(whole.read_text()) | {"sanitize": {"allow": allow}}))
+        timed = report([clrun, whole, "--set", f"n={size}", "--bench"])["results"][0]["bench"]["timing"]["median"]
+        heading("tiled product", "plain", "bounds", "all checks")
+        # A default run has the same cost of loading the copy, and of the sample that comes first.
+        costs = [stage(job, "sanitize", size, "--sanitize") - stage(job, "sanitize", size)
+                 for job in (folder / "bounds.json", whole)]
+        row(size, f"{timed * 1e3:.2f} ms", *(f"{cost / timed:.1f}x" for cost in costs))
+
+        heading("after an edit", "--no-sanitize", "default", "ratio")
+        for work, size in SIZES[kind] + HEAVY_SIZES[kind]:
+            rounds = [[seconds([clrun, edited(HERE / f"{work}.json", folder), "--set", f"n={size}", *options])
+                       for options in (["--no-sanitize"], [])] for _ in range(runs)]
+            without, default = (statistics.median(times) for times in zip(*rounds, strict=True))
+            row(f"{work}, {size}", f"{without:.2f} s", f"{default:.2f} s", f"{default / without:.2f}x")
+
+
 PARTS: dict[str, Callable[[Path, int], None]] = {
     part.__name__: part
     for part in (peer, heavy, checks, scaling, python, suite, watch, baseline, cluster, tuner, verdicts, capture,
-                 mutate, scores)
+                 mutate, scores, sanitizer)
 }
 
 

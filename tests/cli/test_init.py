@@ -73,8 +73,8 @@ def test_only_what_is_written_and_not_read_is_an_output(save, body, outputs):
     assert [name for name, buffer in draft(source.parent, source)["buffers"].items() if len(buffer) == 2] == outputs
 
 
-def test_without_libclang_structs_are_bytes(several_files, monkeypatch):
-    monkeypatch.setenv("CLRUN_LIBCLANG", "/nowhere")
+def test_without_clang_structs_are_bytes(several_files, monkeypatch):
+    monkeypatch.setenv("CLRUN_CLANG", "/nowhere")
     assert draft(several_files[0].parent, *several_files)["buffers"]["o"]["type"] == "uchar"
 
 

@@ -101,7 +101,31 @@ def test_no_mutants_where_they_would_change_nothing(save):
     (result,) = results(job, "--mutate", "--budget", 1)
     assert not [mutant for mutant in result["mutation"]["mutants"] if "11" in mutant["before"]]
     assert "int i = get_global_id(0) - ZERO;" not in outcomes(result["mutation"])
-    assert result["warnings"] == ["what a macro computes has no mutants; a function would have: TWICE"]
+    assert "warnings" not in result
+
+
+def test_the_bodies_of_macros_get_mutants(save):
+    save("""#define GAIN 2
+#define SCALE(v) v.x * GAIN
+#define BUTTERFLY(a, b) do { \\
+float2 t = a - b; \\
+  a += b; b = t; } while (0)
+#define AT(name, k) name##s[k + 1]
+kernel void k(global const float2* xs, global float2* y) {
+  int i = get_global_id(0);
+  float2 p = xs[i], q = AT(x, i * 1);
+  BUTTERFLY(p, q);
+  y[i] = (float2)(SCALE(p), p.y);
+}""", "k.cl")
+    job = save({"source": "k.cl", "global": 8, "expect": [f"y[i].{lane} = {gain} * (xs[i].{lane} + xs[i + 1].{lane})"
+                                                         for lane, gain in (("x", 2), ("y", 1))],
+                "buffers": {"xs": {"type": "float2", "shape": 9, "random": True}, "y": {"type": "float2", "shape": 8}}})
+    found = outcomes(mutation_of(job))
+    for line in ["#define SCALE(v) v.x / GAIN", "#define SCALE(v) v.x * (GAIN + 1)", "a -= b; b = t; } while (0)",
+                 "#define AT(name, k) name##s[k - 1]", "float2 p = xs[i], q = AT(x, i * 2);"]:
+        assert found[line] == "caught"
+    # Nothing reads the difference.
+    assert found["float2 t = a + b; \\"] == "survived" and "invalid" not in found.values()
 
 
 def test_a_shared_build_judges_as_one_for_each(save):
@@ -126,7 +150,7 @@ def test_a_hang_and_a_crash_are_caught(save):
     assert (statuses["y[i] = 1;"], statuses["1"]) == ("timeout", "crashed")
 
 
-def test_races_are_looked_for_or_listed_apart(save, tmp_path):
+def test_races_are_looked_for_or_listed_apart(save):
     save(RACES, "k.cl")
     job = save({"source": "k.cl", "global": 8, "local": 8, "expect": ["y[i] = x[0]", "total[0] > 0"], "buffers": {
         "x": {"type": "int", "shape": 8, "random": [1, 9]}, "y": {"type": "int", "shape": 8},
@@ -134,9 +158,7 @@ def test_races_are_looked_for_or_listed_apart(save, tmp_path):
     races = [mutant for mutant in mutation_of(job)["mutants"] if mutant["kind"] in ("barrier", "atomic")]
     assert [(mutant["outcome"], mutant["needs_sanitizer"]) for mutant in races] == [("caught", True)] * 2
 
-    (tmp_path / "ld").symlink_to(shutil.which("ld"))
-    clrun(job, "--mutate", env={"PATH": str(tmp_path)},
-          says=["may be a race", "score 100%", "2 that only a race would show"])
+    clrun(job, "--mutate", "--no-sanitize", says=["may be a race", "score 100%", "2 that only a race would show"])
 
 
 def test_every_program_counts_and_the_reference_is_left_alone(save):
@@ -182,7 +204,7 @@ def test_mistakes(weak):
     clrun(weak, "--mutate", "--bench", code=2, says="no use for --bench")
     clrun(weak, "--mutate", "--shard", "1/2", "--min-score", "1%", code=2, says="give --min-score to --merge")
     clrun(weak, "--mutate", "--mutation-report", weak, code=2, says="is no report of clrun")
-    clrun(weak, "--mutate", env={"CLRUN_LIBCLANG": os.devnull}, code=2, says="needs libclang")
+    clrun(weak, "--mutate", env={"CLRUN_CLANG": "/no/clang"}, code=4, says="cannot start /no/clang")
 
 
 def test_an_example():

@@ -1,4 +1,4 @@
-"""--sanitize finds what is there, and nothing else."""
+"""A default run finds each kind of fault inside a kernel, and says where it is."""
 
 import json
 import os
@@ -6,125 +6,138 @@ import re
 
 import pytest
 from conftest import clrun, copy_job, results
+from sanitizing import job_for, run_each
+
+HELPERS = """typedef struct { int a[3]; int b; global int* p; } S; typedef struct { float3 at; float m; } Dot;
+int at(global const int* p, int k) { return p[k]; } int half_done(int k) { if (k) return 1; }
+void fill(int* w, int count) { for (int k = 0; k < count; ++k) w[k] = k; }
+void meet(void) { barrier(CLK_LOCAL_MEM_FENCE); } constant int table[4] = {1, 2, 3, 4};""".replace("\n", " ")
+BARRIER = "barrier(CLK_LOCAL_MEM_FENCE);"
+
+FAULTS = {
+    "bounds": [
+        ("y[i] = 0 * at(x + 1, i);", "work-item 15 reads x[16], where x has 16 elements"),
+        ("y[i] = vload4(0, x + i).x;", "reads x[13] to x[16]"),
+        ("y[i] = v[i + 1].y > 0 && 0;", "reads v[4, 0].y, where v has 4 x 4 elements"),
+        ("local int t[4][8]; t[3][i % 8] = 0; if (i == 1) t[2][17] = 1;", "writes t[2][17], where t has 4 x 8"),
+        ("int w[4]; fill(w, 5); y[i] = w[0];", "writes w[4], where w has 4 elements"),
+        ("S s = {{0}}; y[i] = s.a[i % 4];", "reads s.a[3], outside that array"),
+        ("y[i] = table[i % 5];", "reads table[4]"),
+        # An access stays with the object that its pointer came from.
+        ("S s; s.p = y; S t = s; global int *a = t.p, *b = 0, *c = a; a = b; b = c; y[i] = 0 * b[-1];", "reads y[-1]"),
+        ("y[i] = 0 * *(global int*)((size_t)(x + n));", "in no buffer"),
+        ("y[i] = ((global const int2*)(x + 1))[0].x;", "multiple of 8, and has byte 4 of x"),
+    ],
+    "races": [
+        ("y[i / 2] = i;", "data race on y[0]: work-item"),
+        (f"local int t[8]; t[i % 8] = i; {BARRIER} y[i] = t[0]; t[i % 8] = 1;", "with no barrier for local memory"),
+        (f"y[i] = 1; {BARRIER} v[i].x = y[i ^ 1];", "with no barrier for global memory"),
+        ("y[i] = 1; barrier(CLK_GLOBAL_MEM_FENCE); v[i].x = y[i ^ 8];", "in different work-groups"),
+        ("atomic_inc(y); v[i].x = *y;", "updates it atomically"),
+        ("((global char*)y)[i] = 1; if (i == 9) y[0] = 2;", "data race on y[0]"),
+        # A lock needs a fence.
+        ("if (i % 8 == 0) { while (atomic_cmpxchg(y, 0, 1)); y[1] += 1; atomic_xchg(y, 0); }", "data race on y[1]"),
+    ],
+    "unset": [
+        ("int s; if (i < 15) s = 1; y[i] = s + 1;", "work-item 15 makes y[15] from s, which nothing has set"),
+        ("int w[4]; fill(w, 3); if (w[i % 4] > 1) y[i] = 1;", "branches on w[3]"),
+        ("int k; y[i] = x[k * 0];", "makes an address from k"),
+        ("float4 t; t.xyz = 1; v[i] = t;", "makes v[0, 0].w from t"),
+        ("Dot d; d.at = 1; if (i < 8) ((global Dot*)v)[i] = d;", "makes v[0, 1].x from a value"),
+        ("y[i] = half_done(i);", "work-item 0 makes y[0]"),
+        ("if (v[i].x > 0) y[i] = 1;", "branches on v[0, 0].x"),
+        ("local int t; atomic_inc(&t);", "uses t in an atomic"),
+    ],
+    "barriers": [
+        ("if (i % 2) meet();", "not every work-item of the group gets here"),
+        (f"for (int k = i; k < 12; k += 8) {BARRIER}", "barrier divergence"),
+        (f"for (int k = 0; k < 4; ++k) {{ if (x[i] == 3) break; {BARRIER} }}", "as work-item 3 does not"),
+        (f"for (int k = 0; k < 4; ++k) if (k == i) return; {BARRIER}", "barrier divergence"),
+    ],
+    "arithmetic": [
+        ("y[i] = INT_MAX - 14 + i;", "work-item 15 computes 2147483633 + 15"),
+        ("long l = (long)i << 60; l *= 4; y[i] = l;", "signed overflow"),
+        ("y[i] = (-(int2)(i, INT_MIN + i)).x;", "computes 0 - -2147483648"),
+        ("y[i] = (uchar)(i * 17.5f);", "converts 262.5 to an integer"),
+        ("y[i] = convert_char2_rte((float2)(0, 112.6f + i)).y;", "work-item 15 converts 127.6"),
+        ("y[i] = mad24(1, i << 20, 0);", "work-item 8 gives one 8388608"),
+    ],
+}
 
 
-@pytest.mark.parametrize("body, says", [
-    ("y[i] = x[i] + 0 * x[i + 1];", "out of bounds: invalid read of size 4 at x[64]"),
-    ("float t[2]; t[0] = x[i]; y[i] = t[i == 9];", "uninitialized value"),
-    ("y[i] = x[i]; if (i % 2) barrier(CLK_LOCAL_MEM_FENCE);", "divergence"),
-    ("y[i] = x[i]; y[0] = x[i];", "data race at y[0]"),
-])
-def test_the_sanitizer_names_the_line(save, body, says):
-    clrun(save(copy_job(body, local=8)), "--sanitize", code=1, says=[says, "job.json:5:"])
+@pytest.mark.parametrize("family", FAULTS)
+def test_each_fault_is_found_at_its_line(save, family):
+    found = run_each(save, [body for body, _ in FAULTS[family]], before=HELPERS)
+    for (body, words), result in zip(FAULTS[family], found, strict=True):
+        assert result["status"] == "failed" and words in result["message"], (body, result)
+        assert re.search(r"\.json:[34]:\d+$", result["findings"][0]["place"])
 
 
-def test_without_oclgrind_nothing_passes(save):
-    job = save(copy_job())
-    clrun(job, "--sanitize", env={"PATH": "/nowhere"}, code=4, says="apt install oclgrind")
-    save('#!/bin/sh\nexec "$@"', "oclgrind").chmod(0o755)
-    clrun(job, "--sanitize", env={"PATH": f"{job.parent}:/usr/bin"}, code=4, says="nothing was sanitized")
+def test_a_finding_stands_beside_the_diagnosis_and_a_crash(save):
+    clrun(save(copy_job("y[i] = x[i + 1];")), code=1, says=["reads x[64]", "64 wrong", "pattern:"])
+    clrun(save(job_for("y[(long)i << 40] = 1;")), code=1, says=["writes y[1099511627776]", "then it crashed"])
+
+
+def test_a_hang_names_its_loop(save):
+    body = "for (int k = 0; k < 2; ++k)\nwhile (i == 9 && ((volatile global int*)y)[i] != 7) y[i] ^= 2;"
+    clrun(save(job_for(body, timeout=3)), code=4, says=["timed out", "job.json:5:", "work-item 9 was still in"])
 
 
 def test_a_finding_in_a_header_is_placed_there(save):
     save("float at(global const float* x, int i) {\n  return x[i]; }", "my headers/at.h")
     job = copy_job("y[i] = x[i] + 0 * at(x, i + 1);", include="my headers")
     job["code"].insert(0, '#include "at.h"')
-    for folder in ("/", save("", "elsewhere/file").parent):
-        clrun(save(job), "--sanitize", code=1, cwd=folder,
-              says=["my headers/at.h:2:10: out of bounds", "    return x[i]; }"])
+    clrun(save(job), code=1, cwd="/", says=["my headers/at.h:2:10: out of bounds", "    return x[i]; }"])
 
 
-def job_for(body, element="float4", **members):
-    image = {"shape": [4, 4], "image": {"order": "RGBA", "format": "float"}, "fill": 1}
-    return {"code": ["typedef struct { float3 place; float mass; } Dot;",
-                     f"kernel void k(read_only image2d_t m, global {element}* y) {{ int i = get_global_id(0);",
-                     body, "}"],
-            "structs": {"Dot": {"place": "float3", "mass": "float"}}, "kernel": "k", "global": 4,
-            "buffers": {"m": image, "y": {"type": element, "shape": 4, "save": os.devnull}}} | members
+def test_the_branch_that_the_driver_takes_is_checked(save):
+    body = "#if defined(__IMAGE_SUPPORT__) && !defined(NOBODYS) && FLT_DIG == 6\ny[i] = 0 * x[i + 1];\n#endif"
+    clrun(save(job_for(body)), code=1, says="reads x[16]")
 
 
-TEXELS = ("float4 a = 0; for (int k = 0; k < get_image_width(m) && k < get_image_dim(m).y; ++k) {"
-          "float4 t = read_imagef(m, (int2)(k, i)); a = mad(t.x, read_imagef(m, (int2)(i, k)), a); }")
+def test_parts_null_pointers_and_local_arguments_have_their_sizes(save):
+    clrun(save(job_for("y[i] = x[i];", args={"x": {"buffer": "x", "count": 15}})), code=1,
+          says="reads x[15], outside the part that it is given, x[0] to x[14]")
+    clrun(save(job_for("y[i] = x[i];", args={"x": None})), code=1, says="where x is null")
+    job = job_for("t[i % 8] = 1;", args={"t": {"local": 7}})
+    job["code"][0] = job["code"][0].replace("int n", "local int* t")
+    clrun(save(job), code=1, says="writes t[7], where t has 7 elements")
 
 
-@pytest.mark.parametrize("harmless, harmful, element", [
-    ("Dot t; t.place = i; t.mass = 1; y[i] = t;", "Dot t; t.place = i; y[i] = t;", "Dot"),
-    ("y[i].x = 1; y[i].yz = 2;", "float4 t; t.x = 1; y[i] = t;", "float4"),
-    ("y[i] = 1; y[i + 0] = y[i];", "y[i + 0] = y[i];", "float4"),
-    ("y[i] = 0; y[i] += 1;", "y[i] += 1;", "float4"),
-    ("y[i] = 1;", "y[i] = y[i] > 0 ? 1 : 2;", "int"),
-    (TEXELS + "y[i] = a;", TEXELS + "float4 b[2]; b[0] = a; y[i] = 2 * b[i == 1];", "float4")])
-def test_only_true_uninitialised_values_are_found(save, harmless, harmful, element):
-    assert "warning" not in clrun(save(job_for(harmless, element)), "--sanitize")
-    clrun(save(job_for(harmful, element)), "--sanitize", code=1, says="uninitialized value")
+@pytest.mark.parametrize("body, sampler, says", [
+    ("y[i] = read_imagef(m, s, (int2)(i, 0));", {"filter": "linear"}, "the sampler is linear"),
+    ("y[i] = read_imagef(m, s, (int2)(i, 0));", {}, None),
+    ("y[i] = read_imagef(m, (int2)(i + 1, 0));", {}, "reads, with no sampler, the pixel (4, 0)")])
+def test_images(save, body, sampler, says):
+    job = {"code": ["kernel void k(read_only image2d_t m, sampler_t s, global float4* y) {",
+                    "int i = get_global_id(0);", body, "}"], "global": 4, "args": {"s": {"sampler": sampler}},
+           "buffers": {"m": {"shape": [4, 4], "image": {"order": "RGBA", "format": "float"}, "fill": 1},
+                       "y": {"type": "float4", "shape": 4, "save": os.devnull}}}
+    clrun(save(job), code=1 if says else 0, says=says or "in full")
 
 
-def test_a_plug_in_that_gives_up_is_left_out(save):
-    body = "float c; y[{}] = sincos((float)i, &c);"
-    clrun(save(job_for(body.format("i"))), "--sanitize", says="uninitialised values were not looked for")
-    clrun(save(job_for(body.format("0"))), "--sanitize", code=1, says="data race")
+@pytest.mark.parametrize("body", [
+    "y[0] = i;", "int t[2]; t[0] = 1; if (t[i == 1] > 0) y[i] = 1;", "y[i] = 0 * x[i + 1];", "y[i] = i * INT_MAX;"])
+def test_the_key_that_is_shown_accepts_the_finding_and_no_other(save, body):
+    job = job_for(body)
+    key = re.search("if it is meant: (.*)", clrun(save(job), code=1))[1]
+    job |= json.loads("{" + key + "}")
+    (result,) = results(save(job))
+    assert result["accepted_findings"] == 1 and "accepted" in result["warnings"][0]
+    job["code"][-1] = "local int l; l = i; }"
+    assert len(results(save(job), code=1)[0]["findings"]) == 1
 
 
-@pytest.mark.parametrize("version", ["1.1", "2.0", "3.0"])
-def test_the_program_sees_its_own_version(save, version):
-    job = job_for("y[i] = __OPENCL_C_VERSION__;", options=f"-cl-std=CL{version}", expect=f"y[i] = 100 * {version}")
-    clrun(save(job | {"expect": {"that": job["expect"], "abs": 0.5}}), "--sanitize")
-
-
-def test_a_write_beside_a_sub_buffer_fails(save):
-    job = job_for("y[i] = 1;", args={"y": {"buffer": "y", "count": 3}})
-    clrun(save(job), "--sanitize", code=1, says="outside the part")
-
-
-def test_writes_that_oclgrind_does_not_follow(save):
-    clrun(save(job_for("atomic_xchg(y + i, 1); y[i] += 1;", "int", expect="y[i] = 2")), "--sanitize")
-    clrun(save({"code": ["kernel void put(write_only image1d_buffer_t m) { write_imagef(m, 0, (float4)1); }",
-                         "kernel void add(global float4* y) { *y += 1; }"],
-                "buffers": {"y": {"type": "float4", "shape": 1},
-                            "m": {"image": {"buffer": "y", "order": "RGBA", "format": "float"}}},
-                "steps": [{"kernel": "put", "global": 1}, {"kernel": "add", "global": 1}], "expect": "y[i] = 2"}),
-          "--sanitize")
+@pytest.mark.parametrize("allow, code", [
+    ({"kind": "uninitialised", "buffer": "y"}, 1), ({"kind": "race", "line": 1}, 1),
+    ({"kind": "race", "line": "job.json:4"}, 0), ({"kind": "write"}, 2)])
+def test_only_what_is_named_is_accepted(save, allow, code):
+    clrun(save(job_for("y[0] = i;", sanitize={"allow": [allow]})), code=code)
 
 
 def test_files_of_one_name_are_told_apart(save):
     for folder in "ab":
         save(f"void {folder}(local int* l) {{ *l = get_local_id(0); }}", f"{folder}/u.h")
-    job = job_for("local int l[2]; a(l); b(l + 1);", local=4, sanitize={"allow": {"kind": "race", "line": "a/u.h:1"}})
+    job = job_for("local int l[2]; a(l); b(l + 1);", sanitize={"allow": {"kind": "race", "line": "a/u.h:1"}})
     job["code"][:0] = ['#include "a/u.h"', '#include "b/u.h"']
-    clrun(save(job), "--sanitize", code=1, says=["found 1 problem", '"line": "b/u.h:1"'])
-
-
-def test_modern_and_large_kernels_run(save):
-    body = "local int t[40000]; t[i] = get_global_linear_id(); float c = 0; y[i] = at(&c) + t[i];"
-    job = job_for(body, options="-cl-std=CL2.0", expect="y[i] = i")
-    job["code"][0] += "float at(float* p) { return *p; } kernel void other(global int* y) { *y = get_sub_group_id(); }"
-    job["code"][1] = job["code"][1].replace("* y)", "* y, constant uchar* large)")
-    job["buffers"]["large"] = {"type": "uchar", "shape": 100_000, "fill": 0}
-    clrun(save(job), "--sanitize")
-
-
-@pytest.mark.parametrize("body, says", [
-    ("y[i] = sub_group_reduce_add(i);", "Oclgrind lacks the function sub_group_reduce_add, which k uses"),
-    ("float4* p = y; p[i] = 1;", "Oclgrind lacks the generic address space"),
-    ("\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable\nhalf h = i; y[i] = h;", "Oclgrind lacks half arithmetic")])
-def test_one_line_names_what_is_lacking(save, body, says):
-    (result,) = results(save(job_for(body, options="-cl-std=CL2.0")), "--sanitize", code=4)
-    assert says in result["message"] and "\n" not in result["message"]
-
-
-@pytest.mark.parametrize("body", ["y[0] = i;", "float t[2]; t[0] = 1; if (t[i == 1] > 0) y[i] = 1;"])
-def test_the_key_that_is_shown_accepts_the_finding(save, body):
-    job = job_for(body)
-    key = re.search("if it is meant: (.*)", clrun(save(job), "--sanitize", code=1))[1]
-    job |= json.loads("{" + key + "}")
-    (result,) = results(save(job), "--sanitize")
-    assert result["accepted_findings"] > 0 and "accepted" in result["warnings"][0]
-    job["code"][-1] = "local int l; l = i; }"
-    clrun(save(job | {"local": 4}), "--sanitize", code=1, says="found 1 problem")
-
-
-@pytest.mark.parametrize("allow, code", [
-    ({"kind": "uninitialised", "buffer": "y"}, 1), ({"kind": "race", "line": 1}, 1),
-    ({"kind": "race", "line": "job.json:5"}, 0), ({"kind": "bounds"}, 2)])
-def test_only_what_is_named_is_accepted(save, allow, code):
-    clrun(save(job_for("y[0] = i;", sanitize={"allow": [allow]})), "--sanitize", code=code)
+    assert "a/u.h" not in clrun(save(job), code=1, says='"line": "b/u.h:1"')

@@ -10,9 +10,9 @@
 #include "core/base/files.hpp"
 #include "core/base/limits.hpp"
 #include "core/platform/streams.hpp"
-#include "source/clang/parameter_facts.hpp"
 #include "source/text/c_text.hpp"
 #include "source/text/c_tokens.hpp"
+#include "source/tree/parameter_facts.hpp"
 
 namespace clrun {
 namespace {

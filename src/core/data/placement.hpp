@@ -14,8 +14,7 @@ struct Placement {
   bool mapped = false;
   bool svm = false;
   bool holds_images = false;  ///< Of a buffer that images lie in.
-  /// Oclgrind does not count an atomic exchange as a write, so it must take such a buffer for initialised.
-  bool is_written_unseen = false;
+
   std::optional<PixelFormat> image;
   bool is_array = false;  ///< Of images, which the first extent counts.
   /// A 1-D image is then an image1d_buffer_t.

@@ -43,16 +43,6 @@ std::optional<std::string> file_of_output() {
   return std::filesystem::is_regular_file(file, unknown) ? std::optional(file.string()) : std::nullopt;
 }
 
-std::string errors_during(const std::function<void()>& action) {
-  const Descriptor saved(dup(STDERR_FILENO));
-  Ends pipe = open_pipe();
-  dup2(pipe.far.get(), STDERR_FILENO);
-  action();
-  dup2(saved.get(), STDERR_FILENO);
-  std::array<char, 4096> room{};
-  return std::string(read_waiting(pipe.near, room));
-}
-
 MutedOutput::MutedOutput() : saved_(dup(STDOUT_FILENO)) {
   redirect_output(Descriptor(open("/dev/null", O_WRONLY | O_CLOEXEC)));
 }

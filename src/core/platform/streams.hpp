@@ -23,9 +23,6 @@ size_t terminal_width(Stream stream);
 /// The file that standard output goes to, if it is one.
 std::optional<std::string> file_of_output();
 
-/// What this process prints to standard error during `action`, which must not throw.
-std::string errors_during(const std::function<void()>& action);
-
 /// During its life, what this process prints to standard output is dropped.
 class MutedOutput {
  public:

@@ -10,11 +10,12 @@ namespace clrun {
 
 const WorkWords& words_for(Work work) {
   // In the order of Work.
-  static constexpr std::array<WorkWords, 9> words{{
+  static constexpr std::array<WorkWords, 10> words{{
       {"start", "starting", "the machine is overloaded"},
       {"device", "opening the device", "the driver does not answer"},
       {"build", "building", "the compiler is stuck or slow"},
       {"data", "preparing", "the initialiser is too slow"},
+      {"sanitize", "sanitizing the kernel", "it may loop for ever, and takes many times as long with all checks"},
       {"launch", "running the kernel", "it may loop for ever, or wait at a barrier that not every work-item reaches"},
       {"check", "checking", "the reference is too slow; try a smaller size or a cheaper check"},
       {"reference", "running the reference", "it may loop for ever"},
@@ -33,6 +34,7 @@ void Activity::begin(Work kind, std::string_view about, double seconds) {
   deadline = kind == Work::wait ? 0 : now() + seconds;
   allowed = seconds;
   work = kind;
+  is_compiling = false;
   subject.set(about);
 }
 

@@ -9,7 +9,7 @@
 namespace clrun {
 
 /// The kinds of work in a case. Each piece of one has its own deadline.
-enum class Work : uint8_t { start, device, build, data, launch, check, reference, save, wait };
+enum class Work : uint8_t { start, device, build, data, sanitize, launch, check, reference, save, wait };
 
 struct WorkWords {
   std::string_view name;     ///< In a report's "stages".
@@ -33,6 +33,7 @@ struct Activity {
   Work work = Work::start;
   Note subject;                ///< What the work is about, such as a kernel's name.
   bool for_reference = false;  ///< The work is a reference's, or that of the other side of --against.
+  bool is_compiling = false;   ///< The driver is, within a launch.
   double deadline = 0;         ///< On the clock of now(); 0 for none.
   double allowed = 0;          ///< The seconds that gave the deadline.
   Note device;

@@ -18,7 +18,7 @@ std::string words_for(const CaseOptions& options) {
     words.push_back("--local " + join(local, ",", [](size_t extent) { return std::to_string(extent); }));
   if (edges) words.emplace_back("--edges");
   if (validate) words.emplace_back("--validate");
-  if (sanitize) words.emplace_back("--sanitize");
+  if (sanitize != Sanitize::sample) words.emplace_back(sanitize == Sanitize::all ? "--sanitize" : "--no-sanitize");
   if (!guards) words.emplace_back("--no-guards");
   if (!fast_math) words.emplace_back("--no-fast-math");
   if (check_on != CheckOn::quickest)

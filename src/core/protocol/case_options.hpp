@@ -9,6 +9,9 @@ namespace clrun {
 /// Where references are computed.
 enum class CheckOn { quickest, host, device };
 
+/// How much of a case runs again as a checked copy.
+enum class Sanitize { sample, all, none };
+
 /// What --against names: the same job, in another way.
 struct Against {
   std::string kind;  ///< "git", "device" or "options"; empty for none.
@@ -28,7 +31,7 @@ struct CaseOptions {
   std::vector<size_t> local = {};  ///< Replaces the local size of every launch.
   bool edges = false;
   bool validate = false;
-  bool sanitize = false;
+  Sanitize sanitize = Sanitize::sample;
   bool guards = true;
   bool fast_math = true;  ///< If not, those options are taken out of every program.
   CheckOn check_on = CheckOn::quickest;

@@ -157,13 +157,13 @@ struct CaseOutcome {
   std::string reference;  ///< What gave the results that checks read as the reference's, in words.
   std::string against;    ///< The same for --against.
   Strings warnings;
-  Strings notes;                     ///< Worth knowing, and no sign of a fault.
-  Strings printed;                   ///< Buffers that were asked for.
-  Strings dumped;                    ///< The files that --dump has written.
-  std::string output;                ///< What kernels printed.
-  uint64_t accepted_findings = 0;    ///< Of the sanitizer, by the job's "allow".
-  std::string plug_in_that_gave_up;  ///< If one did; the case is then run again without it.
-  bool vacuous = false;              ///< The checks hold without the kernel.
+  Strings notes;                   ///< Worth knowing, and no sign of a fault.
+  Strings printed;                 ///< Buffers that were asked for.
+  Strings dumped;                  ///< The files that --dump has written.
+  std::string output;              ///< What kernels printed.
+  uint64_t accepted_findings = 0;  ///< Of the sanitizer, by the job's "allow".
+  std::string sanitized;           ///< What that has checked, in words.
+  bool vacuous = false;            ///< The checks hold without the kernel.
 
   bool unchanged = false;     ///< --against has named the very kernels that it runs.
   std::vector<Finding> gaps;  ///< What kernels have written and its checks leave out, each with its cure.

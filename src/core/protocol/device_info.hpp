@@ -16,6 +16,7 @@ struct DeviceInfo {
   std::string platform_version;
   std::string version;
   std::string driver;
+  uint64_t address_bits = 64;
   uint64_t compute_units = 0;
   uint64_t clock_mhz = 0;
   uint64_t memory = 0;

@@ -27,12 +27,6 @@ struct ViewSettings {
   bool verbose = false;
 };
 
-/// The parts of Oclgrind that can be left out, by what they look for.
-namespace plug_ins {
-constexpr const char* uninitialised = "uninitialised values";
-constexpr const char* races = "data races";
-}  // namespace plug_ins
-
 /// A change to any source or header whose text has a digest.
 struct SourceEdit {
   uint64_t digest = 0;
@@ -101,12 +95,19 @@ struct Request {
   CaseOptions options;  ///< Its `set` has every param in which the case differs from its job.
   uint64_t seed = 0;    ///< The option's, or else the job's.
   MutantEdits mutant;
-  Strings plug_ins_left_out;
+  std::string loss_of_copy;  ///< How a checked copy has ended an earlier try. This one goes without.
 
   Wanted wanted;
   CaseOrigin origin;
   Timeouts timeouts;
   bool uses_cache = true;
+};
+
+/// What a worker has found out about a case before it runs a kernel that may end it.
+struct Forewarning {
+  std::string message;  ///< The sanitizer's, if it has findings.
+  std::vector<Finding> findings;
+  std::string long_loop;  ///< Where the kernel is, if it hangs.
 };
 
 struct Reply {
@@ -119,6 +120,7 @@ struct Reply {
   bool was_killed = false;
   bool was_cut_short = false;              ///< By Timeouts::running.
   bool was_lost_between_launches = false;  ///< The worker crashed while no kernel ran.
+  bool was_lost_in_copy = false;  ///< It crashed or hung in a checked copy, which says nothing about the kernel.
 };
 
 }  // namespace clrun

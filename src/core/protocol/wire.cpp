@@ -1,21 +1,11 @@
 #include "core/protocol/wire.hpp"
 
-#include <tuple>
-
-#include "core/protocol/json_value.hpp"
 #include "core/protocol/request.hpp"
 #include "core/protocol/variant.hpp"
+#include "core/protocol/wire_format.hpp"
 #include "core/protocol/worker_link.hpp"
 
 namespace clrun {
-namespace {
-
-// With a member that is missing from its list, this does not compile.
-#define CLRUN_MEMBERS(Type, ...)  \
-  auto members_of(Type& whole) {  \
-    auto& [__VA_ARGS__] = whole;  \
-    return std::tie(__VA_ARGS__); \
-  }
 
 CLRUN_MEMBERS(FilePlace, file, line, column)
 CLRUN_MEMBERS(Finding, place, text)
@@ -38,12 +28,12 @@ CLRUN_MEMBERS(BenchResult, timing, bytes, flops, ceiling, build_seconds, transfe
               slowdown)
 CLRUN_MEMBERS(StageTime, name, seconds)
 CLRUN_MEMBERS(CaseOutcome, device, status, message, findings, launches, checks, reference, against, warnings, notes,
-              printed, dumped, output, accepted_findings, plug_in_that_gave_up, vacuous, unchanged, gaps, bench, stages,
+              printed, dumped, output, accepted_findings, sanitized, vacuous, unchanged, gaps, bench, stages,
               peak_memory, files, surroundings)
-CLRUN_MEMBERS(DeviceInfo, index, name, type, platform, platform_version, version, driver, compute_units, clock_mhz,
-              memory, largest_buffer, local_memory, constant_memory, cache, largest_group, largest_group_extents,
-              images, svm, uneven_groups, embedded, rounds_to_zero, flushes_subnormals, extensions, features,
-              spirv_versions)
+CLRUN_MEMBERS(DeviceInfo, index, name, type, platform, platform_version, version, driver, address_bits, compute_units,
+              clock_mhz, memory, largest_buffer, local_memory, constant_memory, cache, largest_group,
+              largest_group_extents, images, svm, uneven_groups, embedded, rounds_to_zero, flushes_subnormals,
+              extensions, features, spirv_versions)
 CLRUN_MEMBERS(Parameter, name, type, space, read_only, number_type, size)
 CLRUN_MEMBERS(Signature, name, parameters, required_group)
 CLRUN_MEMBERS(Variant, params, status, reason, timing, build_seconds, resources, files, digest_of_files, point)
@@ -58,60 +48,14 @@ CLRUN_MEMBERS(JobText, path, text, bases, read_before_launch, read_from_referenc
 CLRUN_MEMBERS(Wanted, details, pictures, print, save, dump, bench, view)
 CLRUN_MEMBERS(CaseOrigin, is_in_series, search_id, tuned, watch_round)
 CLRUN_MEMBERS(Timeouts, step, launch, running)
-CLRUN_MEMBERS(Request, task, job, options, seed, mutant, plug_ins_left_out, wanted, origin, timeouts, uses_cache)
-CLRUN_MEMBERS(Reply, outcome, devices, kernels, replace_worker, was_killed, was_cut_short, was_lost_between_launches)
-
-/// Gives `visit` each number and text in a value, to read or to set. The length of a list comes before its items. They
-/// travel as MessagePack, which keeps any bytes and any double.
-template <class Value>
-void flatten(Value& value, const auto& visit) {
-  if constexpr (std::is_scalar_v<Value> || std::is_same_v<Value, std::string>) {
-    visit(value);
-  } else if constexpr (requires { value.has_value(); }) {
-    bool has_value = value.has_value();
-    visit(has_value);
-    if (has_value) flatten(value ? *value : value.emplace(), visit);
-  } else if constexpr (requires { value.size(); }) {
-    size_t size = value.size();
-    visit(size);
-    for (size_t i = 0; i < size; ++i) flatten(i < value.size() ? value[i] : value.emplace_back(), visit);
-  } else {
-    std::apply([&](auto&... member) { (flatten(member, visit), ...); }, members_of(value));
-  }
-}
-
-}  // namespace
-
-template <class Value>
-std::string pack(const Value& value) {
-  JsonValue::array_t list;
-  // One list of members serves both ways.
-  flatten(const_cast<Value&>(value), [&](auto& plain) { list.emplace_back(plain); });
-  std::string bytes;
-  JsonValue::to_msgpack(std::move(list), bytes);
-  return bytes;
-}
-
-template <class Value>
-Value unpack(std::string_view bytes) {
-  try {
-    const JsonValue list = JsonValue::from_msgpack(bytes.data(), bytes.data() + bytes.size());
-    size_t next = 0;
-    Value value;
-    flatten(value, [&](auto& plain) { list.at(next++).get_to(plain); });
-    invariant(next == list.size(), "nothing follows it");
-    return value;
-  } catch (const std::exception& error) {
-    raise(Status::error, "a message between clrun's processes is damaged: {}", error.what());
-  }
-}
-
-#define CLRUN_PACKS(Type)                 \
-  template std::string pack(const Type&); \
-  template Type unpack(std::string_view);
+CLRUN_MEMBERS(Request, task, job, options, seed, mutant, loss_of_copy, wanted, origin, timeouts, uses_cache)
+CLRUN_MEMBERS(Reply, outcome, devices, kernels, replace_worker, was_killed, was_cut_short, was_lost_between_launches,
+              was_lost_in_copy)
+CLRUN_MEMBERS(Forewarning, message, findings, long_loop)
 
 CLRUN_PACKS(Request)
 CLRUN_PACKS(Reply)
+CLRUN_PACKS(Forewarning)
 CLRUN_PACKS(DiskCall)
 CLRUN_PACKS(DiskAnswer)
 CLRUN_PACKS(Variant)

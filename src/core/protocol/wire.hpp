@@ -7,7 +7,7 @@
 // unpack is an Error, and for a cache a miss.
 namespace clrun {
 
-// For the types that wire.cpp lists at its end.
+// For the types that are named in a CLRUN_PACKS, as at the end of wire.cpp.
 template <class Value>
 std::string pack(const Value& value);
 template <class Value>

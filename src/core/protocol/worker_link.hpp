@@ -7,7 +7,7 @@
 
 // How a worker and its parent talk on one machine. Kernels and compilers print what they like, so this travels apart
 // from the worker's output. The parent sends a Request. The worker sends any number of DiskCalls, each of which gets
-// a DiskAnswer, and then its Reply.
+// a DiskAnswer, and of Forewarnings, and then its Reply.
 namespace clrun {
 
 constexpr std::string_view worker_argument = "--worker";
@@ -19,6 +19,7 @@ constexpr int activity_handle = 1;
 // The first byte of a worker's message.
 constexpr char reply_mark = 'R';
 constexpr char disk_call_mark = 'D';
+constexpr char forewarning_mark = 'F';
 
 struct DiskCall {
   enum class Kind { facts_of, real_path, open, make_folder, start_draft, put_draft_in_place };

@@ -26,8 +26,7 @@ RankWorker::RankWorker(const World& world, const std::string& selector) : execut
 }
 
 void RankWorker::start(Request request) {
-  if (request.options.device == selector_ && !device_name.empty() && !request.options.sanitize)
-    request.options.device = device_index_;
+  if (request.options.device == selector_ && !device_name.empty()) request.options.device = device_index_;
   executor_.start(0, request);
 }
 

@@ -69,6 +69,7 @@ void MutantRunner::check(const BatchPtr& batch, size_t index) {
       return std::nullopt;
     batches += index == 0 ? 1 : 0;
     Request unchanged = cases_[which].planned.full_request();
+    unchanged.options.sanitize = Sanitize::none;
     unchanged.mutant = batch->mutant_edits;
     return unchanged;
   };
@@ -105,6 +106,7 @@ void MutantRunner::try_next(const std::shared_ptr<Trial>& trial) {
     batches += needs_build ? 1 : 0;
     trial->present = std::ranges::max(trial->left, {}, [&](size_t each) { return cases_[each].catches; });
     Request mutated = cases_[trial->present].planned.full_request();
+    mutated.options.sanitize = Sanitize::none;
     mutated.mutant = batch.mutant_edits;
     mutated.mutant.choice = trial->member + 1;
     mutated.timeouts.running = batch.deadlines.at(trial->present);

@@ -7,7 +7,6 @@
 #include "core/base/limits.hpp"
 #include "engine/mutate/survivors.hpp"
 #include "report/mutants.hpp"
-#include "source/clang/libclang.hpp"
 
 namespace clrun {
 namespace {
@@ -192,7 +191,6 @@ class Mutator {
 }  // namespace
 
 void run_mutate(Engine& engine, const std::vector<LoadedJob>& jobs) {
-  if (!libclang::is_installed()) refuse("--mutate needs libclang: sudo apt install libclang1");
   Options options = engine.options;
   options.shard = options.shards = 0;
   // Mutants hang and write out of bounds, which a GPU may not get over.

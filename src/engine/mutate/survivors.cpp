@@ -16,7 +16,7 @@ struct Poll {
 struct Survivor {
   Candidate& candidate;
   Poll reached = {}, altered = {};
-  bool was_simulated = false;
+  bool was_sanitized = false;
 };
 
 class SurvivorAnalysis {
@@ -47,24 +47,11 @@ class SurvivorAnalysis {
     runner.run(questions, group);
   }
 
-  void simulate() {
-    std::set<size_t> wanted;
-    for (const Survivor& suspect : suspects) {
-      for (const size_t which : worth_simulating(suspect)) wanted.insert(which);
-    }
-    for (const size_t which : wanted) {
-      queue_.add_last({[=, this] { return sanitized(which); },
-                       [=, this](const Reply& reply) {
-                         if (reply.outcome.status == Status::passed) clean_.insert(which);
-                       }});
-    }
-    scheduler_.run(queue_);
+  void sanitize() {
     for (Survivor& suspect : suspects) {
-      std::vector<size_t> left = worth_simulating(suspect);
-      std::erase_if(left, [&](size_t which) { return !clean_.contains(which); });
-      // A bad read mostly shows wherever a value is altered, and simulation is slow.
-      if (left.size() > 2 && !suspect.candidate.fault.is_race) left = {left.front(), left.back()};
-      simulate(suspect, left);
+      std::vector<size_t> left = worth_sanitizing(suspect);
+      std::erase_if(left, [&](size_t which) { return cases_[which].result.sanitized.empty(); });
+      sanitize(suspect, left);
     }
     scheduler_.run(queue_);
   }
@@ -77,7 +64,7 @@ class SurvivorAnalysis {
     if (is_never(suspect.reached)) {
       mutant.reached = "no";
       mutant.hint = "add a case that gets there";
-    } else if (fault.is_race && !suspect.was_simulated) {
+    } else if (fault.is_race && !suspect.was_sanitized) {
       mutant.outcome = fates::race;
     } else if (is_never(suspect.altered)) {
       mutant.hint = fault.if_never;
@@ -91,7 +78,7 @@ class SurvivorAnalysis {
  private:
   [[nodiscard]] bool is_never(const Poll& poll) const { return poll.no == cases_.size(); }
 
-  [[nodiscard]] std::vector<size_t> worth_simulating(const Survivor& suspect) const {
+  [[nodiscard]] std::vector<size_t> worth_sanitizing(const Survivor& suspect) const {
     if (is_never(suspect.reached) || is_never(suspect.altered)) return {};
     std::vector<size_t> cases = suspect.altered.yes.empty() ? suspect.reached.yes : suspect.altered.yes;
     // Where nothing could be asked, any case may do.
@@ -103,25 +90,15 @@ class SurvivorAnalysis {
     return cases;
   }
 
-  [[nodiscard]] Request sanitized(size_t which) const {
-    constexpr double longest_launch = 5;
-    Request request = cases_[which].planned.full_request();
-    request.options.device.clear();
-    request.options.sanitize = true;
-    request.timeouts.launch = longest_launch;
-    return request;
-  }
-
-  void simulate(Survivor& suspect, std::vector<size_t> left) {
+  void sanitize(Survivor& suspect, std::vector<size_t> left) {
     if (left.empty()) return;
     const size_t which = left.back();
     left.pop_back();
-    Request request = sanitized(which);
-    request.timeouts.launch *= 2;
+    Request request = cases_[which].planned.full_request();
     request.mutant = edits_for(suspect.candidate.fault);
     const auto take = [=, this, &suspect](Reply reply) {
-      suspect.was_simulated |= reply.outcome.status == Status::passed;
-      if (reply.outcome.status != Status::failed) return simulate(suspect, left);
+      suspect.was_sanitized |= reply.outcome.status == Status::passed && !reply.outcome.sanitized.empty();
+      if (reply.outcome.status != Status::failed) return sanitize(suspect, left);
       note_catch(suspect.candidate.mutant, cases_[which], std::move(reply));
       suspect.candidate.mutant.needs_sanitizer = true;
     };
@@ -131,7 +108,6 @@ class SurvivorAnalysis {
   const std::vector<ProvenCase>& cases_;
   Scheduler& scheduler_;
   Queue& queue_;
-  std::set<size_t> clean_;  ///< The cases that pass under Oclgrind as they are, and soon enough.
 };
 
 }  // namespace
@@ -141,7 +117,7 @@ void explain_survivors(const std::vector<Candidate*>& survivors, const std::vect
   SurvivorAnalysis analysis(cases, scheduler, queue);
   for (Candidate* survivor : survivors) analysis.suspects.push_back({*survivor});
   for (const std::vector<size_t>& group : groups) analysis.ask(group, runner);
-  analysis.simulate();
+  analysis.sanitize();
   for (const Survivor& suspect : analysis.suspects) analysis.conclude(suspect);
 }
 

@@ -5,7 +5,7 @@
 namespace clrun {
 
 /// Finds out why mutants have survived: whether their places are reached, and whether they alter a value there. Those
-/// that do are then run under Oclgrind, which catches what no result shows.
+/// that do are then sanitized, which catches what no result shows.
 void explain_survivors(const std::vector<Candidate*>& survivors, const std::vector<std::vector<size_t>>& groups,
                        const std::vector<ProvenCase>& cases, MutantRunner& runner, Scheduler& scheduler, Queue& queue);
 

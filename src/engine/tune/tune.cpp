@@ -136,12 +136,14 @@ class Tuner {
     engine_.scheduler.run(queue);
   }
 
-  /// Keeps a variant that is slow or hangs from taking long.
+  /// Keeps a variant from taking long, even if it is slow or hangs.
   [[nodiscard]] Request limited(Request request, double fastest, double seconds_left) const {
     // Other workers build and check on the same cores meanwhile.
     constexpr double margin_seconds = 0.5;
     constexpr double slower_by = 40;
     request.timeouts.launch = request.timeouts.step *= 2;
+    // The finalists are sanitized when they are measured again.
+    request.options.sanitize = Sanitize::none;
     if (std::isfinite(fastest)) request.wanted.bench.hopeless_above = hopeless_factor * fastest;
     if (has_succeeded(own_->status)) fastest = std::min(fastest, own_->bench.timing.median);
     request.timeouts.running =

@@ -22,7 +22,6 @@ WorkerCommand command_for(const Request& request) {
   if (!request.uses_cache || (request.wanted.bench.enabled && !request.origin.keeps_programs()))
     command.environment.emplace_back("CUDA_CACHE_DISABLE=1");
   command.prints_to_stderr = !request.wanted.view.buffer.empty();
-  if (request.options.sanitize) command.words.insert(command.words.begin(), "oclgrind");
   command.environment = unless_set(command.environment);
   return command;
 }
@@ -47,7 +46,6 @@ void LocalExecutor::start(size_t slot, const Request& request) {
     CaseOutcome& result = own.refusal.emplace().outcome;
     result.status = Status::error;
     result.message = error.what();
-    if (request.options.sanitize) result.message += "\n--sanitize needs Oclgrind: sudo apt install oclgrind";
     if (request.wanted.view.window)
       result.message +=
           "\nthe window needs a clrun that was built with GLFW (libglfw3-dev); --record FOLDER needs none";

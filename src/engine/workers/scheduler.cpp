@@ -11,13 +11,12 @@ namespace {
 
 constexpr double patience = 0.1;
 
-/// Whether a sanitized case is worth another try, for which `request` is then changed.
-bool leave_out_plug_in(Request& request, const CaseOutcome& outcome) {
-  // The one for uninitialised values also crashes, which a kernel itself cannot do there.
-  const std::string plug_in =
-      outcome.status == Status::crashed ? plug_ins::uninitialised : outcome.plug_in_that_gave_up;
-  if (plug_in.empty() || contains(request.plug_ins_left_out, plug_in)) return false;
-  request.plug_ins_left_out.push_back(plug_in);
+/// Whether a case is worth another try without its checked copy, for which `request` is then changed.
+bool leave_out_copy(Request& request, const Reply& reply) {
+  if (!reply.was_lost_in_copy || request.options.sanitize == Sanitize::all || !request.loss_of_copy.empty())
+    return false;
+  request.loss_of_copy = reply.outcome.status == Status::timeout ? "the checked copy took too long"
+                                                                 : "the driver crashed on the checked copy";
   return true;
 }
 
@@ -64,7 +63,7 @@ void Scheduler::run(Queue& queue) {
     std::optional<Executor::Finished> finished = executor_.wait(patience);
     if (!finished) continue;
     std::optional<Running>& running = running_[finished->slot];
-    if (running->request.options.sanitize && leave_out_plug_in(running->request, finished->reply.outcome)) {
+    if (leave_out_copy(running->request, finished->reply)) {
       executor_.start(finished->slot, running->request);
     } else {
       std::exchange(running, std::nullopt)->take(std::move(finished->reply));

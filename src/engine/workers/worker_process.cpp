@@ -17,13 +17,14 @@ constexpr double seconds_to_start = 60;
 std::string likely_cause(Ending::Kind ending, Work work) {
   if (ending == Ending::Kind::killed) return "the system probably ran out of memory";
   if (ending == Ending::Kind::dismissed) return "another process told the worker to end";
+  if (work == Work::sanitize) return "that is a fault of clrun or of the driver; --no-sanitize runs the kernel alone";
   if (work == Work::check)
     return "an earlier kernel may have damaged memory, or the driver is at fault; try --sanitize or --check-on host";
   if (work != Work::launch)
     return "an earlier kernel may have damaged memory, or the driver is at fault; try --sanitize";
   if (ending == Ending::Kind::bad_address)
     return "usual causes: an index out of range, a barrier that not every work-item reaches, a very large private "
-           "array; --sanitize finds where";
+           "array; --sanitize checks every work-item";
   return "usual causes: a write outside a buffer or local memory, or a fault in the driver's compiler; try --sanitize";
 }
 
@@ -51,6 +52,7 @@ void WorkerProcess::send(const Request& request) {
   errors_.text.clear();
   activity_.fault = activity_.warning = {};
   activity_.for_reference = false;
+  forewarning_ = {};
   running_timeout_ = request.timeouts.running < request.timeouts.launch ? request.timeouts.running : 0;
   activity_.begin(Work::start, "", seconds_to_start);
   write_activity(activity_file_, activity_);
@@ -87,6 +89,10 @@ std::optional<Reply> WorkerProcess::collect() {
     served_at_ = now();
     return std::nullopt;
   }
+  if (message && message->bytes.starts_with(forewarning_mark)) {
+    forewarning_ = unpack<Forewarning>(message->bytes.substr(1));
+    return std::nullopt;
+  }
   if (has_news) return finish(message ? unpack<Reply>(message->bytes.substr(1)) : reply_for_loss(false));
   const bool is_late = activity_.deadline != 0 && now() > std::max(activity_.deadline, served_at_ + activity_.allowed);
   return is_late ? std::optional(finish(reply_for_loss(true))) : std::nullopt;
@@ -113,16 +119,22 @@ Reply WorkerProcess::reply_for_loss(bool late) {
   if (could_not_link) {
     lines = {"the driver could not link the program, so the kernel never ran",
              "PoCL needs the system's linker, ld, on the PATH (Debian's binutils), and room in its cache folder"};
+  } else if (late && activity_.is_compiling) {
+    lines = {fmt::format("timed out after {} before the kernel {} had started: {}", seconds_text(activity_.allowed),
+                         activity_.subject.get(), words_for(Work::build).if_late),
+             "--timeout sets the limit"};
   } else if (late) {
     lines = {fmt::format("timed out after {} while {}: {}", seconds_text(activity_.allowed), doing,
                          words_for(activity_.work).if_late),
              activity_.work == Work::check ? activity_.warning.get() : "",
+             activity_.for_reference ? "" : forewarning_.long_loop,
              was_cut_short ? "that is many times as long as it should take" : "--timeout sets the limit"};
   } else if (ending.kind == Ending::Kind::exit) {
     lines = {fmt::format("the worker ended with {} while {}", ending.cause, doing)};
   } else {
-    lines = {fmt::format("crashed with {} while {}", ending.cause, doing), activity_.fault.get(),
-             likely_cause(ending.kind, activity_.work)};
+    lines = {fmt::format("crashed with {} while {}", ending.cause, doing),
+             forewarning_.findings.empty() ? activity_.fault.get() : "",
+             forewarning_.findings.empty() ? likely_cause(ending.kind, activity_.work) : ""};
   }
   if (!late) lines.push_back(last_words_of(errors_.text));
   std::erase(lines, "");
@@ -135,6 +147,11 @@ Reply WorkerProcess::reply_for_loss(bool late) {
   reply.outcome.status = late ? Status::timeout : could_not_link ? Status::error : Status::crashed;
   reply.outcome.device = activity_.device.get();
   reply.outcome.message = join(lines, "\n");
+  reply.was_lost_in_copy = activity_.work == Work::sanitize && !reply.was_killed && forewarning_.findings.empty();
+  if (!forewarning_.findings.empty())
+    reply.outcome.end_with(Error(Status::failed,
+                                 fmt::format("{}\nthen it {}", forewarning_.message, reply.outcome.message),
+                                 forewarning_.findings));
   return reply;
 }
 

@@ -59,6 +59,7 @@ class WorkerProcess {
   Capture errors_;
   Descriptor activity_file_ = memory_file();
   Activity activity_;
+  Forewarning forewarning_;
   DiskServer disk_;
   double served_at_ = 0;        ///< When it last had to wait for this process.
   double running_timeout_ = 0;  ///< Of the last request, if that is shorter than its timeout.

@@ -24,8 +24,10 @@ std::vector<AllowedFinding> read_allowed_findings(const Json& json, const Job& j
     AllowedFinding& allowed = all.emplace_back();
     allowed.kind = lowercase(item.at("kind").string());
     if (allowed.kind == "uninitialized") allowed.kind = "uninitialised";
-    if (allowed.kind != "race" && allowed.kind != "uninitialised")
-      item.at("kind").location.refuse(R"(the kinds of finding that can be allowed are "race" and "uninitialised")");
+    const Strings kinds =
+        words_of("race uninitialised read misaligned barrier overflow conversion mul24 sampler image");
+    if (!contains(kinds, allowed.kind))
+      item.at("kind").location.refuse("the kinds of finding that can be allowed are {}", join(kinds));
     if (const Json* buffer = item.find("buffer")) allowed.buffer = read_buffer_name(*buffer, job);
     if (const Json* line = item.find("line")) read_line(*line, allowed);
   }

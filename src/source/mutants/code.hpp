@@ -28,7 +28,8 @@ struct Code {
     jump,
     constant,  ///< A scalar that the compiler knows. It has no parts.
     parentheses,
-    call,  ///< Its parts are the arguments.
+    stand_in,  ///< A macro, or a parameter of one. Its part is what that gives, as it is written elsewhere.
+    call,      ///< Its parts are the arguments.
     subscript,
     prefix,
     postfix,
@@ -38,7 +39,7 @@ struct Code {
   };
 
   Kind kind = Kind::other;
-  /// None for a statement, nor for what a macro has made, unless it is all that the macro makes.
+  /// None for a statement, nor for an expression that is written partly in a macro and partly outside it.
   Stretch stretch;
   std::string name;  ///< Of the function or the operator. It is empty if that is not written out here.
   ValueKind type;
@@ -51,7 +52,9 @@ struct Code {
   bool waits = false;  ///< For other work-items, as a barrier does.
   bool reads_data = false;
 
-  [[nodiscard]] const Code& bare() const { return kind == Kind::parentheses ? parts[0].bare() : *this; }
+  [[nodiscard]] const Code& bare() const {
+    return kind == Kind::parentheses || kind == Kind::stand_in ? parts[0].bare() : *this;
+  }
   [[nodiscard]] bool ends_in_jump() const {
     return kind == Kind::jump || (kind == Kind::block && !parts.empty() && parts.back().ends_in_jump());
   }

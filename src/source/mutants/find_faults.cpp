@@ -48,7 +48,7 @@ class FaultFinder {
     if ((code.kind == Kind::branch || code.kind == Kind::choice) && index == 0 && is_scalar) return Use::truth;
     if (contains({"&&", "||", "!"}, code.name) && code.type.lanes == 1) return Use::truth;
     if (code.kind == Kind::list) return index == 0 ? Use::effect : own;
-    return code.kind == Kind::parentheses ? own : Use::value;
+    return code.kind == Kind::parentheses || code.kind == Kind::stand_in ? own : Use::value;
   }
 
   /// False if its parts are to have none.
@@ -170,16 +170,20 @@ FoundFaults find_faults(const Job& job, const Constants& params, const Strings& 
   FoundFaults found;
   FaultFinder finder(found.faults);
   for (const auto& [key, each] : programs_of(job, params)) {
-    std::list<ParsedSource> units;
-    units.emplace_back(job, *each.spec, each.constants, device);
-    for (const BuildSpec& unit : each.spec->linked) units.emplace_back(job, unit, each.constants, device);
-    for (const ParsedSource& unit : units) {
-      if (const std::string error = unit.first_error(); !error.empty())
-        found.warnings.push_back("code that libclang cannot read has no mutants, such as " + error);
-    }
+    std::list<Source> sources;
+    std::list<ReadProgram> units;
+    const auto read = [&, &constants = each.constants](const BuildSpec& spec) {
+      const Source& source =
+          sources.emplace_back(assemble_source(spec, define_lines(job, spec, constants), {*job.file, {}}));
+      const ReadProgram& unit =
+          units.emplace_back(source, promised_dialect(device, source, spec.options), Strings(), false);
+      if (!unit.error.empty())
+        found.warnings.push_back("code that Clang cannot read has no mutants, such as " + unit.error);
+    };
+    read(*each.spec);
+    std::ranges::for_each(each.spec->linked, read);
     const ReachableCode code = reachable_code(units, contains(each.kernels, "") ? kernels : each.kernels);
-    if (!code.macros.empty())
-      found.warnings.push_back("what a macro computes has no mutants; a function would have: " + join(code.macros));
+
     for (const Code& function : code.functions) finder.visit(function, {}, SourceFault::Use::effect);
     for (const Code& table : code.tables) finder.visit_table(table);
   }

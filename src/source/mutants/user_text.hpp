@@ -23,11 +23,19 @@ class UserText {
 
   const std::string text;
   const uint64_t digest;
-  const TokenizedC tokens;
+  /// Those of the code and of the bodies of macros, in order.
+  CTokens tokens;
+
+  /// The body of a macro, or the code between two directives.
+  struct Region {
+    size_t first = 0, end = 0;  ///< Among `tokens`.
+  };
+  [[nodiscard]] const Region& region_of(size_t token) const;
 
  private:
   std::vector<FilePlace> starts_;
   std::vector<size_t> line_offsets_;
+  std::vector<Region> regions_;
 };
 
 /// Some tokens of a UserText.
@@ -35,15 +43,13 @@ struct Stretch {
   std::shared_ptr<const UserText> text;  ///< Null if there are none.
   size_t first = 0, end = 0;
 
-  /// All that lie between two offsets.
-  static Stretch all_between(const std::shared_ptr<const UserText>& text, size_t from, size_t to);
-  /// Those between two offsets. There are none unless they could stand in brackets, and no directive is among them.
-  static Stretch between(const std::shared_ptr<const UserText>& text, size_t from, size_t to);
+  /// Whether they could stand in brackets.
+  [[nodiscard]] bool is_whole() const;
 
   explicit operator bool() const { return text != nullptr; }
-  [[nodiscard]] size_t from() const { return text->tokens.code[first].from; }
-  [[nodiscard]] size_t to() const { return text->tokens.code[end - 1].to; }
-  [[nodiscard]] std::string spelling() const { return spelling_of(text->tokens.code, first, end); }
+  [[nodiscard]] size_t from() const { return text->tokens[first].from; }
+  [[nodiscard]] size_t to() const { return text->tokens[end - 1].to; }
+  [[nodiscard]] std::string spelling() const { return spelling_of(text->tokens, first, end); }
   [[nodiscard]] Stretch part(size_t own_first, size_t own_end) const { return {text, own_first, own_end}; }
   [[nodiscard]] bool overlaps(const Stretch& other) const {
     return text == other.text && first < other.end && other.first < end;

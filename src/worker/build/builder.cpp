@@ -8,7 +8,6 @@
 #include "source/text/defines.hpp"
 #include "source/text/spirv.hpp"
 #include "worker/build/device_types.hpp"
-#include "worker/build/for_oclgrind.hpp"
 #include "worker/build/mutant_switch.hpp"
 
 namespace clrun {
@@ -42,7 +41,7 @@ std::shared_ptr<UserProgram> Builder::build(const BuildSpec& spec, const Constan
   return program = programs.emplace_back(compile(source, options_for(spec)));
 }
 
-Strings Builder::options_for(const BuildSpec& spec) const {
+std::string Builder::options_for(const BuildSpec& spec) const {
   const Quirks& quirks = builds_.device().quirks();
   Strings options = spec.options;
   if (!options_.fast_math) std::erase_if(options, is_fast_math_option);
@@ -51,7 +50,8 @@ Strings Builder::options_for(const BuildSpec& spec) const {
   // They only tune.
   if (!quirks.takes_nvidia_options)
     std::erase_if(options, [](const std::string& option) { return option.starts_with("-cl-nv-"); });
-  return quirks.is_simulator ? oclgrind_options(options) : Strings{join(options, " ")};
+  if (quirks.is_simulator) options.emplace_back("-cl-opt-disable");
+  return join(options, " ");
 }
 
 Source Builder::read_module(const BuildSpec& spec, const Scope& scope) const {
@@ -79,10 +79,7 @@ Source Builder::assemble(const BuildSpec& spec, const Constants& constants, bool
     }
     return edits;
   };
-  Strings preambles;
-  if (quirks.is_simulator) preambles.emplace_back(oclgrind_preamble());
-  if (mutant.is_switched) preambles.push_back(mutant_switch_preamble());
-  const std::string preamble = join(preambles, "\n");
+  const std::string preamble = mutant.is_switched ? mutant_switch_preamble() : "";
   Source source = assemble_source(spec, define_lines(job_, spec, constants),
                                   {.job = *job_.file,
                                    .kernels = kernels_launched_by(job_),
@@ -92,26 +89,20 @@ Source Builder::assemble(const BuildSpec& spec, const Constants& constants, bool
                                    .edits_for = edits_for});
   for (const BuildSpec& each : spec.linked) {
     Source& unit = source.linked.emplace_back(assemble(each, constants, true));
-    unit.options_to_link = options_for(each)[0];
+    unit.options_to_link = options_for(each);
     source.is_incomplete |= unit.is_incomplete;
     source.is_shadowed |= std::exchange(unit.is_shadowed, false);
   }
   return source;
 }
 
-std::shared_ptr<UserProgram> Builder::compile(const Source& source, const Strings& choices) const {
+std::shared_ptr<UserProgram> Builder::compile(const Source& source, const std::string& options) const {
   std::vector<Question> expected;
   for (const TypeName& type : source.parameter_types)
     std::ranges::move(questions_about(type, job_.structs), std::back_inserter(expected));
 
-  for (size_t i = 0;; ++i) {
-    try {
-      return builds_.build(
-          source, {.options = choices[i], .cache = options_.uses_cache, .is_verbose = options_.is_verbose}, expected);
-    } catch (const Error& error) {
-      if (error.status() != Status::build_error || i + 1 == choices.size()) throw;
-    }
-  }
+  return builds_.build(source, {.options = options, .cache = options_.uses_cache, .is_verbose = options_.is_verbose},
+                       expected);
 }
 
 }  // namespace clrun

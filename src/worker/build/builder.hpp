@@ -32,9 +32,8 @@ class Builder {
  private:
   [[nodiscard]] Source read_module(const BuildSpec& spec, const Scope& scope) const;
   [[nodiscard]] Source assemble(const BuildSpec& spec, const Constants& constants, bool is_linked = false) const;
-  /// The options to try, in turn.
-  [[nodiscard]] Strings options_for(const BuildSpec& spec) const;
-  [[nodiscard]] std::shared_ptr<UserProgram> compile(const Source& source, const Strings& choices) const;
+  [[nodiscard]] std::string options_for(const BuildSpec& spec) const;
+  [[nodiscard]] std::shared_ptr<UserProgram> compile(const Source& source, const std::string& options) const;
 
   const Job& job_;
   BuildOptions options_;

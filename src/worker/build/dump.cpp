@@ -27,6 +27,8 @@ Strings dump_program(const Request& request, Disk& disk, const UserProgram& prog
   write_file(paths[1], {program.log()}, disk);
   if (source.compiled && source.compiled->spirv_version.empty()) return {paths[0], paths[1]};
   write_file(paths[2], {with_paths(source.text, source.paths())}, disk);
+  for (const auto& [kernel, text] : program.checked_texts())
+    write_file(paths.emplace_back(fmt::format("{}.{:.40}.checked", stem, kernel)), {text}, disk);
   return paths;
 }
 

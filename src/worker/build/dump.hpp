@@ -5,7 +5,8 @@
 
 namespace clrun {
 
-/// Saves a program's main text, its binary and its log in the request's folder, and returns their paths.
+/// Saves a program's main text, its binary, its log and its checked copies in the request's folder, and returns their
+/// paths.
 Strings dump_program(const Request& request, Disk& disk, const UserProgram& program, const Device& device);
 
 }  // namespace clrun

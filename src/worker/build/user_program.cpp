@@ -86,6 +86,28 @@ bool UserProgram::may_use(const std::string& kernel, const std::string& paramete
   return !entry->second || parameter.empty() || entry->second->contains(parameter);
 }
 
+const CheckedKernel& UserProgram::checked_kernel(const std::string& name, bool is_bounds_only, bool uses_cache) {
+  const auto [entry, is_new] = checked_kernels_.try_emplace({name, is_bounds_only});
+  auto& [kernel, refusal] = entry->second;
+  try {
+    if (is_new)
+      (kernel = std::make_unique<CheckedKernel>(device_, source_, name, settings_.options, is_bounds_only, uses_cache))
+          ->build(device_, settings_.options, uses_cache);
+  } catch (const std::exception&) {
+    refusal = Error(Status::invalid, as_error(std::current_exception()).what());
+  }
+  if (refusal) throw Error(*refusal);
+  return *kernel;
+}
+
+Settings UserProgram::checked_texts() const {
+  Settings texts;
+  for (const auto& [key, checked] : checked_kernels_) {
+    if (checked.kernel) texts.push_back({key.first, checked.kernel->copy.text});
+  }
+  return texts;
+}
+
 void UserProgram::ask(std::vector<Question> questions) {
   std::ranges::sort(questions);
   questions.erase(std::unique(questions.begin(), questions.end()), questions.end());

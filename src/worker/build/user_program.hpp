@@ -5,6 +5,7 @@
 #include <set>
 
 #include "source/text/handover.hpp"
+#include "worker/build/checked_kernel.hpp"
 #include "worker/build/probe.hpp"
 
 namespace clrun {
@@ -34,10 +35,10 @@ class UserProgram {
   /// What the compiler has warned of, and what clrun has to say of the source.
   Strings warnings;
   Strings notes;
-  /// The user's place for one that the driver names.
-  [[nodiscard]] std::optional<SourcePlace> locate(const std::string& name, size_t line, size_t column) const {
-    return paths_.locate(source_, name, line, column);
-  }
+  /// It is built when it is first asked for. If there can be none, the Error says why.
+  const CheckedKernel& checked_kernel(const std::string& name, bool is_bounds_only, bool uses_cache);
+  /// Of those that have been asked for, by their kernels.
+  [[nodiscard]] Settings checked_texts() const;
 
   /// Questions that were not expected take another build, so ask for as many at once as are known.
   void ask(std::vector<Question> questions);
@@ -46,6 +47,11 @@ class UserProgram {
  private:
   std::unique_ptr<Program> build(std::vector<Question>& questions, const Handover& handover);
   bool drop_unanswerable(std::vector<Question>& questions, const Handover& handover, std::string_view log);
+
+  struct Checked {
+    std::unique_ptr<CheckedKernel> kernel;
+    std::optional<Error> refusal;
+  };
 
   Device& device_;
   Source source_;
@@ -56,6 +62,7 @@ class UserProgram {
   std::vector<Signature> kernels_;
   std::map<std::string, uint64_t> digests_of_code_;
   std::map<Question, Answer> answers_;
+  std::map<std::pair<std::string, bool>, Checked> checked_kernels_;
 };
 
 }  // namespace clrun

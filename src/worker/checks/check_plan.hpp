@@ -13,7 +13,6 @@ struct CheckPlan {
   Strings read_from_reference;
   CheckOn check_on = CheckOn::quickest;
   bool covers_all = false;  ///< Under --validate, even what no kernel wrote must be checked.
-  bool is_sanitized = false;
   bool explains = true;
   bool draws = false;
   CaseOrigin origin;

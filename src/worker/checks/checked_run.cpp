@@ -2,17 +2,17 @@
 
 #include "core/platform/streams.hpp"
 #include "job/turns.hpp"
-#include "worker/device/oclgrind_log.hpp"
 #include "worker/reference/kernel_reference.hpp"
 
 namespace clrun {
 
-CheckedRun::CheckedRun(const Setup& setup, const CheckPlan& plan, PoisonLedger poison)
+CheckedRun::CheckedRun(const Setup& setup, const CheckPlan& plan, PoisonLedger poison, LaunchWatcher watcher)
     : execution(setup, std::move(poison)),
       written(setup, plan, execution.buffers, execution.launcher),
       implied(setup.job, plan, execution.buffers, written, execution.launcher.flow),
       setup_(setup),
       plan_(plan) {
+  execution.launcher.watcher = std::move(watcher);
   try {
     passed = launch_and_check();
     if (passed) written.conclude();
@@ -37,7 +37,6 @@ bool CheckedRun::launch_and_check() {
 bool CheckedRun::other_side_passes() const {
   const KernelReference& other = plan_.against->other();
   const Timeline::Aside aside(setup_.timeline, other.name);
-  const UnheardFindings unheard(plan_.is_sanitized);
   CheckPlan plan = plan_;
   plan.against = nullptr;
   plan.covers_all = plan.explains = plan.draws = false;
@@ -57,10 +56,9 @@ bool CheckedRun::expect(const std::vector<Check>& checks) {
   return written.check(checks, execution.scope(), &Buffer::before_launch);
 }
 
-std::unique_ptr<CheckedRun> run_until_sure(const Setup& setup, const CheckPlan& plan,
-                                           const std::function<void(CheckedRun&)>& after_first) {
-  auto first = std::make_unique<CheckedRun>(setup, plan, PoisonLedger());
-  if (after_first) after_first(*first);
+std::unique_ptr<CheckedRun> run_until_sure(const Setup& setup, const CheckPlan& plan, LaunchWatcher watcher) {
+  auto first = std::make_unique<CheckedRun>(setup, plan, PoisonLedger(), std::move(watcher));
+  first->execution.launcher.watcher = nullptr;
   if (!first->execution.ledger.has_suspects() || setup.session.memory_damaged) return first;
   const auto first_ledger = std::make_shared<PoisonLedger>(first->execution.ledger);
   // A failure stands even if the second run passes, so only then is the first kept.

@@ -10,7 +10,7 @@ namespace clrun {
 /// One run of a case with its checks, and what came of it.
 class CheckedRun : private StepHooks {
  public:
-  CheckedRun(const Setup& setup, const CheckPlan& plan, PoisonLedger poison);
+  CheckedRun(const Setup& setup, const CheckPlan& plan, PoisonLedger poison, LaunchWatcher watcher = nullptr);
 
   Execution execution;
   WrittenChecks written;
@@ -31,8 +31,7 @@ class CheckedRun : private StepHooks {
   const CheckPlan& plan_;
 };
 
-/// Runs a case, and again with another poison if some integer still equals the first.
-std::unique_ptr<CheckedRun> run_until_sure(const Setup& setup, const CheckPlan& plan,
-                                           const std::function<void(CheckedRun&)>& after_first = nullptr);
+/// Runs a case, and again with another poison if some integer still equals the first. `watcher` sees the first run.
+std::unique_ptr<CheckedRun> run_until_sure(const Setup& setup, const CheckPlan& plan, LaunchWatcher watcher = nullptr);
 
 }  // namespace clrun

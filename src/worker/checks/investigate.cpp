@@ -24,10 +24,7 @@ bool look_for_race(const Setup& setup, const CheckPlan& plan, int runs, CheckRes
   for (; runs > 0 && !setup.session.memory_damaged; --runs) {
     const std::optional<CheckResult> same = same_check_in(*run_until_sure(setup, plan), failed);
     if (same && same->fingerprint == failed.fingerprint) continue;
-    overrule(
-        failed,
-        "the result differs from run to run: a race, or a read of memory that nothing wrote; --sanitize finds where",
-        true);
+    overrule(failed, "the result differs from run to run: a race, or a read of memory that nothing wrote", true);
     return failed.varies = true;
   }
   return false;

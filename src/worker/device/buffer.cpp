@@ -31,10 +31,7 @@ void repeat(const Array& element, std::byte* to, size_t count) {
 class Buffer : public Memory {
  public:
   Buffer(Device& device, Layout layout, const Placement& placement, bool guards)
-      : cl_(device.handles()),
-        layout_(std::move(layout)),
-        hides_poison_(device.quirks().tracks_initialised_memory && !placement.holds_images &&
-                      !placement.is_written_unseen) {
+      : cl_(device.handles()), layout_(std::move(layout)) {
     // The origin of a sub-buffer must be aligned; the alignment is given in bits.
     const size_t guard = round_up(page, std::max<size_t>(cl_.device.getInfo<CL_DEVICE_MEM_BASE_ADDR_ALIGN>() / 8, 1));
     const size_t inside = std::max<size_t>(layout_.bytes(), 1);
@@ -50,13 +47,12 @@ class Buffer : public Memory {
       svm_ = allocate_svm(cl_.context, total);
     } else if (placement.mapped) {
       flags |= CL_MEM_ALLOC_HOST_PTR;
-    } else if (device.info().is_cpu() && !device.quirks().tracks_initialised_memory) {
+    } else if (device.info().is_cpu()) {
       // Own memory gets huge pages and fences.
       flags |= CL_MEM_USE_HOST_PTR;
       pages_ = Pages(total, fence);
     }
     whole_ = cl::Buffer(cl_.context, flags, total, svm_ ? svm_.get() : pages_.data());
-    if (device.quirks().confuses_released_buffers) cl_.never_released.push_back(whole_);
     *handle_ = {whole_, whole_, guards ? before : 0, nullptr};
     if (svm_) handle_->svm = svm_.get() + handle_->offset;
     if (!guards) return;
@@ -88,6 +84,10 @@ class Buffer : public Memory {
     cl_.queue.finish();
   }
 
+  void clear(size_t count) override {
+    if (count > 0) cl_.queue.enqueueFillBuffer(whole_, cl_ulong{0}, offset_of(0), size_of(count));
+  }
+
   void request_guards() override {
     if (guards_) guards_->request();
   }
@@ -111,7 +111,6 @@ class Buffer : public Memory {
 
   Device::Handles& cl_;
   Layout layout_;
-  bool hides_poison_;  ///< From Oclgrind; see MappedBuffer.
   Pages pages_;
   std::shared_ptr<std::byte> svm_;
   cl::Buffer whole_;
@@ -132,13 +131,6 @@ class MappedBuffer : public Buffer {
   }
 
  private:
-  /// Oclgrind maps its own memory, and does not notice a write through a mapping for reading. So poison stays
-  /// uninitialised to it, and it finds reads of an output that nothing wrote.
-  bool fill_on_device(const Array& element) override {
-    if (hides_poison_ && layout_.count() > 0) repeat(element, map(CL_MAP_READ).get(), layout_.count());
-    return hides_poison_;
-  }
-
   std::shared_ptr<std::byte> map(cl_map_flags flags) {
     void* data = cl_.queue.enqueueMapBuffer(whole_, CL_TRUE, flags, offset_of(0), layout_.bytes());
     return {static_cast<std::byte*>(data), [queue = cl_.queue, buffer = whole_](std::byte* mapped) {

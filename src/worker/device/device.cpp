@@ -54,6 +54,7 @@ std::vector<DeviceInfo> describe(const std::vector<cl::Device>& devices) {
         .platform_version = platform.getInfo<CL_PLATFORM_VERSION>(),
         .version = device.getInfo<CL_DEVICE_VERSION>(),
         .driver = device.getInfo<CL_DRIVER_VERSION>(),
+        .address_bits = device.getInfo<CL_DEVICE_ADDRESS_BITS>(),
         .compute_units = device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(),
         .clock_mhz = device.getInfo<CL_DEVICE_MAX_CLOCK_FREQUENCY>(),
         .memory = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
@@ -76,10 +77,7 @@ std::vector<DeviceInfo> describe(const std::vector<cl::Device>& devices) {
   return described;
 }
 
-}  // namespace
-
-std::vector<DeviceInfo> list_devices() { return describe(all_devices()); }
-
+/// The simulator is not installed as a driver, so that nothing runs on it by chance. This adds it to the devices, last.
 void offer_oclgrind() {
   if (std::ranges::any_of(list_devices(), &DeviceInfo::is_oclgrind)) return;
   // Each object of a driver carries its own table of calls, so the loader need not know of it.
@@ -94,7 +92,12 @@ void offer_oclgrind() {
   raise(Status::no_device, "Oclgrind was not found: sudo apt install oclgrind");
 }
 
+}  // namespace
+
+std::vector<DeviceInfo> list_devices() { return describe(all_devices()); }
+
 Device::Device(std::string_view selector, const std::vector<intptr_t>& sharing) {
+  if (lowercase(selector).starts_with("oclgrind")) offer_oclgrind();
   const std::vector<cl::Device> devices = all_devices();
   info_ = require_devices(describe(devices), selector).front();
   const cl::Device& device = devices[info_.index];

@@ -14,9 +14,6 @@ namespace clrun {
 /// Every device of every platform. Loads the drivers, so the parent process must never call it.
 std::vector<DeviceInfo> list_devices();
 
-/// Adds Oclgrind's simulator to those, last. It is not installed as a driver, so that nothing runs on it by chance.
-void offer_oclgrind();
-
 class Device {
  public:
   /// Opens the best match for a --device value. `sharing` are more context properties, in pairs.

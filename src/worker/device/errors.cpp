@@ -12,7 +12,8 @@ struct Explanation {
   std::string_view cause;
 };
 
-constexpr std::string_view fault = "the kernel probably read or wrote outside a buffer; --sanitize finds where";
+constexpr std::string_view fault =
+    "the kernel probably read or wrote outside a buffer; --sanitize checks every work-item";
 constexpr std::string_view refused = "the driver refused a call that it should accept";
 constexpr std::string_view bad_argument = "an argument does not suit its parameter";
 constexpr std::string_view bad_image = "the device cannot make this image; try another format or a smaller shape";

@@ -79,7 +79,6 @@ class Image : public Memory {
     if (placement.lies_in_buffer && layout_.count() > 0)
       buffer_ = cl::Buffer(cl.context, placement.mapped ? CL_MEM_ALLOC_HOST_PTR : 0, layout_.count() * format_.size());
     image_ = cl::Image1D(make_image(cl, shape, placement, buffer_)(), true);
-    if (device.quirks().confuses_released_buffers) cl.never_released.insert(cl.never_released.end(), {image_, buffer_});
     *handle_ = {image_, image_, 0, nullptr};
   }
 

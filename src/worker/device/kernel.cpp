@@ -26,17 +26,31 @@ void await_start(const cl::Event& event) {
     std::this_thread::sleep_for(pause);
 }
 
+void give(Kernel::Handle& handle, size_t index, const auto& argument) {
+  (handle.arguments[index] = [=](cl::Kernel& kernel) { kernel.setArg(static_cast<cl_uint>(index), argument); })(
+      handle.kernel);
+}
+
+void give_svm(Kernel::Handle& handle, size_t index, const std::byte* address) {
+  (handle.arguments[index] = [=](cl::Kernel& kernel) { set_svm_argument(kernel, index, address); })(handle.kernel);
+}
+
 }  // namespace
 
+void Kernel::take_arguments_of(const Kernel& other) {
+  for (const auto& [index, give_to] : other.handle_->arguments) give_to(handle_->kernel);
+}
+
+size_t Kernel::local_argument(size_t index) const { return handle_->local_sizes.at(index); }
+
 void Kernel::set_memory(size_t index, const Memory* memory) {
-  if (memory != nullptr && memory->handle().svm != nullptr)
-    return set_svm_argument(handle_->kernel, index, memory->handle().svm);
-  handle_->kernel.setArg(static_cast<cl_uint>(index), memory == nullptr ? cl::Memory() : memory->handle().argument);
+  if (memory != nullptr && memory->handle().svm != nullptr) return give_svm(*handle_, index, memory->handle().svm);
+  give(*handle_, index, memory == nullptr ? cl::Memory() : memory->handle().argument);
 }
 
 void Kernel::set_part(size_t index, const Memory& buffer, size_t first_byte, size_t bytes) {
   const Memory::Handle& memory = buffer.handle();
-  if (memory.svm != nullptr) return set_svm_argument(handle_->kernel, index, memory.svm + first_byte);
+  if (memory.svm != nullptr) return give_svm(*handle_, index, memory.svm + first_byte);
   const size_t alignment = handle_->cl.device.getInfo<CL_DEVICE_MEM_BASE_ADDR_ALIGN>() / 8;
   if (first_byte % alignment != 0) {
     raise(Status::error,
@@ -45,27 +59,26 @@ void Kernel::set_part(size_t index, const Memory& buffer, size_t first_byte, siz
   }
   const cl_buffer_region region{memory.offset + first_byte, bytes};
   cl::Buffer whole(memory.whole(), true);
-  handle_->kernel.setArg(static_cast<cl_uint>(index),
-                         handle_->views.emplace_back(whole.createSubBuffer(0, CL_BUFFER_CREATE_TYPE_REGION, &region)));
+  give(*handle_, index, whole.createSubBuffer(0, CL_BUFFER_CREATE_TYPE_REGION, &region));
 }
 
 void Kernel::set_image_in(size_t index, const Memory& buffer, const Shape& shape, const Placement& image) {
-  handle_->kernel.setArg(static_cast<cl_uint>(index),
-                         handle_->views.emplace_back(make_image(handle_->cl, shape, image, buffer.handle().argument)));
+  give(*handle_, index, make_image(handle_->cl, shape, image, buffer.handle().argument));
 }
 
 void Kernel::set_value(size_t index, std::span<const std::byte> bytes) {
-  handle_->kernel.setArg(static_cast<cl_uint>(index), bytes.size(), bytes.data());
+  (handle_->arguments[index] = [index, own = std::vector(bytes.begin(), bytes.end())](cl::Kernel& kernel) {
+    kernel.setArg(static_cast<cl_uint>(index), own.size(), own.data());
+  })(handle_->kernel);
 }
 
 void Kernel::set_local(size_t index, size_t bytes) {
-  handle_->kernel.setArg(static_cast<cl_uint>(index), cl::Local(bytes));
+  give(*handle_, index, cl::Local(handle_->local_sizes[index] = bytes));
 }
 
 void Kernel::set_sampler(size_t index, const Sampler& sampler) {
-  handle_->kernel.setArg(static_cast<cl_uint>(index),
-                         handle_->samplers.emplace_back(handle_->cl.context, sampler.normalized, sampler.address.code,
-                                                        sampler.filter.code));
+  give(*handle_, index,
+       cl::Sampler(handle_->cl.context, sampler.normalized, sampler.address.code, sampler.filter.code));
 }
 
 size_t Kernel::largest_group() const {

@@ -31,6 +31,11 @@ class Kernel {
   void set_local(size_t index, size_t bytes);
   void set_sampler(size_t index, const Sampler& sampler);
 
+  /// For a kernel whose first parameters are the same.
+  void take_arguments_of(const Kernel& other);
+  /// What set_local() was given.
+  [[nodiscard]] size_t local_argument(size_t index) const;
+
   [[nodiscard]] size_t largest_group() const;
   /// Its reqd_work_group_size; empty if it has none.
   [[nodiscard]] Shape required_group() const;

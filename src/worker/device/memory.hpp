@@ -44,6 +44,9 @@ class Memory {
   /// Takes the contents of memory of the same layout and placement.
   virtual void copy_from(Memory& other) = 0;
 
+  /// Zeroes the first elements of a buffer whose elements take a multiple of 8 bytes.
+  virtual void clear(size_t /*count*/) {}
+
   /// Starts reading the guard zones, so that those of many buffers can be under way at once.
   virtual void request_guards() {}
   /// After request_guards(): what was written to them.

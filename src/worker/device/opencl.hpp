@@ -30,8 +30,6 @@ struct Device::Handles {
   bool stages = false;
   size_t staging_size = size_t{16} << 20;
   std::vector<std::shared_ptr<Staging>> staging;
-  /// See Quirks::confuses_released_buffers.
-  std::vector<cl::Memory> never_released;
 
   Handles(const cl::Device& opened, const cl_context_properties* properties);
   Handles(const Handles&) = delete;
@@ -52,8 +50,9 @@ struct Memory::Handle {
 struct Kernel::Handle {
   Device::Handles& cl;
   cl::Kernel kernel;
-  std::vector<cl::Sampler> samplers;
-  std::vector<cl::Memory> views;  ///< Sub-buffers and images that were made for its arguments.
+  /// Each gives one to a kernel, and keeps it alive.
+  std::map<size_t, std::function<void(cl::Kernel&)>> arguments;
+  std::map<size_t, size_t> local_sizes;
 };
 
 /// Waits for a command and returns the seconds that it ran for. Some drivers report its failure only through the event.

@@ -5,7 +5,6 @@ namespace clrun {
 Quirks quirks_of(const DeviceInfo& device) {
   const bool pocl = device.platform == "Portable Computing Language";
   const bool nvidia = device.has("cl_nv_compiler_options");
-  const bool oclgrind = device.is_oclgrind();
   return {.reads_types_by_name = pocl,
           .compiles_all_for_a_binary = pocl,
           .invents_private_memory = pocl,
@@ -13,9 +12,7 @@ Quirks quirks_of(const DeviceInfo& device) {
           .invents_local_memory = nvidia,
           .takes_nvidia_options = nvidia,
           .binary_is_ptx = nvidia,
-          .is_simulator = oclgrind,
-          .tracks_initialised_memory = oclgrind,
-          .confuses_released_buffers = oclgrind};
+          .is_simulator = device.is_oclgrind()};
 }
 
 }  // namespace clrun

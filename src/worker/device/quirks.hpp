@@ -24,13 +24,8 @@ struct Quirks {
   bool binary_is_ptx;
 
   // Oclgrind
-  /// It interprets kernels, so it is slow, and needs the options and the preamble of for_oclgrind.hpp.
+  /// It interprets kernels, so it is slow. It gives up on some that are optimised.
   bool is_simulator;
-  /// It tracks which memory is initialised, and takes whatever the host has written or lent for that. It misses what
-  /// an atomic exchange writes.
-  bool tracks_initialised_memory;
-  /// A new buffer gets the number of one that was released, and what was known of that.
-  bool confuses_released_buffers;
 };
 
 Quirks quirks_of(const DeviceInfo& device);

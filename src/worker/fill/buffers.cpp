@@ -15,7 +15,6 @@ void Buffers::create(const BufferSpec& spec, Placement placement, const Scope& s
     image.before_launch = image.host_put = image_in(owner.host_put, image.name, image.layout(), placement);
     return;
   }
-  placement.svm &= options_.uses_svm;
   if (placement.svm && !device_.info().svm)
     raise(Status::skipped, "the device lacks shared virtual memory, which {} asks for", spec.name);
   const Initial initial = initialise(spec, scope, randomness_for(spec.name, 0));

@@ -41,7 +41,6 @@ struct FillOptions {
   uint64_t seed = 0;
   bool edges = false;
   bool guards = true;
-  bool uses_svm = true;
   IntegerRanges integers = {};  ///< Under --edges.
   const Perturbation* perturbation =
       nullptr;  ///< For all that the host puts, in a run of a reference on changed inputs.

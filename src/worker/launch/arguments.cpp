@@ -68,6 +68,7 @@ class Binder {
     taken.index = index_;
     taken.location = location_;
     taken.buffer = buffer.owner != nullptr ? buffer.owner : &buffer;
+    taken.is_fresh = taken.buffer->allocation->state() != Allocation::State::written;
     taken.writes = !parameter_.read_only && buffer.spec->placement.access != Access::read;
     if (buffer.is_image()) {
       const std::string type = image_type_of(buffer);

@@ -68,7 +68,7 @@ bool Execution::take(const Steps& steps) {
 
 bool Execution::take(const step::Launch& launch, const Location& /*location*/) {
   if (hooks_ != nullptr) hooks_->before_launch(launch);
-  const LaunchResult& result = launcher.launch(launch, scope_, inspects_guards_);
+  const LaunchResult& result = launcher.launch(launch, scope_, inspects_guards_, open_loops_ == 0);
   if (hooks_ != nullptr) hooks_->after_launch(launch, result);
   return true;
 }
@@ -100,7 +100,10 @@ bool Execution::take(const step::For& loop, const Location& location, size_t ran
   for (Cell value = first; passing && value < end; ++value) {
     count_turn(location);
     scope_.constants.push_back({bounds.text, Number::integer(value)});
+    const int goes_on = value + 1 < end ? 1 : 0;
+    open_loops_ += goes_on;
     passing = take(loop, location, range + 1);
+    open_loops_ -= goes_on;
     scope_.constants.pop_back();
   }
   return passing;
@@ -113,7 +116,10 @@ bool Execution::take(const step::While& loop, const Location& location) {
       throw loop.condition.site.error(
           Status::failed, fmt::format("this still holds after {}, the loop's \"limit\"", counted(limit, "turn")));
     count_turn(location);
-    if (!take(loop.steps)) return false;
+    ++open_loops_;
+    const bool passing = take(loop.steps);
+    --open_loops_;
+    if (!passing) return false;
   }
   return true;
 }

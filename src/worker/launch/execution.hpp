@@ -52,6 +52,7 @@ class Execution {
   StepHooks* hooks_ = nullptr;
   bool inspects_guards_ = true;
   int64_t turns_ = 0;
+  int open_loops_ = 0;  ///< That may take another turn.
 };
 
 }  // namespace clrun

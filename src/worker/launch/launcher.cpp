@@ -33,14 +33,14 @@ std::string loop_variables_text(const Constants& params, const Scope& scope) {
               [](const Constant& variable) { return variable.name + " = " + variable.value.text(); });
 }
 
-const LaunchResult& Launcher::launch(const step::Launch& launch, const Scope& scope, bool inspect_guards) {
+const LaunchResult& Launcher::launch(const step::Launch& launch, const Scope& scope, bool inspect_guards,
+                                     bool is_last) {
   const DeviceInfo& device = setup_.session.device.info();
   const Quirks& quirks = setup_.session.device.quirks();
   const LaunchOptions& options = setup_.launch;
   const std::shared_ptr<UserProgram> program = builder.build(launch.program, scope.constants);
   const Signature& signature = choose_kernel(launch, *program);
   setup_.timeline.begin(Work::build, signature.name);
-  latest_kernel = signature.name;
   Kernel kernel = program->kernel(signature.name);
   latest_arguments = arguments_in_order(launch, signature, scope);
   const auto [taken, digest_of_arguments] =
@@ -56,27 +56,37 @@ const LaunchResult& Launcher::launch(const step::Launch& launch, const Scope& sc
   if (follows_flow) flow.before_launch(launch, *program, signature, taken);
   buffers_.forget_reads();
   std::vector<HostRegion> regions;
-  const bool exchanges = quirks.tracks_initialised_memory && program->source().mentions("_xchg");
   for (const TakenBuffer& argument : taken) {
-    argument.buffer->allocation->placement.is_written_unseen |= exchanges;
     const Memory& memory = hand_over(argument, kernel);
     if (suspicion.empty()) suspicion = argument.suspicion;
     if (!memory.host_bytes().empty())
       regions.push_back({argument.buffer->name, memory.host_bytes(), argument.buffer->layout().type().size()});
   }
 
+  const size_t number = entries_.try_emplace(&launch, launches.size()).first->second;
+  const uint64_t count = number < launches.size() ? launches[number].count + 1 : 1;
+  const bool is_done = watcher && watcher({*program, signature, kernel, latest_arguments, taken, range, launch, count,
+                                           loop_variables_text(setup_.params, scope), is_last});
+
   std::optional<PartGuards> part_guards;
   if (inspect_guards && options.guards) part_guards.emplace(taken);
+  // A CPU's driver compiles within a kernel's first launch.
+  const bool may_compile = count == 1 && device.is_cpu();
   setup_.timeline.begin(Work::launch, signature.name);
+  if (may_compile) setup_.timeline.note_compiling();
   const CrashNote note(setup_.timeline, std::move(regions));
   const bool is_limited = options.running_timeout > 0;
-  const auto on_start = [&] { setup_.timeline.allow(options.running_timeout); };
-  const NdRange given = options.mutant_choice ? with_choice(range, *options.mutant_choice) : range;
-  const double seconds = is_limited ? kernel.launch(given, on_start) : kernel.launch(given);
+  const auto on_start = [&] {
+    setup_.timeline.begin(Work::launch, signature.name);
+    if (is_limited) setup_.timeline.allow(options.running_timeout);
+  };
+  const NdRange given = is_done                 ? NdRange{{0}, {}, {}}
+                        : options.mutant_choice ? with_choice(range, *options.mutant_choice)
+                                                : range;
+  const double seconds = is_limited || may_compile ? kernel.launch(given, on_start) : kernel.launch(given);
   if (is_limited) setup_.timeline.begin(Work::launch, signature.name);
-  const size_t number = entries_.try_emplace(&launch, launches.size()).first->second;
   LaunchResult& entry = number < launches.size() ? launches[number] : launches.emplace_back();
-  entry = {signature.name, range.global, range.local, entry.count + 1, entry.seconds + seconds, {}, entry.resources};
+  entry = {signature.name, range.global, range.local, count, entry.seconds + seconds, {}, entry.resources};
   if (entry.count == 1 && options.tells_resources)
     entry.resources = resources_of(kernel, quirks, signature.name, program->built().log());
   if (!inspect_guards) return entry;

@@ -6,14 +6,10 @@ Setup setup_for(const Request& request, const Job& job, const Constants& params,
                 TimingLock& lock) {
   const CaseOptions& options = request.options;
   const BuildOptions build{.fast_math = options.fast_math,
-                           .uses_cache = request.uses_cache && request.origin.keeps_programs() && !options.sanitize,
+                           .uses_cache = request.uses_cache && request.origin.keeps_programs(),
                            .is_verbose = request.wanted.bench.enabled || !request.wanted.dump.empty(),
                            .mutant = request.mutant};
-  // Guard zones would hide overruns from Oclgrind. It has no shared virtual memory, and a kernel cannot tell.
-  const FillOptions fill{.seed = request.seed,
-                         .edges = options.edges,
-                         .guards = options.guards && !options.sanitize,
-                         .uses_svm = !options.sanitize};
+  const FillOptions fill{.seed = request.seed, .edges = options.edges, .guards = options.guards};
   const LaunchOptions launch{
       .local = options.local,
       .guards = options.guards,

@@ -15,6 +15,7 @@ struct TakenBuffer {
   size_t index = 0;          ///< Of the parameter.
   Buffer* buffer = nullptr;  ///< Whose memory it is.
   bool writes = false;
+  bool is_fresh = false;  ///< No earlier launch has had it for writing since the host filled it.
   std::optional<Part> part;
   const Buffer* image = nullptr;  ///< That it is taken as, if one shares its memory.
   bool as_image1d_buffer = false;

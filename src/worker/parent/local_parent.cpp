@@ -19,6 +19,10 @@ class LocalParent : public Parent {
 
   void reply(const Reply& reply) override { send_message(channel_, reply_mark + pack(reply)); }
 
+  void forewarn(const Forewarning& forewarning) override {
+    send_message(channel_, forewarning_mark + pack(forewarning));
+  }
+
   void tell(const Activity& activity) override { write_activity(activity_, activity); }
 
   void forget_files() override { known_.clear(); }

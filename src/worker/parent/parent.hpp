@@ -15,6 +15,8 @@ class Parent : public Disk {
   /// Waits for one. Nothing if the parent is gone.
   virtual std::optional<Request> next_request() = 0;
   virtual void reply(const Reply& reply) = 0;
+  /// It takes the place of any earlier one of the case.
+  virtual void forewarn(const Forewarning& forewarning) = 0;
   /// Safe in a signal handler.
   virtual void tell(const Activity& activity) = 0;
   /// What has been learnt of files holds until this is called, or the next request comes.

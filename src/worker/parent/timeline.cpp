@@ -22,12 +22,19 @@ void Timeline::begin(Work work, std::string_view subject) {
   constexpr double time_for_last_words = 5;
   double allowed = work == Work::launch ? timeouts_.launch : timeouts_.step;
   if (work == Work::device) allowed = std::max(allowed, least_for_driver);
+  // Nor over the build of a checked copy.
+  if (work == Work::sanitize) allowed = std::max(allowed, Timeouts().step);
   activity_.begin(work, subject, allowed + (work == Work::reference ? time_for_last_words : 0));
   parent_.tell(activity_);
 }
 
 void Timeline::allow(double seconds) {
   activity_.begin(activity_.work, activity_.subject.get(), seconds);
+  parent_.tell(activity_);
+}
+
+void Timeline::note_compiling() {
+  activity_.is_compiling = true;
   parent_.tell(activity_);
 }
 

@@ -33,9 +33,12 @@ class Timeline {
     bool was_aside_;
   };
 
+  /// Until the next piece of work, or allow().
+  void note_compiling();
   void note_device(const DeviceInfo& device);
   /// For the user to see at once. Only the first of a case is kept.
   void warn(std::string_view text);
+  void forewarn(const Forewarning& forewarning) { parent_.forewarn(forewarning); }
   /// Where a bad address lies. Safe in a signal handler.
   void note_fault(std::string_view text);
 

@@ -1,6 +1,5 @@
 #include "worker/reference/kernel_reference.hpp"
 
-#include "worker/device/oclgrind_log.hpp"
 #include "worker/launch/execution.hpp"
 
 namespace clrun {
@@ -37,7 +36,6 @@ std::string KernelReference::prepare(const ReferenceInput& input) {
 }
 
 ReferenceOutputs KernelReference::answer(const ReferenceInput& input) {
-  const UnheardFindings unheard(other_.options.sanitize);
   Setup other = setup();
   other.fill.perturbation = input.perturbation;
   Execution execution(other, PoisonLedger(input.marker));

@@ -134,7 +134,6 @@ Session& References::other_session(const std::string& selector, const Setup& set
   if (!other_ || other_->selector != selector) {
     const Timeline::Aside aside(setup.timeline, "");
     setup.timeline.begin(Work::device);
-    if (lowercase(selector).starts_with("oclgrind")) offer_oclgrind();
     other_.emplace(selector);
   }
   other_->builds.start_case();

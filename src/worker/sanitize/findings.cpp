@@ -1,151 +1,205 @@
 #include "worker/sanitize/findings.hpp"
 
 #include <algorithm>
-#include <cstring>
+#include <bit>
+#include <set>
 
-#include "core/protocol/printable.hpp"
+#include "worker/sanitize/elements.hpp"
 
 namespace clrun {
 namespace {
 
-constexpr size_t findings_shown = 10;
-
-/// As "allow" has it; empty for a kind that cannot be allowed.
-std::string_view kind_of(const OclgrindMessage& message) {
-  if (message.heading.find("data race") != std::string::npos) return "race";
-  return message.heading.find("uninitialized") != std::string::npos ? "uninitialised" : "";
+std::string item_text(const Shape& id) {
+  const std::string numbers = join(id, ", ", [](size_t number) { return std::to_string(number); });
+  return id.size() > 1 ? fmt::format("work-item ({})", numbers) : "work-item " + numbers;
 }
 
-bool is_called(const std::string& file, const std::string& name) { return file == name || file.ends_with("/" + name); }
+std::string_view verb_for(uint64_t access) {
+  return access == clrun_reads ? "reads it" : access == clrun_writes ? "writes it" : "updates it atomically";
+}
 
-/// Its name, after as many of its folders as tell it from the other files.
-std::string short_name_of(const std::string& file, const Strings& files) {
-  for (size_t slash = file.rfind('/'); slash != std::string::npos && slash > 0; slash = file.rfind('/', slash - 1)) {
-    std::string name = file.substr(slash + 1);
-    if (std::ranges::none_of(files, [&](const std::string& other) { return other != file && is_called(other, name); }))
-      return name;
+/// Puts one fault into words.
+class FindingWriter {
+ public:
+  FindingWriter(const CopyFault& fault, const CheckedKernel& kernel, const std::map<size_t, BoundObject>& objects)
+      : fault_(fault),
+        record_(fault.record),
+        kernel_(kernel),
+        objects_(objects),
+        bound_(object(fault.record.object)),
+        item_(item_text(fault.item)) {}
+
+  SanitizerFinding finding() {
+    if (bound_ != nullptr && bound_->buffer != nullptr) result_.buffer = name_of(*bound_);
+    add_place(record_.site);
+    std::tie(result_.kind, result_.text) = kind_and_text();
+    return result_;
   }
-  return file;
-}
+
+ private:
+  [[nodiscard]] const BoundObject* object(uint64_t id) const {
+    const auto found = objects_.find(id);
+    return found == objects_.end() ? nullptr : &found->second;
+  }
+
+  void add_place(uint32_t site, std::string role = "") {
+    const std::optional<SourcePlace> place =
+        site == 0 ? std::nullopt : kernel_.read.place_of(kernel_.copy.sites.at(site).offset);
+    if (place && (role.empty() || site != record_.site)) result_.places.push_back(*place);
+    result_.role = std::move(role);
+  }
+
+  [[nodiscard]] std::string code_at(uint32_t site) const {
+    const std::string& text = kernel_.copy.sites.at(site).text;
+    return text.empty() ? "it" : text;
+  }
+
+  [[nodiscard]] int64_t offset() const { return static_cast<int64_t>(record_.a); }
+
+  std::pair<std::string, std::string> kind_and_text() {
+    switch (record_.kind) {
+      case clrun_bad_read: return {"read", bad_access("reads")};
+      case clrun_bad_write: return {"write", bad_access("writes")};
+      case clrun_bad_pixel: return {record_.c != 0 ? "write" : "read", bad_pixel()};
+      case clrun_misaligned:
+        return {
+            "misaligned",
+            fmt::format("misaligned access: {} needs an address that is a multiple of {}, and has byte {} of {}, at {}",
+                        item_, record_.b, offset(), name_of(*bound_), element_at(*bound_, offset()))};
+      case clrun_race: return {"race", race()};
+      case clrun_unset: return {"uninitialised", unset()};
+      case clrun_divergence:
+        add_place(record_.other_site, "it goes another way at");
+        return {"barrier",
+                fmt::format("barrier divergence: not every work-item of the group gets here, as {} does not", item_)};
+      case clrun_overflow:
+        return {"overflow", fmt::format("signed overflow: {} computes {} {} {}; use an unsigned or a wider type", item_,
+                                        offset(), static_cast<char>(record_.c), static_cast<int64_t>(record_.b))};
+      case clrun_conversion:
+        return {"conversion",
+                fmt::format("conversion out of range: {} converts {:.7g} to an integer that cannot hold it; "
+                            "clamp it, or convert with _sat",
+                            item_, std::bit_cast<float>(static_cast<uint32_t>(record_.a)))};
+      case clrun_mul24:
+        return {"mul24", fmt::format("mul24 and mad24 take 24 bits, but {} gives one {}", item_, offset())};
+      default: return {"sampler", sampler()};
+    }
+  }
+
+  [[nodiscard]] std::string bad_access(std::string_view verb) const {
+    const std::string start = fmt::format("out of bounds: {} {}", item_, verb);
+    if (bound_ == nullptr)
+      return fmt::format(
+          "{} {}, which is in no buffer or array", start,
+          record_.c != 0 ? fmt::format("index {} of an array", static_cast<int64_t>(record_.b)) : "through a pointer");
+    if (record_.c != 0) {
+      const bool is_plain_array =
+          bound_->buffer == nullptr && bound_->object->type->is_array() && bound_->object->type->element->is_array();
+      return fmt::format("{} {}, {}", start,
+                         stray_element_at(*bound_, offset(), static_cast<int64_t>(record_.b), record_.c),
+                         is_plain_array ? extent_of(*bound_) : "outside that array");
+    }
+    const std::string first = element_at(*bound_, offset(), record_.b);
+    const std::string last = element_at(*bound_, offset() + static_cast<int64_t>(record_.b) - 1, record_.b);
+    return fmt::format("{} {}, {}", start, last.starts_with(first) ? first : first + " to " + last, extent_of(*bound_));
+  }
+
+  [[nodiscard]] std::string bad_pixel() const {
+    return fmt::format("out of bounds: {} {} the pixel ({}, {}{}), outside the image", item_,
+                       record_.c != 0 ? "writes" : "reads, with no sampler,", static_cast<int32_t>(record_.a),
+                       static_cast<int32_t>(record_.a >> 32U),
+                       record_.b != 0 ? fmt::format(", {}", static_cast<int32_t>(record_.b)) : "");
+  }
+
+  std::string race() {
+    add_place(record_.other_site, "with");
+    const bool are_apart = fault_.is_between_groups && kernel_.copy.sees_groups;
+    return fmt::format(
+        "data race on {}: {} {} and {} {}, {}", element_at(*bound_, offset()), item_, verb_for(record_.b),
+        fault_.other_item.empty() ? "another" : item_text(fault_.other_item), verb_for(record_.c),
+        are_apart ? "in different work-groups"
+        : kernel_.copy.sees_groups
+            ? fmt::format("with no barrier for {} memory between", bound_->buffer != nullptr ? "global" : "local")
+            : "in no fixed order");
+  }
+
+  std::string unset() {
+    add_place(record_.other_site, "it comes from");
+    const BoundObject* source = object(record_.b >> 16U);
+    if (source != nullptr && source->buffer != nullptr) result_.buffer = name_of(*source);
+    const std::string value = source != nullptr         ? element_at(*source, static_cast<int64_t>(record_.c))
+                              : record_.other_site != 0 ? code_at(record_.other_site)
+                                                        : "a value";
+    const std::string target = bound_ != nullptr ? element_at(*bound_, offset(), 1) : "";
+    switch (record_.b & 0xFFFFU) {
+      case clrun_in_branch:
+        return fmt::format("uninitialised value: {} branches on {}, which nothing has set", item_, value);
+      case clrun_in_address:
+        return fmt::format("uninitialised value: {} makes an address from {}, which nothing has set", item_, value);
+      case clrun_in_atomic:
+        return fmt::format("uninitialised value: {} uses {} in an atomic, and nothing has set it", item_,
+                           target.empty() ? value : target);
+      default:
+        return fmt::format("uninitialised value: {} makes {} from {}, which nothing has set", item_,
+                           target.empty() ? "a pixel" : target, value);
+    }
+  }
+
+  [[nodiscard]] std::string sampler() const {
+    if (record_.b == 0)
+      return "the sampler repeats or mirrors, which needs normalised coordinates (CLK_NORMALIZED_COORDS_TRUE)";
+    return fmt::format(
+        "the sampler {}, which does not suit integer coordinates; give it floats, or use one with "
+        "CLK_NORMALIZED_COORDS_FALSE, CLK_FILTER_NEAREST and no repeating",
+        (record_.a & clrun_normalised) != 0 ? "is normalised"
+        : (record_.a & clrun_linear) != 0   ? "is linear"
+                                            : "repeats");
+  }
+
+  const CopyFault& fault_;
+  const ClrunFinding& record_;
+  const CheckedKernel& kernel_;
+  const std::map<size_t, BoundObject>& objects_;
+  const BoundObject* bound_;
+  std::string item_;
+  SanitizerFinding result_;
+};
 
 }  // namespace
 
-FindingWriter::FindingWriter(const Setup& setup, Execution& execution)
-    : job_(setup.job), launcher_(execution.launcher) {
-  Program program(setup.session.device,
-                  "__kernel void where(__global char* p, __global ulong* out) { *out = (ulong)p; }", "", false);
-  const std::unique_ptr<Memory> out = allocate(setup.session.device, Layout(Type(Scalar::u64), {1}), {}, false);
-  for (const Buffer& buffer : execution.buffers.all()) {
-    if (!buffer.home->has_memory() || buffer.is_image()) continue;
-    Kernel kernel = program.kernel("where");
-    kernel.set_memory(0, &buffer.home->memory());
-    kernel.set_memory(1, out.get());
-    kernel.launch({{1}, {}, {}});
-    uint64_t pointer = 0;
-    std::memcpy(&pointer, out->read(0, 1).data.get(), sizeof pointer);
-    buffers_[OclgrindMessage::Address::of(pointer).buffer] = &buffer;
+std::vector<SanitizerFinding> findings_for(std::vector<CopyFault> faults, const CheckedKernel& kernel,
+                                           const std::map<size_t, BoundObject>& objects) {
+  // A read that races may come before the write, and then gets a value that is unset.
+  std::set<uint32_t> racing;
+  for (const CopyFault& fault : faults) {
+    if (fault.record.kind == clrun_race) racing.insert({fault.record.site, fault.record.other_site});
   }
-}
-
-const Buffer* FindingWriter::buffer_of(const OclgrindMessage& message) const {
-  const auto found = message.address ? buffers_.find(message.address->buffer) : buffers_.end();
-  return found == buffers_.end() ? nullptr : found->second;
-}
-
-const std::vector<SourcePlace>& FindingWriter::places_of(const OclgrindMessage& message) const {
-  const auto [entry, is_new] = places_.try_emplace({message.kernel, message.places});
-  std::vector<SourcePlace>& found = entry->second;
-  for (const std::shared_ptr<UserProgram>& program : launcher_.builder.programs) {
-    if (!is_new || !found.empty() || find_named(program->kernels(), message.kernel) == nullptr) continue;
-    for (const auto& [file, line, column] : message.places) {
-      if (const auto place = program->locate(file, line, std::max<size_t>(column, 1))) found.push_back(*place);
-    }
-  }
-  return found;
-}
-
-/// "invalid read of size 4 at x", and "[16], where x has 16 elements".
-std::pair<std::string, std::string> FindingWriter::what_and_where(const OclgrindMessage& message) const {
-  const Buffer* buffer = buffer_of(message);
-  if (buffer == nullptr) return {message.heading, ""};
-  const Layout& layout = buffer->layout();
-  const int64_t index = message.address->offset / static_cast<int64_t>(layout.type().size());
-  const bool outside = index < 0 || static_cast<size_t>(index) >= layout.count();
-  return {
-      fmt::format("{}{}{}", outside ? "out of bounds: " : "",
-                  message.heading.substr(0, message.heading.rfind("global memory")), buffer->name),
-      fmt::format("[{}]{}", index,
-                  outside ? fmt::format(", where {} has {}", buffer->name, counted(layout.count(), "element")) : "")};
-}
-
-bool FindingWriter::is_allowed(const OclgrindMessage& message) const {
-  const Buffer* buffer = buffer_of(message);
-  return std::ranges::any_of(job_.allowed_findings, [&](const AllowedFinding& allowed) {
-    const auto is_there = [&](const SourcePlace& each) {
-      return each.place.line == allowed.line && (allowed.file.empty() || is_called(each.place.file, allowed.file));
-    };
-    return allowed.kind == kind_of(message) &&
-           (allowed.buffer.empty() || (buffer != nullptr && buffer->name == allowed.buffer)) &&
-           (allowed.line == 0 || std::ranges::any_of(places_of(message), is_there));
+  std::erase_if(faults, [&](const CopyFault& fault) {
+    const ClrunFinding& record = fault.record;
+    return record.kind == clrun_long_loop ||
+           (record.kind == clrun_unset && (kernel.copy.has_unseen_stores ||
+                                           racing.contains(record.other_site != 0 ? record.other_site : record.site)));
   });
+  std::ranges::stable_sort(faults, {}, [&](const CopyFault& fault) {
+    return std::tuple(fault.record.kind, kernel.copy.sites.at(fault.record.site).offset, fault.record.object,
+                      Shape(fault.item.rbegin(), fault.item.rend()));
+  });
+  std::vector<SanitizerFinding> findings;
+  for (const CopyFault& fault : faults) findings.push_back(FindingWriter(fault, kernel, objects).finding());
+  return findings;
 }
 
-std::string FindingWriter::key_to_allow(const OclgrindMessage& message) const {
-  const Buffer* buffer = buffer_of(message);
-  const std::vector<SourcePlace>& places = places_of(message);
-  if (kind_of(message).empty() || (buffer == nullptr && places.empty())) return "";
-  std::string where = buffer != nullptr ? fmt::format(R"("buffer": "{}")", buffer->name)
-                                        : fmt::format(R"("line": {})", places[0].place.line);
-  if (buffer == nullptr && launcher_.builder.files.size() > 1)
-    where =
-        R"("line": )" + json_quoted(fmt::format("{}:{}", short_name_of(places[0].place.file, launcher_.builder.files),
-                                                places[0].place.line));
-  return fmt::format(R"("sanitize": {{"allow": [{{"kind": "{}", {}}}]}})", kind_of(message), where);
-}
-
-Error FindingWriter::merged(const std::vector<OclgrindMessage>& messages) const {
-  struct Problem {
-    const OclgrindMessage* first;
-    size_t times;
-  };
-  std::vector<Problem> problems;
-  std::map<std::string, size_t> numbers;
-  for (const OclgrindMessage& message : messages) {
-    std::string key = message.kernel + what_and_where(message).first;
-    for (const OclgrindMessage::Place& place : message.places) key += fmt::format(":{}:{}", place.file, place.line);
-    const auto [entry, is_new] = numbers.try_emplace(key, problems.size());
-    ++(is_new ? problems.emplace_back(Problem{&message, 0}) : problems[entry->second]).times;
+std::string long_loop_among(const std::vector<CopyFault>& faults, const CheckedKernel& kernel) {
+  const CopyFault* longest = nullptr;
+  for (const CopyFault& fault : faults) {
+    if (fault.record.kind == clrun_long_loop && (longest == nullptr || fault.record.a > longest->record.a))
+      longest = &fault;
   }
-  std::string text = fmt::format("Oclgrind found {}", counted(problems.size(), "problem"));
-  std::vector<Finding> findings;
-  for (const Problem& problem : std::span(problems).first(std::min(problems.size(), findings_shown))) {
-    const auto [what, where] = what_and_where(*problem.first);
-    const std::vector<SourcePlace>& places = places_of(*problem.first);
-    const FilePlace main = places.empty() ? FilePlace{} : places[0].place;
-    Strings lines{fmt::format("{}: {}{} ({})", places.empty() ? problem.first->kernel : main.text(), what, where,
-                              counted(problem.times, "time"))};
-    for (const SourcePlace& each : places)
-      lines.push_back(fmt::format("{}    {}", each.place == main ? "" : fmt::format("  with {}:\n", each.place.text()),
-                                  trim(each.line)));
-    if (const std::string key = key_to_allow(*problem.first); !key.empty()) lines.push_back("  if it is meant: " + key);
-    text += "\n" + findings.emplace_back(Finding{main, join(lines, "\n")}).text;
-  }
-  return {Status::failed, text, findings};
-}
-
-Error FindingWriter::lack(const OclgrindMessage& failure) const {
-  const std::string& cause = failure.heading;
-  const std::string last_word = cause.substr(cause.rfind(' ') + 1);
-  std::string what = fmt::format("gave up on {} ({})", failure.kernel, cause);
-  const auto lacks = [&](std::string_view thing) {
-    what = fmt::format("lacks {}, which {} uses", thing, failure.kernel);
-  };
-  if (cause.starts_with("Undefined external function")) lacks("the function " + last_word);
-  if (cause == "Unsupported float size: 2 bytes") lacks("half arithmetic");
-  if (last_word == "addrspacecast") lacks("the generic address space");
-  const std::vector<SourcePlace>& places = places_of(failure);
-  const std::string text = fmt::format("Oclgrind {}, so the kernel is neither cleared nor accused", what);
-  return places.empty() ? Error(Status::error, text) : Error(Status::error, places[0].place, text);
+  const std::optional<SourcePlace> place =
+      longest != nullptr ? kernel.read.place_of(kernel.copy.sites.at(longest->record.site).offset) : std::nullopt;
+  if (!place) return "";
+  return fmt::format("{}: {} was still in this loop after {}\n    {}", place->place.text(), item_text(longest->item),
+                     counted(longest->record.a, "turn"), trim(place->line));
 }
 
 }  // namespace clrun

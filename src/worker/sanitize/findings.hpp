@@ -1,31 +1,28 @@
 #pragma once
 
-#include "worker/device/oclgrind_log.hpp"
-#include "worker/launch/execution.hpp"
+#include "worker/sanitize/copy_launch.hpp"
 
 namespace clrun {
 
-/// Puts Oclgrind's messages into the job's terms.
-class FindingWriter {
- public:
-  FindingWriter(const Setup& setup, Execution& execution);
+/// A fault in the user's terms.
+struct SanitizerFinding {
+  std::string kind;    ///< As "allow" has it, or "write", which cannot be allowed.
+  std::string buffer;  ///< The job's that it is about, if any.
+  std::string text;
+  std::vector<SourcePlace> places;  ///< Its own, and any other that has a part in it.
+  std::string role;                 ///< What that other is, as "with".
 
-  [[nodiscard]] const std::vector<SourcePlace>& places_of(const OclgrindMessage& message) const;
-  [[nodiscard]] bool is_allowed(const OclgrindMessage& message) const;
-  /// A failure with a finding for each kind of message at each line.
-  [[nodiscard]] Error merged(const std::vector<OclgrindMessage>& messages) const;
-  /// One line that says what Oclgrind could not run.
-  [[nodiscard]] Error lack(const OclgrindMessage& failure) const;
-
- private:
-  [[nodiscard]] const Buffer* buffer_of(const OclgrindMessage& message) const;
-  [[nodiscard]] std::pair<std::string, std::string> what_and_where(const OclgrindMessage& message) const;
-  [[nodiscard]] std::string key_to_allow(const OclgrindMessage& message) const;
-
-  const Job& job_;
-  const Launcher& launcher_;
-  std::map<uint64_t, const Buffer*> buffers_;
-  mutable std::map<std::pair<std::string, std::set<OclgrindMessage::Place>>, std::vector<SourcePlace>> places_;
+  /// A kernel that has such a fault may damage a device's memory, or hang it.
+  [[nodiscard]] bool is_harmful() const {
+    return kind == "read" || kind == "write" || kind == "misaligned" || kind == "barrier";
+  }
 };
+
+/// The findings for the faults of one launch, but for those that only follow from another.
+std::vector<SanitizerFinding> findings_for(std::vector<CopyFault> faults, const CheckedKernel& kernel,
+                                           const std::map<size_t, BoundObject>& objects);
+
+/// The loop in which an item ran out of fuel, in words; empty if none did.
+std::string long_loop_among(const std::vector<CopyFault>& faults, const CheckedKernel& kernel);
 
 }  // namespace clrun

@@ -1,96 +1,160 @@
 #include "worker/sanitize/sanitizer.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <cstring>
 
 #include "core/base/environment.hpp"
-#include "core/platform/process.hpp"
-#include "core/platform/streams.hpp"
-#include "worker/sanitize/false_findings.hpp"
-#include "worker/sanitize/findings.hpp"
 
 namespace clrun {
 namespace {
 
-/// One race can give a message for every work-item.
-constexpr size_t most_messages = 100'000;
-
-/// Oclgrind says why it cannot make a kernel only on standard error, so it is asked again.
-std::vector<OclgrindMessage> refusal_of_latest_kernel(const Launcher& launcher) {
-  const auto make_again = [&] {
-    for (const std::shared_ptr<UserProgram>& program : launcher.builder.programs) {
-      try {
-        program->kernel(launcher.latest_kernel);
-      } catch (const std::exception&) {
-        continue;
-      }
-    }
-  };
-  return parse_oclgrind_log(errors_during(make_again)).messages;
+bool allows_all(const Job& job, std::string_view kind) {
+  return std::ranges::any_of(job.allowed_findings, [&](const AllowedFinding& allowed) {
+    return allowed.kind == kind && allowed.buffer.empty() && allowed.line == 0;
+  });
 }
 
-std::string plug_in_of(const OclgrindMessage& failure) {
-  if (failure.failed_in.find("Uninitialized") != std::string::npos) return plug_ins::uninitialised;
-  return failure.failed_in.find("RaceDetector") != std::string::npos ? plug_ins::races : "";
-}
-
-/// A build error with a line that names the lack, if its log points to one.
-std::optional<Error> with_lack_named(const Error& error) {
-  const auto message_of = [](const Finding& finding) {
-    return lowercase(split(finding.text, '\n')[0].substr(finding.text.find("error: ")));
-  };
-  const std::string log = error.status() == Status::build_error ? join(error.findings(), "\n", message_of) : "";
-  for (const auto& [sign, lack] : {std::pair{"sub_group", "sub-groups"},
-                                   {"subgroup", "sub-groups"},
-                                   {"half' is not allowed", "half arithmetic"}}) {
-    if (log.find(sign) != std::string::npos)
-      return error.followed_by(fmt::format("this was built for Oclgrind, which lacks {}", lack));
-  }
-  return std::nullopt;
+/// OpenCL has no call that tells it.
+Shape local_size_chosen_for(const Shape& global, Session& session) {
+  constexpr const char* text = R"(
+__kernel void tell(__global uint* sizes) {
+  if (get_global_id(0) + get_global_id(1) + get_global_id(2) != 0) return;
+  for (int d = 0; d < 3; ++d) sizes[d] = get_local_size(d);
+})";
+  Kernel kernel = Program(session.device, text, "", session.uses_cache).kernel("tell");
+  std::array<uint32_t, 3> sizes{};
+  const std::unique_ptr<Memory> answer = allocate(session.device, Layout(Type(Scalar::u32), {sizes.size()}), {}, false);
+  kernel.set_memory(0, answer.get());
+  kernel.launch({global, {}, {}});
+  std::memcpy(sizes.data(), answer->read(0, sizes.size()).data.get(), sizeof sizes);
+  return {sizes.begin(), sizes.begin() + static_cast<ptrdiff_t>(global.size())};
 }
 
 }  // namespace
 
-void prepare_sanitizer(const Strings& plug_ins_left_out) {
-  set_variable("OCLGRIND_LOG", oclgrind_log_path());
-  set_variable("OCLGRIND_DATA_RACES", contains(plug_ins_left_out, plug_ins::races) ? "0" : "1");
-  set_variable("OCLGRIND_UNINITIALIZED", contains(plug_ins_left_out, plug_ins::uninitialised) ? "0" : "1");
-  set_variable("OCLGRIND_MAX_ERRORS", std::to_string(most_messages));
-  // It only allocates what is used, so the limits are as high as any job could need. It reads them as 32-bit numbers.
-  for (const char* size : {"OCLGRIND_GLOBAL_MEM_SIZE", "OCLGRIND_CONSTANT_MEM_SIZE", "OCLGRIND_LOCAL_MEM_SIZE"}) {
-    if (environment(size).empty()) set_variable(size, std::to_string(UINT32_MAX));
+Sanitizer::Sanitizer(const Setup& setup, const Request& request)
+    : setup_(setup),
+      request_(request),
+      is_bounds_only_(allows_all(setup.job, "race") && allows_all(setup.job, "uninitialised")),
+      judges_copy_(!environment("CLRUN_JUDGE_COPY").empty()),
+      findings_(setup.job) {}
+
+bool Sanitizer::check(const ReadyLaunch& launch) {
+  if (request_.options.sanitize == Sanitize::none || std::ranges::count(launch.range.global, 0) > 0) return false;
+  ++launches_;
+  check_images(launch);
+  const bool is_in_full =
+      request_.options.sanitize == Sanitize::all || launch.number == 1 || work_ < budget::for_repeats;
+  if (!is_in_full && !launch.is_last && !std::has_single_bit(launch.number)) return false;
+  bool is_done = false;
+  try {
+    if (!request_.loss_of_copy.empty()) refuse("{}", request_.loss_of_copy);
+    is_done = examine_copy(launch, is_in_full ? budget::whole : budget::sample);
+  } catch (const Error& error) {
+    if (error.status() != Status::invalid) throw;
+    add_once(refusals_, fmt::format("memory was not checked in {}: {}", launch.signature.name, error.what()));
+  }
+  if (may_do_harm_ && !setup_.session.device.info().is_cpu())
+    raise(Status::failed, "the kernel itself was not run, since that could harm the device");
+  return is_done;
+}
+
+Groups Sanitizer::groups_of(const ReadyLaunch& launch, const checked::Copy& copy) {
+  const NdRange& range = launch.range;
+  // With one size for all launches, a driver compiles the copy only once.
+  constexpr size_t usual_size = 256;
+  if (!copy.sees_groups && launch.kernel.required_group().empty())
+    return {range,
+            Groups::local_size_for(range.global, std::min(usual_size, std::bit_floor(launch.kernel.largest_group())))};
+  if (!range.local.empty()) return {range, range.local};
+  Shape& chosen = drivers_choices_[range.global];
+  if (chosen.empty()) chosen = local_size_chosen_for(range.global, setup_.session);
+  return {range, chosen};
+}
+
+bool Sanitizer::examine_copy(const ReadyLaunch& launch, uint64_t most_work) {
+  setup_.timeline.begin(Work::sanitize, launch.signature.name);
+  const CheckedKernel& kernel =
+      launch.program.checked_kernel(launch.signature.name, is_bounds_only_, request_.uses_cache);
+  CopyLaunch copy(setup_, launch, kernel, groups_of(launch, kernel.copy), memory_);
+  const auto hear = [&](const Examination& examination) {
+    const std::string earlier = std::exchange(long_loop_, long_loop_among(examination.faults, kernel));
+    if (!examination.faults.empty() || !earlier.empty())
+      take(findings_for(examination.faults, kernel, copy.objects()), launch);
+  };
+  Examination examination;
+  // Even under --sanitize a limited run comes first, since only that can tell where a kernel hangs.
+  if (request_.options.sanitize != Sanitize::all || copy.can_be_sampled())
+    hear(examination = examine(copy, most_work, kernel.copy.may_wait));
+  if (request_.options.sanitize == Sanitize::all && !examination.is_whole() && !findings_.failure())
+    hear(examination = examine_all(copy));
+  work_ += std::max(examination.work, budget::for_a_launch);
+  ++checked_launches_;
+  least_share_ = std::min(least_share_, examination.share);
+  is_cut_short_ |= examination.is_cut_short;
+  if (judges_copy_) copy.run_for_results();
+  return judges_copy_;
+}
+
+void Sanitizer::check_images(const ReadyLaunch& launch) {
+  for (const TakenBuffer& written : launch.buffers) {
+    const auto is_image = [](const TakenBuffer& taken) { return taken.image != nullptr || taken.buffer->is_image(); };
+    const auto reads_it = [&](const TakenBuffer& other) {
+      return other.buffer == written.buffer && is_image(other) && !other.writes;
+    };
+    if (!written.writes || !is_image(written) || std::ranges::none_of(launch.buffers, reads_it)) continue;
+    const std::string& name = (written.image != nullptr ? written.image : written.buffer)->name;
+    take(
+        {{"image",
+          name,
+          fmt::format(
+              "{} takes the same image, {}, both to read and to write, so what it reads is undefined; write to another",
+              launch.signature.name, name),
+          {{written.location.place(), ""}},
+          ""}},
+        launch);
   }
 }
 
-std::optional<Error> sanitizers_objection(const Setup& setup, const Strings& plug_ins_left_out, CheckedRun& attempt,
-                                          CaseOutcome& outcome) {
-  if (!setup.session.device.info().is_oclgrind())
-    return Error(Status::error, "--sanitize could not start Oclgrind, so nothing was sanitized");
-  for (const std::string& plug_in : plug_ins_left_out)
-    outcome.warnings.push_back(
-        fmt::format("{} were not looked for, since that part of Oclgrind gave up on this job", plug_in));
-  OclgrindLog log = read_oclgrind_log();
-  std::vector<OclgrindMessage>& messages = log.messages;
-  if (attempt.failure)
-    std::ranges::move(refusal_of_latest_kernel(attempt.execution.launcher), std::back_inserter(messages));
-  if (messages.empty()) return attempt.failure ? with_lack_named(as_error(attempt.failure)) : std::nullopt;
+void Sanitizer::take(const std::vector<SanitizerFinding>& findings, const ReadyLaunch& launch) {
+  Strings when;
+  if (launch.number > 1) when.push_back(fmt::format("launch {} of {}", launch.number, launch.signature.name));
+  if (!launch.variables.empty()) when.push_back(launch.variables);
+  Strings files = launch.program.source().file_names();
+  for (const Source::Line& line : launch.program.source().lines) add_once(files, line.start.file);
+  std::erase(files, "");
+  for (const SanitizerFinding& finding : findings)
+    may_do_harm_ |= findings_.add(finding, files, join(when)) && finding.is_harmful();
+  const std::optional<Error> failure = findings_.failure();
+  setup_.timeline.forewarn(
+      {failure ? failure->what() : "", failure ? failure->findings() : std::vector<Finding>(), long_loop_});
+}
 
-  const FindingWriter writer(setup, attempt.execution);
-  for (const OclgrindMessage& message : messages) {
-    if (message.failed_in.empty()) continue;
-    outcome.plug_in_that_gave_up = plug_in_of(message);
-    return writer.lack(message);
-  }
-  drop_false_findings(setup, attempt.execution, writer, messages);
-  outcome.accepted_findings =
-      std::erase_if(messages, [&](const OclgrindMessage& message) { return writer.is_allowed(message); });
+std::optional<Error> Sanitizer::conclude(CaseOutcome& outcome) {
+  memory_ = {};
+  outcome.accepted_findings = findings_.accepted();
   if (outcome.accepted_findings > 0)
-    outcome.warnings.push_back(fmt::format(R"({} of Oclgrind's accepted, by the job's "allow")",
-                                           counted(outcome.accepted_findings, "finding")));
-  if (!messages.empty()) return writer.merged(messages);
-  if (!log.is_cut_short) return std::nullopt;
-  return Error(Status::error, fmt::format("Oclgrind stopped after {} findings that are allowed or harmless, and may "
-                                          "have missed others; try a smaller size",
-                                          most_messages));
+    outcome.warnings.push_back(
+        fmt::format(R"({} accepted, by the job's "allow")", counted(outcome.accepted_findings, "finding")));
+  if (checked_launches_ > 0) {
+    Strings limits;
+    if (checked_launches_ < launches_)
+      limits.push_back(fmt::format("{} of {}", checked_launches_, counted(launches_, "launch")));
+    if (least_share_ < 1)
+      limits.push_back(fmt::format("{}{:.2g}% of the work-items", launches_ > 1 ? "at least " : "",
+                                   std::min(99.0, 100 * least_share_)));
+    if (is_cut_short_) limits.emplace_back("long loops cut short");
+    outcome.sanitized = fmt::format(
+        "{} checked {}",
+        is_bounds_only_ ? "bounds, barriers and arithmetic" : "bounds, races, unset values, barriers and arithmetic",
+        limits.empty() ? "in full" : fmt::format("on a sample: {}", join(limits)));
+  }
+  if (std::optional<Error> failure = findings_.failure()) return failure;
+  if (request_.options.sanitize == Sanitize::all && !refusals_.empty())
+    return Error(Status::error, join(refusals_, "\n"));
+  append(outcome.notes, refusals_);
+  return std::nullopt;
 }
 
 }  // namespace clrun

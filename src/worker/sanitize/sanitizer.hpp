@@ -1,16 +1,42 @@
 #pragma once
 
-#include "worker/checks/checked_run.hpp"
+#include "worker/sanitize/budget.hpp"
+#include "worker/sanitize/finding_list.hpp"
 
-// --sanitize: the worker runs under Oclgrind, a simulator whose plug-ins watch every instruction.
 namespace clrun {
 
-/// Turns Oclgrind's checks on and gives it a log. Must come before the device is opened.
-void prepare_sanitizer(const Strings& plug_ins_left_out);
+/// Runs a checked copy ahead of the launches of one run of a case, and gathers what it finds.
+class Sanitizer {
+ public:
+  Sanitizer(const Setup& setup, const Request& request);
 
-/// A failure with the findings of an attempt that the job does not allow. If Oclgrind gave up or is not there, an
-/// error; `outcome.plug_in_that_gave_up` then says whether to try again.
-std::optional<Error> sanitizers_objection(const Setup& setup, const Strings& plug_ins_left_out, CheckedRun& attempt,
-                                          CaseOutcome& outcome);
+  /// A LaunchWatcher. It ends the case if the kernel itself could harm a GPU.
+  bool check(const ReadyLaunch& launch);
+  /// Says in `outcome` what was checked. Returns the findings, or under --sanitize why not all could be looked for.
+  std::optional<Error> conclude(CaseOutcome& outcome);
+
+ private:
+  [[nodiscard]] Groups groups_of(const ReadyLaunch& launch, const checked::Copy& copy);
+  bool examine_copy(const ReadyLaunch& launch, uint64_t most_work);
+  void check_images(const ReadyLaunch& launch);
+  void take(const std::vector<SanitizerFinding>& findings, const ReadyLaunch& launch);
+
+  const Setup& setup_;
+  const Request& request_;
+  bool is_bounds_only_;
+  bool judges_copy_;  ///< For tests: its results then take the place of the kernel's own.
+  SanitizerMemory memory_;
+  FindingList findings_;
+  std::string long_loop_;
+  bool may_do_harm_ = false;
+  std::map<Shape, Shape> drivers_choices_;  ///< Local sizes, by the global size.
+
+  uint64_t work_ = 0;
+  uint64_t launches_ = 0;
+  uint64_t checked_launches_ = 0;
+  double least_share_ = 1;  ///< Of the groups of a launch that was checked.
+  bool is_cut_short_ = false;
+  Strings refusals_;
+};
 
 }  // namespace clrun

@@ -21,7 +21,7 @@ struct ParameterFacts {
   bool is_recast = false;
 };
 
-/// For each parameter of a kernel. Without libclang there are no facts.
+/// For each parameter of a kernel. Without Clang there are no facts.
 std::vector<ParameterFacts> read_parameter_facts(const Job& job, const Signature& kernel, const DeviceInfo& device,
                                                  Casts choice);
 

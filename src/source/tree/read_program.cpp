@@ -1,0 +1,194 @@
+#include "source/tree/read_program.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include "core/base/cache.hpp"
+#include "core/base/environment.hpp"
+#include "core/base/files.hpp"
+#include "core/base/hash.hpp"
+#include "core/base/subprocess.hpp"
+#include "core/protocol/wire.hpp"
+#include "job/compiler_options.hpp"
+#include "source/text/c_tokens.hpp"
+
+namespace clrun {
+namespace {
+
+constexpr double seconds_for_clang = 120;
+
+Descriptor file_with(std::string_view bytes) {
+  Descriptor file = memory_file();
+  require_success(write_start(file, bytes), "write a file in memory");
+  return file;
+}
+
+Completed run_clang(const Strings& words, const Descriptor& input) {
+  Completed completed = run_program(words, {.handles = {&input}}, seconds_for_clang);
+  if (!completed.succeeded()) refuse("{} failed: {}", words[0], split(trim(completed.errors), '\n')[0]);
+  return completed;
+}
+
+/// The standard macros that take arguments are expanded here. Within one, libclang would misplace the end of another.
+std::string macros_for(const Dialect& dialect) {
+  std::string text = "#define ATOMIC_VAR_INIT(x) (x)\n";
+  for (const std::string& type : words_of("char uchar short ushort int uint long ulong half float double")) {
+    for (const char* lanes : {"", "2", "3", "4", "8", "16"})
+      text += fmt::format("#define as_{0}{1}(x) __builtin_astype((x), {0}{1})\n", type, lanes);
+  }
+  for (const auto& [name, value] : dialect.macros) text += fmt::format("#define {} {}\n", name, value);
+  return text;
+}
+
+Completed preprocess(const Handover& handover, const Dialect& dialect, const Strings& more = {}) {
+  const std::string clang = environment("CLRUN_CLANG");
+  Strings words{clang.empty() ? "clang" : clang, "-E", "-x", "c", "-std=gnu99", "-undef", "-nostdinc", "-w"};
+  std::ranges::copy_if(dialect.options, std::back_inserter(words),
+                       [](const std::string& option) { return option.starts_with("-D") || option.starts_with("-U"); });
+  append(words, handover.options);
+  append(words, more);
+  const Descriptor macros = file_with(macros_for(dialect));
+  const Descriptor text = file_with(handover.text);
+  append(words, {"-include", path_for_others(macros), path_for_others(text)});
+  return run_clang(words, text);
+}
+
+Strings options_for_clang(const Dialect& dialect, int version) {
+  const DeviceInfo& device = dialect.device;
+
+  Strings options{device.address_bits == 32 ? "--target=spir" : "--target=spir64",
+                  fmt::format("-cl-std=CL{:.1f}", std::max(version, 120) / 100.0)};
+  if (version >= 300 && !device.has("__opencl_c_generic_address_space"))
+    append(options,
+           {"-Xclang", "-cl-ext=-__opencl_c_generic_address_space,-__opencl_c_pipes,-__opencl_c_device_enqueue"});
+  if (contains(dialect.options, "-cl-single-precision-constant") || !device.has("cl_khr_fp64"))
+    options.emplace_back("-cl-single-precision-constant");
+  return options;
+}
+
+/// "file:3:5", with anything after it.
+FilePlace place_in(std::string_view text) {
+  const size_t second = text.rfind(':');
+  const size_t first = text.rfind(':', second - 1);
+  FilePlace place{std::string(text.substr(0, first))};
+  std::from_chars(text.data() + first + 1, text.data() + text.size(), place.line);
+  std::from_chars(text.data() + second + 1, text.data() + text.size(), place.column);
+  return place;
+}
+
+std::string clang_program() {
+  const std::string built = beside_program("clrun-clang");
+  return is_file(built) ? built : beside_program("../lib/clrun/clrun-clang");
+}
+
+/// The column in `written` of the character at `at` of the same line after preprocessing, or of the macro that made it.
+size_t column_in(std::string_view written, std::string_view line, size_t at) {
+  const CTokens theirs = tokenize_c(written).code;
+  const CTokens ours = tokenize_c(line).code;
+  const auto wanted =
+      static_cast<size_t>(std::ranges::count_if(ours, [&](const CToken& token) { return token.to <= at; }));
+  size_t same = 0;
+  while (same < std::min(ours.size(), theirs.size()) && ours[same].text == theirs[same].text) ++same;
+  const size_t rest = ours.size() - wanted;
+  if (same <= wanted && rest > 0 && rest <= theirs.size() &&
+      std::equal(ours.end() - static_cast<ptrdiff_t>(rest), ours.end(), theirs.end() - static_cast<ptrdiff_t>(rest),
+                 [](const CToken& a, const CToken& b) { return a.text == b.text; }))
+    return theirs[theirs.size() - rest].from + 1;
+  return theirs.empty() ? 1 : theirs[std::min({same, wanted, theirs.size() - 1})].from + 1;
+}
+
+}  // namespace
+
+ReadProgram::ReadProgram(const Source& source, const Dialect& dialect, const Strings& kernels, bool uses_cache)
+    : source_(source), dialect_(dialect) {
+  const FileFacts reader = local_disk().facts_of(clang_program());
+  if (!reader.is_file) refuse("clrun-clang is not installed");
+  const Handover handover(source);
+  paths_ = handover.paths;
+  uses_cache &= !source.is_incomplete;
+  const int version = language_version_in(dialect.options);
+  Strings options = options_for_clang(dialect, version);
+  const std::string key = fmt::format(
+      "{} {} {:x} {}\n{}\n{}\n{}\n{}", reader.size, reader.changed, source.digest_of_headers(), join(handover.options),
+      join(dialect.options) + join(options), join(kernels), digest_of(macros_for(dialect)), handover.text);
+  const auto kept = [&](std::string_view kind, const std::function<std::string()>& make) {
+    std::optional<std::string> value = uses_cache ? cache::read(kind, key) : std::nullopt;
+    if (value) return *value;
+    value = make();
+    if (uses_cache && source.is_current()) cache::write(kind, key, *value);
+    return *value;
+  };
+  take_lines(kept("texts", [&] { return preprocess(handover, dialect).output; }));
+  const auto parse = [&] {
+    return run_clang({clang_program()}, file_with(pack(tree::Query{text, options, kernels}))).output;
+  };
+  tree = unpack<tree::Tree>(kept("trees", [&] {
+    std::string packed = parse();
+    if (version != 0 || unpack<tree::Tree>(packed).error.empty()) return packed;
+    // With no option, some drivers compile the latest version.
+    options = options_for_clang(dialect, 300);
+    const std::string later = parse();
+    return unpack<tree::Tree>(later).error.empty() ? later : packed;
+  }));
+  if (const std::optional<SourcePlace> where = place_of(tree.error_offset); !tree.error.empty())
+    error = (where ? where->place.text() + ": " : "") + tree.error;
+  tree::link(tree);
+}
+
+std::vector<ReadProgram::Token> ReadProgram::tokens(CompilerPaths& paths) const {
+  const Handover handover(source_);
+  paths = handover.paths;
+  const std::string dump = preprocess(handover, dialect_, {"-Xclang", "-dump-tokens"}).errors;
+  const CTokens own = tokenize_c(text).code;
+  std::vector<Token> all;
+  auto next = own.begin();
+  // A line reads: plus '+'	 [LeadingSpace]	Loc=<use:3:5 <Spelling=file:1:11>>
+  for (size_t at = 0, end = 0; next != own.end() && (end = dump.find("\tLoc=<", at)) != std::string::npos;
+       at = dump.find('\n', end) + 1) {
+    const size_t start = dump.find('\'', at) + 1;
+    const std::string_view spelt = std::string_view(dump).substr(start, dump.find("'\t", start) - start);
+    if (text.compare(next->from, spelt.size(), spelt) != 0) break;
+    const std::string_view places = std::string_view(dump).substr(end + 6, dump.find('\n', end) - end - 6);
+    const size_t inner = places.find(" <Spelling=");
+    const FilePlace use = place_in(places.substr(0, inner));
+    all.push_back(
+        {next->from, spelt.size(), inner == std::string_view::npos ? use : place_in(places.substr(inner + 11)), use});
+    while (next != own.end() && next->from < all.back().offset + spelt.size()) ++next;
+  }
+  return all;
+}
+
+void ReadProgram::take_lines(std::string_view preprocessed) {
+  // No declaration is at offset 0.
+  text = "\n";
+  Line next{"", 1};
+  for (const std::string_view line : split(preprocessed, '\n')) {
+    const Strings words = trim(line).starts_with('#') ? words_of(trim(line).substr(1)) : Strings();
+    if (words.size() > 1 && !is_identifier(words[0])) {
+      const size_t quote = line.find('"') + 1;
+      next = {std::string(line.substr(quote, line.rfind('"') - quote)), std::stoul(words[0])};
+      continue;
+    }
+    // These belong to the next statement, which a rewriter may put into a block.
+    const bool is_for_loop =
+        words.size() > 1 && (words[1].starts_with("unroll") || contains({"nounroll", "ivdep"}, words[1]) ||
+                             (words[1] == "clang" && contains(words, "loop")));
+    if (!trim(line).empty() && !is_for_loop) {
+      lines_[text.size()] = next;
+      text.append(line).push_back('\n');
+    }
+    ++next.number;
+  }
+}
+
+std::optional<SourcePlace> ReadProgram::place_of(size_t offset) const {
+  const auto after = lines_.upper_bound(offset);
+  if (after == lines_.begin()) return std::nullopt;
+  const auto& [start, line] = *std::prev(after);
+  const std::optional<SourcePlace> whole = paths_.locate(source_, line.file, line.number, 1);
+  if (!whole) return std::nullopt;
+  const std::string_view ours = std::string_view(text).substr(start, text.find('\n', start) - start);
+  return paths_.locate(source_, line.file, line.number, column_in(whole->line, ours, offset - start));
+}
+
+}  // namespace clrun

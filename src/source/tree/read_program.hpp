@@ -1,0 +1,55 @@
+#pragma once
+
+#include <map>
+
+#include "source/text/handover.hpp"
+#include "source/tree/dialect.hpp"
+#include "source/tree/tree.hpp"
+
+namespace clrun {
+
+/// A program after preprocessing, with its syntax tree. The standard macros, such as FLT_MAX, are left for the driver.
+class ReadProgram {
+ public:
+  /// Only the functions that `kernels` reach are read, or with none all. It is an Error if Clang cannot be run.
+  ReadProgram(const Source& source, const Dialect& dialect, const Strings& kernels, bool uses_cache);
+  ReadProgram(const ReadProgram&) = delete;
+  ReadProgram& operator=(const ReadProgram&) = delete;
+  ~ReadProgram() = default;
+
+  /// Where the user wrote what stands at an offset of `text`. For what a macro has made, that is its use.
+  [[nodiscard]] std::optional<SourcePlace> place_of(size_t offset) const;
+  [[nodiscard]] std::string text_of(const tree::Node& node) const {
+    return text.substr(node.from, node.to - node.from);
+  }
+
+  /// A token of `text`, with its places as the compiler names them.
+  struct Token {
+    size_t offset;
+    size_t length;
+    FilePlace spelling;  ///< For one that a macro has made, in that macro or in its argument.
+    FilePlace use;       ///< Of the outermost such macro.
+  };
+  /// This runs the preprocessor again. `paths` is set to tell what its names mean.
+  [[nodiscard]] std::vector<Token> tokens(CompilerPaths& paths) const;
+  [[nodiscard]] const Source& source() const { return source_; }
+
+  std::string text;
+  tree::Tree tree;
+  std::string error;  ///< The first that Clang has with what was read, and its place. What it is about is left out.
+
+ private:
+  void take_lines(std::string_view preprocessed);
+
+  struct Line {
+    std::string file;
+    size_t number;
+  };
+
+  const Source& source_;
+  Dialect dialect_;
+  CompilerPaths paths_;
+  std::map<size_t, Line> lines_;  ///< By their offsets.
+};
+
+}  // namespace clrun
