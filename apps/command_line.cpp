@@ -13,9 +13,9 @@
 namespace clrun {
 namespace {
 
-constexpr const char* summary = "build an OpenCL kernel, run it and check its result";
+constexpr const char* help_summary = "build an OpenCL kernel, run it and check its result";
 
-constexpr const char* epilogue = R"(Examples:
+constexpr const char* help_epilogue = R"(Examples:
   clrun --init blur.cl > blur.json       start a job from a kernel
   clrun blur.json                        run it, and check its result
   clrun blur.json --set n=100000         the same at another size
@@ -37,7 +37,7 @@ constexpr size_t most_workers = 200;
 class CommandLine {
  public:
   CommandLine() {
-    app_.footer(epilogue);
+    app_.footer(help_epilogue);
     app_.get_formatter()->column_width(26);
     app_.set_version_flag("--version", "clrun " CLRUN_VERSION, "Print the version");
     app_.add_option("paths", options_.paths, "Job files or folders; by default the nearest jobs/")->type_name("");
@@ -74,7 +74,8 @@ class CommandLine {
       refuse("{}; see clrun --help", error.what());
     }
     if (!document_) return settled();
-    fmt::print("{}", *document_ == "man" ? man_page(help(), summary, epilogue) : completion_script(help(), *document_));
+    fmt::print("{}", *document_ == "man" ? man_page(help(), help_summary, help_epilogue)
+                                         : completion_script(help(), *document_));
     return 0;
   }
 
@@ -379,7 +380,7 @@ class CommandLine {
     if (!view.window && view.frames == 0) view.frames = 1;
   }
 
-  CLI::App app_{fmt::format("clrun: {}", summary), "clrun"};
+  CLI::App app_{fmt::format("clrun: {}", help_summary), "clrun"};
   Command options_;
   std::string group_;
   std::string mode_name_;

@@ -26,7 +26,7 @@ RIGHT = {
         "int w[2]; View view = {w, 2}; put(view, 0); put(view, 1); *moved(y + 99, i - 99) = w[0] + w[1];"
         "int z; *(int*)((size_t)&z + 0) = 3; y[i] += z; printf(\"\"); prefetch(x + 999, 4);",
         "float4 a = (float4)(i, (float2)(1, 2), 3), c; a.lo.y += 1; a[i % 4] *= 2; a.s32 = a.hi; float4 s = sincos(a, &c);"
-        "v[i] = a > 1 ? s * c + a : -s; v[i].wx += 1; vstore2(vload2(2 * i, (global float*)v) * 2, 0, (global float*)(v + i));"
+        "v[i] = a > 1 ? s * c + a : -s; v[i].wx += (float2)(a.y) - (float2)(1); vstore2(vload2(2 * i, (global float*)v) * 2, 0, (global float*)(v + i));"
         "y[i] = as_int(fract(a.x / 3, (float*)&s)) ^ convert_int_sat(1e30f);",
     ],
     "unset": [

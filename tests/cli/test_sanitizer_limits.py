@@ -40,6 +40,13 @@ def test_a_long_run_of_steps_is_sampled_with_its_last_turn(save):
     clrun(save(job | {"defines": {"LAST": 999}}), code=1, says="(launch 1000 of k, t = 999)")
 
 
+def test_a_job_that_accepts_races_and_unset_values_still_has_its_bounds_checked(save):
+    job = copy_job("local float t[4][16]; for (int k = 0; k < 4; ++k) t[k + LOW][i / 4] = i; y[i] = x[i];", local=64,
+                   sanitize={"allow": [{"kind": "race"}, {"kind": "uninitialised"}]}, defines={"LOW": 0})
+    clrun(save(job), says="sanitize bounds, barriers and arithmetic checked in full")
+    clrun(save(job | {"defines": {"LOW": 1}}), code=1, says="writes t[4][0], where t has 4 x 16 elements")
+
+
 def test_it_can_be_turned_off(save):
     job = save(copy_job("y[i] = x[i]; int unused = INT_MAX - 9 + (int)i;"))
     clrun(job, code=1, says="signed overflow")

@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "core/data/blocks.hpp"
+#include "core/data/poison.hpp"
 
 namespace clrun {
 namespace {

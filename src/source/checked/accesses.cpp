@@ -82,7 +82,7 @@ Place Checker::element(const Node& node) {
   }
   const Type& whole = *result.type;
   // An array of one, at the end of a struct, stands for any length.
-  const bool is_inner = result.is_in_memory && array.kind != Kind::reference && whole.length > 1;
+  const bool is_inner = result.is_direct || (result.is_in_memory && array.kind != Kind::reference && whole.length > 1);
   if (is_inner && !(index.has_value && index.value >= 0 && index.value < static_cast<double>(whole.length))) {
     result.indices.push_back({temporary("long"), whole.length, whole.element->size});
     at = fmt::format("{} = ({})", result.indices.back().variable, at);
@@ -115,6 +115,7 @@ Place Checker::place(const Node& node) {
       // Its address is known only where its name is.
       result.preparation = placing(variable) + ", ";
     }
+    result.is_direct = options_.is_bounds_only;
     result.space = variable.type->space;
     result.alignment = variable.type->alignment;
     return result;
@@ -157,7 +158,7 @@ std::string Checker::loading(const Node& node, const Place& place, std::string& 
                   form_of(type, lanes_of(place), place.alignment, place.space, idioms_.tolerates_atomics(node.bare())));
   const std::string bytes =
       type.is_number() ? "" : temporary("uchar", fmt::format("[{}]", std::max<uint64_t>(type.size, 8)));
-  const std::string hook = type.is_number() ? fmt::format("clrun_load({})", start)
+  const std::string hook = type.is_number() ? fmt::format("clrun_{}({})", place.is_direct ? "pass" : "load", start)
                                             : fmt::format("clrun_load_bytes({}, {}, {})", start, type.size, bytes);
   const std::string lanes = join(place.lanes, ", ", [](size_t lane) { return fmt::format("clrun_p[{}]", lane); });
   std::string text =
@@ -186,7 +187,9 @@ std::string Checker::storing(const Node& node, const Place& place, const std::st
                                ? "0"
                                : fmt::format("clrun_hash((__private const uchar*)&clrun_v, {})", size);
   std::string hook = fmt::format("clrun_store({}, {}, {})", start, or_zero(put_into("", shadow, place.lanes)), hash);
-  if (type.is_pointer()) {
+  if (type.is_number() && place.is_direct) {
+    hook = fmt::format("clrun_pass({})", start);
+  } else if (type.is_pointer()) {
     const std::string bytes = temporary("uchar", "[8]");
     text +=
         place.space == tree::Space::own ? noting(bytes, type, shadow) : fmt::format("clrun_lose({});", or_zero(shadow));

@@ -22,6 +22,8 @@ struct Object {
 struct CopyOptions {
   bool is_bounds_only = false;  ///< It looks for no races and no unset values.
   bool inlines_hooks = false;   ///< It is then faster, and takes longer to build.
+
+  auto operator<=>(const CopyOptions&) const = default;
 };
 
 /// It points into the ReadProgram that it was made from.

@@ -81,10 +81,12 @@ Copy Checker::copy() {
 
   copy_.cell_words = idioms_.has_atomics ? 6 : 4;
   copy_.text = fmt::format(
-      "#define CLRUN_OBJECTS {}\n#define CLRUN_SPARE {}\n#define CLRUN_CELL {}\n#define CLRUN_SUB_BITS {}\n"
+      "{}#define CLRUN_OBJECTS {}\n#define CLRUN_SPARE {}\n#define CLRUN_CELL {}\n#define CLRUN_SUB_BITS {}\n"
       "#define CLRUN_GENERIC {:d}\n#define CLRUN_HOT {}\n#define CLRUN_IS_BOUNDS_ONLY {:d}\n{}\n{}",
-      std::max<size_t>(shared_objects_, 1), (largest_access_ + 127) / 128, copy_.cell_words, has_sub_groups_ ? 7 : 0,
-      is_generic_, options_.inlines_hooks ? "CLRUN_TINY" : "CLRUN_COLD", options_.is_bounds_only, hooks_text(), text);
+      // NVIDIA takes a pointer with no address space for a generic one in any version.
+      is_generic_ ? "" : "#define __private\n", std::max<size_t>(shared_objects_, 1), (largest_access_ + 127) / 128,
+      copy_.cell_words, has_sub_groups_ ? 7 : 0, is_generic_, options_.inlines_hooks ? "CLRUN_TINY" : "CLRUN_COLD",
+      options_.is_bounds_only, hooks_text(), text);
   return std::move(copy_);
 }
 

@@ -12,7 +12,7 @@ namespace clrun::checked {
 
 /// An lvalue.
 struct Place {
-  /// An index into an array that is only a part of its object.
+  /// An index that is checked by itself, since the bounds of the object would not show all that is wrong with it.
   struct Index {
     std::string variable;
     uint64_t length;
@@ -30,6 +30,7 @@ struct Place {
   tree::Space space = tree::Space::own;
   uint64_t alignment = 1;
   std::vector<Index> indices;
+  bool is_direct = false;  ///< It is part of a variable, and `indices` are all that can be wrong with it.
 };
 
 /// Writes the checked copy. In its text `clrun` is the item's state, and every other name of ours starts with that.

@@ -1,6 +1,7 @@
 #include "source/checked/group_flow.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace clrun::checked {
 namespace {

@@ -138,6 +138,11 @@ CLRUN_HOT size_t clrun_load(Clrun c, uint site, ClrunOrigin o, size_t address, u
   return address;
 }
 
+// For an access that needs no more than the checks of its indices.
+CLRUN_TINY size_t clrun_pass(Clrun c, uint site, ClrunOrigin o, size_t address, uint form) {
+  return address == CLRUN_STRAY ? clrun_somewhere_harmless(c, o, CLRUN_SPACE(form), CLRUN_ALIGNMENT(form)) : address;
+}
+
 CLRUN_TINY ulong clrun_hash(__private const uchar* bytes, uint size) {
   uint hash = 0;
   for (uint i = 0; i < size; ++i) hash = hash * 257 + bytes[i];

@@ -82,6 +82,7 @@ CLRUN_COLD __global volatile ulong* clrun_shared_cell(Clrun c, ulong index) {
   const ulong count = CLRUN_PLAN(c, cell_count), round = index / count + 1;
   index %= count;
   if (CLRUN_PLAN(c, pass)) return CLRUN_PLAN(c, pass) == round ? c->cells + index * CLRUN_CELL : 0;
+  if (c->state->missed_cells) return 0;
   // Neighbours stay together, for the cache's sake.
   index += round * 0x9E3779B1u;
   CLRUN_ROLLED for (uint tries = 0; tries < 32; ++tries, index += round * 0x85EBCA6Bu + tries) {

@@ -1,6 +1,27 @@
 #include "source/checked/checker.hpp"
 
 namespace clrun::checked {
+namespace {
+
+/// As for (int k = 0; k < 16; ++k) with no loop inside, and no change of k. It needs no fuel.
+bool is_short(const tree::Node& loop) {
+  using Kind = tree::Node::Kind;
+  constexpr double most_turns = 256;
+  if (loop.kind != Kind::for_loop || loop[0].kind != Kind::declarations || loop[0].parts.size() != 1 ||
+      !loop[1].is(Kind::binary, "<") || loop[2].name != "++")
+    return false;
+  const tree::Node& counter = loop[0][0];
+  const auto is_counter = [&](const tree::Node& node) { return node.bare().declaration == counter.declaration; };
+  const auto may_go_on = [&](const tree::Node& node) {
+    return node.repeats() || (node.kind == Kind::call && !node.is_built_in_call()) ||
+           ((node.changes() || node.is(Kind::prefix, "&")) && is_counter(node[0]));
+  };
+  return counter.type->size >= 4 && !counter.parts.empty() && counter[0].has_value && is_counter(loop[1][0]) &&
+         loop[1][1].has_value && loop[1][1].value - counter[0].value <= most_turns && is_counter(loop[2][0]) &&
+         !tree::any_node(loop[3], may_go_on);
+}
+
+}  // namespace
 
 /// The jumps that need a vote lead to the end of the statement, where all items take it.
 std::string Checker::statement(const Node& node) {
@@ -63,7 +84,8 @@ std::string Checker::loop(const Node& node) {
     start = node[0].kind == Kind::declarations ? declarations(node[0])
                                                : std::pair{std::string(), expression(node[0]) + ";"};
   std::string goes_on = test.kind == Kind::empty ? "1" : condition(test, node, true);
-  if (node.repeats()) {
+  const bool has_fuel = node.repeats() && !(options_.is_bounds_only && is_short(node));
+  if (has_fuel) {
     goes_on = flow_.has_barrier(node)
                   ? fmt::format("clrun_group_turn(clrun, {}, ++clrun_turns) && ({})", site(node), goes_on)
                   : fmt::format("({}) && clrun_turn(clrun, {}, ++clrun_turns)", goes_on, site(node));
@@ -73,8 +95,8 @@ std::string Checker::loop(const Node& node) {
   const std::string text = node.kind == Kind::do_loop
                                ? fmt::format("do {{ {} }} while ({});", body, goes_on)
                                : fmt::format("for ({} {}; {}) {{ {} }}", start.second, goes_on, step, body);
-  return fmt::format("{{ uint clrun_turns = 0; {}{} {} {}}}", start.first, node.repeats() ? "\n#pragma unroll 1\n" : "",
-                     text, leaving(node));
+  return fmt::format("{{ uint clrun_turns = 0; {}{} {} {}}}", start.first, has_fuel ? "\n#pragma unroll 1\n" : "", text,
+                     leaving(node));
 }
 
 std::string Checker::bare_jump(const Node& node) {

@@ -128,6 +128,7 @@ class NodeReader {
     // A size within the type, or the value of a case, comes first.
     if ((node.kind == Kind::cast || node.kind == Kind::literal || node.kind == Kind::label) && node.parts.size() > 1)
       node.parts.erase(node.parts.begin(), node.parts.end() - 1);
+    mend_end(node);
     complete(cursor, children, node);
     return is_foldable(node) ? evaluated(cursor, std::move(node)) : node;
   }
@@ -137,12 +138,21 @@ class NodeReader {
     return from < to ? std::string(trim(std::string_view(text_).substr(from, to - from))) : "";
   }
 
+  /// For Clang, (float4)(x) ends before its last bracket, and so does all that ends with it.
+  void mend_end(Node& node) const {
+    if (node.parts.empty()) return;
+    node.to = std::max(node.to, node.parts.back().to);
+    const std::string start = node.kind == Kind::cast && node.to == node[0].to ? between(node.from, node[0].from) : "";
+    if (std::ranges::count(start, '(') > std::ranges::count(start, ')')) node.to = text_.find(')', node.to) + 1;
+  }
+
   Node variable(CXCursor cursor, Node node) {
     node.name = text_of(clang_getCursorSpelling(cursor));
     node.declaration = declaration_at(cursor);
     if (cursor.kind == CXCursor_ParmDecl) decay(node);
     if (const CXCursor value = clang_Cursor_getVarDeclInitializer(cursor); clang_isExpression(value.kind) != 0)
       node.parts.push_back(read(value));
+    mend_end(node);
     return node;
   }
 

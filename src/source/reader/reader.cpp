@@ -1,14 +1,18 @@
 #include "source/reader/reader.hpp"
 
+#include <fmt/format.h>
+
 #include <array>
 #include <memory>
+#include <optional>
 
 #include "source/reader/nodes.hpp"
 
 namespace clrun::tree {
 namespace {
 
-Tree parse_with(const Query& query, Strings options) {
+Tree parse_with(const Query& query, int version, Strings options) {
+  options.push_back(fmt::format("-cl-std=CL{:.1f}", version / 100.0));
   append(options, {"-x", "cl", "-cl-no-stdinc", "-nostdinc", "-ferror-limit=0", "-w", "-fbracket-depth=2048"});
   append(options, query.options);
   std::vector<const char*> words;
@@ -21,15 +25,25 @@ Tree parse_with(const Query& query, Strings options) {
       clang_parseTranslationUnit(index.get(), files[0].Filename, words.data(), static_cast<int>(words.size()),
                                  files.data(), files.size(), CXTranslationUnit_KeepGoing),
       clang_disposeTranslationUnit);
-  return unit ? tree_of(unit.get(), query) : Tree{{}, {}, "Clang refuses its options"};
+  Tree tree = unit ? tree_of(unit.get(), query) : Tree{{}, {}, "Clang refuses its options"};
+  tree.version = version;
+  return tree;
 }
 
 }  // namespace
 
 Tree parse(const Query& query) {
-  Tree tree = parse_with(query, {"-include", "/clrun/opencl-c-base.h", "-Xclang", "-fdeclare-opencl-builtins"});
+  std::optional<Tree> first;
   // The full header takes several times as long, and has the functions of more extensions.
-  return tree.error.empty() ? std::move(tree) : parse_with(query, {"-include", "/clrun/opencl-c.h"});
+  for (const Strings& header : {Strings{"-include", "/clrun/opencl-c-base.h", "-Xclang", "-fdeclare-opencl-builtins"},
+                                Strings{"-include", "/clrun/opencl-c.h"}}) {
+    for (const int version : query.versions) {
+      Tree tree = parse_with(query, version, header);
+      if (tree.error.empty()) return tree;
+      if (!first) first = std::move(tree);
+    }
+  }
+  return std::move(first).value_or(Tree());
 }
 
 }  // namespace clrun::tree

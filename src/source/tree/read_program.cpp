@@ -53,17 +53,18 @@ Completed preprocess(const Handover& handover, const Dialect& dialect, const Str
   return run_clang(words, text);
 }
 
-Strings options_for_clang(const Dialect& dialect, int version) {
+tree::Query query_for(const Dialect& dialect, const Strings& kernels) {
   const DeviceInfo& device = dialect.device;
-
-  Strings options{device.address_bits == 32 ? "--target=spir" : "--target=spir64",
-                  fmt::format("-cl-std=CL{:.1f}", std::max(version, 120) / 100.0)};
-  if (version >= 300 && !device.has("__opencl_c_generic_address_space"))
-    append(options,
+  tree::Query query{"", {device.address_bits == 32 ? "--target=spir" : "--target=spir64"}, {}, kernels};
+  // With no option, some drivers take the words of later versions.
+  const int version = language_version_in(dialect.options);
+  query.versions = version == 0 ? std::vector{120, 300, 200} : std::vector{std::max(version, 120)};
+  if (!device.has("__opencl_c_generic_address_space"))
+    append(query.options,
            {"-Xclang", "-cl-ext=-__opencl_c_generic_address_space,-__opencl_c_pipes,-__opencl_c_device_enqueue"});
   if (contains(dialect.options, "-cl-single-precision-constant") || !device.has("cl_khr_fp64"))
-    options.emplace_back("-cl-single-precision-constant");
-  return options;
+    query.options.emplace_back("-cl-single-precision-constant");
+  return query;
 }
 
 /// "file:3:5", with anything after it.
@@ -106,11 +107,10 @@ ReadProgram::ReadProgram(const Source& source, const Dialect& dialect, const Str
   const Handover handover(source);
   paths_ = handover.paths;
   uses_cache &= !source.is_incomplete;
-  const int version = language_version_in(dialect.options);
-  Strings options = options_for_clang(dialect, version);
-  const std::string key = fmt::format(
-      "{} {} {:x} {}\n{}\n{}\n{}\n{}", reader.size, reader.changed, source.digest_of_headers(), join(handover.options),
-      join(dialect.options) + join(options), join(kernels), digest_of(macros_for(dialect)), handover.text);
+  tree::Query query = query_for(dialect, kernels);
+  const std::string key = fmt::format("{} {} {:x} {}\n{}\n{}\n{}\n{}", reader.size, reader.changed,
+                                      source.digest_of_headers(), join(handover.options), join(dialect.options),
+                                      pack(query), digest_of(macros_for(dialect)), handover.text);
   const auto kept = [&](std::string_view kind, const std::function<std::string()>& make) {
     std::optional<std::string> value = uses_cache ? cache::read(kind, key) : std::nullopt;
     if (value) return *value;
@@ -119,17 +119,8 @@ ReadProgram::ReadProgram(const Source& source, const Dialect& dialect, const Str
     return *value;
   };
   take_lines(kept("texts", [&] { return preprocess(handover, dialect).output; }));
-  const auto parse = [&] {
-    return run_clang({clang_program()}, file_with(pack(tree::Query{text, options, kernels}))).output;
-  };
-  tree = unpack<tree::Tree>(kept("trees", [&] {
-    std::string packed = parse();
-    if (version != 0 || unpack<tree::Tree>(packed).error.empty()) return packed;
-    // With no option, some drivers compile the latest version.
-    options = options_for_clang(dialect, 300);
-    const std::string later = parse();
-    return unpack<tree::Tree>(later).error.empty() ? later : packed;
-  }));
+  query.text = text;
+  tree = unpack<tree::Tree>(kept("trees", [&] { return run_clang({clang_program()}, file_with(pack(query))).output; }));
   if (const std::optional<SourcePlace> where = place_of(tree.error_offset); !tree.error.empty())
     error = (where ? where->place.text() + ": " : "") + tree.error;
   tree::link(tree);

@@ -72,8 +72,8 @@ std::string declaration_of(const Type& type, const std::string& name) {
   return name.empty() ? type.name : type.name + " " + name;
 }
 
-CLRUN_MEMBERS(Tree, types, declarations, error, error_offset)
-CLRUN_MEMBERS(Query, text, options, kernels)
+CLRUN_MEMBERS(Tree, types, declarations, error, error_offset, version)
+CLRUN_MEMBERS(Query, text, options, versions, kernels)
 
 // The pointers stay behind.
 inline auto members_of(Type& whole) {

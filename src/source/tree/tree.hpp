@@ -143,13 +143,15 @@ struct Tree {
   std::vector<Node> declarations;  ///< Functions, variables, and types as Kind::other.
   std::string error;               ///< The first that matters; empty if there is none.
   size_t error_offset = 0;
+  int version = 0;  ///< Of OpenCL C, as 120, that it was read as.
 };
 
 /// What the program clrun-clang is asked. It answers with a Tree.
 struct Query {
   std::string text;
   Strings options;
-  Strings kernels;  ///< Only the functions that they reach get a body. With none, all do.
+  std::vector<int> versions;  ///< To try, in turn.
+  Strings kernels;            ///< Only the functions that they reach get a body. With none, all do.
 };
 
 /// Sets the pointers of a Tree that has been unpacked. It can then be moved, but not copied.

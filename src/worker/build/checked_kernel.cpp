@@ -24,17 +24,15 @@ std::string first_error_in(std::string_view log) {
 }  // namespace
 
 CheckedKernel::CheckedKernel(Device& device, const Source& source, const std::string& kernel,
-                             const std::string& options, bool is_bounds_only, bool uses_cache)
+                             const std::string& options, const checked::CopyOptions& copy_options, bool uses_cache)
     : read(source, dialect_for_copy(device, source, options, uses_cache), {kernel}, uses_cache),
-      copy(checked::copy_of(read, kernel,
-                            {.is_bounds_only = is_bounds_only, .inlines_hooks = !device.info().is_cpu()})) {}
+      copy(checked::copy_of(read, kernel, copy_options)) {}
 
 void CheckedKernel::build(Device& device, const std::string& options, bool uses_cache) {
   Strings words = options_after_preprocessing(compiler_words_in(options));
-  // The hooks are static functions, which earlier versions do not have.
-  if (const int version = language_version_in(words); version != 0 && version < 120) {
-    std::erase_if(words, [](const std::string& word) { return word.starts_with("-cl-std="); });
-  }
+  // A driver's default may be another version than Clang has read, and the hooks need 1.2.
+  std::erase_if(words, [](const std::string& word) { return word.starts_with("-cl-std="); });
+  words.push_back(fmt::format("-cl-std=CL{:.1f}", read.tree.version / 100.0));
   // With more registers, a group of 1024 items would not fit.
   if (device.quirks().takes_nvidia_options) words.emplace_back("-cl-nv-maxrregcount=64");
   if (const char* more = std::getenv("CLRUN_DEBUG_OPTIONS")) words.emplace_back(more);

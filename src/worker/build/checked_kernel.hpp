@@ -9,7 +9,7 @@ namespace clrun {
 struct CheckedKernel {
   /// `source` must outlive this.
   CheckedKernel(Device& device, const Source& source, const std::string& kernel, const std::string& options,
-                bool is_bounds_only, bool uses_cache);
+                const checked::CopyOptions& copy_options, bool uses_cache);
 
   void build(Device& device, const std::string& options, bool uses_cache);
 

@@ -86,12 +86,13 @@ bool UserProgram::may_use(const std::string& kernel, const std::string& paramete
   return !entry->second || parameter.empty() || entry->second->contains(parameter);
 }
 
-const CheckedKernel& UserProgram::checked_kernel(const std::string& name, bool is_bounds_only, bool uses_cache) {
-  const auto [entry, is_new] = checked_kernels_.try_emplace({name, is_bounds_only});
+const CheckedKernel& UserProgram::checked_kernel(const std::string& name, const checked::CopyOptions& options,
+                                                 bool uses_cache) {
+  const auto [entry, is_new] = checked_kernels_.try_emplace({name, options});
   auto& [kernel, refusal] = entry->second;
   try {
     if (is_new)
-      (kernel = std::make_unique<CheckedKernel>(device_, source_, name, settings_.options, is_bounds_only, uses_cache))
+      (kernel = std::make_unique<CheckedKernel>(device_, source_, name, settings_.options, options, uses_cache))
           ->build(device_, settings_.options, uses_cache);
   } catch (const std::exception&) {
     refusal = Error(Status::invalid, as_error(std::current_exception()).what());

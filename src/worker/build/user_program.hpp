@@ -36,7 +36,7 @@ class UserProgram {
   Strings warnings;
   Strings notes;
   /// It is built when it is first asked for. If there can be none, the Error says why.
-  const CheckedKernel& checked_kernel(const std::string& name, bool is_bounds_only, bool uses_cache);
+  const CheckedKernel& checked_kernel(const std::string& name, const checked::CopyOptions& options, bool uses_cache);
   /// Of those that have been asked for, by their kernels.
   [[nodiscard]] Settings checked_texts() const;
 
@@ -62,7 +62,7 @@ class UserProgram {
   std::vector<Signature> kernels_;
   std::map<std::string, uint64_t> digests_of_code_;
   std::map<Question, Answer> answers_;
-  std::map<std::pair<std::string, bool>, Checked> checked_kernels_;
+  std::map<std::pair<std::string, checked::CopyOptions>, Checked> checked_kernels_;
 };
 
 }  // namespace clrun

@@ -200,6 +200,10 @@ bool CopyLaunch::refine() {
   return is_refined;
 }
 
+uint64_t CopyLaunch::work() const {
+  return std::accumulate(std::begin(state_->work), std::end(state_->work), uint64_t{0});
+}
+
 void CopyLaunch::collect(const std::vector<uint64_t>& sample, Run& run) const {
   const uint64_t size = groups_.items_in_each();
   const auto id_of = [&](uint64_t ordinal, uint64_t item) {
@@ -215,7 +219,7 @@ void CopyLaunch::collect(const std::vector<uint64_t>& sample, Run& run) const {
     if (is_unique || !fault.is_between_groups)
       fault.other_item = id_of(is_unique ? record.other_item / size : record.ordinal, record.other_item);
   }
-  run.work = std::accumulate(std::begin(state_->work), std::end(state_->work), uint64_t{0});
+  run.work = work();
   run.stopped_items = state_->stopped_items;
   run.used_cells = state_->used_cells;
 }
@@ -236,7 +240,7 @@ CopyLaunch::Run CopyLaunch::run(const std::vector<uint64_t>& sample, uint32_t fu
   const uint64_t most_cells =
       (most_shadow_bytes(setup_.session.device.info()) - slot_bytes_per_batch) / (kernel_.copy.cell_words * word);
   // A hash table is best left half empty.
-  uint64_t table = std::max<uint64_t>(2 * cells, 1 << 12);
+  uint64_t table = std::max(2 * cells, least_table_);
   Run result;
   for (uint32_t pass = 0;;) {
     const uint64_t all_cells = lay_out();
@@ -256,7 +260,7 @@ CopyLaunch::Run CopyLaunch::run(const std::vector<uint64_t>& sample, uint32_t fu
       result = {};
       pass = 0;
     } else if (state_->missed_cells != 0 && table < most_cells && !is_too_much) {
-      table *= 8;
+      table = least_table_ = std::max(8 * table, std::min(2 * work(), 4096 * table));
     } else {
       collect(sample, result);
       if (pass == 0 || pass++ * used >= all_cells || is_too_much) return result;

@@ -66,6 +66,7 @@ class CopyLaunch {
   void launch_batches(uint64_t groups, uint64_t cells);
   /// Whether any object was accessed in smaller pieces than its cells, which are then made so small.
   bool refine();
+  [[nodiscard]] uint64_t work() const;
   void collect(const std::vector<uint64_t>& sample, Run& run) const;
 
   const Setup& setup_;
@@ -76,6 +77,7 @@ class CopyLaunch {
   Kernel copy_;
   std::map<size_t, BoundObject> objects_;
   std::unique_ptr<ClrunState> state_ = std::make_unique<ClrunState>();
+  uint64_t least_table_ = 1 << 12;       ///< In cells.
   std::map<Allocation*, bool> written_;  ///< With whether each holds only poison.
 };
 

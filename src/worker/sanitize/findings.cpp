@@ -94,7 +94,8 @@ class FindingWriter {
           record_.c != 0 ? fmt::format("index {} of an array", static_cast<int64_t>(record_.b)) : "through a pointer");
     if (record_.c != 0) {
       const bool is_plain_array =
-          bound_->buffer == nullptr && bound_->object->type->is_array() && bound_->object->type->element->is_array();
+          bound_->buffer == nullptr && bound_->object->type->is_array() &&
+          (bound_->object->type->element->is_array() || bound_->object->type->element->is_number());
       return fmt::format("{} {}, {}", start,
                          stray_element_at(*bound_, offset(), static_cast<int64_t>(record_.b), record_.c),
                          is_plain_array ? extent_of(*bound_) : "outside that array");
