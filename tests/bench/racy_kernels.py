@@ -45,6 +45,7 @@ def opinions(clrun: Path, seeds: range) -> list[tuple[set[str], set[str]]]:
             subprocess.run([clrun, path, "--device", "oclgrind", "--no-guards"], check=True, stdout=subprocess.PIPE,
                            env=os.environ | {"OCLGRIND_DATA_RACES": "1", "OCLGRIND_LOG": str(log)})
             ours, theirs = result.get("message", ""), log.read_text()
-            both.append(({kind for kind, words in (("race", "data race"), ("read", "out of bounds")) if words in ours},
-                         {kind for kind, words in (("race", "data race"), ("read", "Invalid read")) if words in theirs}))
+            kinds = (("race", "data race", "data race"), ("read", "out of bounds", "Invalid read"))
+            both.append(({kind for kind, words, _ in kinds if words in ours},
+                         {kind for kind, _, words in kinds if words in theirs}))
         return both

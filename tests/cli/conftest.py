@@ -24,7 +24,7 @@ os.environ["CLRUN_RETRY_SECONDS"] = "0"
 os.environ["POCL_WORK_GROUP_SPECIALIZATION"] = "0"
 AS_USERS_DO = {"POCL_WORK_GROUP_SPECIALIZATION": "1"}
 # In a sanitized build a finding must not pass for exit code 1, and a kernel's crash must stay a crash. Drivers leak.
-# Oclgrind is loaded ahead of the sanitizer's runtime.
+# The capture layer is loaded into programs that have not linked the sanitizer's runtime first.
 os.environ["ASAN_OPTIONS"] = ("exitcode=99:handle_segv=0:handle_sigbus=0:handle_sigfpe=0:detect_leaks=0:"
                               "verify_asan_link_order=0")
 os.environ["UBSAN_OPTIONS"] = "exitcode=99"

@@ -113,7 +113,7 @@ def test_each_device_saves_a_file_of_its_own(save, tmp_path):
 def test_a_failure_that_is_the_compilers_doing(save):
     body = "#ifdef {}\ny[i] = 7;\n#else\ny[i] = x[i];\n#endif"
     fast = save(copy_job(body.format("__FAST_RELAXED_MATH__"), options="-cl-fast-relaxed-math"))
-    clrun(fast, env=RETRIES, code=1, says=["passes without -cl-fast-relaxed-math", "--sanitize"])
+    clrun(fast, env=RETRIES, code=1, says=["passes without -cl-fast-relaxed-math", "undefined behaviour"])
     clrun(fast, "--fuzz-cases", 2, env=RETRIES, code=1, says="passes without -cl-fast-relaxed-math")
     clrun(fast, "--no-fast-math")
     optimised = save(copy_job(body.format("__OPTIMIZE__")))

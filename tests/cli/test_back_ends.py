@@ -109,7 +109,8 @@ def test_the_device_hides_no_fault(save, expect, code, says):
 
 
 def test_a_device_that_cannot_help_says_why(save):
-    clrun(save(copy_job(expect="y[i] = x[i] * 1")), *ON_DEVICE, "--sanitize", says="since it is a simulator")
+    clrun(save(copy_job(expect="y[i] = x[i] * 1")), *ON_DEVICE, "--device", "oclgrind",
+          says="since it is a simulator")
 
 
 def test_large_tables_are_made_in_tiles(save):

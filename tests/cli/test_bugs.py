@@ -10,8 +10,8 @@ from conftest import clrun, copy_job, results
 def test_one_byte_outside_fails(save, memory):
     job = copy_job("y[i] = x[i]; ((__global char*)y)[4 * n] = 0;")
     job["buffers"]["y"]["memory"] = memory
-    clrun(save(job), code=1, says=["launch 1 of k wrote past the end of y", "byte offset 256"])
-    clrun(save(job), "--no-guards", "--set", "n=63")
+    clrun(save(job), "--no-sanitize", code=1, says=["launch 1 of k wrote past the end of y", "byte offset 256"])
+    clrun(save(job), "--no-sanitize", "--no-guards", "--set", "n=63")
 
 
 def test_a_copy_from_one_guard_zone_to_another_shows(save):

@@ -172,8 +172,7 @@ def test_separate_compiling_and_linking(trace):
     '''))
     (job,) = jobs_in(trace).values()
     assert (job["defines"], job["link"][0]["defines"]) == ({"BY": "4"}, {"BY": "3"})
-    clrun(trace)
-    clrun(trace, "--sanitize")
+    clrun(trace, says="checked in full")
     spoil(trace / job["link"][0]["source"], "BY * x", "BY + x")
     clrun(trace, code=1, says="got 8, wanted 7")
     spoil(trace / job["link"][0]["source"], "BY + x", "BY +")
@@ -193,7 +192,7 @@ def test_a_binary_gets_its_source_if_that_was_ever_seen(tmp_path):
     trace = tmp_path / "unseen"
     capture(trace, program, "--no-cache", cwd=tmp_path, says="replays only on this driver")
     clrun(trace)
-    clrun(trace, "--sanitize", code=5, says="twice.bin was built for")
+    clrun(trace, "--device", "oclgrind", code=5, says="twice.bin was built for")
     (after,) = trace.glob("data/*_after.npy")
     np.save(after, np.load(after)[::-1])
     clrun(trace, code=1)

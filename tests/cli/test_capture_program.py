@@ -208,7 +208,7 @@ def test_a_crash_leaves_its_reproduction(trace):
         build("kernel void k(global float* x, long at) { x[at] = 1; }").k(queue, [1], None, buffer(), np.int64(1 << 44))
         queue.finish()
     '''), code=-signal.SIGSEGV, says=["SIGSEGV", "0000_k.json: it did not finish"])
-    clrun(trace, code=4, says="crashed")
+    clrun(trace, code=1, says=["writes x[17592186044416]", "crashed"])
 
 
 def test_so_does_a_hang_even_if_all_is_killed(trace):

@@ -29,7 +29,7 @@ def test_a_fault_that_small_values_hide(save, kind, value, reference):
 
 @pytest.mark.parametrize("kind, both", [
     ("int", "a[i] * b[i]"), ("int", "a[i] + b[i]"), ("uint", "a[i] * b[i]"), ("long", "a[i] * b[i] * a[i]"),
-    ("int", "b[a[i]]"), ("short", "b[a[i]]"), ("short", "a[i] * b[i]"), ("int", "a[i] / (b[i] + 1)"),
+    ("int", "b[a[i]]"), ("short", "b[a[i]]"), ("short", "a[i] * b[i]"), ("int", "a[i] / (b[i] / 2 + 1)"),
     ("char", "a[i] / (b[i] + 1)"), ("uint", "a[i] - b[i]"), ("int", "a[i] >> (b[i] % 8)")])
 def test_a_right_kernel_stays_right(save, kind, both):
     clrun(save(job(both, both, kind)), "--fuzz-cases", 4)

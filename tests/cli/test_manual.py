@@ -120,6 +120,7 @@ jobs/square.json
   launch   square, global 1152, local 192: 99 s
 ...
            1024/1024 correct, largest error 0, largest tolerance 0
+...
 passed
 $ echo $?
 0

@@ -1,8 +1,6 @@
 """--mutate: the faults that it plants, its verdict on each, and its reports."""
 
 import json
-import os
-import shutil
 
 import pytest
 from conftest import ROOT, clrun, copy_job, results
@@ -118,7 +116,7 @@ kernel void k(global const float2* xs, global float2* y) {
   y[i] = (float2)(SCALE(p), p.y);
 }""", "k.cl")
     job = save({"source": "k.cl", "global": 8, "expect": [f"y[i].{lane} = {gain} * (xs[i].{lane} + xs[i + 1].{lane})"
-                                                         for lane, gain in (("x", 2), ("y", 1))],
+                                                          for lane, gain in (("x", 2), ("y", 1))],
                 "buffers": {"xs": {"type": "float2", "shape": 9, "random": True}, "y": {"type": "float2", "shape": 8}}})
     found = outcomes(mutation_of(job))
     for line in ["#define SCALE(v) v.x / GAIN", "#define SCALE(v) v.x * (GAIN + 1)", "a -= b; b = t; } while (0)",

@@ -141,10 +141,10 @@ def test_before_in_a_step_is_before_the_latest_launch(save):
 
 def test_a_crash_or_a_hang_costs_one_job(save):
     jobs = [save(copy_job(CRASH), "a.json"), save(copy_job(HANG, timeout=4), "b.json"), save(copy_job(), "c.json")]
-    outcomes = results(*jobs, code=4)
+    outcomes = results(*jobs, "--no-sanitize", code=4)
     assert [result["status"] for result in outcomes] == ["crashed", "timeout", "passed"]
     assert "buffer y, at about y[1000" in outcomes[0]["message"]
-    assert len(results(*jobs, "--fail-fast", code=4)) == 1
+    assert len(results(*jobs, "--fail-fast", code=1)) == 1
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])

@@ -33,6 +33,7 @@ FAULTS = {
         (f"local int t[8]; t[i % 8] = i; {BARRIER} y[i] = t[0]; t[i % 8] = 1;", "with no barrier for local memory"),
         (f"y[i] = 1; {BARRIER} v[i].x = y[i ^ 1];", "with no barrier for global memory"),
         ("y[i] = 1; barrier(CLK_GLOBAL_MEM_FENCE); v[i].x = y[i ^ 8];", "in different work-groups"),
+        ("if (i == 0) y[0] = 0; atomic_add(y, i > 0);", "updates it atomically"),
         ("atomic_inc(y); v[i].x = *y;", "updates it atomically"),
         ("((global char*)y)[i] = 1; if (i == 9) y[0] = 2;", "data race on y[0]"),
         # A lock needs a fence.
@@ -59,7 +60,7 @@ FAULTS = {
         ("long l = (long)i << 60; l *= 4; y[i] = l;", "signed overflow"),
         ("y[i] = (-(int2)(i, INT_MIN + i)).x;", "computes 0 - -2147483648"),
         ("y[i] = (uchar)(i * 17.5f);", "converts 262.5 to an integer"),
-        ("y[i] = convert_char2_rte((float2)(0, 112.6f + i)).y;", "work-item 15 converts 127.6"),
+        ("y[i] = convert_char2_rte((float2)(0, 112.6f + i)).y;", "work-item 15 converts 128"),
         ("y[i] = mad24(1, i << 20, 0);", "work-item 8 gives one 8388608"),
     ],
 }

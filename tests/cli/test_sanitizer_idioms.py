@@ -22,25 +22,33 @@ RIGHT = {
         "do { if (i) continue; y[i] += j; } while (0); y[i] += ({ int t = none(); t + sizeof(x[99]); });",
         "Dot d = dot_at(i), e[2] = {d, {.m = 2}}; Nest s = {{1, 2}}; s.b = dot_at(3).at.y; U u; u.f = e[0].at.z;"
         "Tight t = {1, i}; y[i] = u.b[3] + t.i + s.b + e[1].m + table[i % 2][1] + (Nest){{4, 5}}.a[1];"
-        "if (i < 8) ((global Dot*)v)[i] = d; barrier(CLK_GLOBAL_MEM_FENCE); if (i < 8) v[2 * i + 1].yzw = v[2 * i].w = 0;",
+        "if (i < 8) ((global Dot*)v)[i] = d; barrier(CLK_GLOBAL_MEM_FENCE);"
+        " if (i < 8) v[2 * i + 1].yzw = v[2 * i].w = 0;",
         "int w[2]; View view = {w, 2}; put(view, 0); put(view, 1); *moved(y + 99, i - 99) = w[0] + w[1];"
         "int z; *(int*)((size_t)&z + 0) = 3; y[i] += z; printf(\"\"); prefetch(x + 999, 4);",
-        "float4 a = (float4)(i, (float2)(1, 2), 3), c; a.lo.y += 1; a[i % 4] *= 2; a.s32 = a.hi; float4 s = sincos(a, &c);"
-        "v[i] = a > 1 ? s * c + a : -s; v[i].wx += (float2)(a.y) - (float2)(1); vstore2(vload2(2 * i, (global float*)v) * 2, 0, (global float*)(v + i));"
+        "float4 a = (float4)(i, (float2)(1, 2), 3), c; a.lo.y += 1; a[i % 4] *= 2; a.s32 = a.hi;"
+        " float4 s = sincos(a, &c);"
+        "v[i] = a > 1 ? s * c + a : -s; v[i].wx += (float2)(a.y) - (float2)(1);"
+        " vstore2(vload2(2 * i, (global float*)v) * 2, 0, (global float*)(v + i));"
         "y[i] = as_int(fract(a.x / 3, (float*)&s)) ^ convert_int_sat(1e30f);",
     ],
     "unset": [
         "int a, b = a; float4 t, u; t.x = i; u = t * 2; y[i] = select(b, (int)u.x, 1) + (i < 99 ? 1 : a);"
         "int4 m = (int4)(-1, -1, -1, 0); v[i] = select((float4)0, u.xxxy, m);",
-        "uint w, z; for (int k = 0; k < 4; ++k) { w = w << 8 | k; z &= ~(255u << 8 * k); z |= k << 8 * k; } y[i] = w ^ z;"
+        "uint w, z; for (int k = 0; k < 4; ++k) { w = w << 8 | k; z &= ~(255u << 8 * k);"
+        " z |= k << 8 * k; } y[i] = w ^ z;"
         "float4 a, b; a.xyz = b.xyz = i; v[i] = cross(a, b);",
     ],
     "memory": [
         "y[0] = 5; if (x[i] > 3) y[1] = 1; ((global uchar*)v)[i] = i;",
-        "if (i > y[0]) atomic_max(y, i); int was = y[1], seen; while ((seen = atomic_cmpxchg(y + 1, was, was + i)) != was) was = seen;",
-        "if (i % 8 == 0) { while (atomic_cmpxchg(y, 0, 1)); y[1] += i; mem_fence(CLK_GLOBAL_MEM_FENCE); atomic_xchg(y, 0); }",
+        "y[i] = min(y[i], y[i / 4] + y[0]); if (0) barrier(CLK_LOCAL_MEM_FENCE);",
+        "if (i > y[0]) atomic_max(y, i); int was = y[1], seen;"
+        " while ((seen = atomic_cmpxchg(y + 1, was, was + i)) != was) was = seen;",
+        "if (i % 8 == 0) { while (atomic_cmpxchg(y, 0, 1)); y[1] += i; mem_fence(CLK_GLOBAL_MEM_FENCE);"
+        " atomic_xchg(y, 0); }",
         "y[i] = i; barrier(CLK_GLOBAL_MEM_FENCE); int t = y[i ^ 1]; barrier(CLK_GLOBAL_MEM_FENCE); y[i] = t;",
-        "local int t[8]; event_t e = async_work_group_strided_copy(t, x, 8, 2, 0); wait_group_events(1, &e); y[i] = t[i % 8];",
+        "local int t[8]; event_t e = async_work_group_strided_copy(t, x, 8, 2, 0);"
+        " wait_group_events(1, &e); y[i] = t[i % 8];",
     ],
     "barriers": [
         "local int t[8]; if (x[i] >= 8) return; y[i] += sum(t, i);",

@@ -7,14 +7,15 @@ from conftest import clrun, copy_job, results
 
 
 def large_job(body, n=1 << 25):
-    return {"code": f"kernel void k(global const uchar* x, global uchar* y, int n) {{ int i = get_global_id(0); {body} }}",
+    return {"code": ["kernel void k(global const uchar* x, global uchar* y, int n) {",
+                     f"int i = get_global_id(0); {body} }}"],
             "params": {"n": n}, "global": "n", "expect": "y[i] = x[i]",
             "buffers": {"x": {"type": "uchar", "shape": "n", "random": [0, 99]}, "y": {"type": "uchar", "shape": "n"}}}
 
 
 def test_a_large_launch_is_sampled_unless_all_is_asked_for(save):
     job = save(large_job("y[i] = x[i] + 0 * x[i == 12345678 ? n : 0];"))
-    clrun(job, says="checked on a sample: 2.1% of the work-items")
+    clrun(job, says="checked on a sample: 1.6% of the work-items")
     clrun(job, "--sanitize", code=1, says="work-item 12345678 reads x[33554432]")
 
 

@@ -20,7 +20,8 @@ INTERPRETER = f"""kernel void k(global const int* table, global int* y, global i
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     for (int step = 0; step < {STEPS}; ++step) {{
       int n = (phase * {ITEMS} + i) * {STEPS} + step, what = table[n] / 32, at = table[n] % 16, value = n + 1;
-      if (table[n] & 16) {{ if (what == 1) sum += t[at]; if (what == 2) t[at] = value; if (what == 3) atomic_inc(t + at); }}
+      if (table[n] & 16)
+           {{ if (what == 1) sum += t[at]; if (what == 2) t[at] = value; if (what == 3) atomic_inc(t + at); }}
       else {{ if (what == 1) sum += y[at]; if (what == 2) y[at] = value; if (what == 3) atomic_inc(y + at); }}
     }}
   }}
@@ -28,7 +29,8 @@ INTERPRETER = f"""kernel void k(global const int* table, global int* y, global i
 
 
 def has_race(table):
-    accesses = [(n // STEPS // ITEMS, n // STEPS % ITEMS, *divmod(code, 32)) for n, code in enumerate(table) if code >= 32]
+    accesses = [(n // STEPS // ITEMS, n // STEPS % ITEMS, *divmod(code, 32))
+                for n, code in enumerate(table) if code >= 32]
     for (phase, item, what, at), (its_phase, other, does, its_at) in itertools.combinations(accesses, 2):
         is_ordered = phase != its_phase if item // GROUP == other // GROUP else at >= 16
         if at == its_at and item != other and not is_ordered and (what != does or what == WRITE):

@@ -163,6 +163,7 @@ struct CaseOutcome {
   std::string output;              ///< What kernels printed.
   uint64_t accepted_findings = 0;  ///< Of the sanitizer, by the job's "allow".
   std::string sanitized;           ///< What that has checked, in words.
+  bool was_lost_in_copy = false;   ///< It has ended in a checked copy, which says nothing about the kernel.
   bool vacuous = false;            ///< The checks hold without the kernel.
 
   bool unchanged = false;     ///< --against has named the very kernels that it runs.

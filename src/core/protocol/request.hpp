@@ -120,7 +120,6 @@ struct Reply {
   bool was_killed = false;
   bool was_cut_short = false;              ///< By Timeouts::running.
   bool was_lost_between_launches = false;  ///< The worker crashed while no kernel ran.
-  bool was_lost_in_copy = false;  ///< It crashed or hung in a checked copy, which says nothing about the kernel.
 };
 
 }  // namespace clrun

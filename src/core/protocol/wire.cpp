@@ -28,8 +28,8 @@ CLRUN_MEMBERS(BenchResult, timing, bytes, flops, ceiling, build_seconds, transfe
               slowdown)
 CLRUN_MEMBERS(StageTime, name, seconds)
 CLRUN_MEMBERS(CaseOutcome, device, status, message, findings, launches, checks, reference, against, warnings, notes,
-              printed, dumped, output, accepted_findings, sanitized, vacuous, unchanged, gaps, bench, stages,
-              peak_memory, files, surroundings)
+              printed, dumped, output, accepted_findings, sanitized, was_lost_in_copy, vacuous, unchanged, gaps, bench,
+              stages, peak_memory, files, surroundings)
 CLRUN_MEMBERS(DeviceInfo, index, name, type, platform, platform_version, version, driver, address_bits, compute_units,
               clock_mhz, memory, largest_buffer, local_memory, constant_memory, cache, largest_group,
               largest_group_extents, images, svm, uneven_groups, embedded, rounds_to_zero, flushes_subnormals,
@@ -49,8 +49,7 @@ CLRUN_MEMBERS(Wanted, details, pictures, print, save, dump, bench, view)
 CLRUN_MEMBERS(CaseOrigin, is_in_series, search_id, tuned, watch_round)
 CLRUN_MEMBERS(Timeouts, step, launch, running)
 CLRUN_MEMBERS(Request, task, job, options, seed, mutant, loss_of_copy, wanted, origin, timeouts, uses_cache)
-CLRUN_MEMBERS(Reply, outcome, devices, kernels, replace_worker, was_killed, was_cut_short, was_lost_between_launches,
-              was_lost_in_copy)
+CLRUN_MEMBERS(Reply, outcome, devices, kernels, replace_worker, was_killed, was_cut_short, was_lost_between_launches)
 CLRUN_MEMBERS(Forewarning, message, findings, long_loop)
 
 CLRUN_PACKS(Request)

@@ -12,11 +12,12 @@ namespace {
 constexpr double patience = 0.1;
 
 /// Whether a case is worth another try without its checked copy, for which `request` is then changed.
-bool leave_out_copy(Request& request, const Reply& reply) {
-  if (!reply.was_lost_in_copy || request.options.sanitize == Sanitize::all || !request.loss_of_copy.empty())
+bool leave_out_copy(Request& request, const CaseOutcome& outcome) {
+  if (!outcome.was_lost_in_copy || request.options.sanitize == Sanitize::all || !request.loss_of_copy.empty())
     return false;
-  request.loss_of_copy = reply.outcome.status == Status::timeout ? "the checked copy took too long"
-                                                                 : "the driver crashed on the checked copy";
+  request.loss_of_copy = outcome.status == Status::timeout
+                             ? "the checked copy took too long"
+                             : fmt::format("the checked copy could not run ({})", split(outcome.message, '\n')[0]);
   return true;
 }
 
@@ -63,7 +64,7 @@ void Scheduler::run(Queue& queue) {
     std::optional<Executor::Finished> finished = executor_.wait(patience);
     if (!finished) continue;
     std::optional<Running>& running = running_[finished->slot];
-    if (leave_out_copy(running->request, finished->reply)) {
+    if (leave_out_copy(running->request, finished->reply.outcome)) {
       executor_.start(finished->slot, running->request);
     } else {
       std::exchange(running, std::nullopt)->take(std::move(finished->reply));

@@ -147,7 +147,7 @@ Reply WorkerProcess::reply_for_loss(bool late) {
   reply.outcome.status = late ? Status::timeout : could_not_link ? Status::error : Status::crashed;
   reply.outcome.device = activity_.device.get();
   reply.outcome.message = join(lines, "\n");
-  reply.was_lost_in_copy = activity_.work == Work::sanitize && !reply.was_killed && forewarning_.findings.empty();
+  reply.outcome.was_lost_in_copy = activity_.work == Work::sanitize && forewarning_.findings.empty();
   if (!forewarning_.findings.empty())
     reply.outcome.end_with(Error(Status::failed,
                                  fmt::format("{}\nthen it {}", forewarning_.message, reply.outcome.message),

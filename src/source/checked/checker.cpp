@@ -184,6 +184,7 @@ std::string Checker::entry(const Node& function) {
 
 std::string Checker::function(const Node& node, size_t start) {
   const Node* body = node.body();
+  copy_.sees_groups |= heading(node, start).find("reqd_") != std::string::npos;
   if (body == nullptr) return heading(node, start);
   function_ = &node;
   top_ = "uint clrun_exit = 0;\n";

@@ -37,7 +37,10 @@ bool GroupFlow::find_barriers(const Node& node) {
   bool has_one = node.is_built_in_call() && is_for_whole_group(node.name);
   if (node.kind == Kind::call && functions_.contains(node.declaration))
     has_one = find_barriers(*functions_.at(node.declaration));
-  for (const Node& part : node.parts) has_one |= find_barriers(part);
+  const bool is_decided = (node.kind == Kind::branch || node.kind == Kind::choice) && node[0].has_value;
+  for (const Node& part : node.parts) {
+    if (!is_decided || (&part == &node[1]) == (node[0].value != 0)) has_one |= find_barriers(part);
+  }
   if (has_one) with_barrier_.insert(&node);
   return has_one;
 }

@@ -102,6 +102,7 @@ CLRUN_TINY bool clrun_begin(Clrun c, __global ClrunState* state, __global ulong*
 }
 
 CLRUN_COLD void clrun_end(Clrun c) {
+  if (c->is_stopped && !c->is_spent) c->state->has_parted = 1;
   if (c->state->fuel == UINT_MAX) return;
   const uint work = c->accesses + c->turns / clrun_turns_per_access;
   const uint before = work ? atomic_add(c->state->work + c->ordinal % clrun_counters * 16, work) : 0;

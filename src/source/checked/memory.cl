@@ -149,16 +149,25 @@ CLRUN_TINY ulong clrun_hash(__private const uchar* bytes, uint size) {
   return CLRUN_HASHED | hash % 65521;
 }
 
+// Whether memory that is set holds a value with that hash.
+CLRUN_TINY bool clrun_holds(Clrun c, ClrunOrigin o, uint lies_in, ulong offset, uint size, uint lane_size, ulong hash) {
+  uint own = 0;
+  CLRUN_ROLLED for (uint i = 0; i < size; ++i)
+    own = own * 257 + (lies_in == clrun_local ? ((__local const volatile uchar*)o->base)[offset + i] : ((__global const volatile uchar*)o->base)[offset + i]);
+  return (CLRUN_HASHED | own % 65521) == hash && !clrun_is_unset(c, o, lies_in, offset, lane_size);
+}
+
 // `hash` is 0 if the value is not known.
 CLRUN_HOT size_t clrun_store(Clrun c, uint site, ClrunOrigin o, size_t address, uint form, uint shadow, ulong hash) {
   CLRUN_REACH_LANES(true);
   CLRUN_SPARE_INPUTS(end * size);
   if (CLRUN_IS_BOUNDS_ONLY) return address;
   if (lies_in == clrun_global && shadow && !(shadow >> 31)) clrun_report_unset(c, site, shadow, clrun_in_result, o->id, offset + (31 - clz(shadow & -shadow)) * size);
+  const bool keeps = hash && lies_in != clrun_private && clrun_holds(c, o, lies_in, offset + first * size, (end - first) * size, size, hash);
   CLRUN_ROLLED for (uint i = first; lies_in != clrun_global && i < end; ++i) {
     if (lanes >> i & 1) clrun_set(c, o, lies_in, offset + i * size, size, shadow >> i & 1);
   }
-  if (lies_in != clrun_private) clrun_touch_lanes(c, site, o, offset, lanes, size, CLRUN_IS_TOLERANT(form) ? clrun_updates : clrun_writes, hash);
+  if (lies_in != clrun_private) clrun_touch_lanes(c, site, o, offset, lanes, size, CLRUN_IS_TOLERANT(form) ? clrun_updates : keeps ? clrun_keeps : clrun_writes, hash);
   return address;
 }
 

@@ -23,6 +23,7 @@ enum { clrun_writer, clrun_notes, clrun_readers, clrun_updaters = 4 };
 #define CLRUN_SHARED 0x10000UL    // Of a write: another item has stored the same value.
 #define CLRUN_TOLERANT 0x10000UL  // Of a read: it is meant to meet atomics.
 #define CLRUN_HASHED 0x20000UL
+#define CLRUN_KEPT 0x20000UL  // Of a read: it stands for a store that changes nothing.
 
 CLRUN_TINY ulong clrun_mark(Clrun c, uint time, ulong rest) { return (ulong)c->item << 38 | (ulong)time << 18 | rest; }
 CLRUN_TINY bool clrun_is_of_group(Clrun c, ulong mark) { return (uint)(mark >> 38) - c->first_item < c->group_size; }
@@ -74,7 +75,8 @@ CLRUN_TINY void clrun_join(Clrun c, __global volatile ulong* pair, ulong own, ui
 CLRUN_TINY void clrun_meet(Clrun c, uint site, ClrunOrigin o, ulong offset, uint access, __global volatile ulong* pair, uint time, uint other_access, ulong excuse) {
   for (int i = 0; i < 2; ++i) {
     const ulong mark = pair[i];
-    if (!(mark & excuse) && clrun_is_concurrent(c, mark, time)) return clrun_conflict(c, site, o, offset, access, mark, mark & 0xFFFF, other_access);
+    if (!(mark & excuse) && clrun_is_concurrent(c, mark, time)) return clrun_conflict(c, site, o, offset, access, mark, mark & 0xFFFF,
+                                                                                       mark & CLRUN_KEPT ? clrun_writes : other_access);
   }
 }
 
@@ -110,7 +112,7 @@ CLRUN_TINY void clrun_mark_read(Clrun c, uint site, ClrunOrigin o, ulong offset,
   const ulong writer = cell[clrun_writer];
   if (!(writer & CLRUN_SHARED) && clrun_is_concurrent(c, writer, time))
     clrun_conflict(c, site, o, offset, clrun_reads, writer, *(__global volatile uint*)(cell + clrun_notes), clrun_writes);
-  if (CLRUN_CELL > clrun_updaters && !flags) clrun_meet(c, site, o, offset, clrun_reads, cell + clrun_updaters, time, clrun_updates, 0);
+  if (CLRUN_CELL > clrun_updaters && flags != CLRUN_TOLERANT) clrun_meet(c, site, o, offset, flags ? clrun_writes : clrun_reads, cell + clrun_updaters, time, clrun_updates, 0);
 }
 
 CLRUN_TINY void clrun_mark_write(Clrun c, uint site, ClrunOrigin o, ulong offset, __global volatile ulong* cell, ulong hash) {
@@ -153,8 +155,10 @@ CLRUN_HOT void clrun_touch(Clrun c, uint site, ClrunOrigin o, ulong offset, uint
   CLRUN_ROLLED for (const ulong end = offset + size; offset < end; offset += 1u << o->shift) {
     __global volatile ulong* cell = clrun_cell(c, o, offset);
     if (!cell) continue;
-    if (access == clrun_reads) clrun_mark_read(c, site, o, offset, cell, flags);
-    else if (access == clrun_writes) clrun_mark_write(c, site, o, offset, cell, flags);
+    // A store that changes nothing races with what a read races with, unless another item has just stored that value.
+    const bool is_idle = access == clrun_keeps && !clrun_is_concurrent(c, cell[clrun_writer], c->time[o->space == clrun_local ? clrun_local_time : clrun_global_time]);
+    if (access == clrun_reads || is_idle) clrun_mark_read(c, site, o, offset, cell, is_idle ? CLRUN_KEPT : flags);
+    else if (access != clrun_updates) clrun_mark_write(c, site, o, offset, cell, flags);
     else if (CLRUN_CELL > clrun_updaters) clrun_mark_update(c, site, o, offset, cell);
   }
 }

@@ -24,7 +24,8 @@ enum {
   clrun_long_loop,     // No fault: the item has run out of fuel in this loop. a: its turns
 };
 
-enum ClrunAccess { clrun_reads, clrun_writes, clrun_updates };
+// To keep is to store the value that is there already.
+enum ClrunAccess { clrun_reads, clrun_writes, clrun_updates, clrun_keeps };
 enum ClrunUse { clrun_in_branch, clrun_in_address, clrun_in_result, clrun_in_atomic };
 
 // A sampler's bits, as Clang has them, and one that says that they are known.
@@ -35,7 +36,7 @@ enum {
   clrun_first_private = 0x1000,  // The objects below are a kernel's parameters, its local variables and constants.
   clrun_no_object = 0xFFFF,
   clrun_most_findings = 512,
-  clrun_most_sampled = 4096,
+  clrun_most_sampled = 8192,
   clrun_counters = 64,
   clrun_release_flags = 4096,
   clrun_item_bits = 26,
@@ -80,6 +81,7 @@ typedef struct {
   uint most_work;  // Once `spent` is above this, items do as little as they can.
 
   uint stopped_items, used_cells, missed_cells;
+  uint has_parted;                 // A group has disagreed in a vote, and nothing that it did after that was checked.
   uint spent;                      // Nearly the sum of `work`, in units of 2 to the power of clrun_work_shift.
   uint work[16 * clrun_counters];  // One in each line of a cache.
   uint released[clrun_release_flags];

@@ -28,7 +28,7 @@ CLRUN_TINY uint clrun_put(uint whole, uint shadow, ulong which, int count) {
 }
 
 CLRUN_COLD void clrun_report_unset(Clrun c, uint site, uint shadow, uint use, uint object, ulong offset) {
-  const uint origin = shadow >> 16 & 0x7FFF, source = origin == c->unset_site ? c->unset_object : clrun_no_object;
+  const uint origin = shadow >> 16 & 0x7FFF, source = origin && origin == c->unset_site ? c->unset_object : clrun_no_object;
   clrun_report(c, clrun_unset, site, origin, object, 0, offset, use | source << 16, c->unset_offset);
 }
 

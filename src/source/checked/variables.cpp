@@ -26,7 +26,8 @@ bool is_constant_throughout(const tree::Node& node) {
 
 bool Checker::lies_in_memory(const Node& variable) const {
   const Type& type = *variable.type;
-  return has_shadow(type) && type.kind != Type::Kind::sampler &&
+  // An array that is only declared has no size.
+  return has_shadow(type) && type.size > 0 && type.kind != Type::Kind::sampler &&
          (type.is_aggregate() || type.space == tree::Space::local || addressed_.contains(variable.declaration));
 }
 

@@ -39,6 +39,9 @@ Strings macros_left_to_driver(const Source& source, const Strings& options) {
       for (auto [each, end] = definitions.equal_range(name); each != end; ++each) due.push_back(each->second);
     }
   }
+  for (const Source& unit : source.linked)
+    std::ranges::copy(macros_left_to_driver(unit, compiler_words_in(unit.options_to_link)),
+                      std::inserter(names, names.end()));
   return {names.begin(), names.end()};
 }
 

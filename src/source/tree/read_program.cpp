@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <set>
 
 #include "core/base/cache.hpp"
 #include "core/base/environment.hpp"
@@ -111,16 +112,26 @@ ReadProgram::ReadProgram(const Source& source, const Dialect& dialect, const Str
   const std::string key = fmt::format("{} {} {:x} {}\n{}\n{}\n{}\n{}", reader.size, reader.changed,
                                       source.digest_of_headers(), join(handover.options), join(dialect.options),
                                       pack(query), digest_of(macros_for(dialect)), handover.text);
-  const auto kept = [&](std::string_view kind, const std::function<std::string()>& make) {
-    std::optional<std::string> value = uses_cache ? cache::read(kind, key) : std::nullopt;
+  const auto kept = [&](std::string_view kind, const std::string& part, const std::function<std::string()>& make) {
+    std::optional<std::string> value = uses_cache ? cache::read(kind, key + part) : std::nullopt;
     if (value) return *value;
     value = make();
-    if (uses_cache && source.is_current()) cache::write(kind, key, *value);
+    if (uses_cache && source.is_current()) cache::write(kind, key + part, *value);
     return *value;
   };
-  take_lines(kept("texts", [&] { return preprocess(handover, dialect).output; }));
+  // No declaration is at offset 0.
+  text = "\n";
+  take_lines(kept("texts", "", [&] { return preprocess(handover, dialect).output; }), source);
+  auto unit = source.linked.begin();
+  for (const Handover& linked : handover.linked) {
+    const Dialect own{dialect.device, compiler_words_in(unit->options_to_link), dialect.macros};
+    take_lines(kept("texts", linked.text + unit->options_to_link, [&] { return preprocess(linked, own).output; }),
+               *unit);
+    ++unit;
+  }
   query.text = text;
-  tree = unpack<tree::Tree>(kept("trees", [&] { return run_clang({clang_program()}, file_with(pack(query))).output; }));
+  tree = unpack<tree::Tree>(
+      kept("trees", "", [&] { return run_clang({clang_program()}, file_with(pack(query))).output; }));
   if (const std::optional<SourcePlace> where = place_of(tree.error_offset); !tree.error.empty())
     error = (where ? where->place.text() + ": " : "") + tree.error;
   tree::link(tree);
@@ -149,22 +160,29 @@ std::vector<ReadProgram::Token> ReadProgram::tokens(CompilerPaths& paths) const 
   return all;
 }
 
-void ReadProgram::take_lines(std::string_view preprocessed) {
-  // No declaration is at offset 0.
-  text = "\n";
-  Line next{"", 1};
+void ReadProgram::take_lines(std::string_view preprocessed, const Source& unit) {
+  // A header that several parts of a linked program include is read once.
+  const auto identity = [&](const Line& line, std::string_view own) {
+    const Source::File* file = paths_.file_called(*line.unit, line.file);
+    return file == nullptr ? "" : fmt::format("{} {} {}", file->path, line.number, own);
+  };
+  std::set<std::string> earlier;
+  for (const auto& [start, line] : lines_)
+    earlier.insert(identity(line, text.substr(start, text.find('\n', start) - start)));
+  earlier.erase("");
+  Line next{"", 1, &unit};
   for (const std::string_view line : split(preprocessed, '\n')) {
     const Strings words = trim(line).starts_with('#') ? words_of(trim(line).substr(1)) : Strings();
     if (words.size() > 1 && !is_identifier(words[0])) {
       const size_t quote = line.find('"') + 1;
-      next = {std::string(line.substr(quote, line.rfind('"') - quote)), std::stoul(words[0])};
+      next = {std::string(line.substr(quote, line.rfind('"') - quote)), std::stoul(words[0]), &unit};
       continue;
     }
     // These belong to the next statement, which a rewriter may put into a block.
     const bool is_for_loop =
         words.size() > 1 && (words[1].starts_with("unroll") || contains({"nounroll", "ivdep"}, words[1]) ||
                              (words[1] == "clang" && contains(words, "loop")));
-    if (!trim(line).empty() && !is_for_loop) {
+    if (!trim(line).empty() && !is_for_loop && (earlier.empty() || !earlier.contains(identity(next, line)))) {
       lines_[text.size()] = next;
       text.append(line).push_back('\n');
     }
@@ -176,10 +194,10 @@ std::optional<SourcePlace> ReadProgram::place_of(size_t offset) const {
   const auto after = lines_.upper_bound(offset);
   if (after == lines_.begin()) return std::nullopt;
   const auto& [start, line] = *std::prev(after);
-  const std::optional<SourcePlace> whole = paths_.locate(source_, line.file, line.number, 1);
+  const std::optional<SourcePlace> whole = paths_.locate(*line.unit, line.file, line.number, 1);
   if (!whole) return std::nullopt;
   const std::string_view ours = std::string_view(text).substr(start, text.find('\n', start) - start);
-  return paths_.locate(source_, line.file, line.number, column_in(whole->line, ours, offset - start));
+  return paths_.locate(*line.unit, line.file, line.number, column_in(whole->line, ours, offset - start));
 }
 
 }  // namespace clrun

@@ -9,6 +9,7 @@
 namespace clrun {
 
 /// A program after preprocessing, with its syntax tree. The standard macros, such as FLT_MAX, are left for the driver.
+/// The parts of a linked program are read as one.
 class ReadProgram {
  public:
   /// Only the functions that `kernels` reach are read, or with none all. It is an Error if Clang cannot be run.
@@ -39,11 +40,12 @@ class ReadProgram {
   std::string error;  ///< The first that Clang has with what was read, and its place. What it is about is left out.
 
  private:
-  void take_lines(std::string_view preprocessed);
+  void take_lines(std::string_view preprocessed, const Source& unit);
 
   struct Line {
     std::string file;
     size_t number;
+    const Source* unit;
   };
 
   const Source& source_;

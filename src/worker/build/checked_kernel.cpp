@@ -10,7 +10,6 @@ namespace {
 
 Dialect dialect_for_copy(Device& device, const Source& source, const std::string& options, bool uses_cache) {
   if (source.compiled) refuse("the program has no source");
-  if (!source.linked.empty()) refuse("the program is linked from several parts");
   if (!device.info().has_long()) refuse("the device has no 64-bit integers");
   if (device.quirks().is_simulator) refuse("the device is a simulator");
   return dialect_of(device, source, compiler_words_in(options), uses_cache);
@@ -35,7 +34,6 @@ void CheckedKernel::build(Device& device, const std::string& options, bool uses_
   words.push_back(fmt::format("-cl-std=CL{:.1f}", read.tree.version / 100.0));
   // With more registers, a group of 1024 items would not fit.
   if (device.quirks().takes_nvidia_options) words.emplace_back("-cl-nv-maxrregcount=64");
-  if (const char* more = std::getenv("CLRUN_DEBUG_OPTIONS")) words.emplace_back(more);
   try {
     program = std::make_unique<Program>(device, copy.text, join(words, " "),
                                         uses_cache && !device.quirks().compiles_all_for_a_binary);

@@ -21,13 +21,17 @@ void Allocation::put(ContentsPtr contents) {
 void Allocation::upload(Marker marker) {
   invariant(state_ == State::on_host, "contents are uploaded once");
   if (!memory_) memory_ = allocate(guards_);
+  fill(marker);
+  state_ = State::uploaded;
+}
+
+void Allocation::fill(Marker marker) {
   poison_.reset();
   if (initial_) {
     memory_->write([&](std::byte* to, size_t first, size_t count) { initial_->copy_to(to, first, count); });
   } else {
     poison_ = memory_->poison(marker);
   }
-  state_ = State::uploaded;
 }
 
 void Allocation::note_write() {

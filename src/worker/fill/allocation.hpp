@@ -24,6 +24,8 @@ class Allocation {
   /// Null `contents` stand for poison.
   void put(ContentsPtr contents);
   void upload(Marker marker);
+  /// Gives the device again what was last put here.
+  void fill(Marker marker);
   void note_write();
   /// Makes a 1-D image one that lies in a buffer, or one that does not. It keeps its contents.
   void lay_in_buffer(bool lies_in_buffer);

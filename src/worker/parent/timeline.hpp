@@ -15,6 +15,7 @@ class Timeline {
   void begin(Work work, std::string_view subject = {});
   /// Gives the present piece of work so long from now.
   void allow(double seconds);
+  void allow_launches(double count) { allow(count * timeouts_.launch); }
   /// The seconds of the pieces of one kind that have ended.
   [[nodiscard]] double spent(Work work) const;
   /// Ends the last piece.

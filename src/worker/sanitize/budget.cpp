@@ -34,12 +34,14 @@ Examination examine(CopyLaunch& launch, uint64_t most_work, bool may_wait) {
   const Groups& groups = launch.groups();
   const uint64_t count = groups.count();
   const uint64_t size = groups.items_in_each();
-  uint64_t fuel = std::clamp(most_work / (std::min<uint64_t>(count, 2) * size), least_fuel, most_fuel);
+  // Two groups may take all that a small launch may, and half of that in one that is too large anyway.
+  const uint64_t for_two = count <= 4 ? most_work : most_work / 2;
+  uint64_t fuel = std::clamp(for_two / (std::min<uint64_t>(count, 2) * size), least_fuel, most_fuel);
   Examination result;
   const auto take = [&](const CopyLaunch::Run& run, uint64_t groups_run) {
     result.faults.insert(result.faults.end(), run.faults.begin(), run.faults.end());
     result.share = static_cast<double>(groups_run) / static_cast<double>(count);
-    result.is_cut_short = run.stopped_items > 0;
+    result.is_cut_short = run.stopped_items > 0 || run.has_parted;
   };
 
   // The first and the last group tell what the others will take.
@@ -47,7 +49,7 @@ Examination examine(CopyLaunch& launch, uint64_t most_work, bool may_wait) {
   uint64_t cells_of_each = 2 * size;
   const bool probes = count > 2 && !may_wait && launch.can_be_sampled();
   if (probes) {
-    const CopyLaunch::Run ends = run_fuelled(launch, groups.sample(2), fuel, 2 * most_work, 2 * cells_of_each);
+    const CopyLaunch::Run ends = run_fuelled(launch, groups.sample(2), fuel, for_two, 2 * cells_of_each);
     take(ends, 2);
     result.work += ends.work;
     work_of_each = std::max(size, ends.work / 2);
@@ -81,7 +83,8 @@ Examination examine(CopyLaunch& launch, uint64_t most_work, bool may_wait) {
 }
 
 Examination examine_all(CopyLaunch& launch) {
-  return {launch.run({}, CopyLaunch::unlimited, UINT64_MAX, UINT32_MAX).faults, 0, 1};
+  CopyLaunch::Run run = launch.run({}, CopyLaunch::unlimited, UINT64_MAX, UINT32_MAX);
+  return {std::move(run.faults), 0, 1, run.has_parted};
 }
 
 }  // namespace clrun

@@ -21,7 +21,7 @@ struct Examination {
   std::vector<CopyFault> faults;
   uint64_t work = 0;
   double share = 0;           ///< Of the work-groups.
-  bool is_cut_short = false;  ///< Some items were stopped in a long loop.
+  bool is_cut_short = false;  ///< Some items were stopped, as in a long loop.
 
   [[nodiscard]] bool is_whole() const { return share == 1 && !is_cut_short; }
 };

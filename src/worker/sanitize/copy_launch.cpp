@@ -13,6 +13,8 @@ constexpr uint64_t word = sizeof(uint64_t);
 constexpr uint64_t slot_bytes_per_batch = 16 << 20;
 /// Each batch has its own deadline.
 constexpr uint64_t most_items_per_batch = 1 << 22;
+/// With no limit on fuel, a batch may take so many times the timeout.
+constexpr double launches_per_batch = 5;
 
 uint64_t most_shadow_bytes(const DeviceInfo& device) {
   return std::min({uint64_t{1} << 30, device.memory / 4, device.largest_buffer});
@@ -105,7 +107,7 @@ uint64_t CopyLaunch::lay_out() {
   }
   std::map<const Allocation*, uint64_t> starts;
   uint64_t cells = 1;
-  for (const auto& [allocation, holds_poison] : written_) {
+  for (const auto& [allocation, is_filled_again] : written_) {
     if (shifts.contains(allocation))
       starts[allocation] = std::exchange(cells, cells + (allocation->layout.bytes() >> shifts[allocation]) + 1);
   }
@@ -128,9 +130,9 @@ uint64_t CopyLaunch::lay_out() {
 void CopyLaunch::save_buffers() {
   for (const TakenBuffer& taken : launch_.buffers) {
     Allocation* allocation = taken.buffer->allocation;
-    if (!taken.writes || !written_.try_emplace(allocation, taken.is_fresh && allocation->poison()).second ||
-        written_[allocation])
-      continue;
+    // On a CPU that is as quick, and takes no memory.
+    const bool is_filled_again = taken.is_fresh && (allocation->poison() || setup_.session.device.info().is_cpu());
+    if (!taken.writes || !written_.try_emplace(allocation, is_filled_again).second || is_filled_again) continue;
     std::unique_ptr<Memory>& spare = memory_.spares[allocation];
     if (!spare) spare = allocation->allocate_spare();
     spare->copy_from(allocation->memory());
@@ -138,9 +140,9 @@ void CopyLaunch::save_buffers() {
 }
 
 void CopyLaunch::restore_buffers() {
-  for (const auto& [allocation, holds_poison] : written_) {
-    if (holds_poison) {
-      allocation->memory().poison(Marker::first);
+  for (const auto& [allocation, is_filled_again] : written_) {
+    if (is_filled_again) {
+      allocation->fill(Marker::first);
     } else {
       allocation->memory().copy_from(*memory_.spares.at(allocation));
     }
@@ -177,6 +179,7 @@ void CopyLaunch::launch_batches(uint64_t groups, uint64_t cells) {
     range.global[0] *= count;
     if (!can_be_sampled()) range.global = launch_.range.global;
     setup_.timeline.begin(Work::sanitize, launch_.signature.name);
+    if (state_->fuel == unlimited) setup_.timeline.allow_launches(launches_per_batch);
     memory_.slots->clear(count * state_->slot_words);
     memory_.state->forget_reads();
     memory_.state->write([&](std::byte* to, size_t first, size_t bytes) {
@@ -221,6 +224,7 @@ void CopyLaunch::collect(const std::vector<uint64_t>& sample, Run& run) const {
   }
   run.work = work();
   run.stopped_items = state_->stopped_items;
+  run.has_parted = state_->has_parted != 0;
   run.used_cells = state_->used_cells;
 }
 
@@ -249,7 +253,7 @@ CopyLaunch::Run CopyLaunch::run(const std::vector<uint64_t>& sample, uint32_t fu
     if (pass == 0 && used < all_cells && table >= most_cells && sample.empty()) pass = 1;
     state_->cell_count = used < all_cells ? used : 0;
     state_->pass = pass;
-    state_->stopped_items = state_->used_cells = state_->missed_cells = state_->spent = 0;
+    state_->stopped_items = state_->used_cells = state_->missed_cells = state_->has_parted = state_->spent = 0;
     std::ranges::fill(state_->work, 0);
     std::ranges::fill(state_->released, 0);
     std::ranges::fill(state_->findings, ClrunFinding{});

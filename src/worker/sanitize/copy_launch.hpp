@@ -39,7 +39,8 @@ class CopyLaunch {
     std::vector<CopyFault> faults;
     uint64_t work = 0;           ///< In accesses.
     uint64_t stopped_items = 0;  ///< That ran out of fuel.
-    uint64_t used_cells = 0;     ///< 0 if they were not counted.
+    bool has_parted = false;
+    uint64_t used_cells = 0;  ///< 0 if they were not counted.
   };
 
   CopyLaunch(const Setup& setup, const ReadyLaunch& launch, const CheckedKernel& kernel, Groups groups,
@@ -78,7 +79,7 @@ class CopyLaunch {
   std::map<size_t, BoundObject> objects_;
   std::unique_ptr<ClrunState> state_ = std::make_unique<ClrunState>();
   uint64_t least_table_ = 1 << 12;       ///< In cells.
-  std::map<Allocation*, bool> written_;  ///< With whether each holds only poison.
+  std::map<Allocation*, bool> written_;  ///< With whether each is filled again, instead of copied.
 };
 
 }  // namespace clrun

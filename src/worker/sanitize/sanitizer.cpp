@@ -51,8 +51,10 @@ bool Sanitizer::check(const ReadyLaunch& launch) {
   try {
     if (!request_.loss_of_copy.empty()) refuse("{}", request_.loss_of_copy);
     is_done = examine_copy(launch, is_in_full ? budget::whole : budget::sample);
-  } catch (const Error& error) {
-    if (error.status() != Status::invalid) throw;
+  } catch (const std::exception&) {
+    const Error error = as_error(std::current_exception());
+    is_lost_ = error.status() != Status::invalid;
+    if (is_lost_) throw;
     add_once(refusals_, fmt::format("memory was not checked in {}: {}", launch.signature.name, error.what()));
   }
   if (may_do_harm_ && !setup_.session.device.info().is_cpu())
@@ -63,8 +65,8 @@ bool Sanitizer::check(const ReadyLaunch& launch) {
 Groups Sanitizer::groups_of(const ReadyLaunch& launch, const checked::Copy& copy) {
   const NdRange& range = launch.range;
   // With one size for all launches, a driver compiles the copy only once.
-  constexpr size_t usual_size = 256;
-  if (!copy.sees_groups && launch.kernel.required_group().empty())
+  constexpr size_t usual_size = 64;
+  if (!copy.sees_groups)
     return {range,
             Groups::local_size_for(range.global, std::min(usual_size, std::bit_floor(launch.kernel.largest_group())))};
   if (!range.local.empty()) return {range, range.local};
@@ -136,6 +138,7 @@ void Sanitizer::take(const std::vector<SanitizerFinding>& findings, const ReadyL
 
 std::optional<Error> Sanitizer::conclude(CaseOutcome& outcome) {
   memory_ = {};
+  outcome.was_lost_in_copy = is_lost_ && !findings_.failure();
   outcome.accepted_findings = findings_.accepted();
   if (outcome.accepted_findings > 0)
     outcome.warnings.push_back(
@@ -147,7 +150,7 @@ std::optional<Error> Sanitizer::conclude(CaseOutcome& outcome) {
     if (least_share_ < 1)
       limits.push_back(fmt::format("{}{:.2g}% of the work-items", launches_ > 1 ? "at least " : "",
                                    std::min(99.0, 100 * least_share_)));
-    if (is_cut_short_) limits.emplace_back("long loops cut short");
+    if (is_cut_short_) limits.emplace_back("some work-items only in part");
     outcome.sanitized = fmt::format(
         "{} checked {}",
         is_bounds_only_ ? "bounds, barriers and arithmetic" : "bounds, races, unset values, barriers and arithmetic",

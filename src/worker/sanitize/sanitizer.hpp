@@ -29,6 +29,7 @@ class Sanitizer {
   FindingList findings_;
   std::string long_loop_;
   bool may_do_harm_ = false;
+  bool is_lost_ = false;  ///< The driver has failed on a copy, which may have left anything in the buffers.
   std::map<Shape, Shape> drivers_choices_;  ///< Local sizes, by the global size.
 
   uint64_t work_ = 0;
