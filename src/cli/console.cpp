@@ -104,7 +104,7 @@ void Console::show_in_full(const Result& result) {
   }
   if (has_succeeded(result.status) && result.checks.empty() && result.message.empty())
     field("check", result.launches.empty() ? "none: the program builds" : "none");
-  if (!result.is_failure()) field("sanitize", result.sanitized);
+  if (has_succeeded(result.status)) field("sanitize", result.sanitized);
   show_remarks(result.warnings, result.notes, false);
   show_bench(result);
   field("dumped", join(result.dumped, "\n"));

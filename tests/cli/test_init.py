@@ -60,7 +60,7 @@ def test_what_the_source_says_goes_into_the_job(several_files):
     assert [job[key] for key in ("source", "include", "defines", "options", "local")] == [
         ["a.cl", "b.cl"], "my headers", {"REAL": "float"}, "-cl-mad-enable", [6, 2]]
     assert job["structs"] == {
-        "Inner_in": {"s": "short3"}, "Inner": {"a": "float[2][3]", "in": "Inner_in", "mode": "int", "b": "uchar"},
+        "Inner_in": {"s": "short3"}, "Inner": {"a": "float[2][3]", "in": "Inner_in", "mode": "uint", "b": "uchar"},
         "Outer": {"parts": "Inner[2]"}, "Settings": {"width": "int"}}
     assert job["args"] == {"e": {"buffer": "e", "cast": True}, "s": {"type": "Settings", "value": {"width": "n"}}}
     assert job["buffers"]["m"]["image"] == {"order": "RGBA", "format": "unsigned_int32", "array": True}

@@ -120,7 +120,7 @@ jobs/square.json
   launch   square, global 1152, local 192: 99 s
 ...
            1024/1024 correct, largest error 0, largest tolerance 0
-...
+  sanitize bounds, races, unset values, barriers and arithmetic checked in full
 passed
 $ echo $?
 0

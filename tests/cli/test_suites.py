@@ -8,12 +8,15 @@ from xml.etree import ElementTree
 import pytest
 from conftest import BUILD, CLRUN, clrun, copy_job, results
 
+# The sanitizer cannot see it.
+CRASH = "__builtin_trap();"
+
 
 @pytest.fixture
 def suite(save):
     save(copy_job(sweep={"n": [8, 16, 24, 32, 40]}, local=8), "a.json")
     save(copy_job("y[i] = 0;"), "b|<&>.json")
-    save(copy_job("y[i + 1000000] = 0;"), "c.json")
+    save(copy_job(CRASH), "c.json")
     save(copy_job(requires="cl_no_such"), "d.json")
     return save("{,}", "e.json").parent
 

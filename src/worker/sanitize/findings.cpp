@@ -128,7 +128,7 @@ class FindingWriter {
     add_place(record_.other_site, "it comes from");
     const BoundObject* source = object(record_.b >> 16U);
     if (source != nullptr && source->buffer != nullptr) result_.buffer = name_of(*source);
-    const std::string value = source != nullptr         ? element_at(*source, static_cast<int64_t>(record_.c))
+    const std::string value = source != nullptr         ? element_at(*source, static_cast<int64_t>(record_.c), 1)
                               : record_.other_site != 0 ? code_at(record_.other_site)
                                                         : "a value";
     const std::string target = bound_ != nullptr ? element_at(*bound_, offset(), 1) : "";
