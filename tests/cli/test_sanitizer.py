@@ -6,7 +6,7 @@ import re
 
 import pytest
 from conftest import clrun, copy_job, results
-from sanitizing import job_for, run_each
+from sanitizing import is_clean, job_for, run_each
 
 HELPERS = """typedef struct { int a[3]; int b; global int* p; } S; typedef struct { float3 at; float m; } Dot;
 int at(global const int* p, int k) { return p[k]; } int half_done(int k) { if (k) return 1; }
@@ -27,6 +27,8 @@ FAULTS = {
         ("S s; s.p = y; S t = s; global int *a = t.p, *b = 0, *c = a; a = b; b = c; y[i] = 0 * b[-1];", "reads y[-1]"),
         ("y[i] = 0 * *(global int*)((size_t)(x + n));", "in no buffer"),
         ("y[i] = ((global const int2*)(x + 1))[0].x;", "multiple of 8, and has byte 4 of x"),
+        ("if (n) { meet(); if (i) y[i] = 0 * x[i + 1]; }", "reads x[16]"),
+        ("if (i >= 12) return; if (n < 0) meet(); y[i] = 0 * x[i == 9 ? 99 : 0];", "reads x[99]"),
     ],
     "races": [
         ("y[i / 2] = i;", "data race on y[0]: work-item"),
@@ -36,6 +38,9 @@ FAULTS = {
         ("if (i == 0) y[0] = 0; atomic_add(y, i > 0);", "updates it atomically"),
         ("atomic_inc(y); v[i].x = *y;", "updates it atomically"),
         ("((global char*)y)[i] = 1; if (i == 9) y[0] = 2;", "data race on y[0]"),
+        ("local int s; if (i % 8 < 2) s = x[0]; y[i] = s;", "data race on s"),
+        ("if (i < 13) vstore4((int4)(1, 2, 3, 4), 0, y + i);", "data race on y["),
+        ("barrier(CLK_GLOBAL_MEM_FENCE); int t = atomic_inc(y); y[1 + i / 8] += t + 1;", "data race on y[1]"),
         # A lock needs a fence.
         ("if (i % 8 == 0) { while (atomic_cmpxchg(y, 0, 1)); y[1] += 1; atomic_xchg(y, 0); }", "data race on y[1]"),
     ],
@@ -47,9 +52,13 @@ FAULTS = {
         ("Dot d; d.at = 1; if (i < 8) ((global Dot*)v)[i] = d;", "makes v[0, 1].x from a value"),
         ("y[i] = half_done(i);", "work-item 0 makes y[0]"),
         ("if (v[i].x > 0) y[i] = 1;", "branches on v[0, 0].x"),
+        ("int h; y[i] = x[h & (n - 1)];", "makes an address from h"),
+        ("uint w[1]; *(uchar*)w = i; y[i] = w[0] ^ 5;", "makes y[0] from w[0]"),
         ("local int t; atomic_inc(&t);", "uses t in an atomic"),
     ],
     "barriers": [
+        ("switch (i % 3) { case 0: break; case 1: y[i] = 1; default: meet(); }", "as work-item 0 does not"),
+        ("again: meet(); if (++y[i] < i % 2 + 1) goto again;", "barrier divergence"),
         ("if (i % 2) meet();", "not every work-item of the group gets here"),
         (f"for (int k = i; k < 12; k += 8) {BARRIER}", "barrier divergence"),
         (f"for (int k = 0; k < 4; ++k) {{ if (x[i] == 3) break; {BARRIER} }}", "as work-item 3 does not"),
@@ -57,6 +66,8 @@ FAULTS = {
     ],
     "arithmetic": [
         ("y[i] = INT_MAX - 14 + i;", "work-item 15 computes 2147483633 + 15"),
+        ("const int w = 65536; y[i] = w * w;", "computes 65536 * 65536"),
+        ("int a = i; a *= 2e8f; y[i] = a;", "work-item 11 converts"),
         ("long l = (long)i << 60; l *= 4; y[i] = l;", "signed overflow"),
         ("y[i] = (-(int2)(i, INT_MIN + i)).x;", "computes 0 - -2147483648"),
         ("y[i] = (uchar)(i * 17.5f);", "converts 262.5 to an integer"),
@@ -82,6 +93,26 @@ def test_a_finding_stands_beside_the_diagnosis_and_a_crash(save):
 def test_a_hang_names_its_loop(save):
     body = "for (int k = 0; k < 2; ++k)\nwhile (i == 9 && ((volatile global int*)y)[i] != 7) y[i] ^= 2;"
     clrun(save(job_for(body, timeout=3)), code=4, says=["timed out", "job.json:5:", "work-item 9 was still in"])
+
+
+def test_what_an_earlier_launch_has_left_unset(save):
+    job = job_for("if (n) y[i % 15] = 0; else if (y[i] > 0) v[i] = 1;", steps=[
+        {"kernel": "k", "global": 15, "local": 5}, {"kernel": "k", "global": 16, "args": {"n": 0}}])
+    del job["kernel"], job["global"], job["local"], job["buffers"]["y"]["fill"]
+    clrun(save(job), code=1, says="work-item 15 branches on y[15]")
+
+
+@pytest.mark.parametrize("needs, body, says", [
+    ("__opencl_c_atomic_order_seq_cst", "int t = atomic_fetch_add((global atomic_int*)y, 1); y[1] += t + 1;", "race"),
+    ("cl_khr_subgroups", "local int t[8]; t[i % 8] = i; y[i] = t[i % 8 ^ 1];", "race"),
+    ("cl_khr_subgroups", "local int t[8]; t[i % 8] = i; sub_group_barrier(CLK_LOCAL_MEM_FENCE); y[i] = t[i % 8 ^ 1];",
+     None),
+    ("__opencl_c_work_group_collective_functions", "if (i % 2) y[i] = work_group_reduce_add(i);", "divergence")])
+def test_later_versions(save, needs, body, says):
+    (result,) = results(save(job_for(body, requires=needs, options="-cl-std=CL3.0")), code=None)
+    if result["status"] == "skipped":
+        pytest.skip(f"the device lacks {needs}")
+    assert says in result["message"] if says else is_clean(result)
 
 
 def test_a_finding_in_a_header_is_placed_there(save):

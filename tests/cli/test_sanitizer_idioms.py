@@ -38,9 +38,15 @@ RIGHT = {
         "uint w, z; for (int k = 0; k < 4; ++k) { w = w << 8 | k; z &= ~(255u << 8 * k);"
         " z |= k << 8 * k; } y[i] = w ^ z;"
         "float4 a, b; a.xyz = b.xyz = i; v[i] = cross(a, b);",
+        "uint w; for (int k = 0; k < 32; k += 8) w = (w & ~(255u << k)) + ((uint)i << k); y[i] = w;",
+        "U u; u.b[1] = u.b[2] = i; int h, all = u.i; y[i] = (all >> 8 & 0xFFFF) + (h & (n - 16)) + as_uchar4(u.i).y;",
     ],
     "memory": [
         "y[0] = 5; if (x[i] > 3) y[1] = 1; ((global uchar*)v)[i] = i;",
+        "int o = min(i * 4, 9); vstore4(vload4(0, x + o) * 2, 0, y + o); local int s; s = n; v[i] = s + y[o];",
+        f"local Dot d; d = dot_at(2); {BARRIER} v[i] = d.m; v[i].zx = (float2)(d.at.x, 1);",
+        "if (i % 8) return; y[2 + i] = 3; mem_fence(CLK_GLOBAL_MEM_FENCE);"
+        "if (atomic_inc(y) == 1) y[1] = y[2] + y[10], y[0] = 0;",
         "y[i] = min(y[i], y[i / 4] + y[0]); if (0) barrier(CLK_LOCAL_MEM_FENCE);",
         "if (i > y[0]) atomic_max(y, i); int was = y[1], seen;"
         " while ((seen = atomic_cmpxchg(y + 1, was, was + i)) != was) was = seen;",
@@ -51,6 +57,8 @@ RIGHT = {
         " wait_group_events(1, &e); y[i] = t[i % 8];",
     ],
     "barriers": [
+        "local int t[8]; if (get_group_id(0) >= n) return; int s = sum(t, i); if (i % 8 == 0) y[i / 8] += s;",
+        f"switch (x[i] % 2) {{ case 0: y[i] = 1; case 1: {BARRIER} }} again: {BARRIER} if (++y[i] < 0) goto again;",
         "local int t[8]; if (x[i] >= 8) return; y[i] += sum(t, i);",
         "local int t[8]; while (sum(t, y[i]) < 40) y[i] += 1 + i % 2; if (i % 2) return; y[i] = -1;",
         f"for (int k = 0; k < x[get_group_id(0) + 1]; ++k) {{ {BARRIER} if (i % 2) continue; y[i] += k + 1; }}",
@@ -66,3 +74,10 @@ def test_no_finding_and_the_same_results(save, family):
     for body, own, copy in zip(RIGHT[family], plain, copies, strict=True):
         assert is_clean(own), (body, own)
         assert own["printed"] == copy["printed"] and copy["launches"][0]["seconds"] == 0, body
+
+
+def test_a_return_after_a_conditional_barrier(save):
+    # PoCL 3.1 gets the kernel itself wrong.
+    body = f"if (n) {{ {BARRIER} if (i % 8) return; y[i / 8] += 1; }} y[2 + i / 8] += 1;"
+    (result,) = run_each(save, [body], "--print", "y", env={"CLRUN_JUDGE_COPY": "1"})
+    assert is_clean(result) and "1 1 1 1 0" in result["printed"][0]

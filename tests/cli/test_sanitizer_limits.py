@@ -4,6 +4,7 @@ import json
 
 import pytest
 from conftest import clrun, copy_job, results
+from sanitizing import job_for
 
 
 def large_job(body, n=1 << 25):
@@ -64,8 +65,25 @@ def test_what_cannot_be_checked_is_said(save, more, env, why):
     clrun(job, "--no-cache", "--sanitize", env=env, code=4, says="memory was not checked")
 
 
+def test_turns_of_a_loop_count_for_less_than_accesses(save):
+    body = "uint s = i; for (uint k = 0; k < 70000; ++k) s = s * 3 + k; y[i] = s + 0 * x[i + 1];"
+    clrun(save(job_for(body, params={"n": 1024}, local=256)), code=1, says="reads x[1024]")
+
+
+def test_a_case_whose_copy_crashes_is_run_without_it(save):
+    # Only in the copy has a work-item that name for its state.
+    job = copy_job("{ y[i] = x[i]; } if (sizeof(clrun) > 1) __builtin_trap();")
+    job["code"].insert(0, "constant char clrun = 0;")
+    clrun(save(job), says=["memory was not checked in k: the checked copy could not run (crashed", "passed"])
+
+
+def test_unset_values_are_not_claimed_beside_assembly(save):
+    clrun(save(copy_job('__asm__(""); y[i] = x[i];')), says="bounds, races, barriers and arithmetic checked")
+
+
 def test_tuning_never_picks_a_variant_with_a_finding(save):
-    body = "local float t[64]; t[i] = x[i]; if (SAFE) for (int k = 0; k < 999; ++k) barrier(CLK_LOCAL_MEM_FENCE);"
+    body = "local float t[64]; t[i] = x[i]; if (SAFE) barrier(CLK_LOCAL_MEM_FENCE);"
+    body += "for (volatile int k = 0; k < 9999 * SAFE; ++k);"
     job = copy_job(body + "y[i] = t[i] + 0 * t[0];", local=64, params={"n": 64, "SAFE": 1}, defines={"SAFE": "SAFE"},
                    tune={"SAFE": [0, 1]})
     (tuning,) = json.loads(clrun(save(job), "--tune", "--json"))["best"]

@@ -9,7 +9,7 @@
 
 namespace clrun {
 
-Ref accumulate_once(Rewriter& rewriter, Ref node, double times) {
+Ref accumulate_once(PlanWriter& rewriter, Ref node, double times) {
   constexpr double cost_of_query = 32;
   const Reduction over = Reduction::of(node);
   // Coverage would count all of the table as checked, whatever the ranges take from it.

@@ -22,7 +22,7 @@ struct Stretch {
 
 class Grouping {
  public:
-  Grouping(Rewriter& rewriter, Ref node, const Terms& terms, KeyClasses classes, double times)
+  Grouping(PlanWriter& rewriter, Ref node, const Terms& terms, KeyClasses classes, double times)
       : rewriter_(rewriter),
         graph_(rewriter.graph),
         combiner_(*node->builtin),
@@ -171,7 +171,7 @@ class Grouping {
                        graph_.add(start_of_row(rows), stretch.end));
   }
 
-  Rewriter& rewriter_;
+  PlanWriter& rewriter_;
   Graph& graph_;
   const Builtin& combiner_;
   Reduction over_;
@@ -189,7 +189,7 @@ class Grouping {
 
 }  // namespace
 
-Ref group_by_key(Rewriter& rewriter, Ref node, double times) {
+Ref group_by_key(PlanWriter& rewriter, Ref node, double times) {
   if (node->op != Op::reduce || node->free.empty()) return nullptr;
   const Terms terms = Terms::of(rewriter.graph, node);
   // A value counts as checked only if some element takes it, which the tables cannot tell.

@@ -12,7 +12,7 @@ namespace {
 
 constexpr size_t terms_of_a_part = size_t{1} << 15;
 
-Ref in_parts(Rewriter& rewriter, Ref node) {
+Ref in_parts(PlanWriter& rewriter, Ref node) {
   Graph& graph = rewriter.graph;
   const Space space{node->free};
   const Reduction over = Reduction::of(node);
@@ -32,7 +32,7 @@ Ref in_parts(Rewriter& rewriter, Ref node) {
 
 }  // namespace
 
-Ref hoist(Rewriter& rewriter, Ref node, double times) {
+Ref hoist(PlanWriter& rewriter, Ref node, double times) {
   const Space space{node->free};
   const Reduction over = Reduction::of(node);
   const double length = typical_length(over);

@@ -50,7 +50,7 @@ Product product_of(Graph& graph, Ref term, Ref column) {
 }
 
 /// The tolerance of a sum wants its factors again, and a softmax divides by their total.
-TablePtr matrix_of(Rewriter& rewriter, const Space& space, Ref side) {
+TablePtr matrix_of(PlanWriter& rewriter, const Space& space, Ref side) {
   const bool is_costly = std::ranges::any_of(nodes_under({side}), [](Ref node) {
     return node->is_reduction() || node->is(Role::select) || (node->op == Op::apply && node->builtin->ulp > 0.5);
   });
@@ -59,7 +59,7 @@ TablePtr matrix_of(Rewriter& rewriter, const Space& space, Ref side) {
 
 }  // namespace
 
-Ref multiply_matrices(Rewriter& rewriter, Ref node, double times) {
+Ref multiply_matrices(PlanWriter& rewriter, Ref node, double times) {
   constexpr double least_work = 1 << 24;  // Loading BLAS takes as long.
   constexpr double least_extent = 8;
   constexpr double faster_by = 32;

@@ -88,7 +88,7 @@ Ref Planner::rewritten(Ref node, double times) {
   const Ref variable = Reduction::of(node).variable;
   const auto attempt = [&](Rewrite which, const auto& rewrite) -> Ref {
     if (avoided_.contains({variable, which})) return nullptr;
-    Rewriter rewriter(*this, {variable, which});
+    PlanWriter rewriter(*this, {variable, which});
     return rewrite(rewriter, node, times);
   };
   if (const Ref accumulated = attempt(Rewrite::accumulate, accumulate_once)) return accumulated;

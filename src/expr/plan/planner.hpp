@@ -40,7 +40,7 @@ class Planner {
   double rounds = 1;
 
  private:
-  friend class Rewriter;
+  friend class PlanWriter;
 
   Ref plan(Ref node, double times);
   Ref plan_operands(Ref node, double times);

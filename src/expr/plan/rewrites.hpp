@@ -6,9 +6,9 @@
 namespace clrun {
 
 /// What one rewrite of one reduction makes its stages with.
-class Rewriter {
+class PlanWriter {
  public:
-  Rewriter(Planner& planner, const Choice& choice) : graph(planner.graph_), planner_(planner), choice_(choice) {}
+  PlanWriter(Planner& planner, const Choice& choice) : graph(planner.graph_), planner_(planner), choice_(choice) {}
 
   /// `node` planned for being evaluated `times` times.
   Ref plan(Ref node, double times) { return planner_.plan(node, times); }
@@ -49,14 +49,14 @@ Space space_of_terms(const Reduction& over);
 // it gives the same value, for NaN, infinities and signed zeros too. Each file says when its rewrite holds.
 
 /// Any reduction that is the same for many elements.
-Ref hoist(Rewriter& rewriter, Ref node, double times);
+Ref hoist(PlanWriter& rewriter, Ref node, double times);
 /// nth(i, k in 0..N, x[k])
-Ref sort_once(Rewriter& rewriter, Ref node, double times);
+Ref sort_once(PlanWriter& rewriter, Ref node, double times);
 /// sum(k in 0..i, x[k]), and any other range over terms that do not move with it.
-Ref accumulate_once(Rewriter& rewriter, Ref node, double times);
+Ref accumulate_once(PlanWriter& rewriter, Ref node, double times);
 /// count(k in 0..N, x[k] == b), and any other choice of terms by their keys.
-Ref group_by_key(Rewriter& rewriter, Ref node, double times);
+Ref group_by_key(PlanWriter& rewriter, Ref node, double times);
 /// sum(k in 0..K, a[i, k] * b[k, j])
-Ref multiply_matrices(Rewriter& rewriter, Ref node, double times);
+Ref multiply_matrices(PlanWriter& rewriter, Ref node, double times);
 
 }  // namespace clrun

@@ -9,7 +9,7 @@
 
 namespace clrun {
 
-Ref sort_once(Rewriter& rewriter, Ref node, double times) {
+Ref sort_once(PlanWriter& rewriter, Ref node, double times) {
   const Reduction over = Reduction::of(node);
   if (node->op != Op::nth || !over.has_constant_ends()) return nullptr;
   const Space terms = space_of_terms(over);

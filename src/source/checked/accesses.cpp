@@ -36,14 +36,14 @@ std::string pointing(const Place& place, const std::string& hook) {
                      tree::pointer_to(type, place.space), hook);
 }
 
-/// Sets a byte for each that holds a value, but not for padding, be it written out or not.
+/// Sets '1' for each byte that holds a value and '?' for each that may, but nothing for padding, written out or not.
 void mark_values(const tree::Type& type, std::string& marks, uint64_t offset) {
   if (!type.is_aggregate())
     marks.replace(offset, type.scalar().size * type.lanes(), type.scalar().size * type.lanes(), '1');
   for (uint64_t i = 0; type.is_array() && i < type.length; ++i)
     mark_values(*type.element, marks, offset + i * type.element->size);
   // Any member of a union may be the one that is meant.
-  if (type.is_union && type.size > 0) marks[offset] = '1';
+  if (type.is_union && type.size > 0) marks.replace(offset, type.size, '1' + std::string(type.size - 1, '?'));
   for (const tree::Field& field : type.fields) {
     const auto is_in_name = [&](std::string_view word) {
       return lowercase(field.name).find(word) != std::string::npos;
@@ -181,12 +181,14 @@ std::string Checker::storing(const Node& node, const Place& place, const std::st
   const std::string start = fmt::format("clrun, {}, {}, clrun_at, {:#x}", site(node), or_zero(place.origin),
                                         form_of(type, lanes_of(place), place.alignment, place.space, releases));
   std::string text = releases ? "clrun_synchronise(clrun, true, false);" : "";
-  const size_t size =
-      type.is_number() ? type.scalar().size * (place.lanes.empty() ? type.lanes() : place.lanes.size()) : type.size;
-  const std::string hash = node.name != "=" || place.space == tree::Space::own
-                               ? "0"
-                               : fmt::format("clrun_hash((__private const uchar*)&clrun_v, {})", size);
-  std::string hook = fmt::format("clrun_store({}, {}, {})", start, or_zero(put_into("", shadow, place.lanes)), hash);
+  std::string bytes_of_value = "0";
+  if (node.name == "=" && place.space != tree::Space::own) {
+    bytes_of_value = place.lanes.empty() ? "(__private const uchar*)&clrun_v" : "(__private const uchar*)&clrun_w";
+    if (!place.lanes.empty())
+      text += fmt::format("{} clrun_w = 0; clrun_w.s{:x} = clrun_v;", type.name, fmt::join(place.lanes, ""));
+  }
+  std::string hook =
+      fmt::format("clrun_store({}, {}, {})", start, or_zero(put_into("", shadow, place.lanes)), bytes_of_value);
   if (type.is_number() && place.is_direct) {
     hook = fmt::format("clrun_pass({})", start);
   } else if (type.is_pointer()) {
@@ -194,13 +196,13 @@ std::string Checker::storing(const Node& node, const Place& place, const std::st
     text +=
         place.space == tree::Space::own ? noting(bytes, type, shadow) : fmt::format("clrun_lose({});", or_zero(shadow));
     hook = fmt::format("clrun_store_bytes({}, {}, {}, 0, {})", start, type.size,
-                       place.space == tree::Space::own ? bytes : "0", hash);
+                       place.space == tree::Space::own ? bytes : "0", bytes_of_value);
   } else if (type.is_aggregate()) {
     std::string marks(type.size, '0');
     mark_values(type, marks, 0);
-    const bool has_holes = marks.find('0') != std::string::npos;
+    const bool has_holes = marks.find_first_not_of('1') != std::string::npos;
     hook = fmt::format("clrun_store_bytes({}, {}, {}, {}, {})", start, type.size, or_zero(shadow),
-                       has_holes && place.space != tree::Space::own ? '"' + marks + '"' : "0", has_holes ? "0" : hash);
+                       has_holes && place.space != tree::Space::own ? '"' + marks + '"' : "0", bytes_of_value);
   }
   // A compiler would load and store the other lanes too, which other items may be writing.
   text += "{" + pointing(place, hook) + (place.lanes.empty() ? "*clrun_p = clrun_v;" : "");
@@ -270,7 +272,10 @@ Value Checker::update(const Node& node) {
   } else {
     const Type& computed_in = is_step || type.lanes() > 1 ? type : *node[1].type;
     result = arithmetic(node, computed_in, sign, old, {"(" + operand.code + ")", operand.shadow});
-    text += fmt::format("clrun_v = {};", result.code);
+    const std::string check = range_check(node, computed_in, type, result.shadow, "");
+    text += check.empty() ? fmt::format("clrun_v = {};", result.code)
+                          : fmt::format("{} clrun_u = {}; clrun_v = {};", computed_in.name, result.code,
+                                        followed_by(computed_in, "clrun_u", check));
   }
   if (target.is_in_memory) {
     text += storing(node, target, result.shadow);

@@ -106,6 +106,7 @@ Value Checker::computed(const Node& node) {
   }
   if (name == "select")
     shadow = chosen_shadow(*node[2].type, given.values[2], given.values[1], given.values[0], given.declarations);
+  if (name.starts_with("convert_")) shadow = if_whole(shadow);
   if (name == "cross") shadow = only(shadow, "7");
   // These take only some of what they are given, or what other items are.
   if (!type.is_number() || name == "bitselect" || has_in_name(node, "shuffle") || has_in_name(node, "broadcast"))
@@ -194,10 +195,11 @@ Value Checker::vector_access(const Node& node) {
   text += fmt::format("{} += (ptrdiff_t)({}) * {};", given.values.back().code, std::exchange(index.code, "0"), stride);
   std::string shadow;
   if (stores) {
-    text += fmt::format("{} clrun_v = {};", moved.name, std::exchange(given.values[0].code, "clrun_v"));
+    // The same call makes the bytes that are stored, which for a half are others.
+    text += fmt::format("{0} clrun_v = {1}, clrun_w; {2}(clrun_v, 0, (__private {3}*)&clrun_w);", moved.name,
+                        std::exchange(given.values[0].code, "clrun_v"), node.name, held.name);
     text += redirecting(pointer, given.values.back(), "clrun_store", site(node), form,
-                        fmt::format(", {}, clrun_hash((__private const uchar*)&clrun_v, {})",
-                                    or_zero(given.values[0].shadow), lanes * moved.scalar().size));
+                        fmt::format(", {}, (__private const uchar*)&clrun_w", or_zero(given.values[0].shadow)));
   } else {
     shadow = temporary("uint");
     text +=

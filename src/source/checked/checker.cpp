@@ -82,11 +82,15 @@ Copy Checker::copy() {
   copy_.cell_words = idioms_.has_atomics ? 6 : 4;
   copy_.text = fmt::format(
       "{}#define CLRUN_OBJECTS {}\n#define CLRUN_SPARE {}\n#define CLRUN_CELL {}\n#define CLRUN_SUB_BITS {}\n"
-      "#define CLRUN_GENERIC {:d}\n#define CLRUN_HOT {}\n#define CLRUN_IS_BOUNDS_ONLY {:d}\n{}\n{}",
+      "#define CLRUN_FENCE_BITS {}\n#define CLRUN_GENERIC {:d}\n#define CLRUN_HOT {}\n#define CLRUN_IS_BOUNDS_ONLY "
+      "{:d}\n{}\n{}",
       // NVIDIA takes a pointer with no address space for a generic one in any version.
       is_generic_ ? "" : "#define __private\n", std::max<size_t>(shared_objects_, 1), (largest_access_ + 127) / 128,
-      copy_.cell_words, has_sub_groups_ ? 7 : 0, is_generic_, options_.inlines_hooks ? "CLRUN_TINY" : "CLRUN_COLD",
-      options_.is_bounds_only, hooks_text(), text);
+      copy_.cell_words, has_sub_groups_ ? 7 : 0,
+      !idioms_.has_atomics ? 0
+      : has_sub_groups_    ? 3
+                           : 5,
+      is_generic_, options_.inlines_hooks ? "CLRUN_TINY" : "CLRUN_COLD", options_.is_bounds_only, hooks_text(), text);
   return std::move(copy_);
 }
 
@@ -187,7 +191,7 @@ std::string Checker::function(const Node& node, size_t start) {
   copy_.sees_groups |= heading(node, start).find("reqd_") != std::string::npos;
   if (body == nullptr) return heading(node, start);
   function_ = &node;
-  top_ = "uint clrun_exit = 0;\n";
+  top_ = "uint clrun_exit = 0; bool clrun_is_late = false;\n";
   temporaries_ = 0;
   const Type& result = *node.type;
   std::string opening = entry(node);
@@ -209,7 +213,7 @@ std::string Checker::function(const Node& node, size_t start) {
     }
     closing += "return clrun_result;";
   }
-  std::string text = Rewriter::statement(*body);
+  std::string text = statement(*body);
   text.insert(text.size() - 1, "\n" + closing + "\n");
   // A pragma may have to come first in a block.
   text.insert((body->parts.empty() ? body->to - 1 : (*body)[0].from) - body->from, "\n" + top_ + opening);

@@ -80,11 +80,13 @@ class Checker : public Rewriter {
   // statements.cpp
   std::string statement(const Node& node) override;
   std::string statement_itself(const Node& node);
+  std::string block_with_barrier(const Node& block);
   std::string loop(const Node& node);
   std::string jump(const Node& node);
   std::string bare_jump(const Node& node);
   /// The condition of `whole`. With `towards_barrier`, the group votes on it if it needs to.
   std::string condition(const Node& node, const Node& whole, std::optional<bool> towards_barrier);
+  std::string selector(const Node& selection);
   std::string leaving(const Node& scope);
 
   // expressions.cpp
@@ -154,6 +156,7 @@ class Checker : public Rewriter {
   const Node* function_ = nullptr;
   std::string top_;
   size_t temporaries_ = 0;
+  size_t block_ = 0;                            ///< Where the innermost one with a barrier starts.
   std::map<const Node*, std::string> detours_;  ///< What stands for a jump that awaits a vote.
   const Node* discarded_ = nullptr;             ///< The latest expression whose value is not used.
 };

@@ -82,6 +82,7 @@ Value Checker::converted(const Node& node) {
   if (to.kind == Type::Kind::sampler && node[0].has_value)
     return {program_.text_of(node), std::to_string(static_cast<unsigned>(node[0].value) | clrun_known)};
   Value given = value(node[0]);
+  if (from.is_number() && to.scalar().size < from.scalar().size) given.shadow = if_whole(given.shadow);
   if (node.kind == Kind::reinterpretation) {
     // Three lanes are the first of four.
     const bool is_same_shape = from.scalar().size == to.scalar().size;
@@ -127,17 +128,29 @@ Value Checker::binary(const Node& node) {
       given.shadow = !part.type->is_number() || (node.name == "|" && makes_room(part))
                          ? ""
                          : fitted(given.shadow, part.type->lanes(), type.lanes());
+    if (contains({"&", "<<", ">>", "%", "/"}, node.name)) given.shadow = if_whole(given.shadow);
     return given;
   };
   const Value left = operand(node[0]);
   const Value right = operand(node[1]);
   if (type.is_pointer() || node[0].type->is_pointer())
     return {fmt::format("{} {} {}", left.code, node.name, right.code), left.shadow + right.shadow};
-  Value result = arithmetic(node, type, node.name, left, right);
-  // A mask that is set may well clear all that is not.
-  if (node.name == "&" && !(node[0].has_value && node[0].value != 0) && !(node[1].has_value && node[1].value != 0))
-    result.shadow = right.shadow.empty() ? "" : only(left.shadow, right.shadow);
-  return result;
+  const bool has_known_mask =
+      std::ranges::any_of(node.parts, [](const Node& part) { return part.has_value && part.value != 0; });
+  if (node.name != "&" || has_known_mask || (left.shadow.empty() && right.shadow.empty()))
+    return arithmetic(node, type, node.name, left, right);
+  // A mask of zeros drops what is unset. In a vector, some lanes mostly have one.
+  if (type.lanes() > 1)
+    return {left.code + " & " + right.code, right.shadow.empty() ? "" : only(left.shadow, right.shadow)};
+  // So does one that clears the place of a byte, while a word is put together.
+  if (node[0].bare().is(Kind::prefix, "~") || node[1].bare().is(Kind::prefix, "~"))
+    return {left.code + " & " + right.code};
+  const std::string kept = temporary("uint");
+  return {fmt::format("({{ {0} clrun_x = {1}; {0} clrun_y = {2}; {3} = (clrun_x || {4}) && (clrun_y || {5}) ? {6} : 0; "
+                      "clrun_x & clrun_y; }})",
+                      type.name, left.code, right.code, kept, or_zero(left.shadow), or_zero(right.shadow),
+                      either(left.shadow, right.shadow)),
+          kept};
 }
 
 /// Other sums and products stay in one expression, where a compiler may fuse them as it does in the plain kernel.
@@ -225,7 +238,10 @@ Value Checker::choice(const Node& node) {
 /// Of a vector or a struct that is no lvalue.
 Value Checker::part_of_value(const Node& node) {
   const Type& type = *node.type;
-  const Value whole = value(node[0]);
+  Value whole = value(node[0]);
+  // The struct must outlive the statement that takes the address of an element.
+  if (type.is_array())
+    whole.code = fmt::format("(*({0} = {1}, &{0}))", temporary(tree::declaration_of(*node[0].type)), whole.code);
   const std::string code = with_parts(
       node, [&](const Node& part) { return &part == node.parts.data() ? whole.code : used(part, "address"); });
   if (node.kind == Kind::lanes) return {code, picked(whole.shadow, lanes_named(node.name, node[0].type->lanes()))};

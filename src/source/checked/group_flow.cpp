@@ -85,6 +85,7 @@ void GroupFlow::follow_jump(const Node& jump, bool is_parted) {
   const Node* scope = scope_of(jump);
   if (scope == nullptr) {
     ++partings_;
+    if (jump.name == "return" && has_barrier(*path_[0])) late_returns_.insert(&jump);
     return;
   }
   const auto outermost = std::ranges::find_if(path_, [&](const Node* node) { return !has_barrier(*node); });
@@ -109,6 +110,24 @@ const tree::Node* GroupFlow::scope_of(const Node& jump) const {
       return passes_one ? &node : nullptr;
   }
   return nullptr;
+}
+
+std::vector<GroupFlow::Entry> GroupFlow::entries_of(const Node& selection) const {
+  std::vector<Entry> entries;
+  size_t settled = 0;
+  for (const Node& part : selection[1].parts) {
+    const Node* statement = &part;
+    for (; statement->kind == Kind::label; statement = statement->parts.data()) {
+      if (!statement->name.empty())
+        entries.push_back(
+            {statement->name == "case" ? std::optional(static_cast<int64_t>(statement->value)) : std::nullopt});
+    }
+    const bool has_one = has_barrier(*statement);
+    while (statement->kind == Kind::block && !statement->parts.empty()) statement = &statement->parts.back();
+    if (!has_one && statement->kind != Kind::jump) continue;
+    for (; settled < entries.size(); ++settled) entries[settled].barrier = has_one ? part.from : 0;
+  }
+  return entries;
 }
 
 std::vector<GroupFlow::Exit> GroupFlow::exits_from(const Node& statement) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <set>
 
 #include "source/tree/tree.hpp"
@@ -20,12 +21,21 @@ class GroupFlow {
     const Node* scope;  ///< The loop, the switch or the function that has that barrier.
   };
 
+  /// A case of a switch.
+  struct Entry {
+    std::optional<int64_t> value;  ///< None for the default.
+    size_t barrier = 0;            ///< Where the first statement with one is that the case leads to, if it does.
+  };
+
   /// `functions` are by Node::declaration.
   explicit GroupFlow(const std::map<size_t, const Node*>& functions);
 
   /// Or anything else that all of a group must reach, in a function that it calls too.
   [[nodiscard]] bool has_barrier(const Node& node) const { return with_barrier_.contains(&node); }
   [[nodiscard]] bool may_differ(const Node& expression) const;
+  /// One that only some items may take, after the last barrier of its function.
+  [[nodiscard]] bool is_late_return(const Node& node) const { return late_returns_.contains(&node); }
+  [[nodiscard]] std::vector<Entry> entries_of(const Node& selection) const;
   /// Those that leave a statement which has no barrier, and is part of one that has.
   [[nodiscard]] std::vector<Exit> exits_from(const Node& statement) const;
 
@@ -40,6 +50,7 @@ class GroupFlow {
   const std::map<size_t, const Node*>& functions_;
   std::set<const Node*> searched_;
   std::set<const Node*> with_barrier_;
+  std::set<const Node*> late_returns_;
   std::set<size_t> differing_;  ///< Variables and the results of functions.
   std::map<const Node*, std::map<size_t, Exit>> exits_;
   std::vector<const Node*> path_;  ///< From the function to the node that is being followed.

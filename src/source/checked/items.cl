@@ -1,6 +1,6 @@
 // The hooks of a checked copy, part 1: work-items, findings, fuel and barriers.
-// The rewriter defines CLRUN_OBJECTS, CLRUN_SPARE, CLRUN_CELL, CLRUN_SUB_BITS, CLRUN_GENERIC, CLRUN_HOT and
-// CLRUN_IS_BOUNDS_ONLY.
+// The rewriter defines CLRUN_OBJECTS, CLRUN_SPARE, CLRUN_CELL, CLRUN_SUB_BITS, CLRUN_FENCE_BITS, CLRUN_GENERIC,
+// CLRUN_HOT and CLRUN_IS_BOUNDS_ONLY.
 
 #define CLRUN_COLD static __attribute__((noinline))
 #define CLRUN_TINY static inline __attribute__((always_inline))
@@ -35,10 +35,12 @@ typedef struct {
   size_t group[3], id[3];
   uint item, first_item, group_size;
   uint time[3];
+  ulong stored[2];  // For a space, a bit for each of some cells that it has stored to since the last barrier.
   uint fuel, accesses, turns, group_turns, votes;
   uint suspect, suspect_scope;  // A condition on which the group has disagreed.
   uchar is_astray;              // This item would truly have gone the other way.
   uchar is_stopped;             // The same in all of a group.
+  uchar is_mute;                // It has left its true path, so what it does means nothing.
   uchar is_spent, fenced, has_acquired;
   uint shadow;         // Of the number that a load or a function has just given.
   ClrunOrigin origin;  // The same for a pointer.
@@ -49,8 +51,12 @@ typedef struct {
 } ClrunItem;
 typedef __private ClrunItem* Clrun;
 
-#define CLRUN_LAST_TIME ((1u << (20 - CLRUN_SUB_BITS)) - 1)
-#define CLRUN_LAST_SUB_TIME ((1u << CLRUN_SUB_BITS) - 1)
+// A clock has 20 bits. From the top, they count barriers of the group, barriers of the sub-group, and fences.
+// A count that has run out stays there, and then puts all in order.
+#define CLRUN_LOW_BITS (CLRUN_SUB_BITS + CLRUN_FENCE_BITS)
+#define CLRUN_LAST_TIME ((1u << (20 - CLRUN_LOW_BITS)) - 1)
+#define CLRUN_LAST_SUB_TIME ((1u << CLRUN_LOW_BITS) - (1u << CLRUN_FENCE_BITS))
+#define CLRUN_LAST_FENCE ((1u << CLRUN_FENCE_BITS) - 1)
 
 // A row of groups stands for any of the kernel's own. False for an item that is beyond the range.
 CLRUN_COLD bool clrun_start(Clrun c, __global ClrunState* state, __global ulong* slots, __global ulong* cells, size_t slot, uint local_id) {
@@ -75,8 +81,9 @@ CLRUN_COLD bool clrun_start(Clrun c, __global ClrunState* state, __global ulong*
   const bool is_late = (c->ordinal + 1) * c->group_size > 1u << clrun_item_bits;
   c->first_item = (is_late ? c->ordinal % ((1u << clrun_item_bits) / c->group_size) : c->ordinal) * c->group_size;
   c->item = c->first_item + local_id;
-  c->time[0] = c->time[1] = c->time[2] = 1 << CLRUN_SUB_BITS;
-  c->is_spent = c->state->spent > state->most_work;
+  c->time[0] = c->time[1] = c->time[2] = 1 << CLRUN_LOW_BITS;
+  c->stored[0] = c->stored[1] = 0;
+  c->is_mute = c->is_spent = c->state->spent > state->most_work;
   c->fuel = c->is_spent ? 0 : state->fuel;
   c->accesses = c->turns = c->group_turns = c->votes = c->suspect = c->suspect_scope = c->unset_site = 0;
   c->is_astray = c->is_stopped = c->fenced = c->has_acquired = 0;
@@ -101,10 +108,12 @@ CLRUN_TINY bool clrun_begin(Clrun c, __global ClrunState* state, __global ulong*
   return clrun_start(c, state, slots, cells, slot, get_local_id(0) + state->local_size[0] * (get_local_id(1) + state->local_size[1] * get_local_id(2)));
 }
 
+CLRUN_TINY uint clrun_work(Clrun c) { return c->accesses + c->turns / clrun_turns_per_access; }
+
 CLRUN_COLD void clrun_end(Clrun c) {
   if (c->is_stopped && !c->is_spent) c->state->has_parted = 1;
   if (c->state->fuel == UINT_MAX) return;
-  const uint work = c->accesses + c->turns / clrun_turns_per_access;
+  const uint work = clrun_work(c);
   const uint before = work ? atomic_add(c->state->work + c->ordinal % clrun_counters * 16, work) : 0;
   const uint units = ((before + work) >> clrun_work_shift) - (before >> clrun_work_shift);
   if (units) atomic_add(&c->state->spent, units);
@@ -150,21 +159,21 @@ CLRUN_COLD void clrun_record(Clrun c, uint kind, uint site, uint other_site, uin
 // Once an item has left out some of its work, what it does means nothing, nor after a barrier what its group does.
 CLRUN_COLD void clrun_report(Clrun c, uint kind, uint site, uint other_site, uint object, uint other_item, ulong a, ulong b, ulong third) {
   const uint gave_up = c->slot[clrun_gave_up];
-  if (c->is_spent || c->is_stopped || (gave_up && ~gave_up < c->time[clrun_any_time])) return;
+  if (c->is_mute || (gave_up && ~gave_up < c->time[clrun_any_time] >> CLRUN_FENCE_BITS)) return;
   clrun_record(c, kind, site, other_site, object, other_item, a, b, third);
 }
 
 CLRUN_COLD void clrun_give_up(Clrun c, uint site, uint turns) {
   // Of the loops that it is in, the one with the most turns is the one that may never end.
   if (!c->is_stopped && turns > c->state->fuel / 4096) clrun_record(c, clrun_long_loop, site, 0, 0, 0, turns, 0, 0);
-  atomic_max(c->slot + clrun_gave_up, ~c->time[clrun_any_time]);
-  c->is_spent = 1;
+  atomic_max(c->slot + clrun_gave_up, ~(c->time[clrun_any_time] >> CLRUN_FENCE_BITS));
+  c->is_mute = c->is_spent = 1;
   c->fuel = 0;
 }
 
 // Before each turn of a loop that has no barrier, with its number. False ends the loop.
 CLRUN_TINY bool clrun_turn(Clrun c, uint site, uint turns) {
-  if (++c->turns + c->accesses < c->fuel || c->fuel == UINT_MAX) return true;
+  if ((++c->turns < clrun_most_fuel && clrun_work(c) < c->fuel) || c->fuel == UINT_MAX) return true;
   clrun_give_up(c, site, turns);
   return false;
 }
@@ -172,7 +181,7 @@ CLRUN_TINY bool clrun_turn(Clrun c, uint site, uint turns) {
 // The same for one that has. All of a group get the same answer.
 CLRUN_COLD bool clrun_group_turn(Clrun c, uint site, uint turns) {
   if (c->suspect == site) c->suspect = 0;
-  if (c->is_stopped && !c->suspect) return false;
+  if (c->is_stopped && !c->suspect) return c->is_mute = 1, false;
   if (c->state->fuel == UINT_MAX || ++c->group_turns <= c->state->fuel / 4) return true;
   clrun_give_up(c, site, turns);
   c->is_stopped = 1;
@@ -185,19 +194,25 @@ CLRUN_TINY void clrun_gather(Clrun c, uint site) {
   c->suspect = 0;
 }
 
+CLRUN_TINY void clrun_count_fence(Clrun c) {
+  for (int i = 0; i < 3; ++i) c->time[i] += (c->time[i] & CLRUN_LAST_FENCE) != CLRUN_LAST_FENCE;
+}
+
 CLRUN_TINY void clrun_fence(Clrun c, uint flags) {
-  c->fenced |= (flags & CLK_GLOBAL_MEM_FENCE ? 1 << clrun_global : 0) | (flags & CLK_LOCAL_MEM_FENCE ? 1 << clrun_local : 0);
+  c->fenced |= (flags & CLK_GLOBAL_MEM_FENCE ? 1 << clrun_global_time : 0) | (flags & CLK_LOCAL_MEM_FENCE ? 1 << clrun_local_time : 0);
+  clrun_count_fence(c);
 }
 
 CLRUN_COLD void clrun_pass_barrier(Clrun c, uint site, uint flags, bool is_of_group) {
   if (is_of_group) clrun_gather(c, site);
-  if (flags & CLK_GLOBAL_MEM_FENCE) c->fenced |= 1 << clrun_global;
+  c->is_mute |= c->is_stopped;
+  // Kernels rely on any barrier to hand a group's stores to the item that then fences.
+  clrun_fence(c, flags & CLK_GLOBAL_MEM_FENCE);
   for (int i = 0; i < 3; ++i) {
     if (i != clrun_any_time && !(flags & (i == clrun_local_time ? CLK_LOCAL_MEM_FENCE : CLK_GLOBAL_MEM_FENCE))) continue;
-    // A clock that has run out stays there, and then puts all in order.
-    const uint time = c->time[i] >> CLRUN_SUB_BITS;
-    if (is_of_group) c->time[i] = min(time + 1, CLRUN_LAST_TIME) << CLRUN_SUB_BITS;
-    else if ((c->time[i] & CLRUN_LAST_SUB_TIME) != CLRUN_LAST_SUB_TIME) ++c->time[i];
+    if (is_of_group) c->time[i] = min((c->time[i] >> CLRUN_LOW_BITS) + 1, CLRUN_LAST_TIME) << CLRUN_LOW_BITS;
+    else if ((c->time[i] & CLRUN_LAST_SUB_TIME) != CLRUN_LAST_SUB_TIME) c->time[i] += 1 << CLRUN_FENCE_BITS;
+    if (is_of_group && i != clrun_any_time) c->stored[i] = 0;
   }
 }
 
@@ -219,7 +234,7 @@ CLRUN_COLD bool clrun_count_votes(Clrun c, uint site, uint scope, bool value, bo
   // An item that is out of fuel has set its flag before it voted.
   if (!c->is_stopped) c->suspect = site, c->suspect_scope = scope, c->is_astray = value != towards_barrier && !c->slot[clrun_gave_up];
   c->is_stopped = 1;
-  c->fuel = min(c->fuel, c->turns + c->accesses + 4096);
+  if (value != towards_barrier) c->is_mute = 1, c->fuel = min(c->fuel, clrun_work(c) + 256);
   return towards_barrier;
 }
 
@@ -230,6 +245,9 @@ CLRUN_COLD bool clrun_count_votes(Clrun c, uint site, uint scope, bool value, bo
      clrun_cast_vote(c, clrun_choice); \
      barrier(CLK_GLOBAL_MEM_FENCE); \
      clrun_count_votes(c, site, scope, clrun_choice, towards_barrier); })
+
+// For the end of a block that has a barrier. If items can leave one by different ways, PoCL sends all the first one's way.
+CLRUN_COLD void clrun_rejoin(Clrun c) { (void)c->state->zero; }
 
 CLRUN_TINY void clrun_leave(Clrun c, uint scope) {
   if (c->suspect_scope == scope) c->suspect = 0;

@@ -99,11 +99,13 @@ CLRUN_COLD bool clrun_is_poison(Clrun c, ClrunOrigin o, ulong offset, uint size)
   return cell && !cell[clrun_writer] && (CLRUN_CELL == clrun_updaters || !cell[clrun_updaters]);
 }
 
-CLRUN_TINY bool clrun_is_unset(Clrun c, ClrunOrigin o, uint lies_in, ulong offset, uint size) {
-  if (lies_in == clrun_global) return o->has_poison && clrun_is_poison(c, o, offset, size);
-  // A value of which only some bytes are set is mostly one that is put together and masked.
-  if (lies_in == clrun_private) return o->bytes && (o->bytes[offset] & o->bytes[offset + size - 1] & 0x80);
-  return lies_in == clrun_local && !clrun_set_bytes(c, o)[offset] && !clrun_set_bytes(c, o)[offset + size - 1];
+enum { clrun_partly = 1, clrun_wholly = 0x10001 };
+CLRUN_TINY uint clrun_how_unset(Clrun c, ClrunOrigin o, uint lies_in, ulong offset, uint size) {
+  if (lies_in == clrun_global) return o->has_poison && clrun_is_poison(c, o, offset, size) ? clrun_wholly : 0;
+  if (lies_in == clrun_private ? !o->bytes : lies_in != clrun_local) return 0;
+  uint bytes = 0;
+  CLRUN_ROLLED for (uint i = 0; i < size; ++i) bytes += lies_in == clrun_private ? o->bytes[offset + i] >> 7 : !clrun_set_bytes(c, o)[offset + i];
+  return bytes == size ? clrun_wholly : bytes ? clrun_partly : 0;
 }
 
 CLRUN_TINY void clrun_set(Clrun c, ClrunOrigin o, uint lies_in, ulong offset, uint size, bool is_unset) {
@@ -113,12 +115,37 @@ CLRUN_TINY void clrun_set(Clrun c, ClrunOrigin o, uint lies_in, ulong offset, ui
   }
 }
 
-CLRUN_TINY void clrun_touch_lanes(Clrun c, uint site, ClrunOrigin o, ulong offset, uint lanes, uint size, uint access, ulong flags) {
+// For a plain store. `value` has its first `known` bytes, and `holes`, which may be null, a '0' for each that is padding.
+CLRUN_HOT void clrun_write(Clrun c, uint site, ClrunOrigin o, ulong offset, uint size, __private const uchar* value, uint known, __constant char* holes) {
+  if (!clrun_has_cells(c, o, offset, size)) return;
+  const uint step = 1u << o->shift;
+  CLRUN_ROLLED for (uint from = 0; from < size; from += step) {
+    const ulong at = offset + from;
+    __global volatile ulong* cell = clrun_cell(c, o, at);
+    if (!cell) continue;
+    uint hash = 0;
+    bool keeps = known;
+    CLRUN_ROLLED for (uint i = from; i < min(known, from + step); ++i) {
+      if (holes && holes[i] == '0') continue;
+      hash = hash * 257 + value[i];
+      keeps = keeps && value[i] == (o->space == clrun_local ? ((__local const volatile uchar*)o->base)[offset + i] : ((__global const volatile uchar*)o->base)[offset + i]);
+    }
+    // A store that changes nothing races with what a read races with, unless another item has just stored that value.
+    if (keeps && !clrun_is_concurrent(c, cell[clrun_writer], clrun_clock_for(o)) &&
+        !(o->space == clrun_local ? !clrun_set_bytes(c, o)[at] : o->has_poison && clrun_is_poison(c, o, at & -(ulong)o->has_poison, o->has_poison)))
+      clrun_touch(c, site, o, at, step, clrun_reads, CLRUN_KEPT);
+    else clrun_mark_write(c, site, o, at, cell, known ? CLRUN_HASHED | hash % 65521 : 0);
+  }
+}
+
+CLRUN_TINY void clrun_touch_lanes(Clrun c, uint site, ClrunOrigin o, ulong offset, uint lanes, uint size, uint access, ulong flags, __private const uchar* value) {
   while (lanes) {
     const uint first = 31 - clz(lanes & -lanes), rest = ~(lanes >> first), count = 31 - clz(rest & -rest);
     // A vector of three has a fourth lane that nothing else can be using.
     const bool is_whole = lanes == 7 && offset % (4 * size) == 0 && 1u << o->shift == 4 * size;
-    clrun_touch(c, site, o, offset + first * size, (is_whole ? 4 : count) * size, access, flags);
+    const uint from = first * size, bytes = (is_whole ? 4 : count) * size;
+    if (access == clrun_writes) clrun_write(c, site, o, offset + from, bytes, value + from, value ? count * size : 0, 0);
+    else clrun_touch(c, site, o, offset + from, bytes, access, flags);
     lanes &= ~0u << (first + count);
   }
 }
@@ -128,13 +155,13 @@ CLRUN_HOT size_t clrun_load(Clrun c, uint site, ClrunOrigin o, size_t address, u
   CLRUN_REACH_LANES(false);
   if (CLRUN_IS_BOUNDS_ONLY) return address;
   uint unset = 0;
-  CLRUN_ROLLED for (uint i = first; i < end; ++i) unset |= clrun_is_unset(c, o, lies_in, offset + i * size, size) << i;
+  CLRUN_ROLLED for (uint i = first; i < end; ++i) unset |= (lanes >> i & 1 ? clrun_how_unset(c, o, lies_in, offset + i * size, size) : 0) << i;
   // The poison of floats is a NaN, which is a shadow of its own for the checks of results.
-  if (unset &= lanes) {
-    c->shadow = (site | (lies_in == clrun_global && CLRUN_IS_REAL(form)) << 15) << 16 | unset;
+  if (unset) {
+    c->shadow = (unset >> 16 ? site | (lies_in == clrun_global && CLRUN_IS_REAL(form)) << 15 : 0) << 16 | (unset & 0xFFFF);
     c->unset_site = site, c->unset_object = o->id, c->unset_offset = offset + (31 - clz(unset & -unset)) * size;
   }
-  if (lies_in != clrun_private) clrun_touch_lanes(c, site, o, offset, lanes, size, clrun_reads, CLRUN_IS_TOLERANT(form) ? CLRUN_TOLERANT : 0);
+  if (lies_in != clrun_private) clrun_touch_lanes(c, site, o, offset, lanes, size, clrun_reads, CLRUN_IS_TOLERANT(form) ? CLRUN_TOLERANT : 0, 0);
   return address;
 }
 
@@ -143,38 +170,23 @@ CLRUN_TINY size_t clrun_pass(Clrun c, uint site, ClrunOrigin o, size_t address, 
   return address == CLRUN_STRAY ? clrun_somewhere_harmless(c, o, CLRUN_SPACE(form), CLRUN_ALIGNMENT(form)) : address;
 }
 
-CLRUN_TINY ulong clrun_hash(__private const uchar* bytes, uint size) {
-  uint hash = 0;
-  for (uint i = 0; i < size; ++i) hash = hash * 257 + bytes[i];
-  return CLRUN_HASHED | hash % 65521;
-}
-
-// Whether memory that is set holds a value with that hash.
-CLRUN_TINY bool clrun_holds(Clrun c, ClrunOrigin o, uint lies_in, ulong offset, uint size, uint lane_size, ulong hash) {
-  uint own = 0;
-  CLRUN_ROLLED for (uint i = 0; i < size; ++i)
-    own = own * 257 + (lies_in == clrun_local ? ((__local const volatile uchar*)o->base)[offset + i] : ((__global const volatile uchar*)o->base)[offset + i]);
-  return (CLRUN_HASHED | own % 65521) == hash && !clrun_is_unset(c, o, lies_in, offset, lane_size);
-}
-
-// `hash` is 0 if the value is not known.
-CLRUN_HOT size_t clrun_store(Clrun c, uint site, ClrunOrigin o, size_t address, uint form, uint shadow, ulong hash) {
+// `value` is all lanes, or null if it is not known.
+CLRUN_HOT size_t clrun_store(Clrun c, uint site, ClrunOrigin o, size_t address, uint form, uint shadow, __private const uchar* value) {
   CLRUN_REACH_LANES(true);
   CLRUN_SPARE_INPUTS(end * size);
   if (CLRUN_IS_BOUNDS_ONLY) return address;
   if (lies_in == clrun_global && shadow && !(shadow >> 31)) clrun_report_unset(c, site, shadow, clrun_in_result, o->id, offset + (31 - clz(shadow & -shadow)) * size);
-  const bool keeps = hash && lies_in != clrun_private && clrun_holds(c, o, lies_in, offset + first * size, (end - first) * size, size, hash);
+  if (lies_in != clrun_private) clrun_touch_lanes(c, site, o, offset, lanes, size, CLRUN_IS_TOLERANT(form) ? clrun_updates : clrun_writes, 0, value);
   CLRUN_ROLLED for (uint i = first; lies_in != clrun_global && i < end; ++i) {
-    if (lanes >> i & 1) clrun_set(c, o, lies_in, offset + i * size, size, shadow >> i & 1);
+    if (lanes >> i & 1) clrun_set(c, o, lies_in, offset + i * size, size, clrun_if_whole(shadow) >> i & 1);
   }
-  if (lies_in != clrun_private) clrun_touch_lanes(c, site, o, offset, lanes, size, CLRUN_IS_TOLERANT(form) ? clrun_updates : keeps ? clrun_keeps : clrun_writes, hash);
   return address;
 }
 
 CLRUN_COLD size_t clrun_atomic(Clrun c, uint site, ClrunOrigin o, size_t address, uint form, bool reads, bool writes) {
   CLRUN_REACH_LANES(writes);
   if (writes) CLRUN_SPARE_INPUTS(size);
-  if (reads && clrun_is_unset(c, o, lies_in, offset, size)) clrun_report_unset(c, site, 0, clrun_in_atomic, o->id, offset);
+  if (reads && clrun_how_unset(c, o, lies_in, offset, size) == clrun_wholly) clrun_report_unset(c, site, 0, clrun_in_atomic, o->id, offset);
   if (writes) clrun_set(c, o, lies_in, offset, size, false);
   if (lies_in != clrun_private) clrun_touch(c, site, o, offset, size, writes ? clrun_updates : clrun_reads, CLRUN_TOLERANT);
   return address;
@@ -192,19 +204,19 @@ CLRUN_COLD size_t clrun_load_bytes(Clrun c, uint site, ClrunOrigin o, size_t add
   return address;
 }
 
-// A null `shadow` is all set. `holes` has a '0' for each byte of padding, and may be null too.
-CLRUN_COLD size_t clrun_store_bytes(Clrun c, uint site, ClrunOrigin o, size_t address, uint form, uint size, __private const uchar* shadow, __constant char* holes, ulong hash) {
+// A null `shadow` is all set. `holes` has a '1' for each byte that must be set, and may be null too.
+CLRUN_COLD size_t clrun_store_bytes(Clrun c, uint site, ClrunOrigin o, size_t address, uint form, uint size, __private const uchar* shadow, __constant char* holes, __private const uchar* value) {
   CLRUN_REACH(0, size, true);
   CLRUN_SPARE_INPUTS(size);
+  if (lies_in != clrun_private) clrun_write(c, site, o, offset, size, value, value ? size : 0, holes);
   CLRUN_ROLLED for (uint i = 0; i < size; ++i) {
     const uchar own = shadow ? shadow[i] : 0;
     if (lies_in == clrun_private && o->bytes) o->bytes[offset + i] = own;
     if (lies_in == clrun_local) clrun_set_bytes(c, o)[offset + i] = !(own & 0x80);
-    if (lies_in != clrun_global || !(own & 0x80) || (holes && holes[i] == '0')) continue;
+    if (lies_in != clrun_global || !(own & 0x80) || (holes && holes[i] != '1')) continue;
     clrun_report_unset(c, site, 0, clrun_in_result, o->id, offset + i);
     break;
   }
-  if (lies_in != clrun_private) clrun_touch(c, site, o, offset, size, clrun_writes, hash);
   return address;
 }
 
@@ -253,7 +265,8 @@ CLRUN_COLD size_t clrun_copy_side(Clrun c, uint site, ClrunOrigin o, size_t addr
   }
   CLRUN_ROLLED for (size_t i = 0; i < count && c->item == c->first_item; ++i) {
     if (writes) clrun_set(c, o, space, offset + i * stride * size, size, false);
-    clrun_touch(c, site, o, offset + i * stride * size, size, writes ? clrun_writes : clrun_reads, 0);
+    if (writes) clrun_write(c, site, o, offset + i * stride * size, size, 0, 0, 0);
+    else clrun_touch(c, site, o, offset + i * stride * size, size, clrun_reads, 0);
   }
   return count;
 }

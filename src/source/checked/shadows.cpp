@@ -47,6 +47,10 @@ std::string either(const std::string& a, const std::string& b) {
   return a.empty() || a == b ? b : b.empty() ? a : fmt::format("clrun_either({}, {})", a, b);
 }
 
+std::string if_whole(const std::string& shadow) {
+  return shadow.empty() ? "" : fmt::format("clrun_if_whole({})", shadow);
+}
+
 std::string only(const std::string& shadow, const std::string& lanes) {
   return shadow.empty() ? "" : fmt::format("clrun_only({}, {})", shadow, lanes);
 }

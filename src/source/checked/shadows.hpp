@@ -33,6 +33,8 @@ std::vector<size_t> lanes_named(std::string_view name, size_t count);
 
 // Shadows of numbers.
 std::string either(const std::string& a, const std::string& b);
+/// For what may drop the bytes that are unset, of a value that has others.
+std::string if_whole(const std::string& shadow);
 std::string only(const std::string& shadow, const std::string& lanes);
 /// For a value of `to` lanes that is made of all `from` lanes of another, unless they are as many.
 std::string fitted(const std::string& shadow, size_t from, size_t to);

@@ -24,8 +24,7 @@ enum {
   clrun_long_loop,     // No fault: the item has run out of fuel in this loop. a: its turns
 };
 
-// To keep is to store the value that is there already.
-enum ClrunAccess { clrun_reads, clrun_writes, clrun_updates, clrun_keeps };
+enum ClrunAccess { clrun_reads, clrun_writes, clrun_updates };
 enum ClrunUse { clrun_in_branch, clrun_in_address, clrun_in_result, clrun_in_atomic };
 
 // A sampler's bits, as Clang has them, and one that says that they are known.
@@ -42,6 +41,7 @@ enum {
   clrun_item_bits = 26,
   clrun_work_shift = 16,
   clrun_turns_per_access = 64,  // A turn of a loop is so much less work.
+  clrun_most_fuel = 1 << 25,    // Also the most turns that an item with any limit takes.
   clrun_spare_bytes = 1 << 16,  // After a ClrunState, for bad accesses to go to.
   clrun_slot_words = 4,         // At the start of a group's slot, for its votes and flags.
 };
@@ -77,14 +77,14 @@ typedef struct {
   uint dimensions;
   uint zero;
   uint sampled;    // If not 0, the run is of so many groups, which `sample` lists.
-  uint fuel;       // The accesses and turns that an item may take.
+  uint fuel;       // The work that an item may do.
   uint most_work;  // Once `spent` is above this, items do as little as they can.
 
   uint stopped_items, used_cells, missed_cells;
-  uint has_parted;                 // A group has disagreed in a vote, and nothing that it did after that was checked.
-  uint spent;                      // Nearly the sum of `work`, in units of 2 to the power of clrun_work_shift.
-  uint work[16 * clrun_counters];  // One in each line of a cache.
-  uint released[clrun_release_flags];
+  uint has_parted;  // A group has disagreed in a vote, so some of what it did after that was not checked.
+  uint spent;       // Nearly the sum of `work`, in units of 2 to the power of clrun_work_shift.
+  uint work[16 * clrun_counters];          // One in each line of a cache.
+  uint released[3 * clrun_release_flags];  // For a group, its clocks when it last released.
   ClrunExtent objects[clrun_most_objects];
   ClrunFinding findings[clrun_most_findings];
   ulong sample[clrun_most_sampled];

@@ -21,6 +21,8 @@ bool is_short(const tree::Node& loop) {
          !tree::any_node(loop[3], may_go_on);
 }
 
+bool goes_back(const tree::Node& jump) { return jump.name == "goto" && jump.declaration < jump.from; }
+
 }  // namespace
 
 /// The jumps that need a vote lead to the end of the statement, where all items take it.
@@ -30,8 +32,8 @@ std::string Checker::statement(const Node& node) {
   std::string votes;
   for (const auto& [taken, scope] : exits) {
     detours_[taken] = fmt::format("clrun_exit = {}; goto clrun_after{};", site(*taken), node.from);
-    votes += fmt::format("if (clrun_vote(clrun, {0}, {1}, clrun_taken == {0}, false)) {2}\n", site(*taken),
-                         site(*scope), bare_jump(*taken));
+    votes += fmt::format("if (clrun_vote(clrun, {0}, {1}, clrun_taken == {0}, {2})) {3}\n", site(*taken), site(*scope),
+                         goes_back(*taken), bare_jump(*taken));
   }
   return fmt::format("{{ {} clrun_after{}: ; const uint clrun_taken = clrun_exit; clrun_exit = 0;\n{}}}",
                      statement_itself(node), node.from, votes);
@@ -43,14 +45,19 @@ std::string Checker::statement_itself(const Node& node) {
       const auto [before, text] = declarations(node);
       return before + text;
     }
+    case Kind::block: return flow_.has_barrier(node) ? block_with_barrier(node) : Rewriter::statement(node);
     case Kind::branch: {
       const std::string test = condition(node[0], node, flow_.has_barrier(node[1]));
-      const std::string yes = statement(node[1]);
-      return fmt::format("{{ if ({}) {{ {} }}{} {}}}", test, yes,
-                         node.parts.size() > 2 ? fmt::format(" else {{ {} }}", statement(node[2])) : "", leaving(node));
+      const auto arm = [&](const Node& part) {
+        return fmt::format("{{ {} {}}}", statement(part),
+                           flow_.has_barrier(part) && part.kind != Kind::block ? "clrun_rejoin(clrun);" : "");
+      };
+      const std::string yes = arm(node[1]);
+      return fmt::format("{{ if ({}) {}{} {}}}", test, yes, node.parts.size() > 2 ? " else " + arm(node[2]) : "",
+                         leaving(node));
     }
     case Kind::selection: {
-      const std::string test = used(node[0], "branch");
+      const std::string test = selector(node);
       return fmt::format("{{ switch ({}) {} {}}}", test, statement(node[1]), leaving(node));
     }
     case Kind::for_loop:
@@ -64,6 +71,21 @@ std::string Checker::statement_itself(const Node& node) {
   }
 }
 
+/// Items that return after its last barrier go to its end first, so that all leave it by one way.
+std::string Checker::block_with_barrier(const Node& block) {
+  const size_t outer = std::exchange(block_, block.from);
+  std::string text;
+  size_t done = block.from;
+  for (const Node& part : block.parts) {
+    text += between(done, part.from) + statement(part);
+    if (flow_.has_barrier(part) && tree::any_node(part, [&](const Node& node) { return flow_.is_late_return(node); }))
+      text += fmt::format("clrun_rejoin(clrun); if (clrun_is_late) goto clrun_end{};", block_);
+    done = end_of(part);
+  }
+  block_ = outer;
+  return fmt::format("{}{} clrun_end{}: clrun_rejoin(clrun); }}", text, between(done, block.to - 1), block.from);
+}
+
 std::string Checker::leaving(const Node& scope) {
   return flow_.has_barrier(scope) ? fmt::format("clrun_leave(clrun, {});", site(scope)) : "";
 }
@@ -74,6 +96,28 @@ std::string Checker::condition(const Node& node, const Node& whole, std::optiona
   for (const Node& part : whole.parts) governs_barrier |= &part != &node && flow_.has_barrier(part);
   if (!towards_barrier || !governs_barrier || !flow_.may_differ(node)) return test;
   return fmt::format("clrun_vote(clrun, {}, {}, ({}), {})", site(whole), site(whole), test, *towards_barrier);
+}
+
+/// The group votes on each barrier that a case leads to. Items that would not get there take another's case.
+std::string Checker::selector(const Node& selection) {
+  std::string test = used(selection[0], "branch");
+  if (!flow_.has_barrier(selection[1]) || !flow_.may_differ(selection[0])) return test;
+  const std::vector<GroupFlow::Entry> entries = flow_.entries_of(selection);
+  int64_t unlisted = 0;
+  while (std::ranges::any_of(entries, [&](const GroupFlow::Entry& entry) { return entry.value == unlisted; }))
+    ++unlisted;
+  std::string cases;
+  std::string votes;
+  std::set<size_t> asked{0};
+  for (const auto& [value, barrier] : entries) {
+    cases += fmt::format("{}: clrun_y = {}; break;", value ? fmt::format("case {}", *value) : "default", barrier);
+    if (asked.insert(barrier).second)
+      votes += fmt::format(
+          "if (clrun_vote(clrun, {0}, {0}, clrun_y == {1}, true)) {{ if (clrun_y != {1}) clrun_x = {2}; }} else ",
+          site(selection), barrier, value.value_or(unlisted));
+  }
+  return fmt::format("({{ {} clrun_x = {}; uint clrun_y = 0; switch (clrun_x) {{ {} }} {} {{}} clrun_x; }})",
+                     selection[0].type->name, test, cases, votes);
 }
 
 std::string Checker::loop(const Node& node) {
@@ -100,10 +144,14 @@ std::string Checker::loop(const Node& node) {
 }
 
 std::string Checker::bare_jump(const Node& node) {
+  if (flow_.is_late_return(node)) return fmt::format("clrun_is_late = true; goto clrun_end{};", block_);
   if (node.name == "return") return "goto clrun_done;";
   std::string text = between(node.from, end_of(node));
-  if (node.name != "goto" || node.declaration > node.from || flow_.has_barrier(*function_)) return text;
-  return fmt::format("{{ if (clrun_turn(clrun, {}, clrun->turns)) {} goto clrun_done; }}", site(node), text);
+  if (!goes_back(node)) return text;
+  if (detours_.contains(&node))
+    return fmt::format("{{ if (clrun_group_turn(clrun, {}, clrun->group_turns)) {} }}", site(*function_), text);
+  return fmt::format("{{ if (clrun_turn(clrun, {}, clrun->turns)) {} {} }}", site(node), text,
+                     flow_.has_barrier(*function_) ? "" : "goto clrun_done;");
 }
 
 std::string Checker::jump(const Node& node) {

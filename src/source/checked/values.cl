@@ -1,7 +1,9 @@
 // The hooks of a checked copy, part 3: unset values and arithmetic.
 //
 // Beside each number goes its shadow: a bit for each lane that is unset, and in the upper half the site that it came from.
+// With no site, only some of its bytes are unset. Whatever can drop bytes then drops the shadow.
 
+CLRUN_TINY uint clrun_if_whole(uint shadow) { return shadow >> 16 ? shadow : 0; }
 CLRUN_TINY uint clrun_either(uint a, uint b) { return ((a | b) & 0xFFFF) | ((a > b ? a : b) & 0xFFFF0000); }
 CLRUN_TINY uint clrun_with_lanes(uint shadow, uint lanes) { return shadow && lanes ? (shadow & 0xFFFF0000) | lanes : 0; }
 
@@ -28,7 +30,8 @@ CLRUN_TINY uint clrun_put(uint whole, uint shadow, ulong which, int count) {
 }
 
 CLRUN_COLD void clrun_report_unset(Clrun c, uint site, uint shadow, uint use, uint object, ulong offset) {
-  const uint origin = shadow >> 16 & 0x7FFF, source = origin && origin == c->unset_site ? c->unset_object : clrun_no_object;
+  const uint origin = shadow && !(shadow >> 16) ? c->unset_site : shadow >> 16 & 0x7FFF;
+  const uint source = origin && origin == c->unset_site ? c->unset_object : clrun_no_object;
   clrun_report(c, clrun_unset, site, origin, object, 0, offset, use | source << 16, c->unset_offset);
 }
 

@@ -173,6 +173,13 @@ class NodeReader {
   [[nodiscard]] bool is_foldable(const Node& node) const {
     const Type& type = types_[node.type_index];
     const bool computes = node.kind >= Kind::parentheses && node.kind <= Kind::choice && node.kind != Kind::assignment;
+    // It is left for the sanitizer to find.
+    if (type.is_signed && node.kind == Kind::binary && contains({"+", "-", "*"}, node.name)) {
+      const double a = node[0].value;
+      const double b = node[1].value;
+      const double exact = node.name == "+" ? a + b : node.name == "-" ? a - b : a * b;
+      if (type.size == 4 && (exact > INT32_MAX || exact < INT32_MIN)) return false;
+    }
     return computes && (type.kind == Type::Kind::integer || type.kind == Type::Kind::real) &&
            std::ranges::all_of(node.parts, [&](const Node& part) {
              // A const variable may give the length of an array, so what it is made from must stay a constant.

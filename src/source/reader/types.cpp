@@ -41,6 +41,8 @@ size_t TypeTable::index_of(CXType written) {
   const size_t index = entry->second;
   Type& type = types_.emplace_back();
   const CXType canonical = clang_getCanonicalType(written);
+  // libclang crashes on the size of a compiler's own function.
+  if (canonical.kind == CXType_Unexposed) return index;
   type.size = static_cast<uint64_t>(std::max(clang_Type_getSizeOf(canonical), 0LL));
   // A typedef may lower it.
   type.alignment = static_cast<uint64_t>(std::max(clang_Type_getAlignOf(written), 1LL));

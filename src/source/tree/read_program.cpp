@@ -60,6 +60,8 @@ tree::Query query_for(const Dialect& dialect, const Strings& kernels) {
   // With no option, some drivers take the words of later versions.
   const int version = language_version_in(dialect.options);
   query.versions = version == 0 ? std::vector{120, 300, 200} : std::vector{std::max(version, 120)};
+  // Clang 14 does not know of this feature.
+  query.options.emplace_back("-D__opencl_c_work_group_collective_functions");
   if (!device.has("__opencl_c_generic_address_space"))
     append(query.options,
            {"-Xclang", "-cl-ext=-__opencl_c_generic_address_space,-__opencl_c_pipes,-__opencl_c_device_enqueue"});

@@ -52,6 +52,7 @@ struct Type {
 
 /// A declaration, a statement or an expression. Its parts stand in the order of the text.
 struct Node {
+  /// Ranges of these are compared, so their order matters.
   enum class Kind : uint8_t {
     other,
     empty,     ///< A part of a `for` that is left out.

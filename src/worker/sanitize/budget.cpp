@@ -6,7 +6,7 @@
 namespace clrun {
 namespace {
 
-constexpr uint64_t most_fuel = 1 << 25;
+constexpr uint64_t most_fuel = clrun_most_fuel;
 constexpr uint64_t least_fuel = 1 << 12;
 
 /// Runs some groups, or all, with more fuel for as long as the few items that need it can have it.

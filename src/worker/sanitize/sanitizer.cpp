@@ -96,6 +96,7 @@ bool Sanitizer::examine_copy(const ReadyLaunch& launch, uint64_t most_work) {
     hear(examination = examine_all(copy));
   work_ += std::max(examination.work, budget::for_a_launch);
   ++checked_launches_;
+  has_unseen_stores_ |= kernel.copy.has_unseen_stores;
   least_share_ = std::min(least_share_, examination.share);
   is_cut_short_ |= examination.is_cut_short;
   if (judges_copy_) copy.run_for_results();
@@ -151,10 +152,11 @@ std::optional<Error> Sanitizer::conclude(CaseOutcome& outcome) {
       limits.push_back(fmt::format("{}{:.2g}% of the work-items", launches_ > 1 ? "at least " : "",
                                    std::min(99.0, 100 * least_share_)));
     if (is_cut_short_) limits.emplace_back("some work-items only in part");
-    outcome.sanitized = fmt::format(
-        "{} checked {}",
-        is_bounds_only_ ? "bounds, barriers and arithmetic" : "bounds, races, unset values, barriers and arithmetic",
-        limits.empty() ? "in full" : fmt::format("on a sample: {}", join(limits)));
+    outcome.sanitized = fmt::format("{} checked {}",
+                                    is_bounds_only_      ? "bounds, barriers and arithmetic"
+                                    : has_unseen_stores_ ? "bounds, races, barriers and arithmetic"
+                                                         : "bounds, races, unset values, barriers and arithmetic",
+                                    limits.empty() ? "in full" : fmt::format("on a sample: {}", join(limits)));
   }
   if (std::optional<Error> failure = findings_.failure()) return failure;
   if (request_.options.sanitize == Sanitize::all && !refusals_.empty())

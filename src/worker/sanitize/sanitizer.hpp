@@ -37,6 +37,7 @@ class Sanitizer {
   uint64_t checked_launches_ = 0;
   double least_share_ = 1;  ///< Of the groups of a launch that was checked.
   bool is_cut_short_ = false;
+  bool has_unseen_stores_ = false;
   Strings refusals_;
 };
 
