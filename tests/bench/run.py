@@ -303,9 +303,16 @@ def edited(job: Path, folder: Path) -> Path:
 def sanitizer(clrun: Path, runs: int) -> None:
     kind = "gpu" if has_gpu(clrun) else "cpu"
 
-    def stage(job: Path, name: str, size: int, *options: str) -> float:
+    def cost(job: Path, size: int, *options: str) -> tuple[float, bool]:
+        """The seconds that the sanitizer takes, and whether it has checked all."""
         results = [report([clrun, job, "--set", f"n={size}", *options])["results"][0] for _ in range(runs + 1)]
-        return float(statistics.median(s["seconds"] for r in results[1:] for s in r["stages"] if s["name"] == name))
+        times = [stage["seconds"] for each in results[1:] for stage in each["stages"] if stage["name"] == "sanitize"]
+        return statistics.median(times), results[0]["sanitized"].endswith("in full")
+
+    def cost_of_all(job: Path, size: int) -> float:
+        """Without that of loading the copy, and of the sample that comes first."""
+        default, is_whole = cost(job, size)
+        return cost(job, size, "--sanitize")[0] - (cost(job, 16, "--sanitize")[0] if is_whole else default)
 
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -315,10 +322,8 @@ def sanitizer(clrun: Path, runs: int) -> None:
         (folder / "bounds.json").write_text(json.dumps(json.loads(whole.read_text()) | {"sanitize": {"allow": allow}}))
         timed = report([clrun, whole, "--set", f"n={size}", "--bench"])["results"][0]["bench"]["timing"]["median"]
         heading("tiled product", "plain", "bounds", "all checks")
-        # A default run has the same cost of loading the copy, and of the sample that comes first.
-        costs = [stage(job, "sanitize", size, "--sanitize") - stage(job, "sanitize", size)
-                 for job in (folder / "bounds.json", whole)]
-        row(size, f"{timed * 1e3:.2f} ms", *(f"{cost / timed:.1f}x" for cost in costs))
+        costs = [cost_of_all(job, size) for job in (folder / "bounds.json", whole)]
+        row(size, f"{timed * 1e3:.2f} ms", *(f"{each / timed:.1f}x" for each in costs))
 
         heading("after an edit", "--no-sanitize", "default", "ratio")
         for work, size in SIZES[kind] + HEAVY_SIZES[kind]:

@@ -104,9 +104,9 @@ def test_what_an_earlier_launch_has_left_unset(save):
 
 @pytest.mark.parametrize("needs, body, says", [
     ("__opencl_c_atomic_order_seq_cst", "int t = atomic_fetch_add((global atomic_int*)y, 1); y[1] += t + 1;", "race"),
-    ("cl_khr_subgroups", "local int t[8]; t[i % 8] = i; y[i] = t[i % 8 ^ 1];", "race"),
-    ("cl_khr_subgroups", "local int t[8]; t[i % 8] = i; sub_group_barrier(CLK_LOCAL_MEM_FENCE); y[i] = t[i % 8 ^ 1];",
-     None),
+    ("__opencl_c_subgroups", "local int t[8]; t[i % 8] = i; y[i] = t[i % 8 ^ 1];", "race"),
+    ("__opencl_c_subgroups",
+     "local int t[8]; t[i % 8] = i; sub_group_barrier(CLK_LOCAL_MEM_FENCE); y[i] = t[i % 8 ^ 1];", None),
     ("__opencl_c_work_group_collective_functions", "if (i % 2) y[i] = work_group_reduce_add(i);", "divergence")])
 def test_later_versions(save, needs, body, says):
     (result,) = results(save(job_for(body, requires=needs, options="-cl-std=CL3.0")), code=None)

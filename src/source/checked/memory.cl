@@ -103,6 +103,7 @@ enum { clrun_partly = 1, clrun_wholly = 0x10001 };
 CLRUN_TINY uint clrun_how_unset(Clrun c, ClrunOrigin o, uint lies_in, ulong offset, uint size) {
   if (lies_in == clrun_global) return o->has_poison && clrun_is_poison(c, o, offset, size) ? clrun_wholly : 0;
   if (lies_in == clrun_private ? !o->bytes : lies_in != clrun_local) return 0;
+  if (lies_in == clrun_local && size == 4 && offset % 4 == 0 && *(__global volatile uint*)(clrun_set_bytes(c, o) + offset) == 0x01010101) return 0;
   uint bytes = 0;
   CLRUN_ROLLED for (uint i = 0; i < size; ++i) bytes += lies_in == clrun_private ? o->bytes[offset + i] >> 7 : !clrun_set_bytes(c, o)[offset + i];
   return bytes == size ? clrun_wholly : bytes ? clrun_partly : 0;

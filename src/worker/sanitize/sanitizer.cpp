@@ -77,10 +77,9 @@ Groups Sanitizer::groups_of(const ReadyLaunch& launch, const checked::Copy& copy
 
 bool Sanitizer::examine_copy(const ReadyLaunch& launch, uint64_t most_work) {
   setup_.timeline.begin(Work::sanitize, launch.signature.name);
-  // Within the budget, a copy takes longer to build than to run. A CPU gains little from inlined hooks.
-  const checked::CopyOptions options{
-      .is_bounds_only = is_bounds_only_,
-      .inlines_hooks = request_.options.sanitize == Sanitize::all && !setup_.session.device.info().is_cpu()};
+  // Within the budget, a copy takes longer to build than to run.
+  const checked::CopyOptions options{.is_bounds_only = is_bounds_only_,
+                                     .inlines_hooks = request_.options.sanitize == Sanitize::all};
   const CheckedKernel& kernel = launch.program.checked_kernel(launch.signature.name, options, request_.uses_cache);
   CopyLaunch copy(setup_, launch, kernel, groups_of(launch, kernel.copy), memory_);
   const auto hear = [&](const Examination& examination) {
