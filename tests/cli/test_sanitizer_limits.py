@@ -86,8 +86,9 @@ def test_tuning_never_picks_a_variant_with_a_finding(save):
     body += "for (volatile int k = 0; k < 9999 * SAFE; ++k);"
     job = copy_job(body + "y[i] = t[i] + 0 * t[0];", local=64, params={"n": 64, "SAFE": 1}, defines={"SAFE": "SAFE"},
                    tune={"SAFE": [0, 1]})
-    (tuning,) = json.loads(clrun(save(job), "--tune", "--json"))["best"]
-    assert tuning["params"]["SAFE"] == 1 and "data race" in tuning["variants"][0]["reason"]
+    (tuning,) = json.loads(clrun(save(job), "--tune", "--no-cache", "--json"))["best"]
+    (racy,) = [variant for variant in tuning["variants"] if variant["params"]["SAFE"] == 0]
+    assert tuning["params"]["SAFE"] == 1 and "data race" in racy["reason"]
 
 
 def test_the_copy_is_dumped_and_leaves_no_trace_in_the_results(save, tmp_path):
