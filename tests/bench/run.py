@@ -322,13 +322,14 @@ def sanitizer(clrun: Path, runs: int) -> None:
         (folder / "bounds.json").write_text(json.dumps(json.loads(whole.read_text()) | {"sanitize": {"allow": allow}}))
         timed = report([clrun, whole, "--set", f"n={size}", "--bench"])["results"][0]["bench"]["timing"]["median"]
         heading("tiled product", "plain", "bounds", "all checks")
-        costs = [cost_of_all(job, size) for job in (folder / "bounds.json", whole)]
-        row(size, f"{timed * 1e3:.2f} ms", *(f"{each / timed:.1f}x" for each in costs))
+        costs = [f"{cost_of_all(job, size) / timed:.1f}x" for job in (folder / "bounds.json", whole)]
+        row(size, f"{timed * 1e3:.2f} ms", *costs)
 
         heading("after an edit", "--no-sanitize", "default", "ratio")
+        sides: list[list[str]] = [["--no-sanitize"], []]
         for work, size in SIZES[kind] + HEAVY_SIZES[kind]:
             rounds = [[seconds([clrun, edited(HERE / f"{work}.json", folder), "--set", f"n={size}", *options])
-                       for options in (["--no-sanitize"], [])] for _ in range(runs)]
+                       for options in sides] for _ in range(runs)]
             without, default = (statistics.median(times) for times in zip(*rounds, strict=True))
             row(f"{work}, {size}", f"{without:.2f} s", f"{default:.2f} s", f"{default / without:.2f}x")
 
