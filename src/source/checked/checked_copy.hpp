@@ -23,7 +23,7 @@ struct CopyOptions {
   bool is_bounds_only = false;  ///< It looks for no races and no unset values.
   bool inlines_hooks = false;   ///< It is then faster, and takes longer to build.
 
-  auto operator<=>(const CopyOptions&) const = default;
+  auto operator<=>(const CopyOptions&) const = default;  // NOLINT(*-use-nullptr): clang-tidy 14 misreads this
 };
 
 /// It points into the ReadProgram that it was made from.
