@@ -80,17 +80,22 @@ Copy Checker::copy() {
   if (largest_access_ > clrun_spare_bytes / 2) refuse("it copies a struct of {}", bytes_text(largest_access_));
 
   copy_.cell_words = idioms_.has_atomics ? 6 : 4;
-  copy_.text = fmt::format(
-      "{}#define CLRUN_OBJECTS {}\n#define CLRUN_SPARE {}\n#define CLRUN_CELL {}\n#define CLRUN_SUB_BITS {}\n"
-      "#define CLRUN_FENCE_BITS {}\n#define CLRUN_GENERIC {:d}\n#define CLRUN_HOT {}\n#define CLRUN_IS_BOUNDS_ONLY "
-      "{:d}\n{}\n{}",
-      // NVIDIA takes a pointer with no address space for a generic one in any version.
-      is_generic_ ? "" : "#define __private\n", std::max<size_t>(shared_objects_, 1), (largest_access_ + 127) / 128,
-      copy_.cell_words, has_sub_groups_ ? 7 : 0,
-      !idioms_.has_atomics ? 0
-      : has_sub_groups_    ? 3
-                           : 5,
-      is_generic_, options_.inlines_hooks ? "CLRUN_TINY" : "CLRUN_COLD", options_.is_bounds_only, hooks_text(), text);
+  // NVIDIA takes a pointer with no address space for a generic one in any version.
+  if (!is_generic_) copy_.text = "#define __private\n";
+  const auto define = [&](std::string_view name, const auto& value) {
+    copy_.text += fmt::format("#define CLRUN_{} {}\n", name, value);
+  };
+  // Barriers of sub-groups and fences are counted in the same clock.
+  const int fence_bits = has_sub_groups_ ? 3 : 5;
+  define("OBJECTS", std::max<size_t>(shared_objects_, 1));
+  define("SPARE", (largest_access_ + 127) / 128);
+  define("CELL", copy_.cell_words);
+  define("SUB_BITS", has_sub_groups_ ? 7 : 0);
+  define("FENCE_BITS", idioms_.has_atomics ? fence_bits : 0);
+  define("GENERIC", is_generic_ ? 1 : 0);
+  define("HOT", options_.inlines_hooks ? "CLRUN_TINY" : "CLRUN_COLD");
+  define("IS_BOUNDS_ONLY", options_.is_bounds_only ? 1 : 0);
+  copy_.text += fmt::format("{}\n{}", hooks_text(), text);
   return std::move(copy_);
 }
 
@@ -188,8 +193,9 @@ std::string Checker::entry(const Node& function) {
 
 std::string Checker::function(const Node& node, size_t start) {
   const Node* body = node.body();
-  copy_.sees_groups |= heading(node, start).find("reqd_") != std::string::npos;
-  if (body == nullptr) return heading(node, start);
+  std::string head = heading(node, start);
+  copy_.sees_groups |= head.find("reqd_") != std::string::npos;
+  if (body == nullptr) return head;
   function_ = &node;
   top_ = "uint clrun_exit = 0; bool clrun_is_late = false;\n";
   temporaries_ = 0;
@@ -217,7 +223,7 @@ std::string Checker::function(const Node& node, size_t start) {
   text.insert(text.size() - 1, "\n" + closing + "\n");
   // A pragma may have to come first in a block.
   text.insert((body->parts.empty() ? body->to - 1 : (*body)[0].from) - body->from, "\n" + top_ + opening);
-  return heading(node, start) + " " + text;
+  return head + " " + text;
 }
 
 }  // namespace clrun::checked

@@ -99,6 +99,7 @@ class Checker : public Rewriter {
                           std::string_view rounding);
   Value unary(const Node& node);
   Value binary(const Node& node);
+  Value masked(const Node& node, const Value& left, const Value& right);
   Value arithmetic(const Node& node, const Type& type, const std::string& sign, const Value& left, const Value& right);
   Value logical(const Node& node);
   Value choice(const Node& node);

@@ -135,16 +135,19 @@ Value Checker::binary(const Node& node) {
   const Value right = operand(node[1]);
   if (type.is_pointer() || node[0].type->is_pointer())
     return {fmt::format("{} {} {}", left.code, node.name, right.code), left.shadow + right.shadow};
+  return node.name == "&" ? masked(node, left, right) : arithmetic(node, type, node.name, left, right);
+}
+
+Value Checker::masked(const Node& node, const Value& left, const Value& right) {
+  const Type& type = *node.type;
+  const std::string code = left.code + " & " + right.code;
   const bool has_known_mask =
       std::ranges::any_of(node.parts, [](const Node& part) { return part.has_value && part.value != 0; });
-  if (node.name != "&" || has_known_mask || (left.shadow.empty() && right.shadow.empty()))
-    return arithmetic(node, type, node.name, left, right);
+  if (has_known_mask || (left.shadow.empty() && right.shadow.empty())) return {code, either(left.shadow, right.shadow)};
   // A mask of zeros drops what is unset. In a vector, some lanes mostly have one.
-  if (type.lanes() > 1)
-    return {left.code + " & " + right.code, right.shadow.empty() ? "" : only(left.shadow, right.shadow)};
+  if (type.lanes() > 1) return {code, right.shadow.empty() ? "" : only(left.shadow, right.shadow)};
   // So does one that clears the place of a byte, while a word is put together.
-  if (node[0].bare().is(Kind::prefix, "~") || node[1].bare().is(Kind::prefix, "~"))
-    return {left.code + " & " + right.code};
+  if (node[0].bare().is(Kind::prefix, "~") || node[1].bare().is(Kind::prefix, "~")) return {code};
   const std::string kept = temporary("uint");
   return {fmt::format("({{ {0} clrun_x = {1}; {0} clrun_y = {2}; {3} = (clrun_x || {4}) && (clrun_y || {5}) ? {6} : 0; "
                       "clrun_x & clrun_y; }})",

@@ -99,6 +99,7 @@ CLRUN_COLD bool clrun_is_poison(Clrun c, ClrunOrigin o, ulong offset, uint size)
   return cell && !cell[clrun_writer] && (CLRUN_CELL == clrun_updaters || !cell[clrun_updaters]);
 }
 
+// Shifted by a lane, these give its bit of a shadow, and a bit in the upper half if it is to have a site.
 enum { clrun_partly = 1, clrun_wholly = 0x10001 };
 CLRUN_TINY uint clrun_how_unset(Clrun c, ClrunOrigin o, uint lies_in, ulong offset, uint size) {
   if (lies_in == clrun_global) return o->has_poison && clrun_is_poison(c, o, offset, size) ? clrun_wholly : 0;
@@ -119,7 +120,7 @@ CLRUN_TINY void clrun_set(Clrun c, ClrunOrigin o, uint lies_in, ulong offset, ui
 // For a plain store. `value` has its first `known` bytes, and `holes`, which may be null, a '0' for each that is padding.
 CLRUN_HOT void clrun_write(Clrun c, uint site, ClrunOrigin o, ulong offset, uint size, __private const uchar* value, uint known, __constant char* holes) {
   if (!clrun_has_cells(c, o, offset, size)) return;
-  const uint step = 1u << o->shift;
+  const uint step = 1u << o->shift, unit = max((uint)o->has_poison, 1u);
   CLRUN_ROLLED for (uint from = 0; from < size; from += step) {
     const ulong at = offset + from;
     __global volatile ulong* cell = clrun_cell(c, o, at);
@@ -132,8 +133,7 @@ CLRUN_HOT void clrun_write(Clrun c, uint site, ClrunOrigin o, ulong offset, uint
       keeps = keeps && value[i] == (o->space == clrun_local ? ((__local const volatile uchar*)o->base)[offset + i] : ((__global const volatile uchar*)o->base)[offset + i]);
     }
     // A store that changes nothing races with what a read races with, unless another item has just stored that value.
-    if (keeps && !clrun_is_concurrent(c, cell[clrun_writer], clrun_clock_for(o)) &&
-        !(o->space == clrun_local ? !clrun_set_bytes(c, o)[at] : o->has_poison && clrun_is_poison(c, o, at & -(ulong)o->has_poison, o->has_poison)))
+    if (keeps && !clrun_is_concurrent(c, cell[clrun_writer], clrun_clock_for(o)) && !clrun_how_unset(c, o, o->space, at & -(ulong)unit, unit))
       clrun_touch(c, site, o, at, step, clrun_reads, CLRUN_KEPT);
     else clrun_mark_write(c, site, o, at, cell, known ? CLRUN_HASHED | hash % 65521 : 0);
   }

@@ -51,26 +51,36 @@ Spellings::Spellings(const ReadProgram& program) : source_(program.source()) {
   }
 }
 
+bool Spellings::starts_with_mark(const Source::File& file) {
+  const auto [entry, is_new] = marks_.try_emplace(&file);
+  if (is_new) entry->second = !file.stand_in && read_file(file.path, limits::source_bytes).starts_with("\xEF\xBB\xBF");
+  return entry->second;
+}
+
 Spellings::Spot Spellings::spot_at(const FilePlace& place, size_t further) {
   std::shared_ptr<const UserText> text;
   size_t line = place.line - 1;
   if (const Source::File* file = paths_.file_called(source_, place.file)) {
     std::shared_ptr<const UserText>& known = texts_[&file->text];
-    std::vector<FilePlace> starts;
-    for (size_t lines = known ? 0 : split(file->text, '\n').size(); lines > 0; --lines)
-      starts.push_back({file->name, starts.size() + 1});
-    text = known = known ? known : std::make_shared<UserText>(file->text, starts);
+    if (!known) {
+      std::vector<FilePlace> starts;
+      for (size_t lines = split(file->text, '\n').size(); lines > 0; --lines)
+        starts.push_back({file->name, starts.size() + 1});
+      known = std::make_shared<UserText>(file->text, starts);
+    }
+    text = known;
     // Clang counts a byte-order mark.
-    if (line == 0 && !file->stand_in && read_file(file->path, limits::source_bytes).starts_with("\xEF\xBB\xBF"))
-      further -= 3;
+    if (line == 0 && starts_with_mark(*file)) further -= 3;
   } else if (const size_t index = Source::line_in_text(place.file, place.line) - 1; index != line) {
     for (const Source::Piece& piece : source_.pieces) {
       if (index - piece.first_line >= piece.lines) continue;
       std::shared_ptr<const UserText>& known = texts_[&piece.text];
-      std::vector<FilePlace> starts;
-      while (!known && starts.size() < piece.lines)
-        starts.push_back(source_.lines[piece.first_line + starts.size()].start);
-      text = known = known ? known : std::make_shared<UserText>(piece.text, starts);
+      if (!known) {
+        std::vector<FilePlace> starts;
+        while (starts.size() < piece.lines) starts.push_back(source_.lines[piece.first_line + starts.size()].start);
+        known = std::make_shared<UserText>(piece.text, starts);
+      }
+      text = known;
       line = index - piece.first_line;
     }
   }

@@ -44,6 +44,7 @@ class Spellings {
     Spot spelling, use;
   };
 
+  bool starts_with_mark(const Source::File& file);
   Spot spot_at(const FilePlace& place, size_t further);
   [[nodiscard]] size_t index_at(size_t offset) const;
   [[nodiscard]] bool are_neighbours(size_t left) const;
@@ -53,6 +54,7 @@ class Spellings {
   const Source& source_;
   CompilerPaths paths_;
   std::map<const std::string*, std::shared_ptr<const UserText>> texts_;
+  std::map<const Source::File*, bool> marks_;
   std::vector<Token> tokens_;
 };
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/base/cache.hpp"
-#include "worker/device/program.hpp"
+#include "worker/build/probe.hpp"
 
 namespace clrun {
 namespace {
@@ -20,13 +20,8 @@ std::string ask_for(Device& device, const Strings& names, const std::string& opt
   text += fmt::format(
       ";\n__kernel void tell(__global char* to) {{ for (int i = 0; i < {0} && (to[i] = clrun_macros[i]); ++i); }}\n",
       room);
-  Kernel kernel = Program(device, text, options, false).kernel("tell");
-  const std::unique_ptr<Memory> answer = allocate(device, Layout(Type(Scalar::u8), {room}), {}, false);
-  kernel.set_memory(0, answer.get());
-  kernel.launch({{1}, {1}, {}});
-  const Memory::Window window = answer->read(0, room);
-  const std::string_view all(reinterpret_cast<const char*>(window.data.get()), room);
-  return std::string(all.substr(0, all.find('\0')));
+  const std::vector<char> all = output_of<char>(device, Program(device, text, options, false).kernel("tell"), room);
+  return {all.begin(), std::ranges::find(all, '\0')};
 }
 
 }  // namespace

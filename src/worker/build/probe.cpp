@@ -68,12 +68,8 @@ std::string probe_text(const std::vector<Question>& questions, const Strings& ty
 std::vector<Answer> run_probe(Device& device, Program& program, const std::vector<Question>& questions) {
   size_t count = 0;
   for (const Question& question : questions) count += question.size();
-  const std::unique_ptr<Memory> out = allocate(device, Layout(Type(Scalar::u32), {count}), {}, false);
-  Kernel kernel = program.kernel(probe_name);
-  kernel.set_memory(0, out.get());
-  kernel.launch({{1}, {1}, {}});
-  const Memory::Window written = out->read(0, count);
-  const auto* next = reinterpret_cast<const uint32_t*>(written.data.get());
+  const std::vector<uint32_t> written = output_of<uint32_t>(device, program.kernel(probe_name), count);
+  const uint32_t* next = written.data();
   std::vector<Answer> answers;
   for (const Question& question : questions) {
     answers.emplace_back().values.assign(next, next + question.size());

@@ -84,12 +84,12 @@ void CopyLaunch::bind_objects() {
       const Type& type = layout.type();
       bound.size = taken->part ? taken->part->count * type.size() : layout.bytes();
       bound.origin = taken->part ? taken->part->first * type.size() : 0;
-      // An earlier launch may have given an integer the very value of the poison, unless the odds are below 1 in 2^18.
-      const size_t bits = 8 * Type(type.is_numeric() ? type.scalar() : Scalar::u8).size();
-      const bool is_unlikely = bits == 64 || (bits == 32 && layout.values() <= 1 << 14);
-      const std::optional<Array>& poison = taken->buffer->allocation->poison();
-      if (poison && type.is_numeric() && (taken->is_fresh || is_float(type.scalar()) || is_unlikely)) {
-        extent.poison_size = static_cast<uint32_t>(Type(type.scalar()).size());
+      if (const std::optional<Array>& poison = taken->buffer->allocation->poison(); poison && type.is_numeric()) {
+        const size_t size = Type(type.scalar()).size();
+        // An earlier launch may have given an integer the very value of the poison, unless the odds are below 1 in
+        // 2^18.
+        const bool is_unlikely = size == 8 || (size == 4 && layout.values() <= 1 << 14);
+        if (taken->is_fresh || is_float(type.scalar()) || is_unlikely) extent.poison_size = static_cast<uint32_t>(size);
         std::memcpy(&extent.poison, poison->data(), extent.poison_size);
       }
     }

@@ -64,6 +64,11 @@ std::string element_of_variable(const BoundObject& bound, int64_t offset, uint64
                      path_within(type, offset, size, stray));
 }
 
+std::string where_it_has(const std::string& name, const Shape& extents) {
+  return fmt::format("where {} has {}", name,
+                     extents.size() > 1 ? extents_text(extents) + " elements" : counted(extents[0], "element"));
+}
+
 }  // namespace
 
 std::string name_of(const BoundObject& bound) {
@@ -87,9 +92,7 @@ std::string extent_of(const BoundObject& bound) {
     if (taken->part)
       return fmt::format("outside the part that it is given, {} to {}", element_at(bound, 0),
                          element_at(bound, static_cast<int64_t>(bound.size - layout.type().size())));
-    return fmt::format(
-        "where {} has {}", name,
-        layout.shape().size() > 1 ? extents_text(layout.shape()) + " elements" : counted(layout.count(), "element"));
+    return where_it_has(name, layout.shape().size() > 1 ? layout.shape() : Shape{layout.count()});
   }
   const tree::Type* type = bound.object->type;
   if (bound.object->parameter && bound.size == 0) return fmt::format("where {} is null", name);
@@ -97,8 +100,7 @@ std::string extent_of(const BoundObject& bound) {
   if (bound.object->parameter) extents.push_back(bound.size / std::max<uint64_t>(type->size, 1));
   for (; type->is_array(); type = type->element) extents.push_back(type->length);
   if (extents.empty()) return fmt::format("where {} is one {}", name, type->name.empty() ? "value" : type->name);
-  return fmt::format("where {} has {}", name,
-                     extents.size() > 1 ? extents_text(extents) + " elements" : counted(extents[0], "element"));
+  return where_it_has(name, extents);
 }
 
 }  // namespace clrun

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
 
 #include "core/base/environment.hpp"
+#include "worker/build/probe.hpp"
 
 namespace clrun {
 namespace {
@@ -22,12 +22,8 @@ __kernel void tell(__global uint* sizes) {
   if (get_global_id(0) + get_global_id(1) + get_global_id(2) != 0) return;
   for (int d = 0; d < 3; ++d) sizes[d] = get_local_size(d);
 })";
-  Kernel kernel = Program(session.device, text, "", session.uses_cache).kernel("tell");
-  std::array<uint32_t, 3> sizes{};
-  const std::unique_ptr<Memory> answer = allocate(session.device, Layout(Type(Scalar::u32), {sizes.size()}), {}, false);
-  kernel.set_memory(0, answer.get());
-  kernel.launch({global, {}, {}});
-  std::memcpy(sizes.data(), answer->read(0, sizes.size()).data.get(), sizeof sizes);
+  const std::vector<uint32_t> sizes = output_of<uint32_t>(
+      session.device, Program(session.device, text, "", session.uses_cache).kernel("tell"), 3, {global, {}, {}});
   return {sizes.begin(), sizes.begin() + static_cast<ptrdiff_t>(global.size())};
 }
 
@@ -151,10 +147,10 @@ std::optional<Error> Sanitizer::conclude(CaseOutcome& outcome) {
       limits.push_back(fmt::format("{}{:.2g}% of the work-items", launches_ > 1 ? "at least " : "",
                                    std::min(99.0, 100 * least_share_)));
     if (is_cut_short_) limits.emplace_back("some work-items only in part");
-    outcome.sanitized = fmt::format("{} checked {}",
-                                    is_bounds_only_      ? "bounds, barriers and arithmetic"
-                                    : has_unseen_stores_ ? "bounds, races, barriers and arithmetic"
-                                                         : "bounds, races, unset values, barriers and arithmetic",
+    Strings kinds{"bounds"};
+    if (!is_bounds_only_) kinds.emplace_back("races");
+    if (!is_bounds_only_ && !has_unseen_stores_) kinds.emplace_back("unset values");
+    outcome.sanitized = fmt::format("{}, barriers and arithmetic checked {}", join(kinds),
                                     limits.empty() ? "in full" : fmt::format("on a sample: {}", join(limits)));
   }
   if (std::optional<Error> failure = findings_.failure()) return failure;
