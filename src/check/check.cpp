@@ -1,6 +1,5 @@
 #include "check/check.hpp"
 
-#include "check/compare/blind_sums.hpp"
 #include "check/compare/confirm_on_host.hpp"
 #include "check/compare/untaken.hpp"
 #include "check/compare/weakness.hpp"
@@ -8,79 +7,12 @@
 #include "check/diagnose/diagnose.hpp"
 #include "check/diagnose/maps.hpp"
 #include "check/tolerance/estimated.hpp"
-#include "check/tolerance/repeat.hpp"
-#include "check/tolerance/thresholds.hpp"
-#include "core/base/limits.hpp"
-#include "expr/evaluate.hpp"
+#include "check/wide/opinion.hpp"
 
 namespace clrun {
 namespace {
 
 constexpr size_t mismatches_shown = 5;
-
-double amount_of(const Syntax& syntax, const Scope& scope, double most = INFINITY) {
-  const double amount = evaluate_as(syntax, scope, Scalar::f64).as_real();
-  if (!(amount >= 0 && amount < most))
-    syntax.site.refuse("this must be at least 0 and less than {}, but is {}", most, amount);
-  return amount;
-}
-
-std::vector<StatedTolerance> tolerances_of(const Check& check, const Scope& scope, size_t lanes) {
-  std::vector<StatedTolerance> tolerances;
-  for (size_t lane = 0; lane < lanes; ++lane) {
-    const auto amount = [&](const std::vector<Syntax>& amounts) {
-      return amounts.empty() ? std::nullopt : std::optional(amount_of(amounts[lane % amounts.size()], scope));
-    };
-    tolerances.push_back({amount(check.ulp), amount(check.abs), amount(check.rel)});
-  }
-  return tolerances;
-}
-
-size_t steps_of(const Syntax& repeat, const Scope& scope) {
-  const size_t steps = evaluate_size(repeat, scope, "\"repeat\"");
-  if (steps > limits::step_turns)
-    repeat.site.refuse("{} steps are more than the limit of {}", steps, limits::step_turns);
-  return steps;
-}
-
-/// Whether a kernel in double calls a function that, unlike `/` and sqrt, need not be rounded correctly. On the device
-/// the reference would get the very same last bits, and the audit does not see those.
-bool shares_double_functions(const Claim& claim, Precision& precision) {
-  return std::ranges::any_of(nodes_under(claim.roots()), [&](Ref node) {
-    return node->op == Op::apply && node->builtin->ulp > 1 && !node->traits().is_algebraic &&
-           precision.of(node, precision.usual()) == Scalar::f64;
-  });
-}
-
-/// Owns the parts of a Subject. Making it evaluates the check's numbers, and takes the steps of a "repeat".
-struct Prepared {
-  Prepared(const Check& check, const Scope& scope, const CheckOptions& options, bool regroups_sums = false)
-      : evaluator(graph, options.back_ends),
-        claim(lower_claim(check, scope, graph, [this](Ref end) { return evaluator.evaluate(end); })),
-        math{check.precision, options.math, regroups_sums},
-        model{Precision(claim, math), {}},
-        tolerances(tolerances_of(check, scope, claim.left.size())),
-        reference(make_reference(check, scope, options.back_ends)),
-        subject{evaluator,  claim,      model,
-                *reference, tolerances, check.outliers ? amount_of(*check.outliers, scope, 1) : 0} {}
-
-  Graph graph;
-  Evaluator evaluator;
-  Claim claim;
-  KernelMath math;
-  KernelModel model;
-  std::vector<StatedTolerance> tolerances;
-  std::unique_ptr<Reference> reference;
-  PreparedCheck subject;
-
- private:
-  std::unique_ptr<Reference> make_reference(const Check& check, const Scope& scope, BackEnds* back_ends) {
-    if (back_ends != nullptr && !back_ends->forces_accelerator && shares_double_functions(claim, model.precision))
-      back_ends->accelerator = nullptr;
-    return check.repeat ? repeated_reference(evaluator, claim, check, scope, math, steps_of(*check.repeat, scope))
-                        : direct_reference(evaluator, claim, model, tolerances[0].is_stated());
-  }
-};
 
 std::vector<size_t> shown_among(const Bitmap& wrong) {
   std::vector<size_t> values;
@@ -114,85 +46,161 @@ void appraise(Comparison& comparison, const Findings& findings, CheckResult& res
     result.warnings.emplace_back(
         "most values are off by a rounding, so a kernel that was off by as much would pass; move the data off the "
         "boundary");
-  // A condition that holds as written has used no tolerance.
-  if (comparison.subject().is_condition() && findings.undecided == 0) return;
-  if (const uint64_t terms = longest_blind_sum(comparison.subject()); terms > 0) {
-    result.warnings.push_back(
-        fmt::format("a sum of {} terms is allowed more error than one term, so a dropped term could pass; "
-                    "whole numbers such as \"random\": {{\"from\": [-2, -1, 1, 2]}} are checked exactly",
-                    terms));
+}
+
+/// Makes one check: in float, and then in double if that could change the verdict or explain it.
+class Judge {
+ public:
+  Judge(const Check& check, const Scope& scope, const CheckOptions& options, CheckResult& result)
+      : check_(check),
+        scope_(scope),
+        options_(options),
+        result_(result),
+        prepared_(check, scope, {check.precision, options.math}, options.back_ends),
+        comparison_(prepared_.subject) {}
+
+  void run() {
+    result_.subjects = prepared_.claim.subjects;
+    result_.estimated = prepared_.subject.is_derived() && !estimates_in(prepared_.claim).empty();
+    findings_ = comparison_.run();
+    result_.passed = findings_.is_excused_by(prepared_.subject.outliers);
+    if (options_.copy != nullptr && (options_.doubts_passes || !result_.passed) &&
+        wide::may_be_asked(prepared_.subject, findings_))
+      inquiry_.emplace(check_, scope_, comparison_, findings_, *options_.copy, options_.back_ends);
+    if (inquiry_ && wide::could_change_verdict(*inquiry_)) ask_copy();
+
+    if (opinion_.kind == Opinion::Kind::another_formula && result_.passed) return fail_in_double();
+    if (opinion_.kind == Opinion::Kind::same_formula || result_.passed) return pass();
+    fail();
   }
-}
 
-void explain(Comparison& comparison, const Findings& findings, const Circumstances& circumstances,
-             CheckResult& result) {
-  Failure failure(comparison, findings);
-  const Bitmap& wrong = failure.wrong;
-  for (const size_t value : shown_among(wrong)) result.mismatches.push_back(describe_mismatch(failure, value));
-  result.diagnosis = diagnose(failure, circumstances);
-  result.map = text_map(comparison);
-  if (!circumstances.repeats) result.notes = note_changed_inputs(failure, wrong.next(0), circumstances.scope);
-  result.notes.insert(result.notes.end(), failure.claim.differences.begin(), failure.claim.differences.end());
-}
+ private:
+  using Opinion = wide::Opinion;
 
-/// Whether a check that has failed holds for a kernel that regroups its sums, whose errors the rule for random terms
-/// does not cover. Such errors are small, and most values still meet that rule.
-bool holds_if_regrouped(const PreparedCheck& subject, const Findings& findings, const Check& check, const Scope& scope,
-                        const CheckOptions& options) {
-  const auto is_real_sum = [](Ref node) { return node->real && node->is_sum(); };
-  if (!subject.is_derived() || subject.reference.behaviour.format != Scalar::f32 || findings.unwritten > 0 ||
-      2 * findings.wrong > findings.compared + 1 ||
-      findings.largest_error > thresholds::most_gained_by_regrouping * findings.largest_tolerance ||
-      std::ranges::none_of(nodes_under(subject.claim.roots()), is_real_sum))
-    return false;
-  Prepared regrouped(check, scope, options, true);
-  return Comparison(regrouped.subject).holds();
-}
-
-/// Has the host evaluate the mismatches to be shown again. False if they come of more steps than it can take in time.
-bool ask_host(Comparison& comparison, const Check& check, const Scope& scope, const CheckOptions& options) {
-  if (comparison.subject().reference.fixed_cost() > long_wait_seconds * operations_per_second()) return false;
-  const Prepared on_host(check, scope, {.items = options.items, .math = options.math});
-  confirm_on_host(comparison, shown_among(comparison.wrong()), on_host.subject);
-  return true;
-}
-
-void compare(const Check& check, const Scope& scope, const CheckOptions& options, CheckResult& result) {
-  Prepared prepared(check, scope, options);
-  result.subjects = prepared.claim.subjects;
-  result.estimated = prepared.subject.is_derived() && !estimates_in(prepared.claim).empty();
-  Comparison comparison(prepared.subject);
-  Findings findings = comparison.run();
-  result.passed = findings.is_excused_by(prepared.subject.outliers);
-  if (!result.passed && holds_if_regrouped(prepared.subject, findings, check, scope, options)) {
-    result.passed = true;
-    result.warnings.push_back(fmt::format(
-        "{} undecided: off by more than adding up a sum's own terms explains, but not by more than a running sum or "
-        "another regrouping would be; if the kernel is of that kind, state \"abs\"",
-        counted(findings.wrong, "value")));
-    findings.undecided += std::exchange(findings.wrong, 0);
-    findings.largest_tolerance = std::max(findings.largest_tolerance, findings.largest_error);
+  void ask_copy() {
+    opinion_ = wide::opinion_of(*inquiry_, options_.explain);
+    result_.in_double = opinion_.words;
+    has_asked_ = true;
   }
-  result.compared = findings.compared;
-  result.wrong = findings.wrong;
-  result.unwritten = findings.unwritten;
-  result.undecided = findings.undecided;
-  result.rounded = findings.rounded;
-  result.largest_error = findings.largest_error;
-  result.largest_tolerance = findings.largest_tolerance;
-  result.fingerprint = findings.fingerprint;
-  if (options.picture) result.picture = picture_of(comparison);
-  if (result.passed && options.explain && !check.repeat) result.untaken = untaken_branches(prepared.subject);
-  if (result.passed) return appraise(comparison, findings, result);
-  const bool is_confirmed = options.back_ends == nullptr || !options.back_ends->used_accelerator ||
-                            ask_host(comparison, check, scope, options);
-  if (options.explain) explain(comparison, findings, {scope, options.items, check.repeat.has_value()}, result);
-  if (!is_confirmed) {
-    result.notes.emplace_back(
-        "the device took the reference's steps, and the host has audited only the last, since all would take it long; "
-        "--check-on host does them all");
+
+  void record(const Findings& findings) {
+    result_.compared = findings.compared;
+    result_.wrong = findings.wrong;
+    result_.unwritten = findings.unwritten;
+    result_.undecided = findings.undecided;
+    result_.rounded = findings.rounded;
+    result_.largest_error = findings.largest_error;
+    result_.largest_tolerance = findings.largest_tolerance;
+    result_.fingerprint = findings.fingerprint;
   }
-}
+
+  /// The check in double, with what the same formula may differ by as its tolerance.
+  PreparedCheck sharpened() {
+    PreparedCheck subject = inquiry_->in_double().subject;
+    for (size_t lane = 0; lane < subject.lanes(); ++lane) {
+      const double part = inquiry_->scales.resolution(lane);
+      subject.tolerances[lane] = {std::nullopt, part * inquiry_->scales.typical(lane), part};
+    }
+    return subject;
+  }
+
+  void pass() {
+    Findings findings = findings_;
+    if (!std::exchange(result_.passed, true)) {
+      findings.wrong = opinion_.accuracy.spoilt;
+      findings.rounded += std::min(opinion_.accuracy.rounded, findings_.wrong - findings.wrong);
+      findings.largest_tolerance = std::max(findings.largest_tolerance, findings.largest_error);
+    } else if (options_.picture) {
+      result_.picture = picture_of(comparison_);
+    }
+    if (options_.explain && !check_.repeat) result_.untaken = untaken_branches(prepared_.subject);
+    appraise(comparison_, findings, result_);
+    result_.is_sharp = opinion_.kind == Opinion::Kind::same_formula && opinion_.formula.roughness.empty() &&
+                       opinion_.accuracy.is_accurate_everywhere;
+    // What a wide tolerance has left open, the copy has decided.
+    if (result_.is_sharp && !comparison_.where_is_uncertain() &&
+        (findings.undecided > 0 || !result_.weakness.empty() || !result_.idle_inputs.empty())) {
+      const PreparedCheck subject = sharpened();
+      Comparison in_double(subject);
+      findings.undecided = 0;
+      result_.warnings.clear();
+      appraise(in_double, findings, result_);
+    }
+    record(findings);
+  }
+
+  void explain(Comparison& comparison, const Findings& findings, const Scope& scope) {
+    Failure failure(comparison, findings);
+    for (const size_t value : shown_among(failure.wrong))
+      result_.mismatches.push_back(describe_mismatch(failure, value));
+    result_.diagnosis = diagnose(failure, {scope, options_.items, check_.repeat.has_value()});
+    result_.map = text_map(comparison);
+    if (!check_.repeat) result_.notes = note_changed_inputs(failure, failure.wrong.next(0), scope);
+    append(result_.notes, failure.claim.differences);
+  }
+
+  /// Has the host evaluate the mismatches to be shown again. False if they come of more steps than it can take in time.
+  bool ask_host() {
+    if (prepared_.reference->fixed_cost() > long_wait_seconds * operations_per_second()) return false;
+    const Preparation on_host(check_, scope_, prepared_.math, nullptr);
+    confirm_on_host(comparison_, shown_among(comparison_.wrong()), on_host.subject);
+    return true;
+  }
+
+  void fail() {
+    record(findings_);
+    if (options_.picture) result_.picture = picture_of(comparison_);
+    const bool is_confirmed = options_.back_ends == nullptr || !options_.back_ends->used_accelerator || ask_host();
+    if (options_.explain) {
+      explain(comparison_, findings_, scope_);
+      // A few values fit some pattern by chance, and an overflow keeps to rows.
+      const bool is_understood = !result_.diagnosis.empty() && findings_.wrong >= 4 &&
+                                 std::ranges::none_of(result_.mismatches, [](const Mismatch& each) {
+                                   return each.got.ends_with("nan") || each.got.ends_with("inf");
+                                 });
+      if (inquiry_ && !has_asked_ && !is_understood) ask_copy();
+      // Had it passed, that would depend on whether anyone asks why.
+      if (opinion_.kind == Opinion::Kind::same_formula) result_.in_double.clear();
+      Failure failure(comparison_, findings_);
+      if (opinion_.kind == Opinion::Kind::inaccurate) {
+        result_.diagnosis.clear();
+      } else if (result_.diagnosis.empty()) {
+        result_.diagnosis = guess_at(failure);
+      }
+    }
+    if (!is_confirmed) {
+      result_.notes.emplace_back(
+          "the device took the reference's steps, and the host has audited only the last, since all would take it "
+          "long; "
+          "--check-on host does them all");
+    }
+  }
+
+  void fail_in_double() {
+    const PreparedCheck subject = sharpened();
+    Comparison in_double(subject);
+    Findings findings = in_double.take_as_wrong(*opinion_.formula.differing, findings_.compared);
+    findings.largest_error = opinion_.formula.difference;
+    record(findings);
+    result_.passed = result_.estimated = false;
+    result_.is_sharp = true;
+    if (options_.picture) result_.picture = picture_of(in_double);
+    if (options_.explain) explain(in_double, findings, options_.copy->scope({}));
+    result_.notes.emplace_back(
+        "these are the values in double; in float the tolerance hides the difference, so if it is meant, state one");
+  }
+
+  const Check& check_;
+  const Scope& scope_;
+  const CheckOptions& options_;
+  CheckResult& result_;
+  Preparation prepared_;
+  Comparison comparison_;
+  Findings findings_;
+  std::optional<wide::Inquiry> inquiry_;
+  Opinion opinion_;
+  bool has_asked_ = false;
+};
 
 }  // namespace
 
@@ -207,7 +215,7 @@ CheckResult blank_result(const Check& check) {
 CheckResult run_check(const Check& check, const Scope& scope, const CheckOptions& options) {
   CheckResult result = blank_result(check);
   try {
-    compare(check, scope, options, result);
+    Judge(check, scope, options, result).run();
   } catch (const Error& error) {
     // Reading what was never written, inside a sum or a condition, is the kernel's failure and not the job's.
     if (error.status() != Status::failed) throw;
@@ -220,7 +228,7 @@ CheckResult run_check(const Check& check, const Scope& scope, const CheckOptions
 
 bool holds(const Check& check, const Scope& scope, const CheckOptions& options) {
   try {
-    Prepared prepared(check, scope, options);
+    const Preparation prepared(check, scope, {check.precision, options.math}, options.back_ends);
     return Comparison(prepared.subject).holds();
   } catch (const Error&) {
     return false;

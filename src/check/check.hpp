@@ -8,6 +8,7 @@
 
 namespace clrun {
 
+class CopyInDouble;
 struct BackEnds;
 
 struct CheckOptions {
@@ -16,6 +17,8 @@ struct CheckOptions {
   bool explain = true;
   MathRules math = {};
   BackEnds* back_ends = nullptr;
+  CopyInDouble* copy = nullptr;
+  bool doubts_passes = true;  ///< If not, the copy is asked only about a failure.
 };
 
 /// The result of a check that has compared nothing.

@@ -21,7 +21,7 @@ void fields(auto& io, CheckResult& v) {
   io.always("that", v.that).always("place", v.place).always("passed", v.passed).always("compared", v.compared)
     .always("wrong", v.wrong).always("largest_error", v.largest_error)
     .always("largest_allowance", v.largest_tolerance)("unwritten", v.unwritten)("undecided", v.undecided)
-    ("rounded", v.rounded)("estimated", v.estimated)("when", v.when)
+    ("rounded", v.rounded)("estimated", v.estimated)("in_double", v.in_double)("when", v.when)
     ("weakness", v.weakness)("may_be_weak", v.may_be_weak)("outputs", v.outputs)("inputs", v.inputs)("idle_inputs", v.idle_inputs)
     ("untaken", v.untaken)("mismatches", v.mismatches)("diagnosis", v.diagnosis)("notes", v.notes)("warnings", v.warnings)("map", v.map)
     ("checked_on", v.checked_on)("reference_was_kept", v.reference_was_kept);

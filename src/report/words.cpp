@@ -36,6 +36,7 @@ std::string check_summary(const CheckResult& check) {
 Strings check_details(const CheckResult& check) {
   Strings lines;
   for (const Mismatch& mismatch : check.mismatches) lines.push_back(mismatch_text(mismatch));
+  if (!check.in_double.empty()) lines.push_back(check.in_double);
   if (!check.diagnosis.empty()) lines.push_back("pattern: " + check.diagnosis);
   lines.insert(lines.end(), check.map.begin(), check.map.end());
   for (const std::string& note : check.notes) lines.push_back("note: " + note);

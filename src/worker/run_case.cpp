@@ -80,21 +80,24 @@ void explain(const Setup& setup, const CheckPlan& plan, std::unique_ptr<CheckedR
   const auto failed = std::ranges::find(outcome.checks, false, &CheckResult::passed);
   if (failed == outcome.checks.end()) return;
   const std::optional<size_t> difference = run->implied.first_difference;
-  seconds -=
-      setup.timeline.spent(Work::build) + setup.timeline.spent(Work::reference) + setup.timeline.spent(Work::sanitize);
-  investigate(setup, plan, std::move(run), seconds, *failed);
+  for (const Work work : {Work::build, Work::reference, Work::sanitize, Work::widen})
+    seconds -= setup.timeline.spent(work);
+  CheckPlan again = plan;
+  again.explains = again.draws = false;
+  if (!failed->is_sharp) investigate(setup, again, std::move(run), seconds, *failed);
   if (difference && !setup.session.memory_damaged)
     outcome.checks[*difference].notes.push_back(first_difference(setup, plan.against->other(), outcome.launches));
 }
 
 }  // namespace
 
-void run_case(const Request& request, const Setup& setup, const CheckPlan& plan, CaseOutcome& outcome) {
+void run_case(const Request& request, const Setup& setup, CheckPlan plan, CaseOutcome& outcome) {
   if (setup.session.device.info().is_cpu()) setup.lock.before_using_device();
   warn_of_files(setup.job, outcome.warnings);
 
   const double start = now();
   Sanitizer sanitizer(setup, request);
+  plan.is_faulty = [&] { return sanitizer.has_findings(); };
   std::unique_ptr<CheckedRun> run =
       run_until_sure(setup, plan, [&](const ReadyLaunch& launch) { return sanitizer.check(launch); });
   const std::optional<Error> objection = sanitizer.conclude(outcome);

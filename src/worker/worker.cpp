@@ -115,7 +115,8 @@ class Worker {
                          .covers_all = request.options.validate,
                          .explains = request.wanted.details,
                          .draws = request.wanted.pictures,
-                         .origin = request.origin};
+                         .origin = request.origin,
+                         .loss_in_double = request.loss_in_double};
     run_case(request, setup, plan, outcome);
     if (against) references_.describe_against(request.options.against, setup, written, outcome);
     outcome.surroundings = mix(reference ? reference->source().digest_of_code : 0, session_->device.identity());

@@ -43,6 +43,12 @@ bool Comparison::holds() {
   return findings_.is_excused_by(subject_.outliers);
 }
 
+Findings Comparison::take_as_wrong(const Bitmap& values, uint64_t compared) {
+  wrong_.add(values);
+  sample();
+  return findings_ = {.compared = compared, .wrong = wrong_.count()};
+}
+
 const CheckSample& Comparison::sample() {
   if (!sample_) {
     const double work = subject_.evaluator.work() + first_pass_cost_ * subject_.claim.space.volume();

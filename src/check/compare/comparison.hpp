@@ -38,7 +38,10 @@ class Comparison {
   /// Whether run() would pass, at a guess that never says so wrongly. It stops at the first sign that it would not.
   bool holds();
 
-  // After run():
+  /// In place of run(), takes some values to be the wrong ones.
+  Findings take_as_wrong(const Bitmap& values, uint64_t compared);
+
+  // After either:
   const CheckSample& sample();
   [[nodiscard]] const Bitmap& wrong() const { return wrong_; }
   /// The first few wrong values that had runs, by their numbers.
@@ -47,6 +50,8 @@ class Comparison {
   }
   [[nodiscard]] const PreparedCheck& subject() const { return subject_; }
   [[nodiscard]] const DerivedTolerance& tolerance(size_t lane) const { return second_pass_.tolerances[lane]; }
+  /// A rough count of the operations for one position, without the tables that it looks up.
+  [[nodiscard]] double cost_of_position() const { return first_pass_cost_; }
   [[nodiscard]] bool where_is_uncertain() const { return slack_.surely_compared() != subject_.claim.where; }
 
  private:

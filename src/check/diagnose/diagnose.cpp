@@ -62,20 +62,24 @@ std::string diagnose(Failure& failure, const Circumstances& circumstances) {
   // What the values are says more than where they are: a shifted result is also wrong everywhere but at its edge. But
   // rounding keeps to no place.
   const std::initializer_list<std::function<std::string()>> patterns{
-      [&] { return left_unchanged(failure.claim, circumstances.scope); },
-      [&] { return all_zeros(failure, samples); },
+      [&] { return left_unchanged(failure.claim, circumstances.scope); }, [&] { return all_zeros(failure, samples); },
       [&] { return diagnose_values(failure, samples); },
       [&] {
         const std::string term = circumstances.repeats ? "" : diagnose_terms(failure, samples);
         const std::string place = places();
         return term.empty() || place.empty() ? term + place : place + "; there " + term;
-      },
-      [&] { return diagnose_near_miss(failure, samples); },
-      [&] { return all_nan(samples); }};
+      }};
   for (const auto& pattern : patterns) {
     if (std::string found = pattern(); !found.empty()) return found;
   }
   return "";
+}
+
+std::string guess_at(Failure& failure) {
+  if (failure.claim.right.empty()) return "";
+  const WrongValues samples = samples_of(failure);
+  const std::string near_miss = diagnose_near_miss(failure, samples);
+  return near_miss.empty() ? all_nan(samples) : near_miss;
 }
 
 }  // namespace clrun

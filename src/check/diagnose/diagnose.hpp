@@ -20,6 +20,9 @@ using WrongValues = std::vector<std::pair<size_t, Sample>>;
 /// Names the pattern of a failure in one line, or says nothing if none fits closely.
 std::string diagnose(Failure& failure, const Circumstances& circumstances);
 
+/// For a failure with no such pattern, says that it is a near miss or all NaN, if it is.
+std::string guess_at(Failure& failure);
+
 /// The extents that a claim's positions are laid out in: those of its target, if it walks through that in order.
 Shape extents_of(const Claim& claim);
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "check/diagnose/diagnose.hpp"
+#include "check/tolerance/sums.hpp"
 #include "core/base/parallel.hpp"
 
 namespace clrun {
@@ -69,14 +70,6 @@ std::string suggested(double needed) {
   return fmt::format("{:.1g}", std::ceil(margin * needed / unit) * unit);
 }
 
-double most_terms(const Claim& claim) {
-  double most = 0;
-  for (const Ref node : nodes_under(claim.roots())) {
-    if (node->is_sum() && node->real) most = std::max(most, typical_length(Reduction::of(node)));
-  }
-  return most;
-}
-
 }  // namespace
 
 std::string diagnose_near_miss(Failure& failure, const WrongValues& samples) {
@@ -111,16 +104,7 @@ std::string diagnose_near_miss(Failure& failure, const WrongValues& samples) {
   // A tolerance far beyond rounding would hide a fault, and the errors that it is for are more likely one.
   const double offered = margin * (errors.relative > 16 * errors.scaled ? errors.scaled : errors.relative);
   if (offered > std::max(most_units_offered * unit, margin * leaning_sum)) return "";
-  constexpr double long_sum = 64;
-  if (failure.subject.is_derived() && leaning_sum > long_sum * unit && errors.scaled <= leaning_sum) {
-    return fmt::format(
-        "a near miss that may be rounding: a long sum can be this far off if its roundings all lean one "
-        "way; {} would pass, and whole numbers are checked exactly",
-        tolerance);
-  }
-  const bool may_be_half = reference.behaviour.format != Scalar::f16 && samples[0].second.got.type == Scalar::f16;
-  return fmt::format("a near miss: if it is rounding (native_ functions, another algorithm), {} would pass{}",
-                     tolerance, may_be_half ? R"(; if the kernel computes in half, say "precision": "half")" : "");
+  return fmt::format("a near miss: if it is rounding or an approximation that is meant, {} would pass", tolerance);
 }
 
 }  // namespace clrun

@@ -19,6 +19,7 @@ struct Perturbation {
   Kind kind = Kind::rounding;
   double step = 0;    ///< With the other sign, each value moves the other way.
   uint64_t salt = 0;  ///< Chooses which go up.
+  bool moves_arguments = true;
 
   [[nodiscard]] double of(double value, Scalar type, uint64_t place = 0) const;
   void apply(const std::string& name, const Layout& layout, std::byte* data) const;

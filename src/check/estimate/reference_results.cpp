@@ -35,29 +35,32 @@ CheckResult ReferenceResults::settle(const Trial& trial) {
     if (only_moves_values(name, trial)) exact[name] = std::nullopt;
   }
   if (exact.empty()) return result;
-  result = check_with(exact, trial);
+  result = check_with(exact, trial, false);
   if (!result.passed)
     result.notes.emplace_back("both sides only move or choose values of the inputs, so they must agree exactly");
   return result;
 }
 
-CheckResult ReferenceResults::check_with(const Estimates& estimates, const Trial& trial) {
+CheckResult ReferenceResults::check_with(const Estimates& estimates, const Trial& trial, bool in_double) {
   for (const auto& [name, estimate] : estimates) buffers_.at(name).contents->estimate = estimate;
-  return trial.check();
+  return trial.check(in_double);
 }
 
 CheckResult ReferenceResults::widen_until_settled(const Trial& trial) {
-  CheckResult result = check_with(rounds_[0], trial);
-  if (!result.estimated || result.unwritten > 0 || !computes_) return result;
-  for (size_t round = 1; !result.passed && round <= Estimator::rounds; ++round) {
+  CheckResult first = check_with(rounds_[0], trial, true);
+  if (first.passed || !first.estimated || first.unwritten > 0 || !computes_) return first;
+  CheckResult result = first;
+  size_t round = 0;
+  while (!result.passed && round < Estimator::rounds) {
     const uint64_t wrong_before = result.wrong;
-    if (round == rounds_.size()) take_round(trial);
-    result = check_with(rounds_[round], trial);
+    if (++round == rounds_.size()) take_round(trial);
+    result = check_with(rounds_[round], trial, false);
     // A round is one random draw, so it leaves a few right values out. Of a wrong kernel it leaves as many as before.
     const bool are_few = result.wrong <= 8 + result.compared / 1000;
     if (2 * result.wrong > wrong_before && !are_few) break;
   }
-  return result;
+  if (result.wrong < first.wrong) return check_with(rounds_[round], trial, true);
+  return first;
 }
 
 void ReferenceResults::take_round(const Trial& trial) {

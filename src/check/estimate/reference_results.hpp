@@ -23,7 +23,8 @@ class ReferenceResults {
   /// What settling a check may ask of its case.
   struct Trial {
     BufferStarts starts;
-    std::function<CheckResult()> check;
+    /// It may ask the copy in double only if it is told to.
+    std::function<CheckResult(bool in_double)> check;
     /// What the kernels have left in a buffer.
     std::function<ContentsPtr(const std::string& name)> result;
     /// Runs the reference on changed inputs. Nothing if it fails on those, which it need not cope with.
@@ -39,7 +40,7 @@ class ReferenceResults {
   /// By buffer.
   using Estimates = std::map<std::string, std::optional<Estimate>>;
 
-  CheckResult check_with(const Estimates& estimates, const Trial& trial);
+  CheckResult check_with(const Estimates& estimates, const Trial& trial, bool in_double);
   CheckResult widen_until_settled(const Trial& trial);
   void take_round(const Trial& trial);
   [[nodiscard]] bool only_moves_values(const std::string& name, const Trial& trial) const;

@@ -189,11 +189,7 @@ Ref Noise::fused(Ref node, Ref unfused, Scalar format) {
 Ref Noise::sum(Ref node, Scalar format) {
   const Ref total = bare_sum(node, format);
   // Equal sums of other terms do not err equally.
-  if (kind_ == RunKind::noisy) {
-    const Ref tolerance = model_.precision.math().regroups_sums ? sums_.tolerance_if_regrouped(node, total, format)
-                                                                : sums_.tolerance(node, format);
-    return moved(total, first_term(graph_, node), tolerance, format);
-  }
+  if (kind_ == RunKind::noisy) return moved(total, first_term(graph_, node), sums_.tolerance(node, format), format);
   // It is not rounded term by term: a serial sum of 2^26 floats stalls, which would excuse losing half of them.
   const Ref rounded = errors::rounded(graph_, total, run_, format);
   if (kind_ == RunKind::rounding) return rounded;

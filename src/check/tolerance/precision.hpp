@@ -12,8 +12,6 @@ namespace clrun {
 struct KernelMath {
   std::optional<Scalar> precision;
   MathRules rules;
-  /// It may add up a sum by the signs of its terms, from totals that hold other terms too, or by a recurrence.
-  bool regroups_sums = false;
 };
 
 /// The float format in which a kernel is taken to compute each node of a claim.

@@ -90,6 +90,12 @@ Ref root_sum_square(Graph& graph, Ref sum) {
   return graph.apply("sqrt", {with_term(graph, sum, square)});
 }
 
+double most_terms(const Claim& claim) {
+  double most = 1;
+  for (const Ref node : nodes_under(claim.roots())) most = std::max(most, node->real ? length_of(node) : 1);
+  return most;
+}
+
 Ref size_of_terms(Graph& graph, Ref node, int depth) {
   constexpr int deepest = 8;
   if (!node->real || depth > deepest) return graph.real(0);
@@ -186,19 +192,6 @@ Ref Sums::relative_tolerance(Ref node, Scalar format, Scatter rule) {
   return count(node)->is_constant() ? graph_.constant(plain_value(relative), true) : relative;
 }
 
-Ref Sums::tolerance_if_regrouped(Ref sum, Ref in_run, Scalar format) {
-  const Ref usual = tolerance(sum, format);
-  if (!facts_.is_fine(sum) || !in_run->is_sum()) return usual;
-  const Terms& all = terms(sum);
-  const Ref leaning = with_term(graph_, in_run, graph_.abs(graph_.subtract(term_of(in_run), term_of(sum))));
-  const Ref wide =
-      graph_.add(graph_.multiply(relative_tolerance(sum, format, Scatter::irregular), all.magnitude), leaning);
-  const Ref typical_term = graph_.apply("/", {all.magnitude, graph_.to_real(all.count)});
-  // Twice that, since the runs give a tolerance only to within a fifth or so.
-  return graph_.max(usual, graph_.min(graph_.add(wide, wide),
-                                      graph_.multiply(graph_.real(thresholds::most_of_a_term), typical_term)));
-}
-
 Ref Sums::tolerance(Ref node, Scalar format) {
   const Terms& all = terms(node);
   const Scatter kind = scatter(node, format);
@@ -226,16 +219,6 @@ Ref Sums::tolerance_for_scaling(Ref node, Scalar format) {
 double Sums::least_tolerance(Ref node, Scalar format) {
   const Ref fewest = graph_.integer(std::max<Cell>(count(node)->range.low, 1));
   return 2 * unit_of(format) * real_of(plain_value(growth(graph_, fewest, scatter(node, format))));
-}
-
-Ref Sums::is_blind(Ref sum, Scalar format) {
-  const Ref n = graph_.to_real(count(sum));
-  // The mean size of a product of random values is about their root mean square over sqrt(2).
-  const Ref typical_term =
-      scatter(sum, format) == Scatter::independent
-          ? graph_.apply("/", {root_sum_square(graph_, sum), graph_.apply("sqrt", {graph_.add(n, n)})})
-          : graph_.apply("/", {terms(sum).magnitude, n});
-  return graph_.less(typical_term, tolerance(sum, format));
 }
 
 }  // namespace clrun

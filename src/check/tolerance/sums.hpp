@@ -19,9 +19,6 @@ class Sums {
   bool has_order(Ref node) { return node->is_sum() || terms(node).count->range.high > 2; }
   /// The absolute tolerance of such a node. It is 0 where the terms add up exactly in every order.
   Ref tolerance(Ref node, Scalar format);
-  /// The same for a kernel that regroups a sum(...). Nothing is then taken to cancel: neither its terms, nor the errors
-  /// that they have `in_run`. It stays far below one term.
-  Ref tolerance_if_regrouped(Ref sum, Ref in_run, Scalar format);
   /// For a product or a quotient that scales an exact sum, the tolerance of a kernel that scales each term, which is
   /// not exact. It is 0 for a sum so long that this would hide a term, and null for any other node.
   Ref tolerance_for_scaling(Ref node, Scalar format);
@@ -29,8 +26,6 @@ class Sums {
   double least_tolerance(Ref node, Scalar format);
   /// The number of terms.
   Ref count(Ref node) { return terms(node).count; }
-  /// Whether a sum(...) is allowed more than a typical one of its terms. With fewer than sqrt(1 / 2u) it never is.
-  Ref is_blind(Ref sum, Scalar format);
 
  private:
   struct Terms {
@@ -63,6 +58,9 @@ Ref with_term(Graph& graph, Ref sum, Ref term, std::string_view combiner = "+");
 Ref first_term(Graph& graph, Ref sum);
 /// The root of the sum of the squares of its terms.
 Ref root_sum_square(Graph& graph, Ref sum);
+
+/// About how many terms the longest sum of reals in a claim has; 1 if it has none.
+double most_terms(const Claim& claim);
 /// The size of the terms in `node` that the host supplied: b[i] in a residual, the root of the squares in a sum.
 Ref size_of_terms(Graph& graph, Ref node, int depth = 0);
 

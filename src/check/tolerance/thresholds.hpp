@@ -25,10 +25,6 @@ constexpr double unlucky_terms = 32;
 constexpr double leaning_terms = 4096;
 /// Up to this many, a sum is tested term by term for being exact. A longer one must be known to be.
 constexpr double tested_terms = 256;
-/// A kernel that regroups a sum errs by at most so many times the usual tolerance. Beyond that, it is not considered.
-constexpr double most_gained_by_regrouping = 32;
-/// Nor does regrouping excuse more than this part of a term, so that a dropped term still fails.
-constexpr double most_of_a_term = 1.0 / 64;
 
 // A tolerance that is derived from perturbed runs of an expression.
 
@@ -62,6 +58,36 @@ constexpr double sensitivity_margin = 32;
 constexpr double noise_margin = 8;
 /// So few values may well be of different kinds, such as a sum and a mean, so the smallest sets the scale.
 constexpr size_t few_results = 16;
+
+// The copy in double. A part is one of a value, or of a typical one if that is more.
+
+/// The same formula may differ by so many units of a float: a short series or a guard such as 1e-12 does.
+constexpr double same_formula_units = 4;
+/// A kernel with so many long constants probably has a polynomial, which may be off by so many units.
+constexpr size_t constants_of_a_polynomial = 3;
+constexpr double polynomial_units = 32;
+/// A reference that stores floats has rounded at least once, and may have done so a few times unnoticed.
+constexpr double stored_reference_units = 16;
+/// An update is measured by its change if that is less than this part of the values, but never by less than the next.
+constexpr double small_change = 1.0 / 16;
+constexpr double smallest_change = 1.0 / 256;
+/// A long sum is compared to this part of a mean term, so that even a small one is missed.
+constexpr double part_of_a_term = 1.0 / 256;
+/// Nothing is compared more finely.
+constexpr double finest_difference = 0x1p-36;
+/// Doubles round by 2^-29 of what floats do. This leaves a margin.
+constexpr double double_rounding = 0x1p-20;
+/// What moves a result in a disturbed run explains a difference of so many times as much.
+constexpr double variation_margin = 3;
+/// A reference that rounds is taken to do so by at most so many times as much as the kernel.
+constexpr double like_rounding = 4;
+/// The part that rounding may cost a kernel with the right formula, in float and in half.
+constexpr double most_lost = 0x1p-10;
+constexpr double most_lost_in_half = 0x1p-4;
+/// From so many launches on, a value is held against 1/64 of the largest, if that is more.
+constexpr size_t launches_that_spread = 8;
+/// However small the change of an update, each launch may lose so many units of the value itself.
+constexpr double units_for_a_launch = 16;
 
 // What a pass proves.
 

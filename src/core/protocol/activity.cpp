@@ -10,7 +10,7 @@ namespace clrun {
 
 const WorkWords& words_for(Work work) {
   // In the order of Work.
-  static constexpr std::array<WorkWords, 10> words{{
+  static constexpr std::array<WorkWords, 11> words{{
       {"start", "starting", "the machine is overloaded"},
       {"device", "opening the device", "the driver does not answer"},
       {"build", "building", "the compiler is stuck or slow"},
@@ -18,6 +18,7 @@ const WorkWords& words_for(Work work) {
       {"sanitize", "sanitizing the kernel", "it may loop for ever, and takes many times as long with all checks"},
       {"launch", "running the kernel", "it may loop for ever, or wait at a barrier that not every work-item reaches"},
       {"check", "checking", "the reference is too slow; try a smaller size or a cheaper check"},
+      {"double", "running the copy in double", "doubles may be slow on this device"},
       {"reference", "running the reference", "it may loop for ever"},
       {"save", "saving", "the disk is too slow"},
       {"wait", "waiting", ""},
@@ -40,7 +41,8 @@ void Activity::begin(Work kind, std::string_view about, double seconds) {
 
 std::string Activity::text() const {
   const std::string own(trim(std::string(words_for(work).doing) + " " + subject.get()));
-  return for_reference && work != Work::reference ? own + ", for the reference" : own;
+  if (!aside || aside == work) return own;
+  return own + (aside == Work::reference ? ", for the reference" : ", in double");
 }
 
 void write_activity(const Descriptor& file, const Activity& activity) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -9,7 +10,7 @@
 namespace clrun {
 
 /// The kinds of work in a case. Each piece of one has its own deadline.
-enum class Work : uint8_t { start, device, build, data, sanitize, launch, check, reference, save, wait };
+enum class Work : uint8_t { start, device, build, data, sanitize, launch, check, widen, reference, save, wait };
 
 struct WorkWords {
   std::string_view name;     ///< In a report's "stages".
@@ -31,11 +32,12 @@ class Note {
 /// What a worker is doing. It tells its parent of each change, so this is known when it has hung or crashed.
 struct Activity {
   Work work = Work::start;
-  Note subject;                ///< What the work is about, such as a kernel's name.
-  bool for_reference = false;  ///< The work is a reference's, or that of the other side of --against.
-  bool is_compiling = false;   ///< The driver is, within a launch.
-  double deadline = 0;         ///< On the clock of now(); 0 for none.
-  double allowed = 0;          ///< The seconds that gave the deadline.
+  Note subject;  ///< What the work is about, such as a kernel's name.
+  /// Set if it is part of other work: that of a reference or the other side of --against, or the run in double.
+  std::optional<Work> aside;
+  bool is_compiling = false;  ///< The driver is, within a launch.
+  double deadline = 0;        ///< On the clock of now(); 0 for none.
+  double allowed = 0;         ///< The seconds that gave the deadline.
   Note device;
   bool holds_gpu = false;
   Note warning;  ///< For the user to see at once.

@@ -27,6 +27,7 @@ void CheckResult::add(const CheckResult& other) {
   }
   if (warnings.empty()) warnings = other.warnings;
   if (checked_on.empty() || other.checked_on == "device") checked_on = other.checked_on;
+  if (in_double.empty() && passed) in_double = other.in_double;
   estimated |= other.estimated;
   may_be_weak &= other.may_be_weak;
   compared += other.compared;

@@ -49,7 +49,10 @@ struct CheckResult {
   double largest_error = 0;
   double largest_tolerance = 0;
   bool estimated = false;  ///< The tolerance is, since it is that of a reference's results.
-  std::string when;        ///< The loop variables at the failure, as "t = 3".
+  /// What the copy in double has shown, in words, or why there is none. Empty if it could not have changed the verdict.
+  std::string in_double;
+  bool is_sharp = false;  ///< That copy has decided, and not the tolerance.
+  std::string when;       ///< The loop variables at the failure, as "t = 3".
   std::vector<Mismatch> mismatches;
   std::string diagnosis;
   Strings notes;
@@ -157,14 +160,15 @@ struct CaseOutcome {
   std::string reference;  ///< What gave the results that checks read as the reference's, in words.
   std::string against;    ///< The same for --against.
   Strings warnings;
-  Strings notes;                   ///< Worth knowing, and no sign of a fault.
-  Strings printed;                 ///< Buffers that were asked for.
-  Strings dumped;                  ///< The files that --dump has written.
-  std::string output;              ///< What kernels printed.
-  uint64_t accepted_findings = 0;  ///< Of the sanitizer, by the job's "allow".
-  std::string sanitized;           ///< What that has checked, in words.
-  bool was_lost_in_copy = false;   ///< It has ended in a checked copy, which says nothing about the kernel.
-  bool vacuous = false;            ///< The checks hold without the kernel.
+  Strings notes;                    ///< Worth knowing, and no sign of a fault.
+  Strings printed;                  ///< Buffers that were asked for.
+  Strings dumped;                   ///< The files that --dump has written.
+  std::string output;               ///< What kernels printed.
+  uint64_t accepted_findings = 0;   ///< Of the sanitizer, by the job's "allow".
+  std::string sanitized;            ///< What that has checked, in words.
+  bool was_lost_in_copy = false;    ///< It has ended in a checked copy, which says nothing about the kernel.
+  bool was_lost_in_double = false;  ///< The same for a copy in double.
+  bool vacuous = false;             ///< The checks hold without the kernel.
 
   bool unchanged = false;     ///< --against has named the very kernels that it runs.
   std::vector<Finding> gaps;  ///< What kernels have written and its checks leave out, each with its cure.

@@ -69,10 +69,11 @@ struct Wanted {
 
 /// Why a case is run. It tells a worker what is worth keeping for later ones.
 struct CaseOrigin {
-  bool is_in_series = false;  ///< Later cases may have the same data.
-  uint64_t search_id = 0;     ///< If not 0, it tells the cases of one tuning or mutation from all others.
-  Strings tuned;              ///< The params that a search has set, which a reference does not follow.
-  uint64_t watch_round = 0;   ///< How often --watch has run jobs before.
+  bool is_in_series = false;   ///< Later cases may have the same data.
+  uint64_t search_id = 0;      ///< If not 0, it tells the cases of one tuning or mutation from all others.
+  Strings tuned;               ///< The params that a search has set, which a reference does not follow.
+  bool is_first_look = false;  ///< If its pass is to count, it is run again with all checks.
+  uint64_t watch_round = 0;    ///< How often --watch has run jobs before.
 
   [[nodiscard]] bool keeps_references() const { return is_in_series || search_id != 0; }
   /// Few programs of a search are ever built again, and asking PoCL for a binary doubles the time of a build.
@@ -95,7 +96,8 @@ struct Request {
   CaseOptions options;  ///< Its `set` has every param in which the case differs from its job.
   uint64_t seed = 0;    ///< The option's, or else the job's.
   MutantEdits mutant;
-  std::string loss_of_copy;  ///< How a checked copy has ended an earlier try. This one goes without.
+  std::string loss_of_copy;    ///< How a checked copy has ended an earlier try. This one goes without.
+  std::string loss_in_double;  ///< The same for a copy in double.
 
   Wanted wanted;
   CaseOrigin origin;

@@ -16,9 +16,9 @@ CLRUN_MEMBERS(Setting, name, value)
 CLRUN_MEMBERS(Mismatch, element, got, wanted, allowed, inputs)
 CLRUN_MEMBERS(Picture, width, height, pixels, wrong)
 CLRUN_MEMBERS(CheckResult, that, place, passed, compared, wrong, unwritten, undecided, rounded, largest_error,
-              largest_tolerance, estimated, when, mismatches, diagnosis, notes, warnings, map, picture, fingerprint,
-              varies, checked_on, subjects, reference_was_kept, weakness, may_be_weak, is_circular, outputs, inputs,
-              idle_inputs, untaken)
+              largest_tolerance, estimated, in_double, is_sharp, when, mismatches, diagnosis, notes, warnings, map,
+              picture, fingerprint, varies, checked_on, subjects, reference_was_kept, weakness, may_be_weak,
+              is_circular, outputs, inputs, idle_inputs, untaken)
 CLRUN_MEMBERS(Timing, samples, median, lower_quartile, upper_quartile, minimum, noise, quantiles, some_samples)
 CLRUN_MEMBERS(Resources, private_bytes, local_bytes, registers, spilled_bytes)
 CLRUN_MEMBERS(LaunchResult, kernel, global, local, count, seconds, timing, resources)
@@ -28,8 +28,8 @@ CLRUN_MEMBERS(BenchResult, timing, bytes, flops, ceiling, build_seconds, transfe
               slowdown)
 CLRUN_MEMBERS(StageTime, name, seconds)
 CLRUN_MEMBERS(CaseOutcome, device, status, message, findings, launches, checks, reference, against, warnings, notes,
-              printed, dumped, output, accepted_findings, sanitized, was_lost_in_copy, vacuous, unchanged, gaps, bench,
-              stages, peak_memory, files, surroundings)
+              printed, dumped, output, accepted_findings, sanitized, was_lost_in_copy, was_lost_in_double, vacuous,
+              unchanged, gaps, bench, stages, peak_memory, files, surroundings)
 CLRUN_MEMBERS(DeviceInfo, index, name, type, platform, platform_version, version, driver, address_bits, compute_units,
               clock_mhz, memory, largest_buffer, local_memory, constant_memory, cache, largest_group,
               largest_group_extents, images, svm, uneven_groups, embedded, rounds_to_zero, flushes_subnormals,
@@ -46,9 +46,10 @@ CLRUN_MEMBERS(SourceEdit, digest, from, to, text)
 CLRUN_MEMBERS(MutantEdits, edits, is_switched, choice)
 CLRUN_MEMBERS(JobText, path, text, bases, read_before_launch, read_from_reference)
 CLRUN_MEMBERS(Wanted, details, pictures, print, save, dump, bench, view)
-CLRUN_MEMBERS(CaseOrigin, is_in_series, search_id, tuned, watch_round)
+CLRUN_MEMBERS(CaseOrigin, is_in_series, search_id, tuned, is_first_look, watch_round)
 CLRUN_MEMBERS(Timeouts, step, launch, running)
-CLRUN_MEMBERS(Request, task, job, options, seed, mutant, loss_of_copy, wanted, origin, timeouts, uses_cache)
+CLRUN_MEMBERS(Request, task, job, options, seed, mutant, loss_of_copy, loss_in_double, wanted, origin, timeouts,
+              uses_cache)
 CLRUN_MEMBERS(Reply, outcome, devices, kernels, replace_worker, was_killed, was_cut_short, was_lost_between_launches)
 CLRUN_MEMBERS(Forewarning, message, findings, long_loop)
 

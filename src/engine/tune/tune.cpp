@@ -142,7 +142,8 @@ class Tuner {
     constexpr double margin_seconds = 0.5;
     constexpr double slower_by = 40;
     request.timeouts.launch = request.timeouts.step *= 2;
-    // The finalists are sanitized when they are measured again.
+    // The finalists get all checks when they are measured again.
+    request.origin.is_first_look = true;
     request.options.sanitize = Sanitize::none;
     if (std::isfinite(fastest)) request.wanted.bench.hopeless_above = hopeless_factor * fastest;
     if (has_succeeded(own_->status)) fastest = std::min(fastest, own_->bench.timing.median);

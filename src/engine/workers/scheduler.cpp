@@ -11,13 +11,15 @@ namespace {
 
 constexpr double patience = 0.1;
 
-/// Whether a case is worth another try without its checked copy, for which `request` is then changed.
+/// Whether a case is worth another try without a copy of its kernel that has ended it. `request` is then changed.
 bool leave_out_copy(Request& request, const CaseOutcome& outcome) {
-  if (!outcome.was_lost_in_copy || request.options.sanitize == Sanitize::all || !request.loss_of_copy.empty())
-    return false;
-  request.loss_of_copy = outcome.status == Status::timeout
-                             ? "the checked copy took too long"
-                             : fmt::format("the checked copy could not run ({})", split(outcome.message, '\n')[0]);
+  const bool is_checked_copy = outcome.was_lost_in_copy && request.options.sanitize != Sanitize::all;
+  std::string& loss = is_checked_copy ? request.loss_of_copy : request.loss_in_double;
+  if ((!is_checked_copy && !outcome.was_lost_in_double) || !loss.empty()) return false;
+  loss = fmt::format("the {} {}", is_checked_copy ? "checked copy" : "copy",
+                     outcome.status == Status::timeout
+                         ? "took too long"
+                         : fmt::format("could not run ({})", split(outcome.message, '\n')[0]));
   return true;
 }
 

@@ -51,7 +51,7 @@ void WorkerProcess::send(const Request& request) {
   output_.text.clear();
   errors_.text.clear();
   activity_.fault = activity_.warning = {};
-  activity_.for_reference = false;
+  activity_.aside.reset();
   forewarning_ = {};
   running_timeout_ = request.timeouts.running < request.timeouts.launch ? request.timeouts.running : 0;
   activity_.begin(Work::start, "", seconds_to_start);
@@ -112,7 +112,7 @@ Reply WorkerProcess::reply_for_loss(bool late) {
   const Ending ending = process_->stop();
   const std::string doing = activity_.text();
   const bool was_cut_short =
-      late && activity_.work == Work::launch && !activity_.for_reference && activity_.allowed == running_timeout_;
+      late && activity_.work == Work::launch && !activity_.aside && activity_.allowed == running_timeout_;
   // PoCL links each kernel with the system's linker as late as its first launch, and aborts if that fails.
   const bool could_not_link = !late && errors_.text.find("Final linking of kernel") != std::string::npos;
   Strings lines;
@@ -127,7 +127,7 @@ Reply WorkerProcess::reply_for_loss(bool late) {
     lines = {fmt::format("timed out after {} while {}: {}", seconds_text(activity_.allowed), doing,
                          words_for(activity_.work).if_late),
              activity_.work == Work::check ? activity_.warning.get() : "",
-             activity_.for_reference ? "" : forewarning_.long_loop,
+             activity_.aside ? "" : forewarning_.long_loop,
              was_cut_short ? "that is many times as long as it should take" : "--timeout sets the limit"};
   } else if (ending.kind == Ending::Kind::exit) {
     lines = {fmt::format("the worker ended with {} while {}", ending.cause, doing)};
@@ -148,6 +148,7 @@ Reply WorkerProcess::reply_for_loss(bool late) {
   reply.outcome.device = activity_.device.get();
   reply.outcome.message = join(lines, "\n");
   reply.outcome.was_lost_in_copy = activity_.work == Work::sanitize && forewarning_.findings.empty();
+  reply.outcome.was_lost_in_double = activity_.aside == Work::widen;
   if (!forewarning_.findings.empty())
     reply.outcome.end_with(Error(Status::failed,
                                  fmt::format("{}\nthen it {}", forewarning_.message, reply.outcome.message),

@@ -17,6 +17,8 @@ struct Check {
   bool partial = false;
   bool rest_is_untouched = false;
   bool weak = false;
+
+  [[nodiscard]] bool states_tolerance() const { return !ulp.empty() || !abs.empty() || !rel.empty(); }
 };
 
 }  // namespace clrun

@@ -131,10 +131,7 @@ std::string Checker::heading(const Node& function, size_t start) const {
   const size_t end = function.body() != nullptr ? function.body()->from : function.to;
   const std::string text = between(start, end);
   const CTokens tokens = tokenize_c(text).code;
-  const auto name = std::ranges::find(tokens, function.declaration - start, &CToken::from);
-  const auto open = static_cast<size_t>(std::ranges::find(name, tokens.end(), "(", &CToken::text) - tokens.begin());
-  const size_t close = open < tokens.size() ? closing_bracket(tokens, open) : open;
-  if (close >= tokens.size()) refuse("clrun cannot copy the declaration of {}", function.name);
+  const auto [open, close] = parameter_list(function, start, tokens);
 
   Strings added{is_the_kernel
                     ? "__global ClrunState* clrun_state, __global ulong* clrun_slots, __global ulong* clrun_cells"

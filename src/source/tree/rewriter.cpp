@@ -93,6 +93,14 @@ std::string Rewriter::pragmas_between(size_t from, size_t to) const {
   return lines;
 }
 
+std::pair<size_t, size_t> Rewriter::parameter_list(const Node& function, size_t start, const CTokens& tokens) {
+  const auto name = std::ranges::find(tokens, function.declaration - start, &CToken::from);
+  const auto open = static_cast<size_t>(std::ranges::find(name, tokens.end(), "(", &CToken::text) - tokens.begin());
+  const size_t close = open < tokens.size() ? closing_bracket(tokens, open) : open;
+  if (close >= tokens.size()) refuse("clrun cannot copy the declaration of {}", function.name);
+  return {open, close};
+}
+
 const tree::Node& Rewriter::definition_of(const Node& call) const {
   const auto found = definitions_.find(call.declaration);
   if (found == definitions_.end()) refuse("it calls {}, which has no body here", call.name);

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "source/text/c_tokens.hpp"
 #include "source/tree/read_program.hpp"
 
 namespace clrun {
@@ -33,6 +34,8 @@ class Rewriter {
   [[nodiscard]] size_t end_of(const Node& statement) const;
   /// The #pragma lines among some text.
   [[nodiscard]] std::string pragmas_between(size_t from, size_t to) const;
+  /// The brackets around a function's parameters, among the `tokens` of its text from `start` on.
+  static std::pair<size_t, size_t> parameter_list(const Node& function, size_t start, const CTokens& tokens);
   /// Of the function that a call names.
   [[nodiscard]] const Node& definition_of(const Node& call) const;
 

@@ -97,12 +97,8 @@ Source Builder::assemble(const BuildSpec& spec, const Constants& constants, bool
 }
 
 std::shared_ptr<UserProgram> Builder::compile(const Source& source, const std::string& options) const {
-  std::vector<Question> expected;
-  for (const TypeName& type : source.parameter_types)
-    std::ranges::move(questions_about(type, job_.structs), std::back_inserter(expected));
-
   return builds_.build(source, {.options = options, .cache = options_.uses_cache, .is_verbose = options_.is_verbose},
-                       expected);
+                       expected_questions(source, job_.structs));
 }
 
 }  // namespace clrun

@@ -7,13 +7,12 @@ namespace clrun {
 
 /// The checked copy of one kernel, for a device. If there can be none, an Error says why.
 struct CheckedKernel {
-  /// `source` must outlive this.
-  CheckedKernel(Device& device, const Source& source, const std::string& kernel, const std::string& options,
-                const checked::CopyOptions& copy_options, bool uses_cache);
+  CheckedKernel(const ReadProgram& original, const std::string& kernel, const checked::CopyOptions& options)
+      : read(original), copy(checked::copy_of(read, kernel, options)) {}
 
   void build(Device& device, const std::string& options, bool uses_cache);
 
-  ReadProgram read;
+  const ReadProgram& read;
   checked::Copy copy;
   std::unique_ptr<Program> program;
 };

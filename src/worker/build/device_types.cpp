@@ -132,11 +132,15 @@ bool is_renamed_image(const Parameter& parameter) {
 
 }  // namespace
 
-std::vector<Question> questions_about(const TypeName& type, const Named<StructSpec>& structs) {
-  if (type.kind != TypeName::Kind::data) return {is_sampler(type.name), which_image(type.name)};
-  std::vector<Question> questions{is_sampler(type.name), ValueFacts::about(value_of(type.name))};
-  if (const StructSpec* same = structs.find(words_of(type.name).back()))
-    questions.push_back(layout_question(type.name, same->type));
+std::vector<Question> expected_questions(const Source& source, const Named<StructSpec>& structs) {
+  std::vector<Question> questions;
+  for (const TypeName& type : source.parameter_types) {
+    const bool is_data = type.kind == TypeName::Kind::data;
+    questions.insert(questions.end(), {is_sampler(type.name),
+                                       is_data ? ValueFacts::about(value_of(type.name)) : which_image(type.name)});
+    if (const StructSpec* same = is_data ? structs.find(words_of(type.name).back()) : nullptr)
+      questions.push_back(layout_question(type.name, same->type));
+  }
   return questions;
 }
 

@@ -5,8 +5,8 @@
 // What the names of types mean inside a program.
 namespace clrun {
 
-/// What is worth asking about a type before it is known which parameter has it. `structs` are the job's.
-std::vector<Question> questions_about(const TypeName& type, const Named<StructSpec>& structs);
+/// What is worth asking about a source's types before it is known which parameter has each. `structs` are the job's.
+std::vector<Question> expected_questions(const Source& source, const Named<StructSpec>& structs);
 
 /// What binding a kernel's arguments will ask. `given` has the type that each parameter is to be compared with, if any.
 std::vector<Question> questions_for(const Signature& kernel, const std::vector<std::optional<Type>>& given);

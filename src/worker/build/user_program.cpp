@@ -5,6 +5,7 @@
 #include "source/text/build_log.hpp"
 #include "source/text/code_digest.hpp"
 #include "source/text/stray_doubles.hpp"
+#include "worker/build/copy_support.hpp"
 
 namespace clrun {
 
@@ -86,13 +87,20 @@ bool UserProgram::may_use(const std::string& kernel, const std::string& paramete
   return !entry->second || parameter.empty() || entry->second->contains(parameter);
 }
 
+const ReadProgram& UserProgram::read(const std::string& kernel, bool uses_cache) {
+  std::unique_ptr<ReadProgram>& reading = readings_[kernel];
+  if (!reading) reading = read_kernel(device_, source_, kernel, settings_.options, uses_cache);
+  return *reading;
+}
+
 const CheckedKernel& UserProgram::checked_kernel(const std::string& name, const checked::CopyOptions& options,
                                                  bool uses_cache) {
   const auto [entry, is_new] = checked_kernels_.try_emplace({name, options});
   auto& [kernel, refusal] = entry->second;
   try {
+    if (!device_.info().has_long()) refuse("the device has no 64-bit integers");
     if (is_new)
-      (kernel = std::make_unique<CheckedKernel>(device_, source_, name, settings_.options, options, uses_cache))
+      (kernel = std::make_unique<CheckedKernel>(read(name, uses_cache), name, options))
           ->build(device_, settings_.options, uses_cache);
   } catch (const std::exception&) {
     refusal = Error(Status::invalid, as_error(std::current_exception()).what());

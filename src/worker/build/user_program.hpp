@@ -35,6 +35,8 @@ class UserProgram {
   /// What the compiler has warned of, and what clrun has to say of the source.
   Strings warnings;
   Strings notes;
+  /// One kernel with all that it calls, as Clang reads it. If that cannot be had, the Error says why.
+  const ReadProgram& read(const std::string& kernel, bool uses_cache);
   /// It is built when it is first asked for. If there can be none, the Error says why.
   const CheckedKernel& checked_kernel(const std::string& name, const checked::CopyOptions& options, bool uses_cache);
   /// Of those that have been asked for, by their kernels.
@@ -62,6 +64,7 @@ class UserProgram {
   std::vector<Signature> kernels_;
   std::map<std::string, uint64_t> digests_of_code_;
   std::map<Question, Answer> answers_;
+  std::map<std::string, std::unique_ptr<ReadProgram>> readings_;
   std::map<std::pair<std::string, checked::CopyOptions>, Checked> checked_kernels_;
 };
 

@@ -16,6 +16,9 @@ struct CheckPlan {
   bool explains = true;
   bool draws = false;
   CaseOrigin origin;
+  std::string loss_in_double;  ///< See Request.
+  /// Whether the sanitizer has found a fault so far. A copy in double would only have it again.
+  std::function<bool()> is_faulty = [] { return false; };
 };
 
 }  // namespace clrun

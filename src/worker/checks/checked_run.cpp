@@ -8,7 +8,7 @@ namespace clrun {
 
 CheckedRun::CheckedRun(const Setup& setup, const CheckPlan& plan, PoisonLedger poison, LaunchWatcher watcher)
     : execution(setup, std::move(poison)),
-      written(setup, plan, execution.buffers, execution.launcher),
+      written(setup, plan, execution),
       implied(setup.job, plan, execution.buffers, written, execution.launcher.flow),
       setup_(setup),
       plan_(plan) {

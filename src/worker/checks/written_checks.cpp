@@ -1,6 +1,7 @@
 #include "worker/checks/written_checks.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "check/compare/inspect.hpp"
 #include "worker/checks/back_ends.hpp"
@@ -28,14 +29,15 @@ MathRules math_rules_of(const Job& job, const DeviceInfo& device) {
 
 }  // namespace
 
-WrittenChecks::WrittenChecks(const Setup& setup, const CheckPlan& plan, Buffers& buffers, Launcher& launcher)
+WrittenChecks::WrittenChecks(const Setup& setup, const CheckPlan& plan, Execution& execution)
     : setup_(setup),
       plan_(plan),
-      buffers_(buffers),
-      launcher_(launcher),
+      buffers_(execution.buffers),
+      launcher_(execution.launcher),
       math_(math_rules_of(setup.job, setup.session.device.info())),
-      coverage_(setup.job, buffers) {
-  launcher.flow.before_write = [this](Buffer& buffer) { coverage_.before_write(buffer); };
+      in_double_(setup, plan, execution),
+      coverage_(setup.job, buffers_) {
+  launcher_.flow.before_write = [this](Buffer& buffer) { coverage_.before_write(buffer); };
 }
 
 bool WrittenChecks::check(const std::vector<Check>& checks, const Scope& scope, ContentsPtr Buffer::*before) {
@@ -56,7 +58,7 @@ bool WrittenChecks::check(const std::vector<Check>& checks, const Scope& scope, 
       if (check.partial) add_once(exempt_from_coverage_, name);
       return with_coverage(buffers_[name], coverage);
     };
-    made.push_back(make(check, seen, reference));
+    made.push_back(make(check, seen, before, reference));
     if (is_vacuous() && std::ranges::all_of(made, &CheckResult::passed))
       needs_kernel_ = (before == &Buffer::host_put && has_moved_far(check, made.back(), coverage)) ||
                       !holds_without_kernel(check, seen, before);
@@ -101,7 +103,8 @@ void WrittenChecks::note_use(const Check& check, const CheckResult& result, cons
     append(assigned_, result.subjects);
 }
 
-CheckResult WrittenChecks::make(const Check& check, const Scope& scope, CaseReference* reference) {
+CheckResult WrittenChecks::make(const Check& check, const Scope& scope, ContentsPtr Buffer::*before,
+                                CaseReference* reference) {
   // A check of a buffer that had contents, and may still have them, is made again, to see whether it holds without the
   // kernel.
   Buffer* target = updated_by(check);
@@ -112,16 +115,27 @@ CheckResult WrittenChecks::make(const Check& check, const Scope& scope, CaseRefe
         return buffer.allocation->initial() && buffer.allocation->state() == Allocation::State::written &&
                mentions(check.that.children.empty() ? check.that : check.that[0], buffer.name);
       });
-  const auto once = [&] {
+  // Only a check that reads the reference has to wait for it.
+  const bool reads_reference =
+      mentions(check.that, "reference") || std::ranges::any_of(setup_.job.functions, [](const Function& function) {
+        return mentions(function.body, "reference");
+      });
+  const std::unique_ptr<CopyInDouble> copy =
+      plan_.is_faulty() ? nullptr : in_double_.copy_for(scope, before, reads_reference ? reference : nullptr);
+  // A formula that was right a few turns of a loop ago most likely still is.
+  const bool doubts_pass = std::has_single_bit(++times_made_[&check]) && !plan_.origin.is_first_look;
+  const auto once = [&](bool in_double) {
     setup_.timeline.begin(Work::check, check.that.site.origin->text);
-    return run_check_on_back_ends(setup_, plan_, check, scope, {items, plan_.draws, plan_.explains, math_},
-                                  is_made_twice);
+    return run_check_on_back_ends(
+        setup_, plan_, check, scope,
+        {items, plan_.draws, plan_.explains, math_, nullptr, in_double ? copy.get() : nullptr, doubts_pass},
+        is_made_twice);
   };
-  return reference != nullptr ? reference->settle(input(), once) : once();
+  return reference != nullptr ? reference->settle(input(), once) : once(true);
 }
 
 CheckResult WrittenChecks::make_whole(const Check& check, const Scope& scope, CaseReference& reference) {
-  CheckResult result = make(check, scope, &reference);
+  CheckResult result = make(check, scope, &Buffer::host_put, &reference);
   const bool is_idle =
       result.passed && (is_vacuous() || result.estimated) && holds_without_kernel(check, scope, &Buffer::host_put);
   needs_kernel_ |= !is_idle;
@@ -249,6 +263,7 @@ void WrittenChecks::mark_self_references() {
 }
 
 void WrittenChecks::conclude() {
+  in_double_.end();
   for (Buffer& buffer : buffers_.all()) {
     setup_.timeline.begin(Work::check, buffer.name);
     buffers_.require_undamaged(buffer);

@@ -4,6 +4,7 @@
 #include "check/tolerance/math_rules.hpp"
 #include "worker/checks/check_plan.hpp"
 #include "worker/checks/coverage.hpp"
+#include "worker/checks/double_runs.hpp"
 #include "worker/reference/external_reference.hpp"
 
 namespace clrun {
@@ -11,7 +12,7 @@ namespace clrun {
 /// Makes the checks of one run of a case, and gathers what they leave open.
 class WrittenChecks {
  public:
-  WrittenChecks(const Setup& setup, const CheckPlan& plan, Buffers& buffers, Launcher& launcher);
+  WrittenChecks(const Setup& setup, const CheckPlan& plan, Execution& execution);
 
   /// `before` is the member of a Buffer that gives its before contents here. False if any check fails.
   bool check(const std::vector<Check>& checks, const Scope& scope, ContentsPtr Buffer::*before);
@@ -47,7 +48,7 @@ class WrittenChecks {
   ContentsPtr with_coverage(Buffer& buffer, Covered& coverage);
   void inspect_rest(CheckResult& result, const Covered& coverage, ContentsPtr Buffer::*before);
   void note_use(const Check& check, const CheckResult& result, const Strings& read, bool is_at_end);
-  CheckResult make(const Check& check, const Scope& scope, CaseReference* reference);
+  CheckResult make(const Check& check, const Scope& scope, ContentsPtr Buffer::*before, CaseReference* reference);
   void find_gaps(Buffer& buffer);
   void mark_self_references();
   /// The buffer that a check assigns to, if that had contents and no result bears on what is wanted.
@@ -63,6 +64,8 @@ class WrittenChecks {
   Buffers& buffers_;
   Launcher& launcher_;
   MathRules math_;
+  DoubleRuns in_double_;
+  std::map<const Check*, uint64_t> times_made_;
   std::map<const Check*, size_t> entries_;
   Coverage coverage_;
   Strings exempt_from_coverage_;

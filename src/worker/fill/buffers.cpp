@@ -1,6 +1,7 @@
 #include "worker/fill/buffers.hpp"
 
 #include "check/compare/inspect.hpp"
+#include "core/data/blocks.hpp"
 #include "worker/fill/device_contents.hpp"
 
 namespace clrun {
@@ -9,6 +10,8 @@ void Buffers::create(const BufferSpec& spec, Placement placement, const Scope& s
   timeline_.begin(Work::data, spec.name);
   if (!spec.shares.empty()) {
     Buffer& owner = (*this)[spec.shares];
+    if (options_.widen && has_floats(owner.layout().type()))
+      refuse("the image {} lies in a buffer of floats", spec.name);
     Buffer& image = add(spec, layout_in(owner.layout(), spec, evaluate_shape(spec, scope)), placement);
     image.owner = &owner;
     owner.images.push_back(&image);
@@ -29,14 +32,17 @@ Buffer& Buffers::add(const BufferSpec& spec, const Layout& layout, const Placeme
   Buffer& buffer = *(by_name_[spec.name] = &buffers_.emplace_back());
   buffer.name = spec.name;
   buffer.spec = &spec;
-
+  buffer.stated_type = layout.type();
+  const bool widens = options_.widen && !placement.image && has_floats(layout.type());
   buffer.home = buffer.allocation =
-      &allocations_.emplace_back(device_, layout, placement, spec.location, options_.guards);
+      &allocations_.emplace_back(device_, widens ? Layout(layout.type().widened(), layout.shape()) : layout, placement,
+                                 spec.location, options_.guards);
   return buffer;
 }
 
 ContentsPtr Buffers::as_given(const ContentsPtr& contents, const Placement& placement) const {
-  return as_placed(options_.perturbation != nullptr ? options_.perturbation->of(contents) : contents, placement);
+  const ContentsPtr given = options_.perturbation != nullptr ? options_.perturbation->of(contents) : contents;
+  return options_.widen && !placement.image ? options_.widen(given) : as_placed(given, placement);
 }
 
 Randomness Buffers::randomness_for(const std::string& name, uint64_t earlier_sets) const {
@@ -73,8 +79,14 @@ void Buffers::set(const step::Set& step, const Scope& scope) {
         (*this)[name].is_set_from_results || (contents->is_result && (!initial || first_change(*initial, *contents)));
     return contents;
   };
-  put(buffer, as_given(make_contents(buffer.name, buffer.layout(), step.initialiser, watched, randomness),
-                       buffer.allocation->placement));
+  const ContentsPtr contents = make_contents(buffer.name, Layout(buffer.stated_type, buffer.layout().shape()),
+                                             step.initialiser, watched, randomness);
+  // In double, new data is the same as in float, and what the host makes of results is not rounded.
+  if (reads_results && options_.widen && !buffer.is_image()) {
+    put(buffer, make_contents(buffer.name, buffer.layout(), step.initialiser, scope, randomness));
+  } else {
+    put(buffer, as_given(contents, buffer.allocation->placement));
+  }
   buffer.is_set_from_results = reads_results;
   if (!has_launched_) buffer.first_put = buffer.host_put;
 }

@@ -19,6 +19,7 @@ struct Buffer {
   const BufferSpec* spec = nullptr;
   Allocation* allocation = nullptr;
   Allocation* home = nullptr;  ///< The one that it was created with.
+  Type stated_type;            ///< That of its layout, unless the run is in double.
   ContentsPtr first_put;       ///< What it held for the first launch; null for poison, as in the next two.
   ContentsPtr host_put;        ///< By its initialiser or the latest set.
   ContentsPtr before_launch;   ///< Just before the latest launch, if it is remembered.
@@ -42,8 +43,10 @@ struct FillOptions {
   bool edges = false;
   bool guards = true;
   IntegerRanges integers = {};  ///< Under --edges.
-  const Perturbation* perturbation =
-      nullptr;  ///< For all that the host puts, in a run of a reference on changed inputs.
+  /// For all that the host puts, in a run on changed inputs.
+  const Perturbation* perturbation = nullptr;
+  /// Set in a run in double. It gives what a buffer that is no image holds in place of some contents.
+  std::function<ContentsPtr(const ContentsPtr&)> widen = nullptr;
 };
 
 /// The buffers of one run of a case. Nothing moves to or from the device until it is needed there.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/hash.hpp"
+#include "core/data/blocks.hpp"
 #include "expr/evaluate.hpp"
 #include "job/data/elements.hpp"
 #include "worker/build/device_types.hpp"
@@ -81,6 +82,8 @@ class Binder {
       return taken;
     }
     require(takes_buffer(), buffer.name + " is a buffer");
+    if (call_.widening != nullptr && has_floats(buffer.stated_type) && (given.cast || !is_declared_like(layout.type())))
+      refuse("the kernel takes {} as another type", buffer.name);
     if (!given.cast) require_pointee(buffer.name, layout.type());
     if (!given.cast) taken.suspicion = packed_triples(buffer.name, layout);
     if (given.offset || given.count) taken.part = part_of(given, layout);
@@ -106,7 +109,9 @@ class Binder {
     } catch (const Error& error) {
       throw error.followed_by(fmt::format("    for the parameter '{}' of {}", parameter_.text(), call_.signature.name));
     }
-    if (call_.perturbation != nullptr) call_.perturbation->apply(parameter_.name, element.layout, element.data());
+    if (call_.widening != nullptr) call_.widening->vary(element);
+    if (call_.perturbation != nullptr && call_.perturbation->moves_arguments)
+      call_.perturbation->apply(parameter_.name, element.layout, element.data());
     kernel_.set_value(index_, {element.data(), type.size()});
     digest_ = mix(digest_, {reinterpret_cast<const char*>(element.data()), type.size()});
     return std::nullopt;
@@ -118,9 +123,12 @@ class Binder {
     if (count == 0) given.count.site.refuse("local memory needs at least 1 element");
     require(given.type || !call_.program.source().compiled || parameter_.base_type() != "void",
             R"(the size of its elements is not known; give "type" too)");
-    const size_t size = given.type ? given.type->size() : location_.blame([&] {
+    size_t size = given.type ? given.type->size() : location_.blame([&] {
       return size_of_type(call_.program, parameter_.base_type());
     }) * array_length();
+    // It may have been counted in bytes, so it gets room for the most that a half can grow.
+    if (call_.widening != nullptr && given.type)
+      size = has_floats(*given.type) ? given.type->widened().size() : size * (size == 1 ? 4 : 1);
     if (count > call_.device.local_memory / size) {
       location_.raise(Status::error, "{} of {} bytes exceed the device's {} of local memory (CL_DEVICE_LOCAL_MEM_SIZE)",
                       counted(count, "element"), size, bytes_text(call_.device.local_memory));
@@ -219,6 +227,10 @@ class Binder {
     for (const auto& [name, layout] : call_.job.structs) {
       if (!type && (base == name || base == "struct " + name)) type = layout;
     }
+    if (type && call_.widening != nullptr && has_floats(*type)) {
+      if (given.cast) refuse("the kernel takes {} as another type", parameter_.name);
+      type = type->widened();
+    }
     if (type)
       require((given.cast || is_declared_like(*type)) &&
                   ((!type->is_numeric() && !given.cast) || type->size() == size_of_type(call_.program, base)),
@@ -261,7 +273,8 @@ BoundArguments bind_arguments(const Call& call, const std::vector<Argument>& arg
   Signature signature = is_compiled ? call.signature : resolved_signature(call.program, call.signature);
   for (size_t index = 0; is_compiled && index < arguments.size(); ++index)
     signature.parameters[index] = believed_parameter(signature.parameters[index], arguments[index], buffers);
-  const Call resolved{call.job, call.launch, signature, call.program, call.device, call.quirks, call.perturbation};
+  const Call resolved{call.job,    call.launch, signature,         call.program,
+                      call.device, call.quirks, call.perturbation, call.widening};
   std::vector<TakenBuffer> taken;
   uint64_t digest = 0;
   for (size_t index = 0; index < arguments.size(); ++index) {

@@ -2,6 +2,7 @@
 
 #include "worker/build/user_program.hpp"
 #include "worker/launch/taken_buffer.hpp"
+#include "worker/launch/widening.hpp"
 
 namespace clrun {
 
@@ -14,6 +15,7 @@ struct Call {
   const DeviceInfo& device;
   const Quirks& quirks;
   const Perturbation* perturbation;  ///< For the values, if it is set.
+  const Widening* widening;          ///< Set if the kernel is a copy in double.
 };
 
 struct BoundArguments {

@@ -10,6 +10,7 @@ namespace clrun {
 namespace {
 
 constexpr size_t default_while_limit = 100'000;
+constexpr size_t most_steps_noted = 1'000'000;
 
 }  // namespace
 
@@ -59,9 +60,31 @@ void Execution::replay(const Constants& params, bool inspect_guards) {
   take(setup_.job.steps);
 }
 
+void Execution::follow(const Execution& leader, StepHooks& hooks) {
+  if (leader.steps_taken_ > leader.taken_.size()) refuse("the job takes more than {} steps", most_steps_noted);
+  hooks_ = &hooks;
+  launcher.builder.built.insert(leader.launcher.builder.built.begin(), leader.launcher.builder.built.end());
+  for (; steps_taken_ < leader.taken_.size(); ++steps_taken_) {
+    const auto& [step, variables] = leader.taken_[steps_taken_];
+    scope_.constants = setup_.params;
+    for (const Constant& variable : variables) scope_.constants.push_back(variable);
+    std::visit([&, &location = step->location](const auto& action) { this->take(action, location); }, step->action);
+  }
+}
+
+void Execution::note_taken(const Step& step) {
+  const bool changes_buffers = std::holds_alternative<step::Launch>(step.action) ||
+                               std::holds_alternative<step::Set>(step.action) ||
+                               std::holds_alternative<step::Swap>(step.action);
+  if (hooks_ == nullptr || !changes_buffers || ++steps_taken_ > most_steps_noted) return;
+  const auto variables = std::span(scope_.constants.items()).subspan(setup_.params.size());
+  taken_.push_back({&step, {variables.begin(), variables.end()}});
+}
+
 bool Execution::take(const Steps& steps) {
   return std::ranges::all_of(steps, [&](const Step& step) {
     if (step.condition && !evaluate_condition(*step.condition, scope_)) return true;
+    note_taken(step);
     return std::visit([&](const auto& action) { return this->take(action, step.location); }, step.action);
   });
 }

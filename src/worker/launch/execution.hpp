@@ -30,6 +30,9 @@ class Execution {
   /// The same with no hooks, on the buffers as they are, as often as is wanted.
   void replay(const Constants& params, bool inspect_guards);
 
+  /// Takes the launches, sets and swaps that another run has taken since this was last called, with hooks for those.
+  void follow(const Execution& leader, StepHooks& hooks);
+
   [[nodiscard]] const Scope& scope() const { return scope_; }
 
   PoisonLedger ledger;
@@ -47,11 +50,20 @@ class Execution {
   bool take(const step::Expect& expect, const Location& location);
   void count_turn(const Location& location);
 
+  struct TakenStep {
+    const Step* step;
+    std::vector<Constant> variables;  ///< Of the loops that it is in.
+  };
+
+  void note_taken(const Step& step);
+
   const Setup& setup_;
   Scope scope_;
   StepHooks* hooks_ = nullptr;
   bool inspects_guards_ = true;
   int64_t turns_ = 0;
+  std::vector<TakenStep> taken_;  ///< By run(), up to a limit.
+  size_t steps_taken_ = 0;
   int open_loops_ = 0;  ///< That may take another turn.
 };
 

@@ -38,17 +38,23 @@ const LaunchResult& Launcher::launch(const step::Launch& launch, const Scope& sc
   const DeviceInfo& device = setup_.session.device.info();
   const Quirks& quirks = setup_.session.device.quirks();
   const LaunchOptions& options = setup_.launch;
-  const std::shared_ptr<UserProgram> program = builder.build(launch.program, scope.constants);
-  const Signature& signature = choose_kernel(launch, *program);
-  setup_.timeline.begin(Work::build, signature.name);
-  Kernel kernel = program->kernel(signature.name);
+  std::shared_ptr<UserProgram> program = builder.build(launch.program, scope.constants);
+  const Signature* chosen = &choose_kernel(launch, *program);
+  if (const std::pair kernel(program, chosen->name); std::ranges::count(launched, kernel) == 0)
+    launched.push_back(kernel);
+  setup_.timeline.begin(Work::build, chosen->name);
+  Signature of_copy;
+  Kernel kernel =
+      setup_.widening != nullptr ? kernel_in_double(program, of_copy = *chosen) : program->kernel(chosen->name);
+  const Signature& signature = setup_.widening != nullptr ? of_copy : *chosen;
   latest_arguments = arguments_in_order(launch, signature, scope);
-  const auto [taken, digest_of_arguments] =
-      bind_arguments({setup_.job, launch, signature, *program, device, quirks, setup_.fill.perturbation},
-                     latest_arguments, kernel, buffers_, scope);
+  const auto [taken, digest_of_arguments] = bind_arguments(
+      {setup_.job, launch, signature, *program, device, quirks, setup_.fill.perturbation, setup_.widening},
+      latest_arguments, kernel, buffers_, scope);
   const NdRange range = range_for(launch, scope, kernel, device, options.local);
 
-  if (setup_.job.reference && std::holds_alternative<reference::Kernels>(setup_.job.reference->form))
+  if (setup_.widening == nullptr && setup_.job.reference &&
+      std::holds_alternative<reference::Kernels>(setup_.job.reference->form))
     digest_of_kernels =
         mix(mix(digest_of_kernels, signature.name), mix(program->digest_of_code(signature.name), digest_of_arguments));
 
@@ -97,6 +103,19 @@ const LaunchResult& Launcher::launch(const step::Launch& launch, const Scope& sc
   const std::string variables = loop_variables_text(setup_.params, scope);
   launch.kernel_location.raise(Status::failed, "launch {} of {}{} {}", entry.count, entry.kernel,
                                variables.empty() ? "" : fmt::format(" ({})", variables), *stray);
+}
+
+Kernel Launcher::kernel_in_double(std::shared_ptr<UserProgram>& program, Signature& signature) const {
+  const Widening& widening = *setup_.widening;
+  WidenedKernel& copy = widening.kernels.of(program, signature.name);
+  program = copy.built(widening.probes(), setup_.session.builds, setup_.job, setup_.build.uses_cache);
+  Kernel kernel = program->kernel(signature.name);
+  signature = *find_named(program->kernels(), signature.name);
+  if (!widening.probes()) return kernel;
+  signature.parameters.pop_back();
+  const std::array<int32_t, 4> knobs = widening.knobs_for(copy);
+  kernel.set_value(signature.parameters.size(), std::as_bytes(std::span(knobs)));
+  return kernel;
 }
 
 const Memory& Launcher::hand_over(const TakenBuffer& argument, Kernel& kernel) {

@@ -44,11 +44,14 @@ class Launcher {
   uint64_t digest_of_kernels = 0;
   /// One for each launch of the job, in the order in which they first ran.
   std::vector<LaunchResult> launches;
+  std::vector<std::pair<std::shared_ptr<UserProgram>, std::string>> launched;  ///< Each kernel once.
   std::vector<Argument> latest_arguments;  ///< Of the latest launch, in the order of its parameters.
   /// An argument that is allowed, but is the likely cause if the case fails. Empty if there is none.
   std::string suspicion;
 
  private:
+  /// Puts the copy in double in the place of a program and the signature of its kernel.
+  Kernel kernel_in_double(std::shared_ptr<UserProgram>& program, Signature& signature) const;
   const Memory& hand_over(const TakenBuffer& argument, Kernel& kernel);
   std::optional<std::string> overrun_among(const std::vector<TakenBuffer>& taken);
 

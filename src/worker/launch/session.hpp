@@ -23,6 +23,8 @@ struct Session {
   std::string not_sharing = "there is no window";
   /// A kernel has written outside its buffers, and may have hit anything.
   bool memory_damaged = false;
+  /// Another device of the machine, once a copy in double has needed one.
+  std::unique_ptr<Session> for_doubles;
 };
 
 }  // namespace clrun

@@ -2,6 +2,14 @@
 
 namespace clrun {
 
+Setup Setup::in_double(const Widening& how, Session& other) const {
+  Setup wide{job, params, other, timeline, lock, build, fill, launch, &how, &session.builds};
+  wide.fill.widen = [&how](const ContentsPtr& contents) { return how.widened(contents); };
+  wide.launch.tells_resources = false;
+  wide.launch.running_timeout = 0;
+  return wide;
+}
+
 Setup setup_for(const Request& request, const Job& job, const Constants& params, Session& session, Timeline& timeline,
                 TimingLock& lock) {
   const CaseOptions& options = request.options;

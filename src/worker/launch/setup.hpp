@@ -3,6 +3,7 @@
 #include "worker/build/builder.hpp"
 #include "worker/fill/buffers.hpp"
 #include "worker/launch/session.hpp"
+#include "worker/launch/widening.hpp"
 #include "worker/parent/timing_lock.hpp"
 
 namespace clrun {
@@ -26,7 +27,15 @@ struct Setup {
   FillOptions fill;
   LaunchOptions launch;
 
-  [[nodiscard]] Builder builder() const { return {job, build, session.builds, timeline}; }
+  /// Set for a run in double, whose copies are made from programs on a device that may be another.
+  const Widening* widening = nullptr;
+  BuildCache* originals = nullptr;
+
+  [[nodiscard]] Builder builder() const {
+    return {job, build, originals != nullptr ? *originals : session.builds, timeline};
+  }
+  /// The same steps in double, on the device of `other`.
+  [[nodiscard]] Setup in_double(const Widening& how, Session& other) const;
 };
 
 /// Gives each step its part of a request.

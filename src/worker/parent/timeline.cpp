@@ -13,7 +13,7 @@ void Timeline::begin(Work work, std::string_view subject) {
     StageTime* stage = find_named(stages_, name);
     (stage != nullptr ? *stage : stages_.emplace_back(StageTime{name, 0})).seconds += time - since_;
   }
-  current_ = activity_.for_reference && work != Work::wait ? Work::reference : work;
+  current_ = work != Work::wait ? activity_.aside.value_or(work) : work;
   since_ = time;
 
   // A short --timeout is meant for kernels, and must not trip over a driver's start.
@@ -22,8 +22,8 @@ void Timeline::begin(Work work, std::string_view subject) {
   constexpr double time_for_last_words = 5;
   double allowed = work == Work::launch ? timeouts_.launch : timeouts_.step;
   if (work == Work::device) allowed = std::max(allowed, least_for_driver);
-  // Nor over the build of a checked copy.
-  if (work == Work::sanitize) allowed = std::max(allowed, Timeouts().step);
+  // Nor over the build of a copy.
+  if (work == Work::sanitize || activity_.aside == Work::widen) allowed = std::max(allowed, Timeouts().step);
   activity_.begin(work, subject, allowed + (work == Work::reference ? time_for_last_words : 0));
   parent_.tell(activity_);
 }
@@ -54,13 +54,14 @@ void Timeline::note_fault(std::string_view text) {
   parent_.tell(activity_);
 }
 
-Timeline::Aside::Aside(Timeline& timeline, std::string_view subject)
-    : timeline_(timeline), was_aside_(std::exchange(timeline.activity_.for_reference, true)) {
-  timeline.begin(Work::reference, subject);
+Timeline::Aside::Aside(Timeline& timeline, std::string_view subject, Work kind)
+    : timeline_(timeline), outer_(timeline.activity_.aside) {
+  if (outer_ != Work::widen) timeline.activity_.aside = kind;
+  timeline.begin(kind, subject);
 }
 
 Timeline::Aside::~Aside() {
-  timeline_.activity_.for_reference = was_aside_;
+  timeline_.activity_.aside = outer_;
   timeline_.begin(Work::check);
 }
 

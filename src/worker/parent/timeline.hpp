@@ -21,17 +21,18 @@ class Timeline {
   /// Ends the last piece.
   std::vector<StageTime> finish();
 
-  /// During its life, all work is a reference's: it is added up as that, and named so if it crashes or hangs.
+  /// During its life, all work is of one kind, such as a reference's: it is added up as that, and named so if it
+  /// crashes or hangs.
   class Aside {
    public:
-    Aside(Timeline& timeline, std::string_view subject);
+    Aside(Timeline& timeline, std::string_view subject, Work kind = Work::reference);
     Aside(const Aside&) = delete;
     Aside& operator=(const Aside&) = delete;
     ~Aside();
 
    private:
     Timeline& timeline_;
-    bool was_aside_;
+    std::optional<Work> outer_;
   };
 
   /// Until the next piece of work, or allow().

@@ -76,6 +76,10 @@ class CFunction : public ExternalReference {
 
   [[nodiscard]] bool takes_steps() const override { return false; }
 
+  [[nodiscard]] bool reads(const std::string& buffer) const override {
+    return std::ranges::count(passed_, buffer, &Passed::buffer) > 0;
+  }
+
   std::string prepare(const ReferenceInput& input) override {
     Scope scope = scope_of(input.setup.job, input.setup.params);
     for (const Buffer& buffer : input.buffers.all()) scope.buffers.push_back(buffer.name);
@@ -140,7 +144,7 @@ class CFunction : public ExternalReference {
       size_t offset = next;
       if (each.value) {
         std::memcpy(shared.data() + next, each.value->data(), each.value->layout.bytes());
-        if (input.perturbation != nullptr)
+        if (input.perturbation != nullptr && input.perturbation->moves_arguments)
           input.perturbation->apply(std::to_string(i), each.value->layout, shared.data() + next);
         next += aligned(each.value->layout.bytes());
       } else if (!each.buffer.empty()) {

@@ -105,16 +105,19 @@ ContentsPtr CaseReference::contents_of(const Buffer& buffer) const {
   return ReferenceBuffer(buffer.start(), {buffer.name, copy_of(*start), std::nullopt}, nullptr).contents;
 }
 
-CheckResult CaseReference::settle(const ReferenceInput& input, const std::function<CheckResult()>& check) {
-  return known_->results.settle({input.buffers.starts(), check,
-                                 [&](const std::string& name) { return input.buffers.current(input.buffers[name]); },
-                                 [&](const Perturbation& perturbation) { return run_perturbed(input, perturbation); }});
+CheckResult CaseReference::settle(const ReferenceInput& input,
+                                  const std::function<CheckResult(bool in_double)>& check) {
+  return known_->results.settle(
+      {input.buffers.starts(), check,
+       [&](const std::string& name) { return input.buffers.current(input.buffers[name]); },
+       [&](const Perturbation& perturbation) {
+         return try_on({input.setup, input.buffers, input.launcher, input.marker, &perturbation});
+       }});
 }
 
-std::optional<ReferenceOutputs> CaseReference::run_perturbed(ReferenceInput input, const Perturbation& perturbation) {
+std::optional<ReferenceOutputs> CaseReference::try_on(const ReferenceInput& input) {
   const Timeline::Aside aside(input.setup.timeline, source_->name);
   const MutedOutput muted;
-  input.perturbation = &perturbation;
   try {
     return source_->answer(input);
   } catch (const std::exception&) {

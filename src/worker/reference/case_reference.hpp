@@ -37,7 +37,9 @@ class CaseReference {
   [[nodiscard]] ContentsPtr contents_of(const Buffer& buffer) const;
   [[nodiscard]] uint64_t digest_of_code() const { return known_->digest_of_code; }
   /// Makes a check that reads it; see ReferenceResults::settle().
-  CheckResult settle(const ReferenceInput& input, const std::function<CheckResult()>& check);
+  CheckResult settle(const ReferenceInput& input, const std::function<CheckResult(bool in_double)>& check);
+  /// Runs it on other inputs. Nothing if it fails on those, which it need not cope with.
+  std::optional<ReferenceOutputs> try_on(const ReferenceInput& input);
 
   /// For --against, the job in its other form.
   [[nodiscard]] const KernelReference& other() const;
@@ -47,7 +49,6 @@ class CaseReference {
  private:
   [[nodiscard]] std::string title() const;
   void run(const ReferenceInput& input);
-  std::optional<ReferenceOutputs> run_perturbed(ReferenceInput input, const Perturbation& perturbation);
   void learn(const ReferenceInput& input, std::string key);
   ReferenceOutputs ask(const ReferenceInput& input, const std::string& key);
 

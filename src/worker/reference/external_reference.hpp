@@ -37,6 +37,11 @@ class ExternalReference {
   /// Whether other inputs would give other answers.
   [[nodiscard]] virtual bool computes() const { return true; }
 
+  /// Whether it can answer for the buffers of a run in double.
+  [[nodiscard]] virtual bool takes_doubles() const { return false; }
+  /// Whether its answers may depend on a buffer.
+  [[nodiscard]] virtual bool reads(const std::string& /*buffer*/) const { return true; }
+
   /// Whether it takes the "set" steps that follow a launch.
   [[nodiscard]] virtual bool takes_steps() const { return true; }
 

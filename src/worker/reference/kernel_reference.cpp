@@ -36,8 +36,9 @@ std::string KernelReference::prepare(const ReferenceInput& input) {
 }
 
 ReferenceOutputs KernelReference::answer(const ReferenceInput& input) {
-  Setup other = setup();
-  other.fill.perturbation = input.perturbation;
+  const Widening* widening = input.setup.widening;
+  Setup other = widening != nullptr ? setup().in_double(*widening, input.setup.session) : setup();
+  other.fill.perturbation = widening != nullptr ? input.setup.fill.perturbation : input.perturbation;
   Execution execution(other, PoisonLedger(input.marker));
   const auto note_files = [&] {
     files = files_named_by(other.job);
@@ -51,7 +52,7 @@ ReferenceOutputs KernelReference::answer(const ReferenceInput& input) {
     throw;
   }
   note_files();
-  if (input.perturbation == nullptr) digest_of_code = execution.launcher.digest_of_kernels;
+  if (input.perturbation == nullptr && widening == nullptr) digest_of_code = execution.launcher.digest_of_kernels;
 
   ReferenceOutputs answers;
   for (Buffer& buffer : execution.buffers.all()) {

@@ -29,6 +29,7 @@ class KernelReference : public ExternalReference {
 
   std::string prepare(const ReferenceInput& input) override;
   ReferenceOutputs answer(const ReferenceInput& input) override;
+  [[nodiscard]] bool takes_doubles() const override { return true; }
   [[nodiscard]] bool is_unchanged() const override { return other_.revision && !other_.revision->differs(); }
 
   [[nodiscard]] Setup setup() const;

@@ -54,6 +54,11 @@ class PythonFunction : public ExternalReference {
 
   [[nodiscard]] bool takes_steps() const override { return false; }
 
+  [[nodiscard]] bool takes_doubles() const override { return true; }
+  [[nodiscard]] bool reads(const std::string& buffer) const override {
+    return std::ranges::any_of(taken_, [&](const auto& taken) { return taken.second == buffer; });
+  }
+
   std::string prepare(const ReferenceInput& input) override {
     const Job& job = input.setup.job;
     const Json reply = load(input);
@@ -76,6 +81,7 @@ class PythonFunction : public ExternalReference {
       }
     }
     for (const std::string& each : reply.at("takes_all").boolean() ? known : Strings()) taken_.try_emplace(each, each);
+    tiers_ = tiers_of(input, options_.read_by_checks);
     return fmt::format("{} {}", options_.origin.watch_round, json_line(params_for(input)));
   }
 
@@ -96,9 +102,8 @@ class PythonFunction : public ExternalReference {
                          {"type", type_for_numpy(buffer.layout().type())},
                          {"shape", buffer.layout().shape()},
                          {"offset", starts.offset_of(buffer.name)}});
-    const std::vector<Strings> tiers = tiers_of(input, options_.read_by_checks);
-    const auto likeliest = std::ranges::find(tiers, false, &Strings::empty);
-    for (const std::string& buffer : likeliest != tiers.end() ? *likeliest : Strings()) {
+    const auto likeliest = std::ranges::find(tiers_, false, &Strings::empty);
+    for (const std::string& buffer : likeliest != tiers_.end() ? *likeliest : Strings()) {
       if (!taken_.contains(buffer)) results.reserve(input.buffers[buffer]);
     }
     const Json reply = ask(input, {{"starts", path_for_others(starts.file())},
@@ -106,8 +111,9 @@ class PythonFunction : public ExternalReference {
                                    {"buffers", buffers},
                                    {"arrays", arrays},
                                    {"params", params_for(input)},
-                                   {"tiers", tiers},
-                                   {"quiet", input.perturbation != nullptr || input.marker != Marker::first}});
+                                   {"tiers", tiers_},
+                                   {"quiet", input.perturbation != nullptr || input.marker != Marker::first ||
+                                                 input.setup.widening != nullptr}});
     if (reply.find("gave") == nullptr) return starts.changed(input);
 
     ReferenceOutputs answers;
@@ -156,7 +162,7 @@ class PythonFunction : public ExternalReference {
       std::string text = input.setup.job.params.find(meant)->value.text;
       if (constant != nullptr) {
         Number number = constant->value;
-        if (is_float(number.type) && input.perturbation != nullptr)
+        if (is_float(number.type) && input.perturbation != nullptr && input.perturbation->moves_arguments)
           number = Number::real(input.perturbation->of(number.as_real(), Scalar::f64, mix(0, meant)));
         kind = is_float(number.type) ? "float" : "int";
         text = is_float(number.type) ? fmt::format("{}", number.as_real()) : number.text();
@@ -169,6 +175,7 @@ class PythonFunction : public ExternalReference {
   const reference::Python& function_;
   PythonProcess& python_;
   ReferenceOptions options_;
+  std::vector<Strings> tiers_;
   std::map<std::string, std::string> taken_;  ///< The buffer or param for each parameter.
 };
 

@@ -12,6 +12,7 @@ class Sanitizer {
 
   /// A LaunchWatcher. It ends the case if the kernel itself could harm a GPU.
   bool check(const ReadyLaunch& launch);
+  [[nodiscard]] bool has_findings() const { return findings_.failure().has_value(); }
   /// Says in `outcome` what was checked. Returns the findings, or under --sanitize why not all could be looked for.
   std::optional<Error> conclude(CaseOutcome& outcome);
 

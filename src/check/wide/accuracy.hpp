@@ -1,0 +1,23 @@
+#pragma once
+
+#include "check/wide/inquiry.hpp"
+
+// The second question, for a kernel with the right formula: is it accurate enough?
+namespace clrun::wide {
+
+struct KernelAccuracy {
+  /// Of the values beyond their tolerance: the integers that a rounding has decided, and those that nothing excuses.
+  uint64_t rounded = 0;
+  uint64_t spoilt = 0;
+  /// The largest part that rounding has cost any real, but for those at a jump.
+  double loss = 0;
+  bool is_accurate_everywhere = false;  ///< Also where the tolerance is too wide to ask for that.
+  Values worst = {};                    ///< Some of the spoilt, in float.
+};
+
+KernelAccuracy measure_accuracy(Inquiry& inquiry);
+
+/// The operation at which the digits of some spoilt values go; empty if none is found.
+std::string place_of_loss(Inquiry& inquiry, const Values& spoilt);
+
+}  // namespace clrun::wide

@@ -1,0 +1,217 @@
+#include "check/wide/formula.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "check/tolerance/thresholds.hpp"
+#include "check/wide/jumps.hpp"
+
+namespace clrun::wide {
+namespace {
+
+using Kind = Variation::Kind;
+
+constexpr size_t misses_looked_at = 4096;
+constexpr std::string_view reference_rounds = "the reference itself rounds as a float does";
+
+/// A function that a kernel could get from a series or a table, and no power that is only a product.
+bool is_costly_function(Ref node) {
+  return node->op == Op::apply && node->real && node->builtin->ulp > 1 && node->builtin->role == Role::other &&
+         std::ranges::none_of(node->args, &Node::is_constant);
+}
+
+bool narrows(Ref node) {
+  return node->op == Op::apply && node->traits().converts_to.value_or(Scalar::f64) != Scalar::f64 &&
+         node->operand()->real && !node->operand()->is_constant() && !node->operand()->is(Role::to_real) &&
+         (node->operand()->op != Op::load || node->operand()->type > *node->traits().converts_to);
+}
+
+class FormulaTest {
+ public:
+  explicit FormulaTest(Inquiry& inquiry)
+      : inquiry_(inquiry), scales_(inquiry.scales), in_double_(inquiry.in_double().subject) {
+    const Values misses = values_at(inquiry.subject, some_of(inquiry.comparison.wrong(), misses_looked_at));
+    const std::vector<double> roundings = inquiry.rounding_of(misses);
+    for (size_t i = 0; i < misses.size(); ++i) {
+      errors_of_misses_[misses[i].number] = std::fabs(misses[i].off());
+      if (std::fabs(roundings[i]) <= inquiry.most_lost(misses[i]))
+        own_rounding_ = std::max(own_rounding_, std::fabs(roundings[i]) / scales_.of(misses[i]));
+    }
+    formula_.roughness = known_roughness(inquiry);
+  }
+
+  Formula run() {
+    for (size_t lane = 0; lane < in_double_.lanes(); ++lane) parts_.push_back(part_for(lane));
+    Excess excess = values_beyond(in_double_, [this](const Value& value) { return allowed(value); });
+    suspects_ = excess.worst;
+    if (inquiry_.has_passed) require_likeness();
+    if (!is_plainly_another(excess)) explain_suspects();
+    if (!are_few() && formula_.roughness.empty() && does_reference_round()) {
+      formula_.roughness = reference_rounds;
+      parts_.clear();
+      return inquiry_.has_passed ? std::move(formula_) : run();
+    }
+    if (are_few()) return std::move(formula_);
+
+    // Of a great many, only the worst have been looked into.
+    const bool stand_for_all = excess.count > excess.worst.size() && 2 * suspects_.size() > excess.worst.size();
+    formula_.differing = stand_for_all ? std::move(excess.all) : Bitmap(excess.all.size());
+    for (const Value& value : suspects_) {
+      formula_.differing->set(value.number);
+      formula_.difference = std::max(formula_.difference, std::fabs(value.off()));
+    }
+    return std::move(formula_);
+  }
+
+ private:
+  [[nodiscard]] bool are_few() const { return suspects_.size() <= inquiry_.outliers(); }
+
+  double part_for(size_t lane) {
+    const CopyTraits& traits = inquiry_.traits;
+    const Sides& sides = inquiry_.subject.reference.lanes[lane];
+    const double tolerance = inquiry_.comparison.sample().usual_tolerances[lane];
+    if (!formula_.roughness.empty() && sides.is_real())
+      return tolerance + (inquiry_.has_reference ? thresholds::like_rounding * own_rounding_ : 0);
+
+    const double unit = unit_roundoff(Scalar::f32);
+    double part = scales_.resolution(lane);
+    if (traits.long_constants > 0) part = thresholds::same_formula_units * unit;
+    if (traits.long_constants >= thresholds::constants_of_a_polynomial) part = thresholds::polynomial_units * unit;
+    if (sides.is_real() && sides.type < Scalar::f64 && traits.reference != CopyTraits::Reference::exact &&
+        is_stored_in_float(lane))
+      part = std::max({part, thresholds::stored_reference_units * unit, 2 * unit_roundoff(sides.type)});
+    const double error = std::min(inquiry_.findings.largest_error / scales_.typical(lane), 1.0);
+    return part + thresholds::double_rounding * std::max(std::min(tolerance, 1.0), error);
+  }
+
+  bool is_stored_in_float(size_t lane) {
+    return std::ranges::all_of(values_again(in_double_, scales_.sample), [&](const Value& value) {
+      return value.number % in_double_.lanes() != lane ||
+             Value::difference(round_to(value.want, Scalar::f32), value.want) == 0;
+    });
+  }
+
+  /// Rounding shrinks in double, and a fault does not. But a reference that rounds has its share in any error.
+  [[nodiscard]] double allowed(const Value& value) const {
+    const double amount = parts_[value.number % parts_.size()] * scales_.of(value);
+    if (inquiry_.has_passed || (inquiry_.has_reference && !formula_.roughness.empty())) return amount;
+    const auto miss = errors_of_misses_.find(value.number);
+    return miss == errors_of_misses_.end() ? amount : std::min(amount, miss->second / 2);
+  }
+
+  /// A kernel may count on rounding, as (x + 0x1p23f) - 0x1p23f does. Its copy then shows differences that it has not.
+  void require_likeness() {
+    const Values in_float = values_again(inquiry_.subject, suspects_);
+    size_t unseen = 0;
+    for (size_t i = 0; i < suspects_.size(); ++i) {
+      const double difference = std::fabs(suspects_[i].off());
+      if (difference <= 2 * thresholds::same_formula_units * unit_roundoff(Scalar::f32) * scales_.of(suspects_[i]))
+        continue;
+      unseen += 4 * std::fabs(in_float[i].off()) < difference ? 1U : 0U;
+    }
+    if (2 * unseen <= suspects_.size()) return;
+    // At a jump that is no such sign.
+    explain_suspects();
+    if (!are_few()) refuse("the kernel counts on how floats round");
+  }
+
+  /// No constant or jump explains that, and to ask takes another build.
+  [[nodiscard]] bool is_plainly_another(const Excess& excess) const {
+    const auto is_far = [&](const Value& value) { return std::fabs(value.off()) > inquiry_.most_lost(value); };
+    return !inquiry_.has_passed && 2 * excess.count > inquiry_.findings.compared &&
+           2 * static_cast<size_t>(std::ranges::count_if(suspects_, is_far)) > suspects_.size();
+  }
+
+  void explain_suspects() {
+    constexpr int salts = 8;
+    take_out_what_moves(Kind::rounded_constants, 1);
+    take_out_what_moves(Kind::moved_constants, salts);
+    take_out_what_moves(Kind::double_noise, 2 * salts);
+    if (!are_few() && inquiry_.subject.reference.behaviour.decides && !inquiry_.has_reference) take_out_ties();
+    if (are_few() || inquiry_.traits.reference_has_doubles) return;
+    // The reference has rounded too, so it may be on the other side of a jump.
+    std::vector<double> offsets;
+    for (const Value& value : suspects_) offsets.push_back(-value.off());
+    keep_suspects(unexplained_by_jumps(inquiry_, suspects_, offsets));
+  }
+
+  void keep_suspects(const std::vector<size_t>& indices) {
+    Values kept;
+    for (const size_t index : indices) kept.push_back(suspects_[index]);
+    suspects_ = std::move(kept);
+  }
+
+  void take_out_what_moves(Kind kind, int runs) {
+    constexpr double hopeless = 32;
+    size_t hopeful = SIZE_MAX;
+    for (int salt = 0; salt < runs && !are_few(); ++salt) {
+      // A jump shows in only one direction.
+      if (salt % 2 == 0 && std::exchange(hopeful, 0) == 0) return;
+      const Values moved = inquiry_.varied({kind, salt}, suspects_);
+      std::vector<size_t> left;
+      for (size_t i = 0; i < suspects_.size(); ++i) {
+        const double movement = std::fabs(Value::difference(moved[i].off(), suspects_[i].off()));
+        const double unexplained = std::fabs(suspects_[i].off()) - allowed(suspects_[i]);
+        // What is lost in one run explains nothing in another.
+        const bool is_explained =
+            moved[i].off() == 0 || (std::isfinite(movement) && unexplained <= thresholds::variation_margin * movement);
+        if (!is_explained) left.push_back(i);
+        hopeful += is_explained || unexplained <= hopeless * movement ? 1U : 0U;
+      }
+      keep_suspects(left);
+    }
+  }
+
+  /// The expression may have a tie that the kernel, written in another way, has not.
+  void take_out_ties() {
+    const std::unique_ptr<Preparation> exact = inquiry_.for_doubles();
+    Comparison comparison(exact->subject);
+    comparison.run();
+    std::erase_if(suspects_, [&](const Value& value) { return !comparison.wrong().test(value.number); });
+  }
+
+  /// A difference in the formula stays when the data moves a little, and one from rounding does not.
+  bool does_reference_round() {
+    if (inquiry_.traits.reference != CopyTraits::Reference::testable) return false;
+    Values reals = suspects_;
+    std::erase_if(reals, [&](const Value& value) { return !inquiry_.sides_of(value).is_real(); });
+    constexpr size_t many = 64;
+    const int runs = reals.empty() ? 0 : reals.size() < many ? 6 : 1;
+    for (int run = 0; run < runs; ++run) {
+      const Values moved = inquiry_.varied({Kind::moved_data, 2 * run}, reals);
+      size_t steady = 0;
+      for (size_t i = 0; i < reals.size(); ++i) {
+        const double difference = std::fabs(reals[i].off());
+        const double change = std::fabs(Value::difference(moved[i].off(), reals[i].off()));
+        steady += change <= std::min(difference / 4, allowed(reals[i]) / 2 + difference / 64) ? 1U : 0U;
+      }
+      if (4 * steady < 3 * reals.size()) return true;
+    }
+    return false;
+  }
+
+  Inquiry& inquiry_;
+  const Scales& scales_;
+  const PreparedCheck& in_double_;
+  std::unordered_map<size_t, double> errors_of_misses_;  ///< In float, for some of the values that are wrong there.
+  double own_rounding_ = 0;                              ///< The largest among those, as a part.
+  std::vector<double> parts_;                            ///< By lane, what the same formula may differ by.
+  Values suspects_;                                      ///< Those that differ by more, and are not yet explained.
+  Formula formula_;
+};
+
+}  // namespace
+
+std::string known_roughness(const Inquiry& inquiry) {
+  const Refs nodes = nodes_under(inquiry.subject.claim.roots());
+  if (!inquiry.traits.roughness.empty()) return inquiry.traits.roughness;
+  if (inquiry.traits.reference == CopyTraits::Reference::rounded || std::ranges::any_of(nodes, narrows))
+    return std::string(reference_rounds);
+  if (!inquiry.traits.calls_functions && std::ranges::any_of(nodes, is_costly_function))
+    return "the kernel gets the reference's functions by its own means";
+  return "";
+}
+
+Formula compare_formulas(Inquiry& inquiry) { return FormulaTest(inquiry).run(); }
+
+}  // namespace clrun::wide

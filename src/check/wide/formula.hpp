@@ -1,0 +1,22 @@
+#pragma once
+
+#include "check/wide/inquiry.hpp"
+
+// The first question: does the copy in double give what the reference does?
+namespace clrun::wide {
+
+struct Formula {
+  /// The values at which it does not, and the largest difference among them.
+  std::optional<Bitmap> differing;
+  double difference = 0;
+  /// If the two could be compared only as finely as in float, why.
+  std::string roughness;
+};
+
+/// Why the copy is no sharper a test than the kernel itself, as far as is known before it runs; or nothing.
+std::string known_roughness(const Inquiry& inquiry);
+
+/// It is an Error if the copy turns out not to compute what the kernel does.
+Formula compare_formulas(Inquiry& inquiry);
+
+}  // namespace clrun::wide
