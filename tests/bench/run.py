@@ -2,8 +2,8 @@
 """Times whole commands, warm, and prints the tables of docs/performance.md.
 
     tests/bench/run.py [--clrun PATH] [--runs N]
-        [peer] [heavy] [checks] [scaling] [python] [suite] [watch] [baseline] [cluster] [tuner] [verdicts] [capture]
-        [mutate] [scores] [sanitizer]
+        [peer] [heavy] [checks] [scaling] [python] [suite] [watch] [baseline] [cluster] [tuner] [verdicts] [ordinary]
+        [capture] [mutate] [scores] [sanitizer]
 
 With no name it runs `peer`, `heavy` and `checks`. The first two need NumPy and PyOpenCL, `heavy` on a GPU also CuPy,
 and `tuner` Kernel Tuner. The device is clrun's default, a GPU if there is one, and the sizes follow it.
@@ -24,6 +24,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+import ordinary_kernels
 import random_kernels
 
 HERE = Path(__file__).resolve().parent
@@ -244,6 +245,26 @@ def verdicts(clrun: Path, _runs: int) -> None:
     row("caught", *(f"{part:.1%}" for part in caught))
 
 
+def ordinary(clrun: Path, _runs: int) -> None:
+    """Names each variant that gets a false verdict, and then counts them."""
+    with tempfile.TemporaryDirectory() as folder:
+        variants = ordinary_kernels.write_all(Path(folder))
+        done = subprocess.run([clrun, folder, "--json", "-j", "2"], check=False, stdout=subprocess.PIPE)
+    statuses = {Path(result["job"]).name: result["status"] for result in json.loads(done.stdout)["results"]}
+
+    def rate(reference: str, is_right: bool) -> str:
+        chosen = [each for each in variants if (each.reference, each.is_right) == (reference, is_right)]
+        misjudged = [each for each in chosen if statuses[each.job.name] != ("passed" if is_right else "failed")]
+        for each in misjudged:
+            print(f"{each.kernel}, {each.name}, against {reference}: {statuses[each.job.name]}", file=sys.stderr)
+        return f"{len(misjudged)} of {len(chosen)}"
+
+    rows = [(reference, rate(reference, True), rate(reference, False)) for reference in ordinary_kernels.REFERENCES]
+    heading("reference", "right kernels not passed", "wrong kernels not failed")
+    for cells in rows:
+        row(*cells)
+
+
 def touch_free_memory() -> None:
     """A virtual machine may get its pages from its host only when they are first written, which is slow."""
     with mmap.mmap(-1, 1 << 30, flags=mmap.MAP_PRIVATE) as memory:
@@ -336,8 +357,8 @@ def sanitizer(clrun: Path, runs: int) -> None:
 
 PARTS: dict[str, Callable[[Path, int], None]] = {
     part.__name__: part
-    for part in (peer, heavy, checks, scaling, python, suite, watch, baseline, cluster, tuner, verdicts, capture,
-                 mutate, scores, sanitizer)
+    for part in (peer, heavy, checks, scaling, python, suite, watch, baseline, cluster, tuner, verdicts, ordinary,
+                 capture, mutate, scores, sanitizer)
 }
 
 
