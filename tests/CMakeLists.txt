@@ -26,8 +26,10 @@ if(CLRUN_VIEWER)
   target_link_libraries(gl_sharing_layer PRIVATE OpenCL::OpenCL OpenGL::GL ${CMAKE_DL_LIBS})
 endif()
 
-add_library(embedded_layer MODULE cli/embedded_layer.cpp)
-target_link_libraries(embedded_layer PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
+foreach(layer embedded_layer no_doubles_layer)
+  add_library(${layer} MODULE cli/${layer}.cpp)
+  target_link_libraries(${layer} PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
+endforeach()
 
 add_executable(bench_launches bench/launches.cpp)
 target_link_libraries(bench_launches PRIVATE OpenCL::OpenCL)

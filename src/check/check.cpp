@@ -63,6 +63,7 @@ class Judge {
     result_.subjects = prepared_.claim.subjects;
     result_.estimated = prepared_.subject.is_derived() && !estimates_in(prepared_.claim).empty();
     findings_ = comparison_.run();
+    result_.reference_was_kept = options_.back_ends != nullptr && options_.back_ends->used_memo;
     result_.passed = findings_.is_excused_by(prepared_.subject.outliers);
     if (options_.copy != nullptr && (options_.doubts_passes || !result_.passed) &&
         wide::may_be_asked(prepared_.subject, findings_))
@@ -98,8 +99,11 @@ class Judge {
   PreparedCheck sharpened() {
     PreparedCheck subject = inquiry_->in_double().subject;
     for (size_t lane = 0; lane < subject.lanes(); ++lane) {
-      const double part = inquiry_->scales.resolution(lane);
-      subject.tolerances[lane] = {std::nullopt, part * inquiry_->scales.typical(lane), part};
+      const double part = opinion_.formula.parts[lane];
+      if (subject.reference.lanes[lane].is_real())
+        subject.tolerances[lane] = {std::nullopt, part * inquiry_->scales.typical(lane), part};
+      else
+        subject.tolerances[lane] = {0, std::nullopt, std::nullopt};
     }
     return subject;
   }
@@ -117,6 +121,8 @@ class Judge {
     appraise(comparison_, findings, result_);
     result_.is_sharp = opinion_.kind == Opinion::Kind::same_formula && opinion_.formula.roughness.empty() &&
                        opinion_.accuracy.is_accurate_everywhere;
+    for (size_t lane = 0; opinion_.kind == Opinion::Kind::same_formula && lane < prepared_.subject.lanes(); ++lane)
+      result_.sees_change |= inquiry_->scales.change_in_place(lane) > 2 * opinion_.formula.parts[lane];
     // What a wide tolerance has left open, the copy has decided.
     if (result_.is_sharp && !comparison_.where_is_uncertain() &&
         (findings.undecided > 0 || !result_.weakness.empty() || !result_.idle_inputs.empty())) {
@@ -153,16 +159,17 @@ class Judge {
     const bool is_confirmed = options_.back_ends == nullptr || !options_.back_ends->used_accelerator || ask_host();
     if (options_.explain) {
       explain(comparison_, findings_, scope_);
-      // A few values fit some pattern by chance, and an overflow keeps to rows.
+      // A few values fit some pattern by chance, an overflow keeps to rows, and zeros may be all that rounding has
+      // left.
       const bool is_understood = !result_.diagnosis.empty() && findings_.wrong >= 4 &&
                                  std::ranges::none_of(result_.mismatches, [](const Mismatch& each) {
-                                   return each.got.ends_with("nan") || each.got.ends_with("inf");
+                                   return each.got.ends_with("nan") || each.got.ends_with("inf") || each.got == "0";
                                  });
       if (inquiry_ && !has_asked_ && !is_understood) ask_copy();
       // Had it passed, that would depend on whether anyone asks why.
       if (opinion_.kind == Opinion::Kind::same_formula) result_.in_double.clear();
       Failure failure(comparison_, findings_);
-      if (opinion_.kind == Opinion::Kind::inaccurate) {
+      if (opinion_.kind == Opinion::Kind::inaccurate && !opinion_.accuracy.misses_ties) {
         result_.diagnosis.clear();
       } else if (result_.diagnosis.empty()) {
         result_.diagnosis = guess_at(failure);

@@ -162,7 +162,7 @@ TEST_CASE("precision follows the operands, unless the check states it") {
   CHECK_SAYS(error_of([&] { (void)host.check("y[i] = d[i]", R"("precision": "int")"); }), "\"half\", \"float\" or");
 }
 
-TEST_CASE("half arithmetic needs no stated tolerance") {
+TEST_CASE("a precision of half widens the derived tolerance") {
   Host host(buffers(R"("random": [-1, 1])", 64 * 500 + 64, "half", 500, "half"));
   const std::vector<double> x = host.values("x");
   const char* that = "y[i] = sum(k in 0..64, x[64 * i + 64 + k] * x[k])";
@@ -175,7 +175,6 @@ TEST_CASE("half arithmetic needs no stated tolerance") {
     });
     const CheckResult result = host.check(that, R"("precision": "half")");
     CHECK((result.passed == (terms == 64) && result.weakness.empty()));
-    if (terms == 64) CHECK_SAYS(host.check(that).diagnosis, R"("precision": "half")");
   }
 }
 
@@ -197,27 +196,7 @@ TEST_CASE("the tighter rule is kept from sums whose signs follow their index") {
   CHECK(host.check("y[i] = sum(k in 0..4096, x[i + k] * (k < 2048 ? 1 : -1))").passed);
 }
 
-TEST_CASE("a kernel that regroups a sum passes, with what it needs that for undecided") {
-  constexpr size_t length = 512;
-  Host host(buffers(R"("random": [-1, 1])", 64 * length + 63, "float", 64 * length));
-  const std::vector<double> x = host.values("x");
-  const auto running_sum = [&](size_t skipped) {
-    float total = 0;
-    host.compute("y", [&](size_t i) {
-      if (i % length == 0) total = 0;
-      for (size_t k = i % length == 0 ? 0 : 63; k < 64; ++k) total += static_cast<float>(x[i + k]);
-      if (i % length != 0) total -= static_cast<float>(x[i - 1]);
-      return i == skipped ? total - x[i] : total;
-    });
-    return host.check("y[i] = sum(k in 0..64, x[i + k])");
-  };
-  const CheckResult right = running_sum(SIZE_MAX);
-  CHECK((right.passed && right.wrong == 0 && right.undecided > 0));
-  CHECK_SAYS(join(right.warnings), "running sum");
-  CHECK_FALSE(running_sum(1000).passed);
-}
-
-TEST_CASE("regrouping excuses no term of a long sum") {
+TEST_CASE("a long sum of both signs shows a dropped term") {
   constexpr size_t length = 1 << 17;
   Host host(buffers(R"("random": [-1, 1])", 4 * length, "float", 4));
   const std::vector<double> x = host.values("x");

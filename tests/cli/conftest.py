@@ -67,9 +67,10 @@ def copy_job(body="y[i] = x[i];", **members):
 
 
 def on_devices(ability, has=True):
-    """Runs a test on every device that has an ability, or lacks it, and says so if there is none."""
+    """Runs a test on every device that has an ability or an extension, or lacks it, and says so if there is none."""
     devices = json.loads(clrun("--list-devices", "--json"))["devices"]
-    found = [str(device["index"]) for device in devices if bool(device.get(ability)) == has]
+    found = [str(device["index"]) for device in devices
+             if bool(device.get(ability) or ability in device["extensions"]) == has]
     reason = f"no device {'has' if has else 'lacks'} {ability}"
     return pytest.mark.parametrize("device", found or [pytest.param("", marks=pytest.mark.skip(reason=reason))])
 

@@ -237,7 +237,8 @@ def test_most_integers_off_by_a_rounding_get_a_warning(save):
            "buffers": {"x": {"type": "float", "shape": 64, "range": {"start": 1}}, "y": {"type": "int", "shape": 64}},
            "global": 64, "expect": "y[i] = floor(x[i] * 3.0 / 3.0)"}
     assert "warning" not in clrun(save(job))
-    clrun(save(json.dumps(job).replace("(0)]; }", "(0)] - 1; }")), says="most values are off by a rounding")
+    clrun(save(json.dumps(job).replace("(0)]; }", "(0)] - 1; }")), code=1, says="another formula")
+    clrun(save(json.dumps(job).replace("(0)]; }", "(0)] * 0.99999994f; }")), says="most values are off by a rounding")
 
 
 def test_limits_on_options(save):

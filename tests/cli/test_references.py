@@ -59,7 +59,7 @@ def test_checks_can_read_it(save):
     def run(expect, **more):
         return clrun(save(job_with({"kernel": "plain"}, "wrong", expect=expect)), **more)
     assert "estimate" not in run({"that": "y[i] = reference.y[i]", "rel": 1e-3})
-    run({"that": "y[i] = reference.y[i]", "precision": "half"})
+    run({"that": "y[i] = reference.y[i]", "precision": "half"}, code=1, says="another formula")
     run("y[i] = 1.0008 * reference.y[i]")
     run("sum(y) = sum(reference.y)", code=1)
     run("y[i] >= 0", code=1, says="y[i] = reference.y[i]")
@@ -261,7 +261,10 @@ def test_stored_results_keep_their_data(save):
 def test_hints_at_a_job_that_proves_little_or_misleads(python, c):
     in_place = {"code": "kernel void k(global float* x) { x[get_global_id(0)] += 1e-6f; }", "kernel": "k",
                 "buffers": {"x": {"type": "float", "shape": 64, "random": True}}}
-    clrun(python("def third(x): return x - 1e-6", **in_place), code=6, says="hold without the kernel")
+    clrun(python("def third(x): return x - 1e-6", **in_place), code=1, says="another formula")
+    clrun(python("def third(x): return x + 1e-6", **in_place))
+    unwidened = in_place | {"code": in_place["code"].replace("1e-6f", "nextafter(1e-6f, 0)")}
+    clrun(python("def third(x): return x - 1e-6", **unwidened), code=6, says="hold without the kernel")
     clrun(c("void third(float* y, float* x, int n) { while (n--) y[n] = x[n]; }"), code=1, says='order of its "args"')
 
 

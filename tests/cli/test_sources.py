@@ -110,7 +110,7 @@ def typed_job(**members):
 
 def test_one_build_serves_all_types_and_a_failure(save):
     clrun(save(typed_job()))
-    assert builds(save(typed_job(expect="y[i] = 0")), "--no-cache", code=1) == 1
+    assert builds(save(typed_job(expect={"that": "y[i] = 0", "ulp": 0})), "--no-cache", code=1) == 1
 
 
 def test_structs_under_other_names_share_a_second_build(save):

@@ -54,7 +54,7 @@ def test_relaxed_math_loosens_only_what_the_table_lists(save, function, code):
 
 
 def test_subnormal_inputs_may_count_as_zero_only_when_asked(save):
-    job = map_job("a < FLT_MIN ? INFINITY : 1e-10f / a", "1e-10 / x[i]", x={"expr": "i % 8 ? 1 + i : 1e-40"})
+    job = map_job("as_int(a) < 0x800000 ? INFINITY : 1e-10f / a", "1e-10 / x[i]", x={"expr": "i % 8 ? 1 + i : 1e-40"})
     clrun(save(job), code=1)
     clrun(save(job | {"options": "-cl-denorms-are-zero"}))
 

@@ -62,7 +62,8 @@ def test_an_input_is_idle_only_if_no_check_misses_it(save):
 
 
 def test_relaxed_math_follows_the_options(save):
-    job = copy_job("y[i] = sin(x[i]) + 1e-4f;", expect="y[i] = sin(x[i])")
+    # With nextafter there is no copy in double, to show that the error is the kernel's own.
+    job = copy_job("y[i] = nextafter(sin(x[i]) + 1e-4f, 0);", expect="y[i] = sin(x[i])")
     clrun(save(job), code=1)
     clrun(save(job | {"options": "-cl-fast-relaxed-math"}))
 

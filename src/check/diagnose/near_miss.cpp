@@ -104,7 +104,7 @@ std::string diagnose_near_miss(Failure& failure, const WrongValues& samples) {
   // A tolerance far beyond rounding would hide a fault, and the errors that it is for are more likely one.
   const double offered = margin * (errors.relative > 16 * errors.scaled ? errors.scaled : errors.relative);
   if (offered > std::max(most_units_offered * unit, margin * leaning_sum)) return "";
-  return fmt::format("a near miss: if it is rounding or an approximation that is meant, {} would pass", tolerance);
+  return fmt::format("a near miss: if the difference is meant, {} would pass", tolerance);
 }
 
 }  // namespace clrun

@@ -86,7 +86,7 @@ constexpr double most_lost = 0x1p-10;
 constexpr double most_lost_in_half = 0x1p-4;
 /// From so many launches on, a value is held against 1/64 of the largest, if that is more.
 constexpr size_t launches_that_spread = 8;
-/// However small the change of an update, each launch may lose so many units of the value itself.
+/// However small the change of an update, a launch may lose so many units of the value itself.
 constexpr double units_for_a_launch = 16;
 
 // What a pass proves.

@@ -76,7 +76,8 @@ KernelAccuracy measure_accuracy(Inquiry& inquiry) {
     const Values in_double = values_again(inquiry.in_double().subject, undecided);
     std::vector<size_t> unexplained(undecided.size());
     std::iota(unexplained.begin(), unexplained.end(), 0);
-    if (!has_exact_ties(inquiry, in_double)) unexplained = unexplained_by_jumps(inquiry, in_double, offsets);
+    accuracy.misses_ties = has_exact_ties(inquiry, in_double);
+    if (!accuracy.misses_ties) unexplained = unexplained_by_jumps(inquiry, in_double, offsets);
     for (const size_t i : unexplained) spoil(undecided[i], offsets[i]);
   }
   std::ranges::sort(accuracy.worst, {}, &Value::number);

@@ -12,6 +12,7 @@ struct KernelAccuracy {
   /// The largest part that rounding has cost any real, but for those at a jump.
   double loss = 0;
   bool is_accurate_everywhere = false;  ///< Also where the tolerance is too wide to ask for that.
+  bool misses_ties = false;             ///< The spoilt ones are at a jump that the reference decides exactly.
   Values worst = {};                    ///< Some of the spoilt, in float.
 };
 

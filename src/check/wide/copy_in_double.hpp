@@ -14,6 +14,7 @@ struct Variation {
     float_noise,        ///< By `units` of the format that the kernel computes it in.
     rounded_sites,      ///< The operations from `first` up to `end` round as they do in the kernel.
     moved_data,         ///< All inputs move in their fourth digit, for the reference too.
+    nudged_data,        ///< The same by less than a float can show, if the reference takes doubles.
   };
 
   Kind kind = Kind::none;

@@ -31,25 +31,26 @@ class FormulaTest {
   explicit FormulaTest(Inquiry& inquiry)
       : inquiry_(inquiry), scales_(inquiry.scales), in_double_(inquiry.in_double().subject) {
     const Values misses = values_at(inquiry.subject, some_of(inquiry.comparison.wrong(), misses_looked_at));
-    const std::vector<double> roundings = inquiry.rounding_of(misses);
-    for (size_t i = 0; i < misses.size(); ++i) {
-      errors_of_misses_[misses[i].number] = std::fabs(misses[i].off());
-      if (std::fabs(roundings[i]) <= inquiry.most_lost(misses[i]))
-        own_rounding_ = std::max(own_rounding_, std::fabs(roundings[i]) / scales_.of(misses[i]));
+    for (const Value& miss : misses) errors_of_misses_[miss.number] = std::fabs(miss.off());
+    const Values& measured = inquiry.has_passed ? scales_.sample : misses;
+    const std::vector<double> roundings = inquiry.rounding_of(measured);
+    for (size_t i = 0; i < measured.size(); ++i) {
+      if (std::fabs(roundings[i]) <= inquiry.most_lost(measured[i]))
+        own_rounding_ = std::max(own_rounding_, std::fabs(roundings[i]) / scales_.of(measured[i]));
     }
     formula_.roughness = known_roughness(inquiry);
   }
 
   Formula run() {
-    for (size_t lane = 0; lane < in_double_.lanes(); ++lane) parts_.push_back(part_for(lane));
+    for (size_t lane = 0; lane < in_double_.lanes(); ++lane) formula_.parts.push_back(part_for(lane));
     Excess excess = values_beyond(in_double_, [this](const Value& value) { return allowed(value); });
     suspects_ = excess.worst;
     if (inquiry_.has_passed) require_likeness();
     if (!is_plainly_another(excess)) explain_suspects();
     if (!are_few() && formula_.roughness.empty() && does_reference_round()) {
       formula_.roughness = reference_rounds;
-      parts_.clear();
-      return inquiry_.has_passed ? std::move(formula_) : run();
+      formula_.parts.clear();
+      return can_tell_more(inquiry_, formula_.roughness) ? run() : std::move(formula_);
     }
     if (are_few()) return std::move(formula_);
 
@@ -71,7 +72,9 @@ class FormulaTest {
     const Sides& sides = inquiry_.subject.reference.lanes[lane];
     const double tolerance = inquiry_.comparison.sample().usual_tolerances[lane];
     if (!formula_.roughness.empty() && sides.is_real())
-      return tolerance + (inquiry_.has_reference ? thresholds::like_rounding * own_rounding_ : 0);
+      return inquiry_.has_reference
+                 ? std::min(tolerance, part_for_update(lane)) + thresholds::like_rounding * own_rounding_
+                 : tolerance;
 
     const double unit = unit_roundoff(Scalar::f32);
     double part = scales_.resolution(lane);
@@ -84,6 +87,14 @@ class FormulaTest {
     return part + thresholds::double_rounding * std::max(std::min(tolerance, 1.0), error);
   }
 
+  /// What a reference that rounds may be off by: as usual in the change, and a little in each store.
+  [[nodiscard]] double part_for_update(size_t lane) const {
+    if (scales_.change({lane}) == 1 || !inquiry_.has_passed) return INFINITY;
+    const double stores = thresholds::units_for_a_launch * std::sqrt(inquiry_.traits.launches);
+    const double unit = unit_roundoff(std::min(inquiry_.traits.narrowest, inquiry_.sides_of({lane}).type));
+    return (2 * thresholds::usual_units * scales_.change({lane}) + stores) * unit;
+  }
+
   bool is_stored_in_float(size_t lane) {
     return std::ranges::all_of(values_again(in_double_, scales_.sample), [&](const Value& value) {
       return value.number % in_double_.lanes() != lane ||
@@ -93,7 +104,7 @@ class FormulaTest {
 
   /// Rounding shrinks in double, and a fault does not. But a reference that rounds has its share in any error.
   [[nodiscard]] double allowed(const Value& value) const {
-    const double amount = parts_[value.number % parts_.size()] * scales_.of(value);
+    const double amount = formula_.parts[value.number % formula_.parts.size()] * scales_.of(value);
     if (inquiry_.has_passed || (inquiry_.has_reference && !formula_.roughness.empty())) return amount;
     const auto miss = errors_of_misses_.find(value.number);
     return miss == errors_of_misses_.end() ? amount : std::min(amount, miss->second / 2);
@@ -185,18 +196,31 @@ class FormulaTest {
         const double change = std::fabs(Value::difference(moved[i].off(), reals[i].off()));
         steady += change <= std::min(difference / 4, allowed(reals[i]) / 2 + difference / 64) ? 1U : 0U;
       }
-      if (4 * steady < 3 * reals.size()) return true;
+      if (4 * steady < 3 * reals.size()) return !follows_a_nudge(reals);
     }
     return false;
+  }
+
+  /// Some faults change much with the data. But only a reference in double follows a move that is too small for floats.
+  bool follows_a_nudge(const Values& reals) {
+    if (!inquiry_.traits.reference_has_doubles) return false;
+    const Values nudged = inquiry_.varied({Kind::nudged_data}, reals);
+    size_t following = 0;
+    for (size_t i = 0; i < reals.size(); ++i) {
+      const double lag = std::fabs(nudged[i].off() - reals[i].off());
+      following +=
+          lag < std::min(std::fabs(nudged[i].got - reals[i].got) / 16, std::fabs(reals[i].off()) / 256) ? 1U : 0U;
+    }
+    return 4 * following >= 3 * reals.size();
   }
 
   Inquiry& inquiry_;
   const Scales& scales_;
   const PreparedCheck& in_double_;
   std::unordered_map<size_t, double> errors_of_misses_;  ///< In float, for some of the values that are wrong there.
-  double own_rounding_ = 0;                              ///< The largest among those, as a part.
-  std::vector<double> parts_;                            ///< By lane, what the same formula may differ by.
-  Values suspects_;                                      ///< Those that differ by more, and are not yet explained.
+  double own_rounding_ = 0;                              ///< The largest among those or the sample, as a part.
+
+  Values suspects_;  ///< Those that differ by more, and are not yet explained.
   Formula formula_;
 };
 
@@ -210,6 +234,11 @@ std::string known_roughness(const Inquiry& inquiry) {
   if (!inquiry.traits.calls_functions && std::ranges::any_of(nodes, is_costly_function))
     return "the kernel gets the reference's functions by its own means";
   return "";
+}
+
+bool can_tell_more(const Inquiry& inquiry, std::string_view roughness) {
+  if (!inquiry.has_passed || roughness.empty()) return true;
+  return inquiry.has_reference && roughness == reference_rounds && inquiry.scales.has_small_change();
 }
 
 Formula compare_formulas(Inquiry& inquiry) { return FormulaTest(inquiry).run(); }

@@ -105,6 +105,7 @@ std::string words_for_same(const Inquiry& inquiry, const Opinion& opinion) {
 }
 
 std::string words_for_inaccurate(Inquiry& inquiry, const KernelAccuracy& accuracy, bool explains) {
+  if (accuracy.misses_ties) return "it is on the other side of a tie, where the reference is exact";
   const std::string_view format = info(inquiry.traits.narrowest).name;
   const int lost = digits_lost(inquiry, accuracy.loss);
   const int digits = digits_of(inquiry.traits.narrowest);
@@ -129,12 +130,11 @@ Opinion form_opinion(Inquiry& inquiry, bool explains) {
   inquiry.traits = inquiry.copy.traits();
   if (inquiry.traits.narrowest == Scalar::f64) return {};
   const bool has_reals = std::ranges::any_of(inquiry.subject.reference.lanes, &Sides::is_real);
-  if (const std::string reason = known_roughness(inquiry); inquiry.has_passed && has_reals && !reason.empty())
+  if (const std::string reason = known_roughness(inquiry); has_reals && !can_tell_more(inquiry, reason))
     return without_opinion(inquiry, reason);
   Opinion opinion{.kind = Opinion::Kind::another_formula, .words = "", .formula = compare_formulas(inquiry)};
   if (!has_reals) opinion.formula.roughness.clear();
-  if (inquiry.has_passed && !opinion.formula.roughness.empty())
-    return without_opinion(inquiry, opinion.formula.roughness);
+  if (!can_tell_more(inquiry, opinion.formula.roughness)) return without_opinion(inquiry, opinion.formula.roughness);
   if (opinion.formula.differing) {
     const double difference = opinion.formula.difference;
     opinion.words = fmt::format("another formula: it still differs{} in double",

@@ -51,8 +51,13 @@ void Scales::measure_change(const PreparedCheck& subject, const std::vector<size
     for (size_t i = 0; i < olds.size(); ++i)
       changes.push_back(std::fabs(sample[i * lanes_.size() + lane].want - real_of(olds[i])));
     const double part = typical_of(changes) / lanes_[lane].typical;
+    if (before->name == subject.claim.target->contents->name) lanes_[lane].change_in_place = part;
     if (part > 0 && part < thresholds::small_change) lanes_[lane].change = std::min(lanes_[lane].change, part);
   }
+}
+
+bool Scales::has_small_change() const {
+  return std::ranges::any_of(lanes_, [](const OfLane& lane) { return lane.change < 1; });
 }
 
 double Scales::resolution(size_t lane) const {

@@ -20,6 +20,9 @@ class Scales {
   [[nodiscard]] double peak(const Value& value) const { return lane_of(value).peak; }
   /// For an update that changes its values by little, how little as a part of them. Otherwise 1.
   [[nodiscard]] double change(const Value& value) const { return lane_of(value).change; }
+  [[nodiscard]] bool has_small_change() const;
+  /// By what part the reference changes the very buffer that is checked, however large that is; 0 for an output.
+  [[nodiscard]] double change_in_place(size_t lane) const { return lanes_[lane].change_in_place; }
   /// The part of a value that is surely seen if the copy in double is off by it. It is a few ulp of a float, or less
   /// where a small change or one term of a long sum is at stake.
   [[nodiscard]] double resolution(size_t lane) const;
@@ -32,6 +35,7 @@ class Scales {
     double typical;
     double peak = 0;  ///< The largest in the sample.
     double change = 1;
+    double change_in_place = 0;
   };
 
   [[nodiscard]] const OfLane& lane_of(const Value& value) const { return lanes_[value.number % lanes_.size()]; }

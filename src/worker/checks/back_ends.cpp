@@ -42,7 +42,7 @@ CheckResult run_check_on_back_ends(const Setup& setup, const CheckPlan& plan, co
     result = run_check(check, scope, with_them);
   }
   result.checked_on = back_ends.used_accelerator ? "device" : "host";
-  result.reference_was_kept = back_ends.used_memo;
+
   if (!unfit.empty() && (was_fit || plan.check_on == CheckOn::device))
     result.warnings.push_back("the host made this check without the device's help, since " + unfit);
   return result;

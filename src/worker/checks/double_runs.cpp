@@ -141,7 +141,7 @@ class DoubleRuns::Copy : public CopyInDouble {
   [[nodiscard]] bool follows(const Run& run) const {
     using Kind = Variation::Kind;
     const Kind kind = run.widening.variation.kind;
-    return kind == Kind::none || kind == Kind::moved_data ||
+    return !run.widening.probes() ||
            (has_kernels_for_reference() && kind != Kind::float_noise && kind != Kind::rounded_sites);
   }
 

@@ -60,7 +60,8 @@ bool WrittenChecks::check(const std::vector<Check>& checks, const Scope& scope, 
     };
     made.push_back(make(check, seen, before, reference));
     if (is_vacuous() && std::ranges::all_of(made, &CheckResult::passed))
-      needs_kernel_ = (before == &Buffer::host_put && has_moved_far(check, made.back(), coverage)) ||
+      needs_kernel_ = made.back().sees_change ||
+                      (before == &Buffer::host_put && has_moved_far(check, made.back(), coverage)) ||
                       !holds_without_kernel(check, seen, before);
     if (reads_reference) {
       for (const std::string& name : made.back().subjects) add_once(compared_, name);
@@ -136,8 +137,8 @@ CheckResult WrittenChecks::make(const Check& check, const Scope& scope, Contents
 
 CheckResult WrittenChecks::make_whole(const Check& check, const Scope& scope, CaseReference& reference) {
   CheckResult result = make(check, scope, &Buffer::host_put, &reference);
-  const bool is_idle =
-      result.passed && (is_vacuous() || result.estimated) && holds_without_kernel(check, scope, &Buffer::host_put);
+  const bool is_idle = result.passed && !result.sees_change && (is_vacuous() || result.estimated) &&
+                       holds_without_kernel(check, scope, &Buffer::host_put);
   needs_kernel_ |= !is_idle;
   const std::string name = check.that[0][0].text;
   if (const ReferenceBuffer* given = reference.given(name); is_idle && given != nullptr && start_of(buffers_[name]) &&

@@ -8,6 +8,8 @@
 namespace clrun {
 namespace {
 
+using Kind = Variation::Kind;
+
 Perturbation by_an_ulp(int salt) {
   return {Perturbation::Kind::rounding, (salt % 2 == 0 ? 2 : -2) * unit_roundoff(Scalar::f32),
           mix(0, static_cast<uint64_t>(salt / 2))};
@@ -28,15 +30,15 @@ size_t WidenedKernels::first_site_of(const WidenedKernel& kernel) {
 }
 
 bool Widening::probes() const {
-  return variation.kind != Variation::Kind::none && variation.kind != Variation::Kind::moved_data;
+  return variation.kind != Kind::none && variation.kind != Kind::moved_data && variation.kind != Kind::nudged_data;
 }
 
 std::array<int32_t, 4> Widening::knobs_for(const WidenedKernel& kernel) const {
   switch (variation.kind) {
-    case Variation::Kind::rounded_constants: return {clrun_rounds_constants};
-    case Variation::Kind::moved_constants: return {clrun_moves_constants, variation.salt};
-    case Variation::Kind::double_noise: return {clrun_double_noise, variation.salt};
-    case Variation::Kind::float_noise: return {clrun_float_noise, variation.salt, variation.units};
+    case Kind::rounded_constants: return {clrun_rounds_constants};
+    case Kind::moved_constants: return {clrun_moves_constants, variation.salt};
+    case Kind::double_noise: return {clrun_double_noise, variation.salt};
+    case Kind::float_noise: return {clrun_float_noise, variation.salt, variation.units};
     default:
       const auto first = static_cast<int32_t>(kernels.first_site_of(kernel));
       return {clrun_rounds_sites, 0, variation.first - first, variation.end - first};
@@ -52,8 +54,11 @@ ContentsPtr Widening::widened(const ContentsPtr& contents) const {
   for_each_block(narrow, [&](const ValueBlock& block) {
     ValueBlock{wide.layout, block.leaf, block.first, block.count}.store(block.load(given.data()), wide.data());
   });
-  if (variation.kind == Variation::Kind::moved_constants && !contains(variation.exact_inputs, contents->name))
+  if (variation.kind == Kind::moved_constants && !contains(variation.exact_inputs, contents->name))
     by_an_ulp(variation.salt).apply(contents->name, wide.layout, wide.data());
+  if (variation.kind == Kind::nudged_data)
+    Perturbation{Perturbation::Kind::probe, unit_roundoff(Scalar::f32) / 4}.apply(contents->name, wide.layout,
+                                                                                  wide.data());
   ContentsPtr kept = kept_contents(contents->name, wide);
   kept->scatter = contents->scatter;
   return kept;
@@ -63,9 +68,8 @@ void Widening::vary(const Array& argument) const {
   for (size_t leaf = 0; leaf < argument.layout.values(); ++leaf) {
     if (!is_float(argument.read(leaf).type)) continue;
     const double value = argument.read(leaf).as_real();
-    if (variation.kind == Variation::Kind::rounded_constants)
-      argument.write(leaf, cell_of(round_to(value, Scalar::f32)));
-    if (variation.kind == Variation::Kind::moved_constants && widened::is_long(value))
+    if (variation.kind == Kind::rounded_constants) argument.write(leaf, cell_of(round_to(value, Scalar::f32)));
+    if (variation.kind == Kind::moved_constants && widened::is_long(value))
       argument.write(leaf, cell_of(by_an_ulp(variation.salt).of(value, Scalar::f64)));
   }
 }

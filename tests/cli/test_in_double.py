@@ -1,0 +1,221 @@
+"""What the copy in double says: whether a kernel has the formula of its reference, and is accurate enough."""
+
+import json
+
+import numpy as np
+import pytest
+from conftest import BUILD, IS_SANITIZED, clrun, copy_job, on_devices, results
+
+SAME, ANOTHER = "the same formula", "another formula: it still differs"
+HEAT = "y[i] = x[i] + 0.1f * (x[(i + 1) % n] + x[(i + n - 1) % n] - 2 * x[i]) + 1e-3f * p[i];"
+HEAT_IN_NUMPY = "def f(x, p): return x + 0.1 * (np.roll(x, 1) + np.roll(x, -1) - 2 * x) + 1e-3 * p"
+
+
+def job_of(body, expect=None, x=(0, 1), y="float", n=1024, **members):
+    """x is drawn from a range, and p from 0 to 1."""
+    code = [f"kernel void k(global const float* x, global const float* p, global {y}* y, int n) {{",
+            "  int i = get_global_id(0);", f"  {body}", "}"]
+    buffers = {"x": {"type": "float", "shape": "n", "random": x}, "p": {"type": "float", "shape": "n", "random": True},
+               "y": {"type": y, "shape": "n"}}
+    return copy_job(**{"code": code, "params": {"n": n}, "buffers": buffers, "expect": expect} | members)
+
+
+@pytest.fixture
+def run(save):
+    def run_job(job, *options, python=None, **more):
+        if python:
+            save(f"import numpy as np\n{python}", "ref.py")
+            job = job | {"reference": {"python": "ref.py:f"}}
+        return clrun(save(job), "--no-sanitize", *options, **more)
+    return run_job
+
+
+def test_another_way_to_round_passes(run):
+    job = job_of("y[i] = 0.3f * x[i] - 0.3f * x[(i + 1) % n];", "y[i] = 0.3 * (x[i] - x[(i + 1) % n])", (100, 101))
+    run(job, says=f"{SAME}; rounding costs 2 of 7 digits")
+    run(job | {"expect": {"that": job["expect"], "ulp": 4}}, code=1)
+
+
+def test_a_running_sum_passes_unless_it_loses_a_term(run):
+    body = """if (i > 0) return; float s = x[0] + x[1];
+    for (int k = 0; k < n; k++) { y[k] = s; s += x[(k + 2) % n]; s -= x[k]; }"""
+    expect = "y[i] = x[i] + x[(i + 1) % n]"
+    assert "undecided" not in run(job_of(body, expect), says=SAME)
+    run(job_of(body.replace("s -=", "if (x[k] > 2e-3f) s -="), expect), code=1, says=ANOTHER)
+
+
+def test_a_term_dropped_from_a_long_sum_fails(run):
+    def job(first):
+        body = f"float s = 0; for (int k = {first}; k < 200000; k++) s += x[k]; y[0] = s;"
+        return job_of(body, {"that": "y[0] = sum(x)", "partial": True}, n=200000, **{"global": 1})
+    run(job(0), says=SAME)
+    run(job(1), code=1, says=[f"{ANOTHER} by 0.031 in double", "these are the values in double"])
+
+
+def test_a_stated_tolerance_decides_alone(run):
+    job = job_of(HEAT.replace("1e-3f", "0"), {"that": "y[i] = reference.y[i]", "abs": 2e-3}, (300, 310))
+    assert "in double" not in run(job, python=HEAT_IN_NUMPY)
+
+
+def test_it_runs_only_where_it_can_change_the_verdict(save):
+    def stages(body, expect):
+        (result,) = results(save(job_of(body, expect)), "--no-sanitize", code=None)
+        return [stage["name"] for stage in result["stages"]], result["checks"][0].get("in_double")
+    for body, expect in [("y[i] = x[i] * x[i];", "y[i] = x[i] * x[i]"), ("y[i] = 2 * x[i];", "y[i] = x[i]")]:
+        names, words = stages(body, expect)
+        assert "double" not in names and words is None
+    names, words = stages("y[i] = (x[i] + 99) - 99;", "y[i] = x[i]")
+    assert "double" in names and words.startswith(SAME)
+
+
+@pytest.mark.parametrize("body, expect, x, line", [
+    ("float e = exp(x[i]), all = e + exp(x[0]);\ny[i] = e / all;", "y[i] = 1 / (1 + exp(x[0] - x[i]))", (90, 95),
+     "float e = exp"),
+    ("float a = x[i] * x[i], b = (x[i] - 1) * (x[i] + 1);\ny[i] = (a - b) * p[i];", "y[i] = p[i]", (1e4, 2e4),
+     "y[i] = (a - b)"),
+    ("float s = 1e8f;\nfor (int k = 0; k < 99; k++) s += x[i];\ny[i] = s - 1e8f;", "y[i] = 99 * x[i]", (0, 1), "- 1e8f"),
+])
+def test_lost_digits_fail_and_have_a_line(run, body, expect, x, line):
+    output = run(job_of(body, expect, x), code=1, says="the right formula, but it loses every digit in float")
+    assert line in output.split("the digits go at")[1].splitlines()[0]
+
+
+def test_a_double_result_is_not_excused(run):
+    job = job_of("y[i] = x[i] / 3;", "y[i] = double(x[i]) / 3", y="double")
+    run(job, code=1, says="a double result needs more digits than float has")
+
+
+@pytest.mark.parametrize("right, wrong, expect", [
+    ("y[i] = x[i] * 0.70710678f;", "y[i] = x[i] * 0.7071f;", "y[i] = x[i] / sqrt(2)"),
+    ("y[i] = (x[i] + 9) * 0.33333334f - 3;", "y[i] = (x[i] + 9) * 0.33333f - 3;", "y[i] = x[i] / 3"),
+    ("y[i] = half_exp(x[i] + 99 - 99);", "y[i] = half_exp2(1.4426f * x[i]);", "y[i] = exp(x[i])"),
+])
+def test_a_constant_needs_the_digits_of_a_float(run, right, wrong, expect):
+    run(job_of(right, expect))
+    run(job_of(wrong, expect), code=1)
+
+
+@pytest.mark.parametrize("python", [HEAT_IN_NUMPY, HEAT_IN_NUMPY.replace("return ", "return np.float32(") + ")",
+                                    HEAT_IN_NUMPY.replace("return", "x = np.float32(x); p = np.float32(p); return")])
+def test_a_small_change_against_python(run, python):
+    collected = "y[i] = 0.8f * x[i] + 0.1f * (x[(i + 1) % n] + x[(i + n - 1) % n]) + 1e-3f * p[i];"
+    run(job_of(collected, x=(100, 101)), python=python)
+    run(job_of(HEAT.replace("1e-3f", "0"), x=(100, 101)), python=python, code=1, says=ANOTHER)
+
+
+def test_a_small_change_against_c_files_and_a_kernel(run, save):
+    right, wrong = job_of(HEAT, x=(100, 101)), job_of(HEAT.replace("1e-3f", "0"), x=(100, 101))
+    path = save(f"void f(float* x, float* p, float* y, int n) {{ for (int i = 0; i < n; i++) {HEAT} }}", "ref.c")
+    run(right, "--save", f"y={path.with_name('y.npy')}")
+    other = save("\n".join(right["code"]).replace("1e-3f * p[i]", "p[i] / 1000"), "other.cl")
+    for reference in [{"c": "ref.c:f"}, {"files": {"y": "y.npy"}}, {"source": other.name, "code": []}]:
+        run(right | {"reference": reference})
+        run(wrong | {"reference": reference}, code=1, says=ANOTHER)
+
+
+def test_against_other_options(run):
+    job = job_of("y[i] = x[i] * rsqrt(x[i] * x[i] + p[i] + 1 + EPS);", defines={"EPS": "0"})
+    run(job, "--against", "options:-D EPS=1e-5f", code=1, says=ANOTHER)
+
+
+def test_python_that_rounds_cannot_fail_a_better_kernel(run):
+    job = job_of("y[i] = x[i] * p[i];")
+    run(job, python="def f(x, p): return (np.float32(x * p) + np.float32(40)).astype(float) - 40",
+        says="not compared in double, so the estimated tolerance decides: the reference itself rounds")
+
+
+def test_a_fault_that_changes_with_the_data_is_not_taken_for_rounding(run):
+    job = job_of("float d = x[i] - 1000; y[i] = p[i] + 1e-6f * d * d;", x=(999, 1001))
+    run(job, python="def f(x, p): return p + 0 * x", code=1, says=ANOTHER)
+
+
+def test_integers_from_floats_against_python(run):
+    python = "def f(x): return np.rint(np.floor(x) * 0.7)"
+    run(job_of("y[i] = rint(floor(x[i]) * 0.9f - floor(x[i]) * 0.2f);", x=(0, 255), y="uchar"), python=python, says="off by a rounding")
+    run(job_of("y[i] = rint(floor(x[i]) * 0.701f);", x=(0, 255), y="uchar"), python=python, code=1, says=ANOTHER)
+
+
+def test_an_exact_tie_is_not_excused(run):
+    job = job_of("y[i] = ceil(floor(x[i]) / 3) - 1;", "y[i] = int(floor(x[i]) / 3)", (1, 99), y="int",
+                 options="-cl-fp32-correctly-rounded-divide-sqrt")
+    run(job, code=1, says="on the other side of a tie")
+
+
+@pytest.mark.parametrize("body", [
+    "float4 v = (float4)(a, -a, 0, 1); y[i] = select(v, -v, v < 0).y;",
+    "float2 v = (float2)(a, -a); int2 less = isless(v, (float2)0); y[i] = (less ? -v : v).y;",
+    "y[i] = shuffle((float4)(0, a, 0, 0), (uint2)(1, 0)).x;",
+    "typedef float real; struct { char c; real r[2]; } s = {1, {0, a}}, *to = &s; y[i] = to->r[s.c];",
+    "local float kept[64]; kept[i % 64] = a; barrier(CLK_LOCAL_MEM_FENCE); y[i] = kept[i % 64];",
+    "float whole, part = fract(a, &whole); y[i] = clamp(whole + part, -FLT_MAX, INFINITY);",
+    "float two[2]; vstore2(convert_float2((int2)(1, 2)) * a, 0, two); y[i] = native_divide(two[1], 2);",
+    "y[i] = ldexp(a, 1) * M_PI_4_F / M_PI_2_F + 0x0p0f;",
+])
+def test_the_language_is_widened(run, body):
+    run(job_of(f"float a = (x[i] + 99) - 99; {body}", "y[i] = x[i]", local=64), says=SAME)
+
+
+def test_structs_and_halves_in_buffers(run):
+    code = """typedef struct { char tag; float3 at; } Body;
+    kernel void k(global const Body* b, global const half* h, global float* y, Body by) {
+      int i = get_global_id(0);
+      y[i] = (b[i].at.z + 99) - 99 + vload_half2(i, h).y * b[i].tag + by.at.y; }"""
+    job = {"code": code, "structs": {"Body": {"tag": "char", "at": "float3"}}, "global": 256,
+           "buffers": {"b": {"type": "Body", "shape": 256, "expr": {"tag": "i % 3", "at": "rand(0, 1)"}},
+                       "h": {"type": "half2", "shape": 256, "random": True}, "y": {"type": "float", "shape": 256}},
+           "args": {"by": {"type": "Body", "value": {"at": [0, 0.1, 0]}}},
+           "expect": "y[i] = b[i].at.z + h[i].y * b[i].tag + 0.1"}
+    run(job, says=SAME)
+
+
+@on_devices("cl_khr_fp16")
+def test_half_arithmetic_needs_no_key(run, device):
+    def job(terms):
+        made = job_of(f"half s = 0; for (int k = 0; k < {terms}; k++) s += (half)x[(i + k) % n]; y[i] = s;",
+                      "y[i] = sum(k in 0..16, x[(i + k) % n])")
+        return made | {"code": ["#pragma OPENCL EXTENSION cl_khr_fp16 : enable", *made["code"]]}
+    run(job(16), "--device", device, says="of 3 digits")
+    run(job(15), "--device", device, code=1)
+
+
+@pytest.mark.parametrize("body, reason", [
+    ("y[i] = as_float(as_int(x[i] / 3) ^ 15);", "the kernel looks at the bits of a float"),
+    ("y[i] = ((x[i] + 0x1p23f) - 0x1p23f) / 3 + 256 - 256;", "the kernel counts on how floats round"),
+])
+def test_a_pass_without_the_copy_says_why(run, body, reason):
+    python = "def f(x): return x / 3" if "as_int" in body else "def f(x): return np.rint(x) / 3"
+    run(job_of(body, x=(0, 99)), python=python, says=["so the estimated tolerance decides", reason])
+
+
+def test_a_check_among_steps(run):
+    def job(last):
+        steps = [{"global": "n"}, {"expect": "y[i] = x[i] * p[i] + (t == 2) * 1e-5"}]
+        made = job_of(f"y[i] = (x[i] * p[i] + 999) - 999 + (t == {last}) * 1e-5f;", **{"global": None})
+        made["code"][0] = made["code"][0].replace("int n", "int n, int t")
+        return made | {"steps": [{"for": "t in 0..4", "steps": steps}]}
+    run(job(2), says=SAME)
+    run(job(4), code=1, says=[ANOTHER, "t = 2"])
+
+
+@pytest.mark.skipif(IS_SANITIZED, reason="the sanitizer's runtime must be loaded first")
+def test_a_device_without_doubles_borrows_another(run):
+    layer = {"LD_PRELOAD": str(BUILD / "tests/libno_doubles_layer.so")}
+    job = job_of(HEAT.replace("1e-3f", "0"), x=(100, 101))
+    run(job, python=HEAT_IN_NUMPY, env=layer, says="tolerance decides: no device has doubles")
+    run(job, "--device", 0, python=HEAT_IN_NUMPY, env=layer | {"POCL_DEVICES": "basic pthread", "DOUBLES_ON": "pthread"},
+        code=1, says=["basic", ANOTHER])
+
+
+def test_the_winner_of_a_tuning_is_compared_in_double(run):
+    job = job_of(HEAT.replace("1e-3f", "(1e-3f * POWER)"), x=(100, 101), params={"n": 1024, "POWER": 1},
+                 defines={"POWER": "POWER"}, tune={"POWER": [0, 1, 2]})
+    (best,) = json.loads(run(job, "--tune", "--json", python=HEAT_IN_NUMPY, code=None))["best"]
+    assert best["params"]["POWER"] == 1
+
+
+def test_rounding_is_excused_against_a_file(run, save):
+    job = job_of("y[i] = (x[i] + 999) - 999;", reference={"files": {"y": "y.npy"}})
+    x = np.random.default_rng(0).random(1024, np.float32)
+    job["buffers"]["x"] = {"file": "y.npy"}
+    np.save(save(job).with_name("y.npy"), x)
+    run(job, says=f"{SAME} within the tolerance")
