@@ -153,19 +153,20 @@ class Judge {
     return true;
   }
 
+  /// A few values fit some pattern by chance, an overflow keeps to rows, and zeros may be all that rounding has left.
+  bool is_understood() {
+    return !result_.diagnosis.empty() && findings_.wrong >= 4 &&
+           std::ranges::all_of(wide::values_at(prepared_.subject, shown_among(comparison_.wrong())),
+                               [](const wide::Value& value) { return std::isnormal(value.got); });
+  }
+
   void fail() {
     record(findings_);
     if (options_.picture) result_.picture = picture_of(comparison_);
     const bool is_confirmed = options_.back_ends == nullptr || !options_.back_ends->used_accelerator || ask_host();
     if (options_.explain) {
       explain(comparison_, findings_, scope_);
-      // A few values fit some pattern by chance, an overflow keeps to rows, and zeros may be all that rounding has
-      // left.
-      const bool is_understood = !result_.diagnosis.empty() && findings_.wrong >= 4 &&
-                                 std::ranges::none_of(result_.mismatches, [](const Mismatch& each) {
-                                   return each.got.ends_with("nan") || each.got.ends_with("inf") || each.got == "0";
-                                 });
-      if (inquiry_ && !has_asked_ && !is_understood) ask_copy();
+      if (inquiry_ && !has_asked_ && !is_understood()) ask_copy();
       // Had it passed, that would depend on whether anyone asks why.
       if (opinion_.kind == Opinion::Kind::same_formula) result_.in_double.clear();
       Failure failure(comparison_, findings_);

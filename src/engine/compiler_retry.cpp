@@ -18,8 +18,8 @@ bool CompilerRetry::suits(const PlannedCase& planned, const Result& result) {
   const CaseOptions& options = planned.request.options;
   const auto failed = std::ranges::find(result.checks, false, &CheckResult::passed);
   return planned.job && result.status == Status::failed && failed != result.checks.end() && !failed->varies &&
-         result.findings.empty() && planned.request.wanted.view.buffer.empty() && options.against.kind != "options" &&
-         seconds_for_quick() > 0;
+         !failed->is_sharp && result.findings.empty() && planned.request.wanted.view.buffer.empty() &&
+         options.against.kind != "options" && seconds_for_quick() > 0;
 }
 
 CompilerRetry::CompilerRetry(const PlannedCase& planned, Result failure)

@@ -180,7 +180,7 @@ def test_half_arithmetic_needs_no_key(run, device):
 
 @pytest.mark.parametrize("body, reason", [
     ("y[i] = as_float(as_int(x[i] / 3) ^ 15);", "the kernel looks at the bits of a float"),
-    ("y[i] = ((x[i] + 0x1p23f) - 0x1p23f) / 3 + 256 - 256;", "the kernel counts on how floats round"),
+    ("y[i] = ((x[i] + 0x1p23f) - 0x1p23f) / 3 + 256 - 256;", "the kernel is nearer to the reference in float"),
 ])
 def test_a_pass_without_the_copy_says_why(run, body, reason):
     python = "def f(x): return x / 3" if "as_int" in body else "def f(x): return np.rint(x) / 3"
@@ -219,3 +219,66 @@ def test_rounding_is_excused_against_a_file(run, save):
     job["buffers"]["x"] = {"file": "y.npy"}
     np.save(save(job).with_name("y.npy"), x)
     run(job, says=f"{SAME} within the tolerance")
+
+
+@pytest.mark.parametrize("body, python", [
+    ("float s = 0; for (float t = 0; t < 1; t += 0.02f) s += x[i]; y[i] = s;", "def f(x): return 50 * x"),
+    ("y[i] = x[(int)(i * (1.0f / (n - 983)))];", "def f(x): return x[np.arange(len(x)) // 41]"),
+])
+def test_a_float_that_counts_or_indexes_is_held_to_its_ties(run, body, python):
+    run(job_of(body), python=python, code=1, says="other side of a tie")
+
+
+def test_integer_work_in_floats_must_be_exact(run):
+    job = {"code": "kernel void k(global int* y, int w) { y[get_global_id(0)] = get_global_id(0) * (1.0f / w); }",
+           "params": {"w": 41}, "buffers": {"y": {"type": "int", "shape": 1024}}, "global": 1024}
+    run(job, python="def f(w): return np.arange(1024) // w", code=1, says="too few digits for these integers")
+
+
+def test_a_table_of_floats_in_python_is_no_fault_of_the_kernel(run):
+    job = job_of("y[i] = x[i] * cospi(i / 16.0f);")
+    run(job, python="def f(x):\n  angles = np.arange(len(x), dtype=np.float32) / 16 * np.pi\n  return x * np.cos(angles)",
+        says=f"{SAME} within the tolerance")
+
+
+def test_an_epsilon_that_follows_the_type_in_python(run):
+    job = job_of("y[i] = p[i] / (x[i] + FLT_EPSILON);", x=(0.01, 0.1))
+    run(job, python="def f(x, p): return p / (x + np.finfo(x.dtype).eps)")
+
+
+def test_a_half_elsewhere_excuses_no_float(run):
+    job = job_of("y[i] = (x[i] + 2e5f) - 2e5f; vstore_half(x[i], i, h);", ["y[i] = x[i]", "h[i] = x[i]"])
+    job["code"][0] = job["code"][0].replace("int n", "int n, global half* h")
+    job["buffers"]["h"] = {"type": "half", "shape": "n"}
+    run(job, code=1, says="loses 5 of 7 digits in float")
+
+
+def test_one_tiny_fault_among_many_roundings(run):
+    job = job_of("y[i] = i == 777 ? 0 : (x[i] + 99) - 99;", "y[i] = i == 777 ? 1e-8 : x[i]", n=65536)
+    run(job, code=1, says=f"{ANOTHER} by 1e-8")
+
+
+def test_small_values_that_lose_all_are_counted(run):
+    job = job_of("y[i] = exp(exp(x[i])) - 1;", "y[i] = expm1(exp(x[i]))", (-25, 0))
+    run(job | {"expect": {"that": job["expect"], "precision": "double"}}, code=1, says='"precision" is "double"')
+    run(job_of("y[i] = (x[i] * (i % 8 ? 1 : 1e-9f) + 1) - 1;", "y[i] = x[i] * (i % 8 ? 1 : 1e-9)"),
+        says="and all in 128 small values")
+
+
+def test_sizeof_keeps_its_value(run):
+    run(job_of("y[i] = (x[i * 4 / sizeof(float)] + 99) - 99;", "y[i] = x[i]"), says=SAME)
+    run(job_of("float a[8 / sizeof(float)]; a[1] = x[i] + 99; y[i] = a[1] - 99;", "y[i] = x[i]"), code=1,
+        says="the kernel has sizeof in a type")
+
+
+def test_only_a_loop_that_ends_on_its_own_results_is_rough(run):
+    def job(exit):
+        body = f"float s = 0; for (int k = 0; k < n; k++) {{ if ({exit}) break; s += x[k]; }} y[i] = s * p[i];"
+        return job_of(body, "y[i] = (sum(x) + 1e-3) * p[i]")
+    run(job("x[k] < 0"), code=1, says=ANOTHER)
+    run(job("s < 0"), says="a loop of the kernel ends at a threshold")
+
+
+def test_a_copy_that_never_ends_is_left_out(run):
+    body = "float s = 0x1p23f, old; do old = s, s += 2.5e-7f * n; while (s != old); y[0] = x[0] + s / 1e5f - s / 1e5f;"
+    run(job_of(body, "y[0] = x[0]", n=1), code=1, says="the copy took too long")

@@ -42,7 +42,7 @@ std::string all_nan(const WrongValues& samples) {
   const auto is_nan = [](const auto& entry) { return std::isnan(entry.second.got.as_real()); };
   return !samples.empty() && std::ranges::all_of(samples, is_nan)
              ? "the wrong values are NaN: look for a read just outside a buffer, where the guard zones hold NaN, or "
-               "for 0 / 0 or inf - inf"
+               "for 0 / 0, inf - inf or an argument that a function cannot take"
              : "";
 }
 

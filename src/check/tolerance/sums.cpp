@@ -63,6 +63,16 @@ Refs summands_of(Ref node) {
   return summands;
 }
 
+Ref root_sum_square(Graph& graph, Ref sum) {
+  // Factor by factor, which keeps a matrix product recognisable.
+  Ref square = nullptr;
+  for (const Ref factor : operands_of(term_of(sum), Role::multiply)) {
+    const Ref twice = graph.multiply(factor, factor);
+    square = square == nullptr ? twice : graph.multiply(square, twice);
+  }
+  return graph.apply("sqrt", {with_term(graph, sum, square)});
+}
+
 }  // namespace
 
 Ref term_of(Ref sum) { return sum->is_sum() && sum->real ? term_of(Reduction::of(sum).body) : sum; }
@@ -78,16 +88,6 @@ Ref first_term(Graph& graph, Ref sum) {
   Replacements lowest;
   for (const Ref variable : variables_of(sum)) lowest[variable] = graph.integer(variable->range.low);
   return substitute(graph, term_of(sum), lowest);
-}
-
-Ref root_sum_square(Graph& graph, Ref sum) {
-  // Factor by factor, which keeps a matrix product recognisable.
-  Ref square = nullptr;
-  for (const Ref factor : operands_of(term_of(sum), Role::multiply)) {
-    const Ref twice = graph.multiply(factor, factor);
-    square = square == nullptr ? twice : graph.multiply(square, twice);
-  }
-  return graph.apply("sqrt", {with_term(graph, sum, square)});
 }
 
 double most_terms(const Claim& claim) {

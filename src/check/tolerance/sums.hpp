@@ -56,8 +56,6 @@ Ref term_of(Ref sum);
 Ref with_term(Graph& graph, Ref sum, Ref term, std::string_view combiner = "+");
 /// The term of a sum at the lowest value of each of its variables.
 Ref first_term(Graph& graph, Ref sum);
-/// The root of the sum of the squares of its terms.
-Ref root_sum_square(Graph& graph, Ref sum);
 
 /// About how many terms the longest sum of reals in a claim has; 1 if it has none.
 double most_terms(const Claim& claim);

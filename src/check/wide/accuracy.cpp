@@ -1,7 +1,6 @@
 #include "check/wide/accuracy.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "check/wide/jumps.hpp"
 
@@ -10,19 +9,34 @@ namespace {
 
 /// Whoever asks for a double or a long wants more digits than a float has.
 bool wants_all_digits(const Inquiry& inquiry, const Value& value) {
+  if (inquiry.check.precision == Scalar::f64) return true;
   return inquiry.subject.claim.target ? info(inquiry.sides_of(value).type).size == sizeof(double)
                                       : inquiry.subject.reference.behaviour.format == Scalar::f64;
 }
 
-/// Whether some values lie on the very edge of a jump. An expression allows either side of those, unless it is exact
-/// there, and then a kernel must be too.
-bool has_exact_ties(Inquiry& inquiry, const Values& in_double) {
-  return !inquiry.has_reference && std::ranges::any_of(std::array{0, 1}, [&](int salt) {
+/// Whether some values lie on the very edge of a jump that the reference does not share. Such a tie is no chance: a
+/// float counts the turns of a loop, or stands for an index.
+bool has_own_ties(Inquiry& inquiry, const Values& in_double) {
+  const auto jumps = [&](const Value& value, double from, double to) {
+    return std::fabs(Value::difference(from, to)) >= std::min(1.0, inquiry.most_lost(value));
+  };
+  bool kernel_jumps = false;
+  for (const int salt : {0, 1}) {
     const Values moved = inquiry.varied({Variation::Kind::double_noise, salt}, in_double);
-    return !std::ranges::equal(moved, in_double, [&](const Value& one, const Value& other) {
-      return std::fabs(Value::difference(one.got, other.got)) < std::min(1.0, inquiry.most_lost(one));
-    });
-  });
+    for (size_t i = 0; i < moved.size(); ++i) {
+      if (inquiry.has_reference && jumps(moved[i], in_double[i].want, moved[i].want)) return false;
+      kernel_jumps |= jumps(moved[i], in_double[i].got, moved[i].got);
+    }
+  }
+  return kernel_jumps;
+}
+
+/// Those of some values that may not be on the other side of a tie. An expression allows either side unless it is exact
+/// there. Of another reference that is not known, and it gets the doubt only for integers, such as pixels.
+Values held_to_ties(const Inquiry& inquiry, Values values) {
+  std::erase_if(values,
+                [&](const Value& value) { return inquiry.has_reference && !inquiry.sides_of(value).is_real(); });
+  return values;
 }
 
 }  // namespace
@@ -52,9 +66,16 @@ KernelAccuracy measure_accuracy(Inquiry& inquiry) {
   }
   if (inquiry.has_passed) return accuracy;
 
+  accuracy.lost_when_small =
+      values_beyond(inquiry.subject, [&](const Value& value) {
+        const bool is_small = is_real(value) && wrong.test(value.number) && std::fabs(value.off()) <= allowed(value);
+        return is_small ? std::fabs(value.want) / 4 : INFINITY;
+      }).count;
+
   const Excess far = values_beyond(
       inquiry.subject, [&](const Value& value) { return wrong.test(value.number) ? allowed(value) : INFINITY; });
   const std::vector<double> roundings = inquiry.rounding_of(far.worst);
+  const bool is_exact_work = inquiry.has_reference && inquiry.traits.is_integer_work;
   Values undecided;
   std::vector<double> offsets;
   const auto spoil = [&](const Value& value, double rounding) {
@@ -64,27 +85,38 @@ KernelAccuracy measure_accuracy(Inquiry& inquiry) {
   for (size_t i = 0; i < far.worst.size(); ++i) {
     const Value& value = far.worst[i];
     accuracy.rounded += is_real(value) ? 0U : 1U;
-    if (std::fabs(roundings[i]) <= allowed(value)) continue;
-    if (wants_all_digits(inquiry, value) || std::isinf(roundings[i])) {
+    if (!is_exact_work && std::fabs(roundings[i]) <= allowed(value)) continue;
+    if (is_exact_work || wants_all_digits(inquiry, value) || std::isinf(roundings[i])) {
       spoil(value, roundings[i]);
     } else {
       undecided.push_back(value);
       offsets.push_back(roundings[i]);
     }
   }
+  if (const Values held = held_to_ties(inquiry, far.worst);
+      accuracy.worst.size() <= inquiry.outliers() && !held.empty() &&
+      has_own_ties(inquiry, values_again(inquiry.in_double().subject, held))) {
+    accuracy.misses_ties = true;
+    accuracy.worst = held;
+  }
   if (accuracy.worst.size() <= inquiry.outliers() && !undecided.empty()) {
     const Values in_double = values_again(inquiry.in_double().subject, undecided);
-    std::vector<size_t> unexplained(undecided.size());
-    std::iota(unexplained.begin(), unexplained.end(), 0);
-    accuracy.misses_ties = has_exact_ties(inquiry, in_double);
-    if (!accuracy.misses_ties) unexplained = unexplained_by_jumps(inquiry, in_double, offsets);
-    for (const size_t i : unexplained) spoil(undecided[i], offsets[i]);
+    for (const size_t i : unexplained_by_jumps(inquiry, in_double, offsets)) spoil(undecided[i], offsets[i]);
   }
   std::ranges::sort(accuracy.worst, {}, &Value::number);
   // Those that were too many to keep are no worse than the others.
   accuracy.spoilt = accuracy.worst.size() * far.count / std::max<size_t>(far.worst.size(), 1);
   accuracy.rounded = accuracy.rounded * far.count / std::max<size_t>(far.worst.size(), 1);
   return accuracy;
+}
+
+bool rounds_to_half(Inquiry& inquiry) {
+  const Values exact = values_again(inquiry.in_double().subject, inquiry.scales.sample);
+  const Values rounded = inquiry.varied(
+      {.kind = Variation::Kind::rounded_sites, .end = inquiry.copy.sites(), .widest = Scalar::f16}, exact);
+  return !std::ranges::equal(exact, rounded, [&](const Value& one, const Value& other) {
+    return std::fabs(Value::difference(one.got, other.got)) <= unit_roundoff(Scalar::f32) * inquiry.scales.of(one);
+  });
 }
 
 std::string place_of_loss(Inquiry& inquiry, const Values& spoilt) {

@@ -22,7 +22,8 @@ struct Variation {
   int salt = 0;
   int units = 0;
   int first = 0, end = 0;
-  Strings exact_inputs = {};  ///< The buffers that are no such tables.
+  Scalar widest = Scalar::f64;  ///< Of those, the ones in a wider format do not.
+  Strings exact_inputs = {};    ///< The buffers that are no such tables.
 
   auto operator<=>(const Variation&) const = default;
 };
@@ -38,10 +39,12 @@ struct CopyTraits {
   Scalar narrowest = Scalar::f64;  ///< That the kernels round to.
   size_t long_constants = 0;
   bool calls_functions = false;
-  std::string roughness;  ///< Why the copy may be no more accurate than a float; empty if it is.
+  bool is_integer_work = false;  ///< Their floats come from integers alone, and only stand in for those.
+  std::string roughness;         ///< Why the copy may be no more accurate than a float; empty if it is.
   uint64_t launches = 0;
   Reference reference = Reference::exact;
   bool reference_has_doubles = true;  ///< It is given its floats as those.
+  bool reference_may_round = false;   ///< Also in what does not depend on the data, such as a table.
 };
 
 /// The steps of a case so far, taken again with double in place of float and half. Where that cannot be done, each

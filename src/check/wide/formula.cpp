@@ -1,7 +1,6 @@
 #include "check/wide/formula.hpp"
 
 #include <algorithm>
-#include <unordered_map>
 
 #include "check/tolerance/thresholds.hpp"
 #include "check/wide/jumps.hpp"
@@ -30,9 +29,10 @@ class FormulaTest {
  public:
   explicit FormulaTest(Inquiry& inquiry)
       : inquiry_(inquiry), scales_(inquiry.scales), in_double_(inquiry.in_double().subject) {
-    const Values misses = values_at(inquiry.subject, some_of(inquiry.comparison.wrong(), misses_looked_at));
-    for (const Value& miss : misses) errors_of_misses_[miss.number] = std::fabs(miss.off());
-    const Values& measured = inquiry.has_passed ? scales_.sample : misses;
+    if (!inquiry.has_passed) errors_in_float_ = errors_of(inquiry.subject);
+    const Values measured = inquiry.has_passed
+                                ? scales_.sample
+                                : values_at(inquiry.subject, some_of(inquiry.comparison.wrong(), misses_looked_at));
     const std::vector<double> roundings = inquiry.rounding_of(measured);
     for (size_t i = 0; i < measured.size(); ++i) {
       if (std::fabs(roundings[i]) <= inquiry.most_lost(measured[i]))
@@ -45,13 +45,10 @@ class FormulaTest {
     for (size_t lane = 0; lane < in_double_.lanes(); ++lane) formula_.parts.push_back(part_for(lane));
     Excess excess = values_beyond(in_double_, [this](const Value& value) { return allowed(value); });
     suspects_ = excess.worst;
-    if (inquiry_.has_passed) require_likeness();
+    if (formula_.roughness.empty() && look_like_rounding()) return run_roughly();
+    require_likeness();
     if (!is_plainly_another(excess)) explain_suspects();
-    if (!are_few() && formula_.roughness.empty() && does_reference_round()) {
-      formula_.roughness = reference_rounds;
-      formula_.parts.clear();
-      return can_tell_more(inquiry_, formula_.roughness) ? run() : std::move(formula_);
-    }
+    if (!are_few() && formula_.roughness.empty() && does_reference_round()) return run_roughly();
     if (are_few()) return std::move(formula_);
 
     // Of a great many, only the worst have been looked into.
@@ -66,6 +63,12 @@ class FormulaTest {
 
  private:
   [[nodiscard]] bool are_few() const { return suspects_.size() <= inquiry_.outliers(); }
+
+  Formula run_roughly() {
+    formula_.roughness = reference_rounds;
+    formula_.parts.clear();
+    return can_tell_more(inquiry_, formula_.roughness) ? run() : std::move(formula_);
+  }
 
   double part_for(size_t lane) {
     const CopyTraits& traits = inquiry_.traits;
@@ -106,11 +109,12 @@ class FormulaTest {
   [[nodiscard]] double allowed(const Value& value) const {
     const double amount = formula_.parts[value.number % formula_.parts.size()] * scales_.of(value);
     if (inquiry_.has_passed || (inquiry_.has_reference && !formula_.roughness.empty())) return amount;
-    const auto miss = errors_of_misses_.find(value.number);
-    return miss == errors_of_misses_.end() ? amount : std::min(amount, miss->second / 2);
+    return inquiry_.comparison.wrong().test(value.number) ? std::min(amount, errors_in_float_[value.number] / 2.0)
+                                                          : amount;
   }
 
-  /// A kernel may count on rounding, as (x + 0x1p23f) - 0x1p23f does. Its copy then shows differences that it has not.
+  /// A kernel may count on rounding, as (x + 0x1p23f) - 0x1p23f does, or round just as its reference does. Its copy
+  /// then shows differences that it has not.
   void require_likeness() {
     const Values in_float = values_again(inquiry_.subject, suspects_);
     size_t unseen = 0;
@@ -123,7 +127,7 @@ class FormulaTest {
     if (2 * unseen <= suspects_.size()) return;
     // At a jump that is no such sign.
     explain_suspects();
-    if (!are_few()) refuse("the kernel counts on how floats round");
+    if (!are_few()) refuse("the kernel is nearer to the reference in float than in double");
   }
 
   /// No constant or jump explains that, and to ask takes another build.
@@ -181,6 +185,24 @@ class FormulaTest {
     std::erase_if(suspects_, [&](const Value& value) { return !comparison.wrong().test(value.number); });
   }
 
+  /// A table of floats in the reference is off by the same for any data. But its errors have no direction, and are
+  /// within the tolerance or like the kernel's own.
+  [[nodiscard]] bool look_like_rounding() const {
+    constexpr size_t enough = 16;
+    if (!inquiry_.traits.reference_may_round || suspects_.size() < enough) return false;
+    size_t above = 0;
+    size_t larger = 0;
+    for (const Value& value : suspects_) {
+      const double most =
+          scales_.of(value) * (inquiry_.comparison.sample().usual_tolerances[value.number % in_double_.lanes()] +
+                               thresholds::like_rounding * own_rounding_);
+      if (!inquiry_.sides_of(value).is_real() || std::fabs(value.off()) > most) return false;
+      above += value.off() > 0 ? 1U : 0U;
+      larger += (value.off() > 0) == (value.want > 0) ? 1U : 0U;
+    }
+    return 4 * std::min({above, larger, suspects_.size() - above, suspects_.size() - larger}) >= suspects_.size();
+  }
+
   /// A difference in the formula stays when the data moves a little, and one from rounding does not.
   bool does_reference_round() {
     if (inquiry_.traits.reference != CopyTraits::Reference::testable) return false;
@@ -217,8 +239,8 @@ class FormulaTest {
   Inquiry& inquiry_;
   const Scales& scales_;
   const PreparedCheck& in_double_;
-  std::unordered_map<size_t, double> errors_of_misses_;  ///< In float, for some of the values that are wrong there.
-  double own_rounding_ = 0;                              ///< The largest among those or the sample, as a part.
+  std::vector<float> errors_in_float_;  ///< If the check has failed there.
+  double own_rounding_ = 0;             ///< The largest among the wrong values or else the sample, as a part.
 
   Values suspects_;  ///< Those that differ by more, and are not yet explained.
   Formula formula_;
@@ -238,7 +260,7 @@ std::string known_roughness(const Inquiry& inquiry) {
 
 bool can_tell_more(const Inquiry& inquiry, std::string_view roughness) {
   if (!inquiry.has_passed || roughness.empty()) return true;
-  return inquiry.has_reference && roughness == reference_rounds && inquiry.scales.has_small_change();
+  return inquiry.has_reference && inquiry.traits.roughness.empty() && inquiry.scales.has_small_change();
 }
 
 Formula compare_formulas(Inquiry& inquiry) { return FormulaTest(inquiry).run(); }

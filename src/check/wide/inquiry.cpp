@@ -28,7 +28,6 @@ Preparation& Inquiry::in_double() {
   if (in_double_) return *in_double_;
   in_double_ = std::make_unique<Preparation>(check, copy.scope({}), for_values, back_ends_);
   if (in_double_->claim.space.shape() != subject.claim.space.shape()) refuse("the check then has another range");
-  traits = copy.traits();
   return *in_double_;
 }
 

@@ -41,7 +41,7 @@ class Inquiry {
   const bool has_passed;
   const bool has_reference;  ///< That is no expression.
   const Scales scales;
-  CopyTraits traits;  ///< Set by whoever decides to go on.
+  CopyTraits traits;  ///< Known only once the copy is asked.
 
  private:
   BackEnds* back_ends_;

@@ -100,19 +100,24 @@ std::string words_for_same(const Inquiry& inquiry, const Opinion& opinion) {
   const int digits = digits_of(inquiry.traits.narrowest);
   if (inquiry.has_passed && !opinion.accuracy.is_accurate_everywhere)
     return fmt::format("the same formula{}; some values are far off by rounding, as the reference allows", limit);
-  return fmt::format("the same formula{}; rounding costs {} of {} digits", limit,
-                     lost == 0 ? "none" : std::to_string(lost), digits);
+  const uint64_t small = opinion.accuracy.lost_when_small;
+  return fmt::format("the same formula{}; rounding costs {} of {} digits{}", limit,
+                     lost == 0 ? "none" : std::to_string(lost), digits,
+                     small == 0 ? "" : fmt::format(", and all in {}", counted(small, "small value")));
 }
 
 std::string words_for_inaccurate(Inquiry& inquiry, const KernelAccuracy& accuracy, bool explains) {
-  if (accuracy.misses_ties) return "it is on the other side of a tie, where the reference is exact";
+  if (accuracy.misses_ties)
+    return "rounding puts it on the other side of a tie: look for a float that counts, indexes or is cut to an integer";
   const std::string_view format = info(inquiry.traits.narrowest).name;
   const int lost = digits_lost(inquiry, accuracy.loss);
   const int digits = digits_of(inquiry.traits.narrowest);
   std::string words =
       fmt::format("the right formula, but it loses {} in {}",
                   lost == digits ? "every digit" : fmt::format("{} of {} digits", lost, digits), format);
-  if (info(inquiry.sides_of(accuracy.worst[0]).type).size == sizeof(double) && inquiry.subject.claim.target)
+  if (inquiry.check.precision == Scalar::f64)
+    words = fmt::format(R"(the right formula, but it computes in {}, and "precision" is "double")", format);
+  else if (info(inquiry.sides_of(accuracy.worst[0]).type).size == sizeof(double) && inquiry.subject.claim.target)
     words = fmt::format("the right formula, but a {} result needs more digits than {} has",
                         info(inquiry.sides_of(accuracy.worst[0]).type).name, format);
   else if (accuracy.loss == 0)
@@ -132,6 +137,12 @@ Opinion form_opinion(Inquiry& inquiry, bool explains) {
   const bool has_reals = std::ranges::any_of(inquiry.subject.reference.lanes, &Sides::is_real);
   if (const std::string reason = known_roughness(inquiry); has_reals && !can_tell_more(inquiry, reason))
     return without_opinion(inquiry, reason);
+  // That also shows how the reference takes to doubles.
+  inquiry.in_double();
+  inquiry.traits = inquiry.copy.traits();
+  const bool gives_halves = std::ranges::count(inquiry.subject.reference.lanes, Scalar::f16, &Sides::type) > 0;
+  if (inquiry.traits.narrowest == Scalar::f16 && !gives_halves && !rounds_to_half(inquiry))
+    inquiry.traits.narrowest = Scalar::f32;
   Opinion opinion{.kind = Opinion::Kind::another_formula, .words = "", .formula = compare_formulas(inquiry)};
   if (!has_reals) opinion.formula.roughness.clear();
   if (!can_tell_more(inquiry, opinion.formula.roughness)) return without_opinion(inquiry, opinion.formula.roughness);

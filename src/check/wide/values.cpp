@@ -38,7 +38,6 @@ Values evaluate_at(const PreparedCheck& subject, const std::vector<size_t>& numb
 struct alignas(64) Worst {
   std::vector<std::pair<double, Value>> values;
   size_t count = 0;
-  double largest = 0;
 
   void prune() {
     if (values.size() <= most_kept) return;
@@ -77,7 +76,7 @@ Excess values_beyond(const PreparedCheck& subject, const std::function<double(co
         if (is_compared[i] == 0 || off == 0) continue;
         const double limit = allowed(value);
         const double used = std::isinf(limit) ? 0 : off / limit;
-        found.largest = std::max(found.largest, used);
+
         if (used <= 1) continue;
         excess.all.set(value.number);
         ++found.count;
@@ -98,11 +97,19 @@ Excess values_beyond(const PreparedCheck& subject, const std::function<double(co
     all.values.insert(all.values.end(), part.values.begin(), part.values.end());
     all.prune();
     excess.count += part.count;
-    excess.largest = std::max(excess.largest, part.largest);
   }
   for (const auto& [used, value] : all.values) excess.worst.push_back(value);
   std::ranges::sort(excess.worst, {}, &Value::number);
   return excess;
+}
+
+std::vector<float> errors_of(const PreparedCheck& subject) {
+  std::vector<float> errors(subject.claim.space.size() * subject.lanes());
+  values_beyond(subject, [&](const Value& value) {
+    errors[value.number] = static_cast<float>(std::fabs(value.off()));
+    return INFINITY;
+  });
+  return errors;
 }
 
 Values values_at(const PreparedCheck& subject, const std::vector<size_t>& numbers) {

@@ -23,11 +23,13 @@ struct Excess {
   size_t count = 0;
   /// All of them, or as many of the worst as are worth keeping, in rising order.
   Values worst = {};
-  double largest = 0;  ///< The most that any value uses of what it is allowed.
 };
 
 /// `allowed` is called from many threads, for the values that are off at all.
 Excess values_beyond(const PreparedCheck& subject, const std::function<double(const Value&)>& allowed);
+
+/// How far off each value is, by its number.
+std::vector<float> errors_of(const PreparedCheck& subject);
 
 /// `numbers` are in rising order.
 Values values_at(const PreparedCheck& subject, const std::vector<size_t>& numbers);

@@ -25,7 +25,7 @@
     const bool is_constant = what <= clrun_long_constant;                                                    \
     const double unit = as_double((long)(1023 - bits) << 52);                                                \
     if (knobs.x == clrun_rounds_sites)                                                                       \
-      return site >= knobs.z && site < knobs.w ? clrun_rounded##N(x, bits) : x;                              \
+      return site >= knobs.z && site < knobs.w && bits <= knobs.y ? clrun_rounded##N(x, bits) : x;           \
     if (knobs.x == clrun_rounds_constants) return is_constant ? clrun_rounded##N(x, min(bits, 24)) : x;      \
     if (knobs.x == clrun_moves_constants)                                                                    \
       return what == clrun_long_constant ? clrun_nudged##N(x, 2 * fmax(unit, 0x1p-24), knobs.y) : x;         \

@@ -10,7 +10,8 @@ enum {
   clrun_moves_constants,   ///< The long ones, up or down by an ulp of that format.
   clrun_double_noise,      ///< Each inexact result moves by some hundred ulp of a double.
   clrun_float_noise,       ///< By as many units of its own format as the third knob says.
-  clrun_rounds_sites,      ///< From the third knob up to the fourth, as the kernel itself does.
+  clrun_rounds_sites,      ///< From the third knob up to the fourth, as the kernel does, if to no more bits than the
+                           ///< second.
 };
 
 /// What a hook is given.

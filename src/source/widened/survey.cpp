@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <set>
 
+#include <cmath>
 #include "source/widened/formats.hpp"
 #include "source/widened/functions.hpp"
 #include "source/widened/widened_copy.hpp"
@@ -10,20 +11,47 @@ namespace {
 
 using Kind = tree::Node::Kind;
 
-bool compares_reals(const tree::Node& condition) {
-  return tree::any_node(condition, [](const tree::Node& node) {
-    return node.kind == Kind::binary && contains({"<", "<=", ">", ">="}, node.name) && is_real(node[0]);
-  });
+/// The declaration of the variable or pointer through which a store goes.
+size_t root_of(const tree::Node& lvalue) {
+  return lvalue.kind == Kind::reference || lvalue.parts.empty() ? lvalue.declaration : root_of(lvalue[0]);
 }
 
+/// Whether a loop ends on reals that it changes itself, as a solver's does.
 bool ends_at_a_threshold(const tree::Node& loop) {
+  std::set<size_t> changed;
+  const auto reads_them = [&](const tree::Node& node) {
+    return tree::any_node(node, [&](const tree::Node& part) {
+      return part.kind == Kind::reference && changed.contains(part.declaration);
+    });
+  };
+  tree::for_each_node(loop, [&](const tree::Node& node) {
+    if (node.changes() && is_real(node)) changed.insert(root_of(node[0]));
+  });
+  tree::for_each_node(loop, [&](const tree::Node& node) {
+    if (node.kind == Kind::variable && reads_them(node)) changed.insert(node.declaration);
+  });
+  const auto compares_them = [&](const tree::Node& condition) {
+    return tree::any_node(condition, [&](const tree::Node& node) {
+      return node.kind == Kind::binary && contains({"<", "<=", ">", ">=", "==", "!="}, node.name) && is_real(node[0]) &&
+             reads_them(node);
+    });
+  };
   const auto leaves = [](const tree::Node& node) {
     return node.is(Kind::jump, "break") || node.is(Kind::jump, "return");
   };
-  return compares_reals(loop[loop.kind == Kind::while_loop ? 0 : 1]) ||
+  return compares_them(loop[loop.kind == Kind::while_loop ? 0 : 1]) ||
          tree::any_node(loop, [&](const tree::Node& node) {
-           return node.kind == Kind::branch && compares_reals(node[0]) && tree::any_node(node, leaves);
+           return node.kind == Kind::branch && compares_them(node[0]) && tree::any_node(node, leaves);
          });
+}
+
+/// Whether a token brings in numbers that are not whole, or rounds to the nearest one.
+bool is_about_fractions(const std::string& token) {
+  if (const std::optional<RealLiteral> literal = real_literal(token))
+    return std::fmod(std::strtod(literal->digits.c_str(), nullptr), 1) != 0;
+  return token.starts_with("M_") || token.ends_with("_rte") ||
+         contains(words_of("round rint sqrt rsqrt hypot length distance sin cos exp read_imagef"),
+                  without_roughness(token));
 }
 
 /// The format that a node rounds its result to, if it does.
@@ -47,6 +75,7 @@ Survey survey_of(const ReadProgram& program) {
     for (const CToken& token : tokenize_c(program.text_of(declaration)).code) {
       if (const auto literal = real_literal(token.text); literal && literal->is_long())
         long_constants.insert(token.text);
+      survey.has_fractions |= is_about_fractions(token.text);
     }
     tree::for_each_node(declaration, [&](const tree::Node& node) {
       if (node.kind == Kind::empty) return;

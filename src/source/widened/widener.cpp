@@ -12,6 +12,7 @@ namespace clrun::widened {
 namespace {
 
 std::string in_double(const std::string& token) {
+  if (token == "sizeof") refuse("the kernel has sizeof in a type");
   if (const std::optional<RealLiteral> literal = real_literal(token)) return literal->digits;
   if (const std::optional<clrun::Type> type = clrun::Type::in_opencl_c(token); type && is_float(type->scalar()))
     return type->widened().name();
@@ -21,6 +22,13 @@ std::string in_double(const std::string& token) {
   if (has_format && contains(numbers, token.substr(0, token.size() - 2))) return token.substr(0, token.size() - 2);
   // The copy may be built where half is unknown.
   return token == "HALF_MAX" ? "65504.0" : token;
+}
+
+/// Such a constant keeps the value that it has in the kernel.
+bool looks_at_a_format(std::string_view text) {
+  return std::ranges::any_of(tokenize_c(text).code, [](const CToken& token) {
+    return token.text == "__builtin_astype" || token.text == "sizeof";
+  });
 }
 
 /// The parts of an expression that give a vector of truths, which is as wide as they are.
@@ -82,7 +90,7 @@ std::string Widener::expression(const Node& node) {
 
 std::string Widener::constant(const Node& node) {
   const std::string text = program_.text_of(node);
-  if (node.has_value && text.find("__builtin_astype") != std::string::npos) {
+  if (node.has_value && looks_at_a_format(text)) {
     if (!is_real(node)) return fmt::format("(({}){:.0f})", node.type->name, node.value);
     return std::isfinite(node.value) ? fmt::format("({:a})", node.value)
                                      : fmt::format("((double){})", std::isnan(node.value) ? "NAN"

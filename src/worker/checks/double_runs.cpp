@@ -41,6 +41,13 @@ struct DoubleRuns::Run : StepHooks {
 
   Setup setup_from(DoubleRuns& runs) const {
     Setup wide = runs.setup_.in_double(widening, *runs.session_);
+    // A loop that ends when floats stop changing may all but never end in double.
+    constexpr double least_seconds = 5, slowdown = 500;
+    wide.launch.running_timeout = least_seconds;
+    for (const LaunchResult& launch : runs.leader_.launcher.launches)
+      wide.launch.running_timeout += slowdown * launch.seconds;
+    wide.launch.running_timeout =
+        std::min(wide.launch.running_timeout, std::max(runs.setup_.timeline.timeouts().launch, Timeouts().launch));
     if (moves_data()) wide.fill.perturbation = &moving;
     return wide;
   }
@@ -68,14 +75,14 @@ class DoubleRuns::Copy : public CopyInDouble {
   CopyTraits traits() override {
     CopyTraits traits;
     const Launcher& launcher = runs_.leader_.launcher;
+    traits.is_integer_work = !is_given_floats();
     for (const auto& [program, name] : launcher.launched) {
       const widened::Survey& survey = runs_.kernels_.of(program, name).survey;
       traits.narrowest = std::min(traits.narrowest, survey.narrowest);
       traits.long_constants += survey.long_constants;
       traits.calls_functions |= survey.calls_functions;
-    }
-    for (const WidenedKernel& kernel : runs_.kernels_.all) {
-      if (!kernel.survey.roughness.empty()) traits.roughness = kernel.survey.roughness;
+      traits.is_integer_work &= !survey.has_fractions;
+      if (!survey.roughness.empty()) traits.roughness = survey.roughness;
     }
     if (loops_on_results(runs_.setup_.job)) traits.roughness = "a loop of the job ends on its results";
     for (const LaunchResult& launch : launcher.launches) traits.launches += launch.count;
@@ -117,6 +124,13 @@ class DoubleRuns::Copy : public CopyInDouble {
   }
 
  private:
+  [[nodiscard]] bool is_given_floats() const {
+    const auto holds_floats = [](const Buffer& buffer) { return has_floats(buffer.stated_type); };
+    const auto is_real = [](const Constant& param) { return is_float(param.value.type); };
+    return std::ranges::any_of(runs_.leader_.buffers.all(), holds_floats) ||
+           std::ranges::any_of(runs_.setup_.params, is_real);
+  }
+
   [[nodiscard]] bool has_kernels_for_reference() const {
     return dynamic_cast<const KernelReference*>(&reference_->source()) != nullptr;
   }
@@ -135,6 +149,10 @@ class DoubleRuns::Copy : public CopyInDouble {
                        : source.computes() && reads_floats ? Reference::testable
                                                            : Reference::rounded;
     traits.reference_has_doubles = is_exact || (is_wide && reads_floats);
+    traits.reference_may_round = !is_exact && (!is_wide || source.names_floats());
+    for (const WidenedKernel& kernel : runs_.kernels_.all) {
+      if (is_exact && !kernel.survey.roughness.empty()) traits.roughness = kernel.survey.roughness;
+    }
   }
 
   /// Whether the reference gives anything else in a run than in the plain one.

@@ -124,7 +124,9 @@ CheckResult WrittenChecks::make(const Check& check, const Scope& scope, Contents
   const std::unique_ptr<CopyInDouble> copy =
       plan_.is_faulty() ? nullptr : in_double_.copy_for(scope, before, reads_reference ? reference : nullptr);
   // A formula that was right a few turns of a loop ago most likely still is.
-  const bool doubts_pass = std::has_single_bit(++times_made_[&check]) && !plan_.origin.is_first_look;
+  constexpr size_t first_turns = 16;
+  const size_t turn = ++times_made_[&check];
+  const bool doubts_pass = (turn <= first_turns || std::has_single_bit(turn)) && !plan_.origin.is_first_look;
   const auto once = [&](bool in_double) {
     setup_.timeline.begin(Work::check, check.that.site.origin->text);
     return run_check_on_back_ends(

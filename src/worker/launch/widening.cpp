@@ -41,7 +41,7 @@ std::array<int32_t, 4> Widening::knobs_for(const WidenedKernel& kernel) const {
     case Kind::float_noise: return {clrun_float_noise, variation.salt, variation.units};
     default:
       const auto first = static_cast<int32_t>(kernels.first_site_of(kernel));
-      return {clrun_rounds_sites, 0, variation.first - first, variation.end - first};
+      return {clrun_rounds_sites, info(variation.widest).precision, variation.first - first, variation.end - first};
   }
 }
 

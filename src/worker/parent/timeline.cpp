@@ -22,7 +22,7 @@ void Timeline::begin(Work work, std::string_view subject) {
   constexpr double time_for_last_words = 5;
   double allowed = work == Work::launch ? timeouts_.launch : timeouts_.step;
   if (work == Work::device) allowed = std::max(allowed, least_for_driver);
-  // Nor over the build of a copy.
+  // Nor over a copy.
   if (work == Work::sanitize || activity_.aside == Work::widen) allowed = std::max(allowed, Timeouts().step);
   activity_.begin(work, subject, allowed + (work == Work::reference ? time_for_last_words : 0));
   parent_.tell(activity_);

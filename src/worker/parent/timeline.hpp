@@ -16,6 +16,7 @@ class Timeline {
   /// Gives the present piece of work so long from now.
   void allow(double seconds);
   void allow_launches(double count) { allow(count * timeouts_.launch); }
+  [[nodiscard]] const Timeouts& timeouts() const { return timeouts_; }
   /// The seconds of the pieces of one kind that have ended.
   [[nodiscard]] double spent(Work work) const;
   /// Ends the last piece.

@@ -39,6 +39,8 @@ class ExternalReference {
 
   /// Whether it can answer for the buffers of a run in double.
   [[nodiscard]] virtual bool takes_doubles() const { return false; }
+  /// Whether it may then compute in a narrower type of its own accord.
+  [[nodiscard]] virtual bool names_floats() const { return true; }
   /// Whether its answers may depend on a buffer.
   [[nodiscard]] virtual bool reads(const std::string& /*buffer*/) const { return true; }
 

@@ -4,6 +4,7 @@
 
 #include "core/base/files.hpp"
 #include "core/base/hash.hpp"
+#include "core/base/limits.hpp"
 #include "worker/reference/shared_buffers.hpp"
 
 namespace clrun {
@@ -54,7 +55,12 @@ class PythonFunction : public ExternalReference {
 
   [[nodiscard]] bool takes_steps() const override { return false; }
 
-  [[nodiscard]] bool takes_doubles() const override { return true; }
+  /// An epsilon that follows the type of an array would make that another formula.
+  [[nodiscard]] bool takes_doubles() const override { return !mentions({"finfo"}) || !mentions({"dtype"}); }
+  /// To round the result as it is returned does no harm.
+  [[nodiscard]] bool names_floats() const override {
+    return mentions(words_of("float32 float16 complex64 single half f4 torch jax"), "return");
+  }
   [[nodiscard]] bool reads(const std::string& buffer) const override {
     return std::ranges::any_of(taken_, [&](const auto& taken) { return taken.second == buffer; });
   }
@@ -135,6 +141,20 @@ class PythonFunction : public ExternalReference {
   }
 
  private:
+  /// Whether the function's file or one of the user's modules has any of some words, but for lines that start with
+  /// `skipped`.
+  [[nodiscard]] bool mentions(const Strings& words, std::string_view skipped = "#") const {
+    Strings lines;
+    for (const std::string& file : files) {
+      const std::string text = file.ends_with(".py") ? read_file(file, limits::source_bytes, location.disk()) : "";
+      for (const std::string_view line : split(text, '\n')) {
+        if (!trim(line).starts_with(skipped)) lines.emplace_back(line);
+      }
+    }
+    const std::string text = join(lines);
+    return std::ranges::any_of(words, [&](const std::string& word) { return text.find(word) != std::string::npos; });
+  }
+
   Json load(const ReferenceInput& input) {
     return ask(input, {{"path", path_from_root(function_.file.path, location.disk())},
                        {"name", function_.name},
