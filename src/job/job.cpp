@@ -94,6 +94,10 @@ Strings files_named_by(const Job& job) {
   return files;
 }
 
+bool relaxes_math(const Strings& options) {
+  return contains(options, "-cl-fast-relaxed-math") || contains(options, "-cl-unsafe-math-optimizations");
+}
+
 bool is_fast_math_option(std::string_view option) {
   return contains({"-cl-fast-relaxed-math", "-cl-unsafe-math-optimizations", "-cl-finite-math-only",
                    "-cl-no-signed-zeros", "-cl-mad-enable", "-cl-denorms-are-zero"},

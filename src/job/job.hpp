@@ -292,6 +292,8 @@ std::vector<const Check*> checks_of(const Job& job);
 /// The options among those of its programs that trade accuracy, NaNs or signed zeros for speed.
 Strings fast_math_options_of(const Job& job);
 bool is_fast_math_option(std::string_view option);
+/// Whether some options let functions be rough.
+bool relaxes_math(const Strings& options);
 
 /// The job file, and the bases, source, data and reference files that it names.
 Strings files_named_by(const Job& job);

@@ -80,6 +80,12 @@ def test_lost_digits_fail_and_have_a_line(run, body, expect, x, line):
     assert line in output.split("the digits go at")[1].splitlines()[0]
 
 
+def test_whoever_asks_for_rough_functions_may_lose_more(run):
+    body = "y[i] = (exp(x[i]) + 1e5f) - 1e5f;"
+    run(job_of(body, "y[i] = exp(x[i])"), code=1, says="loses 4 of 7 digits")
+    run(job_of(body.replace("exp", "native_exp"), "y[i] = exp(x[i])"), says="costs 4 of 7 digits")
+
+
 def test_a_double_result_is_not_excused(run):
     job = job_of("y[i] = x[i] / 3;", "y[i] = double(x[i]) / 3", y="double")
     run(job, code=1, says="a double result needs more digits than float has")

@@ -84,6 +84,8 @@ constexpr double like_rounding = 4;
 /// The part that rounding may cost a kernel with the right formula, in float and in half.
 constexpr double most_lost = 0x1p-10;
 constexpr double most_lost_in_half = 0x1p-4;
+/// One native_ function may cost all that a float kernel is allowed, so those who ask for them get more.
+constexpr double most_lost_roughly = 0x1p-7;
 /// From so many launches on, a value is held against 1/64 of the largest, if that is more.
 constexpr size_t launches_that_spread = 8;
 /// However small the change of an update, a launch may lose so many units of the value itself.

@@ -39,8 +39,9 @@ struct CopyTraits {
   Scalar narrowest = Scalar::f64;  ///< That the kernels round to.
   size_t long_constants = 0;
   bool calls_functions = false;
-  bool is_integer_work = false;  ///< Their floats come from integers alone, and only stand in for those.
-  std::string roughness;         ///< Why the copy may be no more accurate than a float; empty if it is.
+  bool has_rough_functions = false;  ///< By their names, or under fast math.
+  bool is_integer_work = false;      ///< Their floats come from integers alone, and only stand in for those.
+  std::string roughness;             ///< Why the copy may be no more accurate than a float; empty if it is.
   uint64_t launches = 0;
   Reference reference = Reference::exact;
   bool reference_has_doubles = true;  ///< It is given its floats as those.

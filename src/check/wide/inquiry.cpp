@@ -67,7 +67,9 @@ double Inquiry::size_of(const Value& value) const {
 double Inquiry::most_lost(const Value& value) const {
   const Sides& sides = sides_of(value);
   const bool has_halves = traits.narrowest == Scalar::f16;
-  const double part = has_halves ? thresholds::most_lost_in_half : thresholds::most_lost;
+  const double part = has_halves                   ? thresholds::most_lost_in_half
+                      : traits.has_rough_functions ? thresholds::most_lost_roughly
+                                                   : thresholds::most_lost;
   const double of_store = thresholds::units_for_a_launch * static_cast<double>(traits.launches) *
                           unit_roundoff(has_halves ? Scalar::f16 : Scalar::f32);
   return std::min(part, part * scales.change(value) + of_store) * size_of(value) + sides.step;

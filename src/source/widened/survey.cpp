@@ -83,6 +83,7 @@ Survey survey_of(const ReadProgram& program) {
       if (node.is_loop() && ends_at_a_threshold(node)) survey.roughness = "a loop of the kernel ends at a threshold";
       if (!node.is_built_in_call()) return;
       survey.calls_functions |= rounding_of(node.name) >= Rounding::approximation;
+      survey.calls_rough_ones |= rounding_of(node.name) == Rounding::rough;
       if (contains({"read_imagef", "read_imageh", "write_imagef", "write_imageh"}, node.name))
         survey.roughness = "an image cannot hold doubles";
     });

@@ -11,8 +11,9 @@ namespace clrun::widened {
 struct Survey {
   Scalar narrowest = Scalar::f64;  ///< That it rounds to.
   size_t long_constants = 0;
-  bool calls_functions = false;  ///< Such as exp and sqrt.
-  bool has_fractions = false;    ///< Otherwise its floats may only stand in for integers.
+  bool calls_functions = false;   ///< Such as exp and sqrt.
+  bool calls_rough_ones = false;  ///< Such as native_exp.
+  bool has_fractions = false;     ///< Otherwise its floats may only stand in for integers.
   /// Why even its copy may be no more accurate than a float; empty if it is.
   std::string roughness;
 };

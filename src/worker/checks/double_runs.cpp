@@ -81,6 +81,8 @@ class DoubleRuns::Copy : public CopyInDouble {
       traits.narrowest = std::min(traits.narrowest, survey.narrowest);
       traits.long_constants += survey.long_constants;
       traits.calls_functions |= survey.calls_functions;
+      traits.has_rough_functions |=
+          survey.calls_rough_ones || (survey.calls_functions && relaxes_math(words_of(program->options())));
       traits.is_integer_work &= !survey.has_fractions;
       if (!survey.roughness.empty()) traits.roughness = survey.roughness;
     }

@@ -16,7 +16,7 @@ namespace {
 /// The loosest that holds for any of a job's launches.
 MathRules math_rules_of(const Job& job, const DeviceInfo& device) {
   const Strings fast = fast_math_options_of(job);
-  const bool relaxed = contains(fast, "-cl-fast-relaxed-math") || contains(fast, "-cl-unsafe-math-optimizations");
+  const bool relaxed = relaxes_math(fast);
   const auto rounds_division = [](const step::Launch* launch) {
     return contains(launch->program.options, "-cl-fp32-correctly-rounded-divide-sqrt");
   };
