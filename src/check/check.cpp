@@ -1,6 +1,7 @@
 #include "check/check.hpp"
 
 #include "check/compare/confirm_on_host.hpp"
+#include "check/compare/floors.hpp"
 #include "check/compare/untaken.hpp"
 #include "check/compare/weakness.hpp"
 #include "check/diagnose/describe.hpp"
@@ -232,6 +233,12 @@ CheckResult run_check(const Check& check, const Scope& scope, const CheckOptions
     result.notes = {error.what()};
   }
   return result;
+}
+
+void prepare_check(const Check& check, const Scope& scope, const CheckOptions& options) {
+  const Preparation prepared(check, scope, {check.precision, options.math}, options.back_ends);
+  if (std::ranges::none_of(nodes_of(prepared.claim.right), &Node::reads_result) && prepared.claim.target)
+    precompute_sides(prepared.subject, floors_for(prepared.subject));
 }
 
 bool holds(const Check& check, const Scope& scope, const CheckOptions& options) {

@@ -28,6 +28,9 @@ CheckResult blank_result(const Check& check);
 /// This and the next may throw a Disagreement.
 CheckResult run_check(const Check& check, const Scope& scope, const CheckOptions& options);
 
+/// Leaves what is costly about the wanted values in the memo of the back ends. The results in `scope` are not read.
+void prepare_check(const Check& check, const Scope& scope, const CheckOptions& options);
+
 /// Whether a check passes. It stops at the first sign that it does not.
 bool holds(const Check& check, const Scope& scope, const CheckOptions& options);
 

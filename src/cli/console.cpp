@@ -195,7 +195,7 @@ void Console::show_devices_side_by_side(const std::vector<Result>& results) {
 }
 
 void Console::on_tuning(const Tuning& tuning) {
-  say(Style::bold, tuning.job);
+  say(Style::bold, title_of(tuning));
   field("device", tuning.device);
   field("search", fmt::format("{} of {} in {}", tuning.variants.size(), counted(tuning.space, "variant"),
                               seconds_text(tuning.search_seconds)));

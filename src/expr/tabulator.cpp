@@ -44,12 +44,14 @@ TablePtr Tabulator::make_or_recall(const Tabulation& tabulation, double seconds,
     TablePtr table = carried_table(tabulation.layout);
     table->exchange(kept->values);
     table->finish();
+    work += kept->work;
     back_ends_.used_memo = true;
     back_ends_.used_accelerator |= kept->was_accelerated;
     return table;
   }
+  const double work_before = work;
   TablePtr table = make({&tabulation, 1}, std::nullopt).table;
-  memo->keep(key, {table->values(), back_ends_.used_accelerator});
+  memo->keep(key, {table->values(), back_ends_.used_accelerator, work - work_before});
   return table;
 }
 

@@ -72,7 +72,7 @@ void fields(auto& io, Variant& v) {
 void fields(auto& io, Tuning& v) {
   io.always("job", v.job).always("device", v.device).always("params", v.params)("seconds", v.seconds)
     ("own_seconds", v.own_seconds)("flops", v.flops)("bytes", v.bytes)("options", v.options)("ties", v.ties)("space", v.space)("resumed", v.resumed)
-    ("search_seconds", v.search_seconds)("variants", v.variants);
+    ("size", v.size)("search_seconds", v.search_seconds)("variants", v.variants);
 }
 void fields(auto& io, Report& v) {
   io.always("version", v.version).always("results", v.results)("best", v.best)("shard", v.shard)("shards", v.shards)

@@ -55,7 +55,7 @@ std::string details_of(const Result& result) {
 }
 
 std::string tuning_section(const Tuning& tuning) {
-  std::string html = element("h2", "Tuning of " + tuning.job);
+  std::string html = element("h2", "Tuning of " + title_of(tuning));
   html += element("p", fmt::format("{} of {} on {}. The best takes {}. Gain: {}.", tuning.variants.size(),
                                    counted(tuning.space, "variant"), tuning.device, seconds_text(tuning.seconds),
                                    gain_text(tuning)));

@@ -38,7 +38,7 @@ std::string markdown(const Report& report) {
                         escaped(headline(result)));
   }
   for (const Tuning& tuning : report.best) {
-    text += fmt::format("\n### Tuning of {}\n\nThe best of {} takes {}.\n\n{}\n", escaped(tuning.job),
+    text += fmt::format("\n### Tuning of {}\n\nThe best of {} takes {}.\n\n{}\n", escaped(title_of(tuning)),
                         counted(tuning.variants.size(), "variant"), seconds_text(tuning.seconds),
                         code_block(tuning.options));
   }

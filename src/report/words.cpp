@@ -66,6 +66,10 @@ std::string variant_summary(const Variant& variant) {
   return seconds_text(variant.timing.median) + (needs.empty() ? "" : ", " + needs);
 }
 
+std::string title_of(const Tuning& tuning) {
+  return tuning.size.empty() ? tuning.job : tuning.job + " " + settings_text(tuning.size, " ");
+}
+
 std::string gain_text(const Tuning& tuning) {
   if (tuning.own_seconds == 0) return "the job's own params do not pass";
   if (tuning.own_seconds <= tuning.seconds) return "none that holds in fresh timings, so the job's own params stay";

@@ -20,6 +20,8 @@ std::string resources_text(const Resources& resources);
 std::string variant_summary(const Variant& variant);
 /// How the best compares with the job's own params.
 std::string gain_text(const Tuning& tuning);
+/// "gemm.json n=64"
+std::string title_of(const Tuning& tuning);
 /// "median 0.9 ms, quartiles ..., 120 samples, noise 1%"
 std::string timing_summary(const Timing& timing);
 /// "2390 GB/s (80% of 2980)"; empty if the job states no such work.

@@ -10,6 +10,7 @@
 #include "worker/checks/first_difference.hpp"
 #include "worker/checks/investigate.hpp"
 #include "worker/fill/print.hpp"
+#include "worker/head_start.hpp"
 #include "worker/measure/bench.hpp"
 #include "worker/measure/in_turns.hpp"
 #include "worker/reference/case_reference.hpp"
@@ -98,8 +99,11 @@ void run_case(const Request& request, const Setup& setup, CheckPlan plan, CaseOu
   const double start = now();
   Sanitizer sanitizer(setup, request);
   plan.is_faulty = [&] { return sanitizer.has_findings(); };
+  const HeadStart head_start(setup, request, sanitizer);
   std::unique_ptr<CheckedRun> run =
-      run_until_sure(setup, plan, [&](const ReadyLaunch& launch) { return sanitizer.check(launch); });
+      run_until_sure(setup, plan,
+                     {[&](CheckedRun& first) { head_start.use_wait(first); },
+                      [&](const ReadyLaunch& launch) { return sanitizer.check(launch); }});
   const std::optional<Error> objection = sanitizer.conclude(outcome);
 
   outcome.launches = run->execution.launcher.launches;

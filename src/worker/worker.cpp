@@ -46,7 +46,22 @@ class Worker {
     reply.outcome.stages = timeline.finish();
     reply.outcome.peak_memory = peak_memory();
     reply.replace_worker |= session_ && (session_->memory_damaged || session_->builds.have_kept_state());
+    reply.has_chores = session_ && !session_->device.chores.empty();
     return reply;
+  }
+
+  /// A case that has ended early may have left some running.
+  void await_builds() {
+    if (session_) session_->device.await_builds();
+  }
+
+  void do_chores() {
+    constexpr double seconds_to_start_one = 0.5;
+    const double start = now();
+    if (!session_) return;
+    for (const std::function<void()>& chore : session_->device.chores) {
+      if (now() - start < seconds_to_start_one) chore();
+    }
   }
 
  private:
@@ -175,7 +190,9 @@ void serve(Parent& parent, const ScreenMaker& make_screen) {
     const Reply reply = worker.answer(*request);
     (void)std::fflush(nullptr);
     parent.reply(reply);
+    worker.await_builds();
   }
+  worker.do_chores();
   // Drivers take long to shut down in good order, and some crash in it.
   std::_Exit(0);
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times whole commands, warm, and prints the tables of docs/performance.md.
+"""Times whole commands, and prints the tables of docs/performance.md.
 
     tests/bench/run.py [--clrun PATH] [--runs N]
         [peer] [heavy] [checks] [scaling] [python] [suite] [watch] [baseline] [cluster] [tuner] [verdicts] [ordinary]
@@ -10,6 +10,7 @@ and `tuner` Kernel Tuner. The device is clrun's default, a GPU if there is one, 
 """
 
 import argparse
+import functools
 import json
 import mmap
 import os
@@ -37,6 +38,7 @@ HEAVY_SIZES = {
     "cpu": [("attention", 1024), ("conv", 128), ("potential", 16384), ("heat", 512)],
     "gpu": [("attention", 4096), ("conv", 512), ("potential", 65536), ("heat", 2048)],
 }
+EDITS = ("the kernel", "a new kernel", "none")
 Command = Sequence[str | Path]
 
 
@@ -46,9 +48,13 @@ def seconds(command: Command) -> float:
     return time.perf_counter() - start
 
 
-def medians(commands: Sequence[Command], runs: int) -> list[float]:
+def medians(commands: Sequence[Command], runs: int, prepare: Callable[[], None] = lambda: None) -> list[float]:
     """Runs the commands in turn, so that they meet the same noise. The first round warms the caches."""
-    rounds = [[seconds(command) for command in commands] for _ in range(runs + 1)]
+    def timed(command: Command) -> float:
+        prepare()
+        return seconds(command)
+
+    rounds = [[timed(command) for command in commands] for _ in range(runs + 1)]
     return [statistics.median(times) for times in zip(*rounds[1:], strict=True)]
 
 
@@ -70,15 +76,32 @@ def has_gpu(clrun: Path) -> bool:
     return any(device["type"] == "gpu" for device in report([clrun, "--list-devices"])["devices"])
 
 
+def edit(source: Path, how: str) -> None:
+    """Gives a copy of one of the sources here a text that no cache holds, or else its own."""
+    text = (HERE / source.name).read_text()
+    number = 2**29 + time.time_ns() // 1000 % 2**30
+    if how == "a new kernel":
+        text += f"__kernel void added(__global int* y) {{ y[0] = {number}; }}\n"
+    elif how == "the kernel":
+        text = re.sub(r"__kernel void .*?\{", rf"\g<0> if (n == {number}) return;", text, flags=re.DOTALL)
+    source.write_text(text)
+
+
 def against_script(clrun: Path, runs: int, script: str, sizes: dict[str, list[tuple[str, int]]]) -> None:
-    heading("work", "device", "clrun", "script", "ratio", "clrun's memory")
-    for name, size in sizes["gpu" if has_gpu(clrun) else "cpu"]:
-        ours: Command = [clrun, HERE / f"{name}.json", "--set", f"n={size}"]
-        own, theirs = medians([ours, [sys.executable, HERE / script, name, str(size)]], runs)
-        result = report(ours)["results"][0]
-        shown = size if size < 2**20 else f"2^{size.bit_length() - 1}"
-        memory = f"{result['peak_memory'] / 1e9:.2f} GB"
-        row(f"{name}, {shown}", result["device"], f"{own:.3f} s", f"{theirs:.2f} s", f"{theirs / own:.1f}x", memory)
+    heading("work", *(f"edit: {how}" for how in EDITS), "clrun's memory")
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(shutil.copytree(HERE, name, dirs_exist_ok=True))
+        for work, size in sizes["gpu" if has_gpu(clrun) else "cpu"]:
+            job = folder / f"{work}.json"
+            source = folder / json.loads(job.read_text())["source"]
+            sides: list[Command] = [[clrun, job, "--set", f"n={size}"],
+                                    [sys.executable, folder / script, work, str(size)]]
+            cells = []
+            for how in EDITS:
+                own, theirs = medians(sides, runs, functools.partial(edit, source, how))
+                cells.append(f"{own:.2f} s, {theirs / own:.1f}x")
+            shown = size if size < 2**20 else f"2^{size.bit_length() - 1}"
+            row(f"{work}, {shown}", *cells, f"{report(sides[0])['results'][0]['peak_memory'] / 1e9:.2f} GB")
 
 
 def peer(clrun: Path, runs: int) -> None:
@@ -142,19 +165,22 @@ def suite(clrun: Path, runs: int) -> None:
 def watch(clrun: Path, runs: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
         small_jobs(Path(folder), 1)
-        job = Path(folder) / "0.json"
+        source = Path(folder) / "workloads.cl"
         times = []
+        job = Path(folder) / "0.json"
         with subprocess.Popen([clrun, "--watch", job], stdout=subprocess.PIPE, text=True) as process:
+            edits = [how for how in EDITS for _ in range(runs + 1)]
             start = time.perf_counter()
             for line in process.stdout or []:
                 if line.startswith("passed"):
                     times.append(time.perf_counter() - start)
-                if line.startswith("watching") and len(times) > 4 * runs:
+                if line.startswith("watching") and len(times) > len(edits):
                     process.terminate()
                 elif line.startswith("watching"):
                     start = time.perf_counter()
-                    job.write_text(job.read_text() + " ")
-    print(f"\n--watch, from saving a job to its verdict: {1000 * statistics.median(times[1:]):.1f} ms")
+                    edit(source, edits[len(times) - 1])
+    heading(*(f"--watch, edit: {how}" for how in EDITS))
+    row(*(f"{statistics.median(times[first:first + runs]):.3f} s" for first in range(2, len(times), runs + 1)))
 
 
 def baseline(clrun: Path, _runs: int) -> None:
@@ -314,13 +340,6 @@ def scores(clrun: Path, _runs: int) -> None:
         row(Path(result["job"]).stem, result["message"])
 
 
-def edited(job: Path, folder: Path) -> Path:
-    """A copy of a job whose source no cache holds."""
-    source = json.loads(job.read_text())["source"]
-    (folder / source).write_text(f"{(HERE / source).read_text()}\nconstant long edit = {time.time_ns()};\n")
-    return Path(shutil.copy(job, folder))
-
-
 def sanitizer(clrun: Path, runs: int) -> None:
     kind = "gpu" if has_gpu(clrun) else "cpu"
 
@@ -338,21 +357,14 @@ def sanitizer(clrun: Path, runs: int) -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         size = 1024 if kind == "gpu" else 512
-        whole = edited(HERE / "gemm.json", folder)
+        shutil.copy(HERE / "workloads.cl", folder)
+        whole = HERE / "gemm.json"
         allow = [{"kind": "race"}, {"kind": "uninitialised"}]
         (folder / "bounds.json").write_text(json.dumps(json.loads(whole.read_text()) | {"sanitize": {"allow": allow}}))
         timed = report([clrun, whole, "--set", f"n={size}", "--bench"])["results"][0]["bench"]["timing"]["median"]
         heading("tiled product", "plain", "bounds", "all checks")
         costs = [f"{cost_of_all(job, size) / timed:.1f}x" for job in (folder / "bounds.json", whole)]
         row(size, f"{timed * 1e3:.2f} ms", *costs)
-
-        heading("after an edit", "--no-sanitize", "default", "ratio")
-        sides: list[list[str]] = [["--no-sanitize"], []]
-        for work, size in SIZES[kind] + HEAVY_SIZES[kind]:
-            rounds = [[seconds([clrun, edited(HERE / f"{work}.json", folder), "--set", f"n={size}", *options])
-                       for options in sides] for _ in range(runs)]
-            without, default = (statistics.median(times) for times in zip(*rounds, strict=True))
-            row(f"{work}, {size}", f"{without:.2f} s", f"{default:.2f} s", f"{default / without:.2f}x")
 
 
 PARTS: dict[str, Callable[[Path, int], None]] = {

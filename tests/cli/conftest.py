@@ -46,6 +46,12 @@ def results(*words, **more):
     return json.loads(clrun("--json", *words, **more))["results"]
 
 
+def keep_binary(job, env):
+    """PoCL's is kept only when a program comes again."""
+    for _ in range(2):
+        clrun(job, "--no-sanitize", env=env)
+
+
 def eventually(condition):
     deadline = time.monotonic() + 60
     while not condition():

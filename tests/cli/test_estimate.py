@@ -123,4 +123,6 @@ def test_a_decision_on_chosen_values_is_no_matter_of_rounding(job_for):
 def test_values_that_are_only_chosen_must_be_exact(job_for):
     job = job_for("largest", POSITIVE, [1 << 20], 2)
     clrun(job, "--validate")
+    clrun(job, "--set", "drop=1", code=1, says="another formula")
+    job.write_text(job.read_text().replace("drop ? next : top", "as_float(as_int(drop ? next : top))"))
     clrun(job, "--set", "drop=1", code=1, says="must agree exactly")

@@ -73,7 +73,8 @@ def test_it_runs_only_where_it_can_change_the_verdict(save):
      "float e = exp"),
     ("float a = x[i] * x[i], b = (x[i] - 1) * (x[i] + 1);\ny[i] = (a - b) * p[i];", "y[i] = p[i]", (1e4, 2e4),
      "y[i] = (a - b)"),
-    ("float s = 1e8f;\nfor (int k = 0; k < 99; k++) s += x[i];\ny[i] = s - 1e8f;", "y[i] = 99 * x[i]", (0, 1), "- 1e8f"),
+    ("float s = 1e8f;\nfor (int k = 0; k < 99; k++) s += x[i];\ny[i] = s - 1e8f;", "y[i] = 99 * x[i]", (0, 1),
+     "- 1e8f"),
 ])
 def test_lost_digits_fail_and_have_a_line(run, body, expect, x, line):
     output = run(job_of(body, expect, x), code=1, says="the right formula, but it loses every digit in float")
@@ -137,7 +138,8 @@ def test_a_fault_that_changes_with_the_data_is_not_taken_for_rounding(run):
 
 def test_integers_from_floats_against_python(run):
     python = "def f(x): return np.rint(np.floor(x) * 0.7)"
-    run(job_of("y[i] = rint(floor(x[i]) * 0.9f - floor(x[i]) * 0.2f);", x=(0, 255), y="uchar"), python=python, says="off by a rounding")
+    run(job_of("y[i] = rint(floor(x[i]) * 0.9f - floor(x[i]) * 0.2f);", x=(0, 255), y="uchar"),
+        python=python, says="off by a rounding")
     run(job_of("y[i] = rint(floor(x[i]) * 0.701f);", x=(0, 255), y="uchar"), python=python, code=1, says=ANOTHER)
 
 
@@ -208,7 +210,7 @@ def test_a_device_without_doubles_borrows_another(run):
     layer = {"LD_PRELOAD": str(BUILD / "tests/libno_doubles_layer.so")}
     job = job_of(HEAT.replace("1e-3f", "0"), x=(100, 101))
     run(job, python=HEAT_IN_NUMPY, env=layer, says="tolerance decides: no device has doubles")
-    run(job, "--device", 0, python=HEAT_IN_NUMPY, env=layer | {"POCL_DEVICES": "basic pthread", "DOUBLES_ON": "pthread"},
+    run(job, "--device", 0, python=HEAT_IN_NUMPY, env=layer | {"POCL_DEVICES": "basic pthread", "DOUBLES_ON": "pth"},
         code=1, says=["basic", ANOTHER])
 
 
@@ -243,7 +245,7 @@ def test_integer_work_in_floats_must_be_exact(run):
 
 def test_a_table_of_floats_in_python_is_no_fault_of_the_kernel(run):
     job = job_of("y[i] = x[i] * cospi(i / 16.0f);")
-    run(job, python="def f(x):\n  angles = np.arange(len(x), dtype=np.float32) / 16 * np.pi\n  return x * np.cos(angles)",
+    run(job, python="def f(x):\n  turn = np.arange(len(x), dtype=np.float32) / 16 * np.pi\n  return x * np.cos(turn)",
         says=f"{SAME} within the tolerance")
 
 

@@ -107,3 +107,12 @@ def test_the_page_stands_alone_and_keeps_text_as_text(save, tmp_path):
     page = (tmp_path / "r.html").read_text()
     assert page.count('src="data:image/png') == 2 and "the first column" in page
     assert not re.search("<script|<b>|https?:", page)
+
+
+def test_each_size_of_a_sweep_is_tuned(save):
+    body = "for (volatile int k = 0; k < 5000; k++); y[i] = V == n % 10 ? x[i] : 0;"
+    job = save(copy_job(body, params={"n": 61, "V": 1}, defines={"V": "V"}, tune={"V": [1, 2]}, sweep={"n": [61, 62]}))
+    own, other = json.loads(clrun(job, "--tune", "--json"))["best"]
+    assert (own.get("size"), other["size"]) == (None, {"n": 62})
+    assert len(other["variants"]) == 2 and other["options"] == "--set n=62 --set V=2"
+    assert len(json.loads(clrun(job, "--tune", "--json", "--set", "n=62"))["best"]) == 1

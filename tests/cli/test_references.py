@@ -223,7 +223,7 @@ def test_it_runs_once_for_the_same_data_and_is_not_tuned(python, save):
     calls = job.with_name("calls")
     assert len(calls.read_text().split()) == 2 and len(set(calls.read_text().split())) == 1
     calls.unlink()
-    clrun(job, "--tune", says="4 of 4")
+    clrun(job, "--tune", "--set", "n=64", says="4 of 4")
     assert len(calls.read_text().split()) == 1
 
     job = copy_job("y[i] = x[i] + (T == 4);", expect=None, params={"n": 8, "T": 1}, defines={"T": "T"},

@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from conftest import CLRUN, IS_SANITIZED, ROOT, clrun, copy_job, eventually, results
+from conftest import CLRUN, IS_SANITIZED, ROOT, clrun, copy_job, eventually, keep_binary, results
 
 HANG = "while (((volatile __global const float*)x)[0] < 5) ((volatile __global float*)y)[0] = 1;"
 CRASH = "y[i + 1000000] = 1;"
@@ -76,8 +76,9 @@ def test_a_damaged_or_unwritable_cache_is_harmless(save, tmp_path):
     assert not cache.exists()
     both = [subprocess.Popen([CLRUN, job], env=os.environ | {"CLRUN_CACHE_DIR": str(cache)}) for _ in range(2)]
     assert [process.wait() for process in both] == [0, 0]
-    (entry,) = (cache / "programs").iterdir()
-    entry.write_bytes(entry.read_bytes()[:-1000])
+    keep_binary(job, {"CLRUN_CACHE_DIR": str(cache)})
+    for entry in (cache / "programs").iterdir():
+        entry.write_bytes(entry.read_bytes()[:-1000])
     clrun(job, env={"CLRUN_CACHE_DIR": str(cache)})
     clrun(job, env={"CLRUN_CACHE_DIR": "/dev/null/cache"})
 
@@ -86,14 +87,14 @@ def test_the_cache_drops_what_has_gone_unused_for_longest(save, tmp_path):
     programs = tmp_path / "cache/programs"
     env = {"CLRUN_CACHE_DIR": str(programs.parent), "CLRUN_CACHE_MEGABYTES": "1"}
     job = save(copy_job())
-    clrun(job, env=env)
+    keep_binary(job, env)
     (used,) = programs.iterdir()
     os.utime(used, (0, 0))
     for age, name in enumerate(["notes.txt", "0" * 16, "1" * 16, "2" * 16]):
         (programs / name).write_bytes(bytes(400_000))
         os.utime(programs / name, (age + 1, age + 1))
-    clrun(job, env=env)
-    clrun(save(copy_job("y[i] = +x[i];")), env=env)
+    keep_binary(job, env)
+    keep_binary(save(copy_job("y[i] = +x[i];")), env)
     left = {entry.name for entry in programs.iterdir()}
     assert len(left) == 4 and left > {used.name, "notes.txt", "2" * 16}
 

@@ -76,7 +76,7 @@ def test_a_computed_include_is_cached_until_its_header_changes(save):
     header = save("#define VALUE 1", "v/inc_a.h")
     job = save(put_job(1, "#define S(x) #x", "#define M2S(x) S(x)", "#include M2S(FOLDER/inc_a.h)",
                        options="-D FOLDER=v"))
-    assert (builds(job), builds(job)) == (1, 0)
+    assert [builds(job) for _ in range(3)] == [1, 1, 0]
     header.write_text("#define VALUE 2")
     clrun(job, code=1)
 

@@ -1,7 +1,7 @@
 """Warnings, notes and diagnoses say what is known, and nothing that is false."""
 
 import pytest
-from conftest import clrun, copy_job, results
+from conftest import clrun, copy_job, keep_binary, results
 
 
 def test_the_compilers_warnings_come_from_the_cache_too(save, tmp_path):
@@ -9,6 +9,7 @@ def test_the_compilers_warnings_come_from_the_cache_too(save, tmp_path):
     cache = {"CLRUN_CACHE_DIR": str(tmp_path / "cache")}
     built = results(job, env=cache)[0]["warnings"]
     assert len(built) == 1 and "job.json:5:" in built[0] and "n == 3" in built[0]
+    keep_binary(job, cache)
     assert list((tmp_path / "cache/programs").iterdir())
     assert results(job, env=cache)[0]["warnings"] == built
     assert "warnings" not in results(save(copy_job()), env=cache)[0]

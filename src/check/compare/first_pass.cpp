@@ -28,16 +28,6 @@ CLRUN_VECTORISED size_t total_of(const Cell* truths, size_t count) {
   return static_cast<size_t>(std::accumulate(truths, truths + count, Cell{0}));
 }
 
-void precompute_sides(const PreparedCheck& subject, const std::vector<Floor>& floors) {
-  Refs nodes;
-  for (size_t lane = 0; lane < subject.lanes(); ++lane) {
-    nodes.push_back(subject.reference.lanes[lane].want);
-    if (!subject.claim.target) nodes.push_back(subject.reference.lanes[lane].got);
-    if (floors[lane].amount != nullptr) nodes.push_back(floors[lane].amount);
-  }
-  subject.evaluator.precompute(subject.claim.space, nodes, Faults::stop);
-}
-
 Interpreter compile_sieve(const PreparedCheck& subject) {
   const std::vector<Floor> floors = floors_for(subject);
   precompute_sides(subject, floors);
@@ -79,6 +69,16 @@ void merge_into(std::vector<ValuePair>& all, const std::vector<ValuePair>& more)
 }
 
 }  // namespace
+
+void precompute_sides(const PreparedCheck& subject, const std::vector<Floor>& floors) {
+  Refs nodes;
+  for (size_t lane = 0; lane < subject.lanes(); ++lane) {
+    nodes.push_back(subject.reference.lanes[lane].want);
+    if (!subject.claim.target) nodes.push_back(subject.reference.lanes[lane].got);
+    if (floors[lane].amount != nullptr) nodes.push_back(floors[lane].amount);
+  }
+  subject.evaluator.precompute(subject.claim.space, nodes, Faults::stop);
+}
 
 FirstPass::FirstPass(const PreparedCheck& subject) : claim_(subject.claim), interpreter_(compile_sieve(subject)) {}
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "check/compare/floors.hpp"
 #include "check/compare/prepared_check.hpp"
 #include "check/compare/value_pair.hpp"
 
@@ -13,6 +14,9 @@ struct FirstPassResult {
   std::vector<ValuePair> pairs;
   std::vector<ValuePair> unwritten;
 };
+
+/// Makes a table of the sides of a claim, if they are costly.
+void precompute_sides(const PreparedCheck& subject, const std::vector<Floor>& floors);
 
 /// The one program that sees every position of a claim. It meets the faults, and passes most values at a glance.
 class FirstPass {

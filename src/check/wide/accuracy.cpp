@@ -20,6 +20,7 @@ bool has_own_ties(Inquiry& inquiry, const Values& in_double) {
   const auto jumps = [&](const Value& value, double from, double to) {
     return std::fabs(Value::difference(from, to)) >= std::min(1.0, inquiry.most_lost(value));
   };
+  if (!inquiry.traits.has_jumps) return false;
   bool kernel_jumps = false;
   for (const int salt : {0, 1}) {
     const Values moved = inquiry.varied({Variation::Kind::double_noise, salt}, in_double);

@@ -39,6 +39,7 @@ struct CopyTraits {
   Scalar narrowest = Scalar::f64;  ///< That the kernels round to.
   size_t long_constants = 0;
   bool calls_functions = false;
+  bool has_jumps = false;
   bool has_rough_functions = false;  ///< By their names, or under fast math.
   bool is_integer_work = false;      ///< Their floats come from integers alone, and only stand in for those.
   std::string roughness;             ///< Why the copy may be no more accurate than a float; empty if it is.

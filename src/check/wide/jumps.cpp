@@ -13,6 +13,7 @@ std::vector<size_t> unexplained_by_jumps(Inquiry& inquiry, const Values& in_doub
   const auto is_far = [&](size_t i) { return std::fabs(offsets[i]) > std::max(1.0, inquiry.most_lost(in_double[i])); };
   std::vector<size_t> open(in_double.size());
   std::iota(open.begin(), open.end(), 0);
+  if (!inquiry.traits.has_jumps) return open;
   const bool are_few_far = 4 * static_cast<size_t>(std::ranges::count_if(open, is_far)) <= inquiry.findings.compared;
 
   // A real that jumps has runs on both sides. One that loses its digits is somewhere else in each.

@@ -14,7 +14,8 @@ bool is_large(const Inquiry& inquiry) {
   const PreparedCheck& subject = inquiry.subject;
   constexpr double work_of_a_value = 32;
   return subject.evaluator.work() + subject.reference.fixed_cost() +
-             (work_of_a_value + inquiry.comparison.cost_of_position()) * subject.claim.space.volume() >
+             (work_of_a_value + inquiry.comparison.cost_of_position() + inquiry.scales.terms) *
+                 subject.claim.space.volume() >
          work_of_a_small_check;
 }
 

@@ -34,6 +34,12 @@ std::string path_for_others(const Descriptor& file) {
   return "/proc/" + std::to_string(getpid()) + "/fd/" + std::to_string(file.get());
 }
 
+Descriptor with_steady_number(Descriptor file) {
+  constexpr int beyond_the_usual = 200;
+  Descriptor moved(fcntl(file.get(), F_DUPFD_CLOEXEC, beyond_the_usual));
+  return moved ? std::move(moved) : std::move(file);
+}
+
 Descriptor memory_file() {
   Descriptor file(memfd_create("clrun", MFD_CLOEXEC));
   require_success(static_cast<bool>(file), "make a file in memory");

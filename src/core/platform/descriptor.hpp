@@ -39,6 +39,8 @@ class Descriptor {
 std::string path_of(const Descriptor& file);
 /// One by which this user's other processes can, too.
 std::string path_for_others(const Descriptor& file);
+/// The same file under a number, and so a path, that does not depend on what other threads have open.
+Descriptor with_steady_number(Descriptor file);
 
 /// A file that lives in memory alone, for as long as a process has it open.
 Descriptor memory_file();

@@ -36,6 +36,7 @@ struct Activity {
   /// Set if it is part of other work: that of a reference or the other side of --against, or the run in double.
   std::optional<Work> aside;
   bool is_compiling = false;  ///< The driver is, within a launch.
+  bool builds_copy = false;   ///< A checked copy may be building meanwhile.
   double deadline = 0;        ///< On the clock of now(); 0 for none.
   double allowed = 0;         ///< The seconds that gave the deadline.
   Note device;

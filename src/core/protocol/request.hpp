@@ -122,6 +122,7 @@ struct Reply {
   bool was_killed = false;
   bool was_cut_short = false;              ///< By Timeouts::running.
   bool was_lost_between_launches = false;  ///< The worker crashed while no kernel ran.
+  bool has_chores = false;                 ///< The worker does them once it hears that no more requests come.
 };
 
 }  // namespace clrun

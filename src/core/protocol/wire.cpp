@@ -50,7 +50,8 @@ CLRUN_MEMBERS(CaseOrigin, is_in_series, search_id, tuned, is_first_look, watch_r
 CLRUN_MEMBERS(Timeouts, step, launch, running)
 CLRUN_MEMBERS(Request, task, job, options, seed, mutant, loss_of_copy, loss_in_double, wanted, origin, timeouts,
               uses_cache)
-CLRUN_MEMBERS(Reply, outcome, devices, kernels, replace_worker, was_killed, was_cut_short, was_lost_between_launches)
+CLRUN_MEMBERS(Reply, outcome, devices, kernels, replace_worker, was_killed, was_cut_short, was_lost_between_launches,
+              has_chores)
 CLRUN_MEMBERS(Forewarning, message, findings, long_loop)
 
 CLRUN_PACKS(Request)

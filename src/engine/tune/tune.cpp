@@ -31,6 +31,14 @@ Options searching(Options options) {
   return options;
 }
 
+/// Without the copies of its kernel, which take longer to build than it does. Only a winner needs them.
+Request at_a_glance(const PlannedCase& planned) {
+  Request request = planned.full_request();
+  request.origin.is_first_look = true;
+  request.options.sanitize = Sanitize::none;
+  return request;
+}
+
 /// Each variant is judged as the only case of its job, so what makes a whole job fail keeps it from winning.
 class Tuner {
  public:
@@ -41,7 +49,12 @@ class Tuner {
         options_(searching(options)),
         own_(measure(own_case(options_))) {}
 
-  void run() {
+  /// The time of the job's own params; 0 if they have not passed.
+  [[nodiscard]] double own_seconds() const { return has_succeeded(own_->status) ? own_->bench.timing.median : 0; }
+  [[nodiscard]] Status own_status() const { return own_->status; }
+
+  /// `size` is what a sweep has given the job.
+  void run(const Settings& size = {}) {
     // With no "tune", the local sizes to try follow from the launches of a run that has passed.
     if (own_->status == Status::skipped || own_->status == Status::no_device || own_->status == Status::inconclusive ||
         (!own_->is_good() && loaded_.job->tune.empty()))
@@ -50,10 +63,11 @@ class Tuner {
       refuse("{} has no \"tune\" params, so --tune searches the local size, which --local would fix", loaded_.path);
     const TuningSpace space(loaded_, *own_);
     Tuning& tuning = engine_.report.best.emplace_back();
-    std::tie(tuning.job, tuning.device) = std::tie(loaded_.path, own_->device);
+    std::tie(tuning.job, tuning.device, tuning.size) = std::tie(loaded_.path, own_->device, size);
     search(space, tuning);
     const Verdict result = decide(space, tuning);
     if (!result->is_good()) std::tie(tuning.params, tuning.seconds, tuning.options) = std::tuple(Settings(), 0, "");
+    if (result->is_good()) tuning.options = trim(words_for(CaseOptions{.set = size}) + " " + tuning.options);
     engine_.accept(result, result->is_good());
     engine_.observer.on_tuning(tuning);
   }
@@ -68,6 +82,8 @@ class Tuner {
     return VerdictRules::of_variant(std::move(result), !loaded_.job->sweep.empty());
   }
   Verdict measure(const PlannedCase& planned) { return judge(planned, engine_.scheduler.ask(planned.full_request())); }
+
+  Verdict glance_at(const PlannedCase& planned) { return judge(planned, engine_.scheduler.ask(at_a_glance(planned))); }
 
   std::unique_ptr<Search> choose_search(const SearchSpace& space, Tuning& tuning) {
     const std::optional<std::vector<Point>> points = valid_points(space);
@@ -119,7 +135,7 @@ class Tuner {
         *tried = {*point, space.plan(*point, options_)};
         add_next_variant();
         const double seconds_left = options_.budget_seconds > 0 ? options_.budget_seconds - (now() - start) : INFINITY;
-        return limited(tried->second.full_request(), fastest, seconds_left);
+        return limited(at_a_glance(tried->second), fastest, seconds_left);
       };
       const auto take = [&, tried](Reply reply) {
         // A busy machine may be the cause of either, so a resumed search tries such a variant again.
@@ -142,9 +158,6 @@ class Tuner {
     constexpr double margin_seconds = 0.5;
     constexpr double slower_by = 40;
     request.timeouts.launch = request.timeouts.step *= 2;
-    // The finalists get all checks when they are measured again.
-    request.origin.is_first_look = true;
-    request.options.sanitize = Sanitize::none;
     if (std::isfinite(fastest)) request.wanted.bench.hopeless_above = hopeless_factor * fastest;
     if (has_succeeded(own_->status)) fastest = std::min(fastest, own_->bench.timing.median);
     request.timeouts.running =
@@ -183,7 +196,7 @@ class Tuner {
     engine_.observer.on_progress(progress);
   }
 
-  /// The best few variants that have passed, measured again in turn, the fastest first.
+  /// The best few variants that have passed, measured again in turn, the fastest first. That one has had all checks.
   std::vector<Variant*> hold_final(const TuningSpace& space, Tuning& tuning) {
     std::vector<Variant*> finalists;
     for (Variant& variant : tuning.variants) {
@@ -210,15 +223,19 @@ class Tuner {
       finalists[which]->timing = timing_of(samples[which]);
     }
     std::ranges::stable_sort(finalists, {}, median);
-    return finalists;
+    return stands(*finalists[0], space, measure(space.plan(finalists[0]->point, options_))) ? finalists
+                                                                                            : hold_final(space, tuning);
   }
 
-  /// Nothing if it fails this time, which is then noted in it.
+  /// If a variant has failed this time, that is noted in it.
+  bool stands(Variant& variant, const TuningSpace& space, const Verdict& result) {
+    if (!has_succeeded(result->status)) variant = variant_of(space, variant.point, result);
+    return has_succeeded(result->status);
+  }
+
   std::optional<Timing> time_again(const TuningSpace& space, Variant& variant) {
-    const Verdict result = measure(space.plan(variant.point, options_));
-    if (has_succeeded(result->status)) return result->bench.timing;
-    variant = variant_of(space, variant.point, result);
-    return std::nullopt;
+    const Verdict result = glance_at(space.plan(variant.point, options_));
+    return stands(variant, space, result) ? std::optional(result->bench.timing) : std::nullopt;
   }
 
   /// The challenger against the job's own params.
@@ -227,7 +244,7 @@ class Tuner {
     return PairedTimings::hold([&](PairedTimings::Side side) -> std::optional<Timing> {
       engine_.observer.on_progress(Progress::at(0, 1, now() - start, "measuring the best against the job's own"));
       if (side == PairedTimings::challenger) return time_again(space, challenger);
-      own_ = measure(own_case(options_));
+      own_ = glance_at(own_case(options_));
       return has_succeeded(own_->status) ? std::optional(own_->bench.timing) : std::nullopt;
     });
   }
@@ -294,10 +311,36 @@ class Tuner {
   size_t budget_ = 0;
 };
 
+/// Tunes each case of the job's sweep too, but for those that are only there to test its edges.
+void tune_sweep(Engine& engine, const LoadedJob& loaded, Options options, double own_seconds) {
+  constexpr double least_seconds = 50e-6;
+  constexpr double least_share = 1.0 / 16;
+  const std::vector<SweptSize> sizes = swept_sizes(loaded);
+  options.budget_seconds /= static_cast<double>(std::max<size_t>(sizes.size(), 1));
+  size_t left_out = 0;
+  for (const auto& [job, size] : sizes) {
+    Tuner tuner(engine, job, options);
+    const bool is_tiny =
+        tuner.own_seconds() > 0 && tuner.own_seconds() < std::min(least_seconds, least_share * own_seconds);
+    if (is_tiny || tuner.own_status() == Status::inconclusive) {
+      ++left_out;
+    } else {
+      tuner.run(size);
+    }
+  }
+  if (left_out > 0)
+    engine.observer.on_warning(fmt::format("{}: {} of the sweep left untuned, as too small; --set gives any size",
+                                           loaded.path, counted(left_out, "size")));
+}
+
 void tune_job(Engine& engine, const LoadedJob& loaded, const Options& options) {
   try {
     if (loaded.problem) throw Error(*loaded.problem);
-    Tuner(engine, loaded, options).run();
+    Tuner tuner(engine, loaded, options);
+    const size_t tunings = engine.report.best.size();
+    tuner.run();
+    if (engine.report.best.size() > tunings && options.t4.empty())
+      tune_sweep(engine, loaded, options, tuner.own_seconds());
   } catch (const Error& error) {
     if (!loaded.problem && error.status() != Status::invalid) throw;
     engine.accept(VerdictRules::of_one(refused_case(loaded.path, error).result), false);

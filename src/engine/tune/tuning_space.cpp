@@ -145,4 +145,25 @@ std::string TuningSpace::own_options() const {
   return words_for(axes_.empty() ? CaseOptions{.local = own_local_} : CaseOptions{.set = own_});
 }
 
+std::vector<SweptSize> swept_sizes(const LoadedJob& loaded) {
+  const Job& job = *loaded.job;
+  std::vector<Axis> axes = job.sweep;
+  std::erase_if(axes, [&](const Axis& axis) { return find_named(job.tune, axis.name) != nullptr; });
+  if (std::ranges::any_of(axes, [&](const Axis& axis) { return find_named(loaded.fixed, axis.name) != nullptr; }))
+    return {};
+  const auto size_of = [&](const Case& chosen) {
+    Settings size;
+    for (const Axis& axis : axes) size.push_back(setting_of(axis.name, job, chosen));
+    return size;
+  };
+  const Settings own = size_of(case_of(job, loaded.fixed));
+  std::vector<SweptSize> sizes;
+  for (const Case& chosen : cases_of(job, axes, loaded.fixed)) {
+    if (size_of(chosen) == own) continue;
+    SweptSize& each = sizes.emplace_back(SweptSize{loaded, size_of(chosen)});
+    std::ranges::copy(overrides_from(job, each.size), std::back_inserter(each.job.fixed));
+  }
+  return sizes;
+}
+
 }  // namespace clrun

@@ -40,4 +40,13 @@ class TuningSpace {
   Shape own_local_;  ///< Empty unless the local size is tuned, and the job gives every launch the same.
 };
 
+/// A job with the params of one case of its sweep.
+struct SweptSize {
+  LoadedJob job;
+  Settings size;
+};
+
+/// Those that differ from the job's own params in what is not tuned. There are none if --set has chosen a size.
+std::vector<SweptSize> swept_sizes(const LoadedJob& loaded);
+
 }  // namespace clrun

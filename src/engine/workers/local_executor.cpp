@@ -5,6 +5,7 @@
 #include "core/base/clock.hpp"
 #include "core/base/environment.hpp"
 #include "core/base/files.hpp"
+#include "core/platform/signals.hpp"
 #include "core/protocol/worker_link.hpp"
 
 namespace clrun {
@@ -29,8 +30,13 @@ WorkerCommand command_for(const Request& request) {
 }  // namespace
 
 LocalExecutor::~LocalExecutor() {
+  constexpr double seconds_for_chores = 1.5;
+  const double deadline = now() + (interrupting_signal() == 0 ? seconds_for_chores : 0);
   for (const Slot& slot : slots_) {
-    if (slot.worker) slot.worker->dismiss();
+    if (slot.worker) slot.worker->start_chores();
+  }
+  for (const Slot& slot : slots_) {
+    if (slot.worker) slot.worker->dismiss(deadline);
   }
 }
 

@@ -52,6 +52,7 @@ void WorkerProcess::send(const Request& request) {
   errors_.text.clear();
   activity_.fault = activity_.warning = {};
   activity_.aside.reset();
+  activity_.builds_copy = has_chores_ = false;
   forewarning_ = {};
   running_timeout_ = request.timeouts.running < request.timeouts.launch ? request.timeouts.running : 0;
   activity_.begin(Work::start, "", seconds_to_start);
@@ -60,7 +61,12 @@ void WorkerProcess::send(const Request& request) {
   send_message(channel_, pack(request));
 }
 
-void WorkerProcess::dismiss() {
+void WorkerProcess::start_chores() {
+  if (has_chores_) channel_ = Descriptor();
+}
+
+void WorkerProcess::dismiss(double deadline) {
+  if (has_chores_) process_->wait(std::max(deadline - now(), 0.0));
   if (activity_.holds_gpu && init_collects_orphans()) return process_->leave_to_init();
   process_->kill();
 }
@@ -100,6 +106,7 @@ std::optional<Reply> WorkerProcess::collect() {
 
 Reply WorkerProcess::finish(Reply reply) {
   disk_.end_case();
+  has_chores_ = reply.has_chores;
   reply.outcome.output = output_.text;
   // Logs and last words quote what the user's code has printed.
   reply.outcome.message = printable(reply.outcome.message);
@@ -147,7 +154,8 @@ Reply WorkerProcess::reply_for_loss(bool late) {
   reply.outcome.status = late ? Status::timeout : could_not_link ? Status::error : Status::crashed;
   reply.outcome.device = activity_.device.get();
   reply.outcome.message = join(lines, "\n");
-  reply.outcome.was_lost_in_copy = activity_.work == Work::sanitize && forewarning_.findings.empty();
+  const bool may_be_copy = !late && activity_.builds_copy && activity_.work != Work::launch;
+  reply.outcome.was_lost_in_copy = (activity_.work == Work::sanitize || may_be_copy) && forewarning_.findings.empty();
   reply.outcome.was_lost_in_double = activity_.aside == Work::widen;
   if (!forewarning_.findings.empty())
     reply.outcome.end_with(Error(Status::failed,

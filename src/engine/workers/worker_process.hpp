@@ -26,9 +26,11 @@ class WorkerProcess {
   explicit WorkerProcess(WorkerCommand command);
 
   void send(const Request& request);
-  /// Kills it as the command ends. A GPU's driver takes 0.1 s to let a process go, so that is waited for only if nobody
-  /// else would, and only once all workers have been killed.
-  void dismiss();
+  /// As the command ends, lets it store what it has built, if it has any such chores.
+  void start_chores();
+  /// Kills it, once those are done or at the deadline. A GPU's driver takes 0.1 s to let a process go, so that is
+  /// waited for only if nobody else would, and only once all workers have been killed.
+  void dismiss(double deadline);
 
   /// What to wait on for news.
   [[nodiscard]] std::array<const Descriptor*, 3> descriptors() const {
@@ -63,6 +65,7 @@ class WorkerProcess {
   DiskServer disk_;
   double served_at_ = 0;        ///< When it last had to wait for this process.
   double running_timeout_ = 0;  ///< Of the last request, if that is shorter than its timeout.
+  bool has_chores_ = false;
   ScratchFolder scratch_;
   std::optional<ChildProcess> process_;
 };

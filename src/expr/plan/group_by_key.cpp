@@ -1,5 +1,5 @@
 // Sorts the terms by their keys once, where each element picks its own by comparing keys. Each class of terms is then a
-// stretch of that order, which a binary search finds and a segment tree combines:
+// stretch of that order, which a binary search finds and a segment tree or a loop combines:
 //
 //     min(k in 0..N, key[k] == b ? v[k] : 1000)
 //     own = where b is among the sorted keys;  min(span(tree over v in that order, own), 1000 if own is not all)
@@ -48,8 +48,10 @@ class Grouping {
       Stretch stretch{graph_.integer(0), graph_.size(terms_.space.size())};
       for (const KeyTest& test : each.tests) stretch = narrowed(stretch, test);
       const Ref count = graph_.subtract(stretch.end, stretch.first);
-      total = graph_.apply(
-          combiner_, {total, is_uniform(each.weight) ? repeated(each.weight, count) : combined(each.weight, stretch)});
+      const Ref part = is_uniform(each.weight) ? repeated(each.weight, count)
+                       : is_taken_once(each)   ? walked(each.weight, stretch)
+                                               : combined(each.weight, stretch);
+      total = graph_.apply(combiner_, {total, part});
       others = graph_.subtract(others, count);
     }
     return background_ == identity_ ? total : graph_.apply(combiner_, {total, repeated(background_, others)});
@@ -97,7 +99,8 @@ class Grouping {
     count_guarded(background_);
     for (const KeyClass& each : classes_) {
       if (is_uniform(each.weight)) count_guarded(each.weight);
-      if (!is_uniform(each.weight)) cells += rows_with(each.weight).volume() * terms_.space.volume();
+      if (!is_uniform(each.weight) && !is_taken_once(each))
+        cells += rows_with(each.weight).volume() * terms_.space.volume();
       for (const KeyTest& test : each.tests) count_guarded(test.query);
       tests += static_cast<double>(each.tests.size());
     }
@@ -160,6 +163,25 @@ class Grouping {
     Ref all = of_element(weight);
     if (combiner_.role == Role::add) all = graph_.multiply(all->real ? graph_.to_real(count) : count, all);
     return graph_.select(graph_.less(graph_.integer(0), count), all, identity_);
+  }
+
+  /// Whether no two elements have a term of this class in common, as in a scatter. A tree would then save nothing.
+  [[nodiscard]] bool is_taken_once(const KeyClass& each) const {
+    const auto picks_by_index = [&](const KeyTest& test) {
+      return each.pins(test.key) && test.query->op == Op::variable;
+    };
+    return terms_.space.variables.size() == 1 && !each.weight->may_fault && !records_coverage_under(each.weight) &&
+           std::ranges::none_of(nodes_under({each.weight}), [](Ref node) { return node->op == Op::reduce; }) &&
+           !each.tests.empty() && std::ranges::all_of(each.tests, picks_by_index);
+  }
+
+  Ref walked(Ref weight, const Stretch& stretch) {
+    // With the range of all terms, each stretch would be priced as half of them.
+    const Ref rank = graph_.counter("", std::max(terms_.space.size(), size_t{1} << 32));
+    const Ref place = rewriter_.look_up(order_, graph_.add(start_of_row(rows_), rank));
+    Replacements term{{over_.variable, graph_.add(place, graph_.integer(over_.variable->range.low))}};
+    const Ref body = rewriter_.plan(substitute(graph_, weight, term), times_);
+    return graph_.reduce(combiner_.name, {rank, stretch.first, stretch.end, body, graph_.integer(1)});
   }
 
   Ref combined(Ref weight, const Stretch& stretch) {

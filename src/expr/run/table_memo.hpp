@@ -18,6 +18,7 @@ class TableMemo {
   struct Entry {
     Array values;
     bool was_accelerated;
+    double work = 0;  ///< That the host has spent on it. What is checked must not depend on whether it is recalled.
   };
   [[nodiscard]] std::optional<Entry> find(uint64_t key, const Layout& layout);
   void keep(uint64_t key, const Entry& entry);

@@ -112,6 +112,17 @@ std::optional<std::set<std::string>> names_in_function(const Source& source, con
   return is_found && !names.contains("##") && !names.contains(function) ? std::optional(names) : std::nullopt;
 }
 
+std::string only_kernel_in(const Source& source) {
+  Strings names;
+  for (const TokenizedC& text : texts_of(source)) {
+    for (const Definition& definition : definitions_in(text.code)) {
+      const auto head = text.code.begin() + static_cast<ptrdiff_t>(definition.first);
+      if (*head == "kernel" || *head == "__kernel") add_once(names, definition.name);
+    }
+  }
+  return names.size() == 1 ? names[0] : "";
+}
+
 uint64_t digest_of_code(const Source& source, const std::string& kernel) {
   uint64_t digest = 0;
   if (source.compiled) {

@@ -62,7 +62,7 @@ Handover::Handover(const Source& source) : text(source.text) {
   Strings file_paths;
   std::map<size_t, const Descriptor*> stand_ins;
   for (const Source::File& file : source.files) {
-    if (file.stand_in) stand_ins[file_paths.size()] = &descriptors_.emplace_back(memory_file());
+    if (file.stand_in) stand_ins[file_paths.size()] = &descriptors_.emplace_back(with_steady_number(memory_file()));
     file_paths.push_back(file.stand_in ? alias_for(file.path, descriptors_.back())
                                        : path_in(alias_for_folder(folder_of(file.path), *source.disk),
                                                  std::filesystem::path(file.path).filename()));
@@ -94,7 +94,8 @@ std::string Handover::alias_for(const std::string& path, const Descriptor& descr
 
 std::string Handover::alias_for_folder(const std::string& path, Disk& disk) {
   const auto known = std::ranges::find_if(paths.aliases, [&](const auto& alias) { return alias.second == path; });
-  return known != paths.aliases.end() ? known->first : alias_for(path, descriptors_.emplace_back(disk.open(path)));
+  return known != paths.aliases.end() ? known->first
+                                      : alias_for(path, descriptors_.emplace_back(with_steady_number(disk.open(path))));
 }
 
 }  // namespace clrun

@@ -21,18 +21,24 @@
     return (hash >> 63) == (ulong)(salt & 1) ? x * (1 + by) : x * (1 - by);                                  \
   }                                                                                                          \
                                                                                                              \
-  double##N clrun_hook##N(double##N x, int what, int bits, int site, int4 knobs) {                           \
-    const bool is_constant = what <= clrun_long_constant;                                                    \
+  double##N clrun_disturbed##N(double##N x, int what, int bits, int site, int4 knobs) {                      \
     const double unit = as_double((long)(1023 - bits) << 52);                                                \
-    if (knobs.x == clrun_rounds_sites)                                                                       \
-      return site >= knobs.z && site < knobs.w && bits <= knobs.y ? clrun_rounded##N(x, bits) : x;           \
-    if (knobs.x == clrun_rounds_constants) return is_constant ? clrun_rounded##N(x, min(bits, 24)) : x;      \
+    if (knobs.x == clrun_rounds_sites) return bits <= knobs.y ? clrun_rounded##N(x, bits) : x;               \
+    if (knobs.x == clrun_rounds_constants) return clrun_rounded##N(x, min(bits, 24));                        \
     if (knobs.x == clrun_moves_constants)                                                                    \
       return what == clrun_long_constant ? clrun_nudged##N(x, 2 * fmax(unit, 0x1p-24), knobs.y) : x;         \
-    if (what == clrun_operand) return x;                                                                     \
     const double##N moved =                                                                                  \
         clrun_nudged##N(x, knobs.x == clrun_double_noise ? 0x1p-44 : knobs.z * unit, knobs.y);               \
     if (what == clrun_approximation) return moved;                                                           \
     /* Whole numbers are exact in a reference, however large. */                                             \
     return x == clrun_rounded##N(x, min(bits, 24)) || x == floor(x) ? x : moved;                             \
+  }                                                                                                          \
+                                                                                                             \
+  /* Most runs leave most values alone, and then pay for no call. */                                         \
+  static inline __attribute__((always_inline)) double##N clrun_hook##N(double##N x, int what, int bits,      \
+                                                                       int site, int4 knobs) {               \
+    const bool is_spared = knobs.x == clrun_rounds_sites      ? site < knobs.z || site >= knobs.w            \
+                           : knobs.x <= clrun_moves_constants ? what > clrun_long_constant                   \
+                                                              : what == clrun_operand;                       \
+    return is_spared ? x : clrun_disturbed##N(x, what, bits, site, knobs);                                   \
   }

@@ -54,6 +54,17 @@ bool is_about_fractions(const std::string& token) {
                   without_roughness(token));
 }
 
+bool may_jump(const tree::Node& node) {
+  if (std::ranges::none_of(node.parts, [](const tree::Node& part) { return part.is_expression() && is_real(part); }))
+    return false;
+  if (node.kind == Kind::choice || node.kind == Kind::branch) return is_real(node[0]);
+  if (!node.is_built_in_call()) return node.is_expression() && node.type->is_number() && !is_real(node);
+  static const Strings smooth = words_of(
+      "fmax fmin max min fabs clamp exp exp2 log log2 sin cos tanh erf sqrt rsqrt fma mad mix dot cross length "
+      "distance");
+  return !contains(smooth, without_roughness(node.name)) && !node.name.starts_with("vstore");
+}
+
 /// The format that a node rounds its result to, if it does.
 std::optional<Scalar> rounded_to(const tree::Node& node) {
   if (node.is_built_in_call() && node.name.starts_with("vstore") && node.name.find("_half") != std::string::npos)
@@ -80,6 +91,7 @@ Survey survey_of(const ReadProgram& program) {
     tree::for_each_node(declaration, [&](const tree::Node& node) {
       if (node.kind == Kind::empty) return;
       survey.narrowest = std::min(survey.narrowest, rounded_to(node).value_or(Scalar::f64));
+      survey.has_jumps |= may_jump(node);
       if (node.is_loop() && ends_at_a_threshold(node)) survey.roughness = "a loop of the kernel ends at a threshold";
       if (!node.is_built_in_call()) return;
       survey.calls_functions |= rounding_of(node.name) >= Rounding::approximation;

@@ -13,6 +13,7 @@ struct Survey {
   size_t long_constants = 0;
   bool calls_functions = false;   ///< Such as exp and sqrt.
   bool calls_rough_ones = false;  ///< Such as native_exp.
+  bool has_jumps = false;         ///< It decides something on a real.
   bool has_fractions = false;     ///< Otherwise its floats may only stand in for integers.
   /// Why even its copy may be no more accurate than a float; empty if it is.
   std::string roughness;

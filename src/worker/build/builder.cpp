@@ -38,7 +38,15 @@ std::shared_ptr<UserProgram> Builder::build(const BuildSpec& spec, const Constan
   timeline_.begin(Work::build, spec.sources.empty() ? "the code" : spec.sources.back().path);
   const Source source = spec.is_compiled() ? read_module(spec, scope) : assemble(spec, constants);
   append(files, source.file_names());
-  return program = programs.emplace_back(compile(source, options_for(spec)));
+  return program =
+             programs.emplace_back(builds_.build(source, settings_for(spec), expected_questions(source, job_.structs)));
+}
+
+std::shared_ptr<UserProgram> Builder::start(const BuildSpec& spec, const Constants& constants) {
+  if (spec.is_compiled()) return nullptr;
+  timeline_.begin(Work::build, spec.sources.empty() ? "the code" : spec.sources.back().path);
+  const Source source = assemble(spec, constants);
+  return builds_.start(source, settings_for(spec), expected_questions(source, job_.structs));
 }
 
 std::string Builder::options_for(const BuildSpec& spec) const {
@@ -96,9 +104,8 @@ Source Builder::assemble(const BuildSpec& spec, const Constants& constants, bool
   return source;
 }
 
-std::shared_ptr<UserProgram> Builder::compile(const Source& source, const std::string& options) const {
-  return builds_.build(source, {.options = options, .cache = options_.uses_cache, .is_verbose = options_.is_verbose},
-                       expected_questions(source, job_.structs));
+BuildSettings Builder::settings_for(const BuildSpec& spec) const {
+  return {.options = options_for(spec), .cache = options_.uses_cache, .is_verbose = options_.is_verbose};
 }
 
 }  // namespace clrun

@@ -21,6 +21,8 @@ class Builder {
       : job_(job), options_(std::move(options)), builds_(builds), timeline_(timeline) {}
 
   std::shared_ptr<UserProgram> build(const BuildSpec& spec, const Constants& constants);
+  /// See BuildCache::start().
+  std::shared_ptr<UserProgram> start(const BuildSpec& spec, const Constants& constants);
 
   /// The program for each spec and its defines. Sources are read only for what is not here.
   using Built = std::map<std::pair<const BuildSpec*, std::string>, std::shared_ptr<UserProgram>>;
@@ -33,7 +35,7 @@ class Builder {
   [[nodiscard]] Source read_module(const BuildSpec& spec, const Scope& scope) const;
   [[nodiscard]] Source assemble(const BuildSpec& spec, const Constants& constants, bool is_linked = false) const;
   [[nodiscard]] std::string options_for(const BuildSpec& spec) const;
-  [[nodiscard]] std::shared_ptr<UserProgram> compile(const Source& source, const std::string& options) const;
+  [[nodiscard]] BuildSettings settings_for(const BuildSpec& spec) const;
 
   const Job& job_;
   BuildOptions options_;

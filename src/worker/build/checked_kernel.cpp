@@ -4,13 +4,17 @@
 
 namespace clrun {
 
-void CheckedKernel::build(Device& device, const std::string& options, bool uses_cache) {
+void CheckedKernel::start_build(Device& device, const std::string& options, bool uses_cache) {
   Strings words = options_for_copy(read, options);
   // With more registers, a group of 1024 items would not fit.
   if (device.quirks().takes_nvidia_options) words.emplace_back("-cl-nv-maxrregcount=64");
+  pending.emplace(device, ProgramInput{.text = copy.text, .options = join(words, " "), .cache = uses_cache});
+}
+
+void CheckedKernel::finish_build() {
+  if (program) return;
   try {
-    program = std::make_unique<Program>(device, copy.text, join(words, " "),
-                                        uses_cache && !device.quirks().compiles_all_for_a_binary);
+    (program = pending->take())->keep();
   } catch (const Error& error) {
     if (error.status() != Status::build_error) throw;
     refuse_build("the checked copy", error);

@@ -10,10 +10,13 @@ struct CheckedKernel {
   CheckedKernel(const ReadProgram& original, const std::string& kernel, const checked::CopyOptions& options)
       : read(original), copy(checked::copy_of(read, kernel, options)) {}
 
-  void build(Device& device, const std::string& options, bool uses_cache);
+  void start_build(Device& device, const std::string& options, bool uses_cache);
+  /// Sets `program`.
+  void finish_build();
 
   const ReadProgram& read;
   checked::Copy copy;
+  std::optional<PendingProgram> pending;
   std::unique_ptr<Program> program;
 };
 

@@ -11,10 +11,18 @@ namespace clrun {
 
 UserProgram::UserProgram(Device& device, Source source, BuildSettings settings, std::vector<Question> expected)
     : device_(device), source_(std::move(source)), settings_(std::move(settings)) {
-  const Handover handover(source_);
-  paths_ = handover.paths;
+  first_ = std::make_unique<Attempt>(*this, std::move(expected));
+}
+
+void UserProgram::finish_build() {
   // A question that is wrongly expected costs only the compiler's first pass.
-  while (!program_) program_ = build(expected, handover);
+  for (std::unique_ptr<Attempt> attempt = std::move(first_); !program_;) {
+    paths_ = attempt->handover.paths;
+    program_ = finish(*attempt);
+    std::vector<Question> left = std::move(attempt->questions);
+    attempt.reset();
+    if (!program_) attempt = std::make_unique<Attempt>(*this, std::move(left));
+  }
   std::ranges::copy_if(program_->kernels(), std::back_inserter(kernels_),
                        [](const Signature& kernel) { return kernel.name != probe_name; });
   warnings = build_warnings(source_, paths_, program_->log());
@@ -22,13 +30,11 @@ UserProgram::UserProgram(Device& device, Source source, BuildSettings settings, 
   if (const std::optional<std::string> note = stray_double_in(source_)) notes.push_back(*note);
 }
 
-/// Null if it has failed, and fewer `questions` are left to try with.
-std::unique_ptr<Program> UserProgram::build(std::vector<Question>& questions, const Handover& handover) {
+ProgramInput UserProgram::input_for(const std::vector<Question>& questions, const Handover& handover) const {
   ProgramInput input{.text = handover.text,
                      .options = std::string(trim(settings_.options + " " + join(handover.options, " "))),
                      .cache = settings_.cache,
-                     .is_verbose = settings_.is_verbose && !program_,
-                     .is_current = [this] { return source_.is_current(); }};
+                     .is_verbose = settings_.is_verbose && !program_};
   if (source_.compiled) {
     input.form = source_.compiled->spirv_version.empty() ? ProgramInput::Form::binary : ProgramInput::Form::spirv;
     input.constants = source_.compiled->constants;
@@ -43,14 +49,22 @@ std::unique_ptr<Program> UserProgram::build(std::vector<Question>& questions, co
   if (!questions.empty())
     input.text += fmt::format("\n{}\n{}", Source::line_directive(source_.lines.size() + 2),
                               probe_text(questions, names_of(source_.parameter_types), device_.info().has_long()));
+  return input;
+}
+
+/// Null if it has failed, and fewer of its questions are left to try with.
+std::unique_ptr<Program> UserProgram::finish(Attempt& attempt) {
+  auto& [questions, handover, pending] = attempt;
   std::unique_ptr<Program> program;
   try {
-    program = std::make_unique<Program>(device_, input);
+    program = pending.take();
   } catch (const Error& error) {
     if (error.status() != Status::build_error) throw;
     if (!questions.empty() && drop_unanswerable(questions, handover, error.what())) return nullptr;
     throw build_error(source_, handover.paths, error.what());
   }
+  // A header may have changed meanwhile.
+  if (source_.is_current()) program->keep();
   if (questions.empty()) return program;
   const std::vector<Answer> answers = run_probe(device_, *program, questions);
   for (size_t i = 0; i < questions.size(); ++i) answers_[questions[i]] = answers[i];
@@ -93,15 +107,30 @@ const ReadProgram& UserProgram::read(const std::string& kernel, bool uses_cache)
   return *reading;
 }
 
-const CheckedKernel& UserProgram::checked_kernel(const std::string& name, const checked::CopyOptions& options,
-                                                 bool uses_cache) {
+bool UserProgram::seems_faulty() const {
+  return std::ranges::any_of(readings_, [](const auto& each) { return each.second && !each.second->error.empty(); });
+}
+
+bool UserProgram::start_checked_kernel(const std::string& name, const checked::CopyOptions& options, bool uses_cache) {
   const auto [entry, is_new] = checked_kernels_.try_emplace({name, options});
+  if (!is_new) return false;
   auto& [kernel, refusal] = entry->second;
   try {
     if (!device_.info().has_long()) refuse("the device has no 64-bit integers");
-    if (is_new)
-      (kernel = std::make_unique<CheckedKernel>(read(name, uses_cache), name, options))
-          ->build(device_, settings_.options, uses_cache);
+    kernel = std::make_unique<CheckedKernel>(read(name, uses_cache), name, options);
+    kernel->start_build(device_, settings_.options, uses_cache);
+  } catch (const std::exception&) {
+    refusal = Error(Status::invalid, as_error(std::current_exception()).what());
+  }
+  return !refusal && !kernel->pending->is_cached;
+}
+
+const CheckedKernel& UserProgram::checked_kernel(const std::string& name, const checked::CopyOptions& options,
+                                                 bool uses_cache) {
+  start_checked_kernel(name, options, uses_cache);
+  auto& [kernel, refusal] = checked_kernels_.at({name, options});
+  try {
+    if (!refusal) kernel->finish_build();
   } catch (const std::exception&) {
     refusal = Error(Status::invalid, as_error(std::current_exception()).what());
   }
@@ -122,8 +151,10 @@ void UserProgram::ask(std::vector<Question> questions) {
   questions.erase(std::unique(questions.begin(), questions.end()), questions.end());
   std::erase_if(questions, [&](const Question& question) { return answers_.contains(question); });
   if (questions.empty()) return;
-  const Handover handover(source_);
-  for (std::vector<Question> left = questions; !left.empty() && !build(left, handover);) continue;
+  for (std::vector<Question> left = questions; !left.empty();) {
+    Attempt attempt(*this, left);
+    left = finish(attempt) ? std::vector<Question>() : attempt.questions;
+  }
   for (const Question& question : questions)
     answers_.try_emplace(question, Answer{{}, "the compiler cannot be asked about types"});
 }

@@ -19,8 +19,14 @@ struct BuildSettings {
 /// A job's program, built for a device.
 class UserProgram {
  public:
-  /// The one build also answers the questions that are `expected`. A build error carries the log in the user's terms.
+  /// Starts the one build, which also answers the questions that are `expected`. Until finish_build(), only the source
+  /// may be looked at, and copies be started.
   UserProgram(Device& device, Source source, BuildSettings settings, std::vector<Question> expected);
+  /// A build error carries the log in the user's terms.
+  void finish_build();
+  [[nodiscard]] bool is_built() const { return program_ != nullptr; }
+  /// Whether the driver has yet to compile it, and not only to load it.
+  [[nodiscard]] bool is_compiling() const { return first_ && !first_->program.is_cached; }
 
   /// As the driver describes them.
   [[nodiscard]] const std::vector<Signature>& kernels() const { return kernels_; }
@@ -35,9 +41,13 @@ class UserProgram {
   /// What the compiler has warned of, and what clrun has to say of the source.
   Strings warnings;
   Strings notes;
+  /// Whether Clang has found an error in what it has read of it.
+  [[nodiscard]] bool seems_faulty() const;
   /// One kernel with all that it calls, as Clang reads it. If that cannot be had, the Error says why.
   const ReadProgram& read(const std::string& kernel, bool uses_cache);
-  /// It is built when it is first asked for. If there can be none, the Error says why.
+  /// Starts to build it, if there can be one. True if the driver then has to compile.
+  bool start_checked_kernel(const std::string& name, const checked::CopyOptions& options, bool uses_cache);
+  /// If there can be none, the Error says why.
   const CheckedKernel& checked_kernel(const std::string& name, const checked::CopyOptions& options, bool uses_cache);
   /// Of those that have been asked for, by their kernels.
   [[nodiscard]] Settings checked_texts() const;
@@ -47,7 +57,18 @@ class UserProgram {
   const Answer& answer(const Question& question);
 
  private:
-  std::unique_ptr<Program> build(std::vector<Question>& questions, const Handover& handover);
+  /// A build that has been started.
+  struct Attempt {
+    Attempt(UserProgram& of, std::vector<Question> asked)
+        : questions(std::move(asked)), handover(of.source_), program(of.device_, of.input_for(questions, handover)) {}
+
+    std::vector<Question> questions;
+    Handover handover;
+    PendingProgram program;
+  };
+
+  [[nodiscard]] ProgramInput input_for(const std::vector<Question>& questions, const Handover& handover) const;
+  std::unique_ptr<Program> finish(Attempt& attempt);
   bool drop_unanswerable(std::vector<Question>& questions, const Handover& handover, std::string_view log);
 
   struct Checked {
@@ -61,6 +82,7 @@ class UserProgram {
   CompilerPaths paths_;
   std::map<std::string, std::optional<std::set<std::string>>> names_in_kernels_;
   std::unique_ptr<Program> program_;
+  std::unique_ptr<Attempt> first_;
   std::vector<Signature> kernels_;
   std::map<std::string, uint64_t> digests_of_code_;
   std::map<Question, Answer> answers_;

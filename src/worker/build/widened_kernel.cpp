@@ -32,8 +32,7 @@ std::shared_ptr<UserProgram> WidenedKernel::built(bool probes, BuildCache& build
     return is_fast_math_option(option) || option == "-cl-single-precision-constant" ||
            (option.starts_with("-cl-nv-") && !builds.device().quirks().takes_nvidia_options);
   });
-  const BuildSettings settings{.options = join(options, " "),
-                               .cache = uses_cache && !builds.device().quirks().compiles_all_for_a_binary};
+  const BuildSettings settings{.options = join(options, " "), .cache = uses_cache};
   try {
     return program = builds.build(source, settings, expected_questions(source, job.structs));
   } catch (const Error& error) {

@@ -48,6 +48,23 @@ CheckResult run_check_on_back_ends(const Setup& setup, const CheckPlan& plan, co
   return result;
 }
 
+bool prepare_on_back_ends(const Setup& setup, const CheckPlan& plan, const Check& check, const Scope& scope,
+                          CheckOptions options) {
+  BackEnds back_ends = back_ends_for(setup, plan, check, true);
+  // It would hold up a verdict that needs no check.
+  back_ends.announce = [](double, const std::string&) { refuse("it takes long"); };
+  options.back_ends = &back_ends;
+  try {
+    prepare_check(check, scope, options);
+  } catch (const Disagreement& disagreement) {
+    distrust_device(setup.session, disagreement);
+  } catch (const Error&) {
+    // The check itself is going to meet that.
+    return false;
+  }
+  return back_ends.used_memo;
+}
+
 bool holds_on_back_ends(const Setup& setup, const CheckPlan& plan, const Check& check, const Scope& scope,
                         const CheckOptions& options) {
   BackEnds back_ends = back_ends_for(setup, plan, check, true);

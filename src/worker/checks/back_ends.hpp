@@ -15,4 +15,8 @@ CheckResult run_check_on_back_ends(const Setup& setup, const CheckPlan& plan, co
 bool holds_on_back_ends(const Setup& setup, const CheckPlan& plan, const Check& check, const Scope& scope,
                         const CheckOptions& options);
 
+/// See prepare_check(). True if an earlier case had left it there.
+bool prepare_on_back_ends(const Setup& setup, const CheckPlan& plan, const Check& check, const Scope& scope,
+                          CheckOptions options);
+
 }  // namespace clrun

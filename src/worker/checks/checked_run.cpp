@@ -6,14 +6,15 @@
 
 namespace clrun {
 
-CheckedRun::CheckedRun(const Setup& setup, const CheckPlan& plan, PoisonLedger poison, LaunchWatcher watcher)
+CheckedRun::CheckedRun(const Setup& setup, const CheckPlan& plan, PoisonLedger poison, const RunWatchers& watchers)
     : execution(setup, std::move(poison)),
       written(setup, plan, execution),
       implied(setup.job, plan, execution.buffers, written, execution.launcher.flow),
       setup_(setup),
       plan_(plan) {
-  execution.launcher.watcher = std::move(watcher);
+  execution.launcher.watcher = watchers.before_launch;
   try {
+    if (watchers.before_steps) watchers.before_steps(*this);
     passed = launch_and_check();
     if (passed) written.conclude();
   } catch (const std::exception&) {
@@ -56,8 +57,8 @@ bool CheckedRun::expect(const std::vector<Check>& checks) {
   return written.check(checks, execution.scope(), &Buffer::before_launch);
 }
 
-std::unique_ptr<CheckedRun> run_until_sure(const Setup& setup, const CheckPlan& plan, LaunchWatcher watcher) {
-  auto first = std::make_unique<CheckedRun>(setup, plan, PoisonLedger(), std::move(watcher));
+std::unique_ptr<CheckedRun> run_until_sure(const Setup& setup, const CheckPlan& plan, const RunWatchers& watchers) {
+  auto first = std::make_unique<CheckedRun>(setup, plan, PoisonLedger(), watchers);
   first->execution.launcher.watcher = nullptr;
   if (!first->execution.ledger.has_suspects() || setup.session.memory_damaged) return first;
   const auto first_ledger = std::make_shared<PoisonLedger>(first->execution.ledger);

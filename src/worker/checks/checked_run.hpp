@@ -7,10 +7,18 @@
 
 namespace clrun {
 
+class CheckedRun;
+
+/// What others do within a run.
+struct RunWatchers {
+  std::function<void(CheckedRun&)> before_steps;
+  LaunchWatcher before_launch;
+};
+
 /// One run of a case with its checks, and what came of it.
 class CheckedRun : private StepHooks {
  public:
-  CheckedRun(const Setup& setup, const CheckPlan& plan, PoisonLedger poison, LaunchWatcher watcher = nullptr);
+  CheckedRun(const Setup& setup, const CheckPlan& plan, PoisonLedger poison, const RunWatchers& watchers = {});
 
   Execution execution;
   WrittenChecks written;
@@ -31,7 +39,7 @@ class CheckedRun : private StepHooks {
   const CheckPlan& plan_;
 };
 
-/// Runs a case, and again with another poison if some integer still equals the first. `watcher` sees the first run.
-std::unique_ptr<CheckedRun> run_until_sure(const Setup& setup, const CheckPlan& plan, LaunchWatcher watcher = nullptr);
+/// Runs a case, and again with another poison if some integer still equals the first. `watchers` see the first run.
+std::unique_ptr<CheckedRun> run_until_sure(const Setup& setup, const CheckPlan& plan, const RunWatchers& watchers = {});
 
 }  // namespace clrun

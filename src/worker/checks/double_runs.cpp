@@ -83,10 +83,14 @@ class DoubleRuns::Copy : public CopyInDouble {
       traits.calls_functions |= survey.calls_functions;
       traits.has_rough_functions |=
           survey.calls_rough_ones || (survey.calls_functions && relaxes_math(words_of(program->options())));
+      traits.has_jumps |= survey.has_jumps;
       traits.is_integer_work &= !survey.has_fractions;
       if (!survey.roughness.empty()) traits.roughness = survey.roughness;
     }
     if (loops_on_results(runs_.setup_.job)) traits.roughness = "a loop of the job ends on its results";
+    // The host may decide on results too.
+    for_each_step(runs_.setup_.job.steps,
+                  [&](const Step& step) { traits.has_jumps |= std::holds_alternative<step::Set>(step.action); });
     for (const LaunchResult& launch : launcher.launches) traits.launches += launch.count;
     if (reference_ != nullptr) describe_reference(traits);
     return traits;

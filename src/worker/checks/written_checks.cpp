@@ -40,6 +40,15 @@ WrittenChecks::WrittenChecks(const Setup& setup, const CheckPlan& plan, Executio
   launcher_.flow.before_write = [this](Buffer& buffer) { coverage_.before_write(buffer); };
 }
 
+void WrittenChecks::prepare(const Check& check, Scope scope) {
+  scope.contents = [this](const std::string& name, Moment moment) {
+    if (moment == Moment::reference) refuse("the reference has not run");
+    return moment == Moment::before ? buffers_[name].host_put : unwritten_contents(name, buffers_[name].layout());
+  };
+  setup_.timeline.begin(Work::check, check.that.site.origin->text);
+  prepared_[&check] = prepare_on_back_ends(setup_, plan_, check, scope, {.items = items, .math = math_});
+}
+
 bool WrittenChecks::check(const std::vector<Check>& checks, const Scope& scope, ContentsPtr Buffer::*before) {
   Covered coverage;
   CaseReference* const reference = checks.empty() || plan_.read_from_reference.empty() ? nullptr : plan_.reference;
@@ -132,9 +141,11 @@ CheckResult WrittenChecks::make(const Check& check, const Scope& scope, Contents
     return run_check_on_back_ends(
         setup_, plan_, check, scope,
         {items, plan_.draws, plan_.explains, math_, nullptr, in_double ? copy.get() : nullptr, doubts_pass},
-        is_made_twice);
+        is_made_twice || prepared_.contains(&check));
   };
-  return reference != nullptr ? reference->settle(input(), once) : once(true);
+  CheckResult result = reference != nullptr ? reference->settle(input(), once) : once(true);
+  if (prepared_.contains(&check)) result.reference_was_kept = prepared_[&check];
+  return result;
 }
 
 CheckResult WrittenChecks::make_whole(const Check& check, const Scope& scope, CaseReference& reference) {

@@ -14,6 +14,9 @@ class WrittenChecks {
  public:
   WrittenChecks(const Setup& setup, const CheckPlan& plan, Execution& execution);
 
+  /// Before any launch, computes what is costly about a check at the end of the job.
+  void prepare(const Check& check, Scope scope);
+
   /// `before` is the member of a Buffer that gives its before contents here. False if any check fails.
   bool check(const std::vector<Check>& checks, const Scope& scope, ContentsPtr Buffer::*before);
 
@@ -66,6 +69,7 @@ class WrittenChecks {
   MathRules math_;
   DoubleRuns in_double_;
   std::map<const Check*, uint64_t> times_made_;
+  std::map<const Check*, bool> prepared_;  ///< Whether an earlier case had done that already.
   std::map<const Check*, size_t> entries_;
   Coverage coverage_;
   Strings exempt_from_coverage_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <utility>
 #include "core/base/environment.hpp"
 #include "core/platform/library.hpp"
 #include "core/platform/process.hpp"
@@ -108,13 +109,33 @@ Device::Device(std::string_view selector, const std::vector<intptr_t>& sharing) 
   quirks_ = quirks_of(info_);
   // The loader refuses a platform that it does not know, and then goes by the device.
   const bool is_known = !info_.is_oclgrind() || oclgrind_platform == nullptr;
-  handles_ = std::make_unique<Handles>(device, is_known ? properties.data() : nullptr);
   const std::optional<size_t> forced = environment_size("CLRUN_STAGING_BYTES");
-  handles_->stages = forced || !info_.is_cpu();
-  handles_->staging_size = forced.value_or(handles_->staging_size);
+  const auto open = [=, is_cpu = info_.is_cpu()] {
+    auto opened = std::make_shared<Handles>(device, is_known ? properties.data() : nullptr);
+    opened->stages = forced || !is_cpu;
+    opened->staging_size = forced.value_or(opened->staging_size);
+    return opened;
+  };
+  // A window's context belongs to this thread.
+  const bool is_at_once = info_.is_cpu() || !sharing.empty();
+  handles_ = std::async(is_at_once ? std::launch::deferred : std::launch::async, open);
+  if (is_at_once) handles_.get();
 }
 
-Device::~Device() = default;
+Device::~Device() { await_builds(); }
+
+std::shared_future<void> Device::start_build(std::function<void()> build) {
+  const auto earlier = quirks_.builds_in_turn && !builds_.empty() ? builds_.back() : std::shared_future<void>();
+  return builds_.emplace_back(
+      std::async(quirks_.is_simulator ? std::launch::deferred : std::launch::async, [earlier, work = std::move(build)] {
+        if (earlier.valid()) earlier.wait();
+        work();
+      }));
+}
+
+void Device::await_builds() {
+  for (const std::shared_future<void>& build : std::exchange(builds_, {})) build.wait();
+}
 
 std::string Device::identity() const {
   // Drivers take compiler options and much else from variables of their own. Where a cache lies changes nothing.

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <exception>
+#include <functional>
+#include <future>
 #include <memory>
 
 #include "core/base/error.hpp"
@@ -8,7 +10,8 @@
 #include "worker/device/quirks.hpp"
 
 // The seam to OpenCL. A Device is opened first; Programs are built and Memory is allocated on it, and must not outlive
-// it; a Kernel of a Program is given arguments and launched. Every call returns when its work is done.
+// it; a Kernel of a Program is given arguments and launched. Every call but the start of a build returns when its work
+// is done.
 namespace clrun {
 
 /// Every device of every platform. Loads the drivers, so the parent process must never call it.
@@ -28,12 +31,21 @@ class Device {
   [[nodiscard]] std::string identity() const;
 
   struct Handles;
-  [[nodiscard]] Handles& handles() const { return *handles_; }
+  /// It waits for the context, which a GPU's driver takes long to make.
+  [[nodiscard]] Handles& handles() const { return *handles_.get(); }
+
+  /// Starts a build, which must not throw, on a thread of its own.
+  std::shared_future<void> start_build(std::function<void()> build);
+  void await_builds();
+
+  /// Work that only serves a later command, and so waits until this one has given its verdicts.
+  std::vector<std::function<void()>> chores;
 
  private:
   DeviceInfo info_;
   Quirks quirks_{};
-  std::unique_ptr<Handles> handles_;
+  std::shared_future<std::shared_ptr<Handles>> handles_;
+  std::vector<std::shared_future<void>> builds_;
 };
 
 /// Any exception as an Error. One from OpenCL is given by name, with the call and a likely cause.

@@ -4,6 +4,7 @@
 
 #include "core/base/cache.hpp"
 #include "core/base/clock.hpp"
+#include "core/base/hash.hpp"
 #include "core/protocol/wire.hpp"
 #include "worker/device/later_calls.hpp"
 
@@ -110,31 +111,68 @@ cl::Program linked_program(const Device::Handles& cl, std::vector<ProgramInput::
   return program;
 }
 
-std::string cache_key(const Device& device, const std::string& text, const std::string& options) {
+/// NVIDIA tells registers only in the log, and only if its own cache does not answer.
+bool asks_for_more(const Device& device, const ProgramInput& input) {
+  return input.is_verbose && device.quirks().takes_nvidia_options;
+}
+
+std::string cache_key(const Device& device, const ProgramInput& input) {
   // The first part names the layout of an entry, so that one of another layout is never found.
-  return join({"flat signatures, log and binary", device.identity(), with_argument_info(options), text}, "\n");
+  std::string key =
+      join({"flat signatures, log and binary", device.identity(), with_argument_info(input.options), input.text}, "\n");
+  for (const auto& [id, bytes] : input.constants) key += fmt::format("\n{}={}", id, bytes);
+  return asks_for_more(device, input) ? key + "\nverbose" : key;
+}
+
+std::string binary_of(const cl::Program& program) {
+  const std::vector<unsigned char> bytes = program.getInfo<CL_PROGRAM_BINARIES>().at(0);
+  return {bytes.begin(), bytes.end()};
 }
 
 }  // namespace
 
 bool Program::is_cached(const Device& device, const std::string& text, const std::string& options) {
-  return cache::has("programs", cache_key(device, text, options));
+  return cache::has("programs", cache_key(device, {.text = text, .options = options}));
 }
 
 Program::Program(Device& device, const ProgramInput& input)
     : device_(device), options_(with_argument_info(input.options)), handle_(std::make_unique<Handle>()) {
-  std::string key = cache_key(device, input.text, input.options);
-  for (const auto& [id, bytes] : input.constants) key += fmt::format("\n{}={}", id, bytes);
-  // NVIDIA tells registers only in the log, and only if its own cache does not answer.
-  const bool asks_for_more = input.is_verbose && device.quirks().takes_nvidia_options;
-  if (asks_for_more) key += "\nverbose";
+  std::string key = input.cache ? cache_key(device, input) : "";
   if (const auto entry = input.cache ? cache::read("programs", key) : std::nullopt; entry && load(*entry)) return;
-  build(input, asks_for_more ? fmt::format("{} -cl-nv-verbose -DCLRUN_BUILD={:.0f}", options_, 1e9 * now()) : options_);
-  // For a library of kernels, such a driver's own cache must do.
+  build(input, asks_for_more(device, input)
+                   ? fmt::format("{} -cl-nv-verbose -DCLRUN_BUILD={:.0f}", options_, 1e9 * now())
+                   : options_);
+  if (!kernels_.empty()) key_ = std::move(key);
+}
+
+void Program::keep() {
+  if (key_.empty()) return;
+  // Some drivers describe no parameters for a program made from a binary, and none a log, so an entry holds those too.
+  const std::string signatures = pack(kernels_);
+  const auto write = [key = key_, program = handle_->program,
+                      head = fmt::format("{}\n{}{}\n{}", signatures.size(), signatures, log_.size(), log_)] {
+    cache::write("programs", key, head + binary_of(program));
+  };
+  if (!device_.quirks().compiles_all_for_a_binary) return write();
+
+  // That costs as much as the build, so it is worth it only for a text that comes again. For a library of kernels, the
+  // driver's own cache must do.
   constexpr size_t most_kernels = 6;
-  if (device.quirks().compiles_all_for_a_binary && kernels_.size() > most_kernels) return;
-  if (!input.cache || kernels_.empty() || !input.is_current()) return;
-  cache::write("programs", key, cache_entry());
+  if (kernels_.size() > most_kernels) return;
+  const std::string name = fmt::format("{:x}", digest_of(key_));
+  const std::optional<std::string> state = cache::read("sightings", name);
+  if (!state) cache::write("sightings", name, "seen");
+  if (state != "seen") return;
+  device_.chores.emplace_back([name, write] {
+    // One that is cut short is not tried again.
+    cache::write("sightings", name, "tried");
+    try {
+      write();
+    } catch (const cl::Error&) {
+      return;
+    }
+    cache::write("sightings", name, "seen");
+  });
 }
 
 Program::~Program() = default;
@@ -161,17 +199,7 @@ void Program::build(const ProgramInput& input, const std::string& options) {
   }
 }
 
-// Some drivers describe no parameters for a program made from a binary, and none a log, so an entry holds those before
-// it.
-std::string Program::cache_entry() const {
-  const std::string signatures = pack(kernels_);
-  return fmt::format("{}\n{}{}\n{}", signatures.size(), signatures, log_.size(), log_) + binary();
-}
-
-std::string Program::binary() const {
-  const std::vector<unsigned char> bytes = handle_->program.getInfo<CL_PROGRAM_BINARIES>().at(0);
-  return {bytes.begin(), bytes.end()};
-}
+std::string Program::binary() const { return binary_of(handle_->program); }
 
 bool Program::load(std::string_view entry) {
   const auto take_part = [&] {
@@ -203,6 +231,19 @@ Kernel Program::kernel(const std::string& name) {
   }
   return Kernel(std::make_shared<Kernel::Handle>(
       Kernel::Handle{device_.handles(), cl::Kernel(handle_->program, drivers_name.c_str()), {}, {}}));
+}
+
+PendingProgram::PendingProgram(Device& device, ProgramInput input)
+    : is_cached(input.cache && cache::has("programs", cache_key(device, input))) {
+  const auto task = std::make_shared<std::packaged_task<std::unique_ptr<Program>()>>(
+      [&device, own = std::move(input)] { return std::make_unique<Program>(device, own); });
+  program_ = task->get_future();
+  build_ = device.start_build([task] { (*task)(); });
+}
+
+std::unique_ptr<Program> PendingProgram::take() {
+  build_.wait();
+  return program_.get();
 }
 
 }  // namespace clrun

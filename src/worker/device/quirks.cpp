@@ -7,6 +7,7 @@ Quirks quirks_of(const DeviceInfo& device) {
   const bool nvidia = device.has("cl_nv_compiler_options");
   return {.reads_types_by_name = pocl,
           .compiles_all_for_a_binary = pocl,
+          .builds_in_turn = pocl,
           .invents_private_memory = pocl,
           .crashes_on_lone_image_buffer = pocl && device.driver.starts_with("3.1"),
           .invents_local_memory = nvidia,

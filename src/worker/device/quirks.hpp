@@ -11,6 +11,8 @@ struct Quirks {
   bool reads_types_by_name;
   /// To give a binary it compiles every kernel of a program, launched or not.
   bool compiles_all_for_a_binary;
+  /// It compiles one program at a time, in any order that they are asked for.
+  bool builds_in_turn;
   /// It gives 1 KiB of private memory for any kernel.
   bool invents_private_memory;
   /// It crashes on a kernel whose only memory is an image1d_buffer_t.

@@ -74,13 +74,14 @@ class Buffers {
   ContentsPtr current(Buffer& buffer);
   /// Fails the case if a buffer that kernels have only had for reading has changed.
   void require_undamaged(Buffer& buffer);
+  /// Sends its contents to the device, unless they are there.
+  void upload(Buffer& buffer);
 
  private:
   Buffer& add(const BufferSpec& spec, const Layout& layout, const Placement& placement);
   [[nodiscard]] ContentsPtr as_given(const ContentsPtr& contents, const Placement& placement) const;
   [[nodiscard]] Randomness randomness_for(const std::string& name, uint64_t earlier_sets) const;
   void forget_reads_of(const Buffer& buffer);
-  void upload(Buffer& buffer);
   ContentsPtr contents_in(Memory& memory, const Buffer& buffer, const std::string& ledger_name);
 
   Device& device_;

@@ -14,6 +14,8 @@ constexpr size_t fewest_rounds = 6;
 constexpr size_t planned_rounds = 24;
 /// A smaller difference does not outlast a new process, however steady it is within one.
 constexpr double least_ratio = 1.02;
+/// The rounds are not quite independent, so a smaller difference counts only if a second series shows it too.
+constexpr double plain_ratio = 1.5;
 constexpr double least_seconds_apart = 1e-6;
 
 /// Where a buffer happens to lie changes a kernel's time by more than its noise, so each turn has buffers of its own.
@@ -41,19 +43,22 @@ double mean_of(const std::vector<double>& values) {
   return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
 }
 
-std::string verdict_on(const Ratio& ratio) {
+/// 1 if it is surely slower, -1 if faster, and otherwise 0.
+int sign_of(const Ratio& ratio) {
   const double apart = std::fabs(ratio.value - 1) * ratio.other_seconds;
-  if ((ratio.low <= 1 && ratio.high >= 1) || std::max(ratio.value, 1 / ratio.value) < least_ratio ||
-      apart < least_seconds_apart)
+  if (std::max(ratio.value, 1 / ratio.value) < least_ratio || apart < least_seconds_apart) return 0;
+  return ratio.low > 1 ? 1 : ratio.high < 1 ? -1 : 0;
+}
+
+std::string verdict_on(const Ratio& ratio, bool differs) {
+  if (!differs)
     return fmt::format("no difference (ratio {:.3f}, {:.3f} to {:.3f})", ratio.value, ratio.low, ratio.high);
   if (ratio.value < 1)
     return fmt::format("{:.2f}x faster ({:.2f}x to {:.2f}x)", 1 / ratio.value, 1 / ratio.high, 1 / ratio.low);
   return fmt::format("{:.2f}x slower ({:.2f}x to {:.2f}x)", ratio.value, ratio.low, ratio.high);
 }
 
-}  // namespace
-
-Ratio time_in_turns(const Setup& own, const Setup& against, const BenchSettings& settings) {
+Ratio ratio_of_rounds(const Setup& own, const Setup& against, const BenchSettings& settings) {
   const double budget = settings.seconds;
   const double slice = budget / (2 * planned_rounds);
   std::vector<double> logs;
@@ -74,11 +79,23 @@ Ratio time_in_turns(const Setup& own, const Setup& against, const BenchSettings&
   double squares = 0;
   for (const double each : logs) squares += (each - mean) * (each - mean);
   const double margin = t_for(rounds - 1) * std::sqrt(squares / (rounds - 1) / rounds);
-  Ratio ratio{
+  return {
       std::exp(mean), std::exp(mean - margin), std::exp(mean + margin), std::exp(mean_of(other_logs)), logs.size(), ""};
+}
+
+}  // namespace
+
+Ratio time_in_turns(const Setup& own, const Setup& against, const BenchSettings& settings) {
+  Ratio ratio = ratio_of_rounds(own, against, settings);
+  bool differs = sign_of(ratio) != 0;
+  if (differs && ratio.low < plain_ratio && ratio.high > 1 / plain_ratio) {
+    const int first = sign_of(ratio);
+    ratio = ratio_of_rounds(own, against, settings);
+    differs = sign_of(ratio) == first;
+  }
   // Both times are of these rounds. The median of --bench is taken at another moment, and need not agree with them.
-  ratio.words = fmt::format("{}: {} against {}", verdict_on(ratio), seconds_text(ratio.value * ratio.other_seconds),
-                            seconds_text(ratio.other_seconds));
+  ratio.words = fmt::format("{}: {} against {}", verdict_on(ratio, differs),
+                            seconds_text(ratio.value * ratio.other_seconds), seconds_text(ratio.other_seconds));
   return ratio;
 }
 

@@ -38,6 +38,11 @@ void Timeline::note_compiling() {
   parent_.tell(activity_);
 }
 
+void Timeline::note_copy_building(bool is_building) {
+  activity_.builds_copy = is_building;
+  parent_.tell(activity_);
+}
+
 void Timeline::note_device(const DeviceInfo& device) {
   activity_.device.set(device.name);
   activity_.holds_gpu = !device.is_cpu();

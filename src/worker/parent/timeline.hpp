@@ -38,6 +38,7 @@ class Timeline {
 
   /// Until the next piece of work, or allow().
   void note_compiling();
+  void note_copy_building(bool is_building);
   void note_device(const DeviceInfo& device);
   /// For the user to see at once. Only the first of a case is kept.
   void warn(std::string_view text);

@@ -32,9 +32,18 @@ __kernel void tell(__global uint* sizes) {
 Sanitizer::Sanitizer(const Setup& setup, const Request& request)
     : setup_(setup),
       request_(request),
-      is_bounds_only_(allows_all(setup.job, "race") && allows_all(setup.job, "uninitialised")),
+      // Within the budget, a copy takes longer to build than to run.
+      options_{.is_bounds_only = allows_all(setup.job, "race") && allows_all(setup.job, "uninitialised"),
+               .inlines_hooks = request.options.sanitize == Sanitize::all},
       judges_copy_(!environment("CLRUN_JUDGE_COPY").empty()),
       findings_(setup.job) {}
+
+bool Sanitizer::prepare(UserProgram& program, const std::string& kernel) {
+  if (request_.options.sanitize == Sanitize::none || !request_.loss_of_copy.empty()) return false;
+  setup_.timeline.begin(Work::sanitize, kernel);
+  setup_.timeline.note_copy_building(true);
+  return program.start_checked_kernel(kernel, options_, request_.uses_cache);
+}
 
 bool Sanitizer::check(const ReadyLaunch& launch) {
   if (request_.options.sanitize == Sanitize::none || std::ranges::count(launch.range.global, 0) > 0) return false;
@@ -73,10 +82,9 @@ Groups Sanitizer::groups_of(const ReadyLaunch& launch, const checked::Copy& copy
 
 bool Sanitizer::examine_copy(const ReadyLaunch& launch, uint64_t most_work) {
   setup_.timeline.begin(Work::sanitize, launch.signature.name);
-  // Within the budget, a copy takes longer to build than to run.
-  const checked::CopyOptions options{.is_bounds_only = is_bounds_only_,
-                                     .inlines_hooks = request_.options.sanitize == Sanitize::all};
-  const CheckedKernel& kernel = launch.program.checked_kernel(launch.signature.name, options, request_.uses_cache);
+
+  const CheckedKernel& kernel = launch.program.checked_kernel(launch.signature.name, options_, request_.uses_cache);
+  setup_.timeline.note_copy_building(false);
   CopyLaunch copy(setup_, launch, kernel, groups_of(launch, kernel.copy), memory_);
   const auto hear = [&](const Examination& examination) {
     const std::string earlier = std::exchange(long_loop_, long_loop_among(examination.faults, kernel));
@@ -148,8 +156,8 @@ std::optional<Error> Sanitizer::conclude(CaseOutcome& outcome) {
                                    std::min(99.0, 100 * least_share_)));
     if (is_cut_short_) limits.emplace_back("some work-items only in part");
     Strings kinds{"bounds"};
-    if (!is_bounds_only_) kinds.emplace_back("races");
-    if (!is_bounds_only_ && !has_unseen_stores_) kinds.emplace_back("unset values");
+    if (!options_.is_bounds_only) kinds.emplace_back("races");
+    if (!options_.is_bounds_only && !has_unseen_stores_) kinds.emplace_back("unset values");
     outcome.sanitized = fmt::format("{}, barriers and arithmetic checked {}", join(kinds),
                                     limits.empty() ? "in full" : fmt::format("on a sample: {}", join(limits)));
   }

@@ -10,6 +10,8 @@ class Sanitizer {
  public:
   Sanitizer(const Setup& setup, const Request& request);
 
+  /// Starts to build the copy of a kernel that is going to be launched. True if the driver then has to compile.
+  bool prepare(UserProgram& program, const std::string& kernel);
   /// A LaunchWatcher. It ends the case if the kernel itself could harm a GPU.
   bool check(const ReadyLaunch& launch);
   [[nodiscard]] bool has_findings() const { return findings_.failure().has_value(); }
@@ -24,7 +26,7 @@ class Sanitizer {
 
   const Setup& setup_;
   const Request& request_;
-  bool is_bounds_only_;
+  checked::CopyOptions options_;
   bool judges_copy_;  ///< For tests: its results then take the place of the kernel's own.
   SanitizerMemory memory_;
   FindingList findings_;
