@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <utility>
 #include "core/base/parallel.hpp"
 
 namespace clrun::wide {
@@ -19,13 +20,30 @@ Refs real_sides(const PreparedCheck& subject, bool with_wants = true) {
   return nodes;
 }
 
+/// A target that is read in pieces is not fetched whole for the sake of a few values.
+std::vector<Cell> cells_at(const PreparedCheck& subject, Refs sides, const std::vector<size_t>& positions) {
+  constexpr size_t elements_worth_a_fetch = 1 << 14;
+  const Claim& claim = subject.claim;
+  if (!claim.streams || positions.size() * elements_worth_a_fetch > claim.space.size()) {
+    if (claim.streams) claim.target->contents->all();
+    return subject.evaluator.values_at(claim.space, sides, positions);
+  }
+  Refs gots;
+  for (size_t i = 0; i < sides.size(); i += 2) gots.push_back(std::exchange(sides[i], subject.graph().real(0)));
+  std::vector<Cell> cells = subject.evaluator.values_at(claim.space, sides, positions);
+  for (size_t row = 0; row < positions.size(); ++row) {
+    claim.target->contents->focus(positions[row], 1);
+    const std::vector<Cell> got = subject.evaluator.values_at(claim.space, gots, {&positions[row], 1});
+    for (size_t lane = 0; lane < gots.size(); ++lane) cells[row * sides.size() + 2 * lane] = got[lane];
+  }
+  return cells;
+}
+
 Values evaluate_at(const PreparedCheck& subject, const std::vector<size_t>& numbers, bool with_wants) {
   const size_t lanes = subject.lanes();
   Rows rows;
   for (const size_t number : numbers) rows.add(number / lanes);
-  if (subject.claim.streams) subject.claim.target->contents->all();
-  const std::vector<Cell> cells =
-      subject.evaluator.values_at(subject.claim.space, real_sides(subject, with_wants), rows.positions);
+  const std::vector<Cell> cells = cells_at(subject, real_sides(subject, with_wants), rows.positions);
   Values values;
   for (size_t i = 0; i < numbers.size(); ++i) {
     const Cell* sides = &cells[2 * (rows.of_value[i] * lanes + numbers[i] % lanes)];
