@@ -1,42 +1,47 @@
 #include "worker/head_start.hpp"
 
-#include <algorithm>
-
+#include "expr/evaluate.hpp"
+#include "job/cases.hpp"
 #include "source/text/code_digest.hpp"
 
 namespace clrun {
+
+namespace {
+
+/// The launch that surely comes first, if that is known beforehand. `scope` gets the variables of its loops.
+const step::Launch* first_launch(const Steps& steps, Scope& scope) {
+  for (const Step& step : steps) {
+    if (step.condition || std::holds_alternative<step::While>(step.action)) return nullptr;
+    if (const auto* launch = std::get_if<step::Launch>(&step.action)) return launch;
+    if (const auto* group = std::get_if<step::Group>(&step.action)) return first_launch(group->steps, scope);
+    const auto* loop = std::get_if<step::For>(&step.action);
+    if (loop == nullptr) continue;
+    for (const Syntax& range : loop->ranges.children) {
+      const Cell first = evaluate_as(range[0], scope, Scalar::i64).cell;
+      if (first >= evaluate_as(range[1], scope, Scalar::i64).cell) return nullptr;
+      scope.constants.push_back({range.text, Number::integer(first)});
+    }
+    return first_launch(loop->steps, scope);
+  }
+  return nullptr;
+}
+
+}  // namespace
 
 HeadStart::HeadStart(const Setup& setup, const Request& request, Sanitizer& sanitizer) : setup_(setup) {
   // A search keeps the cores busy with other variants.
   if (request.origin.search_id != 0) return;
   try {
-    start(setup.job.steps, sanitizer);
+    // A later program would hold up the first launch, on a driver that builds one at a time.
+    Scope scope = scope_of(setup.job, setup.params);
+    if (const step::Launch* launch = first_launch(setup.job.steps, scope)) start(*launch, scope.constants, sanitizer);
   } catch (const Error&) {
     may_fail_ = true;
   }
 }
 
-void HeadStart::start(const Steps& steps, Sanitizer& sanitizer) {
-  constexpr size_t most_launches = 8;
-  for (const Step& step : steps) {
-    if (step.condition || may_fail_) continue;
-    if (const auto* loop = std::get_if<step::For>(&step.action)) {
-      for (const Syntax& range : loop->ranges.children) variables_.push_back(range.text);
-      start(loop->steps, sanitizer);
-    }
-    if (const auto* group = std::get_if<step::Group>(&step.action)) start(group->steps, sanitizer);
-    if (const auto* launch = std::get_if<step::Launch>(&step.action); launch != nullptr && ++launches_ <= most_launches)
-      start(*launch, sanitizer);
-  }
-}
-
-void HeadStart::start(const step::Launch& launch, Sanitizer& sanitizer) {
-  const auto is_of_a_loop = [&](const Define& define) {
-    return define.expression &&
-           std::ranges::any_of(variables_, [&](const std::string& name) { return mentions(*define.expression, name); });
-  };
-  if (std::ranges::any_of(launch.program.defines, is_of_a_loop)) return;
-  const std::shared_ptr<UserProgram> program = setup_.builder().start(launch.program, setup_.params);
+void HeadStart::start(const step::Launch& launch, const Constants& constants, Sanitizer& sanitizer) {
+  const std::shared_ptr<UserProgram> program = setup_.builder().start(launch.program, constants);
   if (!program) return;
   has_to_wait_ |= program->is_compiling();
   const std::string kernel = launch.kernel.empty() ? only_kernel_in(program->source()) : launch.kernel;

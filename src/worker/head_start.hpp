@@ -9,22 +9,20 @@ namespace clrun {
 /// case does whatever is missing, and meets any error itself.
 class HeadStart {
  public:
-  /// Starts to build the programs of the first launches, and their checked copies.
+  /// Starts to build the program of the first launch, and its checked copy.
   HeadStart(const Setup& setup, const Request& request, Sanitizer& sanitizer);
 
   /// If the driver has to compile, sends the data and on a CPU computes costly references meanwhile.
   void use_wait(CheckedRun& run) const;
 
  private:
-  void start(const Steps& steps, Sanitizer& sanitizer);
-  void start(const step::Launch& launch, Sanitizer& sanitizer);
+  void start(const step::Launch& launch, const Constants& constants, Sanitizer& sanitizer);
 
   const Setup& setup_;
-  size_t launches_ = 0;
   bool has_to_wait_ = false;
   bool may_fail_ = false;  ///< Clang has found an error, so the verdict is probably near.
-  Strings variables_;      ///< Of the loops so far.
-  Strings buffers_;        ///< That those launches seem to take.
+
+  Strings buffers_;  ///< That the launch seems to take.
 };
 
 }  // namespace clrun

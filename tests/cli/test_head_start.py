@@ -34,9 +34,17 @@ def test_a_define_may_name_the_variable_of_a_loop(save):
 
 
 def test_a_case_that_ends_early_leaves_nothing_to_the_next(save):
-    unused = {"global": "n", "code": "kernel void later(global float* y) { y[0] = nothing; }"}
-    first = save(copy_job(steps=[{"global": "n", "args": ["x"]}, unused], **{"global": None}), "a.json")
-    second = save(copy_job(code=unused["code"]), "b.json")
+    job = copy_job("y[i] = nothing;")
+    first = save(job | {"buffers": job["buffers"] | {"z": {"type": "int", "shape": 4, "expr": "1 / i"}}}, "a.json")
+    second = save(job, "b.json")
     early, broken = results(first, second, "--no-cache", code=None)
     assert (early["status"], broken["status"]) == ("invalid", "build_error")
     assert "b.json" in broken["message"] and "a.json" not in broken["message"]
+
+
+def test_a_launch_that_never_comes_is_not_built(save, tmp_path):
+    never = {"for": "t in 0..0", "steps": [{"global": "n", "code": "kernel void never(global float* y) { y[0] = 1; }"}]}
+    job = save(copy_job(steps=[{"global": "n"}, never], **{"global": None}))
+    clrun(job, "--no-cache", env={"POCL_CACHE_DIR": str(tmp_path), "POCL_LEAVE_KERNEL_COMPILER_TEMP_FILES": "1"})
+    texts = [text.read_text() for text in tmp_path.glob("tempfile*.cl")]
+    assert texts and not any("void never" in text for text in texts)

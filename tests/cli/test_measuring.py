@@ -116,3 +116,10 @@ def test_each_size_of_a_sweep_is_tuned(save):
     assert (own.get("size"), other["size"]) == (None, {"n": 62})
     assert len(other["variants"]) == 2 and other["options"] == "--set n=62 --set V=2"
     assert len(json.loads(clrun(job, "--tune", "--json", "--set", "n=62"))["best"]) == 1
+
+
+def test_a_size_that_no_variant_fits_is_named_and_passed_over(save):
+    body = "for (volatile int k = 0; k < 5000; k++); y[i] = x[i];"
+    job = copy_job(body, params={"n": 64, "L": 8}, local="L", tune={"L": [16, 32]}, constraints=["n % L == 0"],
+                   sweep={"n": [40, 96]})
+    clrun(save(job), "--tune", says=["n=40 is not tuned: ", "--set n=96 --set L="])

@@ -142,7 +142,7 @@ class FormulaTest {
     take_out_what_moves(Kind::rounded_constants, 1);
     take_out_what_moves(Kind::moved_constants, salts);
     // Noise costs far more to run. Without jumps it explains only chaos, which excuses no failure.
-    if (!inquiry_.has_passed && !inquiry_.traits.has_jumps) return;
+    if (!inquiry_.has_passed && !inquiry_.traits.has_jumps && !inquiry_.subject.reference.behaviour.decides) return;
     take_out_what_moves(Kind::double_noise, 2 * salts);
     if (!are_few() && inquiry_.subject.reference.behaviour.decides && !inquiry_.has_reference) take_out_ties();
     if (are_few() || inquiry_.traits.reference_has_doubles) return;

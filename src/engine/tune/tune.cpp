@@ -317,20 +317,27 @@ void tune_sweep(Engine& engine, const LoadedJob& loaded, Options options, double
   constexpr double least_share = 1.0 / 16;
   const std::vector<SweptSize> sizes = swept_sizes(loaded);
   options.budget_seconds /= static_cast<double>(std::max<size_t>(sizes.size(), 1));
-  size_t left_out = 0;
+  Strings too_small;
   for (const auto& [job, size] : sizes) {
-    Tuner tuner(engine, job, options);
-    const bool is_tiny =
-        tuner.own_seconds() > 0 && tuner.own_seconds() < std::min(least_seconds, least_share * own_seconds);
-    if (is_tiny || tuner.own_status() == Status::inconclusive) {
-      ++left_out;
-    } else {
-      tuner.run(size);
+    const std::string name = settings_text(size, " ");
+    const size_t tunings = engine.report.best.size();
+    try {
+      Tuner tuner(engine, job, options);
+      if (tuner.own_status() == Status::inconclusive) refuse("its checks prove too little");
+      if (tuner.own_seconds() > 0 && tuner.own_seconds() < std::min(least_seconds, least_share * own_seconds)) {
+        too_small.push_back(name);
+      } else {
+        tuner.run(size);
+      }
+    } catch (const Error& error) {
+      if (error.status() != Status::invalid) throw;
+      engine.report.best.resize(tunings);
+      engine.observer.on_warning(fmt::format("{} is not tuned: {}", name, split(error.what(), '\n')[0]));
     }
   }
-  if (left_out > 0)
-    engine.observer.on_warning(fmt::format("{}: {} of the sweep left untuned, as too small; --set gives any size",
-                                           loaded.path, counted(left_out, "size")));
+  if (!too_small.empty())
+    engine.observer.on_warning(
+        fmt::format("{}: too small to tune: {}; --set gives any size", loaded.path, join(too_small)));
 }
 
 void tune_job(Engine& engine, const LoadedJob& loaded, const Options& options) {

@@ -158,7 +158,10 @@ std::vector<SweptSize> swept_sizes(const LoadedJob& loaded) {
   };
   const Settings own = size_of(case_of(job, loaded.fixed));
   std::vector<SweptSize> sizes;
-  for (const Case& chosen : cases_of(job, axes, loaded.fixed)) {
+  // Another variant may meet the constraints where the job's own params do not.
+  Job unconstrained = job;
+  unconstrained.constraints.clear();
+  for (const Case& chosen : cases_of(unconstrained, axes, loaded.fixed)) {
     if (size_of(chosen) == own) continue;
     SweptSize& each = sizes.emplace_back(SweptSize{loaded, size_of(chosen)});
     std::ranges::copy(overrides_from(job, each.size), std::back_inserter(each.job.fixed));

@@ -33,7 +33,7 @@ LocalExecutor::~LocalExecutor() {
   constexpr double seconds_for_chores = 1.5;
   const double deadline = now() + (interrupting_signal() == 0 ? seconds_for_chores : 0);
   for (const Slot& slot : slots_) {
-    if (slot.worker) slot.worker->start_chores();
+    if (slot.worker && interrupting_signal() == 0) slot.worker->start_chores();
   }
   for (const Slot& slot : slots_) {
     if (slot.worker) slot.worker->dismiss(deadline);

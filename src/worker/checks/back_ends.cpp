@@ -56,10 +56,11 @@ bool prepare_on_back_ends(const Setup& setup, const CheckPlan& plan, const Check
   options.back_ends = &back_ends;
   try {
     prepare_check(check, scope, options);
-  } catch (const Disagreement& disagreement) {
-    distrust_device(setup.session, disagreement);
+  } catch (const Disagreement&) {
+    setup.session.references = {};
+    return false;
   } catch (const Error&) {
-    // The check itself is going to meet that.
+    // The check itself is going to meet either.
     return false;
   }
   return back_ends.used_memo;

@@ -89,8 +89,10 @@ class DoubleRuns::Copy : public CopyInDouble {
     }
     if (loops_on_results(runs_.setup_.job)) traits.roughness = "a loop of the job ends on its results";
     // The host may decide on results too.
-    for_each_step(runs_.setup_.job.steps,
-                  [&](const Step& step) { traits.has_jumps |= std::holds_alternative<step::Set>(step.action); });
+    for_each_step(runs_.setup_.job.steps, [&](const Step& step) {
+      traits.has_jumps |= step.condition || std::holds_alternative<step::Set>(step.action) ||
+                          std::holds_alternative<step::While>(step.action);
+    });
     for (const LaunchResult& launch : launcher.launches) traits.launches += launch.count;
     if (reference_ != nullptr) describe_reference(traits);
     return traits;

@@ -162,7 +162,8 @@ void Program::keep() {
   const std::string name = fmt::format("{:x}", digest_of(key_));
   const std::optional<std::string> state = cache::read("sightings", name);
   if (!state) cache::write("sightings", name, "seen");
-  if (state != "seen") return;
+  constexpr size_t most_chores = 32;
+  if (state != "seen" || device_.chores.size() >= most_chores) return;
   device_.chores.emplace_back([name, write] {
     // One that is cut short is not tried again.
     cache::write("sightings", name, "tried");

@@ -71,6 +71,11 @@ class PendingProgram {
  public:
   PendingProgram(Device& device, ProgramInput input);
 
+  PendingProgram(const PendingProgram&) = delete;
+  PendingProgram& operator=(const PendingProgram&) = delete;
+  /// The build may be reading files that its owner has lent.
+  ~PendingProgram() { build_.wait(); }
+
   /// Waits for it, and throws what its constructor has. Only once.
   std::unique_ptr<Program> take();
 

@@ -93,9 +93,11 @@ Ratio time_in_turns(const Setup& own, const Setup& against, const BenchSettings&
     ratio = ratio_of_rounds(own, against, settings);
     differs = sign_of(ratio) == first;
   }
+  const std::string verdict =
+      differs || sign_of(ratio) == 0 ? verdict_on(ratio, differs) : "no difference that repeats";
   // Both times are of these rounds. The median of --bench is taken at another moment, and need not agree with them.
-  ratio.words = fmt::format("{}: {} against {}", verdict_on(ratio, differs),
-                            seconds_text(ratio.value * ratio.other_seconds), seconds_text(ratio.other_seconds));
+  ratio.words = fmt::format("{}: {} against {}", verdict, seconds_text(ratio.value * ratio.other_seconds),
+                            seconds_text(ratio.other_seconds));
   return ratio;
 }
 
