@@ -25,7 +25,7 @@ struct Variation {
   Scalar widest = Scalar::f64;  ///< Of those, the ones in a wider format do not.
   Strings exact_inputs = {};    ///< The buffers that are no such tables.
 
-  auto operator<=>(const Variation&) const = default;
+  auto operator<=>(const Variation&) const = default;  // NOLINT(*-use-nullptr): clang-tidy 14 misreads this
 };
 
 /// What is known of the kernels that a case has launched, and of its reference if that is no expression.

@@ -36,11 +36,12 @@ std::unique_ptr<Preparation> Inquiry::for_doubles() {
 }
 
 Values Inquiry::varied(Variation variation, const Values& values) {
-  using Kind = Variation::Kind;
-  for (const Ref node : variation.kind == Kind::moved_constants ? nodes_under(subject.claim.roots()) : Refs()) {
+  for (const Ref node :
+       variation.kind == Variation::Kind::moved_constants ? nodes_under(subject.claim.roots()) : Refs()) {
     if (node->op == Op::load && !node->contents->is_result) add_once(variation.exact_inputs, node->contents->name);
   }
-  const bool is_about_rounding = variation.kind == Kind::float_noise || variation.kind == Kind::rounded_sites;
+  const bool is_about_rounding =
+      variation.kind == Variation::Kind::float_noise || variation.kind == Variation::Kind::rounded_sites;
   const bool moves_wants =
       std::ranges::any_of(nodes_of(subject.claim.right), &Node::reads_result) || (has_reference && !is_about_rounding);
   Check again = check;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <utility>
+#include "check/compare/value_pair.hpp"
 #include "core/base/parallel.hpp"
 
 namespace clrun::wide {
