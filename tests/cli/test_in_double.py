@@ -290,3 +290,7 @@ def test_only_a_loop_that_ends_on_its_own_results_is_rough(run):
 def test_a_copy_that_never_ends_is_left_out(run):
     body = "float s = 0x1p23f, old; do old = s, s += 2.5e-7f * n; while (s != old); y[0] = x[0] + s / 1e5f - s / 1e5f;"
     run(job_of(body, "y[0] = x[0]", n=1), code=1, says="the copy took too long")
+
+
+def test_a_tail_that_is_lost_in_double_too_is_no_fault(run):
+    run(job_of("y[i] = 1 + erf(x[i]);", "y[i] = erfc(-x[i])", (-7, 1)), says=SAME)

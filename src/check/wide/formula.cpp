@@ -137,12 +137,21 @@ class FormulaTest {
            2 * static_cast<size_t>(std::ranges::count_if(suspects_, is_far)) > suspects_.size();
   }
 
+  /// Noise costs far more to run. After a failure it explains only a jump, or a value that is tiny enough to be lost in
+  /// double too.
+  [[nodiscard]] bool could_be_noise() const {
+    const auto is_tiny = [&](const Value& value) {
+      return std::fabs(value.off()) <= thresholds::finest_difference * scales_.of(value);
+    };
+    return inquiry_.has_passed || inquiry_.traits.has_jumps || inquiry_.subject.reference.behaviour.decides ||
+           std::ranges::any_of(suspects_, is_tiny);
+  }
+
   void explain_suspects() {
     constexpr int salts = 8;
     take_out_what_moves(Kind::rounded_constants, 1);
     take_out_what_moves(Kind::moved_constants, salts);
-    // Noise costs far more to run. Without jumps it explains only chaos, which excuses no failure.
-    if (!inquiry_.has_passed && !inquiry_.traits.has_jumps && !inquiry_.subject.reference.behaviour.decides) return;
+    if (!could_be_noise()) return;
     take_out_what_moves(Kind::double_noise, 2 * salts);
     if (!are_few() && inquiry_.subject.reference.behaviour.decides && !inquiry_.has_reference) take_out_ties();
     if (are_few() || inquiry_.traits.reference_has_doubles) return;
