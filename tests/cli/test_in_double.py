@@ -249,6 +249,29 @@ def test_a_table_of_floats_in_python_is_no_fault_of_the_kernel(run):
         says=f"{SAME} within the tolerance")
 
 
+def test_a_table_of_floats_in_c_is_no_fault_of_the_kernel(run, save):
+    save("#include <math.h>\nvoid f(float* x, float* p, float* y, int n) {\n"
+         "  for (int i = 0; i < n; i++) y[i] = x[i] * cosf(i / 16.0f * (float)M_PI); }", "ref.c")
+    run(job_of("y[i] = x[i] * cospi(i / 16.0f);", reference={"c": "ref.c:f"}), says=f"{SAME} within the tolerance")
+
+
+@pytest.mark.parametrize("fault", ["1e-5f * (2 * p[i] - 1)", "1e-5f * (p[i] - p[(i + 1) % n])"])
+def test_a_fault_of_both_signs_is_not_taken_for_a_table(run, save, fault):
+    job = job_of(f"y[i] = x[i] * x[i] + {fault};", x=(1, 2))
+    save("void f(float* x, float* p, float* y, int n) { while (n--) y[n] = (double)x[n] * x[n]; }", "ref.c")
+    run(job | {"reference": {"c": "ref.c:f"}}, code=1, says=ANOTHER)
+    run(job, python="def f(x):\n  y = np.zeros(len(x), np.float32)\n  y[:] = x * x\n  return y", code=1, says=ANOTHER)
+
+
+def test_words_in_python_that_are_no_types_change_nothing(run):
+    python = """def f(x, n):
+      "A single turn, and not in float32."
+      half = np.arange(n) / 256  # finfo, dtype
+      return (x * np.cos(np.pi * half) + np.finfo(np.float32).tiny).astype(x.dtype).astype(np.float32)"""
+    run(job_of("y[i] = x[i] * cos(M_PI_F * i / 256);"), python=python)
+    run(job_of("y[i] = x[i] * cos(3.14159f * i / 256);"), python=python, code=1, says=ANOTHER)
+
+
 def test_an_epsilon_that_follows_the_type_in_python(run):
     job = job_of("y[i] = p[i] / (x[i] + FLT_EPSILON);", x=(0.01, 0.1))
     run(job, python="def f(x, p): return p / (x + np.finfo(x.dtype).eps)")

@@ -7,6 +7,20 @@
 #include "core/data/blocks.hpp"
 
 namespace clrun {
+namespace {
+
+void level(const Layout& layout, std::byte* data) {
+  std::vector<Cell> middle;
+  for (size_t leaf = 0; leaf < layout.type().leaves().size() && layout.count() > 0; ++leaf)
+    middle.push_back(ValueBlock{layout, leaf, layout.count() / 2, 1}.load(data)[0]);
+  for_each_float_block(layout, [&](const ValueBlock& block) {
+    ValueBlock::Cells cells;
+    cells.fill(middle[block.leaf]);
+    block.store(cells, data);
+  });
+}
+
+}  // namespace
 
 double Perturbation::of(double value, Scalar type, uint64_t place) const {
   // Among many values, some have a dozen bits by chance. Hardly any has so few.
@@ -19,6 +33,7 @@ double Perturbation::of(double value, Scalar type, uint64_t place) const {
 }
 
 void Perturbation::apply(const std::string& name, const Layout& layout, std::byte* data) const {
+  if (kind == Kind::level) return level(layout, data);
   const uint64_t start = mix(0, name);
   for_each_float_block(layout, [&](const ValueBlock& block) {
     ValueBlock::Cells cells = block.load(data);

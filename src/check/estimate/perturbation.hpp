@@ -4,7 +4,7 @@
 
 namespace clrun {
 
-/// A small change to every float that a reference is given, to see what that does to its results.
+/// A change to every float that a reference is given, to see what that does to its results.
 struct Perturbation {
   enum class Kind {
     /// Up or down by `step` of the value. Equal values stay equal, and those that look chosen, such as 0.5, stay as
@@ -14,6 +14,8 @@ struct Perturbation {
     probe,
     /// Keeps their order, but no sum or product.
     bend,
+    /// No small change: each element of a buffer gets the floats of the one in its middle.
+    level,
   };
 
   Kind kind = Kind::rounding;

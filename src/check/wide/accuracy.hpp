@@ -9,8 +9,8 @@ struct KernelAccuracy {
   /// Of the values beyond their tolerance: the integers that a rounding has decided, and those that nothing excuses.
   uint64_t rounded = 0;
   uint64_t spoilt = 0;
-  uint64_t lost_when_small =
-      0;  ///< Reals that have no digit of their own left, but are near enough for their neighbours.
+  /// Reals that have no digit of their own left, but are near enough for their neighbours.
+  uint64_t lost_when_small = 0;
   /// The largest part that rounding has cost any real, but for those at a jump.
   double loss = 0;
   bool is_accurate_everywhere = false;  ///< Also where the tolerance is too wide to ask for that.

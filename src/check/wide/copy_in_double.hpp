@@ -15,6 +15,7 @@ struct Variation {
     rounded_sites,      ///< The operations from `first` up to `end` round as they do in the kernel.
     moved_data,         ///< All inputs move in their fourth digit, for the reference too.
     nudged_data,        ///< The same by less than a float can show, if the reference takes doubles.
+    level_data,         ///< Each input has one value throughout.
   };
 
   Kind kind = Kind::none;

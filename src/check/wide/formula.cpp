@@ -25,6 +25,17 @@ bool narrows(Ref node) {
          (node->operand()->op != Op::load || node->operand()->type > *node->traits().converts_to);
 }
 
+/// Values may be off upwards or downwards, and away from 0 or towards it.
+size_t fewest_in_one_direction(const Values& values) {
+  size_t above = 0;
+  size_t larger = 0;
+  for (const Value& value : values) {
+    above += value.off() > 0 ? 1U : 0U;
+    larger += (value.off() > 0) == (value.want > 0) ? 1U : 0U;
+  }
+  return std::min({above, larger, values.size() - above, values.size() - larger});
+}
+
 class FormulaTest {
  public:
   explicit FormulaTest(Inquiry& inquiry)
@@ -197,21 +208,28 @@ class FormulaTest {
   }
 
   /// A table of floats in the reference is off by the same for any data. But its errors have no direction, and are
-  /// within the tolerance or like the kernel's own.
-  [[nodiscard]] bool look_like_rounding() const {
+  /// like the kernel's own or at least within the tolerance.
+  bool look_like_rounding() {
     constexpr size_t enough = 16;
     if (!inquiry_.traits.reference_may_round || suspects_.size() < enough) return false;
-    size_t above = 0;
-    size_t larger = 0;
-    for (const Value& value : suspects_) {
-      const double most =
-          scales_.of(value) * (inquiry_.comparison.sample().usual_tolerances[value.number % in_double_.lanes()] +
-                               thresholds::like_rounding * own_rounding_);
-      if (!inquiry_.sides_of(value).is_real() || std::fabs(value.off()) > most) return false;
-      above += value.off() > 0 ? 1U : 0U;
-      larger += (value.off() > 0) == (value.want > 0) ? 1U : 0U;
-    }
-    return 4 * std::min({above, larger, suspects_.size() - above, suspects_.size() - larger}) >= suspects_.size();
+    const auto are_within = [&](const auto& part_of_lane) {
+      return std::ranges::all_of(suspects_, [&](const Value& value) {
+        const double part = part_of_lane(value.number % in_double_.lanes()) + thresholds::like_rounding * own_rounding_;
+        return inquiry_.sides_of(value).is_real() && std::fabs(value.off()) <= part * scales_.of(value);
+      });
+    };
+    if (!are_within([&](size_t lane) { return inquiry_.comparison.sample().usual_tolerances[lane]; }) ||
+        4 * fewest_in_one_direction(suspects_) < suspects_.size())
+      return false;
+    return are_within([&](size_t lane) { return formula_.parts[lane]; }) || scatter_on_level_data();
+  }
+
+  /// A fault that takes its sign from the data has one sign, or is gone, where the data is the same everywhere.
+  bool scatter_on_level_data() {
+    if (inquiry_.traits.reference != CopyTraits::Reference::testable) return true;
+    Values level = inquiry_.varied({Kind::level_data}, suspects_);
+    std::erase_if(level, [&](const Value& value) { return std::fabs(value.off()) <= allowed(value) / 4; });
+    return 16 * fewest_in_one_direction(level) >= suspects_.size();
   }
 
   /// A difference in the formula stays when the data moves a little, and one from rounding does not.

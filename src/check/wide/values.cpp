@@ -1,8 +1,8 @@
 #include "check/wide/values.hpp"
 
 #include <algorithm>
-
 #include <utility>
+
 #include "check/compare/value_pair.hpp"
 #include "core/base/parallel.hpp"
 
@@ -53,6 +53,34 @@ Values evaluate_at(const PreparedCheck& subject, const std::vector<size_t>& numb
   return values;
 }
 
+/// Calls `visit` from many threads, with each compared value that is off at all and the number of the thread.
+template <typename Visit>
+void for_each_value_off(const PreparedCheck& subject, const Visit& visit) {
+  const Claim& claim = subject.claim;
+  const size_t lanes = subject.lanes();
+  subject.evaluator.precompute(claim.space, subject.reference.wants(), Faults::ignore);
+  Refs outputs = real_sides(subject);
+  outputs.push_back(claim.where);
+  Interpreter interpreter = subject.evaluator.compile(claim.space, outputs, Faults::ignore);
+  const auto look_at = [&](const Block& block) {
+    const Cell* is_compared = block[2 * lanes];
+    for (size_t lane = 0; lane < lanes; ++lane) {
+      const Cell* gots = block[2 * lane];
+      const Cell* wants = block[2 * lane + 1];
+      for (size_t i = 0; i < block.count; ++i) {
+        const Value value{block.position(i) * lanes + lane, real_of(gots[i]), real_of(wants[i])};
+        if (is_compared[i] != 0 && value.off() != 0) visit(value, block.thread);
+      }
+    }
+  };
+  constexpr size_t batch = size_t{1} << 20;
+  for (size_t first = 0; first < claim.space.size(); first += batch) {
+    const size_t count = std::min(batch, claim.space.size() - first);
+    if (claim.streams) claim.target->contents->focus(first, count);
+    interpreter.run(first, first + count, look_at);
+  }
+}
+
 /// What one thread has found. It has a cache line of its own.
 struct alignas(64) Worst {
   std::vector<std::pair<double, Value>> values;
@@ -74,42 +102,18 @@ double Value::difference(double one, double other) {
 }
 
 Excess values_beyond(const PreparedCheck& subject, const std::function<double(const Value&)>& allowed) {
-  const Claim& claim = subject.claim;
-  const size_t lanes = subject.lanes();
-  subject.evaluator.precompute(claim.space, subject.reference.wants(), Faults::ignore);
-  Refs outputs = real_sides(subject);
-  outputs.push_back(claim.where);
-  Interpreter interpreter = subject.evaluator.compile(claim.space, outputs, Faults::ignore);
-
-  Excess excess{Bitmap(claim.space.size() * lanes)};
+  Excess excess{Bitmap(subject.claim.space.size() * subject.lanes())};
   std::vector<Worst> parts(thread_count());
-  const auto look_at = [&](const Block& block) {
-    Worst& found = parts[block.thread];
-    const Cell* is_compared = block[2 * lanes];
-    for (size_t lane = 0; lane < lanes; ++lane) {
-      const Cell* gots = block[2 * lane];
-      const Cell* wants = block[2 * lane + 1];
-      for (size_t i = 0; i < block.count; ++i) {
-        const Value value{block.position(i) * lanes + lane, real_of(gots[i]), real_of(wants[i])};
-        const double off = std::fabs(value.off());
-        if (is_compared[i] == 0 || off == 0) continue;
-        const double limit = allowed(value);
-        const double used = std::isinf(limit) ? 0 : off / limit;
-
-        if (used <= 1) continue;
-        excess.all.set(value.number);
-        ++found.count;
-        found.values.emplace_back(used, value);
-      }
-    }
+  for_each_value_off(subject, [&](const Value& value, size_t thread) {
+    const double limit = allowed(value);
+    const double used = std::isinf(limit) ? 0 : std::fabs(value.off()) / limit;
+    if (used <= 1) return;
+    excess.all.set(value.number);
+    Worst& found = parts[thread];
+    ++found.count;
+    found.values.emplace_back(used, value);
     if (found.values.size() > 2 * most_kept) found.prune();
-  };
-  constexpr size_t batch = size_t{1} << 20;
-  for (size_t first = 0; first < claim.space.size(); first += batch) {
-    const size_t count = std::min(batch, claim.space.size() - first);
-    if (claim.streams) claim.target->contents->focus(first, count);
-    interpreter.run(first, first + count, look_at);
-  }
+  });
 
   Worst all;
   for (const Worst& part : parts) {
@@ -124,9 +128,8 @@ Excess values_beyond(const PreparedCheck& subject, const std::function<double(co
 
 std::vector<float> errors_of(const PreparedCheck& subject) {
   std::vector<float> errors(subject.claim.space.size() * subject.lanes());
-  values_beyond(subject, [&](const Value& value) {
+  for_each_value_off(subject, [&](const Value& value, size_t /*thread*/) {
     errors[value.number] = static_cast<float>(std::fabs(value.off()));
-    return INFINITY;
   });
   return errors;
 }

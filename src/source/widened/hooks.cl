@@ -21,7 +21,7 @@
     return (hash >> 63) == (ulong)(salt & 1) ? x * (1 + by) : x * (1 - by);                                  \
   }                                                                                                          \
                                                                                                              \
-  double##N clrun_disturbed##N(double##N x, int what, int bits, int site, int4 knobs) {                      \
+  double##N clrun_disturbed##N(double##N x, int what, int bits, int4 knobs) {                                \
     const double unit = as_double((long)(1023 - bits) << 52);                                                \
     if (knobs.x == clrun_rounds_sites) return bits <= knobs.y ? clrun_rounded##N(x, bits) : x;               \
     if (knobs.x == clrun_rounds_constants) return clrun_rounded##N(x, min(bits, 24));                        \
@@ -40,5 +40,5 @@
     const bool is_spared = knobs.x == clrun_rounds_sites      ? site < knobs.z || site >= knobs.w            \
                            : knobs.x <= clrun_moves_constants ? what > clrun_long_constant                   \
                                                               : what == clrun_operand;                       \
-    return is_spared ? x : clrun_disturbed##N(x, what, bits, site, knobs);                                   \
+    return is_spared ? x : clrun_disturbed##N(x, what, bits, knobs);                                         \
   }

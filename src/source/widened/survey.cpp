@@ -1,7 +1,7 @@
 #include <algorithm>
+#include <cmath>
 #include <set>
 
-#include <cmath>
 #include "source/widened/formats.hpp"
 #include "source/widened/functions.hpp"
 #include "source/widened/widened_copy.hpp"

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstring>
+
 #include "worker/device/program.hpp"
 
 // Drivers leave typedefs unresolved and say nothing of structs, so a program is asked itself: by a kernel that is

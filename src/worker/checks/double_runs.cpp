@@ -31,13 +31,16 @@ double step_for_data(Buffers& buffers) {
 struct DoubleRuns::Run : StepHooks {
   Run(DoubleRuns& runs, const Variation& variation)
       : widening{runs.kernels_, variation},
-        moving{Perturbation::Kind::probe, step_for_data(runs.leader_.buffers),
-               mix(0, static_cast<uint64_t>(variation.salt)), false},
+        moving{variation.kind == Variation::Kind::level_data ? Perturbation::Kind::level : Perturbation::Kind::probe,
+               step_for_data(runs.leader_.buffers), mix(0, static_cast<uint64_t>(variation.salt)), false},
         setup(setup_from(runs)),
         execution(setup),
         remembered(runs.plan_.read_before_launch) {}
 
-  [[nodiscard]] bool moves_data() const { return widening.variation.kind == Variation::Kind::moved_data; }
+  [[nodiscard]] bool moves_data() const {
+    return widening.variation.kind == Variation::Kind::moved_data ||
+           widening.variation.kind == Variation::Kind::level_data;
+  }
 
   Setup setup_from(DoubleRuns& runs) const {
     Setup wide = runs.setup_.in_double(widening, *runs.session_);
@@ -180,7 +183,7 @@ class DoubleRuns::Copy : public CopyInDouble {
     }
     if (!run.moves_data()) return {};
     auto outputs = reference_->try_on({runs_.setup_, runs_.leader_.buffers, launcher, Marker::first, &run.moving});
-    if (!outputs) refuse("the reference fails on slightly other data");
+    if (!outputs) refuse("the reference fails on other data");
     return {std::move(outputs), false};
   }
 

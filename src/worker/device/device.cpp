@@ -1,8 +1,8 @@
 #include "worker/device/device.hpp"
 
 #include <algorithm>
-
 #include <utility>
+
 #include "core/base/environment.hpp"
 #include "core/platform/library.hpp"
 #include "core/platform/process.hpp"

@@ -30,7 +30,9 @@ size_t WidenedKernels::first_site_of(const WidenedKernel& kernel) {
 }
 
 bool Widening::probes() const {
-  return variation.kind != Kind::none && variation.kind != Kind::moved_data && variation.kind != Kind::nudged_data;
+  return variation.kind == Kind::rounded_constants || variation.kind == Kind::moved_constants ||
+         variation.kind == Kind::double_noise || variation.kind == Kind::float_noise ||
+         variation.kind == Kind::rounded_sites;
 }
 
 std::array<int32_t, 4> Widening::knobs_for(const WidenedKernel& kernel) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+
 #include "check/wide/copy_in_double.hpp"
 #include "worker/build/widened_kernel.hpp"
 

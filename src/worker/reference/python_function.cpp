@@ -4,7 +4,6 @@
 
 #include "core/base/files.hpp"
 #include "core/base/hash.hpp"
-#include "core/base/limits.hpp"
 #include "worker/reference/shared_buffers.hpp"
 
 namespace clrun {
@@ -56,11 +55,8 @@ class PythonFunction : public ExternalReference {
   [[nodiscard]] bool takes_steps() const override { return false; }
 
   /// An epsilon that follows the type of an array would make that another formula.
-  [[nodiscard]] bool takes_doubles() const override { return !mentions({"finfo"}) || !mentions({"dtype"}); }
-  /// To round the result as it is returned does no harm.
-  [[nodiscard]] bool names_floats() const override {
-    return mentions(words_of("float32 float16 complex64 single half f4 torch jax"), "return");
-  }
+  [[nodiscard]] bool takes_doubles() const override { return !uses_types_so("follows_types"); }
+  [[nodiscard]] bool names_floats() const override { return uses_types_so("narrows"); }
   [[nodiscard]] bool reads(const std::string& buffer) const override {
     return std::ranges::any_of(taken_, [&](const auto& taken) { return taken.second == buffer; });
   }
@@ -141,18 +137,12 @@ class PythonFunction : public ExternalReference {
   }
 
  private:
-  /// Whether the function's file or one of the user's modules has any of some words, but for lines that start with
-  /// `skipped`.
-  [[nodiscard]] bool mentions(const Strings& words, std::string_view skipped = "#") const {
-    Strings lines;
-    for (const std::string& file : files) {
-      const std::string text = file.ends_with(".py") ? read_file(file, limits::source_bytes, location.disk()) : "";
-      for (const std::string_view line : split(text, '\n')) {
-        if (!trim(line).starts_with(skipped)) lines.emplace_back(line);
-      }
-    }
-    const std::string text = join(lines);
-    return std::ranges::any_of(words, [&](const std::string& word) { return text.find(word) != std::string::npos; });
+  /// What the interpreter finds in the code of the function's file and of the user's modules.
+  [[nodiscard]] bool uses_types_so(std::string_view way) const {
+    if (!use_of_types_) use_of_types_ = python_.ask({{"modules", files}}, options_.timeout);
+    const Json* does = use_of_types_->find(way);
+    if (does == nullptr) refuse("the reference's files have changed");
+    return does->boolean();
   }
 
   Json load(const ReferenceInput& input) {
@@ -196,6 +186,7 @@ class PythonFunction : public ExternalReference {
   PythonProcess& python_;
   ReferenceOptions options_;
   std::vector<Strings> tiers_;
+  mutable std::optional<Json> use_of_types_;
   std::map<std::string, std::string> taken_;  ///< The buffer or param for each parameter.
 };
 

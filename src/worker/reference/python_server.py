@@ -6,6 +6,7 @@ buffers start with, and the other takes what the function returns.
 
 from __future__ import annotations
 
+import ast
 import contextlib
 import faulthandler
 import functools
@@ -25,6 +26,8 @@ import numpy as np
 Json = Any
 Array = Any
 CHANNEL = 3
+NARROW_TYPES = {"float32", "float16", "complex64", "single", "csingle", "half", "f4", "f2", "c8"}
+NARROW_LIBRARIES = {"torch", "jax", "tensorflow"}
 
 
 class Refusal(Exception):
@@ -138,6 +141,41 @@ def is_users(file: str) -> bool:
                 or {"site-packages", "dist-packages"} & set(file.split(os.sep)))
 
 
+def is_narrow(node: ast.AST) -> bool:
+    """Whether a node names a type with fewer digits than a double, or a library that prefers those."""
+    if isinstance(node, ast.Constant):
+        return isinstance(node.value, str) and node.value.lstrip("<=") in NARROW_TYPES
+    if isinstance(node, ast.Attribute):
+        return node.attr in NARROW_TYPES
+    if isinstance(node, ast.Import):
+        return any(alias.name.split(".")[0] in NARROW_LIBRARIES for alias in node.names)
+    if isinstance(node, ast.ImportFrom):
+        return (node.module or "").split(".")[0] in NARROW_LIBRARIES or any(
+            alias.name in NARROW_TYPES or alias.name == "*" for alias in node.names)
+    return False
+
+
+def follows_a_type(limits: ast.Call) -> bool:
+    """Whether a call of finfo names no type, and so asks about that of an array."""
+    return not ast.unparse(limits).rstrip("'\")").endswith(("float", "float64", *NARROW_TYPES))
+
+
+def use_of_types(files: list[str]) -> Json:
+    """What the user's modules would make of float64 arrays."""
+    nodes: list[ast.AST] = []
+    for path in files:
+        if path.endswith(".py"):
+            with open(path, "rb") as source:
+                nodes += ast.walk(ast.parse(source.read()))
+    returned = [node.value for node in nodes if isinstance(node, ast.Return)]
+    returned += [value for node in returned if isinstance(node, ast.Dict) for value in node.values]
+    limits = [node for node in nodes if isinstance(node, ast.Call) and ast.unparse(node.func).endswith("finfo")]
+    # To round a result as it is returned does no harm.
+    harmless = {part for node in (*returned, *limits) if isinstance(node, ast.Call) for part in (node.func, *node.args)}
+    return {"narrows": any(is_narrow(node) for node in nodes if node not in harmless),
+            "follows_types": any(map(follows_a_type, limits))}
+
+
 class Server:
     """Serves one file, which it loads once. Another file, or an edited one, gets another interpreter."""
 
@@ -183,8 +221,8 @@ class Server:
                      for name, (kind, text) in request["params"].items()}
         for name, buffer in request["arrays"].items():
             array = view(starts, buffers[buffer])
-            is_narrow = is_bfloat(buffers[buffer]["type"])
-            arguments[name] = (array.astype(np.uint32) << 16).view(np.float32) if is_narrow else array
+            are_bits = is_bfloat(buffers[buffer]["type"])
+            arguments[name] = (array.astype(np.uint32) << 16).view(np.float32) if are_bits else array
         in_order = [arguments.pop(each.name) for each in inspect.signature(self.function).parameters.values()
                     if each.kind == each.POSITIONAL_ONLY and each.name in arguments]
         output = io.StringIO() if request["quiet"] else sys.stdout
@@ -212,10 +250,15 @@ class Server:
                 store(targets[name], value, name, is_bfloat(buffers[name]["type"]))
         return {"gave": list(returned)}
 
+    def reply_to(self, request: Json) -> Json:
+        if "modules" in request:
+            return use_of_types(request["modules"])
+        return {} if "ping" in request else self.load(request) if "path" in request else self.call(request)
+
     def answer(self, request: Json) -> Json:
         faulthandler.dump_traceback_later(request["seconds"], exit=True)
         try:
-            reply = {} if "ping" in request else self.load(request) if "path" in request else self.call(request)
+            reply = self.reply_to(request)
         except Refusal as refusal:
             reply = {"refusal": str(refusal)}
         except BaseException as error:
