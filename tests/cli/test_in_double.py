@@ -240,7 +240,9 @@ def test_a_float_that_counts_or_indexes_is_held_to_its_ties(run, body, python):
 def test_integer_work_in_floats_must_be_exact(run):
     job = {"code": "kernel void k(global int* y, int w) { y[get_global_id(0)] = get_global_id(0) * (1.0f / w); }",
            "params": {"w": 41}, "buffers": {"y": {"type": "int", "shape": 1024}}, "global": 1024}
-    run(job, python="def f(w): return np.arange(1024) // w", code=1, says="too few digits for these integers")
+    run(job, python="def f(w): return np.arange(1024) // w", code=1, says="other side of a tie")
+    job["code"] = job["code"].replace("get_global_id(0) * (1.0f / w)", "(float)(get_global_id(0) + (1 << 25)) - w")
+    run(job, python="def f(w): return np.arange(1024) + 2**25 - w", code=1, says="too few digits for these integers")
 
 
 def test_a_table_of_floats_in_python_is_no_fault_of_the_kernel(run):
@@ -317,3 +319,74 @@ def test_a_copy_that_never_ends_is_left_out(run):
 
 def test_a_tail_that_is_lost_in_double_too_is_no_fault(run):
     run(job_of("y[i] = 1 + erf(x[i]);", "y[i] = erfc(-x[i])", (-7, 1)), says=SAME)
+
+
+def test_no_value_at_a_boundary_is_left_over_among_many(run):
+    job = job_of("y[i] = sqrt(x[i]) * 65535.0f;", y="ushort", n=1 << 19)
+    run(job, python="def f(x): return np.floor(np.sqrt(x.astype(float)) * 65535)", says="rounding decides")
+
+
+@pytest.mark.parametrize("body, python", [
+    ("y[i] = log(i + 1.0f) * w * 5;", "return np.floor(np.log(i + 1.0) * w * 5)"),
+    ("""float cx = -2.0f + 3.0f * (i % w) / w, cy = -1.0f + 2.0f * (i / w) / w, a = 0, b = 0; int k = 0;
+     for (; k < 100 && a * a + b * b <= 4.0f; k++) { float t = a * a - b * b + cx; b = 2.0f * a * b + cy; a = t; }
+     y[i] = k;""", """c = -2 + 3 * (i % w) / w + 1j * (-1 + 2 * (i // w) / w); z = 0 * c; k = 0 * i; on = k == 0
+  for _ in range(100): on &= z.real**2 + z.imag**2 <= 4; k += on; z[on] = z[on]**2 + c[on]
+  return k"""),
+])
+def test_reals_that_are_made_from_integers_may_round(run, body, python):
+    job = {"code": f"kernel void k(global int* y, int w) {{ int i = get_global_id(0); {body} }}",
+           "params": {"w": 200}, "buffers": {"y": {"type": "int", "shape": "w * w"}}, "global": "w * w"}
+    run(job, python=f"def f(w):\n  i = np.arange(w * w)\n  {python}", says="rounding decides")
+
+
+@pytest.mark.parametrize("factor, in_numpy", [("(x[i] - x[(i + 1) % n])", "(x - np.roll(x, -1))"),
+                                              ("pown(1 - x[i], 3)", "(1 - x)**3")])
+def test_a_table_of_floats_with_any_factor(run, factor, in_numpy):
+    python = f"""def turns(n): return np.arange(n).astype(np.float32)
+def f(x): return {in_numpy} * np.cos(turns(len(x)) / 16 * np.pi)"""
+    run(job_of(f"y[i] = {factor} * cospi(i / 16.0f);", n=512), python=python, says="the reference itself rounds")
+
+
+def test_c_that_adds_a_small_float_to_one_cannot_fail_a_better_kernel(run, save):
+    save("#include <math.h>\nvoid f(float* x, float* p, float* y, int n) {\n"
+         "  while (n--) y[n] = p[n] * powf(1 + x[n] / 365, 365); }", "ref.c")
+    job = job_of("y[i] = p[i] * exp(365 * log1p(x[i] / 365));", x=(0.01, 0.08), reference={"c": "ref.c:f"})
+    run(job, says="the reference itself rounds")
+
+
+def test_a_pass_against_floats_says_that_it_has_their_digits(run, save):
+    save("void f(float* x, float* p, float* y, int n) { while (n--) y[n] = x[n]; }", "ref.c")
+    run(job_of("y[i] = (x[i] + 99) - 99;", reference={"c": "ref.c:f"}), says="to the digits that the reference has")
+
+
+def test_whole_numbers_in_floats_get_the_doubt_at_a_tie_unless_most_are_off(run):
+    run(job_of("y[i] = rint(floor(x[i]) * 0.7f);", x=(0, 255)), python="def f(x): return np.rint(np.floor(x) * 0.7)")
+    run(job_of("int k = 0; for (float t = 0; t < 1; t += 0.02f) k++; y[i] = k + (int)x[i];", x=(0, 9), y="int"),
+        python="def f(x): return 50 + np.floor(x)", code=1, says="other side of a tie")
+
+
+def test_an_exact_kernel_against_a_reference_that_misses_ties(run, save):
+    def job(value, **members):
+        return {"code": f"kernel void k(global int* y) {{ int i = get_global_id(0); y[i] = {value}; }}",
+                "buffers": {"y": {"type": "int", "shape": 256}}, "global": 256} | members
+    reference = {"source": save(job("i * 0.53f + 0.5f")["code"], "other.cl").name, "code": []}
+    run(job("(i * 53 + 50) / 100", reference=reference), says="the reference's rounding decides")
+    run(job("(i * 53 + 52) / 100", reference=reference), code=1)
+    run(job("i * 7 / 10"), python="def f(): return np.floor(np.arange(256) * 0.7)", code=1, says="off by 1 at a tie")
+
+
+def test_a_half_that_few_values_pass_through_counts(run):
+    body = """float v = x[i] * p[i];
+    for (int k = 0; k < 3; k++) { if (p[i] > 0.999f) vstore_half(v, i, h), v = vload_half(i, h); v *= k < 2 ? v : 1; }
+    y[i] = v;"""
+    job = job_of(body, "y[i] = pow(x[i] * p[i], 4)", (1, 2), n=65536)
+    job["code"][0] = job["code"][0].replace("int n", "int n, global half* h")
+    job["buffers"]["h"] = {"type": "half", "shape": "n", "scratch": True}
+    run(job, says="of 3 digits")
+
+
+def test_a_loop_may_change_its_floats_through_a_pointer(run):
+    job = job_of("float lo = 0, hi = 2; while (hi - lo > 4e-6f) halve(&lo, &hi, x[i]); y[i] = (lo + hi) / 2;", x=(1, 2))
+    halve = "void halve(float* lo, float* hi, float v) { float m = (*lo + *hi) / 2; *(m * m < v ? lo : hi) = m; }"
+    run(job | {"code": [halve, *job["code"]]}, python="def f(x): return np.sqrt(x)", says="ends at a threshold")

@@ -10,12 +10,17 @@ namespace clrun {
 namespace {
 
 void level(const Layout& layout, std::byte* data) {
-  std::vector<Cell> middle;
-  for (size_t leaf = 0; leaf < layout.type().leaves().size() && layout.count() > 0; ++leaf)
-    middle.push_back(ValueBlock{layout, leaf, layout.count() / 2, 1}.load(data)[0]);
+  constexpr size_t most_looked_at = 8;
+  const size_t first = layout.count() / 2;
+  const size_t count = std::min(most_looked_at, layout.count() - first);
+  std::vector<Cell> largest;
+  for (size_t leaf = 0; leaf < layout.type().leaves().size() && count > 0; ++leaf) {
+    const ValueBlock::Cells cells = ValueBlock{layout, leaf, first, count}.load(data);
+    largest.push_back(std::ranges::max(std::span(cells).first(count), {}, real_of));
+  }
   for_each_float_block(layout, [&](const ValueBlock& block) {
     ValueBlock::Cells cells;
-    cells.fill(middle[block.leaf]);
+    cells.fill(largest[block.leaf]);
     block.store(cells, data);
   });
 }
@@ -26,7 +31,7 @@ double Perturbation::of(double value, Scalar type, uint64_t place) const {
   // Among many values, some have a dozen bits by chance. Hardly any has so few.
   if (kind == Kind::rounding && round_to(value, Scalar::bf16) == value) return value;
   const uint64_t key = kind == Kind::rounding ? static_cast<uint64_t>(cell_of(std::fabs(value))) : place;
-  double by = (mix(salt, key) & 1U) != 0 ? step : -step;
+  double by = kind == Kind::scale || (mix(salt, key) & 1U) != 0 ? step : -step;
   if (kind == Kind::bend) by = -step / (1 + std::fabs(value));
   const double moved = round_to(value * (1 + by), type);
   return std::isfinite(moved) ? moved : value;

@@ -14,7 +14,9 @@ struct Perturbation {
     probe,
     /// Keeps their order, but no sum or product.
     bend,
-    /// No small change: each element of a buffer gets the floats of the one in its middle.
+    /// All go up by `step`.
+    scale,
+    /// No small change: each element of a buffer gets the largest floats of some in its middle.
     level,
   };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "check/tolerance/thresholds.hpp"
 #include "check/wide/jumps.hpp"
 
 namespace clrun::wide {
@@ -14,105 +15,134 @@ bool wants_all_digits(const Inquiry& inquiry, const Value& value) {
                                       : inquiry.subject.reference.behaviour.format == Scalar::f64;
 }
 
-/// Whether some values lie on the very edge of a jump that the reference does not share. Such a tie is no chance: a
-/// float counts the turns of a loop, or stands for an index.
-bool has_own_ties(Inquiry& inquiry, const Values& in_double) {
-  const auto jumps = [&](const Value& value, double from, double to) {
-    return std::fabs(Value::difference(from, to)) >= std::min(1.0, inquiry.most_lost(value));
-  };
-  if (!inquiry.traits.has_jumps) return false;
-  bool kernel_jumps = false;
-  for (const int salt : {0, 1}) {
-    const Values moved = inquiry.varied({Variation::Kind::double_noise, salt}, in_double);
-    for (size_t i = 0; i < moved.size(); ++i) {
-      if (inquiry.has_reference && jumps(moved[i], in_double[i].want, moved[i].want)) return false;
-      kernel_jumps |= jumps(moved[i], in_double[i].got, moved[i].got);
-    }
-  }
-  return kernel_jumps;
+/// What rounding may cost a value that is beyond its tolerance.
+double allowed_loss(const Inquiry& inquiry, const Value& value) {
+  return inquiry.sides_of(value).is_real() && !wants_all_digits(inquiry, value) ? inquiry.most_lost(value) : 0;
 }
 
-/// Those of some values that may not be on the other side of a tie. An expression allows either side unless it is exact
-/// there. Of another reference that is not known, and it gets the doubt only for integers, such as pixels.
-Values held_to_ties(const Inquiry& inquiry, Values values) {
-  std::erase_if(values,
-                [&](const Value& value) { return inquiry.has_reference && !inquiry.sides_of(value).is_real(); });
-  return values;
+void note_loss(const Inquiry& inquiry, const Value& value, double rounding, KernelAccuracy& accuracy) {
+  if (inquiry.sides_of(value).is_real())
+    accuracy.loss = std::max(accuracy.loss, std::fabs(rounding) / inquiry.size_of(value));
 }
 
-}  // namespace
-
-KernelAccuracy measure_accuracy(Inquiry& inquiry) {
-  const Bitmap& wrong = inquiry.comparison.wrong();
-  const auto is_real = [&](const Value& value) { return inquiry.sides_of(value).is_real(); };
-  const auto allowed = [&](const Value& value) {
-    return is_real(value) && !wants_all_digits(inquiry, value) ? inquiry.most_lost(value) : 0;
-  };
-  KernelAccuracy accuracy;
-  const auto note_loss = [&](const Value& value, double rounding) {
-    if (is_real(value)) accuracy.loss = std::max(accuracy.loss, std::fabs(rounding) / inquiry.size_of(value));
-  };
-  // The sample, and the values that are worst among the rest, show what rounding costs.
+/// The sample, and the values that are worst among the rest, show what rounding costs.
+void measure_loss(Inquiry& inquiry, KernelAccuracy& accuracy) {
   const Excess rough = values_beyond(inquiry.subject, [&](const Value& value) {
-    return is_real(value) ? 2 * unit_roundoff(Scalar::f32) * inquiry.scales.of(value) : INFINITY;
+    return inquiry.sides_of(value).is_real() ? 2 * unit_roundoff(Scalar::f32) * inquiry.scales.of(value) : INFINITY;
   });
   accuracy.is_accurate_everywhere = true;
   for (const Values* values : {&inquiry.scales.sample, &rough.worst}) {
     const std::vector<double> roundings = inquiry.rounding_of(*values);
     for (size_t i = 0; i < values->size(); ++i) {
       const bool is_accurate = std::fabs(roundings[i]) <= inquiry.most_lost((*values)[i]);
-      if (is_accurate) note_loss((*values)[i], roundings[i]);
+      if (is_accurate) note_loss(inquiry, (*values)[i], roundings[i], accuracy);
       accuracy.is_accurate_everywhere &= is_accurate;
     }
   }
-  if (inquiry.has_passed) return accuracy;
+}
 
-  accuracy.lost_when_small =
-      values_beyond(inquiry.subject, [&](const Value& value) {
-        const bool is_small = is_real(value) && wrong.test(value.number) && std::fabs(value.off()) <= allowed(value);
-        return is_small ? std::fabs(value.want) / 4 : INFINITY;
-      }).count;
+uint64_t count_lost_when_small(const Inquiry& inquiry) {
+  const auto own_digits = [&](const Value& value) {
+    const bool is_excused =
+        inquiry.comparison.wrong().test(value.number) && std::fabs(value.off()) <= allowed_loss(inquiry, value);
+    return is_excused ? std::fabs(value.want) / 4 : INFINITY;
+  };
+  return values_beyond(inquiry.subject, own_digits).count;
+}
 
-  const Excess far = values_beyond(
-      inquiry.subject, [&](const Value& value) { return wrong.test(value.number) ? allowed(value) : INFINITY; });
-  const std::vector<double> roundings = inquiry.rounding_of(far.worst);
-  const bool is_exact_work = inquiry.has_reference && inquiry.traits.is_integer_work;
-  Values undecided;
-  std::vector<double> offsets;
+/// Those of the far values that may not be on the other side of a tie. An expression allows either side unless it is
+/// exact there. Of another reference that is not known. It gets the doubt for some whole numbers that are made from
+/// fractions, such as pixels.
+Values held_to_ties(const Inquiry& inquiry, const Excess& far) {
+  const bool are_most = 2 * far.count > inquiry.findings.compared && far.count >= thresholds::few_values;
+  Values held = far.worst;
+  if (inquiry.has_reference && inquiry.traits.has_fractions && !are_most) {
+    std::erase_if(held, [](const Value& value) {
+      return value.got == std::floor(value.got) && value.want == std::floor(value.want);
+    });
+  }
+  return held;
+}
+
+/// Those of some values that lie on the very edge of a jump that the reference does not share. Such a tie is no chance:
+/// a float counts the turns of a loop, or stands for an index.
+Values own_ties_among(Inquiry& inquiry, const Values& values) {
+  if (!inquiry.traits.has_jumps || values.empty()) return {};
+  const Values plain = values_again(inquiry.in_double().subject, values);
+  const Values up = inquiry.varied({Variation::Kind::double_noise, 0}, plain);
+  const Values down = inquiry.varied({Variation::Kind::double_noise, 1}, plain);
+  Values ties;
+  for (size_t i = 0; i < values.size(); ++i) {
+    const auto jumps = [&](double Value::*side) {
+      return std::max(std::fabs(Value::difference(up[i].*side, plain[i].*side)),
+                      std::fabs(Value::difference(down[i].*side, plain[i].*side))) >=
+             std::min(1.0, inquiry.most_lost(plain[i]));
+    };
+    if (jumps(&Value::got) && !(inquiry.has_reference && jumps(&Value::want))) ties.push_back(values[i]);
+  }
+  // Among the many values that a chaotic loop moves in float, it moves a few in double too.
+  return 16 * ties.size() >= values.size() ? ties : Values();
+}
+
+/// Whether the kernel's floats only stand in for integers. A reference that is no expression is then taken as exact.
+bool is_integer_work(const Inquiry& inquiry) {
+  const CopyTraits& traits = inquiry.traits;
+  return inquiry.has_reference && !traits.has_fractions && !traits.calls_functions && !traits.compares_reals;
+}
+
+/// Finds those of the far values that neither the reference's rounding nor a jump excuses.
+void find_spoilt(Inquiry& inquiry, const Excess& far, KernelAccuracy& accuracy) {
   const auto spoil = [&](const Value& value, double rounding) {
     accuracy.worst.push_back(value);
-    note_loss(value, rounding);
+    note_loss(inquiry, value, rounding, accuracy);
   };
+  const std::vector<double> roundings = inquiry.rounding_of(far.worst);
+  Values undecided;
+  std::vector<double> offsets;
   for (size_t i = 0; i < far.worst.size(); ++i) {
     const Value& value = far.worst[i];
-    accuracy.rounded += is_real(value) ? 0U : 1U;
-    if (!is_exact_work && std::fabs(roundings[i]) <= allowed(value)) continue;
-    if (is_exact_work || wants_all_digits(inquiry, value) || std::isinf(roundings[i])) {
+    if (!is_integer_work(inquiry) && std::fabs(roundings[i]) <= allowed_loss(inquiry, value)) continue;
+    if (is_integer_work(inquiry) || wants_all_digits(inquiry, value) || std::isinf(roundings[i])) {
       spoil(value, roundings[i]);
     } else {
       undecided.push_back(value);
       offsets.push_back(roundings[i]);
     }
   }
-  if (const Values held = held_to_ties(inquiry, far.worst);
-      accuracy.worst.size() <= inquiry.outliers() && !held.empty() &&
-      has_own_ties(inquiry, values_again(inquiry.in_double().subject, held))) {
-    accuracy.misses_ties = true;
-    accuracy.worst = held;
-  }
-  if (accuracy.worst.size() <= inquiry.outliers() && !undecided.empty()) {
-    const Values in_double = values_again(inquiry.in_double().subject, undecided);
-    for (const size_t i : unexplained_by_jumps(inquiry, in_double, offsets)) spoil(undecided[i], offsets[i]);
-  }
+  if (accuracy.worst.size() > inquiry.outliers() || undecided.empty()) return;
+  const Values in_double = values_again(inquiry.in_double().subject, undecided);
+  for (const size_t i : unexplained_by_jumps(inquiry, in_double, offsets)) spoil(undecided[i], offsets[i]);
   std::ranges::sort(accuracy.worst, {}, &Value::number);
+}
+
+}  // namespace
+
+KernelAccuracy measure_accuracy(Inquiry& inquiry) {
+  KernelAccuracy accuracy;
+  measure_loss(inquiry, accuracy);
+  if (inquiry.has_passed) return accuracy;
+
+  accuracy.lost_when_small = count_lost_when_small(inquiry);
+  const Excess far = values_beyond(inquiry.subject, [&](const Value& value) {
+    return inquiry.comparison.wrong().test(value.number) ? allowed_loss(inquiry, value) : INFINITY;
+  });
+  Values ties = own_ties_among(inquiry, held_to_ties(inquiry, far));
+  accuracy.misses_ties = ties.size() > inquiry.outliers();
+  if (accuracy.misses_ties) {
+    accuracy.worst = std::move(ties);
+  } else {
+    find_spoilt(inquiry, far, accuracy);
+  }
   // Those that were too many to keep are no worse than the others.
-  accuracy.spoilt = accuracy.worst.size() * far.count / std::max<size_t>(far.worst.size(), 1);
-  accuracy.rounded = accuracy.rounded * far.count / std::max<size_t>(far.worst.size(), 1);
+  const auto of_all = [&](size_t count) { return count * far.count / std::max<size_t>(far.worst.size(), 1); };
+  const auto is_integer = [&](const Value& value) { return !inquiry.sides_of(value).is_real(); };
+  accuracy.spoilt = of_all(accuracy.worst.size());
+  accuracy.rounded = of_all(static_cast<size_t>(std::ranges::count_if(far.worst, is_integer)));
   return accuracy;
 }
 
 bool rounds_to_half(Inquiry& inquiry) {
-  const Values exact = values_again(inquiry.in_double().subject, inquiry.scales.sample);
+  const Values exact = values_again(inquiry.in_double().subject, inquiry.telling_values());
   const Values rounded = inquiry.varied(
       {.kind = Variation::Kind::rounded_sites, .end = inquiry.copy.sites(), .widest = Scalar::f16}, exact);
   return !std::ranges::equal(exact, rounded, [&](const Value& one, const Value& other) {

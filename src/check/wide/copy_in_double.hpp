@@ -15,6 +15,7 @@ struct Variation {
     rounded_sites,      ///< The operations from `first` up to `end` round as they do in the kernel.
     moved_data,         ///< All inputs move in their fourth digit, for the reference too.
     nudged_data,        ///< The same by less than a float can show, if the reference takes doubles.
+    scaled_data,        ///< All inputs grow by a hundredth.
     level_data,         ///< Each input has one value throughout.
   };
 
@@ -40,10 +41,11 @@ struct CopyTraits {
   Scalar narrowest = Scalar::f64;  ///< That the kernels round to.
   size_t long_constants = 0;
   bool calls_functions = false;
-  bool has_jumps = false;
+  bool has_jumps = false;            ///< Those of a reference count too, once it has run in double.
   bool has_rough_functions = false;  ///< By their names, or under fast math.
-  bool is_integer_work = false;      ///< Their floats come from integers alone, and only stand in for those.
-  std::string roughness;             ///< Why the copy may be no more accurate than a float; empty if it is.
+  bool has_fractions = false;        ///< Otherwise their floats come from integers alone.
+  bool compares_reals = false;
+  std::string roughness;  ///< Why the copy may be no more accurate than a float; empty if it is.
   uint64_t launches = 0;
   Reference reference = Reference::exact;
   bool reference_has_doubles = true;  ///< It is given its floats as those.

@@ -10,7 +10,7 @@ namespace {
 
 using Kind = Variation::Kind;
 
-constexpr size_t misses_looked_at = 4096;
+constexpr size_t many_values = 64;
 constexpr std::string_view reference_rounds = "the reference itself rounds as a float does";
 
 /// A function that a kernel could get from a series or a table, and no power that is only a product.
@@ -36,14 +36,14 @@ size_t fewest_in_one_direction(const Values& values) {
   return std::min({above, larger, values.size() - above, values.size() - larger});
 }
 
+bool have_both_signs(const Values& values) { return 4 * fewest_in_one_direction(values) >= values.size(); }
+
 class FormulaTest {
  public:
   explicit FormulaTest(Inquiry& inquiry)
       : inquiry_(inquiry), scales_(inquiry.scales), in_double_(inquiry.in_double().subject) {
     if (!inquiry.has_passed) errors_in_float_ = errors_of(inquiry.subject);
-    const Values measured = inquiry.has_passed
-                                ? scales_.sample
-                                : values_at(inquiry.subject, some_of(inquiry.comparison.wrong(), misses_looked_at));
+    const Values measured = inquiry.telling_values();
     const std::vector<double> roundings = inquiry.rounding_of(measured);
     for (size_t i = 0; i < measured.size(); ++i) {
       if (std::fabs(roundings[i]) <= inquiry.most_lost(measured[i]))
@@ -59,8 +59,11 @@ class FormulaTest {
     if (formula_.roughness.empty() && look_like_rounding()) return run_roughly();
     require_likeness();
     if (!is_plainly_another(excess)) explain_suspects();
-    if (!are_few() && formula_.roughness.empty() && does_reference_round()) return run_roughly();
     if (are_few()) return std::move(formula_);
+    if (formula_.roughness.empty() && (does_reference_round() || are_drawn_afresh())) return run_roughly();
+    // Its rounding may be more than a small change allows for.
+    if (inquiry_.has_passed && formula_.roughness == reference_rounds && are_drawn_afresh())
+      refuse("{}", reference_rounds);
 
     // Of a great many, only the worst have been looked into.
     const bool stand_for_all = excess.count > excess.worst.size() && 2 * suspects_.size() > excess.worst.size();
@@ -95,8 +98,10 @@ class FormulaTest {
     if (traits.long_constants > 0) part = thresholds::same_formula_units * unit;
     if (traits.long_constants >= thresholds::constants_of_a_polynomial) part = thresholds::polynomial_units * unit;
     if (sides.is_real() && sides.type < Scalar::f64 && traits.reference != CopyTraits::Reference::exact &&
-        is_stored_in_float(lane))
+        is_stored_in_float(lane)) {
       part = std::max({part, thresholds::stored_reference_units * unit, 2 * unit_roundoff(sides.type)});
+      formula_.is_held_to_floats = true;
+    }
     const double error = std::min(inquiry_.findings.largest_error / scales_.typical(lane), 1.0);
     return part + thresholds::double_rounding * std::max(std::min(tolerance, 1.0), error);
   }
@@ -219,16 +224,20 @@ class FormulaTest {
       });
     };
     if (!are_within([&](size_t lane) { return inquiry_.comparison.sample().usual_tolerances[lane]; }) ||
-        4 * fewest_in_one_direction(suspects_) < suspects_.size())
+        !have_both_signs(suspects_))
       return false;
     return are_within([&](size_t lane) { return formula_.parts[lane]; }) || scatter_on_level_data();
   }
 
   /// A fault that takes its sign from the data has one sign, or is gone, where the data is the same everywhere.
   bool scatter_on_level_data() {
-    if (inquiry_.traits.reference != CopyTraits::Reference::testable) return true;
     Values level = inquiry_.varied({Kind::level_data}, suspects_);
-    std::erase_if(level, [&](const Value& value) { return std::fabs(value.off()) <= allowed(value) / 4; });
+    std::vector<double> parts;
+    for (size_t i = 0; i < level.size(); ++i) parts.push_back(std::fabs(level[i].want) / scales_.of(suspects_[i]));
+    const double shrunk = std::min(typical_of(std::move(parts)), 1.0);
+    // Results that are gone themselves show nothing.
+    if (shrunk < thresholds::most_lost) return true;
+    std::erase_if(level, [&](const Value& value) { return std::fabs(value.off()) <= shrunk * allowed(value) / 4; });
     return 16 * fewest_in_one_direction(level) >= suspects_.size();
   }
 
@@ -237,8 +246,8 @@ class FormulaTest {
     if (inquiry_.traits.reference != CopyTraits::Reference::testable) return false;
     Values reals = suspects_;
     std::erase_if(reals, [&](const Value& value) { return !inquiry_.sides_of(value).is_real(); });
-    constexpr size_t many = 64;
-    const int runs = reals.empty() ? 0 : reals.size() < many ? 6 : 1;
+
+    const int runs = reals.empty() ? 0 : reals.size() < many_values ? 6 : 1;
     for (int run = 0; run < runs; ++run) {
       const Values moved = inquiry_.varied({Kind::moved_data, 2 * run}, reals);
       size_t steady = 0;
@@ -250,6 +259,22 @@ class FormulaTest {
       if (4 * steady < 3 * reals.size()) return !follows_a_nudge(reals);
     }
     return false;
+  }
+
+  /// A small input that is added to a large number needs a larger move to round another way. The differences then keep
+  /// their size, and get new signs.
+  bool are_drawn_afresh() {
+    const auto is_real = [&](const Value& value) { return inquiry_.sides_of(value).is_real(); };
+    if (inquiry_.traits.reference != CopyTraits::Reference::testable || !inquiry_.traits.reference_may_round ||
+        suspects_.size() < many_values || !have_both_signs(suspects_) || !std::ranges::all_of(suspects_, is_real))
+      return false;
+    const Values scaled = inquiry_.varied({Kind::scaled_data}, suspects_);
+    size_t turned = 0;
+    for (size_t i = 0; i < suspects_.size(); ++i) {
+      const double ratio = scaled[i].off() / suspects_[i].off();
+      turned += ratio < 0 && ratio > -2 ? 1U : 0U;
+    }
+    return 4 * turned >= suspects_.size();
   }
 
   /// Some faults change much with the data. But only a reference in double follows a move that is too small for floats.

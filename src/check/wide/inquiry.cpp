@@ -51,6 +51,11 @@ Values Inquiry::varied(Variation variation, const Values& values) {
   return values_again(run.subject, values, !moves_wants);
 }
 
+Values Inquiry::telling_values() const {
+  constexpr size_t misses_looked_at = 4096;
+  return has_passed ? scales.sample : values_at(subject, some_of(comparison.wrong(), misses_looked_at));
+}
+
 std::vector<double> Inquiry::rounding_of(const Values& in_float) {
   // An expression is exact on the very inputs that the kernel had. The copy may have drifted from those.
   const Values exact = has_reference ? values_again(in_double().subject, in_float, true) : in_float;

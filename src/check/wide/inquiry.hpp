@@ -19,6 +19,8 @@ class Inquiry {
   Values varied(Variation variation, const Values& values);
   /// The same check with the tolerances that it would have for a kernel in double.
   std::unique_ptr<Preparation> for_doubles();
+  /// Some of the wrong values, or after a pass the sample.
+  [[nodiscard]] Values telling_values() const;
   /// For some values in float, how far rounding has moved each.
   std::vector<double> rounding_of(const Values& in_float);
 

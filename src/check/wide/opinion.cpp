@@ -94,7 +94,9 @@ std::string rough_figure(double figure) {
 }
 
 std::string words_for_same(const Inquiry& inquiry, const Opinion& opinion) {
-  const std::string limit = opinion.formula.roughness.empty() ? "" : " within the tolerance";
+  const std::string_view limit = !opinion.formula.roughness.empty()  ? " within the tolerance"
+                                 : opinion.formula.is_held_to_floats ? " to the digits that the reference has"
+                                                                     : "";
   if (std::ranges::none_of(inquiry.subject.reference.lanes, &Sides::is_real))
     return fmt::format("the same formula{}; rounding decides the values that differ", limit);
   const int lost = digits_lost(inquiry, opinion.accuracy.loss);
@@ -132,9 +134,32 @@ Opinion without_opinion(const Inquiry& inquiry, std::string_view reason) {
                                            inquiry.has_reference ? "estimated" : "derived", reason)};
 }
 
+/// Whether a kernel that does not round could have failed because its reference does, at the ties of some integers.
+bool could_be_ties_of_reference(const Inquiry& inquiry) {
+  return inquiry.has_reference && !inquiry.has_passed && 2 * inquiry.findings.wrong <= inquiry.findings.compared &&
+         std::ranges::all_of(inquiry.telling_values(), [&](const Value& value) {
+           return !inquiry.sides_of(value).is_real() && std::fabs(value.off()) == 1;
+         });
+}
+
+/// For a kernel that does not round itself.
+Opinion opinion_of_reference(Inquiry& inquiry) {
+  if (!could_be_ties_of_reference(inquiry)) return {};
+  if (inquiry.traits.reference != CopyTraits::Reference::exact)
+    return {Opinion::Kind::none, "the kernel does not round; a reference that uses floats may be off by 1 at a tie"};
+  inquiry.in_double();
+  inquiry.traits = inquiry.copy.traits();
+  if (!inquiry.traits.has_jumps) return {};
+  Opinion opinion{Opinion::Kind::same_formula,
+                  "the same formula; the reference's rounding decides the values that differ",
+                  compare_formulas(inquiry)};
+  opinion.accuracy.rounded = inquiry.findings.wrong;
+  return opinion.formula.differing ? Opinion() : opinion;
+}
+
 Opinion form_opinion(Inquiry& inquiry, bool explains) {
   inquiry.traits = inquiry.copy.traits();
-  if (inquiry.traits.narrowest == Scalar::f64) return {};
+  if (inquiry.traits.narrowest == Scalar::f64) return opinion_of_reference(inquiry);
   const bool has_reals = std::ranges::any_of(inquiry.subject.reference.lanes, &Sides::is_real);
   if (const std::string reason = known_roughness(inquiry); has_reals && !can_tell_more(inquiry, reason))
     return without_opinion(inquiry, reason);

@@ -5,6 +5,7 @@
 #endif
 
 /// What a run does to the values that pass through the hooks. It is the first of the four knobs; the second is a salt.
+/// The hooks rely on the order of this enum and the next.
 enum {
   clrun_rounds_constants,  ///< To the format that they are written in.
   clrun_moves_constants,   ///< The long ones, up or down by an ulp of that format.

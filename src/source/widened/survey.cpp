@@ -16,6 +16,10 @@ size_t root_of(const tree::Node& lvalue) {
   return lvalue.kind == Kind::reference || lvalue.parts.empty() ? lvalue.declaration : root_of(lvalue[0]);
 }
 
+bool compares_reals(const tree::Node& node) {
+  return node.kind == Kind::binary && contains({"<", "<=", ">", ">=", "==", "!="}, node.name) && is_real(node[0]);
+}
+
 /// Whether a loop ends on reals that it changes itself, as a solver's does.
 bool ends_at_a_threshold(const tree::Node& loop) {
   std::set<size_t> changed;
@@ -25,16 +29,13 @@ bool ends_at_a_threshold(const tree::Node& loop) {
     });
   };
   tree::for_each_node(loop, [&](const tree::Node& node) {
-    if (node.changes() && is_real(node)) changed.insert(root_of(node[0]));
+    if ((node.changes() || node.is(Kind::prefix, "&")) && is_real(node[0])) changed.insert(root_of(node[0]));
   });
   tree::for_each_node(loop, [&](const tree::Node& node) {
     if (node.kind == Kind::variable && reads_them(node)) changed.insert(node.declaration);
   });
   const auto compares_them = [&](const tree::Node& condition) {
-    return tree::any_node(condition, [&](const tree::Node& node) {
-      return node.kind == Kind::binary && contains({"<", "<=", ">", ">=", "==", "!="}, node.name) && is_real(node[0]) &&
-             reads_them(node);
-    });
+    return tree::any_node(condition, [&](const tree::Node& node) { return compares_reals(node) && reads_them(node); });
   };
   const auto leaves = [](const tree::Node& node) {
     return node.is(Kind::jump, "break") || node.is(Kind::jump, "return");
@@ -50,8 +51,7 @@ bool is_about_fractions(const std::string& token) {
   if (const std::optional<RealLiteral> literal = real_literal(token))
     return std::fmod(std::strtod(literal->digits.c_str(), nullptr), 1) != 0;
   return token.starts_with("M_") || token.ends_with("_rte") ||
-         contains(words_of("round rint sqrt rsqrt hypot length distance sin cos exp read_imagef"),
-                  without_roughness(token));
+         contains(words_of("round rint sqrt rsqrt hypot length distance read_imagef"), without_roughness(token));
 }
 
 bool may_jump(const tree::Node& node) {
@@ -92,6 +92,7 @@ Survey survey_of(const ReadProgram& program) {
       if (node.kind == Kind::empty) return;
       survey.narrowest = std::min(survey.narrowest, rounded_to(node).value_or(Scalar::f64));
       survey.has_jumps |= may_jump(node);
+      survey.compares_reals |= compares_reals(node);
       if (node.is_loop() && ends_at_a_threshold(node)) survey.roughness = "a loop of the kernel ends at a threshold";
       if (!node.is_built_in_call()) return;
       survey.calls_functions |= rounding_of(node.name) >= Rounding::approximation;

@@ -14,7 +14,8 @@ struct Survey {
   bool calls_functions = false;   ///< Such as exp and sqrt.
   bool calls_rough_ones = false;  ///< Such as native_exp.
   bool has_jumps = false;         ///< It decides something on a real.
-  bool has_fractions = false;     ///< Otherwise its floats may only stand in for integers.
+  bool compares_reals = false;
+  bool has_fractions = false;  ///< Otherwise its floats may only stand in for integers.
   /// Why even its copy may be no more accurate than a float; empty if it is.
   std::string roughness;
 };

@@ -18,12 +18,21 @@ bool loops_on_results(const Job& job) {
   return loops;
 }
 
-/// Far enough to change how every float rounds, or where there are halves every half.
-double step_for_data(Buffers& buffers) {
-  const bool has_halves = std::ranges::any_of(buffers.all(), [](const Buffer& buffer) {
+/// What a variation does to the inputs of both sides, if anything.
+std::optional<Perturbation> change_of_data(const Variation& variation, Buffers& buffers) {
+  const auto holds_halves = [](const Buffer& buffer) {
     return buffer.first_put && std::ranges::count(buffer.stated_type.leaves(), Scalar::f16, &Leaf::scalar) > 0;
-  });
-  return has_halves ? 0x1p-9 : 0x1p-12;
+  };
+  const uint64_t salt = mix(0, static_cast<uint64_t>(variation.salt));
+  switch (variation.kind) {
+    case Variation::Kind::moved_data:
+      // Far enough to change how every float rounds, or where there are halves every half.
+      return {{Perturbation::Kind::probe, std::ranges::any_of(buffers.all(), holds_halves) ? 0x1p-9 : 0x1p-12, salt,
+               false}};
+    case Variation::Kind::scaled_data: return {{Perturbation::Kind::scale, 0.01, salt, false}};
+    case Variation::Kind::level_data: return {{Perturbation::Kind::level, 0, salt, false}};
+    default: return std::nullopt;
+  }
 }
 
 }  // namespace
@@ -31,16 +40,10 @@ double step_for_data(Buffers& buffers) {
 struct DoubleRuns::Run : StepHooks {
   Run(DoubleRuns& runs, const Variation& variation)
       : widening{runs.kernels_, variation},
-        moving{variation.kind == Variation::Kind::level_data ? Perturbation::Kind::level : Perturbation::Kind::probe,
-               step_for_data(runs.leader_.buffers), mix(0, static_cast<uint64_t>(variation.salt)), false},
+        moving(change_of_data(variation, runs.leader_.buffers)),
         setup(setup_from(runs)),
         execution(setup),
         remembered(runs.plan_.read_before_launch) {}
-
-  [[nodiscard]] bool moves_data() const {
-    return widening.variation.kind == Variation::Kind::moved_data ||
-           widening.variation.kind == Variation::Kind::level_data;
-  }
 
   Setup setup_from(DoubleRuns& runs) const {
     Setup wide = runs.setup_.in_double(widening, *runs.session_);
@@ -51,7 +54,7 @@ struct DoubleRuns::Run : StepHooks {
       wide.launch.running_timeout += slowdown * launch.seconds;
     wide.launch.running_timeout =
         std::min(wide.launch.running_timeout, std::max(runs.setup_.timeline.timeouts().launch, Timeouts().launch));
-    if (moves_data()) wide.fill.perturbation = &moving;
+    if (moving) wide.fill.perturbation = &*moving;
     return wide;
   }
 
@@ -63,7 +66,7 @@ struct DoubleRuns::Run : StepHooks {
   };
 
   Widening widening;
-  Perturbation moving;
+  std::optional<Perturbation> moving;
   Setup setup;
   Execution execution;
   const Strings& remembered;
@@ -78,7 +81,7 @@ class DoubleRuns::Copy : public CopyInDouble {
   CopyTraits traits() override {
     CopyTraits traits;
     const Launcher& launcher = runs_.leader_.launcher;
-    traits.is_integer_work = !is_given_floats();
+    traits.has_fractions = is_given_floats();
     for (const auto& [program, name] : launcher.launched) {
       const widened::Survey& survey = runs_.kernels_.of(program, name).survey;
       traits.narrowest = std::min(traits.narrowest, survey.narrowest);
@@ -87,7 +90,8 @@ class DoubleRuns::Copy : public CopyInDouble {
       traits.has_rough_functions |=
           survey.calls_rough_ones || (survey.calls_functions && relaxes_math(words_of(program->options())));
       traits.has_jumps |= survey.has_jumps;
-      traits.is_integer_work &= !survey.has_fractions;
+      traits.has_fractions |= survey.has_fractions;
+      traits.compares_reals |= survey.compares_reals;
       if (!survey.roughness.empty()) traits.roughness = survey.roughness;
     }
     if (loops_on_results(runs_.setup_.job)) traits.roughness = "a loop of the job ends on its results";
@@ -161,8 +165,10 @@ class DoubleRuns::Copy : public CopyInDouble {
                                                            : Reference::rounded;
     traits.reference_has_doubles = is_exact || (is_wide && reads_floats);
     traits.reference_may_round = !is_exact && (!is_wide || source.names_floats());
+    if (!is_exact) return;
     for (const WidenedKernel& kernel : runs_.kernels_.all) {
-      if (is_exact && !kernel.survey.roughness.empty()) traits.roughness = kernel.survey.roughness;
+      traits.has_jumps |= kernel.survey.has_jumps;
+      if (!kernel.survey.roughness.empty()) traits.roughness = kernel.survey.roughness;
     }
   }
 
@@ -181,8 +187,8 @@ class DoubleRuns::Copy : public CopyInDouble {
       if (auto outputs = reference_->try_on({run.setup, run.execution.buffers, launcher}))
         return {std::move(outputs), true};
     }
-    if (!run.moves_data()) return {};
-    auto outputs = reference_->try_on({runs_.setup_, runs_.leader_.buffers, launcher, Marker::first, &run.moving});
+    if (!run.moving) return {};
+    auto outputs = reference_->try_on({runs_.setup_, runs_.leader_.buffers, launcher, Marker::first, &*run.moving});
     if (!outputs) refuse("the reference fails on other data");
     return {std::move(outputs), false};
   }

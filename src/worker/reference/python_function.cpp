@@ -141,7 +141,7 @@ class PythonFunction : public ExternalReference {
   [[nodiscard]] bool uses_types_so(std::string_view way) const {
     if (!use_of_types_) use_of_types_ = python_.ask({{"modules", files}}, options_.timeout);
     const Json* does = use_of_types_->find(way);
-    if (does == nullptr) refuse("the reference's files have changed");
+    if (does == nullptr) refuse("the reference's code cannot be read again");
     return does->boolean();
   }
 

@@ -135,7 +135,7 @@ def buffer_for(value: Any, targets: dict[str, Array], tiers: list[list[str]]) ->
 
 
 def is_users(file: str) -> bool:
-    """Whether a file is worth watching. Nothing else depends on this."""
+    """Whether a file is the user's own, and not a library's."""
     installed = (os.path.dirname(os.__file__), os.path.dirname(os.path.dirname(np.__file__)), "/proc", "/sys")
     return not (file.startswith(tuple(folder + os.sep for folder in installed)) or file.endswith(".pyc")
                 or {"site-packages", "dist-packages"} & set(file.split(os.sep)))
@@ -147,6 +147,8 @@ def is_narrow(node: ast.AST) -> bool:
         return isinstance(node.value, str) and node.value.lstrip("<=") in NARROW_TYPES
     if isinstance(node, ast.Attribute):
         return node.attr in NARROW_TYPES
+    if isinstance(node, ast.keyword):
+        return node.arg == "dtype" and isinstance(node.value, ast.Constant) and node.value.value in ("f", "e", "F")
     if isinstance(node, ast.Import):
         return any(alias.name.split(".")[0] in NARROW_LIBRARIES for alias in node.names)
     if isinstance(node, ast.ImportFrom):
@@ -157,7 +159,7 @@ def is_narrow(node: ast.AST) -> bool:
 
 def follows_a_type(limits: ast.Call) -> bool:
     """Whether a call of finfo names no type, and so asks about that of an array."""
-    return not ast.unparse(limits).rstrip("'\")").endswith(("float", "float64", *NARROW_TYPES))
+    return not ast.unparse(limits).rstrip("'\")").endswith(("float", "float_", "float64", "double", *NARROW_TYPES))
 
 
 def use_of_types(files: list[str]) -> Json:
@@ -167,12 +169,16 @@ def use_of_types(files: list[str]) -> Json:
         if path.endswith(".py"):
             with open(path, "rb") as source:
                 nodes += ast.walk(ast.parse(source.read()))
-    returned = [node.value for node in nodes if isinstance(node, ast.Return)]
+    named = {node.id for node in nodes if isinstance(node, ast.Name)}
+    named |= {node.attr for node in nodes if isinstance(node, ast.Attribute)}
+    entries = [node for node in nodes if isinstance(node, ast.FunctionDef) and node.name not in named]
+    returned = [node.value for entry in entries for node in ast.walk(entry) if isinstance(node, ast.Return)]
     returned += [value for node in returned if isinstance(node, ast.Dict) for value in node.values]
     limits = [node for node in nodes if isinstance(node, ast.Call) and ast.unparse(node.func).endswith("finfo")]
-    # To round a result as it is returned does no harm.
+    # To round a result as it is returned to clrun does no harm. A data file may hold floats.
     harmless = {part for node in (*returned, *limits) if isinstance(node, ast.Call) for part in (node.func, *node.args)}
-    return {"narrows": any(is_narrow(node) for node in nodes if node not in harmless),
+    reads_data = not all(path.endswith(".py") for path in files)
+    return {"narrows": reads_data or any(is_narrow(node) for node in nodes if node not in harmless),
             "follows_types": any(map(follows_a_type, limits))}
 
 
