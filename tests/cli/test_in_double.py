@@ -376,6 +376,17 @@ def test_an_exact_kernel_against_a_reference_that_misses_ties(run, save):
     run(job("i * 7 / 10"), python="def f(): return np.floor(np.arange(256) * 0.7)", code=1, says="off by 1 at a tie")
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_few_ties_of_a_long_formula_are_all_found(run, save, seed):
+    def code(value):
+        return f"kernel void k(global const uchar4* c, global uchar* y) {{ int i = get_global_id(0); y[i] = {value}; }}"
+    other = save(code("0.299f * c[i].x + 0.587f * c[i].y + 0.114f * c[i].z + 0.5f"), "other.cl")
+    job = {"code": code("(299 * c[i].x + 587 * c[i].y + 114 * c[i].z + 500) / 1000"), "global": 65536,
+           "buffers": {"c": {"type": "uchar4", "shape": 65536, "random": [0, 255]},
+                       "y": {"type": "uchar", "shape": 65536}}, "reference": {"source": other.name, "code": []}}
+    run(job, "--seed", seed, says="the reference's rounding decides")
+
+
 def test_a_half_that_few_values_pass_through_counts(run):
     body = """float v = x[i] * p[i];
     for (int k = 0; k < 3; k++) { if (p[i] > 0.999f) vstore_half(v, i, h), v = vload_half(i, h); v *= k < 2 ? v : 1; }

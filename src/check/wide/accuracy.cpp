@@ -69,16 +69,21 @@ Values held_to_ties(const Inquiry& inquiry, const Excess& far) {
 Values own_ties_among(Inquiry& inquiry, const Values& values) {
   if (!inquiry.traits.has_jumps || values.empty()) return {};
   const Values plain = values_again(inquiry.in_double().subject, values);
-  const Values up = inquiry.varied({Variation::Kind::double_noise, 0}, plain);
-  const Values down = inquiry.varied({Variation::Kind::double_noise, 1}, plain);
+  constexpr int runs = 6;
+  std::vector<bool> kernel_jumps(values.size()), reference_jumps(values.size());
+  for (int salt = 0; salt < runs; ++salt) {
+    const Values moved = inquiry.varied({Variation::Kind::double_noise, salt}, plain);
+    for (size_t i = 0; i < values.size(); ++i) {
+      const double jump = std::min(1.0, inquiry.most_lost(plain[i]));
+      if (std::fabs(Value::difference(moved[i].got, plain[i].got)) >= jump) kernel_jumps[i] = true;
+      if (std::fabs(Value::difference(moved[i].want, plain[i].want)) >= jump) reference_jumps[i] = true;
+    }
+    // Among so many, the first two runs would have shown a tie.
+    if (salt + 1 >= patience_with(values.size()) && std::ranges::count(kernel_jumps, true) == 0) break;
+  }
   Values ties;
   for (size_t i = 0; i < values.size(); ++i) {
-    const auto jumps = [&](double Value::*side) {
-      return std::max(std::fabs(Value::difference(up[i].*side, plain[i].*side)),
-                      std::fabs(Value::difference(down[i].*side, plain[i].*side))) >=
-             std::min(1.0, inquiry.most_lost(plain[i]));
-    };
-    if (jumps(&Value::got) && !(inquiry.has_reference && jumps(&Value::want))) ties.push_back(values[i]);
+    if (kernel_jumps[i] && !(inquiry.has_reference && reference_jumps[i])) ties.push_back(values[i]);
   }
   // Among the many values that a chaotic loop moves in float, it moves a few in double too.
   return 16 * ties.size() >= values.size() ? ties : Values();

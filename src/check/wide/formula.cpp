@@ -168,7 +168,7 @@ class FormulaTest {
     take_out_what_moves(Kind::rounded_constants, 1);
     take_out_what_moves(Kind::moved_constants, salts);
     if (!could_be_noise()) return;
-    take_out_what_moves(Kind::double_noise, 2 * salts);
+    take_out_what_moves(Kind::double_noise, 4 * salts);
     if (!are_few() && inquiry_.subject.reference.behaviour.decides && !inquiry_.has_reference) take_out_ties();
     if (are_few() || inquiry_.traits.reference_has_doubles) return;
     // The reference has rounded too, so it may be on the other side of a jump.
@@ -185,10 +185,9 @@ class FormulaTest {
 
   void take_out_what_moves(Kind kind, int runs) {
     constexpr double hopeless = 32;
-    size_t hopeful = SIZE_MAX;
-    for (int salt = 0; salt < runs && !are_few(); ++salt) {
+    for (int salt = 0, idle = 0; salt < runs && !are_few(); ++salt, ++idle) {
       // A jump shows in only one direction.
-      if (salt % 2 == 0 && std::exchange(hopeful, 0) == 0) return;
+      if (salt % 2 == 0 && idle >= (kind == Kind::double_noise ? patience_with(suspects_.size()) : 2)) return;
       const Values moved = inquiry_.varied({kind, salt}, suspects_);
       std::vector<size_t> left;
       for (size_t i = 0; i < suspects_.size(); ++i) {
@@ -198,7 +197,7 @@ class FormulaTest {
         const bool is_explained =
             moved[i].off() == 0 || (std::isfinite(movement) && unexplained <= thresholds::variation_margin * movement);
         if (!is_explained) left.push_back(i);
-        hopeful += is_explained || unexplained <= hopeless * movement ? 1U : 0U;
+        if (is_explained || unexplained <= hopeless * movement) idle = -1;
       }
       keep_suspects(left);
     }
