@@ -52,6 +52,27 @@ def test_watch_sees_a_header_that_was_missing(save, tmp_path):
         assert "\npassed" in watch.round(2)
 
 
+def test_watch_follows_a_link_that_points_elsewhere(save, tmp_path):
+    save("y[i] = x[i];", "right.inc")
+    link = save("y[i] = 5;", "wrong.inc").with_name("value.inc")
+    link.symlink_to("right.inc")
+    with Watch(save(copy_job('#include "value.inc"')), tmp_path / "log") as watch:
+        assert "\npassed" in watch.round(1)
+        subprocess.run(["ln", "-sf", "wrong.inc", link], check=True)
+        assert "\nfailed" in watch.round(2)
+        save("y[i] = x[i];", "wrong.inc")
+        assert "\npassed" in watch.round(3)
+
+
+def test_watch_sees_a_header_that_comes_before_another(save, tmp_path):
+    save("y[i] = x[i];", "second/value.inc")
+    save("", "first/other.inc")
+    with Watch(save(copy_job("#include <value.inc>", options="-Ifirst -Isecond")), tmp_path / "log") as watch:
+        assert "\npassed" in watch.round(1)
+        save("y[i] = 5;", "first/value.inc")
+        assert "\nfailed" in watch.round(2)
+
+
 @pytest.mark.parametrize("options, edited, variable", [
     ("-Iinc", "factor.h", None), ("-isystem inc", "inc/factor.h", None), ("", "inc/factor.h", "C_INCLUDE_PATH")])
 def test_a_c_reference_follows_its_headers(save, options, edited, variable):

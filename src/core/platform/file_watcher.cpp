@@ -28,12 +28,21 @@ void FileWatcher::start(const std::string& path, Folder& folder) {
   folder.is_lost = uv_fs_event_start(folder.handle, on_event, path.c_str(), 0) != 0;
 }
 
-std::string FileWatcher::watch(const std::string& path) {
-  const std::filesystem::path real = local_disk().real_path(path);
-  Folder& folder = folders_[real.parent_path()];
-  if (folder.handle == nullptr) start(real.parent_path(), folder);
-  folder.files.insert(real);
+void FileWatcher::add(const std::filesystem::path& file) {
+  Folder& folder = folders_[file.parent_path()];
+  if (folder.handle == nullptr) start(file.parent_path(), folder);
+  folder.files.insert(file);
+}
 
+std::string FileWatcher::watch(const std::string& path) {
+  const std::filesystem::path whole = std::filesystem::absolute(path);
+  const std::filesystem::path real = local_disk().real_path(path);
+  const std::filesystem::path own = local_disk().real_path(whole.parent_path()) / whole.filename();
+  add(real);
+  if (own != real) {
+    add(own);
+    targets_[own] = real;
+  }
   return real;
 }
 
@@ -55,6 +64,9 @@ std::set<std::string> FileWatcher::changes(double seconds) {
     const FileFacts facts = local_disk().facts_of(path);
     return std::exchange(seen_[path], facts) == facts || facts.size == 0;
   });
+  for (const auto& [link, target] : targets_) {
+    if (changed_.contains(link)) changed_.insert(target);
+  }
   return std::exchange(changed_, {});
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <map>
 #include <set>
 #include <string>
@@ -31,9 +32,11 @@ class FileWatcher {
   };
 
   void start(const std::string& path, Folder& folder);
+  void add(const std::filesystem::path& file);
 
   std::map<std::string, Folder> folders_;
   std::map<std::string, FileFacts> seen_;
+  std::map<std::string, std::string> targets_;  ///< Of links. To point one elsewhere counts as a change of that.
   std::set<std::string> changed_;
   size_t events_ = 0;
 };

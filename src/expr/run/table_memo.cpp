@@ -67,9 +67,10 @@ std::optional<TableMemo::Entry> TableMemo::find(uint64_t key, const Layout& layo
   if (tables_.contains(key)) return tables_.at(key);
   const std::optional<std::string> bytes =
       shared_with != 0 ? cache::read("answers", fmt::format("{} {}", shared_with, key)) : std::nullopt;
-  if (!bytes || bytes->size() != layout.bytes()) return std::nullopt;
-  const Entry entry{Array(layout), false};
-  std::memcpy(entry.values.data(), bytes->data(), bytes->size());
+  if (!bytes || bytes->size() != layout.bytes() + sizeof(Entry::work)) return std::nullopt;
+  Entry entry{Array(layout), false};
+  std::memcpy(entry.values.data(), bytes->data(), layout.bytes());
+  std::memcpy(&entry.work, bytes->data() + layout.bytes(), sizeof(entry.work));
   hold(key, entry);
   return entry;
 }
@@ -79,9 +80,10 @@ void TableMemo::keep(uint64_t key, const Entry& entry) {
   const size_t bytes = entry.values.layout.bytes();
   hold(key, entry);
   // What a device has computed may yet be found wrong.
-  if (shared_with != 0 && !entry.was_accelerated && bytes <= most_to_share)
-    cache::write("answers", fmt::format("{} {}", shared_with, key),
-                 {reinterpret_cast<const char*>(entry.values.data()), bytes});
+  if (shared_with == 0 || entry.was_accelerated || bytes > most_to_share) return;
+  std::string shared(reinterpret_cast<const char*>(entry.values.data()), bytes);
+  shared.append(reinterpret_cast<const char*>(&entry.work), sizeof(entry.work));
+  cache::write("answers", fmt::format("{} {}", shared_with, key), shared);
 }
 
 void TableMemo::hold(uint64_t key, const Entry& entry) {
