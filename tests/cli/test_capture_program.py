@@ -231,3 +231,34 @@ def test_a_signal_goes_to_the_program(trace):
         process.stdout.readline()
         process.terminate()
         assert process.wait(60) == 9
+
+
+NEW_MEMORY = {
+    "buffer": ("global int* y", "y[0] = 1", "cl.Buffer(context, flags.WRITE_ONLY, 1 << 16)"),
+    "part": ("global int* y", "y[0] = 1", "cl.Buffer(context, flags.READ_WRITE, 1 << 16)[4096:]"),
+    "image": ("write_only image2d_t y", "write_imagef(y, 0, 1)", "cl.Image(context, flags.WRITE_ONLY, "
+              "cl.ImageFormat(cl.channel_order.RGBA, cl.channel_type.FLOAT), (64, 64))"),
+    "svm": ("global int* y", "y[0] = 1", "cl.SVM(cl.csvm_empty(context, 1 << 14, np.int32))"),
+}
+
+
+@pytest.mark.parametrize("kind", NEW_MEMORY)
+def test_what_the_program_has_freed_is_not_stored(trace, kind):
+    """With this variable, all that malloc hands out holds the letter Z."""
+    parameter, store, make = NEW_MEMORY[kind]
+    output = capture(trace, host(f'''
+        kernel = build("kernel void k({parameter}) {{ {store}; }}").k
+        y = {make}
+        kernel(queue, [1], None, y).wait()
+        print(getattr(y, "flags", 0) & flags.COPY_HOST_PTR)
+    '''), env=os.environ | {"MALLOC_PERTURB_": str(255 - ord("Z"))})
+    assert output == b"0\n"
+    assert not any(b"Z" * 16 in file.read_bytes() for file in trace.rglob("*") if file.is_file())
+    clrun(trace, says="passed")
+
+
+def test_part_of_a_buffer_that_is_too_large_to_clear_is_not_stored(trace):
+    capture(trace, host('''
+        build(TWICE).twice(queue, [64], None, cl.Buffer(context, flags.READ_WRITE, 1 << 20)[:256]).wait()
+    '''), "--capture-limit", "500k", says="larger than --capture-limit")
+    assert not list(trace.rglob("*.npy"))

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "capture/layer/clearing.hpp"
 #include "capture/layer/tracked.hpp"
 
 namespace clrun::layer {
@@ -10,10 +11,20 @@ namespace {
 /// The driver is asked for all the rest when it is needed.
 struct IsHeld {};
 
+struct MemoryFacts {
+  bool is_cleared = false;  ///< The driver then has a flag for it that the program has not given.
+  bool is_stale = false;
+};
+
+auto& memories() { return tracked<cl_mem, MemoryFacts>(); }
+
+constexpr const char* stale_memory = "memory that is larger than --capture-limit, or could not be cleared";
+
 struct SvmAllocations {
   struct Facts {
     size_t size;
     cl_svm_mem_flags flags;
+    bool is_stale;
   };
 
   std::mutex mutex;
@@ -25,19 +36,85 @@ SvmAllocations& svm() {
   return *all;
 }
 
-template <auto create, class Handle, class... Arguments>
+template <auto create, class Facts, class Handle, class... Arguments>
 Handle holding(Arguments... arguments) {
-  return tracked<Handle, IsHeld>().add((driver.*create)(arguments...), {});
+  return tracked<Handle, Facts>().add((driver.*create)(arguments...), {});
+}
+
+/// A view of a `parent` is as that is.
+cl_mem hold(cl_mem memory, const Start& start, cl_mem parent = nullptr) {
+  const std::shared_ptr<MemoryFacts> inherited = memories().find(parent);
+  return memories().add(memory, inherited ? *inherited : MemoryFacts{start.is_cleared(), start.is_stale()});
+}
+
+/// Properties may name memory of another API.
+bool are_none(const cl_mem_properties* properties) { return properties == nullptr || properties[0] == 0; }
+
+cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void* data, cl_int* status) {
+  const Start start(flags, data, size);
+  return hold(driver.clCreateBuffer(context, start.flags, size, start.data, status), start);
+}
+
+cl_mem create_buffer_with_properties(cl_context context, const cl_mem_properties* properties, cl_mem_flags flags,
+                                     size_t size, void* data, cl_int* status) {
+  const Start start(flags, data, are_none(properties) ? size : 0);
+  return hold(driver.clCreateBufferWithProperties(context, properties, start.flags, size, start.data, status), start);
+}
+
+cl_mem create_sub_buffer(cl_mem parent, cl_mem_flags flags, cl_buffer_create_type type, const void* region,
+                         cl_int* status) {
+  return hold(driver.clCreateSubBuffer(parent, flags, type, region, status), {flags, nullptr, size_t{0}}, parent);
+}
+
+cl_mem create_image(cl_context context, cl_mem_flags flags, const cl_image_format* format, const cl_image_desc* shape,
+                    void* data, cl_int* status) {
+  const Start start(flags, data, shape);
+  return hold(driver.clCreateImage(context, start.flags, format, shape, start.data, status), start,
+              shape != nullptr ? shape->mem_object : nullptr);
+}
+
+cl_mem create_image_with_properties(cl_context context, const cl_mem_properties* properties, cl_mem_flags flags,
+                                    const cl_image_format* format, const cl_image_desc* shape, void* data,
+                                    cl_int* status) {
+  const Start start(flags, data, are_none(properties) ? shape : nullptr);
+  return hold(driver.clCreateImageWithProperties(context, properties, start.flags, format, shape, start.data, status),
+              start, shape != nullptr ? shape->mem_object : nullptr);
+}
+
+cl_mem create_image_2d(cl_context context, cl_mem_flags flags, const cl_image_format* format, size_t width,
+                       size_t height, size_t row_pitch, void* data, cl_int* status) {
+  const cl_image_desc shape{CL_MEM_OBJECT_IMAGE2D, width, height, 1, 0, row_pitch, 0, 0, 0, {}};
+  const Start start(flags, data, &shape);
+  return hold(driver.clCreateImage2D(context, start.flags, format, width, height, row_pitch, start.data, status),
+              start);
+}
+
+cl_mem create_image_3d(cl_context context, cl_mem_flags flags, const cl_image_format* format, size_t width,
+                       size_t height, size_t depth, size_t row_pitch, size_t slice_pitch, void* data, cl_int* status) {
+  const cl_image_desc shape{CL_MEM_OBJECT_IMAGE3D, width, height, depth, 0, row_pitch, slice_pitch, 0, 0, {}};
+  const Start start(flags, data, &shape);
+  return hold(driver.clCreateImage3D(context, start.flags, format, width, height, depth, row_pitch, slice_pitch,
+                                     start.data, status),
+              start);
+}
+
+cl_int get_memory_info(cl_mem memory, cl_mem_info question, size_t size, void* answer, size_t* needed) {
+  const cl_int status = driver.clGetMemObjectInfo(memory, question, size, answer, needed);
+  if (question != CL_MEM_FLAGS || status != CL_SUCCESS || answer == nullptr) return status;
+  if (const std::shared_ptr<MemoryFacts> facts = memories().find(memory); facts && facts->is_cleared)
+    *static_cast<cl_mem_flags*>(answer) &= ~cl_mem_flags{CL_MEM_COPY_HOST_PTR};
+  return status;
 }
 
 void* allocate_svm(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uint alignment) {
   void* start = driver.clSVMAlloc(context, flags, size, alignment);
-  const std::scoped_lock lock(svm().mutex);
   if (start == nullptr) return nullptr;
+  const bool is_cleared = clear_svm(context, start, size);
+  const std::scoped_lock lock(svm().mutex);
   // Those that a queue has freed are forgotten only now, since launches may come between the command and its effect.
   auto& all = svm().by_start;
   all.erase(all.upper_bound(static_cast<char*>(start) + size), all.upper_bound(start));
-  all[start] = {size, flags};
+  all[start] = {size, flags, !is_cleared};
   return start;
 }
 
@@ -97,10 +174,12 @@ void note_image(cl_mem image, cl_mem_object_type type, spool::Memory& record) {
 
 std::optional<LiveMemory> memory_object(void* handle) {
   auto* const memory = static_cast<cl_mem>(handle);
-  if (!tracked<cl_mem, IsHeld>().find(memory)) return std::nullopt;
+  const std::shared_ptr<MemoryFacts> facts = memories().find(memory);
+  if (!facts) return std::nullopt;
   const auto flags = of_memory<cl_mem_flags>(memory, CL_MEM_FLAGS);
   const auto type = of_memory<cl_mem_object_type>(memory, CL_MEM_TYPE);
-  LiveMemory live{handle, {}, (flags & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY)) == 0, ""};
+  LiveMemory live{
+      handle, {}, (flags & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY)) == 0, facts->is_stale ? stale_memory : ""};
   note_access(flags, live.record);
   if (type == CL_MEM_OBJECT_BUFFER) {
     live.record.bytes = of_memory<size_t>(memory, CL_MEM_SIZE);
@@ -121,6 +200,7 @@ std::optional<LiveMemory> svm_around(void* pointer) {
   const auto& [start, facts] = *found;
   LiveMemory live{
       start, {}, true, (facts.flags & CL_MEM_SVM_ATOMICS) != 0 ? "memory that the host may change meanwhile" : ""};
+  if (facts.is_stale) live.obstacle = stale_memory;
   live.record.kind = spool::Memory::Kind::svm;
   live.record.bytes = facts.size;
   live.record.start = number_of(start);
@@ -145,21 +225,22 @@ std::optional<spool::Argument> sampler_argument(void* handle) {
 
 void watch_memory(cl_icd_dispatch& calls) {
   using Calls = cl_icd_dispatch;
-  calls.clCreateBuffer = holding<&Calls::clCreateBuffer>;
-  calls.clCreateBufferWithProperties = holding<&Calls::clCreateBufferWithProperties>;
-  calls.clCreateSubBuffer = holding<&Calls::clCreateSubBuffer>;
-  calls.clCreateImage = holding<&Calls::clCreateImage>;
-  calls.clCreateImageWithProperties = holding<&Calls::clCreateImageWithProperties>;
-  calls.clCreateImage2D = holding<&Calls::clCreateImage2D>;
-  calls.clCreateImage3D = holding<&Calls::clCreateImage3D>;
-  calls.clCreatePipe = holding<&Calls::clCreatePipe>;
-  calls.clCreateFromGLBuffer = holding<&Calls::clCreateFromGLBuffer>;
-  calls.clCreateFromGLTexture = holding<&Calls::clCreateFromGLTexture>;
-  calls.clCreateSampler = holding<&Calls::clCreateSampler>;
-  calls.clCreateSamplerWithProperties = holding<&Calls::clCreateSamplerWithProperties>;
+  calls.clCreateBuffer = create_buffer;
+  calls.clCreateBufferWithProperties = create_buffer_with_properties;
+  calls.clCreateSubBuffer = create_sub_buffer;
+  calls.clCreateImage = create_image;
+  calls.clCreateImageWithProperties = create_image_with_properties;
+  calls.clCreateImage2D = create_image_2d;
+  calls.clCreateImage3D = create_image_3d;
+  calls.clGetMemObjectInfo = get_memory_info;
+  calls.clCreatePipe = holding<&Calls::clCreatePipe, MemoryFacts>;
+  calls.clCreateFromGLBuffer = holding<&Calls::clCreateFromGLBuffer, MemoryFacts>;
+  calls.clCreateFromGLTexture = holding<&Calls::clCreateFromGLTexture, MemoryFacts>;
+  calls.clCreateSampler = holding<&Calls::clCreateSampler, IsHeld>;
+  calls.clCreateSamplerWithProperties = holding<&Calls::clCreateSamplerWithProperties, IsHeld>;
   calls.clSVMAlloc = allocate_svm;
   calls.clSVMFree = free_svm;
-  count_references<cl_mem, IsHeld, &Calls::clRetainMemObject, &Calls::clReleaseMemObject>(calls);
+  count_references<cl_mem, MemoryFacts, &Calls::clRetainMemObject, &Calls::clReleaseMemObject>(calls);
   count_references<cl_sampler, IsHeld, &Calls::clRetainSampler, &Calls::clReleaseSampler>(calls);
 }
 
