@@ -1,18 +1,28 @@
 #include "cli/watch.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "cli/outputs.hpp"
+#include "core/base/clock.hpp"
 #include "core/base/files.hpp"
 #include "core/platform/file_watcher.hpp"
 
 namespace clrun {
 namespace {
 
+/// A save ends a round that has taken this long, since its kernel may hang.
+constexpr double seconds_worth_a_new_worker = 2;
+
 struct WatchedJob {
   std::string path;
   std::set<std::string> files;  ///< Every file that it has ever read.
   std::vector<Result> results;
+  bool is_due = true;
+
+  [[nodiscard]] bool reads_any_of(const std::set<std::string>& changed) const {
+    return std::ranges::any_of(changed, [&](const std::string& file) { return files.contains(file); });
+  }
 
   [[nodiscard]] bool is_touched_by(const std::string& file) const {
     // What is missing cannot be known by name, so any new kernel, header or data file may be it.
@@ -25,6 +35,15 @@ struct WatchedJob {
                                                                 ending_of(file)));
   }
 };
+
+std::vector<WatchedJob*> due_among(std::vector<WatchedJob>& watched, const std::set<std::string>& changed) {
+  std::vector<WatchedJob*> due;
+  for (WatchedJob& job : watched) {
+    job.is_due |= std::ranges::any_of(changed, [&](const std::string& file) { return job.is_touched_by(file); });
+    if (job.is_due) due.push_back(&job);
+  }
+  return due;
+}
 
 /// Reads the jobs again, and watches the files that they name.
 std::vector<LoadedJob> reload(const std::vector<WatchedJob*>& due, const Command& command, Runner& runner,
@@ -40,6 +59,7 @@ std::vector<LoadedJob> reload(const std::vector<WatchedJob*>& due, const Command
 }
 
 void keep_results(WatchedJob& job, const Report& report, FileWatcher& watcher) {
+  job.is_due = false;
   job.results.clear();
   std::ranges::copy_if(report.results, std::back_inserter(job.results),
                        [&](const Result& result) { return result.job == job.path; });
@@ -58,16 +78,21 @@ RunEnd watch_jobs(Command command, const std::vector<LoadedJob>& jobs, Runner& r
   RunEnd latest;
   latest.report.interrupted = true;
   // Between two rounds, a signal is the usual end, and cuts nothing short.
-  for (std::set<std::string> changed; !runner.is_stopped(); changed = watcher.changes(0.1)) {
-    std::vector<WatchedJob*> due;
-    for (WatchedJob& job : watched) {
-      if (job.files.empty() ||
-          std::ranges::any_of(changed, [&](const std::string& file) { return job.is_touched_by(file); }))
-        due.push_back(&job);
-    }
+  for (std::set<std::string> changed; !runner.is_stopped(); changed.merge(watcher.changes(changed.empty() ? 0.1 : 0))) {
+    const std::vector<WatchedJob*> due = due_among(watched, std::exchange(changed, {}));
     if (due.empty()) continue;
-    latest = runner.run(command, reload(due, command, runner, watcher));
+    const double start = now();
+    const auto is_outdated = [&] {
+      if (now() - start < seconds_worth_a_new_worker) return false;
+      changed.merge(watcher.changes(0));
+      return std::ranges::any_of(due, [&](const WatchedJob* job) { return job->reads_any_of(changed); });
+    };
+    latest = runner.run(command, reload(due, command, runner, watcher), is_outdated);
     ++command.origin.watch_round;
+    if (latest.report.interrupted && !runner.is_stopped()) {
+      console.say(Style::dim, "a file has changed, so the run starts again\n");
+      continue;
+    }
     for (WatchedJob* job : due) keep_results(*job, latest.report, watcher);
     latest.report.results.clear();
     for (const WatchedJob& job : watched) std::ranges::copy(job.results, std::back_inserter(latest.report.results));

@@ -33,8 +33,9 @@ LoadedJob Runner::load(const std::string& path, const Options& options) {
   return load_job(path, options);
 }
 
-RunEnd Runner::run(const Options& options, const std::vector<LoadedJob>& jobs) {
+RunEnd Runner::run(const Options& options, const std::vector<LoadedJob>& jobs, std::function<bool()> is_outdated) {
   const Interruptible scope(stops_);
+  scheduler_.is_outdated = std::move(is_outdated);
   Engine engine(options, scheduler_, observer_);
   std::optional<Error> ending;
   try {
@@ -45,6 +46,7 @@ RunEnd Runner::run(const Options& options, const std::vector<LoadedJob>& jobs) {
     ending = error;
   }
   scheduler_.only_kind.reset();
+  scheduler_.is_outdated = nullptr;
   return {std::move(engine.report), ending};
 }
 

@@ -23,8 +23,8 @@ class Runner {
   /// Finds, reads and checks the jobs that `options` name.
   std::vector<LoadedJob> load(const Options& options);
   LoadedJob load(const std::string& path, const Options& options);
-  /// Runs them in the mode that `options` name.
-  RunEnd run(const Options& options, const std::vector<LoadedJob>& jobs);
+  /// Runs them in the mode that `options` name. It is interrupted as soon as `is_outdated`.
+  RunEnd run(const Options& options, const std::vector<LoadedJob>& jobs, std::function<bool()> is_outdated = nullptr);
 
   /// The devices that a --device value means. Finding none is an error.
   std::vector<DeviceInfo> devices(const std::string& selector);

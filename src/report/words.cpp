@@ -72,7 +72,8 @@ std::string title_of(const Tuning& tuning) {
 
 std::string gain_text(const Tuning& tuning) {
   if (tuning.own_seconds == 0) return "the job's own params do not pass";
-  if (tuning.own_seconds <= tuning.seconds) return "none that holds in fresh timings, so the job's own params stay";
+  if (tuning.own_seconds <= tuning.seconds)
+    return "no variant that passes is surely faster, so the job's own params stay";
   return fmt::format("{:.2f}x over the job's own params ({})", tuning.own_seconds / tuning.seconds,
                      seconds_text(tuning.own_seconds));
 }

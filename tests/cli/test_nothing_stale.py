@@ -108,3 +108,27 @@ def test_a_tuning_is_resumed_only_with_the_same_options_and_variables(save, tmp_
     clrun(job, "--tune", "-v", env=cache, says="2 resumed")
     for words, env in ((["--edges"], {}), (["--no-guards"], {}), ([], {"POCL_EXTRA_BUILD_FLAGS": "-DX"})):
         assert "2 resumed" not in clrun(job, "--tune", *words, env=cache | env)
+
+
+def test_watch_sees_a_file_go(save, tmp_path):
+    header = save("y[i] = x[i];", "value.inc")
+    with Watch(save(copy_job('#include "value.inc"')), tmp_path / "log") as watch:
+        assert "\npassed" in watch.round(1)
+        header.unlink()
+        assert "build error" in watch.round(2)
+
+
+def test_a_save_ends_a_round_that_hangs(save, tmp_path):
+    with Watch(save(copy_job("for (volatile int k = 0; k < 1;); y[i] = x[i];")), tmp_path / "log") as watch:
+        # The job is watched from before its worker starts.
+        eventually(lambda: subprocess.run(["pgrep", "-P", str(watch.process.pid)], check=False).returncode == 0)
+        save(copy_job())
+        assert "the run starts again" in watch.round(1) and "\npassed" in watch.round(1)
+
+
+def test_a_warning_moves_with_its_line(save):
+    job = save(copy_job(code=None, source="k.cl"))
+    for lines in (1, 3):
+        save("\n" * (lines - 1) + "kernel void k(global const float* x, global float* y, int n) "
+             "{ int i = get_global_id(0); i == 4; y[i] = x[i]; }", "k.cl")
+        clrun(job, says=f"k.cl:{lines}:")

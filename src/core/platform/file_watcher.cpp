@@ -46,6 +46,11 @@ std::string FileWatcher::watch(const std::string& path) {
   return real;
 }
 
+bool FileWatcher::is_gone(const std::filesystem::path& file) const {
+  const auto folder = folders_.find(file.parent_path());
+  return folder != folders_.end() && folder->second.files.contains(file) && !local_disk().facts_of(file).is_file;
+}
+
 std::set<std::string> FileWatcher::changes(double seconds) {
   // One save is several events in quick succession.
   constexpr double settling_seconds = 0.005;
@@ -59,10 +64,15 @@ std::set<std::string> FileWatcher::changes(double seconds) {
   for (int round = 0; round < most_rounds; ++round) {
     if (!run_until([this, seen = events_] { return events_ > seen; }, settling_seconds)) break;
   }
+  // An editor may remove a file before it writes the new one.
+  constexpr double seconds_to_come_back = 0.25;
+  run_until([&] { return std::ranges::none_of(changed_, [&](const std::string& path) { return is_gone(path); }); },
+            seconds_to_come_back);
   // An empty file is one that an editor has yet to write, and an event may be of no change.
   std::erase_if(changed_, [&](const std::string& path) {
     const FileFacts facts = local_disk().facts_of(path);
-    return std::exchange(seen_[path], facts) == facts || facts.size == 0;
+    const bool was_seen = seen_.contains(path);
+    return (std::exchange(seen_[path], facts) == facts && was_seen) || (facts.size == 0 && !is_gone(path));
   });
   for (const auto& [link, target] : targets_) {
     if (changed_.contains(link)) changed_.insert(target);

@@ -21,7 +21,8 @@ class FileWatcher {
 
   /// Returns the name by which changes to the file are reported.
   std::string watch(const std::string& path);
-  /// The files in the watched folders that have been saved since the last call. Waits up to `seconds` for the first.
+  /// The files in the watched folders that have been saved since the last call, and the watched files that have been
+  /// removed. Waits up to `seconds` for the first.
   std::set<std::string> changes(double seconds);
 
  private:
@@ -33,6 +34,8 @@ class FileWatcher {
 
   void start(const std::string& path, Folder& folder);
   void add(const std::filesystem::path& file);
+  /// Whether it is watched by name, and not there.
+  [[nodiscard]] bool is_gone(const std::filesystem::path& file) const;
 
   std::map<std::string, Folder> folders_;
   std::map<std::string, FileFacts> seen_;

@@ -223,8 +223,39 @@ class Tuner {
       finalists[which]->timing = timing_of(samples[which]);
     }
     std::ranges::stable_sort(finalists, {}, median);
-    return stands(*finalists[0], space, measure(space.plan(finalists[0]->point, options_))) ? finalists
-                                                                                            : hold_final(space, tuning);
+    return stands_in_full(*finalists[0], space) ? finalists : hold_final(space, tuning);
+  }
+
+  /// With the copies of its kernel, and at each size of the sweep at which the job's own params pass.
+  bool stands_in_full(Variant& variant, const TuningSpace& space) {
+    if (!stands(variant, space, measure(space.plan(variant.point, options_)))) return false;
+    for (const auto& [job, size] : swept_sizes(loaded_)) {
+      const std::optional<Verdict> failure = own_failure_of(variant.point, job);
+      if (!failure) continue;
+      variant.status = (*failure)->status;
+      variant.reason = fmt::format("at {}: {}", settings_text(size, " "), headline(**failure));
+      return false;
+    }
+    return true;
+  }
+
+  /// How a variant goes wrong in a job of another size, unless the job's own params do too.
+  std::optional<Verdict> own_failure_of(const Point& point, const LoadedJob& job) {
+    Options options = options_;
+    options.wanted.bench.enabled = false;
+    try {
+      const TuningSpace space(job, *own_);
+      if (!space.search_space().is_valid(point)) return std::nullopt;
+      const Verdict result = measure(space.plan(point, options));
+      const bool is_wrong =
+          result->status == Status::failed || result->status == Status::crashed || result->status == Status::timeout;
+      if (is_wrong && has_succeeded(measure(plan_case(job, case_of(*job.job, job.fixed), options))->status))
+        return result;
+    } catch (const Error& error) {
+      // The search at that size names it.
+      if (error.status() != Status::invalid) throw;
+    }
+    return std::nullopt;
   }
 
   /// If a variant has failed this time, that is noted in it.
@@ -281,8 +312,10 @@ class Tuner {
     for (Variant& variant : tuning.variants) {
       if (variant.params == tuning.params && has_succeeded(variant.status)) variant.timing = timing;
     }
-    for (const Variant* other : finalists) {
-      if (other->params != tuning.params && is_tie(timing, other->timing)) tuning.ties.push_back(*other);
+    for (Variant* other : finalists) {
+      if (other->params != tuning.params && is_tie(timing, other->timing) &&
+          (other == &best || stands_in_full(*other, space)))
+        tuning.ties.push_back(*other);
     }
     return confirm(own_stays ? std::nullopt : std::optional(best.point), space, timing, tuning);
   }

@@ -26,6 +26,8 @@ class Executor {
   virtual void start(size_t slot, const Request& request) = 0;
   /// A reply, if one comes within `seconds` and no signal does.
   virtual std::optional<Finished> wait(double seconds) = 0;
+  /// Frees a busy slot at once, with no reply. False if that cannot be done.
+  virtual bool abandon(size_t /*slot*/) { return false; }
   /// What a busy slot is doing, in a few words, if that is known.
   [[nodiscard]] virtual std::string activity(size_t /*slot*/) const { return ""; }
   /// For how many seconds a busy slot has been building one program; 0 if it is not, or that is not known.

@@ -77,6 +77,11 @@ std::optional<Executor::Finished> LocalExecutor::wait(double seconds) {
   return std::nullopt;
 }
 
+bool LocalExecutor::abandon(size_t slot) {
+  slots_[slot] = {};
+  return true;
+}
+
 std::string LocalExecutor::warning(size_t slot) const {
   return slots_[slot].worker ? slots_[slot].worker->activity().warning.get() : "";
 }

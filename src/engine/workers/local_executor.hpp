@@ -19,6 +19,7 @@ class LocalExecutor : public Executor {
   [[nodiscard]] size_t slots() const override { return slots_.size(); }
   void start(size_t slot, const Request& request) override;
   std::optional<Finished> wait(double seconds) override;
+  bool abandon(size_t slot) override;
   [[nodiscard]] std::string activity(size_t slot) const override;
   [[nodiscard]] double building_for(size_t slot) const override;
   [[nodiscard]] std::string warning(size_t slot) const override;

@@ -39,6 +39,13 @@ void Scheduler::fill_slots(Queue& queue) {
   }
 }
 
+void Scheduler::give_up() {
+  for (size_t slot = 0; slot < slots(); ++slot) {
+    if (running_[slot] && executor_.abandon(slot)) running_[slot].reset();
+  }
+  throw Interrupted{};
+}
+
 bool Scheduler::tell_of_progress(const Queue& queue) {
   bool is_busy = false;
   for (size_t slot = 0; slot < slots(); ++slot) {
@@ -64,6 +71,7 @@ void Scheduler::run(Queue& queue) {
     fill_slots(queue);
     if (!tell_of_progress(queue)) return queue.waiting.clear();
     std::optional<Executor::Finished> finished = executor_.wait(patience);
+    if (!finished && is_outdated && is_outdated()) give_up();
     if (!finished) continue;
     std::optional<Running>& running = running_[finished->slot];
     if (leave_out_copy(running->request, finished->reply.outcome)) {

@@ -45,6 +45,8 @@ class Scheduler {
 
   /// If set, only the slots of this kind are used.
   std::optional<std::string> only_kind;
+  /// If set, it is asked several times a second whether to give up the running requests and throw Interrupted.
+  std::function<bool()> is_outdated;
 
  private:
   struct Running {
@@ -53,6 +55,7 @@ class Scheduler {
   };
 
   void fill_slots(Queue& queue);
+  [[noreturn]] void give_up();
   /// False if no slot is busy.
   bool tell_of_progress(const Queue& queue);
 

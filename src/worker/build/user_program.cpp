@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/base/hash.hpp"
 #include "source/text/build_log.hpp"
 #include "source/text/code_digest.hpp"
 #include "source/text/stray_doubles.hpp"
@@ -38,6 +39,8 @@ ProgramInput UserProgram::input_for(const std::vector<Question>& questions, cons
   if (source_.compiled) {
     input.form = source_.compiled->spirv_version.empty() ? ProgramInput::Form::binary : ProgramInput::Form::spirv;
     input.constants = source_.compiled->constants;
+  } else if (device_.quirks().keeps_stale_logs) {
+    input.options += fmt::format(" -DCLRUN_TEXT=0x{:x}", digest_of(handover.text));
   }
   for (const Handover& unit : handover.linked) {
     const Source& own = source_.linked[input.linked.size()];

@@ -8,6 +8,7 @@ Quirks quirks_of(const DeviceInfo& device) {
   return {.reads_types_by_name = pocl,
           .compiles_all_for_a_binary = pocl,
           .builds_in_turn = pocl,
+          .keeps_stale_logs = pocl,
           .invents_private_memory = pocl,
           .crashes_on_lone_image_buffer = pocl && device.driver.starts_with("3.1"),
           .invents_local_memory = nvidia,

@@ -13,6 +13,8 @@ struct Quirks {
   bool compiles_all_for_a_binary;
   /// It compiles one program at a time, in any order that they are asked for.
   bool builds_in_turn;
+  /// Its cache ignores comments and empty lines, and answers with the log of the earlier text.
+  bool keeps_stale_logs;
   /// It gives 1 KiB of private memory for any kernel.
   bool invents_private_memory;
   /// It crashes on a kernel whose only memory is an image1d_buffer_t.
