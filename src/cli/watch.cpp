@@ -20,8 +20,13 @@ struct WatchedJob {
   std::vector<Result> results;
   bool is_due = true;
 
-  [[nodiscard]] bool reads_any_of(const std::set<std::string>& changed) const {
-    return std::ranges::any_of(changed, [&](const std::string& file) { return files.contains(file); });
+  /// The headers of a job are known only once it has run to its end.
+  [[nodiscard]] bool may_build_from(const std::string& file) const {
+    const auto was_lost = [](const Result& result) {
+      return result.status == Status::timeout || result.status == Status::crashed;
+    };
+    return files.contains(file) ||
+           ((results.empty() || std::ranges::any_of(results, was_lost)) && contains({".cl", ".h"}, ending_of(file)));
   }
 
   [[nodiscard]] bool is_touched_by(const std::string& file) const {
@@ -30,7 +35,7 @@ struct WatchedJob {
       return result.status == Status::invalid || result.status == Status::build_error ||
              (result.status == Status::error && !result.reference.empty());
     });
-    return files.contains(file) || (lacks_something && contains({".cl", ".h", ".spv", ".npy", ".npz", ".mtx", ".csv",
+    return may_build_from(file) || (lacks_something && contains({".cl", ".h", ".spv", ".npy", ".npz", ".mtx", ".csv",
                                                                  ".png", ".c", ".cpp", ".hpp", ".py"},
                                                                 ending_of(file)));
   }
@@ -85,7 +90,9 @@ RunEnd watch_jobs(Command command, const std::vector<LoadedJob>& jobs, Runner& r
     const auto is_outdated = [&] {
       if (now() - start < seconds_worth_a_new_worker) return false;
       changed.merge(watcher.changes(0));
-      return std::ranges::any_of(due, [&](const WatchedJob* job) { return job->reads_any_of(changed); });
+      return std::ranges::any_of(due, [&](const WatchedJob* job) {
+        return std::ranges::any_of(changed, [&](const std::string& file) { return job->may_build_from(file); });
+      });
     };
     latest = runner.run(command, reload(due, command, runner, watcher), is_outdated);
     ++command.origin.watch_round;

@@ -3,7 +3,7 @@
 
     tests/bench/run.py [--clrun PATH] [--runs N]
         [peer] [heavy] [checks] [scaling] [python] [suite] [watch] [baseline] [cluster] [tuner] [verdicts] [ordinary]
-        [capture] [mutate] [scores] [sanitizer]
+        [against] [capture] [mutate] [scores] [sanitizer]
 
 With no name it runs `peer`, `heavy` and `checks`. The first two need NumPy and PyOpenCL, `heavy` on a GPU also CuPy,
 and `tuner` Kernel Tuner. The device is clrun's default, a GPU if there is one, and the sizes follow it.
@@ -200,6 +200,16 @@ def baseline(clrun: Path, _runs: int) -> None:
     print(f"\n--baseline, of 20 runs: unchanged code accused in {accused[1]}, twice the work in {accused[2]}")
 
 
+def against(clrun: Path, _runs: int) -> None:
+    """The same code on both sides."""
+    def differs() -> bool:
+        command: Command = [clrun, HERE / "busy.json", "--bench", "--against", "options:-D UNUSED"]
+        words = report(command)["results"][0]["bench"]["against"]["words"]
+        return "no difference" not in words
+
+    print(f"\n--against --bench, of 42 runs: the same code called different in {sum(differs() for _ in range(42))}")
+
+
 def cluster(clrun: Path, runs: int) -> None:
     """Cases that are skipped at once cost little but their handing out and reporting."""
     launcher: Command = ["mpirun", "--oversubscribe", "--bind-to", "none", "-n", "3", clrun.with_name("clrun-mpi")]
@@ -369,7 +379,7 @@ def sanitizer(clrun: Path, runs: int) -> None:
 
 PARTS: dict[str, Callable[[Path, int], None]] = {
     part.__name__: part
-    for part in (peer, heavy, checks, scaling, python, suite, watch, baseline, cluster, tuner, verdicts, ordinary,
+    for part in (peer, heavy, checks, scaling, python, suite, watch, baseline, against, cluster, tuner, verdicts, ordinary,
                  capture, mutate, scores, sanitizer)
 }
 

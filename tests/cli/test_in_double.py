@@ -401,3 +401,28 @@ def test_a_loop_may_change_its_floats_through_a_pointer(run):
     job = job_of("float lo = 0, hi = 2; while (hi - lo > 4e-6f) halve(&lo, &hi, x[i]); y[i] = (lo + hi) / 2;", x=(1, 2))
     halve = "void halve(float* lo, float* hi, float v) { float m = (*lo + *hi) / 2; *(m * m < v ? lo : hi) = m; }"
     run(job | {"code": [halve, *job["code"]]}, python="def f(x): return np.sqrt(x)", says="ends at a threshold")
+
+
+def test_a_kernel_in_double_is_held_to_its_ties(run, save):
+    def code(value):
+        return f"kernel void k(global int* y, int w) {{ int i = get_global_id(0); y[i] = {value}; }}"
+    job = {"code": code("i * (1.0 / w)"), "params": {"w": 49}, "buffers": {"y": {"type": "int", "shape": 1024}},
+           "global": 1024, "reference": {"source": save(code("i / w"), "other.cl").name, "code": []}}
+    assert "the reference's rounding" not in run(job, code=1)
+
+
+def test_a_short_constant_in_a_stencil_against_c(run, save):
+    stencil = "y[i] = (x[(i + 1) % n] - x[i]) - TWELFTH * (x[(i + 2) % n] - x[(i + n - 1) % n]);"
+    loop = f"for (int i = 0; i < n; i++) {stencil.replace('TWELFTH', '1.0 / 12')}"
+    save(f"void f(float* x, float* p, float* y, int n) {{ {loop} }}", "ref.c")
+    run(job_of(stencil.replace("TWELFTH", "1.0f / 12"), reference={"c": "ref.c:f"}))
+    run(job_of(stencil.replace("TWELFTH", "0.08333f"), reference={"c": "ref.c:f"}), code=1, says=ANOTHER)
+
+
+def test_only_what_the_reference_itself_returns_may_be_rounded(run):
+    job = job_of("y[i] = x[i] * cos(3.14159f * i / 256);")
+    run(job, python="def f(x): return (x * np.cos(np.pi * np.arange(len(x)) / 256)).astype(np.float32)\ng = f",
+        code=1, says=ANOTHER)
+    run(job_of("y[i] = x[i] * cospi(i / 16.0f);"), python="""def f(x):
+      def turns(): return np.arange(len(x)).astype(np.float32)
+      return x * np.cos(turns() / 16 * np.pi)""")

@@ -129,11 +129,13 @@ def test_a_winner_must_pass_the_edges_of_the_sweep(save):
     body = "for (volatile int k = 0; k < (V ? 1 : 20000); k++); y[i] = V && n < 64 ? 0 : x[i];"
     job = save(copy_job(body, params={"n": 1024, "V": 0}, defines={"V": "V"}, tune={"V": [0, 1]}, sweep={"n": [16]}))
     best = json.loads(clrun(job, "--tune", "--json"))["best"][0]
-    assert best["params"] == {"V": 0} and best["variants"][1]["reason"].startswith("at n=16: ")
+    (fast,) = [variant for variant in best["variants"] if variant["params"] == {"V": 1}]
+    assert best["params"] == {"V": 0} and fast["reason"].startswith("at n=16: ")
 
 
-def test_a_variant_with_a_finding_is_no_tie(save):
-    body = "for (volatile int k = 0; k < 5000; k++); y[i] = x[i]; if (V > 1) y[0] = x[0], y[0] += 0 * i;"
+def test_a_variant_with_a_finding_neither_wins_nor_ties(save):
+    body = "for (volatile int k = 0; k < (V > 1 ? 500 : 5000); k++); y[i] = x[i]; if (V > 1) y[0] = x[0], y[0] += 0 * i;"
     job = save(copy_job(body, params={"n": 64, "V": 1}, defines={"V": "V"}, tune={"V": [1, 2, 3]}))
     (best,) = json.loads(clrun(job, "--tune", "--json"))["best"]
     assert best["params"] == {"V": 1} and not best.get("ties")
+    assert any("race" in variant.get("reason", "") for variant in best["variants"])

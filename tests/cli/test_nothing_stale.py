@@ -119,11 +119,13 @@ def test_watch_sees_a_file_go(save, tmp_path):
 
 
 def test_a_save_ends_a_round_that_hangs(save, tmp_path):
-    with Watch(save(copy_job("for (volatile int k = 0; k < 1;); y[i] = x[i];")), tmp_path / "log") as watch:
-        # The job is watched from before its worker starts.
-        eventually(lambda: subprocess.run(["pgrep", "-P", str(watch.process.pid)], check=False).returncode == 0)
-        save(copy_job())
-        assert "the run starts again" in watch.round(1) and "\npassed" in watch.round(1)
+    loop = "for (volatile int k = 0; k < 1;);"
+    save(loop, "loop.h")
+    with Watch(save(copy_job('#include "loop.h"\ny[i] = x[i];')), tmp_path / "log") as watch:
+        # The first saves may come before the folder is watched.
+        eventually(lambda: save(loop, "loop.h") and "the run starts again" in watch.log.read_text())
+        save("// mended", "loop.h")
+        assert "\npassed" in watch.round(1)
 
 
 def test_a_warning_moves_with_its_line(save):

@@ -13,12 +13,11 @@ namespace clrun::layer {
 /// What a new buffer or image starts with.
 class Start {
  public:
-  /// Of a call that asks for `count` things of up to `size` bytes. It asks for none if it names other memory to share.
-  Start(cl_mem_flags given_flags, void* given_data, size_t count, size_t size = 1);
-  Start(cl_mem_flags given_flags, void* given_data, const cl_image_desc* image);
+  /// Of a call that asks for up to `bytes`. That is 0 if the driver would take no data for it.
+  Start(cl_mem_flags given_flags, void* given_data, size_t bytes);
 
   [[nodiscard]] bool is_cleared() const { return zeros_ != nullptr; }
-  /// Whether it is too large to clear, and so must not be stored.
+  /// Whether it has no data and could not be cleared, and so must not be stored.
   [[nodiscard]] bool is_stale() const { return is_stale_; }
 
   // For the driver.
@@ -30,7 +29,10 @@ class Start {
   bool is_stale_ = false;
 };
 
+/// The most that an image can take; 0 for one that cannot be given data.
+size_t most_bytes_of(const cl_image_format* format, const cl_image_desc* shape);
+
 /// Whether that has worked.
-bool clear_svm(cl_context context, void* start, size_t bytes);
+bool clear_svm(cl_context context, cl_svm_mem_flags flags, void* start, size_t bytes);
 
 }  // namespace clrun::layer

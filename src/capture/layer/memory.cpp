@@ -63,12 +63,12 @@ cl_mem create_buffer_with_properties(cl_context context, const cl_mem_properties
 
 cl_mem create_sub_buffer(cl_mem parent, cl_mem_flags flags, cl_buffer_create_type type, const void* region,
                          cl_int* status) {
-  return hold(driver.clCreateSubBuffer(parent, flags, type, region, status), {flags, nullptr, size_t{0}}, parent);
+  return hold(driver.clCreateSubBuffer(parent, flags, type, region, status), {flags, nullptr, 0}, parent);
 }
 
 cl_mem create_image(cl_context context, cl_mem_flags flags, const cl_image_format* format, const cl_image_desc* shape,
                     void* data, cl_int* status) {
-  const Start start(flags, data, shape);
+  const Start start(flags, data, most_bytes_of(format, shape));
   return hold(driver.clCreateImage(context, start.flags, format, shape, start.data, status), start,
               shape != nullptr ? shape->mem_object : nullptr);
 }
@@ -76,7 +76,7 @@ cl_mem create_image(cl_context context, cl_mem_flags flags, const cl_image_forma
 cl_mem create_image_with_properties(cl_context context, const cl_mem_properties* properties, cl_mem_flags flags,
                                     const cl_image_format* format, const cl_image_desc* shape, void* data,
                                     cl_int* status) {
-  const Start start(flags, data, are_none(properties) ? shape : nullptr);
+  const Start start(flags, data, are_none(properties) ? most_bytes_of(format, shape) : 0);
   return hold(driver.clCreateImageWithProperties(context, properties, start.flags, format, shape, start.data, status),
               start, shape != nullptr ? shape->mem_object : nullptr);
 }
@@ -84,7 +84,7 @@ cl_mem create_image_with_properties(cl_context context, const cl_mem_properties*
 cl_mem create_image_2d(cl_context context, cl_mem_flags flags, const cl_image_format* format, size_t width,
                        size_t height, size_t row_pitch, void* data, cl_int* status) {
   const cl_image_desc shape{CL_MEM_OBJECT_IMAGE2D, width, height, 1, 0, row_pitch, 0, 0, 0, {}};
-  const Start start(flags, data, &shape);
+  const Start start(flags, data, most_bytes_of(format, &shape));
   return hold(driver.clCreateImage2D(context, start.flags, format, width, height, row_pitch, start.data, status),
               start);
 }
@@ -92,7 +92,7 @@ cl_mem create_image_2d(cl_context context, cl_mem_flags flags, const cl_image_fo
 cl_mem create_image_3d(cl_context context, cl_mem_flags flags, const cl_image_format* format, size_t width,
                        size_t height, size_t depth, size_t row_pitch, size_t slice_pitch, void* data, cl_int* status) {
   const cl_image_desc shape{CL_MEM_OBJECT_IMAGE3D, width, height, depth, 0, row_pitch, slice_pitch, 0, 0, {}};
-  const Start start(flags, data, &shape);
+  const Start start(flags, data, most_bytes_of(format, &shape));
   return hold(driver.clCreateImage3D(context, start.flags, format, width, height, depth, row_pitch, slice_pitch,
                                      start.data, status),
               start);
@@ -109,7 +109,7 @@ cl_int get_memory_info(cl_mem memory, cl_mem_info question, size_t size, void* a
 void* allocate_svm(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uint alignment) {
   void* start = driver.clSVMAlloc(context, flags, size, alignment);
   if (start == nullptr) return nullptr;
-  const bool is_cleared = clear_svm(context, start, size);
+  const bool is_cleared = clear_svm(context, flags, start, size);
   const std::scoped_lock lock(svm().mutex);
   // Those that a queue has freed are forgotten only now, since launches may come between the command and its effect.
   auto& all = svm().by_start;

@@ -9,18 +9,20 @@
 namespace clrun {
 namespace {
 
-void level(const Layout& layout, std::byte* data) {
-  constexpr size_t most_looked_at = 8;
+/// Fills an array with the floats of a few elements in its middle, or with only the largest of those.
+void repeat_middle(const Layout& layout, std::byte* data, bool only_largest) {
+  // No usual length of a row is a multiple of this.
+  constexpr size_t few = 7;
   const size_t first = layout.count() / 2;
-  const size_t count = std::min(most_looked_at, layout.count() - first);
-  std::vector<Cell> largest;
+  const size_t count = std::min(few, layout.count() - first);
+  std::vector<ValueBlock::Cells> middles;
   for (size_t leaf = 0; leaf < layout.type().leaves().size() && count > 0; ++leaf) {
-    const ValueBlock::Cells cells = ValueBlock{layout, leaf, first, count}.load(data);
-    largest.push_back(std::ranges::max(std::span(cells).first(count), {}, real_of));
+    ValueBlock::Cells& middle = middles.emplace_back(ValueBlock{layout, leaf, first, count}.load(data));
+    if (only_largest) middle.fill(std::ranges::max(std::span(middle).first(count), {}, real_of));
   }
   for_each_float_block(layout, [&](const ValueBlock& block) {
-    ValueBlock::Cells cells;
-    cells.fill(largest[block.leaf]);
+    ValueBlock::Cells cells{};
+    for (size_t i = 0; i < block.count; ++i) cells[i] = middles[block.leaf][(block.first + i) % count];
     block.store(cells, data);
   });
 }
@@ -38,7 +40,7 @@ double Perturbation::of(double value, Scalar type, uint64_t place) const {
 }
 
 void Perturbation::apply(const std::string& name, const Layout& layout, std::byte* data) const {
-  if (kind == Kind::level) return level(layout, data);
+  if (kind == Kind::level || kind == Kind::tile) return repeat_middle(layout, data, kind == Kind::level);
   const uint64_t start = mix(0, name);
   for_each_float_block(layout, [&](const ValueBlock& block) {
     ValueBlock::Cells cells = block.load(data);

@@ -14,10 +14,12 @@ struct Perturbation {
     probe,
     /// Keeps their order, but no sum or product.
     bend,
-    /// All go up by `step`.
+    /// All move by `step`.
     scale,
     /// No small change: each element of a buffer gets the largest floats of some in its middle.
     level,
+    /// Or those few, over and over.
+    tile,
   };
 
   Kind kind = Kind::rounding;

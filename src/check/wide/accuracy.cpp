@@ -69,7 +69,8 @@ Values held_to_ties(const Inquiry& inquiry, const Excess& far) {
 Values own_ties_among(Inquiry& inquiry, const Values& values) {
   if (!inquiry.traits.has_jumps || values.empty()) return {};
   const Values plain = values_again(inquiry.in_double().subject, values);
-  constexpr int runs = 6;
+  constexpr int runs = 6, runs_for_many = 2;
+  constexpr size_t many = 8;
   std::vector<bool> kernel_jumps(values.size()), reference_jumps(values.size());
   for (int salt = 0; salt < runs; ++salt) {
     const Values moved = inquiry.varied({Variation::Kind::double_noise, salt}, plain);
@@ -79,7 +80,7 @@ Values own_ties_among(Inquiry& inquiry, const Values& values) {
       if (std::fabs(Value::difference(moved[i].want, plain[i].want)) >= jump) reference_jumps[i] = true;
     }
     // Among so many, the first two runs would have shown a tie.
-    if (salt + 1 >= patience_with(values.size()) && std::ranges::count(kernel_jumps, true) == 0) break;
+    if (values.size() > many && salt + 1 >= runs_for_many && std::ranges::count(kernel_jumps, true) == 0) break;
   }
   Values ties;
   for (size_t i = 0; i < values.size(); ++i) {

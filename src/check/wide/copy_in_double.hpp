@@ -15,8 +15,9 @@ struct Variation {
     rounded_sites,      ///< The operations from `first` up to `end` round as they do in the kernel.
     moved_data,         ///< All inputs move in their fourth digit, for the reference too.
     nudged_data,        ///< The same by less than a float can show, if the reference takes doubles.
-    scaled_data,        ///< All inputs grow by a hundredth.
+    scaled_data,        ///< All inputs shrink by a hundredth.
     level_data,         ///< Each input has one value throughout.
+    tiled_data,         ///< Each input repeats a few values.
   };
 
   Kind kind = Kind::none;
@@ -41,7 +42,7 @@ struct CopyTraits {
   Scalar narrowest = Scalar::f64;  ///< That the kernels round to.
   size_t long_constants = 0;
   bool calls_functions = false;
-  bool has_jumps = false;            ///< Those of a reference count too, once it has run in double.
+  bool has_jumps = false;
   bool has_rough_functions = false;  ///< By their names, or under fast math.
   bool has_fractions = false;        ///< Otherwise their floats come from integers alone.
   bool compares_reals = false;
@@ -49,6 +50,7 @@ struct CopyTraits {
   uint64_t launches = 0;
   Reference reference = Reference::exact;
   bool reference_has_doubles = true;  ///< It is given its floats as those.
+  bool reference_has_jumps = false;   ///< Known only of kernels, once they have run in double.
   bool reference_may_round = false;   ///< Also in what does not depend on the data, such as a table.
 };
 

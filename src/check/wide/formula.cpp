@@ -1,6 +1,7 @@
 #include "check/wide/formula.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "check/tolerance/thresholds.hpp"
 #include "check/wide/jumps.hpp"
@@ -159,8 +160,8 @@ class FormulaTest {
     const auto is_tiny = [&](const Value& value) {
       return std::fabs(value.off()) <= thresholds::finest_difference * scales_.of(value);
     };
-    return inquiry_.has_passed || inquiry_.traits.has_jumps || inquiry_.subject.reference.behaviour.decides ||
-           std::ranges::any_of(suspects_, is_tiny);
+    return inquiry_.has_passed || inquiry_.traits.has_jumps || inquiry_.traits.reference_has_jumps ||
+           inquiry_.subject.reference.behaviour.decides || std::ranges::any_of(suspects_, is_tiny);
   }
 
   void explain_suspects() {
@@ -234,10 +235,17 @@ class FormulaTest {
     std::vector<double> parts;
     for (size_t i = 0; i < level.size(); ++i) parts.push_back(std::fabs(level[i].want) / scales_.of(suspects_[i]));
     const double shrunk = std::min(typical_of(std::move(parts)), 1.0);
-    // Results that are gone themselves show nothing.
-    if (shrunk < thresholds::most_lost) return true;
+    if (shrunk < thresholds::most_lost) return vary_on_tiled_data();
     std::erase_if(level, [&](const Value& value) { return std::fabs(value.off()) <= shrunk * allowed(value) / 4; });
     return 16 * fewest_in_one_direction(level) >= suspects_.size();
+  }
+
+  /// On level data the results of a stencil are gone themselves. On data that repeats, so does its fault.
+  bool vary_on_tiled_data() {
+    std::set<float> differences;
+    for (const Value& value : inquiry_.varied({Kind::tiled_data}, suspects_))
+      if (std::isfinite(value.off())) differences.insert(static_cast<float>(value.off()));
+    return 4 * differences.size() > suspects_.size();
   }
 
   /// A difference in the formula stays when the data moves a little, and one from rounding does not.
@@ -267,13 +275,19 @@ class FormulaTest {
     if (inquiry_.traits.reference != CopyTraits::Reference::testable || !inquiry_.traits.reference_may_round ||
         suspects_.size() < many_values || !have_both_signs(suspects_) || !std::ranges::all_of(suspects_, is_real))
       return false;
-    const Values scaled = inquiry_.varied({Kind::scaled_data}, suspects_);
+    Values scaled;
+    try {
+      scaled = inquiry_.varied({Kind::scaled_data}, suspects_);
+    } catch (const Error&) {
+      // The reference need not cope with such data.
+      return false;
+    }
     size_t turned = 0;
     for (size_t i = 0; i < suspects_.size(); ++i) {
       const double ratio = scaled[i].off() / suspects_[i].off();
       turned += ratio < 0 && ratio > -2 ? 1U : 0U;
     }
-    return 4 * turned >= suspects_.size();
+    return 4 * turned >= suspects_.size() && !follows_a_nudge(suspects_);
   }
 
   /// Some faults change much with the data. But only a reference in double follows a move that is too small for floats.

@@ -9,9 +9,10 @@ struct Formula {
   /// The values at which it does not, and the largest difference among them.
   std::optional<Bitmap> differing;
   double difference = 0;
-  std::vector<double> parts;       ///< By lane, what the same formula may differ by.
-  bool is_held_to_floats = false;  ///< The reference has rounded its results, so those parts are larger.
-                                   /// If the two could be compared only as finely as in float, why.
+  std::vector<double> parts;  ///< By lane, what the same formula may differ by.
+  /// The reference has rounded its results, so those parts are larger.
+  bool is_held_to_floats = false;
+  /// If the two could be compared only as finely as in float, why.
   std::string roughness;
 };
 

@@ -142,14 +142,14 @@ bool could_be_ties_of_reference(const Inquiry& inquiry) {
          });
 }
 
-/// For a kernel that does not round itself.
+/// For a kernel that has no floats or halves.
 Opinion opinion_of_reference(Inquiry& inquiry) {
-  if (!could_be_ties_of_reference(inquiry)) return {};
+  if (inquiry.traits.has_jumps || !could_be_ties_of_reference(inquiry)) return {};
   if (inquiry.traits.reference != CopyTraits::Reference::exact)
     return {Opinion::Kind::none, "the kernel does not round; a reference that uses floats may be off by 1 at a tie"};
   inquiry.in_double();
   inquiry.traits = inquiry.copy.traits();
-  if (!inquiry.traits.has_jumps) return {};
+  if (!inquiry.traits.reference_has_jumps) return {};
   Opinion opinion{Opinion::Kind::same_formula,
                   "the same formula; the reference's rounding decides the values that differ",
                   compare_formulas(inquiry)};

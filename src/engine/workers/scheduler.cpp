@@ -70,8 +70,9 @@ void Scheduler::run(Queue& queue) {
     throw_if_interrupted();
     fill_slots(queue);
     if (!tell_of_progress(queue)) return queue.waiting.clear();
+    if (is_outdated && is_outdated()) give_up();
     std::optional<Executor::Finished> finished = executor_.wait(patience);
-    if (!finished && is_outdated && is_outdated()) give_up();
+
     if (!finished) continue;
     std::optional<Running>& running = running_[finished->slot];
     if (leave_out_copy(running->request, finished->reply.outcome)) {

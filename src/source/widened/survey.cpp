@@ -29,7 +29,13 @@ bool ends_at_a_threshold(const tree::Node& loop) {
     });
   };
   tree::for_each_node(loop, [&](const tree::Node& node) {
-    if ((node.changes() || node.is(Kind::prefix, "&")) && is_real(node[0])) changed.insert(root_of(node[0]));
+    if (node.changes() && is_real(node)) changed.insert(root_of(node[0]));
+    if (node.kind != Kind::call) return;
+    for (const tree::Node& argument : node.parts) {
+      const tree::Node& passed = argument.bare();
+      if (passed.is(Kind::prefix, "&") && passed[0].kind == Kind::reference && is_real(passed[0]))
+        changed.insert(root_of(passed[0]));
+    }
   });
   tree::for_each_node(loop, [&](const tree::Node& node) {
     if (node.kind == Kind::variable && reads_them(node)) changed.insert(node.declaration);

@@ -44,9 +44,9 @@ ProgramInput UserProgram::input_for(const std::vector<Question>& questions, cons
   }
   for (const Handover& unit : handover.linked) {
     const Source& own = source_.linked[input.linked.size()];
-    // As for the program's own text, no cache of a driver's looks into headers.
+    // As for the program's own text, no cache of a driver's looks into headers, and not every one at lines.
     input.linked.push_back({unit.text, fmt::format("{} {} -DCLRUN_HEADERS=0x{:x}", own.options_to_link,
-                                                   join(unit.options, " "), own.digest_of_headers())});
+                                                   join(unit.options, " "), mix(own.digest_of_headers(), unit.text))});
   }
   // The empty line ends a last line that is continued.
   if (!questions.empty())

@@ -29,8 +29,9 @@ std::optional<Perturbation> change_of_data(const Variation& variation, Buffers& 
       // Far enough to change how every float rounds, or where there are halves every half.
       return {{Perturbation::Kind::probe, std::ranges::any_of(buffers.all(), holds_halves) ? 0x1p-9 : 0x1p-12, salt,
                false}};
-    case Variation::Kind::scaled_data: return {{Perturbation::Kind::scale, 0.01, salt, false}};
+    case Variation::Kind::scaled_data: return {{Perturbation::Kind::scale, -0.01, salt, false}};
     case Variation::Kind::level_data: return {{Perturbation::Kind::level, 0, salt, false}};
+    case Variation::Kind::tiled_data: return {{Perturbation::Kind::tile, 0, salt, false}};
     default: return std::nullopt;
   }
 }
@@ -167,7 +168,7 @@ class DoubleRuns::Copy : public CopyInDouble {
     traits.reference_may_round = !is_exact && (!is_wide || source.names_floats());
     if (!is_exact) return;
     for (const WidenedKernel& kernel : runs_.kernels_.all) {
-      traits.has_jumps |= kernel.survey.has_jumps;
+      traits.reference_has_jumps |= kernel.survey.has_jumps;
       if (!kernel.survey.roughness.empty()) traits.roughness = kernel.survey.roughness;
     }
   }

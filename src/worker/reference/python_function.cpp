@@ -139,7 +139,7 @@ class PythonFunction : public ExternalReference {
  private:
   /// What the interpreter finds in the code of the function's file and of the user's modules.
   [[nodiscard]] bool uses_types_so(std::string_view way) const {
-    if (!use_of_types_) use_of_types_ = python_.ask({{"modules", files}}, options_.timeout);
+    if (!use_of_types_) use_of_types_ = python_.ask({{"modules", files}, {"name", function_.name}}, options_.timeout);
     const Json* does = use_of_types_->find(way);
     if (does == nullptr) refuse("the reference's code cannot be read again");
     return does->boolean();

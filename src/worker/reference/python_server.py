@@ -162,17 +162,17 @@ def follows_a_type(limits: ast.Call) -> bool:
     return not ast.unparse(limits).rstrip("'\")").endswith(("float", "float_", "float64", "double", *NARROW_TYPES))
 
 
-def use_of_types(files: list[str]) -> Json:
-    """What the user's modules would make of float64 arrays."""
+def use_of_types(files: list[str], entry: str) -> Json:
+    """What the user's modules would make of float64 arrays that are given to the function `entry`."""
     nodes: list[ast.AST] = []
     for path in files:
         if path.endswith(".py"):
             with open(path, "rb") as source:
                 nodes += ast.walk(ast.parse(source.read()))
-    named = {node.id for node in nodes if isinstance(node, ast.Name)}
-    named |= {node.attr for node in nodes if isinstance(node, ast.Attribute)}
-    entries = [node for node in nodes if isinstance(node, ast.FunctionDef) and node.name not in named]
-    returned = [node.value for entry in entries for node in ast.walk(entry) if isinstance(node, ast.Return)]
+    functions = [node for node in nodes if isinstance(node, ast.FunctionDef)]
+    inside = {part for function in functions if function.name == entry for part in ast.walk(function)}
+    inside -= {part for function in functions if function.name != entry for part in ast.walk(function)}
+    returned = [node.value for node in inside if isinstance(node, ast.Return)]
     returned += [value for node in returned if isinstance(node, ast.Dict) for value in node.values]
     limits = [node for node in nodes if isinstance(node, ast.Call) and ast.unparse(node.func).endswith("finfo")]
     # To round a result as it is returned to clrun does no harm. A data file may hold floats.
@@ -258,7 +258,7 @@ class Server:
 
     def reply_to(self, request: Json) -> Json:
         if "modules" in request:
-            return use_of_types(request["modules"])
+            return use_of_types(request["modules"], request["name"].split(".")[-1])
         return {} if "ping" in request else self.load(request) if "path" in request else self.call(request)
 
     def answer(self, request: Json) -> Json:
