@@ -379,8 +379,8 @@ def sanitizer(clrun: Path, runs: int) -> None:
 
 PARTS: dict[str, Callable[[Path, int], None]] = {
     part.__name__: part
-    for part in (peer, heavy, checks, scaling, python, suite, watch, baseline, against, cluster, tuner, verdicts, ordinary,
-                 capture, mutate, scores, sanitizer)
+    for part in (peer, heavy, checks, scaling, python, suite, watch, baseline, against, cluster, tuner, verdicts,
+                 ordinary, capture, mutate, scores, sanitizer)
 }
 
 
