@@ -134,7 +134,8 @@ def test_a_winner_must_pass_the_edges_of_the_sweep(save):
 
 
 def test_a_variant_with_a_finding_neither_wins_nor_ties(save):
-    body = "for (volatile int k = 0; k < (V > 1 ? 500 : 5000); k++); y[i] = x[i]; if (V > 1) y[0] = x[0], y[0] += 0 * i;"
+    body = "for (volatile int k = 0; k < (V > 1 ? 500 : 5000); k++); y[i] = x[i];"
+    body += "if (V > 1) y[0] = x[0], y[0] += 0 * i;"
     job = save(copy_job(body, params={"n": 64, "V": 1}, defines={"V": "V"}, tune={"V": [1, 2, 3]}))
     (best,) = json.loads(clrun(job, "--tune", "--json"))["best"]
     assert best["params"] == {"V": 1} and not best.get("ties")
