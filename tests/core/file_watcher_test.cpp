@@ -7,7 +7,7 @@
 
 namespace clrun::test {
 
-TEST_CASE("a watcher sees a save, also in a folder that was made again, and no empty file") {
+TEST_CASE("a watcher sees a save and a removal, also in a folder that was made again, and no empty file") {
   const TemporaryFolder top;
   const std::string folder = path_in(top.path, "kernels");
   make_folder(folder);
@@ -19,7 +19,7 @@ TEST_CASE("a watcher sees a save, also in a folder that was made again, and no e
   CHECK(watcher.changes(60) == std::set{file});
 
   std::filesystem::remove_all(folder);
-  CHECK(watcher.changes(60).empty());
+  CHECK(watcher.changes(60) == std::set{file});
   make_folder(folder);
   for (const char* text : {"second", "the third"}) {
     write_file(file, {text});
