@@ -40,7 +40,8 @@ def test_mutants_fail(tmp_path):
             kernel = folder / "kernels" / mutant["file"]
             assert kernel.read_text().count(mutant["find"]) == 1
             kernel.write_text(kernel.read_text().replace(mutant["find"], mutant["replace"]))
-    outcomes = results(tmp_path, code=1)
+    # The checks must do without the sanitizer's help.
+    outcomes = results(tmp_path, "--no-sanitize", code=1)
     assert {r["job"] for r in outcomes if r["status"] == "failed"} == {r["job"] for r in outcomes}
 
 

@@ -23,6 +23,27 @@ Source two_lines(const std::string& file) {
 
 }  // namespace
 
+TEST_CASE("kernels that are not launched return at once, unless anything may call them") {
+  const TemporaryFolder folder;
+  const auto emptied = [&](const std::string& more) {
+    folder.write("k.cl", "kernel void own() {\n}\nkernel void other() {\n}\nvoid helper() {\n}\n" + more);
+    const Job job = read_job(folder.write("job.json", R"({"source": "k.cl"})"));
+    const std::string text =
+        assemble_source(job.program, "", {.job = *job.file, .kernels = {"own"}, .empties_other_kernels = true}).text;
+    Strings names;
+    for (const std::string name : {"own", "other", "helper", "third"}) {
+      if (text.find(name + "() { return;") != std::string::npos) names.push_back(name);
+    }
+    return join(names);
+  };
+  CHECK(emptied("__kernel void third() {  // a comment\n  int a;\n}") == "other, third");
+  CHECK(emptied("kernel void third() { int a; }") == "other");
+  CHECK(emptied("kernel void third() {\n#pragma OPENCL FP_CONTRACT OFF\n}") == "other");
+  CHECK(emptied("void calls() { other(); }").empty());
+  CHECK(emptied("#define other own").empty());
+  CHECK(emptied("#define CALL(a, b) a##b()").empty());
+}
+
 TEST_CASE("every header that a macro may name is found") {
   const TemporaryFolder folder;
   for (const char* name : {"a.h", "b.h", "sub/c_1.h", "unused.h"}) folder.write(name, "");

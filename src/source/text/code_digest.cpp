@@ -6,6 +6,7 @@
 
 #include "core/base/hash.hpp"
 #include "source/text/c_tokens.hpp"
+#include "source/text/definitions.hpp"
 
 namespace clrun {
 
@@ -18,30 +19,6 @@ std::vector<TokenizedC> texts_of(const Source& source) {
     if (std::ranges::none_of(source.pieces, is_joined)) texts.push_back(tokenize_c(file.text));
   }
   return texts;
-}
-
-/// The definition of a function, as a stretch of one text's code.
-struct Definition {
-  std::string name;
-  size_t first, end;
-};
-
-std::vector<Definition> definitions_in(const CTokens& code) {
-  std::vector<Definition> definitions;
-  std::string name;
-  // What ends in a bracket before a function's name, such as the use of a macro, is no part of that function.
-  size_t after_other = 0;
-  for (size_t first = 0, at = 0; at < code.size(); ++at) {
-    if (code[at] == "(" && at > first) name = code[at - 1].text;
-    const bool is_other = code[at] == "{" || (code[at] == "(" && name != "__attribute__");
-    if (is_other && code[at] == "(") first = std::max(first, after_other);
-    const bool is_body = code[at] == "{" && at > first && code[at - 1] == ")" && name != "__attribute__";
-    if (code[at] == "(" || code[at] == "{") at = std::min(closing_bracket(code, at), code.size() - 1);
-    if (is_other) after_other = at + 1;
-    if (is_body) definitions.push_back({name, first, at + 1});
-    if (is_body || code[at] == ";") first = at + 1;
-  }
-  return definitions;
 }
 
 /// Takes out the functions that a kernel cannot reach. One whose name is in any macro stays.

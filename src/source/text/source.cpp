@@ -63,6 +63,7 @@ class Assembler {
   Source finish() && {
     source_.parameter_types = DeclaredTypes(search_).of_parameters(use_.kernels);
     if (use_.spells_out_opaque_types) spell_out_opaque_types();
+    if (use_.empties_other_kernels) empty_other_kernels();
     for (size_t index = 0; use_.edits_for && index < search_.texts.size(); ++index) {
       for (const TextEdit& edit : use_.edits_for(search_.texts[index].text))
         edits_[index].try_emplace(edit.from, Edit{edit.to, ""}).first->second.text += edit.text;
@@ -86,6 +87,13 @@ class Assembler {
   void add_line(std::string_view line, FilePlace start, std::string_view written) {
     source_.text.append(line).push_back('\n');
     source_.lines.push_back({std::move(start), std::string(written)});
+  }
+
+  void empty_other_kernels() {
+    for (size_t index = 0; index < search_.texts.size(); ++index) {
+      for (const size_t start : starts_of_idle_kernels(search_.texts[index], search_.texts, use_.kernels))
+        edits_[index][start] = {start, " return;"};
+    }
   }
 
   /// PoCL takes a type for an image if its name starts like one, so a macro renames such a typedef throughout. Only
@@ -153,6 +161,7 @@ class Assembler {
     if (!is_code && (text.is_included || text.computes_a_name || use_.is_linked)) {
       text.is_included = true;
       return add_line("#include " + Source::placeholder(file_of_text_[index]), start_of(0), "");
+#include "source/text/definitions.hpp"
     }
     add_line(Source::line_directive(source_.lines.size() + 1), start_of(0), "");
     source_.text += edited(index) + "\n";

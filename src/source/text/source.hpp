@@ -87,6 +87,8 @@ struct SourceUse {
   Strings kernels;  ///< That will be launched; an empty name is the only one.
   /// PoCL knows images and samplers only by the names of their types, so there typedefs of them are seen through.
   bool spells_out_opaque_types = false;
+  /// The other kernels then return at once, so that a driver spends little on them.
+  bool empties_other_kernels = false;
   /// Its sources are then included, so that a driver calls them by their names and not as it does the main text.
   bool is_linked = false;
   std::string_view preamble = {};  ///< Lines of clrun's own to go first.

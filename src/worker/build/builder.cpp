@@ -92,6 +92,8 @@ Source Builder::assemble(const BuildSpec& spec, const Constants& constants, bool
                                   {.job = *job_.file,
                                    .kernels = kernels_launched_by(job_),
                                    .spells_out_opaque_types = quirks.reads_types_by_name,
+                                   .empties_other_kernels = !quirks.compiles_at_launch && !quirks.is_simulator &&
+                                                            !options_.is_verbose && !is_linked && spec.linked.empty(),
                                    .is_linked = is_linked,
                                    .preamble = preamble,
                                    .edits_for = edits_for});

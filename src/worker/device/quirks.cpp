@@ -6,6 +6,7 @@ Quirks quirks_of(const DeviceInfo& device) {
   const bool pocl = device.platform == "Portable Computing Language";
   const bool nvidia = device.has("cl_nv_compiler_options");
   return {.reads_types_by_name = pocl,
+          .compiles_at_launch = pocl,
           .compiles_all_for_a_binary = pocl,
           .builds_in_turn = pocl,
           .keeps_stale_logs = pocl,

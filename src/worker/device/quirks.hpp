@@ -9,6 +9,8 @@ struct Quirks {
   // PoCL
   /// It knows images and samplers only by the names of their types, and not through a typedef.
   bool reads_types_by_name;
+  /// It makes code of a kernel only once that is launched.
+  bool compiles_at_launch;
   /// To give a binary it compiles every kernel of a program, launched or not.
   bool compiles_all_for_a_binary;
   /// It compiles one program at a time, in any order that they are asked for.
