@@ -2,7 +2,7 @@
 //
 // A work-group computes a BM x BN tile of C, and each of its items TM x TN elements of that, in registers. A and B pass
 // through local memory in slices of depth BK. While one slice is multiplied the next is already being fetched, so one
-// barrier a slice is enough. TM, TN and BK are multiples of 4.
+// barrier a slice is enough. TM, TN and BK are multiples of 4, and BM / TM is even.
 #define ITEMS_X (BN / TN)
 #define ITEMS_Y (BM / TM)
 #define ITEMS (ITEMS_X * ITEMS_Y)
@@ -31,13 +31,55 @@ static inline void store4(float4 values, __global float* matrix, int rows, int c
   if (column + 3 < columns) at[3] = values.w;
 }
 
+// An item's share of a tile that is `width` float4s wide.
+static inline void fetch(float4* share, int loads, int height, int width, uint me,
+                         __global const float* matrix, int rows, int columns, int top, int left) {
+  // Most tiles lie inside their matrix, and one test then serves for all loads.
+  if (columns % 4 == 0 && top + height <= rows && left + 4 * width <= columns) {  // Only quicker, so clrun: no mutants
+    #pragma unroll
+    for (int i = 0; i < loads; ++i) {
+      const uint at = (me + i * ITEMS) % (height * width);
+      share[i] = *(__global const float4*)(matrix + (size_t)(top + at / width) * columns + left + at % width * 4);
+    }
+    return;
+  }
+  #pragma unroll
+  for (int i = 0; i < loads; ++i) {
+    const uint at = me + i * ITEMS;
+    share[i] = load4(matrix, rows, columns, top + at / width, left + at % width * 4);
+  }
+}
+
+// A is kept transposed, so that an item reads four rows at once. The spare column spreads its stores over the banks.
+typedef struct {
+  float4 a[BK][BM / 4 + 1];
+  float4 b[BK][BN / 4];
+} Slice;
+
+static inline void put(__local Slice* slice, const float4* next_a, const float4* next_b, uint me) {
+  #pragma unroll
+  for (int i = 0; i < A_LOADS; ++i) {
+    const uint at = me + i * ITEMS, m = at / (BK / 4), k = at % (BK / 4) * 4;
+    if (m >= BM) continue;
+    ((__local float*)slice->a[k + 0])[m] = next_a[i].x;
+    ((__local float*)slice->a[k + 1])[m] = next_a[i].y;
+    ((__local float*)slice->a[k + 2])[m] = next_a[i].z;
+    ((__local float*)slice->a[k + 3])[m] = next_a[i].w;
+  }
+  #pragma unroll
+  for (int i = 0; i < B_LOADS; ++i) {
+    const uint at = me + i * ITEMS;
+    if (at < BK * BN / 4) slice->b[at / (BN / 4)][at % (BN / 4)] = next_b[i];
+  }
+}
+
 __kernel __attribute__((reqd_work_group_size(ITEMS_X, ITEMS_Y, 1)))
 void gemm(__global const float* restrict a, __global const float* restrict b, __global float* restrict c,
           int M, int N, int K) {
-  // A is kept transposed, so that an item reads four rows at once. The spare column spreads its stores over the banks.
-  __local float4 slice_a[2][BK][BM / 4 + 1];
-  __local float4 slice_b[2][BK][BN / 4];
-  const int x = get_local_id(0), y = get_local_id(1), me = y * ITEMS_X + x;
+  __local Slice slices[2];
+  const uint me = get_local_id(1) * ITEMS_X + get_local_id(0);
+  // Four neighbours cover two columns and two rows, so they read local memory in pairs, which halves its work.
+  const int x = me / 2 % ITEMS_X, y = me / (2 * ITEMS_X) * 2 + me % 2;
   const int top = get_group_id(1) * BM, left = get_group_id(0) * BN;
 
   float4 total[TM][TN / 4];
@@ -46,54 +88,32 @@ void gemm(__global const float* restrict a, __global const float* restrict b, __
     #pragma unroll
     for (int n = 0; n < TN / 4; ++n) total[m][n] = 0.0f;
 
-  // Turn s fetches slice s and multiplies slice s - 1.
-  const int slices = (K + BK - 1) / BK;  // More would add zeros, so clrun: no mutants
-  for (int s = 0; s <= slices; ++s) {
-    float4 next_a[A_LOADS], next_b[B_LOADS];
-    #pragma unroll
-    for (int i = 0; i < A_LOADS; ++i) {
-      const int at = me + i * ITEMS;
-      next_a[i] = load4(a, M, K, top + at / (BK / 4), s * BK + at % (BK / 4) * 4);
-    }
-    #pragma unroll
-    for (int i = 0; i < B_LOADS; ++i) {
-      const int at = me + i * ITEMS;
-      next_b[i] = load4(b, K, N, s * BK + at / (BN / 4), left + at % (BN / 4) * 4);
-    }
+  float4 next_a[A_LOADS], next_b[B_LOADS];
+  fetch(next_a, A_LOADS, BM, BK / 4, me, a, M, K, top, 0);
+  fetch(next_b, B_LOADS, BK, BN / 4, me, b, K, N, 0, left);
+  put(&slices[0], next_a, next_b, me);
+  barrier(CLK_LOCAL_MEM_FENCE);
 
-    const int filling = s % 2, ready = 1 - filling;
-    if (s > 0) {
+  const int count = (K + BK - 1) / BK;  // More would add zeros, so clrun: no mutants
+  for (int s = 0; s < count; ++s) {
+    fetch(next_a, A_LOADS, BM, BK / 4, me, a, M, K, top, (s + 1) * BK);
+    fetch(next_b, B_LOADS, BK, BN / 4, me, b, K, N, (s + 1) * BK, left);
+    #pragma unroll
+    for (int k = 0; k < BK; ++k) {
       #pragma unroll
-      for (int k = 0; k < BK; ++k) {
+      for (int m = 0; m < TM / 4; ++m) {
+        const float4 column = slices[s % 2].a[k][y + m * ITEMS_Y];
         #pragma unroll
-        for (int m = 0; m < TM / 4; ++m) {
-          const float4 column = slice_a[ready][k][y + m * ITEMS_Y];
-          #pragma unroll
-          for (int n = 0; n < TN / 4; ++n) {
-            const float4 row = slice_b[ready][k][x + n * ITEMS_X];
-            total[4 * m + 0][n] += column.x * row;
-            total[4 * m + 1][n] += column.y * row;
-            total[4 * m + 2][n] += column.z * row;
-            total[4 * m + 3][n] += column.w * row;
-          }
+        for (int n = 0; n < TN / 4; ++n) {
+          const float4 row = slices[s % 2].b[k][x + n * ITEMS_X];
+          total[4 * m + 0][n] += column.x * row;
+          total[4 * m + 1][n] += column.y * row;
+          total[4 * m + 2][n] += column.z * row;
+          total[4 * m + 3][n] += column.w * row;
         }
       }
     }
-
-    #pragma unroll
-    for (int i = 0; i < A_LOADS; ++i) {
-      const int at = me + i * ITEMS, m = at / (BK / 4), k = at % (BK / 4) * 4;
-      if (m >= BM) continue;
-      ((__local float*)slice_a[filling][k + 0])[m] = next_a[i].x;
-      ((__local float*)slice_a[filling][k + 1])[m] = next_a[i].y;
-      ((__local float*)slice_a[filling][k + 2])[m] = next_a[i].z;
-      ((__local float*)slice_a[filling][k + 3])[m] = next_a[i].w;
-    }
-    #pragma unroll
-    for (int i = 0; i < B_LOADS; ++i) {
-      const int at = me + i * ITEMS;
-      if (at < BK * BN / 4) slice_b[filling][at / (BN / 4)][at % (BN / 4)] = next_b[i];
-    }
+    put(&slices[1 - s % 2], next_a, next_b, me);
     barrier(CLK_LOCAL_MEM_FENCE);
   }
 
