@@ -6,9 +6,11 @@
 #include "core/base/environment.hpp"
 #include "core/base/files.hpp"
 #include "core/base/limits.hpp"
+#include "core/protocol/gpu_model.hpp"
 #include "job/compiler_options.hpp"
 #include "manual.hpp"
 #include "option_values.hpp"
+#include "report/formats.hpp"
 
 namespace clrun {
 namespace {
@@ -19,6 +21,8 @@ constexpr const char* help_epilogue = R"(Examples:
   clrun --init blur.cl > blur.json       start a job from a kernel
   clrun blur.json                        run it, and check its result
   clrun blur.json --set n=100000         the same at another size
+  clrun blur.json --explain 'y[17, 3]'   who wrote that element, and from what?
+  clrun blur.json --profile              which lines make it slow?
   clrun blur.json --sanitize             sanitize every work-item, not a sample
   clrun blur.json --mutate               which faults would the job miss?
   clrun blur.json --bench                time it
@@ -127,6 +131,13 @@ class CommandLine {
     mode("--watch", "Run again whenever a file of the job changes", Action::watch);
     flag("--sanitize", "Look for races and bad accesses in all work-items, not a sample",
          [this] { options_.run.sanitize = Sanitize::all; });
+    option("--explain", "WHAT",
+           "Show how an element such as 'y[17, 3]' came about, a work-item's path, or a local array",
+           [this](Text text) { options_.wanted.explain.push_back(text); });
+    // Its value can only follow an equals sign, so that it never swallows a job.
+    app_.add_flag(fmt::format("--profile{{{}}}", default_gpu_model), options_.wanted.profile,
+                  "Count what each line does, and say what makes it slow; --profile=A100 names a GPU")
+        ->group(group_);
     flag("--bench", "Check, then time until the median is stable", options_.wanted.bench.enabled);
     flag("-v,--verbose", "Say more, such as where the time went", options_.verbose);
   }
@@ -148,7 +159,7 @@ class CommandLine {
     option("--timeout", "SECONDS", "Limit for each build, launch or check (60)",
            [this](Text text) { options_.run.timeout = read_seconds("--timeout", text); });
     flag("--no-cache", "Build from source, and keep nothing", options_.uses_cache, false);
-    option("--print", "BUFFER", "Print a buffer after the run",
+    option("--print", "BUFFER", "Print a buffer after the run, or a part such as 'y[0..4, 3]'",
            [this](Text text) { options_.wanted.print.push_back(text); });
     option("--save", "BUFFER=FILE", "Write a buffer as .npy, .npz, .mtx, .csv, .png or raw bytes",
            [this](Text text) { options_.wanted.save.push_back(read_setting("--save", text)); });
@@ -215,7 +226,7 @@ class CommandLine {
     option("--shard", "K/N", "Run the K-th of N parts of the cases", [this](Text text) { read_shard(text, options_); });
     mode("--merge", "Join the JSON reports of shards, given in place of jobs", Mode::merge);
     flag("--json", "Print the JSON report and nothing else", options_.json);
-    option("--report", "FILE", "Write a report: .json, .xml (JUnit), .html or .md", [this](Text text) {
+    option("--report", "FILE", "Write a report: .json, .xml (JUnit), .html, .md or .info (LCOV)", [this](Text text) {
       options_.reports.push_back(text);
       options_.wanted.pictures |= ending_of(text) == ".html";
     });
@@ -284,6 +295,7 @@ class CommandLine {
     run.validate |= options_.self_test;
     wanted.bench.enabled |= wanted.bench.cold || !options_.baseline.empty();
     settle_mutating();
+    settle_profile();
     if (!tunes && options_.mode != Mode::mutate && (options_.budget_variants > 0 || options_.budget_seconds > 0)) {
       if (!wanted.bench.enabled) refuse("--budget needs --tune, --mutate or --bench");
       wanted.bench.seconds =
@@ -309,7 +321,8 @@ class CommandLine {
 
   /// An option that a mode cannot honour is never ignored.
   void refuse_unused_options() {
-    const Strings of_one_run{"--bench", "--cold", "--baseline", "--print", "--save", "--dump"};
+    const Strings of_one_run{"--bench", "--cold", "--baseline", "--print",
+                             "--save",  "--dump", "--explain",  "--profile"};
     if (!options_.wanted.view.buffer.empty()) {
       require_none("--view", of_one_run);
       require_none("--view",
@@ -319,7 +332,7 @@ class CommandLine {
     switch (options_.mode) {
       case Mode::fuzz: return require_none(mode_name_, of_one_run);
       case Mode::mutate: require_none(mode_name_, {"--fail-fast"}); return require_none(mode_name_, of_one_run);
-      case Mode::tune: return require_none(mode_name_, {"--baseline"});
+      case Mode::tune: return require_none(mode_name_, {"--baseline", "--explain", "--profile"});
 
       case Mode::merge: return require_only({"--report", "--json", "--verbose", "--min-score", "--mutation-report"});
       default: break;
@@ -349,6 +362,17 @@ class CommandLine {
     if (lowercase(options_.run.device) == "all") refuse("--mutate runs on one device; name it, or leave out --device");
     if (options_.shards > 0 && (options_.least_score > 0 || options_.mutant != 0))
       refuse("a shard has only some of the mutants; leave out --mutant, and give --min-score to --merge");
+  }
+
+  void settle_profile() {
+    constexpr double seconds_for_timing = 0.3;
+    Wanted& wanted = options_.wanted;
+    options_.shows_profile = app_.count("--profile") > 0;
+    if (options_.shows_profile && !std::exchange(wanted.bench.enabled, true)) wanted.bench.seconds = seconds_for_timing;
+    if (options_.mode == Mode::merge || !std::ranges::any_of(options_.reports, needs_profile)) return;
+    if (options_.mode != Mode::suite || !wanted.view.buffer.empty())
+      refuse("coverage is counted only in a plain run, so no LCOV report can be written");
+    if (wanted.profile.empty()) wanted.profile = default_gpu_model;
   }
 
   void settle_init() {

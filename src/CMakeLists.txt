@@ -68,13 +68,14 @@ clrun_layer(core/data COMPUTES USES core/base HIDES PNG::PNG PkgConfig::minizip 
 clrun_layer(core/protocol USES core/base ${json})
 clrun_layer(expr COMPUTES USES core/data STAGES syntax ir lower plan run emit)
 clrun_layer(job USES expr ${json})
-clrun_layer(source USES job core/protocol WITHOUT reader STAGES text tree checked widened mutants)
+clrun_layer(source USES job core/protocol WITHOUT reader STAGES text tree checked traced widened mutants)
 clrun_layer(source/reader USES source HIDES libclang HEADERS clang-c/.*)
 clrun_layer(check COMPUTES USES expr core/protocol STAGES tolerance compare wide diagnose estimate)
 
 clrun_layer(worker/device COMPUTES USES core/data core/protocol ${opencl})
-clrun_layer(worker USES check source worker/device WITHOUT device window ${json}
-            STAGES parent accelerator build fill launch reference checks measure sanitize view)
+clrun_layer(worker/warps COMPUTES USES source)
+clrun_layer(worker USES check worker/warps worker/device WITHOUT device warps window ${json}
+            STAGES parent accelerator build fill launch reference checks measure sanitize trace explain profile view)
 
 clrun_layer(report USES core/data core/protocol ${json})
 clrun_layer(engine USES source report WITHOUT mpi)
@@ -91,9 +92,12 @@ if(CLRUN_MPI)
 endif()
 
 clrun_embed(job job/schema.cpp.in job/job.schema.json)
+clrun_embed(report report/page_start.cpp.in report/page_start.html)
 clrun_embed(worker worker/reference/python_server.cpp.in worker/reference/python_server.py)
-clrun_embed(source source/checked/hooks.cpp.in source/checked/state.hpp source/checked/items.cl source/checked/races.cl
-            source/checked/values.cl source/checked/memory.cl)
+set(checked_hooks source/checked/items.cl source/checked/races.cl source/checked/values.cl source/checked/memory.cl)
+clrun_embed(source source/checked/hooks.cpp.in source/checked/state.hpp ${checked_hooks})
+clrun_embed(source source/traced/hooks.cpp.in source/checked/state.hpp source/traced/events.hpp ${checked_hooks}
+            source/traced/hooks.cl)
 clrun_embed(source source/widened/hooks.cpp.in source/widened/knobs.hpp source/widened/hooks.cl)
 file(READ ${CLRUN_CLANG_HEADERS}/opencl-c-base.h base)
 file(READ ${CLRUN_CLANG_HEADERS}/opencl-c.h full)

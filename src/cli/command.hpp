@@ -13,6 +13,7 @@ struct Command : Options {
   size_t workers = 0;  ///< 0 leaves it to the mode.
   bool json = false;
   bool verbose = false;
+  bool shows_profile = false;  ///< One may also be made just for a report of coverage.
   Strings reports;
   Strings init_sources;
   std::string init_kernel;

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <utility>
 
+#include "cli/listings.hpp"
 #include "core/base/clock.hpp"
 #include "core/protocol/printable.hpp"
 #include "report/formats.hpp"
@@ -60,8 +61,8 @@ void Console::on_result(const Result& result, bool among_others) {
 
 void Console::show(const Result& result, bool among_others) {
   if (command_.mode == Mode::dry_run && result.is_good()) return terminal_.line(case_name(result));
-  const bool has_more =
-      !result.output.empty() || !result.printed.empty() || std::ranges::any_of(result.mutation.mutants, &Mutant::lives);
+  const bool has_more = !result.output.empty() || !result.printed.empty() || !result.explanations.empty() ||
+                        command_.shows_profile || std::ranges::any_of(result.mutation.mutants, &Mutant::lives);
   // What is so in every case of a job is said in full once.
   if (std::exchange(job_, result.job) != result.job) said_.clear();
   const bool is_news =
@@ -119,7 +120,11 @@ void Console::show_in_full(const Result& result) {
       !mutants.empty())
     terminal_.line(mutants);
   if (!result.message.empty()) terminal_.line(result.message);
-  terminal_.line(status_word(result.status) + (result.command.empty() ? "" : "; to repeat: " + result.command));
+  for (const Explanation& explanation : result.explanations)
+    terminal_.line("\n" + explanation_text(explanation, terminal_) + "\n");
+  if (command_.shows_profile && !result.profile.kernels.empty())
+    terminal_.line("\n" + profile_text(result, terminal_) + "\n");
+  terminal_.line(status_word(result.status) + (result.command.empty() ? "" : "; to repeat: " + repeat_command(result)));
 }
 
 void Console::show_bench(const Result& result) {
@@ -134,7 +139,8 @@ void Console::show_bench(const Result& result) {
     const std::string text = resources_text(launch.resources);
     if (!text.empty()) needs.push_back(result.launches.size() > 1 ? launch.kernel + ": " + text : text);
   }
-  field("uses", join(needs, "\n"));
+  // A profile has it for each kernel.
+  if (result.profile.kernels.empty()) field("uses", join(needs, "\n"));
   Strings rates{rate_text(bench.bytes, bench.timing.median, bench.ceiling.bytes_per_second, "GB/s"),
                 rate_text(bench.flops, bench.timing.median, bench.ceiling.flops_per_second, "GFLOP/s")};
   std::erase(rates, "");

@@ -1,6 +1,8 @@
 #include "engine/loaded_job.hpp"
 
+#include "core/protocol/gpu_model.hpp"
 #include "engine/find_jobs.hpp"
+#include "job/explain_target.hpp"
 
 namespace clrun {
 namespace {
@@ -46,7 +48,14 @@ std::vector<LoadedJob> load_jobs(const Options& options) {
   std::vector<LoadedJob> jobs;
   for (const std::string& path : find_jobs(options)) jobs.push_back(load_job(path, options));
   for (const Setting& setting : options.run.set) require_known(jobs, &Job::params, setting.name, "--set", "param");
-  for (const std::string& name : options.wanted.print) require_known(jobs, &Job::buffers, name, "--print", "buffer");
+  for (const std::string& text : options.wanted.print)
+    require_known(jobs, &Job::buffers, parse_slice(text).name, "--print", "buffer");
+  for (const std::string& text : options.wanted.explain) {
+    // A name alone may be that of a local array.
+    const Slice slice = parse_explain_target(text).slice;
+    if (!slice.ranges.empty()) require_known(jobs, &Job::buffers, slice.name, "--explain", "buffer");
+  }
+  if (!options.wanted.profile.empty()) gpu_model(options.wanted.profile, {});
   for (const Setting& save : options.wanted.save) require_known(jobs, &Job::buffers, save.name, "--save", "buffer");
   if (!options.wanted.view.buffer.empty())
     require_known(jobs, &Job::buffers, options.wanted.view.buffer, "--view", "buffer");

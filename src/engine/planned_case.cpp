@@ -5,6 +5,7 @@
 
 #include "engine/saves.hpp"
 #include "expr/evaluate.hpp"
+#include "job/slice.hpp"
 
 namespace clrun {
 namespace {
@@ -25,10 +26,11 @@ Purpose purpose_of(const Job& job, const Request& request) {
   if (job.steps.empty()) return Purpose::build;
   if (!wanted.view.buffer.empty()) return Purpose::output;
   if (!checks_of(job).empty() || job.reference || !request.options.against.kind.empty()) return Purpose::check;
-  const bool prints =
-      std::ranges::any_of(wanted.print, [&](const std::string& name) { return job.buffers.contains(name); });
-  return prints || !wanted.save.empty() || wanted.bench.enabled || !wanted.dump.empty() ? Purpose::output
-                                                                                        : Purpose::nothing;
+  const bool prints = std::ranges::any_of(
+      wanted.print, [&](const std::string& name) { return job.buffers.contains(parse_slice(name).name); });
+  return prints || !wanted.explain.empty() || !wanted.save.empty() || wanted.bench.enabled || !wanted.dump.empty()
+             ? Purpose::output
+             : Purpose::nothing;
 }
 
 }  // namespace

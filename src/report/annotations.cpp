@@ -68,7 +68,7 @@ Strings github_annotations(const Result& result) {
   }
 
   for (const std::string& warning : warnings_of(result)) findings.back().text += "\nwarning: " + warning;
-  if (!result.command.empty()) findings.back().text += "\nrepeat: " + result.command;
+  if (!result.command.empty()) findings.back().text += "\nrepeat: " + repeat_command(result);
   for (const Finding& finding : findings) lines.push_back(annotation(result, finding.place, finding.text));
   return lines;
 }

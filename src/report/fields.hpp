@@ -56,12 +56,43 @@ void fields(auto& io, Mutation& v) {
   io("score", v.score)("least_score", v.least_score)("found", v.found)("batches", v.batches)("mutants", v.mutants)("files", v.files);
 }
 void fields(auto& io, StageTime& v) { io.always("name", v.name).always("seconds", v.seconds); }
+void fields(auto& io, ElementWriter& v) {
+  io.always("launch", v.launch).always("kernel", v.kernel).always("item", v.item).always("place", v.place)("value", v.value);
+}
+void fields(auto& io, PathLine& v) { io("place", v.place)("code", v.code).always("notes", v.notes)("marked", v.is_marked); }
+void fields(auto& io, Explanation& v) {
+  io.always("subject", v.subject).always("summary", v.summary)("writers", v.writers)("item", v.item)("path", v.path)
+    ("reference", v.reference)("contents", v.contents);
+}
+void fields(auto& io, Counts& v) {
+  io.always("global_load_requests", v.global_loads.requests).always("global_load_sectors", v.global_loads.cost)
+    .always("global_store_requests", v.global_stores.requests).always("global_store_sectors", v.global_stores.cost)
+    .always("local_load_wavefronts", v.local_loads.cost).always("local_store_wavefronts", v.local_stores.cost)
+    ("global_load_fewest_sectors", v.global_loads.least_cost)("global_store_fewest_sectors", v.global_stores.least_cost)
+    ("local_load_requests", v.local_loads.requests)("local_load_fewest_wavefronts", v.local_loads.least_cost)
+    ("local_store_requests", v.local_stores.requests)("local_store_fewest_wavefronts", v.local_stores.least_cost)
+    ("constant_load_requests", v.constant_loads.requests)("constant_load_turns", v.constant_loads.cost)
+    ("global_atomic_requests", v.global_atomics.requests)("global_atomic_turns", v.global_atomics.cost)
+    ("local_atomic_requests", v.local_atomics.requests)("local_atomic_turns", v.local_atomics.cost)
+    ("flops", v.flops)("integer_operations", v.integer_operations);
+}
+void fields(auto& io, ProfiledLine& v) {
+  io.always("place", v.place).always("text", v.text)("code", v.is_code)("runs", v.runs)("active", v.active)("counts", v.counts);
+}
+void fields(auto& io, Bottleneck& v) { io.always("place", v.place).always("text", v.text).always("cure", v.cure); }
+void fields(auto& io, KernelProfile& v) {
+  io.always("kernel", v.kernel).always("launches", v.launches)("seconds", v.seconds).always("totals", v.counts)
+    .always("bytes", v.bytes)("sample", v.sample)("has_run_all", v.has_run_all)("uses", v.uses)("occupancy", v.occupancy)
+    .always("findings", v.bottlenecks).always("lines", v.lines);
+}
+void fields(auto& io, Profile& v) { io.always("model", v.model).always("totals", v.totals).always("kernels", v.kernels); }
 void fields(auto& io, Result& v) {
   io.always("job", v.job).always("device", v.device).always("params", v.params).always("status", v.status)
     ("message", v.message)("findings", v.findings).always("checks", v.checks)("launches", v.launches)("varied", v.varied).always("seed", v.seed)
     ("warnings", v.warnings)("notes", v.notes)("printed", v.printed)("dumped", v.dumped)("output", v.output)("vacuous", v.vacuous)("strict", v.strict)
     ("reference", v.reference)("against", v.against)("unchanged", v.unchanged)("command", v.command)("job_command", v.job_command)
     ("case_number", v.case_number)("case_count", v.case_count)("number", v.number)("column", v.column)
+    ("first_wrong", v.first_wrong)("explanations", v.explanations)("profile", v.profile)
     ("bench", v.bench)("mutation", v.mutation).always("seconds", v.seconds)
     ("stages", v.stages)("peak_memory", v.peak_memory)("accepted_findings", v.accepted_findings)("sanitized", v.sanitized);
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 
+#include "core/base/hash.hpp"
 #include "core/data/png.hpp"
 #include "report/chart.hpp"
 #include "report/formats.hpp"
@@ -31,10 +32,26 @@ std::string image(const Picture& picture, const std::vector<uint8_t>& pixels, st
   const std::string png = format_png(Layout(Type::vector(Scalar::u8, 4), {picture.height, picture.width}),
                                      reinterpret_cast<const std::byte*>(pixels.data()))
                               .bytes;
-  const size_t zoom = std::max<size_t>(1, 300 / std::max(picture.width, picture.height));
+  const size_t zoom = std::max<size_t>(1, 200 / std::max(picture.width, picture.height));
   return figure(fmt::format(R"(<img width="{}" alt="{}" src="data:image/png;base64,{}">)", zoom * picture.width,
                             caption, base64(png)),
                 caption);
+}
+
+/// Whether pixels that are near each other are hardly more alike than any two, as in what is made of random data.
+bool is_noise(const Picture& picture) {
+  // A blur makes neighbours alike.
+  const size_t near = std::max<size_t>(1, std::min(picture.width, picture.height) / 16);
+  const size_t count = picture.width * picture.height;
+  const auto usual_difference = [&](const auto& other_of) {
+    double sum = 0;
+    for (size_t at = 0; at < 4 * count; ++at)
+      sum += std::abs(picture.pixels[at] - picture.pixels[4 * (other_of(at / 4) % count) + at % 4]);
+    return sum;
+  };
+  const double across = usual_difference([&](size_t at) { return at + near; });
+  const double down = usual_difference([&](size_t at) { return at + near * picture.width; });
+  return std::max(across, down) >= 0.7 * usual_difference([](size_t at) { return mix(at, 1); });
 }
 
 std::string plain_number(double value) { return fmt::format("{:g}", value); }
@@ -95,7 +112,7 @@ std::string landscape(const Tuning& tuning, const std::vector<const Variant*>& t
 
 std::string picture_figures(const Picture& picture) {
   if (picture.pixels.empty()) return "";
-  const std::string result = image(picture, picture.pixels, "the result");
+  const std::string result = is_noise(picture) ? "" : image(picture, picture.pixels, "the result");
   if (std::ranges::count(picture.wrong, 0) == std::ssize(picture.wrong)) return result;
   std::vector<uint8_t> marked;
   for (const uint8_t wrong : picture.wrong) {

@@ -17,9 +17,12 @@ struct Format {
   std::string_view mark;  ///< Stands near the start of such a report. JSON has is_own_output() instead.
 };
 
-constexpr std::array formats{Format{".json", report_json, ""}, Format{".xml", junit_xml, R"(<testsuites name="clrun")"},
+constexpr std::array formats{Format{".json", report_json, ""},
+                             Format{".xml", junit_xml, R"(<testsuites name="clrun")"},
                              Format{".html", html_page, "<title>clrun report</title>"},
-                             Format{".md", markdown, "## clrun: "}};
+                             Format{".md", markdown, "## clrun: "},
+                             Format{".info", lcov_trace, "TN:clrun\n"},
+                             Format{".lcov", lcov_trace, "TN:clrun\n"}};
 
 }  // namespace
 
@@ -42,6 +45,11 @@ void require_report_path(const std::string& path) {
         "{} is no report of clrun's, and a report is never written over another file; remove it, or choose another "
         "name",
         path);
+}
+
+bool needs_profile(const std::string& path) {
+  const Format* format = find_named(formats, ending_of(path));
+  return format != nullptr && format->write == lcov_trace;
 }
 
 void withdraw_report(const std::string& path) {

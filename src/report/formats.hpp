@@ -10,6 +10,8 @@ std::string report_json(const Report& report);
 std::string junit_xml(const Report& report);
 std::string markdown(const Report& report);
 std::string html_page(const Report& report);
+/// Which lines the profiles have seen run.
+std::string lcov_trace(const Report& report);
 
 /// A tuning in the T4 results format of the autotuning community.
 std::string t4_json(const Tuning& tuning);
@@ -32,6 +34,8 @@ Strings github_annotations(const Result& result);
 
 /// Refuses a path whose ending names no format, or that holds something other than a report.
 void require_report_path(const std::string& path);
+/// Whether the report of that name is made from profiles.
+bool needs_profile(const std::string& path);
 /// Marks the report of an earlier run as interrupted, so that it is not taken for this one's if that never gets to
 /// write its own. Timings stay, since it may be a baseline.
 void withdraw_report(const std::string& path);

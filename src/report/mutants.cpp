@@ -83,7 +83,7 @@ std::string mutants_html(const Mutation& mutation) {
     for (const Mutant& mutant : mutation.mutants) {
       if (mutant.place.file == file.name) by_line.emplace(mutant.place.line, &mutant);
     }
-    html += fmt::format("<h3>{}</h3>\n<table class=\"source\">\n", markup_escaped(file.name));
+    html += fmt::format("<h4>{}</h4>\n<table class=\"source\">\n", markup_escaped(file.name));
     std::vector<std::string_view> lines = split(file.text, '\n');
     if (file.text.ends_with('\n')) lines.pop_back();
     size_t number = 0;

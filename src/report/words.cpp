@@ -49,17 +49,6 @@ std::string launch_summary(const LaunchResult& launch) {
                      launch.count == 1 ? "" : " in " + counted(launch.count, "launch"));
 }
 
-std::string resources_text(const Resources& resources) {
-  Strings parts;
-  if (resources.registers > 0) parts.push_back(counted(resources.registers, "register"));
-  for (const auto& [bytes, kind] : {std::pair{resources.spilled_bytes, "spilled"},
-                                    {resources.private_bytes, "private"},
-                                    {resources.local_bytes, "local"}}) {
-    if (bytes > 0) parts.push_back(fmt::format("{} {}", bytes_text(bytes), kind));
-  }
-  return join(parts);
-}
-
 std::string variant_summary(const Variant& variant) {
   if (!has_succeeded(variant.status)) return variant.reason;
   const std::string needs = resources_text(variant.resources);
@@ -94,6 +83,19 @@ std::string rate_text(double amount, double seconds, double ceiling, std::string
                      ceiling > 0 ? fmt::format(" ({:.0f}% of {})", 100 * rate / ceiling, giga(ceiling)) : "");
 }
 
+Strings note_rows(const PathLine& line) {
+  constexpr size_t widest = 70;
+  Strings rows;
+  for (const std::string& note : line.notes) {
+    if (rows.empty() || rows.back().size() + note.size() > widest) {
+      rows.push_back(note);
+    } else {
+      rows.back() += "; " + note;
+    }
+  }
+  return rows;
+}
+
 Strings warnings_of(const Result& result) {
   Strings warnings;
   for (const CheckResult& check : result.checks) {
@@ -124,6 +126,11 @@ std::string headline(const Result& result) {
   return check_summary(all);
 }
 
+std::string repeat_command(const Result& result) {
+  const bool explains = !result.command.empty() && !result.first_wrong.empty() && result.mutation.found == 0;
+  return result.command + (explains ? " --explain " + shell_quoted(result.first_wrong) : "");
+}
+
 std::string failure_text(const CheckResult& check) {
   Strings lines = check_details(check);
   lines.insert(lines.begin(), {fmt::format("{}: {}", check.place.text(), check.that), check_summary(check)});
@@ -137,7 +144,7 @@ std::string failure_text(const Result& result) {
   }
   append(lines, remarks_on(result));
   if (!result.message.empty()) lines.push_back(result.message);
-  if (!result.command.empty()) lines.push_back("repeat: " + result.command);
+  if (!result.command.empty()) lines.push_back("repeat: " + repeat_command(result));
   return join(lines, "\n");
 }
 

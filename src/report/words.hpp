@@ -14,8 +14,7 @@ std::string check_summary(const CheckResult& check);
 Strings check_details(const CheckResult& check);
 /// "square, global 1024, local 256: 12 us"
 std::string launch_summary(const LaunchResult& launch);
-/// "32 registers, 4 KiB local"; empty if nothing is known.
-std::string resources_text(const Resources& resources);
+
 /// Its time and resources, or why it cannot win.
 std::string variant_summary(const Variant& variant);
 /// How the best compares with the job's own params.
@@ -27,6 +26,9 @@ std::string timing_summary(const Timing& timing);
 /// "2390 GB/s (80% of 2980)"; empty if the job states no such work.
 std::string rate_text(double amount, double seconds, double ceiling, std::string_view unit);
 
+/// Short notes share a row.
+Strings note_rows(const PathLine& line);
+
 /// Its own warnings and those of its checks.
 Strings warnings_of(const Result& result);
 /// Those and its notes, each after its label.
@@ -34,6 +36,8 @@ Strings remarks_on(const Result& result);
 
 /// The outcome in one line.
 std::string headline(const Result& result);
+/// The command that repeats a case, and explains its first wrong element if it has one.
+std::string repeat_command(const Result& result);
 /// The place and the text of a check that failed, its summary and its details.
 std::string failure_text(const CheckResult& check);
 /// Everything that is known about why a case did not pass, and the command that repeats it.

@@ -6,11 +6,13 @@
 #include "core/base/files.hpp"
 #include "core/data/formats.hpp"
 #include "core/platform/streams.hpp"
+#include "job/cases.hpp"
 #include "worker/build/dump.hpp"
 #include "worker/checks/first_difference.hpp"
 #include "worker/checks/investigate.hpp"
 #include "worker/fill/print.hpp"
 #include "worker/head_start.hpp"
+#include "worker/inspection.hpp"
 #include "worker/measure/bench.hpp"
 #include "worker/measure/in_turns.hpp"
 #include "worker/reference/case_reference.hpp"
@@ -47,6 +49,16 @@ void note_programs(const Request& request, const Setup& setup, const Builder& bu
   }
 }
 
+std::vector<std::pair<Slice, Box>> slices_to_print(const Wanted& wanted, const Setup& setup, Buffers& buffers) {
+  std::vector<std::pair<Slice, Box>> slices;
+  for (const std::string& text : wanted.print) {
+    const Slice slice = parse_slice(text);
+    if (setup.job.buffers.contains(slice.name))
+      slices.emplace_back(slice, box_of(slice, buffers[slice.name].layout(), scope_of(setup.job, setup.params)));
+  }
+  return slices;
+}
+
 void deliver_buffers(const Wanted& wanted, const Setup& setup, Buffers& buffers, CaseOutcome& outcome) {
   Disk& disk = setup.job.file->disk;
   for (Buffer& buffer : buffers.all()) {
@@ -61,9 +73,9 @@ void deliver_buffers(const Wanted& wanted, const Setup& setup, Buffers& buffers,
         outcome.warnings.push_back(*warning);
       if (setup.session.uses_cache) note_as_saved(file);
     }
-    if (contains(wanted.print, buffer.name))
-      outcome.printed.push_back(buffer_text(buffer.name, *buffers.current(buffer)));
   }
+  for (const auto& [slice, box] : slices_to_print(wanted, setup, buffers))
+    outcome.printed.push_back(slice_text(slice, box, *buffers.current(buffers[slice.name])));
 }
 
 void measure(const Wanted& wanted, const Setup& setup, const CheckPlan& plan, std::unique_ptr<CheckedRun> run,
@@ -76,8 +88,8 @@ void measure(const Wanted& wanted, const Setup& setup, const CheckPlan& plan, st
 }
 
 /// The run that has failed took `seconds`.
-void explain(const Setup& setup, const CheckPlan& plan, std::unique_ptr<CheckedRun> run, double seconds,
-             CaseOutcome& outcome) {
+void diagnose_failure(const Setup& setup, const CheckPlan& plan, std::unique_ptr<CheckedRun> run, double seconds,
+                      CaseOutcome& outcome) {
   const auto failed = std::ranges::find(outcome.checks, false, &CheckResult::passed);
   if (failed == outcome.checks.end()) return;
   const std::optional<size_t> difference = run->implied.first_difference;
@@ -85,9 +97,29 @@ void explain(const Setup& setup, const CheckPlan& plan, std::unique_ptr<CheckedR
     seconds -= setup.timeline.spent(work);
   CheckPlan again = plan;
   again.explains = again.draws = false;
+  again.on_check = nullptr;
   if (!failed->is_sharp) investigate(setup, again, std::move(run), seconds, *failed);
   if (difference && !setup.session.memory_damaged)
     outcome.checks[*difference].notes.push_back(first_difference(setup, plan.against->other(), outcome.launches));
+}
+
+/// Empty if there is none, or no copy of the kernels can be made.
+std::string first_wrong_element(const CheckedRun& run, const Setup& setup) {
+  const auto has_source = [](const auto& launched) { return !launched.first->source().compiled; };
+  if (std::ranges::none_of(run.execution.launcher.launched, has_source) || setup.session.device.quirks().is_simulator)
+    return "";
+  for (const CheckResult& check : run.written.results) {
+    if (check.passed || check.mismatches.empty()) continue;
+    const std::string& element = check.mismatches[0].element;
+    if (setup.job.buffers.contains(element.substr(0, element.find('[')))) return element;
+  }
+  return "";
+}
+
+/// What has ended a run early, after the sanitizer's findings if it has any.
+Error early_end(const CheckedRun& run, const std::optional<Error>& objection) {
+  const Error error = as_error(run.failure);
+  return objection && objection->status() == Status::failed ? objection->followed_by(error.what()) : error;
 }
 
 }  // namespace
@@ -98,35 +130,54 @@ void run_case(const Request& request, const Setup& setup, CheckPlan plan, CaseOu
 
   const double start = now();
   Sanitizer sanitizer(setup, request);
+  Inspection inspection(setup, request);
   plan.is_faulty = [&] { return sanitizer.has_findings(); };
+  plan.on_check = std::bind_front(&Subjects::note_check, &inspection.subjects);
   const HeadStart head_start(setup, request, sanitizer);
-  std::unique_ptr<CheckedRun> run =
-      run_until_sure(setup, plan,
-                     {[&](CheckedRun& first) { head_start.use_wait(first); },
-                      [&](const ReadyLaunch& launch) { return sanitizer.check(launch); }});
+  const auto before_steps = [&](CheckedRun& first) {
+    // A wrong index is refused before any kernel runs.
+    slices_to_print(request.wanted, setup, first.execution.buffers);
+    inspection.subjects.check_elements(first.execution.buffers);
+    head_start.use_wait(first);
+  };
+  const auto before_launch = [&](const ReadyLaunch& launch) {
+    inspection.note_launch(launch);
+    return sanitizer.check(launch);
+  };
+  std::unique_ptr<CheckedRun> run = run_until_sure(setup, plan, {before_steps, before_launch});
   const std::optional<Error> objection = sanitizer.conclude(outcome);
 
   outcome.launches = run->execution.launcher.launches;
   outcome.checks = run->written.results;
+  outcome.first_wrong = first_wrong_element(*run, setup);
   note_programs(request, setup, run->execution.launcher.builder, outcome);
   for (const CaseReference* reference : {plan.reference, plan.against}) {
     if (reference != nullptr) append(outcome.files, reference->files());
   }
-  if (run->failure && objection && objection->status() == Status::failed) {
-    const Error later = as_error(run->failure);
-    setup.session.memory_damaged |= later.status() == Status::error;
-    throw objection->followed_by(later.what());
+  if (run->failure) {
+    const Error ending = early_end(*run, objection);
+    const Status cause = as_error(run->failure).status();
+    setup.session.memory_damaged |= cause == Status::error;
+    if (cause != Status::failed) throw Error(ending);
+    inspection.note_end(run->execution.buffers, outcome.launches);
+    run.reset();
+    inspection.add_to(outcome);
+    throw Error(ending);
   }
-  if (run->failure) std::rethrow_exception(run->failure);
   outcome.status = run->passed ? Status::passed : Status::failed;
   if (objection && (run->passed || objection->status() == Status::failed)) outcome.end_with(*objection);
   outcome.vacuous = run->passed && !outcome.checks.empty() && run->written.is_vacuous();
   outcome.gaps = run->written.gaps;
 
   deliver_buffers(request.wanted, setup, run->execution.buffers, outcome);
-  if (outcome.status == Status::passed && request.wanted.bench.enabled)
-    return measure(request.wanted, setup, plan, std::move(run), outcome);
-  if (plan.explains) explain(setup, plan, std::move(run), now() - start, outcome);
+  inspection.note_end(run->execution.buffers, outcome.launches);
+  if (outcome.status == Status::passed && request.wanted.bench.enabled) {
+    measure(request.wanted, setup, plan, std::move(run), outcome);
+  } else if (plan.explains) {
+    diagnose_failure(setup, plan, std::move(run), now() - start, outcome);
+  }
+  run = nullptr;
+  inspection.add_to(outcome);
 }
 
 }  // namespace clrun

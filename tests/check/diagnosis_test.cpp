@@ -41,6 +41,12 @@ TEST_CASE("where the wrong values lie is named") {
   CHECK_SAYS(wrong_at([](size_t i) { return i % 32 != 0; }, "256", "float", {32}),
              "only the first item of each work-group of 32 is right");
   CHECK_SAYS(wrong_at([](size_t i) { return i >= 32; }, "256", "float", {32}), "only the first work-group is right");
+  CHECK_SAYS(wrong_at([](size_t i) { return i % 32 >= 16; }, "256", "float", {32}),
+             "only the items whose get_local_id(0) is 16 to 31 are wrong");
+  CHECK_SAYS(wrong_at([](size_t i) { return i % 2 == 1; }, "256", "float", {32}), "get_local_id(0) is odd");
+  CHECK_SAYS(wrong_at([](size_t i) { return i % 32 == 5 || i % 32 == 9; }, "256", "float", {32}),
+             "get_local_id(0) is 5, 9");
+  CHECK(wrong_at([](size_t i) { return i % 33 == 5; }, "256", "float", {32}).empty());
 }
 
 TEST_CASE("what the wrong values are is named") {

@@ -100,15 +100,6 @@ def test_a_kept_reference_follows_its_data(save):
     assert [variant["status"] for variant in best["variants"]] == ["passed"] * 3
 
 
-def test_the_page_stands_alone_and_keeps_text_as_text(save, tmp_path):
-    job = copy_job('y[i] = i % 8 ? x[i] : 0; if (!i) printf("<script>");')
-    job["buffers"]["y"]["shape"] = [8, 8]
-    clrun(save(job, "<b>.json"), "--report", tmp_path / "r.html", code=1)
-    page = (tmp_path / "r.html").read_text()
-    assert page.count('src="data:image/png') == 2 and "the first column" in page
-    assert not re.search("<script|<b>|https?:", page)
-
-
 def test_each_size_of_a_sweep_is_tuned(save):
     body = "for (volatile int k = 0; k < 5000; k++); y[i] = V == n % 10 ? x[i] : 0;"
     job = save(copy_job(body, params={"n": 61, "V": 1}, defines={"V": "V"}, tune={"V": [1, 2]}, sweep={"n": [61, 62]}))

@@ -94,6 +94,41 @@ std::string work_groups(const Places& places, const Shape& extents, const WorkIt
   return "";
 }
 
+/// "3", "16 to 31", "0, 4, 8"; empty if they are too many to say.
+std::string ids_text(const std::vector<size_t>& ids, size_t group) {
+  constexpr size_t most_listed = 8;
+  if (ids.size() > 2 && ids.back() - ids[0] + 1 == ids.size()) return fmt::format("{} to {}", ids[0], ids.back());
+  const auto has_same_parity = [&](size_t id) { return id % 2 == ids[0] % 2; };
+  if (ids.size() > 2 && 2 * ids.size() == group && std::ranges::all_of(ids, has_same_parity))
+    return ids[0] == 0 ? "even" : "odd";
+  return ids.size() > most_listed ? "" : join(ids, ", ", [](size_t id) { return std::to_string(id); });
+}
+
+/// Whether the same items of each work-group are wrong, in any one dimension.
+std::string local_ids(const Places& places, const Shape& extents, const WorkItems& items) {
+  const Shape shape = items.global.size() == 1 ? Shape{places.size()} : extents;
+  if (items.local.empty() || shape.size() != items.global.size()) return "";
+  size_t stride = 1;
+  for (size_t d = 0; d < shape.size(); stride *= shape[shape.size() - 1 - d], ++d) {
+    const size_t extent = shape[shape.size() - 1 - d];
+    const size_t group = items.local[d];
+    // Only where elements and work-items plainly go together, and there are several groups to compare.
+    if (extent < 2 * group || items.global[d] < extent || items.global[d] >= extent + group) continue;
+    std::vector<size_t> by_id(group);
+    places.each([&](size_t position) { ++by_id[position / stride % extent % group]; });
+    std::vector<size_t> wrong;
+    for (size_t id = 0; id < group; ++id) {
+      if (by_id[id] > 0) wrong.push_back(id);
+    }
+    const size_t each = places.size() / extent * (extent / group);
+    const auto is_often = [&](size_t id) { return by_id[id] >= 2 && 4 * by_id[id] >= 3 * each; };
+    if (wrong.size() == group || !std::ranges::all_of(wrong, is_often)) continue;
+    if (const std::string ids = ids_text(wrong, group); !ids.empty())
+      return fmt::format("in each work-group, only the items whose get_local_id({}) is {} are wrong", d, ids);
+  }
+  return "";
+}
+
 /// How many lines at the start and at the end are mostly wrong, where each has `length` elements.
 std::pair<size_t, size_t> margins(const std::vector<size_t>& wrong_in_line, size_t length) {
   const auto is_sound = [&](size_t wrong) { return 4 * wrong < 3 * length; };
@@ -169,7 +204,7 @@ std::string diagnose_places(const Failure& failure, const WorkItems& items) {
   const Shape extents = extents_of(failure.claim);
   for (const std::string& pattern :
        {first_row(places, extents, items), failure.claim.streams ? work_groups(places, extents, items) : "",
-        border(places, extents), ends(places)}) {
+        border(places, extents), ends(places), failure.claim.streams ? local_ids(places, extents, items) : ""}) {
     if (!pattern.empty()) return pattern;
   }
   return "";

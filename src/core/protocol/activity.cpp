@@ -10,7 +10,7 @@ namespace clrun {
 
 const WorkWords& words_for(Work work) {
   // In the order of Work.
-  static constexpr std::array<WorkWords, 11> words{{
+  static constexpr std::array<WorkWords, 12> words{{
       {"start", "starting", "the machine is overloaded"},
       {"device", "opening the device", "the driver does not answer"},
       {"build", "building", "the compiler is stuck or slow"},
@@ -20,6 +20,7 @@ const WorkWords& words_for(Work work) {
       {"check", "checking", "the reference is too slow; try a smaller size or a cheaper check"},
       {"double", "running the copy in double", "doubles may be slow on this device"},
       {"reference", "running the reference", "it may loop for ever"},
+      {"trace", "tracing the kernel", "the traced copy takes many times as long"},
       {"save", "saving", "the disk is too slow"},
       {"wait", "waiting", ""},
   }};
@@ -42,6 +43,7 @@ void Activity::begin(Work kind, std::string_view about, double seconds) {
 std::string Activity::text() const {
   const std::string own(trim(std::string(words_for(work).doing) + " " + subject.get()));
   if (!aside || aside == work) return own;
+  if (aside == Work::trace) return std::string(trim(std::string(words_for(*aside).doing) + " " + subject.get()));
   return own + (aside == Work::reference ? ", for the reference" : ", in double");
 }
 

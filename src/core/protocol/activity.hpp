@@ -10,7 +10,7 @@
 namespace clrun {
 
 /// The kinds of work in a case. Each piece of one has its own deadline.
-enum class Work : uint8_t { start, device, build, data, sanitize, launch, check, widen, reference, save, wait };
+enum class Work : uint8_t { start, device, build, data, sanitize, launch, check, widen, reference, trace, save, wait };
 
 struct WorkWords {
   std::string_view name;     ///< In a report's "stages".
@@ -33,7 +33,8 @@ class Note {
 struct Activity {
   Work work = Work::start;
   Note subject;  ///< What the work is about, such as a kernel's name.
-  /// Set if it is part of other work: that of a reference or the other side of --against, or the run in double.
+  /// Set if it is part of other work: that of a reference or the other side of --against, the run in double, or a
+  /// trace.
   std::optional<Work> aside;
   bool is_compiling = false;  ///< The driver is, within a launch.
   bool builds_copy = false;   ///< A checked copy may be building meanwhile.

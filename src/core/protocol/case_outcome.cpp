@@ -39,4 +39,15 @@ void CheckResult::add(const CheckResult& other) {
   largest_tolerance = std::max(largest_tolerance, other.largest_tolerance);
 }
 
+std::string resources_text(const Resources& resources) {
+  Strings parts;
+  if (resources.registers > 0) parts.push_back(counted(resources.registers, "register"));
+  for (const auto& [bytes, kind] : {std::pair{resources.spilled_bytes, "spilled"},
+                                    {resources.private_bytes, "private"},
+                                    {resources.local_bytes, "local"}}) {
+    if (bytes > 0) parts.push_back(fmt::format("{} {}", bytes_text(bytes), kind));
+  }
+  return join(parts);
+}
+
 }  // namespace clrun

@@ -6,6 +6,8 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
+#include "core/protocol/explanation.hpp"
+#include "core/protocol/profile.hpp"
 
 namespace clrun {
 
@@ -99,6 +101,9 @@ struct Resources {
   uint64_t spilled_bytes = 0;
 };
 
+/// "32 registers, 4 KiB local"; empty if nothing is known.
+std::string resources_text(const Resources& resources);
+
 /// One launch of a job, added up over the times that it ran. The ranges are those of the last.
 struct LaunchResult {
   std::string kernel;
@@ -169,12 +174,16 @@ struct CaseOutcome {
   std::string sanitized;            ///< What that has checked, in words.
   bool was_lost_in_copy = false;    ///< It has ended in a checked copy, which says nothing about the kernel.
   bool was_lost_in_double = false;  ///< The same for a copy in double.
+  bool was_lost_in_trace = false;   ///< And for --explain or --profile.
   bool vacuous = false;             ///< The checks hold without the kernel.
 
   bool unchanged = false;     ///< --against has named the very kernels that it runs.
   std::vector<Finding> gaps;  ///< What kernels have written and its checks leave out, each with its cure.
 
   BenchResult bench;
+  std::string first_wrong;  ///< The element that --explain would best be given, if it can look inside the kernels.
+  std::vector<Explanation> explanations;
+  Profile profile;
 
   std::vector<StageTime> stages;
   uint64_t peak_memory = 0;

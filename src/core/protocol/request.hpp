@@ -60,9 +60,11 @@ struct Wanted {
   /// The diagnosis of a failure, the buffers that the job saves, and all that goes with a timing. Searches do without.
   bool details = true;
   bool pictures = false;
-  Strings print = {};
-  Settings save = {};     ///< Buffers and their files. In a request, those that the job names too.
-  std::string dump = {};  ///< A folder for the built programs.
+  Strings print = {};  ///< Slices.
+  Strings explain = {};
+  std::string profile = {};  ///< The model of a GPU to count for, if any.
+  Settings save = {};        ///< Buffers and their files. In a request, those that the job names too.
+  std::string dump = {};     ///< A folder for the built programs.
   BenchSettings bench = {};
   ViewSettings view = {};
 };
@@ -98,6 +100,7 @@ struct Request {
   MutantEdits mutant;
   std::string loss_of_copy;    ///< How a checked copy has ended an earlier try. This one goes without.
   std::string loss_in_double;  ///< The same for a copy in double.
+  std::string loss_in_trace;   ///< And for --explain or --profile.
 
   Wanted wanted;
   CaseOrigin origin;

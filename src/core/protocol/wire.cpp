@@ -27,9 +27,21 @@ CLRUN_MEMBERS(Ratio, value, low, high, other_seconds, rounds, words)
 CLRUN_MEMBERS(BenchResult, timing, bytes, flops, ceiling, build_seconds, transfer_seconds, comparison, against,
               slowdown)
 CLRUN_MEMBERS(StageTime, name, seconds)
+CLRUN_MEMBERS(ElementWriter, launch, kernel, item, place, value)
+CLRUN_MEMBERS(PathLine, place, code, notes, is_marked)
+CLRUN_MEMBERS(Explanation, subject, summary, writers, item, path, reference, contents)
+CLRUN_MEMBERS(Traffic, requests, cost, least_cost)
+CLRUN_MEMBERS(Counts, global_loads, global_stores, local_loads, local_stores, constant_loads, global_atomics,
+              local_atomics, flops, integer_operations)
+CLRUN_MEMBERS(ProfiledLine, place, text, is_code, runs, active, counts)
+CLRUN_MEMBERS(Bottleneck, place, text, cure)
+CLRUN_MEMBERS(KernelProfile, kernel, launches, seconds, counts, bytes, sample, has_run_all, uses, occupancy,
+              bottlenecks, lines)
+CLRUN_MEMBERS(Profile, model, totals, kernels)
 CLRUN_MEMBERS(CaseOutcome, device, status, message, findings, launches, checks, reference, against, warnings, notes,
-              printed, dumped, output, accepted_findings, sanitized, was_lost_in_copy, was_lost_in_double, vacuous,
-              unchanged, gaps, bench, stages, peak_memory, files, surroundings)
+              printed, dumped, output, accepted_findings, sanitized, was_lost_in_copy, was_lost_in_double,
+              was_lost_in_trace, vacuous, unchanged, gaps, bench, first_wrong, explanations, profile, stages,
+              peak_memory, files, surroundings)
 CLRUN_MEMBERS(DeviceInfo, index, name, type, platform, platform_version, version, driver, address_bits, compute_units,
               clock_mhz, memory, largest_buffer, local_memory, constant_memory, cache, largest_group,
               largest_group_extents, images, svm, uneven_groups, embedded, rounds_to_zero, flushes_subnormals,
@@ -45,11 +57,11 @@ CLRUN_MEMBERS(ViewSettings, buffer, frames, record, window, watch, verbose)
 CLRUN_MEMBERS(SourceEdit, digest, from, to, text)
 CLRUN_MEMBERS(MutantEdits, edits, is_switched, choice)
 CLRUN_MEMBERS(JobText, path, text, bases, read_before_launch, read_from_reference)
-CLRUN_MEMBERS(Wanted, details, pictures, print, save, dump, bench, view)
+CLRUN_MEMBERS(Wanted, details, pictures, print, explain, profile, save, dump, bench, view)
 CLRUN_MEMBERS(CaseOrigin, is_in_series, search_id, tuned, is_first_look, watch_round)
 CLRUN_MEMBERS(Timeouts, step, launch, running)
-CLRUN_MEMBERS(Request, task, job, options, seed, mutant, loss_of_copy, loss_in_double, wanted, origin, timeouts,
-              uses_cache)
+CLRUN_MEMBERS(Request, task, job, options, seed, mutant, loss_of_copy, loss_in_double, loss_in_trace, wanted, origin,
+              timeouts, uses_cache)
 CLRUN_MEMBERS(Reply, outcome, devices, kernels, replace_worker, was_killed, was_cut_short, was_lost_between_launches,
               has_chores)
 CLRUN_MEMBERS(Forewarning, message, findings, long_loop)

@@ -157,6 +157,7 @@ Reply WorkerProcess::reply_for_loss(bool late) {
   const bool may_be_copy = !late && activity_.builds_copy && activity_.work != Work::launch;
   reply.outcome.was_lost_in_copy = (activity_.work == Work::sanitize || may_be_copy) && forewarning_.findings.empty();
   reply.outcome.was_lost_in_double = activity_.aside == Work::widen;
+  reply.outcome.was_lost_in_trace = activity_.aside == Work::trace;
   if (!forewarning_.findings.empty())
     reply.outcome.end_with(Error(Status::failed,
                                  fmt::format("{}\nthen it {}", forewarning_.message, reply.outcome.message),

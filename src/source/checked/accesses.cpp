@@ -115,7 +115,7 @@ Place Checker::place(const Node& node) {
       // Its address is known only where its name is.
       result.preparation = placing(variable) + ", ";
     }
-    result.is_direct = options_.is_bounds_only;
+    result.is_direct = options_.is_bounds_only && !options_.traces;
     result.space = variable.type->space;
     result.alignment = variable.type->alignment;
     return result;
@@ -182,7 +182,7 @@ std::string Checker::storing(const Node& node, const Place& place, const std::st
                                         form_of(type, lanes_of(place), place.alignment, place.space, releases));
   std::string text = releases ? "clrun_synchronise(clrun, true, false);" : "";
   std::string bytes_of_value = "0";
-  if (node.name == "=" && place.space != tree::Space::own) {
+  if (options_.traces || (node.name == "=" && place.space != tree::Space::own)) {
     bytes_of_value = place.lanes.empty() ? "(__private const uchar*)&clrun_v" : "(__private const uchar*)&clrun_w";
     if (!place.lanes.empty())
       text += fmt::format("{} clrun_w = 0; clrun_w.s{:x} = clrun_v;", type.name, fmt::join(place.lanes, ""));

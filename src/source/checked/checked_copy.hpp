@@ -9,6 +9,7 @@ namespace clrun::checked {
 struct Site {
   size_t offset = 0;
   std::string text;  ///< Of the expression, or a variable's name.
+  const tree::Node* node = nullptr;
 };
 
 /// A variable in memory, or what a parameter of the kernel stands for.
@@ -22,6 +23,7 @@ struct Object {
 struct CopyOptions {
   bool is_bounds_only = false;  ///< It looks for no races and no unset values.
   bool inlines_hooks = false;   ///< It is then faster, and takes longer to build.
+  bool traces = false;          ///< It is the base of a traced copy, which must see every access and its value.
 
   auto operator<=>(const CopyOptions&) const = default;  // NOLINT(*-use-nullptr): clang-tidy 14 misreads this
 };
@@ -33,7 +35,8 @@ struct Copy {
   std::vector<Site> sites;           ///< By their numbers; the first is none.
   std::map<size_t, Object> objects;  ///< By their ids.
   size_t cell_words = 0;
-  bool sees_groups = false;        ///< If not, it does the same in work-groups of any shape.
+  bool sees_groups = false;  ///< If not, it does the same in work-groups of any shape.
+  bool has_atomics = false;
   bool may_wait = false;           ///< A group may wait for another, or take its work.
   bool has_unseen_stores = false;  ///< Values may then seem unset that are not.
 };

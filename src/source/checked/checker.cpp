@@ -10,6 +10,7 @@ namespace clrun::checked {
 namespace {
 
 const tree::Node& definition_called(const ReadProgram& program, const std::string& name) {
+  if (!program.error.empty()) refuse("Clang cannot read it: {}", program.error);
   for (const tree::Node& node : program.tree.declarations) {
     if (node.name == name && node.body() != nullptr) return node;
   }
@@ -26,7 +27,6 @@ bool is_dropped(const std::string& word, bool is_in_attribute, bool is_the_kerne
 }  // namespace
 
 Copy copy_of(const ReadProgram& program, const std::string& kernel, const CopyOptions& options) {
-  if (!program.error.empty()) refuse("Clang cannot read it: {}", program.error);
   return Checker(program, kernel, options).copy();
 }
 
@@ -38,6 +38,7 @@ Checker::Checker(const ReadProgram& program, const std::string& kernel, const Co
       idioms_(definitions_) {
   copy_.sites.emplace_back();
   copy_.sees_groups = copy_.may_wait = idioms_.may_wait;
+  copy_.has_atomics = idioms_.has_atomics;
   for (const Node& node : program.tree.declarations) {
     if (node.kind == Kind::variable) variables_[node.declaration] = &node;
   }
@@ -95,7 +96,7 @@ Copy Checker::copy() {
   define("GENERIC", is_generic_ ? 1 : 0);
   define("HOT", options_.inlines_hooks ? "CLRUN_TINY" : "CLRUN_COLD");
   define("IS_BOUNDS_ONLY", options_.is_bounds_only ? 1 : 0);
-  copy_.text += fmt::format("{}\n{}", hooks_text(), text);
+  copy_.text += fmt::format("{}\n{}", hooks(), text);
   return std::move(copy_);
 }
 
@@ -108,10 +109,11 @@ size_t Checker::site(const Node& node) {
   if (!is_new) return entry->second;
   const bool is_variable = node.kind == Kind::variable;
   const bool is_short = node.to - node.from <= longest_text;
-  copy_.sites.push_back({is_variable ? node.declaration : node.from, is_variable ? node.name
-                                                                     : is_short
-                                                                         ? join(words_of(program_.text_of(node)), " ")
-                                                                         : ""});
+  copy_.sites.push_back({is_variable ? node.declaration : node.from,
+                         is_variable ? node.name
+                         : is_short  ? join(words_of(program_.text_of(node)), " ")
+                                     : "",
+                         &node});
   return entry->second;
 }
 

@@ -41,10 +41,25 @@ class Checker : public Rewriter {
 
   Copy copy();
 
- private:
+ protected:
   using Kind = Node::Kind;
   using Type = tree::Type;
 
+  /// What goes before the program's own text.
+  [[nodiscard]] virtual std::string hooks() const { return std::string(hooks_text()); }
+  /// The statements that a function starts with.
+  virtual std::string entry(const Node& function);
+  std::string statement(const Node& node) override;
+  virtual Value value(const Node& node);
+
+  size_t site(const Node& node);
+  [[nodiscard]] bool lies_in_memory(const Node& variable) const;
+  std::string shadow_of(size_t declaration, const Type& type);
+
+  const Node& kernel_;
+  std::map<size_t, const Node*> variables_;  ///< By declaration.
+
+ private:
   /// A call's arguments, in variables.
   struct Arguments {
     std::string declarations;
@@ -55,20 +70,16 @@ class Checker : public Rewriter {
 
   // checker.cpp
   void survey(const Node& function);
-  size_t site(const Node& node);
   /// Declares a variable at the start of the function, for a shadow.
   std::string temporary(std::string_view type, std::string_view extent = "");
   std::string shadow_for(const Type& type);
   std::string function(const Node& node, size_t start) override;
   [[nodiscard]] std::string heading(const Node& function, size_t start) const;
-  std::string entry(const Node& function);
 
   // variables.cpp
-  [[nodiscard]] bool lies_in_memory(const Node& variable) const;
   size_t object_for(const Node& variable);
   std::string origin_of(const Node& variable);
   std::string placing(const Node& variable);
-  std::string shadow_of(size_t declaration, const Type& type);
   /// Statements that give a variable which is not in memory a new shadow.
   std::string shade(size_t declaration, const Type& type, const std::string& shadow);
   /// Declares the shadow of a variable. Returns the name of its bytes, if it lies in memory and has any.
@@ -78,7 +89,6 @@ class Checker : public Rewriter {
   std::string initialiser(const Node& node, const Type& type, const std::string& bytes, uint64_t offset);
 
   // statements.cpp
-  std::string statement(const Node& node) override;
   std::string statement_itself(const Node& node);
   std::string block_with_barrier(const Node& block);
   std::string loop(const Node& node);
@@ -91,7 +101,6 @@ class Checker : public Rewriter {
 
   // expressions.cpp
   std::string expression(const Node& node) override;
-  Value value(const Node& node);
   /// Its code, which reports a value that is unset.
   std::string used(const Node& node, std::string_view use);
   Value converted(const Node& node);
@@ -136,14 +145,12 @@ class Checker : public Rewriter {
   Value group_copy(const Node& node);
   Value image_access(const Node& node);
 
-  const Node& kernel_;
   CopyOptions options_;
   GroupFlow flow_;
   Idioms idioms_;
   Copy copy_;
   std::map<const Node*, size_t> sites_;
   // These are by declaration.
-  std::map<size_t, const Node*> variables_;
   std::set<size_t> addressed_;
   std::map<size_t, size_t> ids_;
   /// Numbers and results of functions that need a shadow. The copy is written again until there are no more.

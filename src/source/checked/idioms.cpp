@@ -5,12 +5,6 @@
 namespace clrun::checked {
 namespace {
 
-const tree::Node* condition_of(const tree::Node& node) {
-  if (node.kind == tree::Node::Kind::for_loop || node.kind == tree::Node::Kind::do_loop) return &node[1];
-  return node.kind == tree::Node::Kind::branch || node.kind == tree::Node::Kind::while_loop ? node.parts.data()
-                                                                                            : nullptr;
-}
-
 bool is_shared_and_volatile(const tree::Node& node) {
   return node.is_expression() && node.type->is_volatile && node.type->space != tree::Space::own;
 }
@@ -57,7 +51,7 @@ void Idioms::search(const Node& function) {
   std::set<size_t> tested;  // Variables.
   tree::for_each_node(function, [&](const Node& node) {
     if (node.from < end_of_swaps) tolerant_.insert(&node);
-    const Node* condition = condition_of(node);
+    const Node* condition = node.kind == Node::Kind::selection ? nullptr : condition_of(node);
     if (condition == nullptr) return;
     tree::for_each_node(*condition, [&](const Node& part) {
       if (part.from < end_of_others) tolerant_.insert(&part);

@@ -46,10 +46,26 @@ typedef struct {
   ClrunOrigin origin;  // The same for a pointer.
   uint unset_site, unset_object;  // Of the latest load that gave an unset value.
   ulong unset_offset;
+#ifdef CLRUN_TRACES
+  uint task, path;
+  uint pinned, pins;                // How much of the path must stay, and how often that was asked for.
+  uchar is_followed, is_companion;  // A companion is of the followed item's group.
+#endif
   ClrunObject objects[CLRUN_OBJECTS], unset;
   ulong16 spare[CLRUN_SPARE];
 } ClrunItem;
 typedef __private ClrunItem* Clrun;
+
+// What a traced copy hears of. See traced/hooks.cl.
+#ifdef CLRUN_TRACES
+CLRUN_COLD void clrun_trace_access(Clrun c, uint kind, uint site, ClrunOrigin o, long offset, uint form, uint size, __private const uchar* value);
+CLRUN_COLD void clrun_trace_stray(Clrun c, uint site, ClrunOrigin o, long offset, bool writes, long index, ulong stride);
+CLRUN_COLD void clrun_trace_copy(Clrun c, uint site, ClrunOrigin o, long offset, size_t count, size_t stride, uint size, bool writes);
+CLRUN_COLD void clrun_trace_barrier(Clrun c, uint site, uint items);
+#define CLRUN_TRACED(call) call
+#else
+#define CLRUN_TRACED(call) (void)0
+#endif
 
 // A clock has 20 bits. From the top, they count barriers of the group, barriers of the sub-group, and fences.
 // A count that has run out stays there, and then puts all in order.
@@ -217,7 +233,10 @@ CLRUN_COLD void clrun_pass_barrier(Clrun c, uint site, uint flags, bool is_of_gr
 }
 
 // The shadow is in global memory.
-#define clrun_barrier(c, site, flags) (clrun_pass_barrier(c, site, flags, true), barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE))
+#define clrun_barrier(c, site, flags) \
+  (clrun_pass_barrier(c, site, flags, true), \
+   CLRUN_TRACED(clrun_trace_barrier(c, site, get_local_size(0) * get_local_size(1) * get_local_size(2))), \
+   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE))
 #define clrun_sub_group_barrier(c, site, flags) \
   (clrun_pass_barrier(c, site, flags, false), sub_group_barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE))
 

@@ -45,6 +45,7 @@ CLRUN_COLD size_t clrun_stray(Clrun c, uint site, ClrunOrigin o, size_t address,
   const bool is_known = o && o->id != clrun_no_object;
   clrun_report(c, writes ? clrun_bad_write : clrun_bad_read, site, 0, is_known ? o->id : clrun_no_object, 0,
                is_known ? (ptrdiff_t)(address - clrun_base(o, space)) : 0, index, stride);
+  CLRUN_TRACED(clrun_trace_stray(c, site, is_known ? o : 0, is_known ? (ptrdiff_t)(address - clrun_base(o, space)) : 0, writes, index, stride));
   return CLRUN_STRAY;
 }
 
@@ -154,6 +155,7 @@ CLRUN_TINY void clrun_touch_lanes(Clrun c, uint site, ClrunOrigin o, ulong offse
 CLRUN_HOT size_t clrun_load(Clrun c, uint site, ClrunOrigin o, size_t address, uint form) {
   c->shadow = 0;
   CLRUN_REACH_LANES(false);
+  CLRUN_TRACED(clrun_trace_access(c, clrun_loaded, site, o, offset, form, end * size, 0));
   if (CLRUN_IS_BOUNDS_ONLY) return address;
   uint unset = 0;
   CLRUN_ROLLED for (uint i = first; i < end; ++i) unset |= (lanes >> i & 1 ? clrun_how_unset(c, o, lies_in, offset + i * size, size) : 0) << i;
@@ -174,6 +176,7 @@ CLRUN_TINY size_t clrun_pass(Clrun c, uint site, ClrunOrigin o, size_t address, 
 // `value` is all lanes, or null if it is not known.
 CLRUN_HOT size_t clrun_store(Clrun c, uint site, ClrunOrigin o, size_t address, uint form, uint shadow, __private const uchar* value) {
   CLRUN_REACH_LANES(true);
+  CLRUN_TRACED(clrun_trace_access(c, clrun_stored, site, o, offset, form, end * size, value));
   CLRUN_SPARE_INPUTS(end * size);
   if (CLRUN_IS_BOUNDS_ONLY) return address;
   if (lies_in == clrun_global && shadow && !(shadow >> 31)) clrun_report_unset(c, site, shadow, clrun_in_result, o->id, offset + (31 - clz(shadow & -shadow)) * size);
@@ -186,6 +189,7 @@ CLRUN_HOT size_t clrun_store(Clrun c, uint site, ClrunOrigin o, size_t address, 
 
 CLRUN_COLD size_t clrun_atomic(Clrun c, uint site, ClrunOrigin o, size_t address, uint form, bool reads, bool writes) {
   CLRUN_REACH_LANES(writes);
+  CLRUN_TRACED(clrun_trace_access(c, writes ? clrun_updated : clrun_loaded, site, o, offset, form, size, 0));
   if (writes) CLRUN_SPARE_INPUTS(size);
   if (reads && clrun_how_unset(c, o, lies_in, offset, size) == clrun_wholly) clrun_report_unset(c, site, 0, clrun_in_atomic, o->id, offset);
   if (writes) clrun_set(c, o, lies_in, offset, size, false);
@@ -197,6 +201,7 @@ CLRUN_COLD size_t clrun_atomic(Clrun c, uint site, ClrunOrigin o, size_t address
 CLRUN_COLD size_t clrun_load_bytes(Clrun c, uint site, ClrunOrigin o, size_t address, uint form, uint size, __private uchar* shadow) {
   CLRUN_ROLLED for (uint i = 0; i < size; ++i) shadow[i] = 0;
   CLRUN_REACH(0, size, false);
+  CLRUN_TRACED(clrun_trace_access(c, clrun_loaded, site, o, offset, form, size, 0));
   CLRUN_ROLLED for (uint i = 0; i < size; ++i) {
     if (lies_in == clrun_private && o->bytes) shadow[i] = o->bytes[offset + i];
     if (lies_in == clrun_local && !clrun_set_bytes(c, o)[offset + i]) shadow[i] = 0x80;
@@ -208,6 +213,7 @@ CLRUN_COLD size_t clrun_load_bytes(Clrun c, uint site, ClrunOrigin o, size_t add
 // A null `shadow` is all set. `holes` has a '1' for each byte that must be set, and may be null too.
 CLRUN_COLD size_t clrun_store_bytes(Clrun c, uint site, ClrunOrigin o, size_t address, uint form, uint size, __private const uchar* shadow, __constant char* holes, __private const uchar* value) {
   CLRUN_REACH(0, size, true);
+  CLRUN_TRACED(clrun_trace_access(c, clrun_stored, site, o, offset, form, size, value));
   CLRUN_SPARE_INPUTS(size);
   if (lies_in != clrun_private) clrun_write(c, site, o, offset, size, value, value ? size : 0, holes);
   CLRUN_ROLLED for (uint i = 0; i < size; ++i) {
@@ -264,6 +270,7 @@ CLRUN_COLD size_t clrun_copy_side(Clrun c, uint site, ClrunOrigin o, size_t addr
     if (c->item == c->first_item) clrun_stray(c, site, o, o && offset < o->size ? address + span - size : address, space, writes, size, 0);
     return 0;
   }
+  CLRUN_TRACED(clrun_trace_copy(c, site, o, offset, count, stride, size, writes));
   CLRUN_ROLLED for (size_t i = 0; i < count && c->item == c->first_item; ++i) {
     if (writes) clrun_set(c, o, space, offset + i * stride * size, size, false);
     if (writes) clrun_write(c, site, o, offset + i * stride * size, size, 0, 0, 0);

@@ -122,12 +122,13 @@ std::string Checker::selector(const Node& selection) {
 
 std::string Checker::loop(const Node& node) {
   const bool is_for = node.kind == Kind::for_loop;
-  const Node& test = node[node.kind == Kind::while_loop ? 0 : 1];
+
   std::pair<std::string, std::string> start{"", ";"};
   if (is_for && node[0].kind != Kind::empty)
     start = node[0].kind == Kind::declarations ? declarations(node[0])
                                                : std::pair{std::string(), expression(node[0]) + ";"};
-  std::string goes_on = test.kind == Kind::empty ? "1" : condition(test, node, true);
+  const Node* test = condition_of(node);
+  std::string goes_on = test == nullptr ? "1" : condition(*test, node, true);
   const bool has_fuel = node.repeats() && !(options_.is_bounds_only && is_short(node));
   if (has_fuel) {
     goes_on = flow_.has_barrier(node)
@@ -135,7 +136,7 @@ std::string Checker::loop(const Node& node) {
                   : fmt::format("({}) && clrun_turn(clrun, {}, ++clrun_turns)", goes_on, site(node));
   }
   const std::string step = is_for && node[2].kind != Kind::empty ? expression(node[2]) : "";
-  const std::string body = statement(node.kind == Kind::do_loop ? node[0] : node.parts.back());
+  const std::string body = statement(body_of(node));
   const std::string text = node.kind == Kind::do_loop
                                ? fmt::format("do {{ {} }} while ({});", body, goes_on)
                                : fmt::format("for ({} {}; {}) {{ {} }}", start.second, goes_on, step, body);

@@ -53,6 +53,13 @@ const Node* variable_under(const Node& lvalue) {
   return selects && !node[0].bare().type->is_pointer() ? variable_under(node[0]) : nullptr;
 }
 
+const Node* condition_of(const Node& statement) {
+  using Kind = Node::Kind;
+  if (statement.kind < Kind::branch || statement.kind > Kind::selection) return nullptr;
+  const Node& test = statement[statement.kind == Kind::for_loop || statement.kind == Kind::do_loop ? 1 : 0];
+  return test.kind == Kind::empty ? nullptr : &test;
+}
+
 void link(Tree& tree) {
   for (Type& type : tree.types) {
     type.element = &tree.types.at(type.element_index);

@@ -139,6 +139,10 @@ bool is_lvalue(const Node& node);
 /// The variable that an lvalue is part of, if no pointer leads to it.
 const Node* variable_under(const Node& lvalue);
 
+/// Of a branch, a loop or a switch. Null for any other node, and for a loop that has none.
+const Node* condition_of(const Node& statement);
+inline const Node& body_of(const Node& loop) { return loop.kind == Node::Kind::do_loop ? loop[0] : loop.parts.back(); }
+
 struct Tree {
   std::deque<Type> types;
   std::vector<Node> declarations;  ///< Functions, variables, and types as Kind::other.

@@ -1,8 +1,13 @@
 #include "worker/build/checked_kernel.hpp"
 
+#include "source/traced/traced_copy.hpp"
 #include "worker/build/copy_support.hpp"
 
 namespace clrun {
+
+CheckedKernel::CheckedKernel(const ReadProgram& original, const std::string& kernel,
+                             const checked::CopyOptions& options)
+    : read(original), copy(options.traces ? traced::copy_of(read, kernel) : checked::copy_of(read, kernel, options)) {}
 
 void CheckedKernel::start_build(Device& device, const std::string& options, bool uses_cache) {
   Strings words = options_for_copy(read, options);

@@ -5,10 +5,9 @@
 
 namespace clrun {
 
-/// The checked copy of one kernel, for a device. If there can be none, an Error says why.
+/// The checked or the traced copy of one kernel, for a device. If there can be none, an Error says why.
 struct CheckedKernel {
-  CheckedKernel(const ReadProgram& original, const std::string& kernel, const checked::CopyOptions& options)
-      : read(original), copy(checked::copy_of(read, kernel, options)) {}
+  CheckedKernel(const ReadProgram& original, const std::string& kernel, const checked::CopyOptions& options);
 
   void start_build(Device& device, const std::string& options, bool uses_cache);
   /// Sets `program`.

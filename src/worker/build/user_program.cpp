@@ -144,7 +144,7 @@ const CheckedKernel& UserProgram::checked_kernel(const std::string& name, const 
 Settings UserProgram::checked_texts() const {
   Settings texts;
   for (const auto& [key, checked] : checked_kernels_) {
-    if (checked.kernel) texts.push_back({key.first, checked.kernel->copy.text});
+    if (checked.kernel && !key.second.traces) texts.push_back({key.first, checked.kernel->copy.text});
   }
   return texts;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "check/tolerance/math_rules.hpp"
 #include "worker/reference/case_reference.hpp"
 
 namespace clrun {
@@ -19,6 +20,8 @@ struct CheckPlan {
   std::string loss_in_double;  ///< See Request.
   /// Whether the sanitizer has found a fault so far. A copy in double would only have it again.
   std::function<bool()> is_faulty = [] { return false; };
+  /// If set, it hears of each check that has been made. The last argument tells whether that is among the steps.
+  std::function<void(const Check&, const Scope&, const MathRules&, const CheckResult&, bool)> on_check = nullptr;
 };
 
 }  // namespace clrun

@@ -40,6 +40,7 @@ bool CheckedRun::other_side_passes() const {
   const Timeline::Aside aside(setup_.timeline, other.name);
   CheckPlan plan = plan_;
   plan.against = nullptr;
+  plan.on_check = nullptr;
   plan.covers_all = plan.explains = plan.draws = false;
   const Setup setup = other.setup();
   return run_until_sure(setup, plan)->passed;

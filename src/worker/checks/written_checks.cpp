@@ -145,6 +145,7 @@ CheckResult WrittenChecks::make(const Check& check, const Scope& scope, Contents
   };
   CheckResult result = reference != nullptr ? reference->settle(input(), once) : once(true);
   if (prepared_.contains(&check)) result.reference_was_kept = prepared_[&check];
+  if (plan_.on_check) plan_.on_check(check, scope, math_, result, before == &Buffer::before_launch);
   return result;
 }
 

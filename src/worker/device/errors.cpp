@@ -6,7 +6,7 @@
 namespace clrun {
 namespace {
 
-struct Explanation {
+struct KnownError {
   cl_int code;
   std::string_view name;
   std::string_view cause;
@@ -21,8 +21,8 @@ constexpr std::string_view bad_group = "the local size does not suit this kernel
 constexpr std::string_view bad_build = "the program did not build; try --no-cache";
 
 // clang-format off
-#define ROW(code, cause) Explanation{code, #code, cause}
-constexpr std::array explanations{
+#define ROW(code, cause) KnownError{code, #code, cause}
+constexpr std::array known_errors{
   ROW(CL_DEVICE_NOT_FOUND, "the driver has no device, or cannot write to its cache folder"),
   ROW(CL_DEVICE_NOT_AVAILABLE, "another process may have the device to itself"),
   ROW(CL_COMPILER_NOT_AVAILABLE, "the driver was installed without its compiler"),
@@ -81,9 +81,9 @@ constexpr std::array explanations{
   ROW(CL_INVALID_COMPILER_OPTIONS, "the compiler does not know one of the \"options\""),
   ROW(CL_INVALID_LINKER_OPTIONS, "the linker does not know one of the \"options\""),
   ROW(CL_INVALID_DEVICE_PARTITION_COUNT, refused),
-  Explanation{-1000, "CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR", "the window is not on this device"},
-  Explanation{-1001, "CL_PLATFORM_NOT_FOUND_KHR", "no driver is installed"},
-  Explanation{-9999, "NVIDIA's illegal access", fault},
+  KnownError{-1000, "CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR", "the window is not on this device"},
+  KnownError{-1001, "CL_PLATFORM_NOT_FOUND_KHR", "no driver is installed"},
+  KnownError{-9999, "NVIDIA's illegal access", fault},
 };
 #undef ROW
 // clang-format on
@@ -96,8 +96,8 @@ Error as_error(const std::exception_ptr& exception) {
   } catch (const Error& error) {
     return error;
   } catch (const cl::Error& error) {
-    const auto* known = std::ranges::find(explanations, error.err(), &Explanation::code);
-    if (known == explanations.end())
+    const auto* known = std::ranges::find(known_errors, error.err(), &KnownError::code);
+    if (known == known_errors.end())
       return {Status::error, fmt::format("{} failed with the driver's own code {}", error.what(), error.err())};
     return {Status::error,
             fmt::format("{} failed with {} ({}): {}", error.what(), known->name, known->code, known->cause)};

@@ -42,6 +42,7 @@ class Allocation {
 
   const Layout layout;
   Placement placement;
+  size_t number = 0;  ///< The same in each run of a case.
 
  private:
   [[nodiscard]] std::unique_ptr<Memory> allocate(bool guards) const;

@@ -37,6 +37,7 @@ Buffer& Buffers::add(const BufferSpec& spec, const Layout& layout, const Placeme
   buffer.home = buffer.allocation =
       &allocations_.emplace_back(device_, widens ? Layout(layout.type().widened(), layout.shape()) : layout, placement,
                                  spec.location, options_.guards);
+  buffer.allocation->number = allocations_.size();
   return buffer;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "core/protocol/case_outcome.hpp"
 #include "expr/run/table_memo.hpp"
 #include "worker/accelerator/device_back_end.hpp"
@@ -18,7 +20,8 @@ struct Session {
   DeviceBackEnd back_end;
   TableMemo references;
   std::optional<Ceiling> ceiling;
-  bool uses_cache = true;  ///< For clrun's own kernels and measurements.
+  std::map<Shape, Shape> chosen_local_sizes;  ///< By the driver, for each global size.
+  bool uses_cache = true;                     ///< For clrun's own kernels and measurements.
   /// Why the device shares nothing with a window; empty if it does.
   std::string not_sharing = "there is no window";
   /// A kernel has written outside its buffers, and may have hit anything.

@@ -13,10 +13,11 @@ Setup Setup::in_double(const Widening& how, Session& other) const {
 Setup setup_for(const Request& request, const Job& job, const Constants& params, Session& session, Timeline& timeline,
                 TimingLock& lock) {
   const CaseOptions& options = request.options;
-  const BuildOptions build{.fast_math = options.fast_math,
-                           .uses_cache = request.uses_cache && request.origin.keeps_programs(),
-                           .is_verbose = request.wanted.bench.enabled || !request.wanted.dump.empty(),
-                           .mutant = request.mutant};
+  const BuildOptions build{
+      .fast_math = options.fast_math,
+      .uses_cache = request.uses_cache && request.origin.keeps_programs(),
+      .is_verbose = request.wanted.bench.enabled || !request.wanted.profile.empty() || !request.wanted.dump.empty(),
+      .mutant = request.mutant};
   const FillOptions fill{.seed = request.seed, .edges = options.edges, .guards = options.guards};
   const LaunchOptions launch{
       .local = options.local,

@@ -54,7 +54,7 @@ void bench(const Setup& setup, const Wanted& wanted, Execution& execution, CaseO
   outcome.bench.transfer_seconds = setup.timeline.spent(Work::data);
   if (outcome.launches.empty()) return;
   setup.lock.before_timing();
-  if (wanted.details && (setup.job.bytes || setup.job.flops))
+  if (wanted.details && (setup.job.bytes || setup.job.flops || !wanted.profile.empty()))
     outcome.bench.ceiling = ceiling_of(setup.session, setup.timeline);
   std::optional<CacheFlush> flush;
   if (settings.cold) flush.emplace(setup.session);

@@ -151,24 +151,41 @@ void CopyLaunch::restore_buffers() {
   }
 }
 
-void CopyLaunch::launch_batches(uint64_t groups, uint64_t cells) {
+Memory& CopyLaunch::fresh_cells(uint64_t count) {
+  const uint64_t words = count * kernel_.copy.cell_words;
+  make_room(setup_.session.device, memory_.cells, memory_.cell_words, words);
+  memory_.cells->clear(words);
+  return *memory_.cells;
+}
+
+void CopyLaunch::start_run(const std::vector<uint64_t>& sample, uint32_t fuel, uint64_t most_work) {
+  std::ranges::copy(sample, state_->sample);
+  state_->sampled = static_cast<uint32_t>(sample.size());
+  state_->fuel = fuel;
+  state_->most_work = static_cast<uint32_t>(std::min<uint64_t>(most_work >> clrun_work_shift, UINT32_MAX));
+  state_->stopped_items = state_->used_cells = state_->missed_cells = state_->has_parted = state_->spent = 0;
+  std::ranges::fill(state_->work, 0);
+  std::ranges::fill(state_->released, 0);
+  std::ranges::fill(state_->findings, ClrunFinding{});
+}
+
+void CopyLaunch::launch_batches(Memory& cells) {
   Device& device = setup_.session.device;
+  const uint64_t groups = state_->sampled != 0 ? state_->sampled : groups_.count();
   const uint64_t slot_bytes = state_->slot_words * word;
   const uint64_t batch =
       can_be_sampled()
           ? std::clamp<uint64_t>(
                 std::min(slot_bytes_per_batch / slot_bytes, most_items_per_batch / groups_.items_in_each()), 1, groups)
           : groups;
-  const uint64_t cell_words = cells * kernel_.copy.cell_words;
-  if (batch * slot_bytes + cell_words * word > most_shadow_bytes(device.info()))
+  if (batch * slot_bytes + memory_.cell_words * word > most_shadow_bytes(device.info()))
     refuse("the shadow of its local memory does not fit the device");
   make_room(device, memory_.slots, memory_.slot_words, batch * state_->slot_words);
-  make_room(device, memory_.cells, memory_.cell_words, cell_words);
-  memory_.cells->clear(cell_words);
+
   const size_t first_own = launch_.arguments.size();
   copy_.set_memory(first_own, memory_.state.get());
   copy_.set_memory(first_own + 1, memory_.slots.get());
-  copy_.set_memory(first_own + 2, memory_.cells.get());
+  copy_.set_memory(first_own + 2, &cells);
 
   const Shape local =
       kernel_.copy.sees_groups
@@ -231,18 +248,26 @@ void CopyLaunch::collect(const std::vector<uint64_t>& sample, Run& run) const {
 }
 
 void CopyLaunch::run_for_results() {
-  state_->sampled = state_->spent = 0;
-  state_->fuel = unlimited;
+  start_run({}, unlimited, UINT64_MAX);
   state_->cell_count = state_->pass = 1;
-  launch_batches(groups_.count(), 1);
+  launch_batches(fresh_cells(1));
+}
+
+CopyLaunch::Run CopyLaunch::run_traced(const std::vector<uint64_t>& sample, Memory& trace) {
+  // It is told by the cells.
+  for (ClrunExtent& extent : state_->objects) extent.poison_size = 0;
+  lay_out();
+  // With any limit, no loop goes on for ever.
+  start_run(sample, unlimited - 1, UINT64_MAX);
+  launch_batches(trace);
+  restore_buffers();
+  Run result;
+  collect(sample, result);
+  return result;
 }
 
 CopyLaunch::Run CopyLaunch::run(const std::vector<uint64_t>& sample, uint32_t fuel, uint64_t most_work,
                                 uint64_t cells) {
-  std::ranges::copy(sample, state_->sample);
-  state_->sampled = static_cast<uint32_t>(sample.size());
-  state_->fuel = fuel;
-  state_->most_work = static_cast<uint32_t>(std::min<uint64_t>(most_work >> clrun_work_shift, UINT32_MAX));
   const uint64_t most_cells =
       (most_shadow_bytes(setup_.session.device.info()) - slot_bytes_per_batch) / (kernel_.copy.cell_words * word);
   // A hash table is best left half empty.
@@ -255,11 +280,8 @@ CopyLaunch::Run CopyLaunch::run(const std::vector<uint64_t>& sample, uint32_t fu
     if (pass == 0 && used < all_cells && table >= most_cells && sample.empty()) pass = 1;
     state_->cell_count = used < all_cells ? used : 0;
     state_->pass = pass;
-    state_->stopped_items = state_->used_cells = state_->missed_cells = state_->has_parted = state_->spent = 0;
-    std::ranges::fill(state_->work, 0);
-    std::ranges::fill(state_->released, 0);
-    std::ranges::fill(state_->findings, ClrunFinding{});
-    launch_batches(sample.empty() ? groups_.count() : sample.size(), used);
+    start_run(sample, fuel, most_work);
+    launch_batches(fresh_cells(used));
     restore_buffers();
     const bool is_too_much = state_->spent > state_->most_work;
     if (refine()) {

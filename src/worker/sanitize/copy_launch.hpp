@@ -53,6 +53,9 @@ class CopyLaunch {
   /// Runs all groups, and leaves their results.
   void run_for_results();
 
+  /// For a traced copy, which is given `trace`. With no `sample`, all groups run.
+  Run run_traced(const std::vector<uint64_t>& sample, Memory& trace);
+
   [[nodiscard]] const Groups& groups() const { return groups_; }
   /// Uneven groups cannot be launched apart from the others.
   [[nodiscard]] bool can_be_sampled() const { return !kernel_.copy.sees_groups || groups_.are_even(); }
@@ -64,7 +67,10 @@ class CopyLaunch {
   uint64_t lay_out();
   void save_buffers();
   void restore_buffers();
-  void launch_batches(uint64_t groups, uint64_t cells);
+  /// Room for so many cells of global memory, cleared.
+  Memory& fresh_cells(uint64_t count);
+  void start_run(const std::vector<uint64_t>& sample, uint32_t fuel, uint64_t most_work);
+  void launch_batches(Memory& cells);
   /// Whether any object was accessed in smaller pieces than its cells, which are then made so small.
   bool refine();
   [[nodiscard]] uint64_t work() const;

@@ -20,7 +20,8 @@ struct Stray {
 };
 
 std::string path_within(const tree::Type& type, int64_t offset, uint64_t size, Stray stray) {
-  if (stray.stride == 0 && offset == 0 && (type.size <= size || type.is_number())) return "";
+  const bool is_whole = type.is_number() ? size < type.scalar().size || size >= type.size : type.size <= size;
+  if (stray.stride == 0 && offset == 0 && is_whole && !type.is_array()) return "";
   if (type.is_array() || type.kind == tree::Type::Kind::vector) {
     int64_t index = take_index(offset, type.element->size);
     if (type.element->size == stray.stride) index = std::exchange(stray, {}).index;

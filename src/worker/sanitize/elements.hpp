@@ -4,6 +4,14 @@
 
 namespace clrun {
 
+/// "17" or "(17, 3)"
+template <class Id>
+std::string id_text(const Id& id) {
+  const std::string numbers = join(id, ", ", [](auto number) { return std::to_string(number); });
+  return id.size() > 1 ? fmt::format("({})", numbers) : numbers;
+}
+inline std::string item_text(const Shape& id) { return "work-item " + id_text(id); }
+
 /// A buffer goes by the job's name, and any other object by the kernel's.
 std::string name_of(const BoundObject& bound);
 

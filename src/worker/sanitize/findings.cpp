@@ -9,11 +9,6 @@
 namespace clrun {
 namespace {
 
-std::string item_text(const Shape& id) {
-  const std::string numbers = join(id, ", ", [](size_t number) { return std::to_string(number); });
-  return id.size() > 1 ? fmt::format("work-item ({})", numbers) : "work-item " + numbers;
-}
-
 std::string_view verb_for(uint64_t access) {
   return access == clrun_reads ? "reads it" : access == clrun_writes ? "writes it" : "updates it atomically";
 }

@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "core/base/environment.hpp"
-#include "worker/build/probe.hpp"
+#include "worker/sanitize/local_size.hpp"
 
 namespace clrun {
 namespace {
@@ -13,18 +13,6 @@ bool allows_all(const Job& job, std::string_view kind) {
   return std::ranges::any_of(job.allowed_findings, [&](const AllowedFinding& allowed) {
     return allowed.kind == kind && allowed.buffer.empty() && allowed.line == 0;
   });
-}
-
-/// OpenCL has no call that tells it.
-Shape local_size_chosen_for(const Shape& global, Session& session) {
-  constexpr const char* text = R"(
-__kernel void tell(__global uint* sizes) {
-  if (get_global_id(0) + get_global_id(1) + get_global_id(2) != 0) return;
-  for (int d = 0; d < 3; ++d) sizes[d] = get_local_size(d);
-})";
-  const std::vector<uint32_t> sizes = output_of<uint32_t>(
-      session.device, Program(session.device, text, "", session.uses_cache).kernel("tell"), 3, {global, {}, {}});
-  return {sizes.begin(), sizes.begin() + static_cast<ptrdiff_t>(global.size())};
 }
 
 }  // namespace
@@ -74,10 +62,7 @@ Groups Sanitizer::groups_of(const ReadyLaunch& launch, const checked::Copy& copy
   if (!copy.sees_groups)
     return {range,
             Groups::local_size_for(range.global, std::min(usual_size, std::bit_floor(launch.kernel.largest_group())))};
-  if (!range.local.empty()) return {range, range.local};
-  Shape& chosen = drivers_choices_[range.global];
-  if (chosen.empty()) chosen = local_size_chosen_for(range.global, setup_.session);
-  return {range, chosen};
+  return {range, local_size_of(range, setup_.session)};
 }
 
 bool Sanitizer::examine_copy(const ReadyLaunch& launch, uint64_t most_work) {

@@ -33,7 +33,6 @@ class Sanitizer {
   std::string long_loop_;
   bool may_do_harm_ = false;
   bool is_lost_ = false;  ///< The driver has failed on a copy, which may have left anything in the buffers.
-  std::map<Shape, Shape> drivers_choices_;  ///< Local sizes, by the global size.
 
   uint64_t work_ = 0;
   uint64_t launches_ = 0;

@@ -1,0 +1,23 @@
+#include "worker/sanitize/local_size.hpp"
+
+#include "worker/build/probe.hpp"
+
+namespace clrun {
+
+Shape local_size_of(const NdRange& range, Session& session) {
+  // OpenCL has no call that tells it.
+  constexpr const char* text = R"(
+__kernel void tell(__global uint* sizes) {
+  if (get_global_id(0) + get_global_id(1) + get_global_id(2) != 0) return;
+  for (int d = 0; d < 3; ++d) sizes[d] = get_local_size(d);
+})";
+  if (!range.local.empty()) return range.local;
+  Shape& chosen = session.chosen_local_sizes[range.global];
+  if (!chosen.empty()) return chosen;
+  const std::vector<uint32_t> sizes = output_of<uint32_t>(
+      session.device, Program(session.device, text, "", session.uses_cache).kernel("tell"), 3, {range.global, {}, {}});
+  chosen.assign(sizes.begin(), sizes.begin() + static_cast<ptrdiff_t>(range.global.size()));
+  return chosen;
+}
+
+}  // namespace clrun
