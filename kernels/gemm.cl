@@ -2,7 +2,7 @@
 //
 // A work-group computes a BM x BN tile of C, and each of its items TM x TN elements of that, in registers. A and B pass
 // through local memory in slices of depth BK. While one slice is multiplied the next is already being fetched, so one
-// barrier a slice is enough. TM, TN and BK are multiples of 4, and BM / TM is even.
+// barrier a slice is enough. TM, TN and BK are multiples of 4.
 #define ITEMS_X (BN / TN)
 #define ITEMS_Y (BM / TM)
 #define ITEMS (ITEMS_X * ITEMS_Y)
@@ -77,9 +77,8 @@ __kernel __attribute__((reqd_work_group_size(ITEMS_X, ITEMS_Y, 1)))
 void gemm(__global const float* restrict a, __global const float* restrict b, __global float* restrict c,
           int M, int N, int K) {
   __local Slice slices[2];
-  const uint me = get_local_id(1) * ITEMS_X + get_local_id(0);
-  // Four neighbours cover two columns and two rows, so they read local memory in pairs, which halves its work.
-  const int x = me / 2 % ITEMS_X, y = me / (2 * ITEMS_X) * 2 + me % 2;
+  const int x = get_local_id(0), y = get_local_id(1);
+  const uint me = y * ITEMS_X + x;
   const int top = get_group_id(1) * BM, left = get_group_id(0) * BN;
 
   float4 total[TM][TN / 4];

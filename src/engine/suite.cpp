@@ -1,5 +1,6 @@
 #include "engine/suite.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <map>
 
@@ -11,6 +12,20 @@
 
 namespace clrun {
 namespace {
+
+/// An element or a work-item that some cases lack leaves their verdicts alone. If all do, the command is wrong.
+void require_answers(const std::vector<Result>& results) {
+  for (const Result& result : results) {
+    for (const Setting& refusal : result.unanswered) {
+      const auto has_answer = [&](const Result& other) {
+        return (other.checks_held() || !other.launches.empty()) &&
+               find_named(other.unanswered, refusal.name) == nullptr;
+      };
+      if (!refusal.value.empty() && std::ranges::none_of(results, has_answer))
+        refuse("{}: {}", refusal.name, refusal.value);
+    }
+  }
+}
 
 /// Runs planned cases on all workers, and reports them in the order of the plan whichever ends first.
 class Suite {
@@ -45,6 +60,7 @@ class Suite {
     }
     engine_.accept(verdict_.finish(), plan_.size() > 1);
     if (plan_.size() != 1) engine_.observer.on_end(engine_.report.results);
+    require_answers(engine_.report.results);
   }
 
  private:
@@ -54,6 +70,9 @@ class Suite {
 
   void take(size_t index, Reply reply) {
     Result result = plan_[index].complete(std::move(reply));
+    for (const auto& [asked, reason] : result.unanswered) {
+      if (plan_.size() > 1 && !reason.empty()) result.warnings.push_back(fmt::format("{}: {}", asked, reason));
+    }
     if (baseline_ && baseline_->wants_another_measurement(result)) return run_again(index, plan_[index].full_request());
     if (retries_.contains(index)) {
       retries_.at(index).take(result);

@@ -82,7 +82,7 @@ void fields(auto& io, ProfiledLine& v) {
 void fields(auto& io, Bottleneck& v) { io.always("place", v.place).always("text", v.text).always("cure", v.cure); }
 void fields(auto& io, KernelProfile& v) {
   io.always("kernel", v.kernel).always("launches", v.launches)("seconds", v.seconds).always("totals", v.counts)
-    .always("bytes", v.bytes)("sample", v.sample)("has_run_all", v.has_run_all)("uses", v.uses)("occupancy", v.occupancy)
+    .always("bytes", v.bytes)("sample", v.sample)("has_run_all", v.has_run_all)("shortfall", v.shortfall)("uses", v.uses)("occupancy", v.occupancy)
     .always("findings", v.bottlenecks).always("lines", v.lines);
 }
 void fields(auto& io, Profile& v) { io.always("model", v.model).always("totals", v.totals).always("kernels", v.kernels); }

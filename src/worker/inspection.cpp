@@ -18,7 +18,7 @@ void Inspection::note_end(Buffers& buffers, const std::vector<LaunchResult>& lau
 
 void Inspection::add_to(CaseOutcome& outcome) {
   if (!is_wanted()) return;
-  const auto attempt = [&](std::string_view option, const std::function<void()>& action) {
+  const auto attempt = [&](std::string_view lack, const std::function<void()>& action) {
     try {
       if (history_.size() == 0) raise(Status::skipped, "the case has launched no kernel");
       if (!request_.loss_in_trace.empty()) raise(Status::skipped, "{}", request_.loss_in_trace);
@@ -26,16 +26,16 @@ void Inspection::add_to(CaseOutcome& outcome) {
       action();
     } catch (const std::exception&) {
       const Error error = as_error(std::current_exception());
-      if (error.status() == Status::invalid) throw;
+
       // After a fault, a GPU's context fails every call.
       setup_.session.memory_damaged |= error.status() == Status::error;
-      outcome.warnings.push_back(fmt::format("{} has nothing to show: {}", option, error.what()));
+      outcome.warnings.push_back(fmt::format("{}: {}", lack, error.what()));
     }
   };
   if (!subjects.all.empty())
-    attempt("--explain", [&] { outcome.explanations = explain_subjects(setup_, request_, history_, subjects); });
+    attempt("nothing was explained", [&] { explain_subjects(setup_, request_, history_, subjects, outcome); });
   if (!request_.wanted.profile.empty())
-    attempt("--profile", [&] { profile_case(setup_, request_, history_, outcome); });
+    attempt("nothing was counted", [&] { profile_case(setup_, request_, history_, outcome); });
 }
 
 }  // namespace clrun

@@ -49,14 +49,18 @@ void note_programs(const Request& request, const Setup& setup, const Builder& bu
   }
 }
 
-std::vector<std::pair<Slice, Box>> slices_to_print(const Wanted& wanted, const Setup& setup, Buffers& buffers) {
-  std::vector<std::pair<Slice, Box>> slices;
+void print_slices(const Wanted& wanted, const Setup& setup, Buffers& buffers, CaseOutcome& outcome) {
   for (const std::string& text : wanted.print) {
     const Slice slice = parse_slice(text);
-    if (setup.job.buffers.contains(slice.name))
-      slices.emplace_back(slice, box_of(slice, buffers[slice.name].layout(), scope_of(setup.job, setup.params)));
+    std::optional<Box> box;
+    try {
+      if (!setup.job.buffers.contains(slice.name)) refuse("");
+      box = box_of(slice, buffers[slice.name].layout(), scope_of(setup.job, setup.params));
+    } catch (const Error& error) {
+      outcome.unanswered.push_back({"--print " + slice.text, error.what()});
+    }
+    if (box) outcome.printed.push_back(slice_text(slice, *box, *buffers.current(buffers[slice.name])));
   }
-  return slices;
 }
 
 void deliver_buffers(const Wanted& wanted, const Setup& setup, Buffers& buffers, CaseOutcome& outcome) {
@@ -74,8 +78,7 @@ void deliver_buffers(const Wanted& wanted, const Setup& setup, Buffers& buffers,
       if (setup.session.uses_cache) note_as_saved(file);
     }
   }
-  for (const auto& [slice, box] : slices_to_print(wanted, setup, buffers))
-    outcome.printed.push_back(slice_text(slice, box, *buffers.current(buffers[slice.name])));
+  print_slices(wanted, setup, buffers, outcome);
 }
 
 void measure(const Wanted& wanted, const Setup& setup, const CheckPlan& plan, std::unique_ptr<CheckedRun> run,
@@ -109,9 +112,7 @@ std::string first_wrong_element(const CheckedRun& run, const Setup& setup) {
   if (std::ranges::none_of(run.execution.launcher.launched, has_source) || setup.session.device.quirks().is_simulator)
     return "";
   for (const CheckResult& check : run.written.results) {
-    if (check.passed || check.mismatches.empty()) continue;
-    const std::string& element = check.mismatches[0].element;
-    if (setup.job.buffers.contains(element.substr(0, element.find('[')))) return element;
+    if (std::string element = check.first_wrong(); !element.empty()) return element;
   }
   return "";
 }
@@ -134,12 +135,7 @@ void run_case(const Request& request, const Setup& setup, CheckPlan plan, CaseOu
   plan.is_faulty = [&] { return sanitizer.has_findings(); };
   plan.on_check = std::bind_front(&Subjects::note_check, &inspection.subjects);
   const HeadStart head_start(setup, request, sanitizer);
-  const auto before_steps = [&](CheckedRun& first) {
-    // A wrong index is refused before any kernel runs.
-    slices_to_print(request.wanted, setup, first.execution.buffers);
-    inspection.subjects.check_elements(first.execution.buffers);
-    head_start.use_wait(first);
-  };
+  const auto before_steps = [&](CheckedRun& first) { head_start.use_wait(first); };
   const auto before_launch = [&](const ReadyLaunch& launch) {
     inspection.note_launch(launch);
     return sanitizer.check(launch);

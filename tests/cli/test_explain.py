@@ -87,10 +87,10 @@ def test_swaps_are_followed(save):
     steps = [{"for": "t in 0..12", "steps": [{"global": "n"}, {"swap": ["x", "y"]}]}]
     job = copy_job("if (x[i] < 3 || i) y[i] = x[i] + 1;", steps=steps, expect=None, **{"global": None})
     job["buffers"] = {name: {"type": "float", "shape": "n", "fill": 0} for name in "xy"}
-    latest, early = explanations(save(job), "x[5]", "y[0]", code=0)
+    latest, early, first = explanations(save(job), "x[5]", "y[0]", "y[5]@1", code=0)
     assert latest["summary"][0] == "x[5] = 12" and "written in launch 12 (k, t = 11)" in latest["summary"][1]
     assert any("in launch 11 (k)" in note for each in latest["path"] for note in each["notes"])
-    assert early["writers"][0]["launch"] == 11
+    assert early["writers"][0]["launch"] == 11 and first["writers"][0]["value"] == "1"
 
 
 @pytest.mark.parametrize("size", [4000, 2_000_000])
@@ -120,7 +120,7 @@ def test_several_writers_and_a_bad_read(save):
 def test_the_traced_copy_stores_what_the_kernel_does(save, family):
     words = ("--explain", "y[1]", "--explain", "v[0, 1]", "--profile")
     for body, result in zip(RIGHT[family], run_each(save, RIGHT[family], *words, before=HELPERS), strict=True):
-        assert result["status"] == "ran" and not result.get("warnings", [""])[0].startswith("--"), body
+        assert result["status"] == "ran" and "nothing was" not in str(result.get("warnings")), body
         for explanation in result["explanations"]:
             assert not any("traced copy stores" in line or "run to run" in line for line in explanation["summary"]), body
         assert result["profile"]["totals"]["global_store_requests"] > 0, body
@@ -128,7 +128,7 @@ def test_the_traced_copy_stores_what_the_kernel_does(save, family):
 
 @pytest.mark.parametrize("target, says", [
     ("y[64]", "y[64] is outside y, which is float[64]"), ("y[1, 2]", "y[1, 2] has 2 indices"),
-    ("y[0..3]", "takes one element"), ("y[3", "lacks a ]"), ("z[0]", "no job that was selected has such a buffer"),
+    ("y[0..3]", "it takes one element"), ("y[3", "lacks a ]"), ("z[0]", "no job that was selected has such a buffer"),
     ("y[0].q", "a float has no part .q"), ("64", "no such work-item in smooth, where the global size is 64"),
     ("1.5", "name an element"), ("tile", "no local array in smooth"), ("3@2", "the case has run 1 launch, of smooth"),
 ])
@@ -138,7 +138,7 @@ def test_a_target_that_is_not_there_is_refused(save, target, says):
 
 def test_a_kernel_without_a_copy_keeps_its_verdict(save):
     clrun(save(copy_job()), "--device", "oclgrind", "--explain", "y[0]",
-          says="--explain has nothing to show: clrun cannot look inside k: the device is a simulator")
+          says="nothing was explained: clrun cannot look inside k: the device is a simulator")
 
 
 def test_print_takes_an_element_or_a_slice(save):
@@ -150,3 +150,33 @@ def test_print_takes_an_element_or_a_slice(save):
         "p[1.., 2:].x: of float2[3, 4]\n  [1, 2] 12 14\n  [2, 2] 20 22",
         "p[:, 3].x: of float2[3, 4]\n  [0, 3] 6\n  [1, 3] 14\n  [2, 3] 22"]
     clrun(save(job), "--print", "p[2..2, 0]", code=2, says="is empty")
+
+
+def test_a_case_that_lacks_the_target_keeps_its_verdict(save):
+    job = save(copy_job(sweep={"n": [8, 64]}))
+    small, large = results(job, "--explain", "y[9]", "--explain", "20", "--print", "y[9]")
+    assert small["status"] == "passed" and len(small["warnings"]) == 3 and len(large["explanations"]) == 2
+    clrun(save(SMOOTH), "--explain", "99", code=2, says=["failed; to repeat", "clrun: --explain 99: there is no such"])
+
+
+def test_nothing_is_claimed_beyond_what_was_seen(save):
+    chained = copy_job("local float t[1]; y[i] = t[0] = x[i];", local=1)
+    assert explanations(save(chained), "y[3]", code=0)[0]["reference"][1] == "the kernel reads all of those"
+    often = copy_job("for (int k = 0; k < 200000; ++k) *(volatile global float*)y = x[0];", params={"n": 1})
+    assert "too often to list" in explanations(save(often), "y", code=0)[0]["summary"][1]
+    (absent,) = explanations(save(SMOOTH), "y[n - 1]", words=["--set", "n=4194304"])
+    assert absent["summary"][1].startswith("none of the likeliest")
+
+
+def test_parts_of_elements_are_named(save):
+    bodies = ["v[i].xz = 1; ((global uchar*)y)[4 * i + 3] = 2; U u; u.f = 3; y[i] += twice(i);",
+              "local int t[16]; event_t e = async_work_group_copy(t, x, 16, 0); wait_group_events(1, &e); y[i] = t[9];"]
+    parts, copied = run_each(save, bodies, "--explain", "1", before=HELPERS)
+    notes = [note for line in parts["explanations"][0]["path"] for note in line["notes"]]
+    assert {"writes v[0, 1].xz = (1, 1)", "writes 1 byte from byte 3 of y[1] = 2", "u.f = 3", "returns 2"} <= set(notes)
+    assert "reads t[9] = 9, from this work-item on line 4" in str(copied["explanations"][0]["path"])
+
+
+def test_a_condition_names_its_element(save):
+    clrun(save(copy_job("y[i] = i == 9 ? -1 : 1;", expect="y[i] >= 0")), "--explain", "y", code=1,
+          says=["y[9] = -1\n  written in", "--explain 'y[9]'"])

@@ -115,3 +115,9 @@ def test_coverage_is_written_as_lcov(save, tmp_path):
     assert "bench" not in json.loads((tmp_path / "r.json").read_text())["results"][0]
     clrun(save(copy_job(expect=None)), "--report", tmp_path / "c.info", code=6)
     clrun(job, "--fuzz", "--report", tmp_path / "c.info", code=2, says="coverage is counted only in a plain run")
+
+
+def test_counts_that_are_cut_short_give_no_rate(save):
+    job = copy_job("uint s = 0; for (uint k = 0; k < 40000000; ++k) s += k;\ny[i] = x[i] + (s == 1);", params={"n": 1})
+    said = clrun(save(job), "--no-sanitize", "--profile", says=["the counts are too low", "unseen"])
+    assert "GB/s" not in said

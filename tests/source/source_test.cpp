@@ -32,13 +32,17 @@ TEST_CASE("kernels that are not launched return at once, unless anything may cal
         assemble_source(job.program, "", {.job = *job.file, .kernels = {"own"}, .empties_other_kernels = true}).text;
     Strings names;
     for (const std::string name : {"own", "other", "helper", "third"}) {
-      if (text.find(name + "() { return;") != std::string::npos) names.push_back(name);
+      if (text.find(name + "() { return;") != std::string::npos ||
+          text.find(name + "()\n#endif\n{ return;") != std::string::npos)
+        names.push_back(name);
     }
     return join(names);
   };
   CHECK(emptied("__kernel void third() {  // a comment\n  int a;\n}") == "other, third");
   CHECK(emptied("kernel void third() { int a; }") == "other");
   CHECK(emptied("kernel void third() {\n#pragma OPENCL FP_CONTRACT OFF\n}") == "other");
+  CHECK(emptied("#if A\nkernel void own()\n#else\nkernel void third()\n#endif\n{\n}") == "other");
+  CHECK(emptied("#if A\nkernel void own()\n#else\nkernel void third() {\n#endif\n}") == "other");
   CHECK(emptied("void calls() { other(); }").empty());
   CHECK(emptied("#define other own").empty());
   CHECK(emptied("#define CALL(a, b) a##b()").empty());

@@ -10,6 +10,18 @@ void CaseOutcome::end_with(const Error& error) {
   findings = error.findings();
 }
 
+std::string CheckResult::first_wrong() const {
+  if (passed || mismatches.empty()) return "";
+  Strings named{mismatches[0].element};
+  for (const std::string& input : mismatches[0].inputs) named.push_back(input.substr(0, input.find(" = ")));
+  for (const std::string& subject : subjects) {
+    for (const std::string& element : named) {
+      if (element.starts_with(subject + "[")) return element;
+    }
+  }
+  return "";
+}
+
 void CheckResult::add(const CheckResult& other) {
   // A time at which it compared nothing says nothing.
   if (compared == 0) {

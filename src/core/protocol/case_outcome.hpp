@@ -77,6 +77,8 @@ struct CheckResult {
   Strings idle_inputs;       ///< Those of them that it would not miss.
   Strings untaken;           ///< The branches of its reference that no element took, in words.
 
+  /// The first element of a result that is wrong, or that a condition fails on. Empty if there is none.
+  [[nodiscard]] std::string first_wrong() const;
   /// Counts in another time that the same check ran, or another check.
   void add(const CheckResult& other);
 };
@@ -155,6 +157,8 @@ struct StageTime {
   double seconds = 0;
 };
 
+enum class KernelCopy : uint8_t { none, checked, in_double, traced };
+
 /// What a worker has seen of one case. The verdict is not its business: see VerdictRules.
 struct CaseOutcome {
   std::string device;
@@ -166,16 +170,14 @@ struct CaseOutcome {
   std::string reference;  ///< What gave the results that checks read as the reference's, in words.
   std::string against;    ///< The same for --against.
   Strings warnings;
-  Strings notes;                    ///< Worth knowing, and no sign of a fault.
-  Strings printed;                  ///< Buffers that were asked for.
-  Strings dumped;                   ///< The files that --dump has written.
-  std::string output;               ///< What kernels printed.
-  uint64_t accepted_findings = 0;   ///< Of the sanitizer, by the job's "allow".
-  std::string sanitized;            ///< What that has checked, in words.
-  bool was_lost_in_copy = false;    ///< It has ended in a checked copy, which says nothing about the kernel.
-  bool was_lost_in_double = false;  ///< The same for a copy in double.
-  bool was_lost_in_trace = false;   ///< And for --explain or --profile.
-  bool vacuous = false;             ///< The checks hold without the kernel.
+  Strings notes;                          ///< Worth knowing, and no sign of a fault.
+  Strings printed;                        ///< Buffers that were asked for.
+  Strings dumped;                         ///< The files that --dump has written.
+  std::string output;                     ///< What kernels printed.
+  uint64_t accepted_findings = 0;         ///< Of the sanitizer, by the job's "allow".
+  std::string sanitized;                  ///< What that has checked, in words.
+  KernelCopy lost_in = KernelCopy::none;  ///< It has ended in that copy, which says nothing about the kernel.
+  bool vacuous = false;                   ///< The checks hold without the kernel.
 
   bool unchanged = false;     ///< --against has named the very kernels that it runs.
   std::vector<Finding> gaps;  ///< What kernels have written and its checks leave out, each with its cure.
@@ -184,6 +186,9 @@ struct CaseOutcome {
   std::string first_wrong;  ///< The element that --explain would best be given, if it can look inside the kernels.
   std::vector<Explanation> explanations;
   Profile profile;
+  /// What --explain or --print was given that the case does not have, with why. For a buffer of another job, that is
+  /// empty.
+  Settings unanswered;
 
   std::vector<StageTime> stages;
   uint64_t peak_memory = 0;

@@ -15,6 +15,7 @@ struct GpuModel {
   uint64_t most_groups;
   uint64_t registers;
   uint64_t local_bytes;
+  uint64_t reserved_local_bytes = 1024;  ///< For each work-group.
 
   [[nodiscard]] std::string text() const;
 };

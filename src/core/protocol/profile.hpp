@@ -48,6 +48,7 @@ struct KernelProfile {
   uint64_t bytes = 0;       ///< That it reads and writes, where a buffer counts at most once each way in a launch.
   std::string sample;       ///< What was counted, if not all was. The counts are then scaled up.
   bool has_run_all = true;  ///< If not, a line that has no runs may still be reached.
+  std::string shortfall;    ///< Why the counts are too low, if they are.
   std::string uses;         ///< Registers and memory, in words.
   std::string occupancy;
   std::vector<Bottleneck> bottlenecks;  ///< The costliest first.

@@ -35,13 +35,12 @@ CLRUN_MEMBERS(Counts, global_loads, global_stores, local_loads, local_stores, co
               local_atomics, flops, integer_operations)
 CLRUN_MEMBERS(ProfiledLine, place, text, is_code, runs, active, counts)
 CLRUN_MEMBERS(Bottleneck, place, text, cure)
-CLRUN_MEMBERS(KernelProfile, kernel, launches, seconds, counts, bytes, sample, has_run_all, uses, occupancy,
+CLRUN_MEMBERS(KernelProfile, kernel, launches, seconds, counts, bytes, sample, has_run_all, shortfall, uses, occupancy,
               bottlenecks, lines)
 CLRUN_MEMBERS(Profile, model, totals, kernels)
 CLRUN_MEMBERS(CaseOutcome, device, status, message, findings, launches, checks, reference, against, warnings, notes,
-              printed, dumped, output, accepted_findings, sanitized, was_lost_in_copy, was_lost_in_double,
-              was_lost_in_trace, vacuous, unchanged, gaps, bench, first_wrong, explanations, profile, stages,
-              peak_memory, files, surroundings)
+              printed, dumped, output, accepted_findings, sanitized, lost_in, vacuous, unchanged, gaps, bench,
+              first_wrong, explanations, profile, unanswered, stages, peak_memory, files, surroundings)
 CLRUN_MEMBERS(DeviceInfo, index, name, type, platform, platform_version, version, driver, address_bits, compute_units,
               clock_mhz, memory, largest_buffer, local_memory, constant_memory, cache, largest_group,
               largest_group_extents, images, svm, uneven_groups, embedded, rounds_to_zero, flushes_subnormals,

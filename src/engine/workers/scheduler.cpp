@@ -13,17 +13,17 @@ constexpr double patience = 0.1;
 
 /// Whether a case is worth another try without a copy of its kernel that has ended it. `request` is then changed.
 bool leave_out_copy(Request& request, const CaseOutcome& outcome) {
-  const bool is_checked_copy =
-      outcome.was_lost_in_copy && !outcome.was_lost_in_trace && request.options.sanitize != Sanitize::all;
-  std::string* loss = outcome.was_lost_in_trace    ? &request.loss_in_trace
-                      : is_checked_copy            ? &request.loss_of_copy
-                      : outcome.was_lost_in_double ? &request.loss_in_double
-                                                   : nullptr;
-  if (loss == nullptr || !loss->empty()) return false;
-  *loss = fmt::format("the {} {}", is_checked_copy ? "checked copy" : "copy",
-                      outcome.status == Status::timeout
-                          ? "took too long"
-                          : fmt::format("could not run ({})", split(outcome.message, '\n')[0]));
+  const bool is_checked_copy = outcome.lost_in == KernelCopy::checked;
+  if (outcome.lost_in == KernelCopy::none || (is_checked_copy && request.options.sanitize == Sanitize::all))
+    return false;
+  std::string& loss = is_checked_copy                         ? request.loss_of_copy
+                      : outcome.lost_in == KernelCopy::traced ? request.loss_in_trace
+                                                              : request.loss_in_double;
+  if (!loss.empty()) return false;
+  loss = fmt::format("the {} {}", is_checked_copy ? "checked copy" : "copy",
+                     outcome.status == Status::timeout
+                         ? "took too long"
+                         : fmt::format("could not run ({})", split(outcome.message, '\n')[0]));
   return true;
 }
 

@@ -155,9 +155,11 @@ Reply WorkerProcess::reply_for_loss(bool late) {
   reply.outcome.device = activity_.device.get();
   reply.outcome.message = join(lines, "\n");
   const bool may_be_copy = !late && activity_.builds_copy && activity_.work != Work::launch;
-  reply.outcome.was_lost_in_copy = (activity_.work == Work::sanitize || may_be_copy) && forewarning_.findings.empty();
-  reply.outcome.was_lost_in_double = activity_.aside == Work::widen;
-  reply.outcome.was_lost_in_trace = activity_.aside == Work::trace;
+  if ((activity_.work == Work::sanitize || may_be_copy) && forewarning_.findings.empty())
+    reply.outcome.lost_in = KernelCopy::checked;
+  if (activity_.aside == Work::widen && reply.outcome.lost_in == KernelCopy::none)
+    reply.outcome.lost_in = KernelCopy::in_double;
+  if (activity_.aside == Work::trace) reply.outcome.lost_in = KernelCopy::traced;
   if (!forewarning_.findings.empty())
     reply.outcome.end_with(Error(Status::failed,
                                  fmt::format("{}\nthen it {}", forewarning_.message, reply.outcome.message),

@@ -102,6 +102,7 @@ Value Checker::computed(const Node& node) {
   for (size_t i = 0; i < node.parts.size(); ++i) {
     const Type& own = *node[i].type;
     copy_.has_unseen_stores |= own.is_pointer() && !own.element->is_const;
+    if (own.is_pointer()) copy_.unseen_access = name + "()";
     if (own.is_number()) shadow = either(shadow, fitted(given.values[i].shadow, own.lanes(), type.lanes()));
   }
   if (name == "select")

@@ -38,6 +38,7 @@ struct Copy {
   bool sees_groups = false;  ///< If not, it does the same in work-groups of any shape.
   bool has_atomics = false;
   bool may_wait = false;           ///< A group may wait for another, or take its work.
+  std::string unseen_access;       ///< A built-in function that takes a pointer and has no hook, if it calls any.
   bool has_unseen_stores = false;  ///< Values may then seem unset that are not.
 };
 

@@ -69,6 +69,7 @@ void Checker::survey(const Node& function) {
     is_generic_ |= node.type->is_pointer() && node.type->element->space == tree::Space::generic &&
                    node.type->element->name != "event_t";
     copy_.has_unseen_stores |= node.kind == Kind::assembly;
+    if (node.kind == Kind::assembly) copy_.unseen_access = "inline assembly";
     copy_.sees_groups |= node.kind == Kind::assembly || mentions("local") || mentions("group") || mentions("barrier") ||
                          (node.type->is_pointer() ? *node.type->element : *node.type).space == tree::Space::local;
   });

@@ -47,7 +47,7 @@ typedef struct {
   uint unset_site, unset_object;  // Of the latest load that gave an unset value.
   ulong unset_offset;
 #ifdef CLRUN_TRACES
-  uint task, path;
+  uint task, nesting;
   uint pinned, pins;                // How much of the path must stay, and how often that was asked for.
   uchar is_followed, is_companion;  // A companion is of the followed item's group.
 #endif

@@ -44,9 +44,15 @@ std::vector<size_t> starts_of_idle_kernels(const SourceText& text, const std::de
   for (const Definition& each : idle) {
     const auto open = std::find(code.begin() + static_cast<ptrdiff_t>(each.first), code.end(), "{");
     if (uses[each.name] != 1 || open + 1 >= code.end()) continue;
-    // Nor may any column change.
-    const std::string_view gap = std::string_view(text.text).substr(open->to, open[1].from - open->to);
-    if (gap.find('\n') != std::string_view::npos && gap.find('#') == std::string_view::npos) starts.push_back(open->to);
+    // With a directive or a macro in its heading, it may go by another name. Nor may any column change.
+    const auto text_between = [&](size_t from, size_t to) {
+      return std::string_view(text.text).substr(from, to - from);
+    };
+    const bool follows_end = each.first == 0 || code[each.first - 1] == ";" || code[each.first - 1] == "}";
+    const bool is_plain =
+        follows_end && text_between(code[each.first].from, open[1].from).find('#') == std::string_view::npos;
+    if (is_plain && text_between(open->to, open[1].from).find('\n') != std::string_view::npos)
+      starts.push_back(open->to);
   }
   return starts;
 }

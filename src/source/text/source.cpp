@@ -63,7 +63,9 @@ class Assembler {
   Source finish() && {
     source_.parameter_types = DeclaredTypes(search_).of_parameters(use_.kernels);
     if (use_.spells_out_opaque_types) spell_out_opaque_types();
-    if (use_.empties_other_kernels) empty_other_kernels();
+    source_.is_incomplete = search_.is_incomplete || may_read_files(program_.options);
+    // A header that was not found may call any kernel.
+    if (use_.empties_other_kernels && !source_.is_incomplete) empty_other_kernels();
     for (size_t index = 0; use_.edits_for && index < search_.texts.size(); ++index) {
       for (const TextEdit& edit : use_.edits_for(search_.texts[index].text))
         edits_[index].try_emplace(edit.from, Edit{edit.to, ""}).first->second.text += edit.text;
@@ -78,7 +80,6 @@ class Assembler {
                             [](const SourceText& text) { return text.is_included || text.computes_a_name; }))
       source_.folders = search_.folders();
     source_.missing = search_.missing;
-    source_.is_incomplete = search_.is_incomplete || may_read_files(program_.options);
     source_.is_shadowed = search_.is_shadowed;
     return std::move(source_);
   }
@@ -161,7 +162,6 @@ class Assembler {
     if (!is_code && (text.is_included || text.computes_a_name || use_.is_linked)) {
       text.is_included = true;
       return add_line("#include " + Source::placeholder(file_of_text_[index]), start_of(0), "");
-#include "source/text/definitions.hpp"
     }
     add_line(Source::line_directive(source_.lines.size() + 1), start_of(0), "");
     source_.text += edited(index) + "\n";

@@ -23,7 +23,7 @@ enum ClrunEventKind {
   clrun_passed,   // A barrier.
   clrun_held,     // Part of the local array that is shown, at the latest barrier.
   // The rest are only in a path.
-  clrun_misread,     // Out of bounds. For a stray index, context is that index and form its stride.
+  clrun_misread,     // Out of bounds. Its value is a ClrunStray.
   clrun_miswritten,  // The same.
   clrun_assigned,    // The site is the variable.
   clrun_pointed,     // The same for a pointer, which has an object and an offset.
@@ -33,6 +33,7 @@ enum ClrunEventKind {
   clrun_turned,    // The offset is the number of the turn, from 0.
   clrun_ended,     // A loop.
   clrun_entered,   // A function.
+  clrun_gave,      // The site is a return.
   clrun_returned,  // The site is the call.
 };
 
@@ -54,6 +55,12 @@ typedef struct {
   uchar kind;
   uchar kept;  // The bytes of the value.
 } ClrunEvent;
+
+// An index that is out of range, with the bytes that it steps by. If those are 0, it is the size of the access instead.
+typedef struct {
+  long index;
+  ulong stride;
+} ClrunStray;
 
 typedef struct {
   ulong object, from, to;

@@ -17,11 +17,11 @@ CLRUN_COLD void clrun_trace_start(Clrun c) {
   c->task = CLRUN_TRACE(c)->task;
   c->is_followed = c->task == clrun_follows && clrun_item_of(c) == CLRUN_TRACE(c)->followed;
   c->is_companion = c->task == clrun_follows && c->ordinal == CLRUN_TRACE(c)->followed / c->group_size;
-  c->path = c->pinned = c->pins = 0;
+  c->nesting = c->pinned = c->pins = 0;
 }
 
 CLRUN_COLD void clrun_event(Clrun c, __private ClrunEvent* e, uint kind, uint site, ClrunOrigin o, long offset) {
-  e->item = clrun_item_of(c), e->offset = offset, e->context = c->path, e->form = 0;
+  e->item = clrun_item_of(c), e->offset = offset, e->context = c->nesting, e->form = 0;
   e->site = site, e->object = o ? o->id : clrun_no_object, e->size = 0, e->kind = kind, e->kept = 0;
 }
 
@@ -66,11 +66,12 @@ CLRUN_TINY void clrun_pin(Clrun c) {
 CLRUN_COLD bool clrun_tally(Clrun c, uint counter) {
   __global const ClrunTrace* t = CLRUN_TRACE(c);
   if (c->task == clrun_counts) {
-    atomic_inc(CLRUN_TRACE_PART(c, uint, counts_at) + c->ordinal % clrun_stripes * t->counters + counter);
+    __global uint* halves = CLRUN_TRACE_PART(c, uint, counts_at) + 2 * (c->ordinal % clrun_stripes * t->counters + counter);
+    if (atomic_inc(halves) == UINT_MAX) atomic_inc(halves + 1);
     return false;
   }
   const uint chance = CLRUN_TRACE_PART(c, uint, chances_at)[counter];
-  return chance == UINT_MAX || clrun_mix(clrun_mix(c->ordinal, (c->item - c->first_item) / t->warp << 16 | counter), c->path) < chance;
+  return chance == UINT_MAX || clrun_mix(clrun_mix(c->ordinal, (c->item - c->first_item) / t->warp << 16 | counter), c->nesting) < chance;
 }
 
 CLRUN_COLD void clrun_step(Clrun c, uint site) {
@@ -111,8 +112,9 @@ CLRUN_COLD void clrun_trace_stray(Clrun c, uint site, ClrunOrigin o, long offset
   if (!c->is_followed) return;
   ClrunEvent e;
   clrun_event(c, &e, writes ? clrun_miswritten : clrun_misread, site, o, offset);
-  e.context = index, e.form = stride, e.size = stride ? 0 : index;
-  clrun_add_to_path(c, &e, 0, 0);
+  const ClrunStray stray = {index, stride};
+  e.kept = sizeof stray;
+  clrun_add_to_path(c, &e, 0, (__private const uchar*)&stray);
   clrun_pin(c);
 }
 

@@ -39,26 +39,27 @@ class KnownValues {
     }
   }
 
-  [[nodiscard]] bool has(const Node& node, size_t depth = 0) const {
-    constexpr size_t deepest = 16;
-    if (node.has_value || depth > deepest) return node.has_value;
+  bool has(const Node& node) {
+    if (node.has_value) return true;
     if (node.kind == Kind::reference) {
-      const auto found = values_.find(node.declaration);
-      return found != values_.end() && !changed_.contains(node.declaration) &&
-             std::ranges::all_of(found->second, [&](const Node* value) { return has(*value, depth + 1); });
+      const auto [entry, is_new] = known_.try_emplace(node.declaration, false);
+      if (is_new && values_.contains(node.declaration) && !changed_.contains(node.declaration))
+        entry->second = std::ranges::all_of(values_[node.declaration], [&](const Node* value) { return has(*value); });
+      return entry->second;
     }
     const bool computes = node.kind == Kind::parentheses || node.kind == Kind::conversion || node.kind == Kind::cast ||
                           node.kind == Kind::binary || node.kind == Kind::list;
-    return computes && std::ranges::all_of(node.parts, [&](const Node& part) { return has(part, depth + 1); });
+    return computes && std::ranges::all_of(node.parts, [&](const Node& part) { return has(part); });
   }
 
  private:
   // By declaration.
   std::map<size_t, std::vector<const Node*>> values_;
   std::set<size_t> changed_;
+  std::map<size_t, bool> known_;
 };
 
-Region::Work work_of(const Node& node, const KnownValues& known) {
+Region::Work work_of(const Node& node, KnownValues& known) {
   const bool is_binary = node.kind == Kind::binary || (node.kind == Kind::assignment && node.name != "=");
   const bool is_call = node.is_built_in_call() && !node.parts.empty() && node.type->is_number();
   Region::Work work{is_binary ? node[1].from : node.from};
@@ -103,7 +104,10 @@ class RegionFinder {
     } else {
       take_expression(node, region);
     }
-    const auto leads_elsewhere = [](const Node& part) { return part.kind == Kind::jump || part.kind == Kind::label; };
+    // The copy may stop an item in a loop.
+    const auto leads_elsewhere = [](const Node& part) {
+      return part.kind == Kind::jump || part.kind == Kind::label || part.is_loop();
+    };
     return tree::any_node(node, leads_elsewhere) ? nullptr : &region;
   }
 

@@ -12,8 +12,8 @@ using checked::Value;
 /// Adds a step at the start of each region, and an event for each value, test, turn and call. The hooks of accesses and
 /// barriers make their own events.
 ///
-/// `clrun->path` is a hash of the calls and the turns of loops that an item is in. Items of a warp that reach a site
-/// with the same path reach it together. `clrun_path` is the same as a variable, for the way back out of a loop.
+/// `clrun->nesting` is a hash of the calls and the turns of loops that an item is in. Items of a warp that reach a site
+/// with the same nesting reach it together. `clrun_nesting` is the same as a variable, for the way back out of a loop.
 class Tracer : public checked::Checker {
  public:
   Tracer(const ReadProgram& program, const std::string& kernel)
@@ -27,6 +27,8 @@ class Tracer : public checked::Checker {
         }
         if (node.repeats()) loops_[&body_of(node)] = &node;
         if (node.kind == Kind::for_loop) find_counters(node);
+        if (node.is(Kind::jump, "return") && !node.parts.empty() && node[0].type->is_number())
+          returns_[node.parts.data()] = &node;
       });
     }
   }
@@ -82,7 +84,7 @@ class Tracer : public checked::Checker {
   std::string entry(const Node& function) override {
     std::string text = Checker::entry(function);
     if (&function == &kernel_) text += "clrun_trace_start(clrun);";
-    text += fmt::format("const uint clrun_path = clrun->path; clrun_trace_mark(clrun, clrun_entered, {}, 0);",
+    text += fmt::format("const uint clrun_nesting = clrun->nesting; clrun_trace_mark(clrun, clrun_entered, {}, 0);",
                         site(function));
     for (const Node& parameter : function.parts) {
       if (parameter.kind == Kind::variable && (&function != &kernel_ || parameter.type->is_number()))
@@ -93,7 +95,7 @@ class Tracer : public checked::Checker {
 
   std::string turning(const Node& loop) {
     std::string text = fmt::format(
-        "clrun->path = clrun_path = clrun_first + clrun_turn_number; "
+        "clrun->nesting = clrun_nesting = clrun_first + clrun_turn_number; "
         "clrun_turn_start = clrun_trace_turn(clrun, {}, clrun_turn_number++, clrun_turn_start);",
         site(loop));
     for (const auto& [change, counter] : counters_) {
@@ -109,13 +111,13 @@ class Tracer : public checked::Checker {
     }
     if (node.repeats()) {
       text = fmt::format(
-          "{{ const uint clrun_outer = clrun_path, clrun_first = clrun_mix(clrun_outer, {0}); "
-          "uint clrun_path = clrun_outer, clrun_turn_number = 0, clrun_turn_start = 0; {1} "
-          "clrun->path = clrun_outer; clrun_trace_mark(clrun, clrun_ended, {0}, 0); }}",
+          "{{ const uint clrun_outer = clrun_nesting, clrun_first = clrun_mix(clrun_outer, {0}); "
+          "uint clrun_nesting = clrun_outer, clrun_turn_number = 0, clrun_turn_start = 0; {1} "
+          "clrun->nesting = clrun_outer; clrun_trace_mark(clrun, clrun_ended, {0}, 0); }}",
           site(node), text);
     }
     // A goto may have left a loop.
-    if (node.is(Kind::label, "")) text.insert(text.find(':') + 1, "clrun->path = clrun_path;");
+    if (node.is(Kind::label, "")) text.insert(text.find(':') + 1, "clrun->nesting = clrun_nesting;");
     if (!node.is_expression()) text.insert(0, stepping(node));
     const auto loop = loops_.find(&node);
     return loop == loops_.end() ? text : turning(*loop->second) + text;
@@ -123,11 +125,12 @@ class Tracer : public checked::Checker {
 
   std::string calling(const Node& call, const std::string& code) {
     const std::string after =
-        "clrun->path = clrun_caller;" +
+        "clrun->nesting = clrun_caller;" +
         (call.type->is_number() ? telling("returned", call, *call.type, "clrun_v")
                                 : fmt::format("clrun_trace_mark(clrun, clrun_returned, {}, 0);", site(call)));
     return fmt::format(
-        "({{ const uint clrun_caller = clrun->path; clrun->path = clrun_mix(clrun_caller, {}); {}; }})", site(call),
+        "({{ const uint clrun_caller = clrun->nesting; clrun->nesting = clrun_mix(clrun_caller, {}); {}; }})",
+        site(call),
         call.type->kind == Type::Kind::nothing ? code + ";" + after + "(void)0" : followed_by(*call.type, code, after));
   }
 
@@ -143,6 +146,7 @@ class Tracer : public checked::Checker {
     if (const auto side = sides_.find(&node); side != sides_.end())
       events += telling(&node == side->second->parts.data() ? "left_side" : "right_side", *side->second, *node.type,
                         "clrun_v");
+    if (returns_.contains(&node)) events += telling("gave", *returns_[&node], *node.type, "clrun_v");
     if (const auto test = tests_.find(&node); test != tests_.end())
       events += fmt::format("clrun_trace_mark(clrun, clrun_tested, {}, {}clrun_v);", site(*test->second),
                             test->second->kind == Kind::selection ? "" : "!!");
@@ -165,6 +169,7 @@ class Tracer : public checked::Checker {
   std::map<const Node*, Region> regions_;
   std::map<const Node*, const Node*> tests_;              ///< Statements, by their conditions.
   std::map<const Node*, const Node*> sides_;              ///< Comparisons, by their operands.
+  std::map<const Node*, const Node*> returns_;            ///< By their values.
   std::map<const Node*, const Node*> loops_;              ///< By their bodies.
   std::map<const Node*, Counter, InTextOrder> counters_;  ///< By what changes them.
 };

@@ -1,6 +1,7 @@
 #include "worker/explain/event_text.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "core/data/cells.hpp"
 #include "source/traced/access.hpp"
@@ -46,10 +47,25 @@ std::string value_text(const tree::Type& type, std::span<const std::byte> bytes)
 std::string accessed_text(const TracedLaunch& traced, const ClrunEvent& event) {
   const BoundObject& bound = *traced.object_of(event);
   const traced::Access access(event);
+  const tree::Node& node = traced.node_of(event);
+  const tree::Node& place = (node.changes() ? node[0] : node).bare();
+  if (place.kind == tree::Node::Kind::lanes && std::popcount(access.lanes) > 1)
+    return fmt::format("{}.{}", element_at(bound, access.offset), place.name);
+  if (const Type* held = bound.buffer != nullptr ? &bound.buffer->buffer->layout().type() : nullptr;
+      held != nullptr && held->is_numeric()) {
+    const auto whole = static_cast<int64_t>(info(held->scalar()).size);
+    if (access.to - access.from < whole)
+      return fmt::format("{} from byte {} of {}", counted(static_cast<uint64_t>(access.to - access.from), "byte"),
+                         access.from % whole,
+                         element_at(bound, access.from - access.from % whole, static_cast<uint64_t>(whole)));
+  }
   // A vector of three has a fourth lane.
   const auto size = static_cast<uint64_t>(access.lanes == 7 ? 4 * access.lane_size : access.to - access.from);
   const std::string first = element_at(bound, access.from, size);
   const std::string last = element_at(bound, access.lanes == 1 ? access.to - 1 : access.to - access.lane_size, size);
+  // Where it lies does not tell which member of a union is meant.
+  if (place.kind == tree::Node::Kind::member && first.find('.') == std::string::npos && bound.buffer == nullptr)
+    return first + "." + place.name;
   return last.starts_with(first) ? first : first + " to " + last;
 }
 
@@ -70,9 +86,10 @@ std::string accessed_value_text(const TracedLaunch& traced, const ClrunEvent& ev
 std::string stray_text(const TracedLaunch& traced, const ClrunEvent& stray) {
   const BoundObject* bound = traced.object_of(stray);
   if (bound == nullptr) return "out of bounds, in no buffer or array";
-  const std::string element =
-      stray.form != 0 ? stray_element_at(*bound, stray.offset, static_cast<int32_t>(stray.context), stray.form)
-                      : element_at(*bound, stray.offset, stray.size);
+  ClrunStray how{};
+  std::memcpy(&how, value_of(stray).data(), sizeof how);
+  const std::string element = how.stride != 0 ? stray_element_at(*bound, stray.offset, how.index, how.stride)
+                                              : element_at(*bound, stray.offset, static_cast<uint64_t>(how.index));
   return fmt::format("{} out of bounds, {}", element, extent_of(*bound));
 }
 

@@ -18,9 +18,7 @@ Explained explain_item(const Tracing& tracing, const ExplainTarget& target) {
   tracing.visit({result.launch}, [&](TracedLaunch& traced, size_t launch) {
     const std::string where = tracing.launch_text(launch, traced.launch.variables);
     const std::optional<ItemPlace> place = place_of_item(traced.groups(), {target.item.begin(), target.item.end()});
-    if (!place)
-      refuse("--explain {}: there is no such work-item in {}, where {}", target.text, where,
-             range_text(traced.groups()));
+    if (!place) refuse("there is no such work-item in {}, where {}", where, range_text(traced.groups()));
     const FollowedItem item(traced, plan_to_follow(traced, *place));
     explanation.summary = {fmt::format("{}, in {}", item_in_full(traced, *place), where)};
     append(explanation.summary, item.limits);
@@ -49,7 +47,7 @@ Explanation explain_array(const Tracing& tracing, const ExplainTarget& target, c
     }
     const std::string where = tracing.launch_text(launch, traced.launch.variables);
     if (plan.shown == clrun_no_object)
-      refuse("--explain {}: that is no buffer of the job, and no local array in {}{}", target.text, where,
+      refuse("that is no buffer of the job, and no local array in {}{}", where,
              suggestion(target.slice.name, known_names));
     const FollowedItem item(traced, plan);
     explanation.summary = {fmt::format("{}, in the work-group of {}, in {}", target.slice.name,
@@ -61,24 +59,28 @@ Explanation explain_array(const Tracing& tracing, const ExplainTarget& target, c
 
 }  // namespace
 
-std::vector<Explanation> explain_subjects(const Setup& setup, const Request& request, const History& history,
-                                          const Subjects& subjects) {
+void explain_subjects(const Setup& setup, const Request& request, const History& history, const Subjects& subjects,
+                      CaseOutcome& outcome) {
   const Tracing tracing(setup, request, history);
   const auto is_array = [](const Subject& subject) { return !subject.element && subject.target.item.empty(); };
+  std::vector<Subject> arrays_last = subjects.all;
+  std::ranges::stable_sort(arrays_last, {}, is_array);
   std::optional<Explained> first;
-  std::vector<Explanation> all;
-  for (const Subject& subject : subjects.all) {
-    if (is_array(subject)) continue;
-    Explained explained =
-        subject.element ? explain_element(tracing, subject, subjects.layouts) : explain_item(tracing, subject.target);
-    if (!first && !explained.explanation.item.empty()) first = explained;
-    all.push_back(std::move(explained.explanation));
+  for (const Subject& subject : arrays_last) {
+    try {
+      if (subject.refusal) refuse("{}", *subject.refusal);
+      Explained explained = subject.element ? explain_element(tracing, subject, subjects.layouts)
+                            : is_array(subject)
+                                ? Explained{explain_array(tracing, subject.target, first ? &*first : nullptr,
+                                                          names_of(setup.job.buffers))}
+                                : explain_item(tracing, subject.target);
+      if (!first && !explained.explanation.item.empty()) first = explained;
+      outcome.explanations.push_back(std::move(explained.explanation));
+    } catch (const Error& error) {
+      if (error.status() != Status::invalid) throw;
+      outcome.unanswered.push_back({"--explain " + subject.target.text, error.what()});
+    }
   }
-  for (const Subject& subject : subjects.all) {
-    if (is_array(subject))
-      all.push_back(explain_array(tracing, subject.target, first ? &*first : nullptr, names_of(setup.job.buffers)));
-  }
-  return all;
 }
 
 }  // namespace clrun

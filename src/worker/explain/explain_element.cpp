@@ -18,14 +18,18 @@ class ElementExplainer {
         element_(subject.element.value()),
         layouts_(layouts),
         is_at_end_(subject.target.launch.empty()),
-        last_(tracing.launch_called(subject.target.launch)) {}
+        last_(tracing.launch_called(subject.target.launch)) {
+    size_t& allocation = element_.spot.allocation;
+    if (!is_at_end_)
+      allocation = tracing.history.allocation_called(subject.target.slice.name, last_).value_or(allocation);
+  }
 
   Explained explain() {
     const std::vector<size_t> launches = is_at_end_ && element_.is_from_host && element_.has_run
                                              ? std::vector<size_t>()
                                              : tracing_.history.writers_of(element_.spot.allocation, last_ + 1);
     if (launches.empty()) {
-      lines_ = {"no launch takes its buffer for writing, so it is as the host has put it"};
+      lines_ = {"it is as the host has put it: no launch has had its buffer for writing since then"};
     } else if (element_.is_in_image) {
       tracing_.visit({launches.back()}, [&](TracedLaunch& traced, size_t launch) { follow_pixel(traced, launch); });
     } else {
@@ -68,7 +72,15 @@ class ElementExplainer {
     const Stores stores(traced, {element_.spot},
                         {.insists = !element_.is_unwritten || !knows_value(), .is_thorough = tracing_.is_thorough});
     std::vector<const ClrunEvent*> found = stores.to(element_.spot);
-    if (found.empty()) return;
+    if (found.empty()) {
+      if (!stores.groups.empty())
+        absence_ = fmt::format("none of the likeliest {} of {} writes it; --sanitize searches all",
+                               stores.groups.size(), counted(traced.groups().count(), "work-group"));
+      if (const std::string& call = traced.kernel.copy.unseen_access; !call.empty())
+        absence_ = fmt::format("no work-item writes it, unless through {}", call);
+      if (stores.is_cut_short) absence_ = "no work-item has written it when the traced copy stops some";
+      return;
+    }
     // Their order in time differs from run to run.
     std::ranges::stable_sort(found, {}, [&](const ClrunEvent* store) { return stores.item_of(*store); });
     result_ = {{}, launch};
@@ -87,7 +99,7 @@ class ElementExplainer {
       result_.explanation.writers.emplace_back(stores.writer_of(*store)).launch = launch + 1;
     const ItemPlace item = stores.item_of(chosen);
     const bool has_one_writer = last_of_each.size() == 1;
-    if (has_one_writer) {
+    if (has_one_writer && stores.missed == 0) {
       lines_.push_back(
           fmt::format("written in {} by {}, at {}{}", launch_text(traced, launch), item_in_full(traced, item),
                       result_.explanation.writers[0].place.text(),
@@ -99,11 +111,13 @@ class ElementExplainer {
     if (!stores.groups.empty())
       lines_.push_back(fmt::format("the likeliest {} of {} were searched for writers; --sanitize searches all",
                                    stores.groups.size(), counted(traced.groups().count(), "work-group")));
-    follow_writer(traced, item, has_one_writer);
+    follow_writer(traced, item, has_one_writer && stores.missed == 0);
   }
 
   void list_writers(const std::string& launch, size_t count, bool has_more) {
-    lines_.push_back(fmt::format("written in {} by {}{} work-items:", launch, has_more ? "at least " : "", count));
+    lines_.push_back(has_more ? fmt::format("written in {} too often to list; the first stores are by {}:", launch,
+                                            counted(count, "work-item"))
+                              : fmt::format("written in {} by {} work-items:", launch, count));
     for (const ElementWriter& writer : result_.explanation.writers)
       lines_.push_back(fmt::format("  {} {} at {}", item_text(writer.item),
                                    writer.value.empty() ? "updates it" : "writes " + writer.value,
@@ -140,7 +154,7 @@ class ElementExplainer {
     result_.launch = launch;
     const LooseId id = likely_writer(traced, element_.layout, element_.spot, tracing_.is_thorough);
     const std::optional<ItemPlace> place = place_of_item(traced.groups(), id);
-    lines_ = {"no work-item writes it"};
+    lines_ = {absence_};
     if (!place) {
       lines_.push_back(fmt::format("in {} it would fall to work-item {}, but {}", launch_text(traced, launch),
                                    id_text(id), range_text(traced.groups())));
@@ -185,13 +199,14 @@ class ElementExplainer {
   }
 
   const Tracing& tracing_;
-  const SubjectElement& element_;
+  SubjectElement element_;
   const Layouts& layouts_;
   bool is_at_end_;
   size_t last_;
   Explained result_;
   Strings lines_;
   ShownPath path_;
+  std::string absence_ = "no work-item writes it";
 };
 
 }  // namespace

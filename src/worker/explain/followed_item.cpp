@@ -1,6 +1,7 @@
 #include "worker/explain/followed_item.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "source/traced/access.hpp"
 
@@ -10,6 +11,24 @@ namespace {
 // In entries.
 constexpr uint32_t path_room = 1 << 19;
 constexpr uint32_t log_room = 1 << 22;
+
+/// Those expressions whose values are not used.
+std::set<const tree::Node*> statements_in(const tree::Tree& tree) {
+  using Kind = tree::Node::Kind;
+  std::set<const tree::Node*> all;
+  std::set<const tree::Node*> used;
+  for (const tree::Node& function : tree.declarations) {
+    tree::for_each_node(function, [&](const tree::Node& node) {
+      if (node.kind == Kind::statements && !node[0].parts.empty()) used.insert(&node[0].parts.back());
+      for (const tree::Node& part : node.parts) {
+        if (node.kind >= Kind::block && node.kind <= Kind::label && &part != condition_of(node) &&
+            !used.contains(&part))
+          all.insert(&part);
+      }
+    });
+  }
+  return all;
+}
 
 /// Through these, an item gets values that others have loaded.
 bool shares_values(const ReadProgram& program) {
@@ -28,8 +47,9 @@ FollowedItem::FollowedItem(TracedLaunch& launch, Plan its_plan) : traced(launch)
   path = recording_.path.events();
   log = recording_.log.events();
   if (recording_.is_path_full) limits.emplace_back("the path is too long, and only its start is shown");
-  if (recording_.is_cut_short)
-    limits.emplace_back("some work-items were stopped, in a long loop or at a barrier that not all of a group reach");
+  if (recording_.is_cut_short) limits.emplace_back(stopped_items_text);
+  if (const std::string& call = traced.kernel.copy.unseen_access; !call.empty())
+    limits.push_back(fmt::format("accesses through {} are not traced", call));
   link_loads();
 }
 
@@ -98,10 +118,14 @@ std::map<size_t, size_t> FollowedItem::loads_within_stores() const {
   const auto has_effects = [](const tree::Node& node) {
     return node.changes() || (node.kind == tree::Node::Kind::call && !node.is_built_in_call());
   };
+  const std::set<const tree::Node*> statements = statements_in(traced.kernel.read.tree);
   std::map<size_t, size_t> owners;
   for (size_t site = 1; site < sites.size(); ++site) {
     const tree::Node& node = *sites[site].node;
-    if (!is_store[site] || node.kind != tree::Node::Kind::assignment || tree::any_node(node[1], has_effects)) continue;
+    if (node.is_built_in_call() && node.name.starts_with("async_")) owners[site] = site;
+    if (!is_store[site] || node.kind != tree::Node::Kind::assignment || !statements.contains(&node) ||
+        tree::any_node(node[1], has_effects))
+      continue;
     tree::for_each_node(node[1], [&](const tree::Node& part) {
       if (numbers.contains(&part)) owners[numbers[&part]] = site;
     });
@@ -110,18 +134,27 @@ std::map<size_t, size_t> FollowedItem::loads_within_stores() const {
 }
 
 std::optional<std::vector<const ClrunEvent*>> FollowedItem::inputs_of(const ClrunEvent& store) const {
-  if (!is_log_whole_ || !has_logged(store) || shares_values(traced.kernel.read)) return std::nullopt;
+  if (!is_log_whole_ || !has_logged(store) || shares_values(traced.kernel.read) ||
+      !traced.kernel.copy.unseen_access.empty())
+    return std::nullopt;
   const std::map<size_t, size_t> owners = loads_within_stores();
   // A load goes into the next store of its item if it lies within that, and otherwise into any that follows.
   std::unordered_map<size_t, std::vector<size_t>> loads_of_store;
-  std::map<uint64_t, std::vector<size_t>> pending;
+  std::map<uint64_t, std::deque<size_t>> pending;
   std::map<uint64_t, std::vector<size_t>> free_loads;
   for (size_t i = 0; i < log.size(); ++i) {
     const ClrunEvent& event = *log[i];
-    if (event.kind == clrun_loaded || event.kind == clrun_updated)
-      (owners.contains(event.site) ? pending : free_loads)[event.item].push_back(i);
-    if (event.kind == clrun_stored && !pending[event.item].empty())
-      loads_of_store[i] = std::exchange(pending[event.item], {});
+    if (event.kind == clrun_loaded && owners.contains(event.site)) {
+      pending[event.item].push_back(i);
+    } else if (event.kind == clrun_loaded || event.kind == clrun_updated) {
+      free_loads[event.item].push_back(i);
+    }
+    std::deque<size_t>& waiting = pending[event.item];
+    if (event.kind != clrun_stored || waiting.empty()) continue;
+    // A copy by the whole group makes all its loads first.
+    const auto end = traced.node_of(event).is_built_in_call() ? waiting.begin() + 1 : waiting.end();
+    loads_of_store[i] = {waiting.begin(), end};
+    waiting.erase(waiting.begin(), end);
   }
 
   std::vector<const ClrunEvent*> inputs;

@@ -24,6 +24,7 @@ class FollowedItem {
   /// the group has not stored. Nothing if the log is not whole.
   [[nodiscard]] std::optional<std::vector<const ClrunEvent*>> inputs_of(const ClrunEvent& store) const;
   [[nodiscard]] bool is_log_cut() const { return recording_.missed > 0; }
+  [[nodiscard]] bool is_cut_short() const { return recording_.is_cut_short || recording_.is_path_full; }
   [[nodiscard]] Shape id_of(const ClrunEvent& event) const;
 
   TracedLaunch& traced;

@@ -63,22 +63,23 @@ Part nest(const FollowedItem& item, const std::set<const ClrunEvent*>& marked) {
 
 /// How much of a path is shown. The depth of a loop counts those around it.
 struct Detail {
-  size_t whole_turns;    ///< A loop of so many is not folded.
-  size_t first_turns;    ///< Of any other.
-  bool shows_calls;      ///< If not, a call that is not marked shows only its accesses.
-  size_t depth_of_both;  ///< From this depth on, only the last turn is shown.
-  size_t depth_of_any;   ///< From this one on, none is.
+  size_t whole_turns = 1;           ///< A loop of so many is not folded.
+  size_t first_turns = 1;           ///< Of any other.
+  bool shows_calls = false;         ///< If not, a call that is not marked shows only its accesses.
+  size_t depth_of_both = SIZE_MAX;  ///< From this depth on, only the last turn is shown.
+  size_t depth_of_any = SIZE_MAX;   ///< From this one on, none is.
 };
 
-constexpr std::array<Detail, 9> details{{{8, 2, true, 9, 9},
-                                         {4, 2, true, 9, 9},
-                                         {2, 1, true, 9, 9},
-                                         {2, 1, false, 9, 9},
-                                         {1, 1, false, 1, 9},
-                                         {1, 1, false, 0, 9},
-                                         {1, 1, false, 0, 2},
-                                         {1, 1, false, 0, 1},
-                                         {1, 1, false, 0, 0}}};
+/// From the most to the least. The first with which a path fits is taken.
+constexpr std::array details{Detail{.whole_turns = 8, .first_turns = 2, .shows_calls = true},
+                             Detail{.whole_turns = 4, .first_turns = 2, .shows_calls = true},
+                             Detail{.whole_turns = 2, .shows_calls = true},
+                             Detail{.whole_turns = 2},
+                             Detail{.depth_of_both = 1},
+                             Detail{.depth_of_both = 0},
+                             Detail{.depth_of_both = 0, .depth_of_any = 2},
+                             Detail{.depth_of_both = 0, .depth_of_any = 1},
+                             Detail{.depth_of_both = 0, .depth_of_any = 0}};
 
 /// That a loop goes on is plain from its next turn, and so is where it ends if that is a constant.
 bool is_plain(const tree::Node& statement, const ClrunEvent& test) {
@@ -108,7 +109,7 @@ class PathWriter {
 
  private:
   void write_call(const Part& call) {
-    const bool is_kernel = calls_++ < 2;
+    const bool is_kernel = call.event == nullptr || call.event == item_.path.front();
     const bool was_quiet =
         std::exchange(is_quiet_, is_quiet_ || (!is_kernel && !detail_.shows_calls && !call.is_marked));
     if (call.event != nullptr && !is_quiet_) go_to(traced_.node_of(*call.event).declaration, true);
@@ -116,7 +117,6 @@ class PathWriter {
       heading_ = {traced_.node_of(*call.event).declaration, traced_.node_of(*call.event).body()->from};
     for (const Part& part : call.parts) write(part);
     is_quiet_ = was_quiet;
-    --calls_;
   }
 
   void write_loop(const Part& loop) {
@@ -133,7 +133,7 @@ class PathWriter {
       next = number + 1;
       if (!is_quiet_) {
         go_to(start, true);
-        note(fmt::format("turn {} of {}", next, turns));
+        note(fmt::format("turn {} of {}{}", next, item_.is_cut_short() ? "at least " : "", turns));
       }
       for (const Part& part : turn.parts) write(part);
     }
@@ -176,7 +176,9 @@ class PathWriter {
     };
     switch (event.kind) {
       case clrun_loaded: return "reads " + with_value() + source_text(event);
-      case clrun_stored: return (event.object < clrun_first_private ? "writes " : "") + with_value();
+      case clrun_stored:
+        return event.object < clrun_first_private ? "writes " + with_value() : event.kept > 0 ? with_value() : "";
+      case clrun_gave: return "returns " + value_text(*node[0].type, value_of(event));
       case clrun_updated: return "updates " + accessed_text(traced_, event);
       case clrun_misread: return "reads " + stray_text(traced_, event);
       case clrun_miswritten: return "writes " + stray_text(traced_, event);
@@ -238,7 +240,7 @@ class PathWriter {
   std::optional<size_t> line_;
   std::pair<size_t, size_t> heading_;  ///< Of the latest function.
   size_t depth_ = 0;
-  size_t calls_ = 0;
+
   bool is_quiet_ = false;
 };
 

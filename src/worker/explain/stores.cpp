@@ -105,18 +105,27 @@ Stores::Stores(TracedLaunch& traced, const std::vector<Spot>& spots, Effort effo
   const uint64_t count = traced.groups().count();
   if (traced.can_be_sampled() && !effort.is_thorough) groups = likely_groups(traced, spots);
   if (groups.size() == count) groups.clear();
-  recording_ = traced.run(plan, groups);
+  const auto search = [&] {
+    recording_ = traced.run(plan, groups);
+    stores_ = recording_.log.events();
+  };
+  search();
   if (!groups.empty()) {
     const uint64_t each = recording_.work / groups.size() + work_of_an_item * traced.groups().items_in_each();
     const bool lacks_any = std::ranges::any_of(spots, [&](const Spot& spot) { return to(spot).empty(); });
-    if (each <= budget::whole / count || (effort.insists && lacks_any)) recording_ = traced.run(plan, groups = {});
+    if (each <= budget::whole / count || (effort.insists && lacks_any)) {
+      groups.clear();
+      search();
+    }
   }
   missed = recording_.missed;
+  is_cut_short = recording_.is_cut_short;
 }
 
 std::vector<const ClrunEvent*> Stores::to(const Spot& spot) const {
-  std::vector<const ClrunEvent*> found = recording_.log.events();
-  std::erase_if(found, [&](const ClrunEvent* store) { return !touches(traced_, *store, spot); });
+  std::vector<const ClrunEvent*> found;
+  std::ranges::copy_if(stores_, std::back_inserter(found),
+                       [&](const ClrunEvent* store) { return touches(traced_, *store, spot); });
   return found;
 }
 

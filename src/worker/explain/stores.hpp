@@ -48,10 +48,12 @@ class Stores {
 
   std::vector<uint64_t> groups;  ///< That were searched; empty for all.
   uint64_t missed = 0;           ///< Stores that there was no room for.
+  bool is_cut_short = false;     ///< See Recording.
 
  private:
   TracedLaunch& traced_;
   Recording recording_;
+  std::vector<const ClrunEvent*> stores_;
 };
 
 }  // namespace clrun

@@ -10,8 +10,8 @@ namespace clrun {
 Subjects::Subjects(const Setup& setup, const Strings& targets) : setup_(setup) {
   for (const std::string& text : targets) {
     Subject subject{parse_explain_target(text), std::nullopt};
-    // It is meant for another job.
-    if (!subject.target.slice.ranges.empty() && !setup.job.buffers.contains(subject.target.slice.name)) continue;
+    if (!subject.target.slice.ranges.empty() && !setup.job.buffers.contains(subject.target.slice.name))
+      subject.refusal = "";
     all.push_back(std::move(subject));
   }
 }
@@ -21,15 +21,8 @@ Box Subjects::box_for(const Subject& subject, const Layout& layout) const {
   if (slice.ranges.empty())
     slice = parse_slice(first_wrong_.contains(slice.name) ? first_wrong_.at(slice.name) : slice.name + "[0]");
   Box box = box_of(slice, layout, scope_of(setup_.job, setup_.params));
-  if (box.count() > 1) refuse("--explain takes one element, and {} has {}", slice.text, box.count());
+  if (box.count() > 1) refuse("it takes one element, and {} has {}", slice.text, box.count());
   return box;
-}
-
-void Subjects::check_elements(Buffers& buffers) const {
-  for (const Subject& subject : all) {
-    const std::string& name = subject.target.slice.name;
-    if (setup_.job.buffers.contains(name)) (void)box_for(subject, buffers[name].layout());
-  }
 }
 
 void Subjects::note_check(const Check& check, const Scope& scope, const MathRules& math, const CheckResult& result,
@@ -39,10 +32,14 @@ void Subjects::note_check(const Check& check, const Scope& scope, const MathRule
   for (const Subject& subject : all) {
     const std::string& name = subject.target.slice.name;
     if (!contains(result.subjects, name) || !subject.target.launch.empty() || failed_.contains(&subject)) continue;
-    if (!result.mismatches.empty() && result.mismatches[0].element.starts_with(name + "["))
-      first_wrong_.try_emplace(name, result.mismatches[0].element);
-    const Box box = box_for(subject, scope.contents(name, Moment::shape)->layout);
-    std::optional<ReferenceReads> reads = reference_reads(check, scope, math, name, box.index_of(0), box.leaves);
+    if (result.first_wrong().starts_with(name + "[")) first_wrong_.try_emplace(name, result.first_wrong());
+    std::optional<ReferenceReads> reads;
+    try {
+      const Box box = box_for(subject, scope.contents(name, Moment::shape)->layout);
+      reads = reference_reads(check, scope, math, name, box.index_of(0), box.leaves);
+    } catch (const Error&) {
+      // This is within the judged run. What is wrong with the subject is said after it.
+    }
     if (!reads) continue;
     reads->follows_launches = follows_launches;
     references_[&subject] = std::move(*reads);
@@ -53,30 +50,35 @@ void Subjects::note_check(const Check& check, const Scope& scope, const MathRule
 void Subjects::note_results(Buffers& buffers, bool has_run) {
   for (const Buffer& buffer : buffers.all()) layouts.emplace(buffer.name, buffer.layout());
   for (Subject& subject : all) {
-    if (!setup_.job.buffers.contains(subject.target.slice.name)) continue;
-    Buffer& buffer = buffers[subject.target.slice.name];
-    const Layout& layout = buffer.layout();
-    const std::vector<Leaf>& leaves = layout.type().leaves();
-    const Box box = box_for(subject, layout);
-    const size_t index = box.index_of(0);
-    const auto byte_at = [&](size_t offset) { return static_cast<int64_t>(index * layout.type().size() + offset); };
-    const Leaf& last = leaves[box.leaves.back()];
-    const Allocation& allocation = *buffer.holder().allocation;
-    const ContentsPtr contents = buffers.current(buffer);
-    subject.element = {
-        .name =
-            buffer.name + layout.subscript(index) + (box.leaves.size() == 1 ? last.path : subject.target.slice.path),
-        .layout = layout,
-        .spot = {allocation.number, byte_at(leaves[box.leaves[0]].offset),
-                 byte_at(last.offset + info(last.scalar).size)},
-        .value = element_text(*contents, index, box.leaves),
-        .has_run = has_run,
-        .is_unwritten =
-            std::ranges::all_of(box.leaves, [&](size_t leaf) { return is_unwritten(*contents, index, leaf); }),
-        .is_from_host = allocation.state() != Allocation::State::written,
-        .is_in_image = buffer.is_image(),
-        .reference = references_.contains(&subject) ? std::optional(references_[&subject]) : std::nullopt};
+    try {
+      if (setup_.job.buffers.contains(subject.target.slice.name)) note_result(subject, buffers, has_run);
+    } catch (const Error& error) {
+      subject.refusal = error.what();
+    }
   }
+}
+
+void Subjects::note_result(Subject& subject, Buffers& buffers, bool has_run) {
+  Buffer& buffer = buffers[subject.target.slice.name];
+  const Layout& layout = buffer.layout();
+  const std::vector<Leaf>& leaves = layout.type().leaves();
+  const Box box = box_for(subject, layout);
+  const size_t index = box.index_of(0);
+  const auto byte_at = [&](size_t offset) { return static_cast<int64_t>(index * layout.type().size() + offset); };
+  const Leaf& last = leaves[box.leaves.back()];
+  const Allocation& allocation = *buffer.holder().allocation;
+  const ContentsPtr contents = buffers.current(buffer);
+  subject.element = {
+      .name = buffer.name + layout.subscript(index) + (box.leaves.size() == 1 ? last.path : subject.target.slice.path),
+      .layout = layout,
+      .spot = {allocation.number, byte_at(leaves[box.leaves[0]].offset), byte_at(last.offset + info(last.scalar).size)},
+      .value = element_text(*contents, index, box.leaves),
+      .has_run = has_run,
+      .is_unwritten =
+          std::ranges::all_of(box.leaves, [&](size_t leaf) { return is_unwritten(*contents, index, leaf); }),
+      .is_from_host = allocation.state() != Allocation::State::written,
+      .is_in_image = buffer.is_image(),
+      .reference = references_.contains(&subject) ? std::optional(references_[&subject]) : std::nullopt};
 }
 
 }  // namespace clrun

@@ -25,6 +25,7 @@ struct SubjectElement {
 struct Subject {
   ExplainTarget target;
   std::optional<SubjectElement> element;
+  std::optional<std::string> refusal = {};  ///< See CaseOutcome::unanswered.
 };
 
 /// Gathers from the judged run of a case what the explanations need.
@@ -32,8 +33,6 @@ class Subjects {
  public:
   Subjects(const Setup& setup, const Strings& targets);
 
-  /// Refuses an element that its buffer lacks.
-  void check_elements(Buffers& buffers) const;
   /// `follows_launches` is for a check among the steps.
   void note_check(const Check& check, const Scope& scope, const MathRules& math, const CheckResult& result,
                   bool follows_launches);
@@ -45,6 +44,8 @@ class Subjects {
  private:
   /// A buffer alone stands for its first wrong element, or else for its first.
   [[nodiscard]] Box box_for(const Subject& subject, const Layout& layout) const;
+
+  void note_result(Subject& subject, Buffers& buffers, bool has_run);
 
   const Setup& setup_;
   std::map<std::string, std::string> first_wrong_;  ///< By buffer.

@@ -65,7 +65,7 @@ size_t Tracing::launch_called(const std::string& name) const {
     if (name.empty() || name == history.kernel_of(launch) || name == std::to_string(launch + 1)) return launch;
     add_once(kernels, history.kernel_of(launch));
   }
-  refuse("--explain @{}: the case has run {}, of {}", name, counted(history.size(), "launch"), join(kernels));
+  refuse("the case has run {}, of {}", counted(history.size(), "launch"), join(kernels));
 }
 
 std::string Tracing::launch_text(size_t launch, const std::string& variables) const {

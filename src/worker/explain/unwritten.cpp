@@ -66,8 +66,7 @@ class StoreFinder {
   [[nodiscard]] bool may_store(const Node& code, size_t after = 0) const {
     return tree::any_node(code, [&](const Node& node) {
       if (node.from < after) return false;
-      if (node.kind == Node::Kind::call && functions_.contains(node.declaration))
-        return may_store(*functions_.at(node.declaration));
+      if (node.kind == Node::Kind::call && functions_.contains(node.declaration)) return may_store_in(node.declaration);
       if (node.is_built_in_call() && node.name.starts_with("vstore")) return may_be_it(node.parts.back());
       return (node.changes() && tree::variable_under(node[0]) == nullptr) || checked::is_atomic(node)
                  ? may_be_it(node[0])
@@ -80,6 +79,12 @@ class StoreFinder {
   }
 
  private:
+  [[nodiscard]] bool may_store_in(size_t function) const {
+    const auto [entry, is_new] = known_.try_emplace(function, false);
+    if (is_new) entry->second = may_store(*functions_.at(function));
+    return entry->second;
+  }
+
   /// For an lvalue or a pointer.
   [[nodiscard]] bool may_be_it(const Node& place) const {
     const Node& node = place.bare();
@@ -91,6 +96,7 @@ class StoreFinder {
   }
 
   std::map<size_t, const Node*> functions_;
+  mutable std::map<size_t, bool> known_;
   std::vector<size_t> other_buffers_;  ///< The declarations of the kernel's parameters.
 };
 
@@ -119,7 +125,11 @@ LooseId id_by_indices(const Groups& groups, const Layout& layout, size_t index) 
   Shape shape(groups.global.rend() - static_cast<ptrdiff_t>(groups.dimensions), groups.global.rend());
   shape[0] = SIZE_MAX;
   const Shape at = coordinates_of(index, has_same_axes ? layout.shape() : shape);
-  return {at.rbegin(), at.rend()};
+  LooseId id(at.rbegin(), at.rend());
+  // A buffer that is no larger than the range starts at its offset.
+  for (size_t d = 0; d < id.size() && layout.count() <= groups.global[0] * groups.global[1] * groups.global[2]; ++d)
+    id[d] += static_cast<int64_t>(groups.offset[d]);
+  return id;
 }
 
 LooseId likely_writer(TracedLaunch& traced, const Layout& layout, const Spot& element, bool is_thorough) {

@@ -43,6 +43,10 @@ std::pair<std::string, std::string> why_uncoalesced(const RequestCounts::Worst& 
     return {fmt::format("they do not start at a multiple of {} bytes", model.sector),
             "shift the range or pad the rows, so that a warp's first address is aligned"};
   if (worst.has_gaps) return {"idle lanes leave gaps in them", "give the work to neighbouring items"};
+  constexpr int64_t small_struct = 64;
+  if (worst.distance != 0 && std::abs(worst.distance) <= small_struct)
+    return {distance_text(worst),
+            "give each field an array of its own, or let neighbouring items take neighbouring elements"};
   return {distance_text(worst),
           worst.distance == 0 ? "order the data or the items so that neighbours use nearby elements"
                               : "let get_global_id(0) run along the last index, or pass a tile through local memory"};
@@ -116,7 +120,8 @@ class BottleneckFinder {
           fmt::format("bank conflicts: {} take {} wavefronts each where {} would do, since {}", what, each, least,
                       distance_text(counts.worst)),
           "let neighbouring items use neighbouring elements, or pad each row by one element");
-    } else {
+    } else if (counts.cost * model_.sector > counts.bytes) {
+      // Otherwise many lanes share each address, and no more is fetched than they ask for.
       const auto [cause, cure] = why_uncoalesced(counts.worst, model_);
       add(cycles, place,
           fmt::format("uncoalesced: {} touch {} sectors each where {} would do, since {}", what, each, least, cause),

@@ -92,6 +92,13 @@ LaunchCounts count_launch(TracedLaunch& traced, const GpuModel& model, bool coun
   };
   std::vector<uint64_t> seen(counted.counts.size());
   for (const auto& [kind, counts] : result.requests) seen[counter_of(kind)] += counts.events;
+  // A step that the log has missed has still been counted.
+  for (size_t counter = 1; counter < seen.size(); counter += 2) {
+    if (seen[counter] > 0 || counted.counts[counter] == 0) continue;
+    seen[counter] = model.warp;
+    result.requests[{static_cast<uint16_t>(counter / 2), clrun_stepped, clrun_no_object}] = {
+        .events = model.warp, .requests = 1, .worst = {}};
+  }
   for (auto& [kind, counts] : result.requests) {
     const double factor = static_cast<double>(counted.counts[counter_of(kind)]) /
                           static_cast<double>(seen[counter_of(kind)]) / result.group_share;

@@ -14,7 +14,7 @@ Occupancy occupancy_of(const GpuModel& model, uint64_t group_size, const Resourc
   // As NVIDIA's GPUs hand them out.
   constexpr uint64_t register_step = 8;
   constexpr uint64_t schedulers = 4;
-  constexpr uint64_t reserved_local_bytes = 1024;
+
   const auto round_up = [](uint64_t number, uint64_t step) { return (number + step - 1) / step * step; };
   const uint64_t warps_each = round_up(group_size, model.warp) / model.warp;
   const uint64_t most_warps = model.most_items / model.warp;
@@ -27,14 +27,14 @@ Occupancy occupancy_of(const GpuModel& model, uint64_t group_size, const Resourc
     const char* name;
     const char* cure;
   };
-  const Limit least =
-      std::ranges::min({Limit{most_warps / warps_each, "the size of a work-group",
-                              "choose a size that divides what a compute unit holds"},
-                        Limit{warps_by_registers / warps_each, "registers", "keep fewer values in each item at once"},
-                        Limit{model.local_bytes / (resources.local_bytes + reserved_local_bytes), "local memory",
-                              "use smaller tiles, or more items for each"},
-                        Limit{model.most_groups, "the number of work-groups that fit", "use larger work-groups"}},
-                       {}, &Limit::groups);
+  const Limit least = std::ranges::min(
+      {Limit{most_warps / warps_each, "the size of a work-group",
+             "choose a size that divides what a compute unit holds"},
+       Limit{warps_by_registers / warps_each, "registers", "keep fewer values in each item at once"},
+       Limit{model.local_bytes / std::max<uint64_t>(resources.local_bytes + model.reserved_local_bytes, 1),
+             "local memory", "use smaller tiles, or more items for each"},
+       Limit{model.most_groups, "the number of work-groups that fit", "use larger work-groups"}},
+      {}, &Limit::groups);
   const uint64_t warps = least.groups * warps_each;
   return {warps, most_warps, warps == most_warps ? "" : least.name, least.cure, resources.registers > 0};
 }

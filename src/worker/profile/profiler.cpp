@@ -12,7 +12,7 @@ namespace {
 /// A step that repeats is counted each time until a case has had so many events.
 constexpr uint64_t for_repeats = 1 << 25;
 constexpr uint64_t for_a_launch = 1 << 17;
-/// For a launch whose groups are up to the driver, and make no difference to the kernel.
+/// What a GPU's driver is taken to choose; see TracedLaunch.
 constexpr size_t usual_gpu_group = 256;
 
 std::string percent_text(double share) { return fmt::format("{:.2g}%", std::min(99.0, 100 * share)); }
@@ -33,10 +33,13 @@ class StepProfile {
     group_share_ = std::min(group_share_, counts.group_share);
     event_share_ = std::min(event_share_, counts.event_share);
     is_cut_short_ |= counts.is_cut_short;
+    if (const std::string& call = traced.kernel.copy.unseen_access; !call.empty())
+      unseen_ = fmt::format("accesses through {} are not counted", call);
 
     const Device& device = setup_.session.device;
     kernel_ = launch.signature.name;
-    facts_.group_size = traced.groups().items_in_each();
+    const auto& global = traced.groups().global;
+    facts_.group_size = std::min(traced.groups().items_in_each(), global[0] * global[1] * global[2]);
     facts_.groups = traced.groups().count();
     facts_.compute_units = device.info().is_cpu() ? 0 : device.info().compute_units;
     facts_.resources = resources_of(launch.kernel, device.quirks(), kernel_, launch.program.built().log());
@@ -70,6 +73,7 @@ class StepProfile {
     profile.bytes = sum_.bytes;
     profile.sample = sample_text();
     profile.has_run_all = counted_launches_ == sum_.launches && group_share_ == 1 && !is_cut_short_;
+    profile.shortfall = is_cut_short_ ? stopped_items_text : unseen_;
     profile.uses = resources_text(facts_.resources);
     profile.occupancy = facts_.occupancy.text();
     profile.bottlenecks = bottlenecks_in(sum_, facts_, model_);
@@ -85,7 +89,7 @@ class StepProfile {
     if (event_share_ < 1)
       limits.push_back(fmt::format("lanes, sectors and wavefronts from {} of {} steps and accesses",
                                    percent_text(event_share_), limits.empty() ? "the" : "their"));
-    if (is_cut_short_) limits.emplace_back("some work-items only in part");
+
     return join(limits, ", and ");
   }
 
@@ -98,6 +102,7 @@ class StepProfile {
   uint64_t counted_launches_ = 0;
   double group_share_ = 1, event_share_ = 1;
   bool is_cut_short_ = false;
+  std::string unseen_;
 };
 
 }  // namespace
@@ -130,7 +135,8 @@ void profile_case(const Setup& setup, const Request& request, const History& his
     profile.totals += kernel.counts;
     bytes += kernel.bytes;
   }
-  if (outcome.bench.timing.samples == 0) return;
+  const auto is_whole = [](const KernelProfile& kernel) { return kernel.shortfall.empty(); };
+  if (outcome.bench.timing.samples == 0 || !std::ranges::all_of(profile.kernels, is_whole)) return;
   if (!setup.job.bytes) outcome.bench.bytes = static_cast<double>(bytes);
   if (!setup.job.flops) outcome.bench.flops = static_cast<double>(profile.totals.flops);
 }

@@ -254,10 +254,10 @@ void CopyLaunch::run_for_results() {
 }
 
 CopyLaunch::Run CopyLaunch::run_traced(const std::vector<uint64_t>& sample, Memory& trace) {
-  // It is told by the cells.
+  // To tell poison from a value takes the cells, which this copy does not have.
   for (ClrunExtent& extent : state_->objects) extent.poison_size = 0;
   lay_out();
-  // With any limit, no loop goes on for ever.
+  // An item with any limit stops after clrun_most_fuel turns, so the copy cannot hang a device.
   start_run(sample, unlimited - 1, UINT64_MAX);
   launch_batches(trace);
   restore_buffers();

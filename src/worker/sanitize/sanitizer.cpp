@@ -127,7 +127,7 @@ void Sanitizer::take(const std::vector<SanitizerFinding>& findings, const ReadyL
 
 std::optional<Error> Sanitizer::conclude(CaseOutcome& outcome) {
   memory_ = {};
-  outcome.was_lost_in_copy = is_lost_ && !findings_.failure();
+  if (is_lost_ && !findings_.failure()) outcome.lost_in = KernelCopy::checked;
   outcome.accepted_findings = findings_.accepted();
   if (outcome.accepted_findings > 0)
     outcome.warnings.push_back(

@@ -8,10 +8,16 @@
 namespace clrun {
 
 void History::note(const ReadyLaunch& launch) {
-  launches_.push_back({launch.signature.name, {}});
+  launches_.push_back({launch.signature.name, {}, {}});
   for (const TakenBuffer& taken : launch.buffers) {
+    launches_.back().allocations[taken.buffer->name] = taken.buffer->allocation->number;
     if (taken.writes) launches_.back().written.emplace(taken.buffer->allocation->number, taken.is_fresh);
   }
+}
+
+std::optional<size_t> History::allocation_called(const std::string& name, size_t launch) const {
+  const std::map<std::string, size_t>& all = launches_.at(launch).allocations;
+  return all.contains(name) ? std::optional(all.at(name)) : std::nullopt;
 }
 
 std::vector<size_t> History::writers_of(size_t allocation, size_t end) const {

@@ -13,6 +13,8 @@ class History {
 
   [[nodiscard]] size_t size() const { return launches_.size(); }
   [[nodiscard]] const std::string& kernel_of(size_t launch) const { return launches_.at(launch).kernel; }
+  /// The number of the allocation that a launch has taken under that name, if any. A swap changes it.
+  [[nodiscard]] std::optional<size_t> allocation_called(const std::string& name, size_t launch) const;
   /// Those before `end` that may have written an allocation since the host last filled it, in order.
   [[nodiscard]] std::vector<size_t> writers_of(size_t allocation, size_t end) const;
 
@@ -23,6 +25,7 @@ class History {
  private:
   struct Launch {
     std::string kernel;
+    std::map<std::string, size_t> allocations;
     std::map<size_t, bool> written;  ///< Allocations by their numbers, with TakenBuffer::is_fresh.
   };
 

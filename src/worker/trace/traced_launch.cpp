@@ -88,7 +88,7 @@ Recording TracedLaunch::run(ClrunTrace plan, const std::vector<uint64_t>& groups
   const auto bytes_for = [](uint32_t room) { return (room + entries_for(clrun_most_kept)) * sizeof(ClrunEvent); };
   plan.counters = static_cast<uint32_t>(2 * kernel.copy.sites.size());
   plan.counts_at = after(0, sizeof plan);
-  plan.chances_at = after(plan.counts_at, sizeof(uint32_t) * clrun_stripes * plan.counters);
+  plan.chances_at = after(plan.counts_at, sizeof(uint64_t) * clrun_stripes * plan.counters);
   plan.path_at = after(plan.chances_at, sizeof(uint32_t) * plan.counters);
   plan.log_at = after(plan.path_at, bytes_for(plan.path_room));
   std::vector<std::byte> start(plan.path_at);
@@ -113,7 +113,7 @@ Recording TracedLaunch::run(ClrunTrace plan, const std::vector<uint64_t>& groups
                       .work = run.work};
   for (size_t i = 0; i < size_t{clrun_stripes} * plan.counters; ++i)
     recording.counts[i % plan.counters] +=
-        static_cast<uint64_t>(load_cell(Scalar::u32, &start[plan.counts_at + sizeof(uint32_t) * i]));
+        static_cast<uint64_t>(load_cell(Scalar::u64, &start[plan.counts_at + sizeof(uint64_t) * i]));
   return recording;
 }
 

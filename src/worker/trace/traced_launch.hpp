@@ -38,6 +38,10 @@ struct Recording {
   uint64_t work = 0;          ///< In accesses.
 };
 
+constexpr std::string_view stopped_items_text =
+    "the traced copy has stopped some work-items, after 2^25 turns of loops or at a barrier that not all of a group "
+    "reach";
+
 /// The traced copy of a launch. Each run starts from what the buffers hold, and puts that back.
 class TracedLaunch {
  public:

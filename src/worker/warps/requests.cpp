@@ -171,7 +171,7 @@ std::map<RequestKind, RequestCounts> count_requests(std::span<ClrunEvent> log, u
 
   std::map<RequestKind, RequestCounts> all;
   RequestCounter counter(model);
-  // An item gets there more than once with one path after a goto, or in a copy by the whole group.
+  // An item gets there more than once with one nesting after a goto, or in a copy by the whole group.
   std::vector<std::vector<const ClrunEvent*>> rounds;
   for (size_t at = 0; at < log.size();) {
     const ClrunEvent& first = log[at];

@@ -7,7 +7,7 @@
 #include "source/traced/events.hpp"
 #include "source/tree/tree.hpp"
 
-// What a GPU would make of a log of steps and accesses. Items that are at a site with the same path run together.
+// What a GPU would make of a log of steps and accesses. Items that are at a site with the same nesting run together.
 namespace clrun {
 
 /// What is counted apart.
