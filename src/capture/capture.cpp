@@ -31,8 +31,8 @@ Strings variables_for(const std::string& ledger_path) {
   }
   layers.push_back(layer);
   Strings variables{"OPENCL_LAYERS=" + join(layers, ":"), fmt::format("{}={}", spool::ledger_variable, ledger_path)};
-  // These libraries would build from the binaries of an earlier run.
-  append(variables, unless_set({"OPENCV_OPENCL_CACHE_ENABLE=0", "PYOPENCL_NO_CACHE=1"}));
+  // OpenCV, PyOpenCL and tinygrad would build from the binaries of an earlier run.
+  append(variables, unless_set({"OPENCV_OPENCL_CACHE_ENABLE=0", "PYOPENCL_NO_CACHE=1", "CACHELEVEL=0"}));
   return variables;
 }
 

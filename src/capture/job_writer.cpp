@@ -6,17 +6,21 @@
 #include "capture/launch_keys.hpp"
 #include "capture/program_keys.hpp"
 #include "job/compiler_options.hpp"
+#include "source/text/spirv.hpp"
 
 namespace clrun {
 namespace {
 
 void require_fresh_variables(const KeptProgram& program, const spool::Launch& launch) {
-  // The text may only seem to have variables, and a driver may count constants among them, or not say.
+  // A text may only seem to have variables, and a driver may count constants among them, or not say.
   const auto has_variables = [&](const KeptSource& source) {
-    return source.may_keep_state && (launch.has_variables || language_version_in(source.words) >= 200);
+    if (program.form == KeptProgram::Form::spirv) return spirv_has_variables(source.text);
+    return (source.may_keep_state || program.form == KeptProgram::Form::binary) &&
+           (launch.has_variables || language_version_in(source.words) >= 200);
   };
   if (!launch.is_first_of_program && std::ranges::any_of(program.sources, has_variables))
-    refuse("its program has variables of its own, which an earlier launch may have changed");
+    refuse("its program {} variables of its own, which an earlier launch may have changed",
+           program.form == KeptProgram::Form::binary ? "may have" : "has");
 }
 
 }  // namespace

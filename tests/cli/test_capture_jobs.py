@@ -236,6 +236,37 @@ def test_what_cannot_be_captured_never_passes(trace):
     clrun(trace / "0001_count.json", code=5, says="variables of its own")
 
 
+def test_a_binary_may_have_variables_too(trace, tmp_path):
+    source = "global int n; kernel void count(global float* x) { x[0] = ++n; }"
+    subprocess.run(host(f'open("built", "wb").write(build("{source}", "-cl-std=CL2.0").binaries[0])'), cwd=tmp_path,
+                   check=True)
+    capture(trace, host('''
+        count = cl.Program(context, [device], [open("built", "rb").read()]).build(["-cl-std=CL2.0"]).count
+        for _ in range(2):
+            count(queue, [1], None, buffer()).wait()
+    '''), cwd=tmp_path, says="0001_count.json: it could not be captured: its program may have variables")
+
+
+@on_devices("cl_intel_unified_shared_memory")
+def test_what_is_set_through_an_extension_is_not_taken_for_an_earlier_buffer(trace, device):
+    capture(trace, host('''
+        from ctypes import CDLL, CFUNCTYPE, byref, c_int, c_void_p as P
+        loader = CDLL("libOpenCL.so.1")
+        find = loader.clGetExtensionFunctionAddressForPlatform
+        find.restype = P
+        def call(name, *arguments):
+            return CFUNCTYPE(P, *[P] * len(arguments))(find(P(device.platform.int_ptr), name))(*arguments)
+        twice, x = build(TWICE).twice, buffer()
+        twice(queue, [64], None, x)
+        memory = call(b"clHostMemAllocINTEL", context.int_ptr, 0, 256, 0, 0)
+        call(b"clSetKernelArgMemPointerINTEL", twice.int_ptr, 0, memory)
+        cl.enqueue_nd_range_kernel(queue, twice, [64], None).wait()
+        assert loader.clSetKernelExecInfo(P(twice.int_ptr), 0x4200, P(4), byref(c_int(1))) == 0
+        twice(queue, [64], None, x).wait()
+    '''), env=os.environ | {"DEVICE": device}, says=["set through an extension", "it may follow pointers"])
+    assert [result["status"] for result in results(trace, "-d", device)] == ["passed", "skipped", "skipped"]
+
+
 def test_ffmpeg(trace):
     command = ("ffmpeg -v error -init_hw_device opencl=cl:,device_type=cpu -f lavfi -i testsrc=64x48 -frames:v 5 "
                "-vf format=rgba,hwupload,avgblur_opencl=2,hwdownload,format=rgba -f rawvideo -").split()

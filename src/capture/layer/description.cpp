@@ -72,7 +72,7 @@ Description describe(const LaunchCall& call, const KernelFacts& kernel, const Qu
   launch.has_variables = value_from<size_t>(driver.clGetProgramBuildInfo, program, queue.device,
                                             cl_program_build_info{CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE}) > 0;
 
-  if (kernel.follows_pointers) launch.obstacle = "it follows pointers into memory that is no argument";
+  if (!kernel.ways_to_other_memory.empty()) launch.obstacle = "it may follow pointers into memory that is no argument";
   ArgumentReader reader(description);
   for (const GivenArgument& given : kernel.arguments) launch.arguments.push_back(reader.read(given));
   if (!launch.obstacle.empty()) description.memories.clear();

@@ -70,7 +70,17 @@ cl_int set_svm_argument(cl_kernel kernel, cl_uint index, const void* pointer) {
 cl_int set_exec_info(cl_kernel kernel, cl_kernel_exec_info what, size_t size, const void* value) {
   const cl_int status = driver.clSetKernelExecInfo(kernel, what, size, value);
   const std::shared_ptr<KernelFacts> facts = facts_of(kernel);
-  if (status == CL_SUCCESS && facts && what == CL_KERNEL_EXEC_INFO_SVM_PTRS) facts->follows_pointers = size > 0;
+  // Each is a flag or a list of pointers. Intel's are for unified shared memory: of the host, the device, both, or
+  // listed.
+  constexpr cl_kernel_exec_info first_of_intel = 0x4200;
+  constexpr cl_kernel_exec_info last_of_intel = 0x4203;
+  const bool is_about_pointers = what == CL_KERNEL_EXEC_INFO_SVM_PTRS ||
+                                 what == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM ||
+                                 (what >= first_of_intel && what <= last_of_intel);
+  if (status != CL_SUCCESS || !facts || !is_about_pointers) return status;
+  facts->ways_to_other_memory.erase(what);
+  if (std::string_view(static_cast<const char*>(value), size).find_first_not_of('\0') != std::string_view::npos)
+    facts->ways_to_other_memory.insert(what);
   return status;
 }
 

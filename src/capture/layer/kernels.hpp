@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "capture/layer/programs.hpp"
 
 namespace clrun::layer {
@@ -19,7 +21,8 @@ struct KernelFacts {
   std::shared_ptr<ProgramFacts> program;
   std::vector<GivenArgument> arguments;
   bool is_wanted = false;  ///< By its name.
-  bool follows_pointers = false;
+  std::set<cl_kernel_exec_info> ways_to_other_memory =
+      {};  ///< By which it may follow pointers into memory that is no argument.
 };
 
 /// Null if it is not known.

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "capture/layer/events.hpp"
+#include "capture/layer/extensions.hpp"
 #include "capture/layer/kernels.hpp"
 #include "capture/layer/launches.hpp"
 #include "capture/layer/listener.hpp"
@@ -18,8 +19,8 @@ const cl_icd_dispatch& start(const cl_icd_dispatch& next, size_t entries) {
   std::memcpy(&driver, &next, std::min(entries * sizeof(void*), sizeof driver));
   calls = driver;
   if (!find_listener()) return calls;
-  for (const auto watch :
-       {watch_programs, watch_kernels, watch_memory, watch_queues, watch_events, watch_times, watch_launches})
+  for (const auto watch : {watch_programs, watch_kernels, watch_memory, watch_queues, watch_events, watch_times,
+                           watch_launches, watch_extensions})
     watch(calls);
   return calls;
 }

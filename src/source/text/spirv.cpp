@@ -92,6 +92,8 @@ std::string bytes_of(const Syntax& value, Scalar type, const Scope& scope) {
 
 Scalar spirv_constant_type(std::string_view module, uint32_t id) { return Module(module).type_of_constant(id); }
 
+bool spirv_has_variables(std::string_view module) { return Module(module).has_variables; }
+
 Source read_compiled(const BuildSpec& program, const Scope& scope) {
   const Path& file = program.sources.at(0);
   Source source;
