@@ -41,6 +41,7 @@ struct MutantEdits {
   /// `signal`.
   bool is_switched = false;
   size_t choice = 0;
+  bool has_small_cases = false;  ///< A switched program may then take far longer to optimise than to run.
 
   static constexpr std::string_view signal = "@~@";
 };

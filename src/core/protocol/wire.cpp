@@ -54,7 +54,7 @@ CLRUN_MEMBERS(CaseOptions, device, set, compiler_words, against, seed, timeout, 
 CLRUN_MEMBERS(BenchSettings, enabled, cold, seconds, hopeless_above)
 CLRUN_MEMBERS(ViewSettings, buffer, frames, record, window, watch, verbose)
 CLRUN_MEMBERS(SourceEdit, digest, from, to, text)
-CLRUN_MEMBERS(MutantEdits, edits, is_switched, choice)
+CLRUN_MEMBERS(MutantEdits, edits, is_switched, choice, has_small_cases)
 CLRUN_MEMBERS(JobText, path, text, bases, read_before_launch, read_from_reference)
 CLRUN_MEMBERS(Wanted, details, pictures, print, explain, profile, save, dump, bench, view)
 CLRUN_MEMBERS(CaseOrigin, is_in_series, search_id, tuned, is_first_look, watch_round)

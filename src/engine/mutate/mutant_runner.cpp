@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
 namespace clrun {
 namespace {
@@ -10,6 +11,14 @@ namespace {
 constexpr size_t largest_batch = 100;
 /// With fewer, a second build would cost more than a second worker saves.
 constexpr size_t smallest_to_split = 40;
+
+bool is_small(const CaseOutcome& passed) {
+  constexpr size_t few_items = 1 << 12;
+  size_t items = 0;
+  for (const LaunchResult& launch : passed.launches)
+    items += std::accumulate(launch.global.begin(), launch.global.end(), size_t{launch.count}, std::multiplies());
+  return items <= few_items;
+}
 
 /// A mutant may well do more work than the kernel, and workers share the cores.
 double deadline_after(const CaseOutcome& passed) { return 0.5 + 20 * total_seconds(passed.launches); }
@@ -57,6 +66,9 @@ void MutantRunner::start(std::vector<const Experiment*> experiments, bool is_swi
   for (const Experiment* each : experiments) injections.push_back(each->injection);
   const auto batch = std::make_shared<Batch>(
       Batch{std::move(experiments), is_switched ? edits_with_switch(injections) : edits_for(*injections[0].fault), {}});
+  batch->mutant_edits.has_small_cases =
+      is_switched && batch->experiments.size() >= smallest_to_split &&
+      std::ranges::all_of(chosen_, [&](size_t which) { return is_small(cases_[which].result); });
   if (is_switched) return check(batch, 0);
   for (const size_t which : chosen_) batch->deadlines[which] = deadline_after(cases_[which].result);
   try_next(std::make_shared<Trial>(Trial{batch, 0, chosen_}));

@@ -58,7 +58,8 @@ std::string Builder::options_for(const BuildSpec& spec) const {
   // They only tune.
   if (!quirks.takes_nvidia_options)
     std::erase_if(options, [](const std::string& option) { return option.starts_with("-cl-nv-"); });
-  if (quirks.is_simulator) options.emplace_back("-cl-opt-disable");
+  if (quirks.is_simulator || (options_.mutant.has_small_cases && quirks.optimises_branches_slowly))
+    options.emplace_back("-cl-opt-disable");
   return join(options, " ");
 }
 

@@ -8,6 +8,7 @@ Quirks quirks_of(const DeviceInfo& device) {
   return {.reads_types_by_name = pocl,
           .compiles_at_launch = pocl,
           .compiles_all_for_a_binary = pocl,
+          .optimises_branches_slowly = pocl,
           .builds_in_turn = pocl,
           .keeps_stale_logs = pocl,
           .invents_private_memory = pocl,

@@ -13,6 +13,8 @@ struct Quirks {
   bool compiles_at_launch;
   /// To give a binary it compiles every kernel of a program, launched or not.
   bool compiles_all_for_a_binary;
+  /// It can take minutes to optimise a kernel with barriers and hundreds of branches.
+  bool optimises_branches_slowly;
   /// It compiles one program at a time, in any order that they are asked for.
   bool builds_in_turn;
   /// Its cache ignores comments and empty lines, and answers with the log of the earlier text.
