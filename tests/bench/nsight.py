@@ -10,6 +10,7 @@ made of each example is launched through that, on the same data.
 import csv
 import json
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -27,6 +28,9 @@ METRICS = {
     "local_load_wavefronts": "l1tex__data_pipe_lsu_wavefronts_mem_shared_op_ld.sum",
     "local_store_wavefronts": "l1tex__data_pipe_lsu_wavefronts_mem_shared_op_st.sum",
 }
+PLAIN_IDS = "const int x = get_local_id(0), y = get_local_id(1);"
+PAIRED_IDS = """const uint id = get_local_id(1) * ITEMS_X + get_local_id(0);
+  const int x = id / 2 % ITEMS_X, y = id / (2 * ITEMS_X) * 2 + id % 2;"""
 LOCAL = "local"
 # The params of each example, and the arguments of its first launch: buffers, params or local memory.
 EXAMPLES = {
@@ -63,7 +67,12 @@ def launch(name: str, folder: Path) -> None:
 
 def compare(clrun: str, name: str, folder: Path) -> None:
     params, arguments = EXAMPLES[name]
-    job = ROOT / f"jobs/{name}.json"
+    job = folder / f"jobs/{name}.json"
+    for part in ("jobs", "kernels"):
+        shutil.copytree(ROOT / part, folder / part)
+    # With neighbours that load the same vectors, the product tests the model's rule for pairs too.
+    product = folder / "kernels/gemm.cl"
+    product.write_text(product.read_text().replace(PLAIN_IDS, PAIRED_IDS).replace("me = y * ITEMS_X + x", "me = id"))
     buffers = json.loads(re.sub(r"(?m)^\s*//.*", "", job.read_text()))["buffers"]
     words = [f"--set={each}" for each in params.split()]
     words += [f"--save={each}={folder / each}.npy" for each in arguments.split() if each in buffers]

@@ -121,8 +121,8 @@ def test_the_traced_copy_stores_what_the_kernel_does(save, family):
     words = ("--explain", "y[1]", "--explain", "v[0, 1]", "--profile")
     for body, result in zip(RIGHT[family], run_each(save, RIGHT[family], *words, before=HELPERS), strict=True):
         assert result["status"] == "ran" and "nothing was" not in str(result.get("warnings")), body
-        for explanation in result["explanations"]:
-            assert not any("traced copy stores" in line or "run to run" in line for line in explanation["summary"]), body
+        said = str(result["explanations"])
+        assert "traced copy stores" not in said and "run to run" not in said, body
         assert result["profile"]["totals"]["global_store_requests"] > 0, body
 
 

@@ -1,7 +1,6 @@
 """--bench, --baseline, --tune and the HTML report. Nothing here depends on how fast the machine is."""
 
 import json
-import re
 
 from conftest import clrun, copy_job, results
 

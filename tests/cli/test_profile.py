@@ -90,8 +90,8 @@ def test_each_kind_of_finding(save):
 
 def test_items_run_together_again_after_a_loop_or_a_call(save):
     job = copy_job("float s = 0; for (int k = 0; k < 4; ++k) { if (k == i % 4) s += load(x, i); }\n"
-                   "for (int k = 0; ; ++k) if (k == i % 3) goto out;\nout: y[i] = s + (i % 2 ? load(x, i) : load(x, 0));",
-                   expect=None, local=64)
+                   "for (int k = 0; ; ++k) if (k == i % 3) goto out;\n"
+                   "out: y[i] = s + (i % 2 ? load(x, i) : load(x, 0));", expect=None, local=64)
     job["code"].insert(0, "float load(global const float* x, size_t i) { return x[i]; }")
     totals = profiled(save(job), "--profile")[0]["profile"]["totals"]
     assert (totals["global_load_requests"], totals["global_store_requests"]) == (2 * (4 + 2), 2)
