@@ -1,6 +1,7 @@
 #include "report/html_parts.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include "report/formats.hpp"
 #include "report/profile_words.hpp"

@@ -7,6 +7,7 @@
 #include "core/base/hash.hpp"
 #include "core/base/limits.hpp"
 #include "source/text/c_text.hpp"
+#include "source/text/definitions.hpp"
 
 namespace clrun {
 namespace {

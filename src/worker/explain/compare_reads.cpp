@@ -41,7 +41,7 @@ std::string elements_text(const std::string& name, const Layout& layout, const V
   Strings listed;
   for (const size_t index : indices) {
     if (listed.size() == most_listed) break;
-    listed.push_back(name + layout.subscript(index) + path);
+    listed.push_back(fmt::format("{}{}{}", name, layout.subscript(index), path));
   }
   return join(listed) +
          (indices.size() > most_listed ? fmt::format(" and {} more of {}", indices.size() - most_listed, name) : "");

@@ -1,6 +1,7 @@
 #include "worker/profile/occupancy.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace clrun {
 
@@ -27,14 +28,14 @@ Occupancy occupancy_of(const GpuModel& model, uint64_t group_size, const Resourc
     const char* name;
     const char* cure;
   };
-  const Limit least = std::ranges::min(
-      {Limit{most_warps / warps_each, "the size of a work-group",
-             "choose a size that divides what a compute unit holds"},
-       Limit{warps_by_registers / warps_each, "registers", "keep fewer values in each item at once"},
-       Limit{model.local_bytes / std::max<uint64_t>(resources.local_bytes + model.reserved_local_bytes, 1),
-             "local memory", "use smaller tiles, or more items for each"},
-       Limit{model.most_groups, "the number of work-groups that fit", "use larger work-groups"}},
-      {}, &Limit::groups);
+  const std::array limits{
+      Limit{most_warps / warps_each, "the size of a work-group",
+            "choose a size that divides what a compute unit holds"},
+      Limit{warps_by_registers / warps_each, "registers", "keep fewer values in each item at once"},
+      Limit{model.local_bytes / std::max<uint64_t>(resources.local_bytes + model.reserved_local_bytes, 1),
+            "local memory", "use smaller tiles, or more items for each"},
+      Limit{model.most_groups, "the number of work-groups that fit", "use larger work-groups"}};
+  const Limit& least = *std::ranges::min_element(limits, {}, &Limit::groups);
   const uint64_t warps = least.groups * warps_each;
   return {warps, most_warps, warps == most_warps ? "" : least.name, least.cure, resources.registers > 0};
 }
