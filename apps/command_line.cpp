@@ -135,7 +135,7 @@ class CommandLine {
            "Show how an element such as 'y[17, 3]' came about, a work-item's path, or a local array",
            [this](Text text) { options_.wanted.explain.push_back(text); });
     // Its value can only follow an equals sign, so that it never swallows a job.
-    app_.add_flag(fmt::format("--profile{{{}}}", default_gpu_model), options_.wanted.profile,
+    app_.add_flag("--profile", options_.wanted.profile,
                   "Count what each line does, and say what makes it slow; --profile=A100 names a GPU")
         ->group(group_);
     flag("--bench", "Check, then time until the median is stable", options_.wanted.bench.enabled);
@@ -368,6 +368,8 @@ class CommandLine {
     constexpr double seconds_for_timing = 0.3;
     Wanted& wanted = options_.wanted;
     options_.shows_profile = app_.count("--profile") > 0;
+    // That is what CLI11 gives for a flag with no value.
+    if (wanted.profile == "true") wanted.profile = default_gpu_model;
     if (options_.shows_profile && !std::exchange(wanted.bench.enabled, true)) wanted.bench.seconds = seconds_for_timing;
     if (options_.mode == Mode::merge || !std::ranges::any_of(options_.reports, needs_profile)) return;
     if (options_.mode != Mode::suite || !wanted.view.buffer.empty())

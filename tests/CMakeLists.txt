@@ -44,8 +44,8 @@ foreach(file IN LISTS command_tests)
                                      PYTHONDONTWRITEBYTECODE=1)
 endforeach()
 
-# ctest shows no output of a test that passes, so these are listed as skipped where no device can run them.
-set_property(TEST cli/spirv cli/svm PROPERTY SKIP_REGULAR_EXPRESSION "^s+ ")
+# ctest shows no output of a test that passes, so these are listed as skipped where no device or browser can run them.
+set_property(TEST cli/page cli/spirv cli/svm PROPERTY SKIP_REGULAR_EXPRESSION "^s+ ")
 
 # With libFuzzer these are programs. Otherwise they are only compiled, so that they stay in step.
 foreach(reader job expression npy npz mtx csv)

@@ -24,6 +24,12 @@ std::string against_least(Traffic first, const Traffic& second) {
   return unless_zero(first.cost) + (first.cost > first.least_cost ? "/" + count_text(first.least_cost) : "");
 }
 
+/// The same where each request would take one turn at best. A JSON report does not say so.
+std::string against_requests(Traffic first, const Traffic& second) {
+  first += second;
+  return against_least({first.requests, first.cost, first.requests}, {});
+}
+
 std::string roofline_text(const KernelProfile& kernel, const Ceiling& ceiling) {
   if (kernel.seconds <= 0 || kernel.bytes == 0 || ceiling.bytes_per_second <= 0) return "";
   const auto flops = static_cast<double>(kernel.counts.flops);
@@ -71,8 +77,8 @@ std::vector<Strings> profile_cells(const KernelProfile& kernel) {
     rows.push_back({runs, line.runs > 0 ? fmt::format("{:.0f}%", 100 * line.active) : "",
                     unless_zero(counts.global_loads.requests + counts.global_stores.requests),
                     against_least(counts.global_loads, counts.global_stores),
-                    against_least(counts.local_loads, counts.local_stores), against_least(counts.constant_loads, {}),
-                    against_least(counts.global_atomics, counts.local_atomics), unless_zero(counts.flops),
+                    against_least(counts.local_loads, counts.local_stores), against_requests(counts.constant_loads, {}),
+                    against_requests(counts.global_atomics, counts.local_atomics), unless_zero(counts.flops),
                     unless_zero(counts.integer_operations)});
   }
   for (size_t column = rows[0].size(); column-- > 0;) {

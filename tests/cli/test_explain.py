@@ -141,6 +141,14 @@ def test_a_kernel_without_a_copy_keeps_its_verdict(save):
           says="nothing was explained: clrun cannot look inside k: the device is a simulator")
 
 
+def test_a_traced_copy_that_crashes_leaves_the_verdict(save):
+    # Only in a copy has a work-item that name for its state.
+    job = copy_job("{ y[i] = x[i]; } if (sizeof(clrun) > 1) __builtin_trap();")
+    job["code"].insert(0, "constant char clrun = 0;")
+    clrun(save(job), "--no-sanitize", "--explain", "y[0]",
+          says="nothing was explained: the copy could not run (crashed")
+
+
 def test_print_takes_an_element_or_a_slice(save):
     job = {"code": "kernel void k(global float2* p) {}", "buffers": {"p": ramp("float2", [3, 4])}, "global": 1}
     slices = ["p[1, 2]", "p[1][2].y", "p[5]", "p[1.., 2:].x", "p[:, 3].x"]

@@ -3,9 +3,14 @@
 import html
 import json
 import re
+import shutil
 import subprocess
 
+import pytest
 from conftest import clrun, copy_job
+
+BROWSER = next(filter(shutil.which, ["chromium-headless-shell", "google-chrome", "chromium"]), None)
+pytestmark = pytest.mark.skipif(not BROWSER, reason="neither Chromium nor Chrome is installed")
 
 # Added to a copy of the page. It looks, types into the filter, and looks again.
 PROBE = """<script>
@@ -31,7 +36,7 @@ def views_of(page, *typed):
     probed = page.with_name("probed.html")
     probed.write_text(page.read_text() + PROBE.replace("WORDS", json.dumps(typed)))
     # Its sandbox does not start as root.
-    browser = ["chromium-headless-shell", "--no-sandbox", "--window-size=1200,800", f"--user-data-dir={page.parent}"]
+    browser = [BROWSER, "--headless", "--no-sandbox", "--window-size=1200,800", f"--user-data-dir={page.parent}"]
     dom = subprocess.run([*browser, "--dump-dom", probed.as_uri()], capture_output=True, text=True, check=True).stdout
     return json.loads(html.unescape(re.findall(r"@@(\[.*)@@", dom)[-1]))
 

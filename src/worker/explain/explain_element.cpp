@@ -78,7 +78,7 @@ class ElementExplainer {
                                stores.groups.size(), counted(traced.groups().count(), "work-group"));
       if (const std::string& call = traced.kernel.copy.unseen_access; !call.empty())
         absence_ = fmt::format("no work-item writes it, unless through {}", call);
-      if (stores.is_cut_short) absence_ = "no work-item has written it when the traced copy stops some";
+      if (stores.is_cut_short) absence_ = "no work-item writes it, as far as the traced copy gets";
       return;
     }
     // Their order in time differs from run to run.
