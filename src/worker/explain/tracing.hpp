@@ -28,7 +28,7 @@ class Tracing {
 
   /// The launch that "@2" or "@reduce" means, or with none the last.
   [[nodiscard]] size_t launch_called(const std::string& name) const;
-  /// "launch 3 of 5 (reduce, t = 2)", or for the only one its kernel.
+  /// "launch 3 (reduce, t = 2)", or for the only one its kernel.
   [[nodiscard]] std::string launch_text(size_t launch, const std::string& variables = "") const;
 
   const History& history;
@@ -43,7 +43,7 @@ class Tracing {
 std::optional<ItemPlace> place_of_item(const Groups& groups, const LooseId& id);
 /// A plan to run only the item's own group, if it does the same without the others.
 FollowedItem::Plan plan_to_follow(const TracedLaunch& traced, ItemPlace item);
-/// "work-item (3, 17), which is (3, 1) in work-group (0, 1)"
+/// "work-item (3, 17), local id (3, 1) in work-group (0, 1)"
 std::string item_in_full(const TracedLaunch& traced, ItemPlace item);
 /// "the global size is 64 x 64"
 std::string range_text(const Groups& groups);

@@ -1,8 +1,12 @@
 #include "worker/sanitize/local_size.hpp"
 
+#include <algorithm>
+#include <bit>
+
 #include "worker/build/probe.hpp"
 
 namespace clrun {
+namespace {
 
 Shape local_size_of(const NdRange& range, Session& session) {
   // OpenCL has no call that tells it.
@@ -18,6 +22,15 @@ __kernel void tell(__global uint* sizes) {
       session.device, Program(session.device, text, "", session.uses_cache).kernel("tell"), 3, {range.global, {}, {}});
   chosen.assign(sizes.begin(), sizes.begin() + static_cast<ptrdiff_t>(range.global.size()));
   return chosen;
+}
+
+}  // namespace
+
+Groups groups_for_copy(const ReadyLaunch& launch, bool are_true, size_t usual_size, Session& session) {
+  const NdRange& range = launch.range;
+  if (are_true) return {range, local_size_of(range, session)};
+  return {range,
+          Groups::local_size_for(range.global, std::min(usual_size, std::bit_floor(launch.kernel.largest_group())))};
 }
 
 }  // namespace clrun

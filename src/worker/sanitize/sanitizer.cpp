@@ -1,7 +1,6 @@
 #include "worker/sanitize/sanitizer.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include "core/base/environment.hpp"
 #include "worker/sanitize/local_size.hpp"
@@ -56,13 +55,9 @@ bool Sanitizer::check(const ReadyLaunch& launch) {
 }
 
 Groups Sanitizer::groups_of(const ReadyLaunch& launch, const checked::Copy& copy) {
-  const NdRange& range = launch.range;
   // With one size for all launches, a driver compiles the copy only once.
   constexpr size_t usual_size = 64;
-  if (!copy.sees_groups)
-    return {range,
-            Groups::local_size_for(range.global, std::min(usual_size, std::bit_floor(launch.kernel.largest_group())))};
-  return {range, local_size_of(range, setup_.session)};
+  return groups_for_copy(launch, copy.sees_groups, usual_size, setup_.session);
 }
 
 bool Sanitizer::examine_copy(const ReadyLaunch& launch, uint64_t most_work) {

@@ -1,7 +1,6 @@
 #include "worker/trace/traced_launch.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cstring>
 
 #include "core/data/cells.hpp"
@@ -62,12 +61,8 @@ TracedLaunch::TracedLaunch(const Setup& setup, const ReadyLaunch& ready, bool us
                                        ready.signature.name, {.is_bounds_only = true, .traces = true}, uses_cache);
                                  })),
       setup_(setup) {
-  const NdRange& range = launch.range;
-  const Shape local =
-      has_true_groups()
-          ? local_size_of(range, setup.session)
-          : Groups::local_size_for(range.global, std::min(usual_size, std::bit_floor(launch.kernel.largest_group())));
-  skipping_if_refused(launch, [&] { copy_.emplace(setup, launch, kernel, Groups(range, local), memory_); });
+  const Groups groups = groups_for_copy(launch, has_true_groups(), usual_size, setup.session);
+  skipping_if_refused(launch, [&] { copy_.emplace(setup, launch, kernel, groups, memory_); });
 }
 
 const BoundObject* TracedLaunch::object_of(const ClrunEvent& event) const {
