@@ -30,10 +30,27 @@ os.environ["ASAN_OPTIONS"] = ("exitcode=99:handle_segv=0:handle_sigbus=0:handle_
 os.environ["UBSAN_OPTIONS"] = "exitcode=99"
 for name in ("DISPLAY", "WAYLAND_DISPLAY", "GITHUB_ACTIONS", "CLRUN_CACHE_DIR", "POCL_CACHE_DIR"):
     os.environ.pop(name, None)
+if IS_SANITIZED:
+    # The driver is not under test, and compiles three times as slowly with the sanitizer's allocator.
+    os.environ["POCL_CACHE_DIR"] = str(ROOT / "build/test-cache/pocl/kcache")
+WORDS_OF_THE_TEST = []
+
+
+@pytest.fixture
+def unsanitized():
+    """Building a kernel's checked copy takes longer than all else, so tests of other things do without it."""
+    WORDS_OF_THE_TEST.append("--no-sanitize")
+    yield
+    WORDS_OF_THE_TEST.clear()
+
+
+UNSANITIZED = pytest.mark.usefixtures("unsanitized")
 
 
 def clrun(*words, code=0, says=(), env=None, program=(CLRUN,), **more):
     """Runs clrun, checks its exit code and what it says, and returns its output. A code of None allows any."""
+    if not {"--sanitize", "--no-sanitize", "--init", "--merge", "--list-devices", "--capture"} & set(words):
+        words = (*WORDS_OF_THE_TEST, *words)
     done = subprocess.run([*map(str, program), *map(str, words)], stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
                           text=True, errors="replace", timeout=600, env=os.environ | (env or {}), **more)
     assert code in (None, done.returncode), done.stdout

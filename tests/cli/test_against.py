@@ -4,8 +4,9 @@ import re
 import subprocess
 
 import pytest
-from conftest import CLRUN, clrun, copy_job, results
+from conftest import CLRUN, UNSANITIZED, clrun, copy_job, results
 
+pytestmark = UNSANITIZED
 SOURCE = """#include "inc/step.h"
 kernel void first(global const int* x, global int* t) { int i = get_global_id(0); t[i] = x[i] + 1; }
 kernel void second(global const int* t, global int* y, int turn) { int i = get_global_id(0); y[i] = STEP(t[i]); }
@@ -124,7 +125,7 @@ def test_a_failure_that_is_the_compilers_doing(save):
 def test_a_slow_failure_gets_the_command(save):
     save("import time\ndef slow(x): time.sleep(1.1); return {'y': x}", "ref.py")
     job = copy_job("y[i] = 7;", expect={"that": "y[i] = reference.y[i]", "ulp": 0}, reference={"python": "ref.py:slow"})
-    clrun(save(job), env={"CLRUN_RETRY_SECONDS": "1"}, code=1, says="job.json' --device cpu --options=-cl-opt-disable")
+    clrun(save(job), env={"CLRUN_RETRY_SECONDS": "1"}, code=1, says="--no-sanitize --options=-cl-opt-disable")
 
 
 def test_in_a_hook_of_a_linked_worktree(repository, tmp_path):

@@ -4,9 +4,10 @@ import json
 import subprocess
 
 import pytest
-from conftest import CLRUN, ROOT, clrun, copy_job, results
+from conftest import CLRUN, ROOT, UNSANITIZED, clrun, copy_job, results
 from test_builtins import OF_ONE, OF_TWO, REALS
 
+pytestmark = UNSANITIZED
 BENCH = ROOT / "tests/bench"
 ON_DEVICE = ("--check-on", "device")
 # A driver whose exp is wrong, for kernels and references alike.

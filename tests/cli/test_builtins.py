@@ -3,8 +3,9 @@
 import itertools
 
 import pytest
-from conftest import results
+from conftest import UNSANITIZED, results
 
+pytestmark = UNSANITIZED
 REALS = ["0.0", "-0.0", 1, -1, 0.5, -0.5, 1.5, 2, -2, 2.5, 3, -3, 0.1, -0.9, 7.25, 100, -100, 1e-10, -1e-10, 1e-30,
          8388607.5, 16777216, 1e10, -1e10, 1e30, "FLT_MAX", "-FLT_MAX", "FLT_MIN", "inf", "-inf", "nan"]
 OF_ONE = """acos acosh acospi asin asinh asinpi atan atanh atanpi cbrt ceil cos cosh cospi degrees erf erfc exp exp10

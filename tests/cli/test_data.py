@@ -4,8 +4,10 @@ import resource
 
 import numpy as np
 import pytest
-from conftest import clrun, copy_job
+from conftest import UNSANITIZED, clrun, copy_job
 from PIL import Image
+
+pytestmark = UNSANITIZED
 
 
 def holding(buffers, expect):

@@ -1,8 +1,9 @@
 """Which buffers of a job with several launches are results, and which only lead to them."""
 
 import pytest
-from conftest import clrun
+from conftest import UNSANITIZED, clrun
 
+pytestmark = UNSANITIZED
 KERNELS = """
 #define AT [get_global_id(0)]
 kernel void start(global int* y, global int* z) { y AT = 1; z AT = 0; }

@@ -1,7 +1,9 @@
 """The tolerance against a reference passes other orders of the same arithmetic, and fails their mutants."""
 
 import pytest
-from conftest import clrun, results
+from conftest import UNSANITIZED, clrun, results
+
+pytestmark = UNSANITIZED
 
 # With `drop`, each kernel leaves one term out.
 KERNELS = """

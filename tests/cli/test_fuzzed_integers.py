@@ -2,7 +2,9 @@
 
 import numpy
 import pytest
-from conftest import clrun
+from conftest import UNSANITIZED, clrun
+
+pytestmark = UNSANITIZED
 
 
 def job(value, reference, kind="int", out=None):

@@ -4,8 +4,9 @@ import json
 
 import numpy as np
 import pytest
-from conftest import BUILD, IS_SANITIZED, clrun, copy_job, on_devices, results
+from conftest import BUILD, IS_SANITIZED, UNSANITIZED, clrun, copy_job, on_devices, results
 
+pytestmark = UNSANITIZED
 SAME, ANOTHER = "the same formula", "another formula: it still differs"
 HEAT = "y[i] = x[i] + 0.1f * (x[(i + 1) % n] + x[(i + n - 1) % n] - 2 * x[i]) + 1e-3f * p[i];"
 HEAT_IN_NUMPY = "def f(x, p): return x + 0.1 * (np.roll(x, 1) + np.roll(x, -1) - 2 * x) + 1e-3 * p"
@@ -26,7 +27,7 @@ def run(save):
         if python:
             save(f"import numpy as np\n{python}", "ref.py")
             job = job | {"reference": {"python": "ref.py:f"}}
-        return clrun(save(job), "--no-sanitize", *options, **more)
+        return clrun(save(job), *options, **more)
     return run_job
 
 
@@ -59,7 +60,7 @@ def test_a_stated_tolerance_decides_alone(run):
 
 def test_it_runs_only_where_it_can_change_the_verdict(save):
     def stages(body, expect):
-        (result,) = results(save(job_of(body, expect)), "--no-sanitize", code=None)
+        (result,) = results(save(job_of(body, expect)), code=None)
         return [stage["name"] for stage in result["stages"]], result["checks"][0].get("in_double")
     for body, expect in [("y[i] = x[i] * x[i];", "y[i] = x[i] * x[i]"), ("y[i] = 2 * x[i];", "y[i] = x[i]")]:
         names, words = stages(body, expect)

@@ -4,8 +4,9 @@ import json
 from xml.etree import ElementTree
 
 import pytest
-from conftest import clrun, copy_job, results
+from conftest import UNSANITIZED, clrun, copy_job, results
 
+pytestmark = UNSANITIZED
 KERNELS = """
 kernel void add(global int* from, global int* to) { int i = get_global_id(0); to[i] = from[i] + 1; }
 kernel void both(global int* from, global int* to, global int* more) {

@@ -3,10 +3,12 @@
 import sys
 
 import pytest
-from conftest import ROOT, results
+from conftest import ROOT, UNSANITIZED, results
 
 sys.path.insert(0, str(ROOT / "tests/bench"))
 import random_kernels  # noqa: E402
+
+pytestmark = UNSANITIZED
 
 
 @pytest.mark.parametrize("real, seeds, where", [

@@ -5,8 +5,9 @@ import subprocess
 
 import numpy as np
 import pytest
-from conftest import CLRUN, clrun, copy_job, eventually, results
+from conftest import CLRUN, UNSANITIZED, clrun, copy_job, eventually, results
 
+pytestmark = UNSANITIZED
 KERNELS = """
 #define EACH size_t i = get_global_id(0);
 #define ARGS global const float* x, global float* y, uint n

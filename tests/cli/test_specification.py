@@ -4,7 +4,9 @@ import json
 
 import numpy
 import pytest
-from conftest import BUILD, IS_SANITIZED, clrun, results
+from conftest import BUILD, IS_SANITIZED, UNSANITIZED, clrun, results
+
+pytestmark = UNSANITIZED
 
 
 def map_job(value, reference, kind="float", x=None, out=None, **members):

@@ -6,7 +6,9 @@ import subprocess
 from xml.etree import ElementTree
 
 import pytest
-from conftest import BUILD, CLRUN, clrun, copy_job, results
+from conftest import BUILD, CLRUN, UNSANITIZED, clrun, copy_job, results
+
+pytestmark = UNSANITIZED
 
 # The sanitizer cannot see it.
 CRASH = "__builtin_trap();"

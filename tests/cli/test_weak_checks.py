@@ -2,8 +2,9 @@
 
 import json
 
-from conftest import clrun, copy_job, results
+from conftest import UNSANITIZED, clrun, copy_job, results
 
+pytestmark = UNSANITIZED
 LOOSE = {"that": "y[i] = x[i]", "abs": 1}
 
 

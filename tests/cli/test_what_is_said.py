@@ -1,7 +1,9 @@
 """Warnings, notes and diagnoses say what is known, and nothing that is false."""
 
 import pytest
-from conftest import clrun, copy_job, keep_binary, results
+from conftest import UNSANITIZED, clrun, copy_job, keep_binary, results
+
+pytestmark = UNSANITIZED
 
 
 def test_the_compilers_warnings_come_from_the_cache_too(save, tmp_path):
