@@ -28,7 +28,8 @@ constexpr const char* help_epilogue = R"(Examples:
   clrun blur.json --bench                time it
   clrun blur.json --against git:HEAD     is my change right? With --bench: and faster?
   clrun --device cpu --validate          every job in jobs/, strictly, as in CI
-  clrun --capture trace -- ./program     a job for each launch that a program makes
+  clrun --capture trace -- ./program     a regression suite from a program's launches
+  clrun trace --accept                   make what its kernels give now the right results
 
 Exit codes:
   0 passed   1 wrong result   2 bad job or command line   3 build error
@@ -61,7 +62,12 @@ class CommandLine {
     const std::span words(argv, static_cast<size_t>(argc));
     const auto dashes = std::ranges::find(words, std::string_view("--"));
     const auto is_capture = [](std::string_view word) { return word.substr(0, word.find('=')) == "--capture"; };
-    if (dashes != words.end() && std::any_of(words.begin(), dashes, is_capture)) {
+    // Dashes may also stand before jobs whose names start with one.
+    const auto is_job = [](const std::string& word) {
+      return ending_of(word) == ".json" || local_disk().facts_of(word).is_folder;
+    };
+    if (dashes != words.end() &&
+        (std::any_of(words.begin(), dashes, is_capture) || (dashes + 1 != words.end() && !is_job(dashes[1])))) {
       options_.capture.command.assign(dashes + 1, words.end());
       argc = static_cast<int>(dashes - words.begin());
     }
@@ -251,12 +257,13 @@ class CommandLine {
                                     choose(Action::capture, "--capture");
                                     options_.capture.folder = text;
                                   });
-    option("--launches", "A..B", "Keep all launches from A to before B, not the first few of each kind",
-           [&settings](Text text) { settings.launches = read_launches(text); })
-        ->needs(capture);
-    option("--capture-limit", "SIZE", "The most that a capture may hold (4GiB)", [&settings](Text text) {
-      settings.most_bytes = read_bytes("--capture-limit", text);
+    option("--launches", "A..B", "Keep all launches from A to before B, not a choice of them", [&settings](Text text) {
+      settings.launches = read_launches(text);
     })->needs(capture);
+    option("--capture-limit", "SIZE", "The most that a capture may hold (4GiB)",
+           [&settings](Text text) { settings.most_bytes = read_bytes("--capture-limit", text); });
+    flag("--accept", "Store the results that differ as the right ones; with a program after --, capture it anew",
+         options_.accepts);
   }
 
   void add_others() {
@@ -287,7 +294,7 @@ class CommandLine {
     for (const char* name : {"CLRUN_CACHE_MEGABYTES", "CLRUN_STAGING_BYTES", "CLRUN_RETRY_SECONDS"})
       environment_size(name);
     if (options_.action == Action::init) settle_init();
-    if (options_.action == Action::capture) settle_capture(options_.capture);
+    settle_capture(options_.capture);
     refuse_unused_options();
     CaseOptions& run = options_.run;
     Wanted& wanted = options_.wanted;
@@ -344,11 +351,27 @@ class CommandLine {
   }
 
   void settle_capture(CaptureSettings& capture) {
-    if (capture.command.empty() || !options_.paths.empty() || capture.folder.empty())
-      refuse("--capture takes a new folder, and a program after two dashes: clrun --capture trace -- ./program");
-    require_only({"--filter", "--launches", "--capture-limit", "--no-cache"});
     capture.filters = options_.filters;
     capture.uses_cache = options_.uses_cache;
+    if (options_.action == Action::capture) {
+      if (capture.command.empty() || !options_.paths.empty() || capture.folder.empty())
+        refuse("--capture takes a new folder, and a program after two dashes: clrun --capture trace -- ./program");
+      return require_only({"--filter", "--launches", "--capture-limit", "--no-cache"});
+    }
+    options_.program = capture.command;
+    if (options_.program.empty() && app_.count("--capture-limit") > 0) refuse("--capture-limit requires --capture");
+    if (!options_.program.empty() && (options_.paths.empty() || options_.action != Action::run))
+      refuse("a program after two dashes needs the folder of its capture, and runs once: clrun trace -- ./program");
+    // A filter is one of jobs here, but a new capture goes by the names of kernels.
+    if (!options_.accepts) return capture.filters.clear();
+    if (!mode_name_.empty()) refuse("--accept and {} cannot be used together", mode_name_);
+    mode_name_ = "--accept";
+    require_only({"--device", "--filter", "--jobs", "--timeout", "--sanitize", "--no-cache", "--capture-limit",
+                  "--json", "--report", "--verbose"});
+    if (lowercase(options_.run.device) == "all")
+      refuse("--accept takes the results of one device; name it, or leave out --device");
+    if (!options_.program.empty() && (options_.paths.size() > 1 || is_file(options_.paths[0])))
+      refuse("a new capture replaces all of the old, so name its folder; --filter names some kernels");
   }
 
   void settle_mutating() {

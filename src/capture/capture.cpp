@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "capture/capture_folder.hpp"
 #include "capture/collector.hpp"
+#include "capture/loader.hpp"
 #include "core/base/environment.hpp"
 #include "core/base/files.hpp"
+#include "core/base/scratch.hpp"
 #include "core/platform/pages.hpp"
 
 namespace clrun {
@@ -46,12 +49,15 @@ void fill_in(spool::Ledger& ledger, const CaptureSettings& settings, const std::
   put(join(settings.filters, "\n", [](const std::string& filter) { return fmt::format("*{}*", filter); }),
       ledger.patterns);
   std::tie(ledger.first_wanted, ledger.end_of_wanted) = settings.launches.value_or(std::pair(0, UINT64_MAX));
-  ledger.wanted_of_each_shape = settings.launches ? UINT64_MAX : kept_of_each_shape;
+  ledger.watch = settings.launches              ? spool::Watch::all
+                 : settings.is_for_kernels_only ? spool::Watch::first_of_each
+                                                : spool::Watch::within_budget;
   ledger.most_bytes = settings.most_bytes;
 }
 
 CapturedKernel kernel_of(const spool::KernelTally& tally) {
-  CapturedKernel kernel{std::string(as_written(tally.name.data())), tally.launches, std::nullopt, false, {}};
+  CapturedKernel kernel{std::string(as_written(tally.name.data())), tally.launches, std::nullopt, false, {}, {}};
+  if (tally.last_launch > tally.last_recorded) kernel.unseen_last = tally.last_launch;
   const spool::Times& sample = tally.later.launches > 0 ? tally.later : tally.early;
   if (sample.launches == 0) return kernel;
   const auto others = static_cast<double>(kernel.launches - tally.early.launches);
@@ -81,37 +87,62 @@ std::vector<CapturedKernel> kernels_in(const spool::Ledger& ledger, const std::m
   return kernels;
 }
 
+/// Jobs run in the order of their names.
+void widen_numbers(std::map<uint64_t, CapturedJob>& jobs, const Store& store) {
+  for (auto& [number, job] : jobs) {
+    const std::string wider = std::string(jobs.rbegin()->second.name.find('_') - job.name.find('_'), '0') + job.name;
+    std::filesystem::rename(store.path_of(job.name), store.path_of(wider));
+    job.name = wider;
+  }
+}
+
 }  // namespace
+
+std::vector<CapturedJob> Capture::jobs() const {
+  std::vector<CapturedJob> all;
+  for (const CapturedKernel& kernel : kernels) std::ranges::copy(kernel.jobs, std::back_inserter(all));
+  std::ranges::sort(all, {}, &CapturedJob::name);
+  return all;
+}
 
 Capture capture(const CaptureSettings& settings, Runner& runner, std::optional<ForegroundProcess>& process,
                 void (*on_signal)()) {
-  CaptureFolder folder(settings.folder, settings.most_bytes);
+  const CaptureFolder folder(settings.folder);
+  Store store(folder.path(), settings.most_bytes);
   const Descriptor ledger_file = memory_file();
   const std::shared_ptr<std::byte> pages = map_shared(ledger_file, sizeof(spool::Ledger));
   spool::Ledger& ledger = *reinterpret_cast<spool::Ledger*>(pages.get());
   fill_in(ledger, settings, folder.spool());
 
-  JobWriter writer(ledger, folder, runner, std::filesystem::path(settings.command.at(0)).filename(),
-                   settings.uses_cache);
-  Collector collector(ledger, folder, writer, runner);
-  process.emplace(settings.command, variables_for(path_for_others(ledger_file)), on_signal);
+  JobWriter writer(ledger, store, runner, settings);
+  Collector collector(ledger, writer, runner);
+  // The capture's own path may have a colon.
+  const ScratchFolder scratch;
+  const LoaderChoice loader = choose_loader(settings.command.at(0), scratch.make());
+  Strings variables = variables_for(path_for_others(ledger_file));
+  append(variables, loader.variables);
+  process.emplace(settings.command, variables, on_signal, !settings.earlier_folder.empty());
   std::optional<Ending> ending;
   while (!(ending = process->ending())) {
     if (!collector.take_finished()) std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
   collector.take_the_rest();
+  if (settings.launches) widen_numbers(collector.jobs, store);
 
   return {.ending = *ending,
           .processes = ledger.processes,
           .launches = ledger.launches,
           .kernels = kernels_in(ledger, collector.jobs),
-          .bytes = folder.bytes(),
+          .bytes = store.bytes(),
           .unwanted = ledger.unwanted,
-          .repeats = ledger.repeats,
+          .unwatched = ledger.unwatched,
+          .alike = collector.alike,
+          .idle = collector.idle,
           .never_started = collector.never_started,
           .too_late = ledger.too_late,
           .cause_of_end = collector.cause_of_end,
-          .ended_at = collector.ended_at};
+          .ended_at = collector.ended_at,
+          .layerless_loader = loader.obstacle};
 }
 
 }  // namespace clrun

@@ -6,15 +6,13 @@
 
 namespace clrun {
 
-/// Without --launches, so many of each kernel and shape are kept.
-constexpr uint64_t kept_of_each_shape = 3;
-
 /// A kernel of one program, over all its launches.
 struct CapturedKernel {
   std::string name;
   uint64_t launches = 0;
   std::optional<double> seconds;
-  bool is_estimated = false;  ///< Not all launches were timed.
+  bool is_estimated = false;            ///< Not all launches were timed.
+  std::optional<uint64_t> unseen_last;  ///< The number of its last launch, if that was not recorded.
   std::vector<CapturedJob> jobs;
 };
 
@@ -25,9 +23,13 @@ struct Capture {
   std::vector<CapturedKernel> kernels;  ///< In the order of their first launches.
   uint64_t bytes = 0;
   // The launches that have no job.
-  uint64_t unwanted = 0, repeats = 0, never_started = 0, too_late = 0;
+  uint64_t unwanted = 0, unwatched = 0, alike = 0, idle = 0, never_started = 0, too_late = 0;
   std::string cause_of_end;  ///< Empty if it has lasted as long as the program.
   uint64_t ended_at = 0;
+  std::string layerless_loader;  ///< If the program has had to keep one.
+
+  /// In the order of their names.
+  [[nodiscard]] std::vector<CapturedJob> jobs() const;
 };
 
 /// Runs a program with the layer, and makes jobs of its launches. It is started in `process`, and has ended when this

@@ -1,9 +1,11 @@
 #pragma once
 
-#include "capture/capture_folder.hpp"
+#include "capture/capture_settings.hpp"
 #include "capture/describer.hpp"
+#include "capture/own_files.hpp"
 #include "capture/program_store.hpp"
 #include "capture/spool/files.hpp"
+#include "capture/store.hpp"
 
 namespace clrun {
 
@@ -11,40 +13,55 @@ namespace clrun {
 struct CapturedJob {
   enum class State : uint8_t {
     whole,
+    idle,        ///< Its launch has changed nothing.
     unfinished,  ///< It has its inputs, and no results.
     refused,     ///< It only says why it has no more.
   };
 
   std::string name;  ///< Of its file.
   uint64_t kernel_key = 0;
+  std::string device;
   State state = State::whole;
-  std::string reason;  ///< Unless it is whole.
-  Strings warnings;    ///< Each names the kernel.
+  std::string reason = {};  ///< Unless it is whole.
+  Strings warnings = {};    ///< Each names the kernel.
+  Strings own_files = {};
+  bool runs_copy = false;
+  bool has_atomics = false;
 };
 
 /// Makes jobs of the launches in the spool.
 class JobWriter {
  public:
-  /// `program` is the name of the one that is captured.
-  JobWriter(spool::Ledger& ledger, CaptureFolder& folder, Runner& runner, std::string program, bool uses_cache)
-      : folder_(folder),
-        programs_(ledger, uses_cache),
-        describer_(runner, folder.path_of("job.json")),
-        program_(std::move(program)) {}
+  JobWriter(spool::Ledger& ledger, Store& store, Runner& runner, const CaptureSettings& settings);
 
-  /// With what there is of the launch now. If this throws, nothing has been added to the folder.
+  /// With what there is of the launch now. If this throws, nothing has been added to the store.
   CapturedJob write(const spool::LaunchFile& file);
+  void remove(const CapturedJob& job);
+
+  /// See CaseOutcome::reached.
+  std::vector<uint8_t> reach_of(const spool::LaunchFile& file);
+  std::vector<uint8_t> reach_of(const CapturedJob& job);
 
  private:
   JsonValue members_for(const spool::LaunchFile& file, CapturedJob& job);
+  /// The members that give the program, with "captured".
+  JsonValue program_to_run(const KeptProgram& program, const spool::Launch& launch, const JsonValue& as_captured,
+                           CapturedJob& job);
+  /// Whether the job would build what the program has.
+  [[nodiscard]] bool builds_the_same(const KeptProgram& program, const std::vector<OwnSource>& own,
+                                     const spool::Launch& launch, const JsonValue& as_captured);
+  std::string name_for(const spool::Launch& launch, const JsonValue& members, CapturedJob::State state);
+  std::vector<uint8_t> reach_of(JsonValue members, const std::string& device);
 
-  CaptureFolder& folder_;
+  Store& store_;
+  Runner& runner_;
+  const CaptureSettings& settings_;
+  std::string home_;
   ProgramStore programs_;
   Describer describer_;
-  std::string program_;
+  Repository repository_;
+  std::map<uint64_t, std::vector<OwnSource>> own_sources_;  ///< By the key of a kernel.
+  std::set<std::string> names_;
 };
-
-/// "0007_blur.json"
-std::string job_name(uint64_t number, const std::string& kernel);
 
 }  // namespace clrun

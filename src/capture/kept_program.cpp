@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "core/base/files.hpp"
+#include "core/base/limits.hpp"
 #include "job/compiler_options.hpp"
 #include "source/text/c_text.hpp"
 #include "source/text/headers.hpp"
@@ -48,8 +49,9 @@ class Mirror {
     KeptSource kept{rewritten(search_.texts[main_], "."), {}, {}, {}, false};
     for (const SourceText& each : search_.texts) {
       kept.may_keep_state |= may_keep_state(each.text);
-      if (!each.path.empty())
-        kept.headers.push_back({place_of(each.name), rewritten(each, place_of(each.name).parent_path())});
+      if (each.path.empty()) continue;
+      kept.headers.push_back({place_of(each.name), rewritten(each, place_of(each.name).parent_path())});
+      kept.origins.push_back(real_path(each.path));
     }
     for (const fs::path& folder : folders_) kept.folders.push_back(place_of(folder));
     for (const std::string& word : words) kept.words.push_back(relocated(word));
@@ -152,6 +154,25 @@ KeptSource keep_source(const spool::Program& program, const std::string& scratch
   KeptSource kept = Mirror(program.text, words, folders).keep(words);
   fs::remove_all(scratch);
   return kept;
+}
+
+std::vector<KeptSource> keep_sources(const BuildSpec& program, const std::string& job_path) {
+  // No header was given as a text, and nothing lies under a file.
+  Strings folders{real_path(job_path)};
+  std::string text;
+  for (const Path& source : program.sources) {
+    std::string piece = read_text(source.path, limits::source_bytes);
+    unwrap_raw_strings(piece);
+    text += piece + "\n";
+    add_once(folders, real_path(folder_of(source.path)));
+  }
+  for (const CodeLines& code : program.code) text += code.text + "\n";
+  for (const std::string& folder : program.include_folders) add_once(folders, real_path(folder));
+  Strings words = program.options;
+  for (const Define& define : program.defines) words.push_back(fmt::format("-D{}={}", define.name, define.spelling));
+  std::vector<KeptSource> sources{Mirror(text, words, folders).keep(words)};
+  for (const BuildSpec& unit : program.linked) sources.push_back(keep_sources(unit, job_path)[0]);
+  return sources;
 }
 
 }  // namespace clrun

@@ -2,6 +2,7 @@
 
 #include "capture/spool/records.hpp"
 #include "core/base/text.hpp"
+#include "job/job.hpp"
 
 namespace clrun {
 
@@ -12,14 +13,15 @@ struct KeptSource {
   Strings folders;                        ///< Of the tree, to search.
   Strings words;                          ///< The other options; see compiler_words_in().
   bool may_keep_state = false;
+  Strings origins = {};  ///< For each header, the file that it was read from.
 
-  auto fields() { return std::tie(text, headers, folders, words, may_keep_state); }
+  auto fields() { return std::tie(text, headers, folders, words, may_keep_state, origins); }
 };
 
 /// A program that no longer depends on any file.
 struct KeptProgram {
   /// The cache holds such programs, so this must change with their fields.
-  static constexpr int format = 1;
+  static constexpr int format = 2;
   enum class Form : uint8_t { sources, spirv, binary };
 
   Form form = Form::sources;
@@ -32,5 +34,8 @@ struct KeptProgram {
 
 /// Reads the headers of a source as they are now. `scratch` is a folder that can be made for a while.
 KeptSource keep_source(const spool::Program& program, const std::string& scratch);
+
+/// The same for the program of a job, which is OpenCL C.
+std::vector<KeptSource> keep_sources(const BuildSpec& program, const std::string& job_path);
 
 }  // namespace clrun

@@ -15,19 +15,16 @@ using Kind = spool::Argument::Kind;
 const std::byte* data_of(std::string_view bytes) { return reinterpret_cast<const std::byte*>(bytes.data()); }
 
 /// Returns the file's name.
-std::string store_contents(const RecordedBuffer& buffer, std::string_view bytes, const std::string& name,
-                           CaptureFolder& folder) {
-  const auto store = [&](std::string_view head, std::string_view body) {
-    return folder.store(name, {{".npy", head, body}}) + ".npy";
-  };
+std::string store_contents(const RecordedBuffer& buffer, std::string_view bytes, Store& store) {
   const Layout& layout = buffer.layout;
   if (buffer.placement.image) {
     const Array values = buffer.placement.image->decode(layout, data_of(bytes));
-    return store(npy_header(layout), {reinterpret_cast<const char*>(values.data()), layout.bytes()});
+    return store.add_npy(npy_header(layout), {reinterpret_cast<const char*>(values.data()), layout.bytes()});
   }
-  if (!layout.type().is_numeric() || layout.type().length() == 3) return store("", format_npy(layout, data_of(bytes)));
+  if (!layout.type().is_numeric() || layout.type().length() == 3)
+    return store.add_npy("", format_npy(layout, data_of(bytes)));
   // Without its lanes, the same file serves a kernel that takes other ones.
-  return store(npy_header(Layout(Type(layout.type().scalar()), {layout.values()})), bytes);
+  return store.add_npy(npy_header(Layout(Type(layout.type().scalar()), {layout.values()})), bytes);
 }
 
 JsonValue buffer_json(const RecordedBuffer& buffer, const std::string& file) {
@@ -155,7 +152,7 @@ class Arguments {
 }  // namespace
 
 LaunchKeys store_launch(const spool::LaunchFile& file, bool has_finished, const std::vector<TypedParameter>& parameters,
-                        const std::string& stem, CaptureFolder& folder) {
+                        Store& store) {
   const spool::Launch& launch = file.launch();
   const RecordedBuffers buffers(file, has_finished, parameters);
   Arguments arguments(launch, parameters, buffers.all);
@@ -167,12 +164,12 @@ LaunchKeys store_launch(const spool::LaunchFile& file, bool has_finished, const 
   for (const RecordedBuffer& buffer : buffers.all) {
     arguments.add_struct(buffer.layout.type());
     has_images |= buffer.placement.image.has_value();
-    const std::string name = fmt::format("{}_{:.60}", stem, buffer.name);
-    const std::string before = store_contents(buffer, buffer.bytes[0], name, folder);
+
+    const std::string before = store_contents(buffer, buffer.bytes[0], store);
     buffer_members[buffer.name] = buffer_json(buffer, before);
     keys.changes_any |= buffer.has_changed();
     if (buffer.has_changed()) {
-      keys.results[buffer.name] = store_contents(buffer, buffer.bytes[1], name + "_after", folder);
+      keys.results[buffer.name] = store_contents(buffer, buffer.bytes[1], store);
     } else if (has_finished && buffer.may_change) {
       keys.results[buffer.name] = before;
     }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "capture/capture_folder.hpp"
 #include "capture/recorded_buffers.hpp"
+#include "capture/store.hpp"
 #include "core/protocol/json_value.hpp"
 
 namespace clrun {
@@ -13,8 +13,8 @@ struct LaunchKeys {
   bool changes_any = false;
 };
 
-/// Stores the data of a launch under names that begin with `stem`. Refuses, with the reason, what no job can hold.
+/// Stores the data of a launch. Refuses, with the reason, what no job can hold.
 LaunchKeys store_launch(const spool::LaunchFile& file, bool has_finished, const std::vector<TypedParameter>& parameters,
-                        const std::string& stem, CaptureFolder& folder);
+                        Store& store);
 
 }  // namespace clrun

@@ -1,11 +1,14 @@
 #include "capture/program_keys.hpp"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "capture/job_values.hpp"
 #include "core/protocol/device_info.hpp"
+#include "job/read/reader.hpp"
 #include "source/text/c_tokens.hpp"
 #include "source/text/defines.hpp"
+#include "source/text/definitions.hpp"
 #include "source/text/spirv.hpp"
 
 namespace clrun {
@@ -52,17 +55,46 @@ void add_options(const Strings& words, JsonValue& members) {
   if (!options.empty()) members["options"] = join(options, " ");
 }
 
-JsonValue store_source(const KeptSource& source, const std::string& name, CaptureFolder& folder) {
-  std::string own = source.headers.empty() ? ".cl" : "/main.cl";
-  std::vector<CaptureFolder::File> files;
-  for (const spool::NamedText& header : source.headers) files.push_back({"/" + header.name, "", header.text});
-  while (std::ranges::count(files, own, &CaptureFolder::File::ending) > 0) own.insert(1, "_");
-  files.insert(files.begin(), {own, "", source.text});
-  const std::string stored = folder.store("kernels/" + name, files);
+/// Where the files that are no repository's go.
+struct Shelf {
+  std::string start;   ///< Of the names of entries.
+  std::string ending;  ///< Of a source.
+};
 
-  JsonValue members{{"source", stored + own}};
+/// A launch that comes first in one capture may not in the next, so it does not give the name.
+std::string first_kernel_in(const KeptSource& source) {
+  const CTokens code = tokenize_c(source.text).code;
+  for (const Definition& definition : definitions_in(code)) {
+    if (code[definition.first] == "kernel" || code[definition.first] == "__kernel")
+      return file_name_for(definition.name);
+  }
+  return "program";
+}
+
+std::string seen_from(const std::string& home, const std::string& path) {
+  return std::filesystem::path(path).lexically_relative(home);
+}
+
+JsonValue store_source(const KeptSource& source, const OwnSource& own, const Shelf& shelf, const std::string& home,
+                       Store& store) {
+  const bool is_lone = own.other_headers.empty() && std::ranges::count(own.pieces, "", &Repository::Piece::file) == 1;
+  std::vector<Store::File> files;
+  for (const spool::NamedText& header : own.other_headers) files.push_back({"/" + header.name, "", header.text});
+  Strings sources;
+  for (const Repository::Piece& piece : own.pieces) {
+    std::string& name = sources.emplace_back(is_lone ? shelf.ending : "/main" + shelf.ending);
+    while (std::ranges::count(files, name, &Store::File::ending) > 0) name.insert(1, "_");
+    if (piece.file.empty()) files.push_back({name, "", piece.text});
+  }
+  const std::string stored = files.empty() ? "" : store.add(shelf.start, files);
+  for (size_t i = 0; i < sources.size(); ++i)
+    sources[i] = own.pieces[i].file.empty() ? stored + sources[i] : seen_from(home, own.pieces[i].file);
+
+  JsonValue members{{"source", one_or_list(sources)}};
   Strings folders;
-  for (const std::string& each : source.folders) folders.push_back(each == "." ? stored : path_in(stored, each));
+  for (const std::string& each : own.folders) folders.push_back(seen_from(home, each));
+  for (const std::string& each : own.other_headers.empty() ? Strings() : source.folders)
+    folders.push_back(each == "." ? stored : path_in(stored, each));
   if (!folders.empty()) members["include"] = one_or_list(folders);
   add_options(source.words, members);
   return members;
@@ -81,16 +113,15 @@ bool defines_function(const KeptSource& source, const std::string& name) {
 }
 
 /// The one with the kernel is the job's own, since only that can be asked about its types.
-JsonValue store_sources(const std::vector<KeptSource>& sources, const std::string& kernel, CaptureFolder& folder) {
-  auto own = std::ranges::find_if(
+JsonValue store_sources(const std::vector<KeptSource>& sources, const std::string& kernel,
+                        const std::function<JsonValue(size_t)>& store_one) {
+  const auto own = std::ranges::find_if(
       sources, [&](const KeptSource& source) { return sources.size() == 1 || defines_function(source, kernel); });
-  if (own == sources.end()) own = sources.begin();
-  JsonValue members = store_source(*own, file_name_for(kernel), folder);
-
-  for (const KeptSource& source : sources) {
-    if (&source != &*own) members["link"].push_back(store_source(source, file_name_for(kernel) + "_part", folder));
+  const size_t first = own == sources.end() ? 0 : static_cast<size_t>(own - sources.begin());
+  JsonValue members = store_one(first);
+  for (size_t i = 0; i < sources.size(); ++i) {
+    if (i != first) members["link"].push_back(store_one(i));
   }
-
   return members;
 }
 
@@ -106,18 +137,54 @@ JsonValue constants_of(const KeptProgram& program) {
   return constants;
 }
 
+std::string ending_of_module(const KeptProgram& program) {
+  return program.form == KeptProgram::Form::spirv ? ".spv" : ".bin";
+}
+
+std::string store_module(const KeptProgram& program, const std::string& start, Store& store) {
+  return store.add(start, {{ending_of_module(program), "", program.sources.at(0).text}}) + ending_of_module(program);
+}
+
+JsonValue module_members(const KeptProgram& program, const spool::Launch& launch, const std::string& file) {
+  JsonValue members{{"source", file}};
+  if (program.form == KeptProgram::Form::binary) members["built_for"] = driver_text(launch.device, launch.driver);
+  if (!program.constants.empty()) members["constants"] = constants_of(program);
+  add_options(program.sources[0].words, members);
+  return members;
+}
+
 }  // namespace
 
-JsonValue store_program(const KeptProgram& program, const spool::Launch& launch, CaptureFolder& folder) {
-  if (program.form == KeptProgram::Form::sources) return store_sources(program.sources, launch.kernel, folder);
-  const KeptSource& module = program.sources.at(0);
-  const bool is_spirv = program.form == KeptProgram::Form::spirv;
-  const std::string ending = is_spirv ? ".spv" : ".bin";
-  const std::string stored = folder.store("kernels/" + file_name_for(launch.kernel), {{ending, "", module.text}});
-  JsonValue members{{"source", stored + ending}};
-  if (!is_spirv) members["built_for"] = driver_text(launch.device, launch.driver);
-  if (!program.constants.empty()) members["constants"] = constants_of(program);
-  add_options(module.words, members);
+JsonValue store_as_captured(const KeptProgram& program, const spool::Launch& launch, Store& store) {
+  if (program.form != KeptProgram::Form::sources)
+    return module_members(program, launch, store_module(program, "data/", store));
+  return store_sources(program.sources, launch.kernel, [&](size_t i) {
+    return store_source(program.sources[i], copied_source(program.sources[i]), {"data/", ".src"}, "", store);
+  });
+}
+
+JsonValue store_to_run(const KeptProgram& program, const std::vector<OwnSource>& own, const spool::Launch& launch,
+                       const std::string& home, Store& store) {
+  if (program.form != KeptProgram::Form::sources) {
+    return module_members(
+        program, launch,
+        own.at(0).files.empty() ? store_module(program, "kernels/module_", store) : seen_from(home, own[0].files[0]));
+  }
+  return store_sources(program.sources, launch.kernel, [&](size_t i) {
+    const Shelf shelf{fmt::format("kernels/{}_", first_kernel_in(program.sources[i])), ".cl"};
+    return store_source(program.sources[i], own.at(i), shelf, home, store);
+  });
+}
+
+JsonValue differences(const JsonValue& as_captured, const JsonValue& job) {
+  JsonValue members = JsonValue::object();
+  for (const std::string& key : keys::program) {
+    if (as_captured.contains(key) && as_captured[key] != job.value(key, JsonValue())) members[key] = as_captured[key];
+    if (!as_captured.contains(key) && job.contains(key))
+      members[key] = job[key].is_object() && key != "link" ? JsonValue::object()
+                     : key == "built_for"                  ? JsonValue("")
+                                                           : JsonValue::array();
+  }
   return members;
 }
 

@@ -11,6 +11,7 @@ enum class Action { run, watch, list_devices, init, schema, capture };
 struct Command : Options {
   Action action = Action::run;
   size_t workers = 0;  ///< 0 leaves it to the mode.
+  bool accepts = false;
   bool json = false;
   bool verbose = false;
   bool shows_profile = false;  ///< One may also be made just for a report of coverage.

@@ -31,6 +31,8 @@ RunEnd load_and_run(const Command& command, Runner& runner, Console& console) {
   try {
     const std::vector<LoadedJob> jobs = runner.load(command);
     require_outputs_apart(command, jobs);
+    if (!command.program.empty()) return run_with_program(command, jobs, runner, console, on_interrupt);
+    if (command.accepts) return run_and_accept(command, jobs, runner, console);
     return command.action == Action::watch ? watch_jobs(command, jobs, runner, console) : runner.run(command, jobs);
   } catch (const Interrupted&) {
     RunEnd nothing;
@@ -79,6 +81,7 @@ size_t workers_wanted(const Command& command) {
   if (command.workers > 0) return command.workers;
   // A worker whose variant is ready to be timed waits for all builds to end. Spare workers keep the cores busy.
   if (command.mode == Mode::tune) return std::max(thread_count(), std::min<size_t>(2 * thread_count(), 8));
+  if (command.action == Action::capture) return std::min<size_t>(thread_count(), 4);
   return command.mode == Mode::fuzz || command.mode == Mode::mutate ? thread_count() : 1;
 }
 

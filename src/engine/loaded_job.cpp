@@ -23,10 +23,11 @@ void require_known(const std::vector<LoadedJob>& jobs, Member Job::*member, cons
 
 }  // namespace
 
-LoadedJob load_job(const std::string& path, const Options& options) {
+LoadedJob load_job(const std::string& path, const Options& options, const std::optional<std::string>& text) {
   LoadedJob loaded{path, nullptr, std::nullopt, {}};
   try {
-    Job job = read_job(path, options.run.compiler_words);
+    const Strings& words = options.run.compiler_words;
+    Job job = text ? parse_job({std::make_shared<const TextFile>(path, *text), {}, words}) : read_job(path, words);
     // Of two values for one name the later holds, and overrides go by the first.
     loaded.fixed = overrides_from(job, Settings(options.run.set.rbegin(), options.run.set.rend()));
     Overrides first_case = loaded.fixed;

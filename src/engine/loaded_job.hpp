@@ -14,8 +14,9 @@ struct LoadedJob {
   Overrides fixed;  ///< What --set gives it.
 };
 
-/// Reads a job and checks it.
-LoadedJob load_job(const std::string& path, const Options& options);
+/// Reads a job and checks it. A `text` stands for what its file holds.
+LoadedJob load_job(const std::string& path, const Options& options,
+                   const std::optional<std::string>& text = std::nullopt);
 /// Loads each job of a command line. A --set, --print, --save or --view name that no job has is refused.
 std::vector<LoadedJob> load_jobs(const Options& options);
 

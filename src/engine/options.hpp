@@ -11,6 +11,7 @@ struct Options {
   Mode mode = Mode::suite;
   Strings paths;
   bool self_test = false;
+  Strings program;  ///< What has been run to get the kernels of a capture, if anything.
 
   // These go into each Request.
   CaseOptions run;

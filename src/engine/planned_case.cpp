@@ -85,6 +85,7 @@ PlannedCase plan_case(const LoadedJob& loaded, const Case& chosen, const Options
   result.purpose = purpose_of(job, request);
   result.incomplete = job.incomplete;
   result.command = repeat_command(loaded.path, request.options.set, options);
+  result.program = join(options.program, " ", shell_quoted);
   Settings fixed = request.options.set;
   std::erase_if(fixed, [&](const Setting& setting) { return find_named(loaded.fixed, setting.name) == nullptr; });
   result.job_command = repeat_command(loaded.path, fixed, options);

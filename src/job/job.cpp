@@ -64,6 +64,20 @@ std::vector<const Check*> checks_of(const Job& job) {
   return all;
 }
 
+const reference::Files* stored_results_of(const Job& job) {
+  return job.reference ? std::get_if<reference::Files>(&job.reference->form) : nullptr;
+}
+
+std::string rule_text(const Job& job, const std::string& buffer, std::string_view key, std::string_view value) {
+  const std::vector<const step::Launch*> launches = launches_among(job.steps);
+  Strings members;
+  if (launches.size() == 1 && !launches[0]->kernel.empty())
+    members.push_back(fmt::format(R"("kernel": "{}")", launches[0]->kernel));
+  if (!buffer.empty()) members.push_back(fmt::format(R"("buffer": "{}")", buffer));
+  members.push_back(fmt::format(R"("{}": "{}")", key, value));
+  return "{ " + join(members) + " }";
+}
+
 Strings files_named_by(const Job& job) {
   Strings files{job.file->path};
   for (const std::shared_ptr<const TextFile>& base : job.bases) files.push_back(base->path);
@@ -88,6 +102,7 @@ Strings files_named_by(const Job& job) {
     }
   };
   add_program(job.program);
+  if (job.captured) add_program(job.captured->program);
   for (const BufferSpec& buffer : job.buffers) add_data(buffer.initialiser);
   for_each_step(job.steps, add_step);
   if (job.reference) std::visit(add_reference, job.reference->form);

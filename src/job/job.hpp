@@ -62,6 +62,14 @@ struct Initialiser {
   Location location;
 };
 
+/// How a buffer is compared with the reference's, by the job's "rules".
+struct Comparing {
+  enum class As : uint8_t { usual, fixed_point, unordered };
+
+  As as = As::usual;
+  Check tolerance;  ///< It has no claim.
+};
+
 struct BufferSpec {
   std::string name;
   Location location;
@@ -72,6 +80,7 @@ struct BufferSpec {
   std::optional<Path> save;
   bool is_scratch = false;  ///< What kernels leave in it is no result.
   std::string shares;       ///< For an image with no memory of its own, the buffer that it lies in.
+  Comparing comparing = {};
 };
 
 struct Define {
@@ -240,6 +249,12 @@ struct AllowedFinding {
   size_t line = 0;
 };
 
+/// What --capture adds to a job.
+struct Captured {
+  BuildSpec program;       ///< As it was when it gave the stored results. A capture of release 1.1 has none.
+  bool stands_in = false;  ///< The job runs it, since it has been taken away from the repository's files.
+};
+
 /// What a job is read from.
 struct JobInput {
   std::shared_ptr<const TextFile> file;
@@ -271,6 +286,8 @@ struct Job : JobInput {
   bool requires_python = false;
   std::vector<AllowedFinding> allowed_findings;
   std::string incomplete;  ///< Why it must not pass, if so.
+  Strings ignored;         ///< The buffers that its rules leave out.
+  std::optional<Captured> captured;
 };
 
 Job parse_job(JobInput input);
@@ -294,6 +311,12 @@ Strings fast_math_options_of(const Job& job);
 bool is_fast_math_option(std::string_view option);
 /// Whether some options let functions be rough.
 bool relaxes_math(const Strings& options);
+
+/// Null unless its reference is files.
+const reference::Files* stored_results_of(const Job& job);
+
+/// A rule for the job's kernel and a buffer, if any, with one more key, as it is written.
+std::string rule_text(const Job& job, const std::string& buffer, std::string_view key, std::string_view value);
 
 /// The job file, and the bases, source, data and reference files that it names.
 Strings files_named_by(const Job& job);

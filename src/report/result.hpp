@@ -24,6 +24,7 @@ struct CaseLabel {
   std::string incomplete;   ///< Why its job must not pass, if so.
   std::string command;      ///< Repeats the case.
   std::string job_command;  ///< Repeats all cases of its job.
+  std::string program;      ///< What must follow both of those; see Options::program.
   size_t case_number = 0;   ///< With `case_count`, its place among the cases of its job on this device.
   size_t case_count = 1;
   size_t number = 0;  ///< Its place among all cases of the command, before any were left to other shards.

@@ -128,7 +128,8 @@ std::string headline(const Result& result) {
 
 std::string repeat_command(const Result& result) {
   const bool explains = !result.command.empty() && !result.first_wrong.empty() && result.mutation.found == 0;
-  return result.command + (explains ? " --explain " + shell_quoted(result.first_wrong) : "");
+  return result.command + (explains ? " --explain " + shell_quoted(result.first_wrong) : "") +
+         (result.program.empty() ? "" : " -- " + result.program);
 }
 
 std::string failure_text(const CheckResult& check) {

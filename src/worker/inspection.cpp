@@ -36,6 +36,8 @@ void Inspection::add_to(CaseOutcome& outcome) {
     attempt("nothing was explained", [&] { explain_subjects(setup_, request_, history_, subjects, outcome); });
   if (!request_.wanted.profile.empty())
     attempt("nothing was counted", [&] { profile_case(setup_, request_, history_, outcome); });
+  if (request_.wanted.reach)
+    attempt("nothing was counted", [&] { outcome.reached = regions_reached(setup_, request_, history_); });
 }
 
 }  // namespace clrun

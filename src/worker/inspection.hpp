@@ -21,7 +21,9 @@ class Inspection {
   Subjects subjects;
 
  private:
-  [[nodiscard]] bool is_wanted() const { return !subjects.all.empty() || !request_.wanted.profile.empty(); }
+  [[nodiscard]] bool is_wanted() const {
+    return !subjects.all.empty() || !request_.wanted.profile.empty() || request_.wanted.reach;
+  }
 
   const Setup& setup_;
   const Request& request_;

@@ -33,7 +33,7 @@ void warn_of_files(const Job& job, Strings& warnings) {
     if (const auto* set = std::get_if<step::Set>(&step.action))
       look_at(set->buffer, std::get_if<DataFile>(&set->initialiser.how), set->initialiser.location);
   });
-  if (const auto* files = job.reference ? std::get_if<reference::Files>(&job.reference->form) : nullptr) {
+  if (const reference::Files* files = stored_results_of(job)) {
     for (const reference::Files::Stored& stored : files->stored) look_at(stored.name, &stored.file, stored.location);
   }
 }
@@ -46,6 +46,29 @@ void note_programs(const Request& request, const Setup& setup, const Builder& bu
     if (request.wanted.dump.empty()) continue;
     setup.timeline.begin(Work::save, request.wanted.dump);
     append(outcome.dumped, dump_program(request, setup.job.file->disk, *program, setup.session.device));
+  }
+}
+
+std::string folder_text(const Job& job) {
+  const std::string folder = folder_of(job.file->path);
+  return shell_quoted(folder.empty() ? "." : folder);
+}
+
+/// What a pass of the job does not show.
+void note_limits(const Job& job, const Builder& builder, CaseOutcome& outcome) {
+  if (!job.ignored.empty()) outcome.notes.push_back(fmt::format("the rules ignore {}", join(job.ignored)));
+  if (!job.captured) return;
+  Disk& disk = job.file->disk;
+  const std::string copies = path_in(disk.real_path(folder_of(job.file->path)), "kernels/");
+  const auto is_copy = [&](const std::string& file) {
+    return disk.real_path(file).starts_with(copies) && is_file(file, disk);
+  };
+  if (job.captured->stands_in) {
+    outcome.warnings.emplace_back("the repository's files are not where they were, so it runs a copy of them");
+  } else if (std::ranges::any_of(builder.files, is_copy)) {
+    outcome.notes.push_back(
+        fmt::format("it runs a copy of source that the program made; to test what it makes now: clrun {} -- PROGRAM",
+                    folder_text(job)));
   }
 }
 
@@ -147,6 +170,7 @@ void run_case(const Request& request, const Setup& setup, CheckPlan plan, CaseOu
   outcome.checks = run->written.results;
   outcome.first_wrong = first_wrong_element(*run, setup);
   note_programs(request, setup, run->execution.launcher.builder, outcome);
+  note_limits(setup.job, run->execution.launcher.builder, outcome);
   for (const CaseReference* reference : {plan.reference, plan.against}) {
     if (reference != nullptr) append(outcome.files, reference->files());
   }
@@ -154,6 +178,9 @@ void run_case(const Request& request, const Setup& setup, CheckPlan plan, CaseOu
     const Error ending = early_end(*run, objection);
     const Status cause = as_error(run->failure).status();
     setup.session.memory_damaged |= cause == Status::error;
+    if (cause == Status::invalid && setup.job.captured && outcome.launches.empty())
+      throw ending.followed_by(fmt::format(
+          "    if its parameters have changed, capture it anew: clrun {} --accept -- PROGRAM", folder_text(setup.job)));
     if (cause != Status::failed) throw Error(ending);
     inspection.note_end(run->execution.buffers, outcome.launches);
     run.reset();

@@ -120,10 +120,12 @@ class Worker {
   void run_with_references(const Request& request, const Setup& setup, const Job& written, CaseOutcome& outcome) {
     const std::unique_ptr<CaseReference> reference = references_.reference_for(request, setup, written);
     const std::unique_ptr<CaseReference> against = references_.against_for(request, setup, written);
+    const std::unique_ptr<CaseReference> captured = references_.captured_for(request, setup, written);
     if (reference) outcome.reference = reference->source().name;
     if (against) outcome.against = against->source().name;
     const CheckPlan plan{.reference = reference.get(),
                          .against = against.get(),
+                         .captured = captured.get(),
                          .read_before_launch = request.job.read_before_launch,
                          .read_from_reference = request.job.read_from_reference,
                          .check_on = request.options.check_on,

@@ -1,18 +1,19 @@
 """Small host programs, written with PyOpenCL, to capture."""
 
 import json
+import os
 import subprocess
 import sys
 import textwrap
 
-from conftest import CLRUN
+from conftest import CLRUN, results
 
 PREAMBLE = '''
 import os, sys, numpy as np, pyopencl as cl
 from pyopencl import mem_flags as flags
 devices = [device for platform in cl.get_platforms() for device in platform.get_devices()]
 device = devices[int(os.environ["DEVICE"])] if "DEVICE" in os.environ else next(
-    device for device in devices if device.type & cl.device_type.CPU)
+    device for device in devices if device.type & getattr(cl.device_type, os.environ["CLRUN_DEVICE"].upper()))
 context = cl.Context([device])
 queue = cl.CommandQueue(context)
 TWICE = "kernel void twice(global float* x) { x[get_global_id(0)] *= 2; }"
@@ -38,7 +39,7 @@ def host(body):
 def capture(folder, command, *options, code=0, says=(), **more):
     """Checks the exit code and what clrun says, and returns what the program has printed."""
     done = subprocess.run([CLRUN, "--capture", folder, *options, "--", *command], capture_output=True, timeout=300,
-                          **more)
+                          **{"cwd": os.path.dirname(folder)} | more)
     account = done.stderr.decode()
     assert done.returncode == code, account
     for text in [says] if isinstance(says, str) else says:
@@ -48,6 +49,20 @@ def capture(folder, command, *options, code=0, says=(), **more):
 
 def jobs_in(folder):
     return {job.stem: json.loads(job.read_text()) for job in sorted(folder.glob("*.json"))}
+
+
+def job_of(folder, kernel):
+    (job,) = (job for job in jobs_in(folder).values() if job.get("kernel") == kernel)
+    return job
+
+
+def statuses(folder, *words, **more):
+    return sorted(result["status"] for result in results(folder, *words, **more))
+
+
+def only(folder, pattern):
+    (file,) = folder.glob(pattern)
+    return file
 
 
 def spoil(file, old, new):

@@ -16,7 +16,7 @@ IS_SANITIZED = bool(os.environ.get("CLRUN_SANITIZERS"))
 
 # The caches of clrun, PoCL and PyOpenCL all follow this.
 os.environ["XDG_CACHE_HOME"] = str(BUILD / "test-cache")
-os.environ["CLRUN_DEVICE"] = "cpu"
+os.environ["CLRUN_DEVICE"] = os.environ.get("CLRUN_TEST_DEVICE", "cpu")
 os.environ["CLRUN_PYTHON"] = sys.executable
 # Most tests of a failure have no use for another build.
 os.environ["CLRUN_RETRY_SECONDS"] = "0"

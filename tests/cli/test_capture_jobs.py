@@ -6,8 +6,8 @@ import subprocess
 
 import numpy as np
 import pytest
-from capturing import capture, host, jobs_in, spoil
-from conftest import ROOT, clrun, on_devices, results
+from capturing import capture, host, job_of, jobs_in, only, spoil, statuses
+from conftest import ROOT, clrun, on_devices
 
 
 @pytest.fixture
@@ -46,9 +46,9 @@ def test_arguments_of_every_kind(trace, tmp_path):
         whole = buffer(np.arange(1024, dtype=np.float32))
         program.add(queue, [64], None, whole, whole, whole[1024:1280])
         queue.finish()
-    '''), says=["3 jobs for 3 launches", "0001_blur.json"])
+    '''), says=["3 jobs for 3 launches", "my trace/blur_"])
 
-    move, blur, add = jobs_in(trace).values()
+    add, blur, move = jobs_in(trace).values()
     assert move["options"] == "-DSCALE=1+2 -cl-mad-enable"
     assert move["structs"] == {"Body": {"tag": "char", "speed": "float2"}}
     assert {name: buffer["type"] for name, buffer in move["buffers"].items()} == {
@@ -77,8 +77,8 @@ def test_what_the_launch_leaves_alone_is_no_difference_and_hides_none(trace):
     assert "warning" not in clrun(trace, "--validate")
     clrun(trace, "--sanitize")
     clrun(trace, "--against", "device:oclgrind")
-    clrun(trace / "0000_k.json", "--tune", "--budget", 2, says="best")
-    spoil(trace / "kernels/k.cl", "/ 3", "/ 3.003f")
+    clrun(only(trace, "k_*.json"), "--tune", "--budget", 2, says="best")
+    spoil(only(trace, "kernels/k_*.cl"), "/ 3", "/ 3.003f")
     clrun(trace, code=1, says="63 wrong")
 
 
@@ -90,7 +90,7 @@ def test_padding_counts_if_the_kernel_gets_at_it(trace):
               ).k(queue, [16], None, buffer(), buffer()).wait()
     '''))
     clrun(trace)
-    spoil(trace / "kernels/k.cl", "; }", "; if (get_global_id(0) == 1) ((global float*)y)[3] = 9; }")
+    spoil(only(trace, "kernels/k_*.cl"), "; }", "; if (get_global_id(0) == 1) ((global float*)y)[3] = 9; }")
     clrun(trace, code=1, says="y[3]: got 9")
 
 
@@ -105,9 +105,9 @@ def test_a_fault_does_not_spread_and_a_race_is_found(trace):
         queue.finish()
     '''))
     # Each launch starts from what the one before has left.
-    assert len(list(trace.glob("data/*"))) == 4
-    spoil(trace / "kernels/twice.cl", "barrier(CLK_LOCAL_MEM_FENCE);", "")
-    assert [result["status"] for result in results(trace, code=1)] == ["passed", "failed", "passed"]
+    assert len(list(trace.glob("data/*.npy"))) == 4
+    spoil(only(trace, "kernels/twice_*.cl"), "barrier(CLK_LOCAL_MEM_FENCE);", "")
+    assert statuses(trace, code=1) == ["failed", "passed", "passed"]
     clrun(trace, "--sanitize", code=1, says="data race")
 
 
@@ -135,7 +135,7 @@ def test_a_header_that_changes_makes_another_kernel(trace, tmp_path):
             twice = build('#include "factor.h"\\n' + TWICE.replace("2", "A"), "-I.").twice
             for _ in range(3):
                 twice(queue, [64], None, buffer()).wait()
-    '''), cwd=tmp_path, says="6 jobs for 6 launches")
+    '''), cwd=tmp_path, says="2 jobs for 6 launches")
 
 
 def test_the_options_are_those_that_took_effect(trace):
@@ -148,7 +148,7 @@ def test_the_options_are_those_that_took_effect(trace):
         except cl.Error:
             twice(queue, [64], None, buffer()).wait()
     '''))
-    assert jobs_in(trace)["0000_twice"]["defines"] == {"A": "5"}
+    assert job_of(trace, "twice")["defines"] == {"A": "5"}
     clrun(trace)
 
 
@@ -158,8 +158,11 @@ def test_a_macro_may_hold_the_folder_of_the_headers(trace, tmp_path):
         build("#define TEXT(x) #x\\n#define NAME(x) TEXT(x)\\n#include NAME(FOLDER/a.h)\\n" + TWICE.replace("2", "A"),
               "-D", "FOLDER={tmp_path}").twice(queue, [64], None, buffer()).wait()
     '''))
-    (tmp_path / "a.h").unlink()
     clrun(trace)
+    spoil(tmp_path / "a.h", "2", "3")
+    clrun(trace, code=1)
+    (tmp_path / "a.h").unlink()
+    clrun(trace, says="so it runs a copy of them")
 
 
 def test_separate_compiling_and_linking(trace):
@@ -187,13 +190,13 @@ def test_a_binary_gets_its_source_if_that_was_ever_seen(tmp_path):
     ''')
     for run in "first", "second":
         capture(tmp_path / run, program, cwd=tmp_path, env=os.environ | {"CLRUN_CACHE_DIR": str(tmp_path / "cache")})
-        assert jobs_in(tmp_path / run)["0000_twice"]["source"] == "kernels/twice.cl"
+        assert job_of(tmp_path / run, "twice")["source"].endswith(".cl")
 
     trace = tmp_path / "unseen"
     capture(trace, program, "--no-cache", cwd=tmp_path, says="replays only on this driver")
     clrun(trace)
-    clrun(trace, "--device", "oclgrind", code=5, says="twice.bin was built for")
-    (after,) = trace.glob("data/*_after.npy")
+    clrun(trace, "--device", "oclgrind", code=5, says=".bin was built for")
+    after = trace / job_of(trace, "twice")["reference"]["files"]["x"]
     np.save(after, np.load(after)[::-1])
     clrun(trace, code=1)
 
@@ -208,8 +211,8 @@ def test_shared_virtual_memory(trace, device):
         cl.enqueue_copy(queue, cl.SVM(memory), np.full(64, memory.ctypes.data, np.uint64))
         twice(queue, [1], None, cl.SVM(memory)).wait()
     '''), env=os.environ | {"DEVICE": device}, says="x holds pointers into shared virtual memory")
-    assert jobs_in(trace)["0000_twice"]["args"] == {"x": {"buffer": "x", "offset": 5}}
-    assert [result["status"] for result in results(trace, "--device", device)] == ["passed", "skipped"]
+    assert job_of(trace, "twice")["args"] == {"x": {"buffer": "x", "offset": 5}}
+    assert statuses(trace, "--device", device) == ["passed", "skipped"]
 
 
 @on_devices("spirv_versions")
@@ -231,9 +234,9 @@ def test_what_cannot_be_captured_never_passes(trace):
         for _ in range(2):
             count(queue, [1], None, buffer())
         build("kernel void idle(int n) {}").idle(queue, [1], None, np.int32(1)).wait()
-    '''), says=["0001_count.json: it could not be captured: its program has variables", "no buffer to write"])
-    assert [result["status"] for result in results(trace)] == ["passed", "skipped", "skipped"]
-    clrun(trace / "0001_count.json", code=5, says="variables of its own")
+    '''), says=[".json: it could not be captured: its program has variables", "no buffer to write"])
+    assert statuses(trace) == ["passed", "skipped", "skipped"]
+    clrun(trace, says="variables of its own")
 
 
 def test_a_binary_may_have_variables_too(trace, tmp_path):
@@ -244,7 +247,7 @@ def test_a_binary_may_have_variables_too(trace, tmp_path):
         count = cl.Program(context, [device], [open("built", "rb").read()]).build(["-cl-std=CL2.0"]).count
         for _ in range(2):
             count(queue, [1], None, buffer()).wait()
-    '''), cwd=tmp_path, says="0001_count.json: it could not be captured: its program may have variables")
+    '''), cwd=tmp_path, says=".json: it could not be captured: its program may have variables")
 
 
 @on_devices("cl_intel_unified_shared_memory")
@@ -264,7 +267,7 @@ def test_what_is_set_through_an_extension_is_not_taken_for_an_earlier_buffer(tra
         assert loader.clSetKernelExecInfo(P(twice.int_ptr), 0x4200, P(4), byref(c_int(1))) == 0
         twice(queue, [64], None, x).wait()
     '''), env=os.environ | {"DEVICE": device}, says=["set through an extension", "it may follow pointers"])
-    assert [result["status"] for result in results(trace, "-d", device)] == ["passed", "skipped", "skipped"]
+    assert statuses(trace, "-d", device) == ["passed", "skipped", "skipped"]
 
 
 def test_ffmpeg(trace):
@@ -272,5 +275,5 @@ def test_ffmpeg(trace):
                "-vf format=rgba,hwupload,avgblur_opencl=2,hwdownload,format=rgba -f rawvideo -").split()
     assert capture(trace, command, says="6 jobs for 10 launches") == subprocess.check_output(command)
     clrun(trace, "--validate", says="6 passed, 0 failed")
-    spoil(trace / "kernels/avgblur_horiz.cl", "loc.x - rad", "loc.x - rad + 1")
+    spoil(only(trace, "kernels/avgblur_horiz_*.cl"), "loc.x - rad", "loc.x - rad + 1")
     clrun(trace, code=1, says="3 passed, 3 failed")

@@ -4,11 +4,13 @@ import os
 import resource
 import signal
 import subprocess
+import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
-from capturing import capture, host, jobs_in
-from conftest import CLRUN, clrun, eventually, results
+from capturing import capture, host, jobs_in, statuses
+from conftest import CLRUN, clrun, eventually
 
 REPEATS = host('''
     program, x = build(TWICE + "kernel void half_of(global float* x) { x[get_global_id(0)] /= 2; }"), buffer()
@@ -18,7 +20,8 @@ REPEATS = host('''
     print(read(x).sum())
 ''')
 LARGE = host('''
-    twice, x = build(TWICE).twice, buffer(np.ones(1 << 18, np.float32))
+    import random
+    twice, x = build(TWICE).twice, buffer(np.frombuffer(b"\\0\\0\\x80?" + random.Random(0).randbytes(4 << 18), "f"))
     for _ in range(3):
         twice(queue, [64], None, x)
     print(read(x)[0])
@@ -28,10 +31,6 @@ LARGE = host('''
 @pytest.fixture
 def trace(tmp_path):
     return tmp_path / "trace"
-
-
-def numbers_in(trace):
-    return [int(name[:4]) for name in jobs_in(trace)]
 
 
 def test_its_words_streams_and_exit_code_stay_its_own(trace, tmp_path):
@@ -47,12 +46,12 @@ def test_its_words_streams_and_exit_code_stay_its_own(trace, tmp_path):
     capture(trace, host(""), says="launched no kernel")
 
 
-def test_a_loader_without_layers_is_named(trace, tmp_path):
+def test_a_loader_without_layers_is_replaced(trace, tmp_path):
     libraries = subprocess.check_output(["ldd", CLRUN], text=True).split()
     loader = Path(libraries[libraries.index("libOpenCL.so.1") + 2]).read_bytes()
     (tmp_path / "libOpenCL.so.1").write_bytes(loader.replace(b"OPENCL_LAYERS", b"OPENCL_NOTHIN"))
     capture(trace, LARGE, env=os.environ | {"LD_LIBRARY_PATH": f"{tmp_path}:{os.getenv('LD_LIBRARY_PATH', '')}"},
-            says=f"{tmp_path}/libOpenCL.so.1 runs no layers")
+            says="2 jobs for 3 launches")
 
 
 def test_mistakes(trace):
@@ -67,18 +66,19 @@ def test_mistakes(trace):
 
 
 @pytest.mark.parametrize("options, kept, says", [
-    ([], [0, 1, 2, 3, 4, 5, 10, 11], "left out 4 launches beyond the first 3"),
-    (["--launches", "6..11"], [6, 7, 8, 9, 10], "left out 7 launches that --filter or --launches"),
-    (["--filter", "h*f"], [1, 3, 5, 11], "4 jobs for 12 launches")])
+    ([], "half half twice twice", "left out 8 launches like one that is kept"),
+    (["--launches", "6..11"], "0006 0007 0008 0009 0010", "left out 7 launches that --filter or --launches"),
+    (["--filter", "h*f"], "half half", "2 jobs for 12 launches")])
 def test_which_launches_are_kept(trace, options, kept, says):
     assert capture(trace, REPEATS, *options, says=says) == b"2016.0\n"
-    assert numbers_in(trace) == kept
-    assert len(list(trace.glob("data/*"))) == 3
-    clrun(trace, says=f"{len(kept)} passed")
+    assert [name.split("_")[0] for name in jobs_in(trace)] == kept.split()
+    assert len(list(trace.glob("data/*.npy"))) == 3
+    clrun(trace, says=f"{len(kept.split())} passed")
 
 
 def test_the_limit_ends_the_capture_and_not_the_program(trace):
-    output = capture(trace, LARGE, "--capture-limit", "3.5M", says="ended at launch 2: it would pass the limit")
+    output = capture(trace, LARGE, "--capture-limit", "3.5M", "--launches", "0..",
+                     says="ended at launch 2: it would pass the limit")
     assert output == b"8.0\n"
     assert sum(file.stat().st_size for file in trace.rglob("*") if file.is_file()) < 3.5 * 2**20
     clrun(trace, says="2 passed")
@@ -110,7 +110,7 @@ def test_nothing_waits_that_would_not(trace):
         print(read(x)[0])
     '''))
     assert output == b"24.0\n"
-    clrun(trace, "--validate", says="3 passed")
+    clrun(trace, "--validate", says="2 passed")
 
 
 def test_a_launch_may_be_called_off(trace):
@@ -175,7 +175,7 @@ def test_no_command_is_added_behind_an_event_that_has_failed(trace):
         os._exit(0)
     '''), says="it waits for an event that has failed")
     assert output == b"2.0\n"
-    assert [result["status"] for result in results(trace)] == ["passed", "skipped"]
+    assert statuses(trace) == ["passed", "skipped"]
 
 
 def test_an_open_user_event_does_not_end_the_capture(trace):
@@ -199,15 +199,16 @@ def test_threads_contexts_and_child_processes(trace):
         for size in 1, 2, 3:
             threading.Thread(target=work, args=[size]).start()
     ''')
-    capture(trace, ["sh", "-c", '"$@" & "$@"; wait', "sh", *program], says=["9 jobs for 600 launches", "about "])
-    clrun(trace, "--validate", says="9 passed")
+    capture(trace, ["sh", "-c", '"$@" & "$@"; wait', "sh", *program], says=["jobs for 600 launches", "about "])
+    clrun(trace, "--validate")
+    assert {job["global"] for job in jobs_in(trace).values()} == {1, 2, 3}
 
 
 def test_a_crash_leaves_its_reproduction(trace):
     capture(trace, host('''
         build("kernel void k(global float* x, long at) { x[at] = 1; }").k(queue, [1], None, buffer(), np.int64(1 << 44))
         queue.finish()
-    '''), code=-signal.SIGSEGV, says=["SIGSEGV", "0000_k.json: it did not finish"])
+    '''), code=-signal.SIGSEGV, says=["SIGSEGV", "k_unfinished_0.json: it did not finish"])
     clrun(trace, code=1, says=["writes x[17592186044416]", "crashed"])
 
 
@@ -218,7 +219,7 @@ def test_so_does_a_hang_even_if_all_is_killed(trace):
     ''')
     with subprocess.Popen([CLRUN, "--capture", trace, "--", *program], start_new_session=True) as process:
         try:
-            eventually((trace / "0000_k.json").exists)
+            eventually((trace / "k_unfinished_0.json").exists)
         finally:
             os.killpg(process.pid, signal.SIGKILL)
     clrun(trace, "-D", "LEAST=5", code=5, says="it runs, but the job is incomplete")
@@ -231,6 +232,25 @@ def test_a_signal_goes_to_the_program(trace):
         process.stdout.readline()
         process.terminate()
         assert process.wait(60) == 9
+
+
+def test_one_for_the_whole_group_arrives_once(trace):
+    counting = """if True:
+        import signal
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1, signal.SIGUSR2])
+        print("ready", flush=True)
+        while signal.sigwait([signal.SIGUSR1, signal.SIGUSR2]) == signal.SIGUSR1:
+            print("once", flush=True)"""
+    with subprocess.Popen([CLRUN, "--capture", trace, "--", sys.executable, "-c", counting], stdout=subprocess.PIPE,
+                          start_new_session=True) as process:
+        process.stdout.readline()
+        # Had both come at once, they would have been taken for one.
+        process.send_signal(signal.SIGSTOP)
+        os.killpg(process.pid, signal.SIGUSR1)
+        process.stdout.readline()
+        process.send_signal(signal.SIGCONT)
+        process.send_signal(signal.SIGUSR2)
+        assert process.stdout.read() == b""
 
 
 NEW_MEMORY = {
@@ -253,7 +273,8 @@ def test_what_the_program_has_freed_is_not_stored(trace, kind):
         print(getattr(y, "flags", 0) & flags.COPY_HOST_PTR)
     '''), env=os.environ | {"MALLOC_PERTURB_": str(255 - ord("Z"))})
     assert output == b"0\n"
-    assert not any(b"Z" * 16 in file.read_bytes() for file in trace.rglob("*") if file.is_file())
+    assert len(list(trace.glob("data/*.npz"))) == 2
+    assert not any(b"Z" * 16 in np.load(file)["arr_0"].tobytes() for file in trace.glob("data/*.npz"))
     clrun(trace, says="passed")
 
 
@@ -261,4 +282,4 @@ def test_part_of_a_buffer_that_is_too_large_to_clear_is_not_stored(trace):
     capture(trace, host('''
         build(TWICE).twice(queue, [64], None, cl.Buffer(context, flags.READ_WRITE, 1 << 20)[:256]).wait()
     '''), "--capture-limit", "500k", says="larger than --capture-limit")
-    assert not list(trace.rglob("*.npy"))
+    assert not list(trace.rglob("*.np?"))

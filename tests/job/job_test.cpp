@@ -184,6 +184,8 @@ TEST_CASE("the schema has the keys that the parser has") {
   CHECK(same(schema, joined({keys::job, keys::program, keys::launch})));
   CHECK(same(parts.at("buffer"), joined({keys::buffer, keys::initialiser})));
   CHECK(same(parts.at("check"), keys::check));
+  CHECK(same(parts.at("rule"), keys::rule));
+  CHECK(same(parts.at("captured"), joined({keys::captured, keys::program})));
   CHECK(same(parts.at("reference"), joined({keys::reference, keys::launch, keys::program})));
   CHECK(same(parts.at("step"), joined({keys::step, keys::launch, keys::program, keys::initialiser})));
   const Json& image = parts.at("buffer").at("properties").at("image").at("properties");

@@ -21,8 +21,8 @@ struct KernelFacts {
   std::shared_ptr<ProgramFacts> program;
   std::vector<GivenArgument> arguments;
   bool is_wanted = false;  ///< By its name.
-  std::set<cl_kernel_exec_info> ways_to_other_memory =
-      {};  ///< By which it may follow pointers into memory that is no argument.
+  /// By which it may follow pointers into memory that is no argument.
+  std::set<cl_kernel_exec_info> ways_to_other_memory = {};
 };
 
 /// Null if it is not known.

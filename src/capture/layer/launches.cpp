@@ -6,11 +6,10 @@
 #include "capture/layer/listener.hpp"
 #include "capture/layer/recording.hpp"
 #include "capture/layer/timing.hpp"
+#include "capture/layer/watching.hpp"
 
 namespace clrun::layer {
 namespace {
-
-uint64_t joined(uint64_t key, uint64_t more) { return std::rotl((key ^ more) * 0x9E3779B97F4A7C15U, 32); }
 
 /// A launch in the ledger.
 class Entry {
@@ -19,27 +18,26 @@ class Entry {
       : number(ledger().launches++), key(joined(digest_of_program, std::hash<std::string>()(name))) {
     spool::KernelTally* own = spool::row_for(ledger().kernels, key);
     kernel_ = own != nullptr ? own : &ledger().other_kernels;
-    const uint64_t earlier = kernel_->launches++;
-    timer = timer_for(*kernel_, earlier);
-    if (earlier > 0 || own == nullptr) return;
+    earlier_ = kernel_->launches++;
+    timer = timer_for(*kernel_, earlier_);
+    if (earlier_ > 0 || own == nullptr) return;
     own->first_launch = number;
     name.copy(own->name.data(), own->name.size() - 1);
   }
 
-  /// Decides whether it is kept.
-  bool is_kept(const LaunchCall& call, bool is_wanted_by_name) {
+  /// Decides whether it is recorded. `facts` may be null.
+  bool is_recorded(const LaunchCall& call, const KernelFacts* facts) {
     spool::Ledger& all = ledger();
-    if (!is_wanted_by_name || number < all.first_wanted || number >= all.end_of_wanted) return leave_out(all.unwanted);
-    uint64_t shape = key;
-    for (const std::span<const size_t> range : {call.global, call.local}) {
-      for (const size_t extent : range) shape = joined(shape, extent);
-      shape = joined(shape, range.size());
-    }
-    if (all.wanted_of_each_shape != UINT64_MAX) {
-      shape_ = spool::row_for(all.shapes, shape);
-      if (shape_ == nullptr || shape_->launches++ >= all.wanted_of_each_shape) return leave_out(all.repeats);
-    }
+    const bool is_named = facts != nullptr ? facts->is_wanted : all.patterns[0] == '\0';
+    if (!is_named || number < all.first_wanted || number >= all.end_of_wanted) return leave_out(all.unwanted);
+    kernel_->last_launch = number;
+    if (!is_watched(*kernel_, earlier_, call, facts)) return leave_out(all.unwatched);
     return !all.has_ended() || leave_out(all.too_late);
+  }
+
+  void note_recording(const spool::Launch& launch) const {
+    kernel_->last_recorded = number;
+    note_cost(*kernel_, launch);
   }
 
   /// Returns false.
@@ -51,7 +49,7 @@ class Entry {
   /// For one that the driver has refused. Only its number stays taken.
   void withdraw() const {
     --kernel_->launches;
-    if (shape_ != nullptr) --shape_->launches;
+
     if (reason_ != nullptr) --*reason_;
   }
 
@@ -61,7 +59,7 @@ class Entry {
 
  private:
   spool::KernelTally* kernel_;
-  spool::ShapeTally* shape_ = nullptr;
+  uint64_t earlier_;
   spool::Counter* reason_ = nullptr;
 };
 
@@ -71,6 +69,7 @@ std::unique_ptr<Recording> begin_recording(Entry& entry, const std::function<Des
     Description description = make_description();
     description.launch.number = entry.number;
     description.launch.kernel_key = entry.key | 1U;
+    entry.note_recording(description.launch);
     recording = Recording::begin(std::move(description));
   });
   if (!recording) entry.leave_out(ledger().too_late);
@@ -87,8 +86,7 @@ Description only_an_obstacle(std::string kernel, std::string obstacle) {
 /// Lists a launch that has been made, and of which nothing more is known.
 void note_unknown(const std::string& kernel, const std::string& obstacle) {
   Entry entry(kernel, 0);
-  if (entry.is_kept({}, ledger().patterns[0] == '\0'))
-    begin_recording(entry, [&] { return only_an_obstacle(kernel, obstacle); });
+  if (entry.is_recorded({}, nullptr)) begin_recording(entry, [&] { return only_an_obstacle(kernel, obstacle); });
 }
 
 cl_int launch(const LaunchCall& call, cl_event* event) {
@@ -103,11 +101,11 @@ cl_int launch(const LaunchCall& call, cl_event* event) {
 
   Entry entry(kernel->name, kernel->program->build_for(queue->device).digest);
   const bool is_first_of_program = kernel->program->take_first_launch();
-  const bool is_kept = entry.is_kept(call, kernel->is_wanted);
+  const bool is_recorded = entry.is_recorded(call, kernel.get());
   // A command that waits for such an event runs, fails or hangs, as the driver has it. So none may be added.
-  const bool follows_failure = is_kept && std::ranges::any_of(call.waits, has_failed);
+  const bool follows_failure = is_recorded && std::ranges::any_of(call.waits, has_failed);
   std::unique_ptr<Recording> recording;
-  if (is_kept && !follows_failure) {
+  if (is_recorded && !follows_failure) {
     recording = begin_recording(entry, [&] {
       Description description = describe(call, *kernel, *queue);
       description.launch.is_first_of_program = is_first_of_program;

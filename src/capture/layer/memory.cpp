@@ -209,6 +209,11 @@ std::optional<LiveMemory> svm_around(void* pointer) {
   return number_of(pointer) < live.record.end ? std::optional(live) : std::nullopt;
 }
 
+bool is_object(void* handle) {
+  return memories().find(static_cast<cl_mem>(handle)) ||
+         tracked<cl_sampler, IsHeld>().find(static_cast<cl_sampler>(handle));
+}
+
 std::optional<spool::Argument> sampler_argument(void* handle) {
   auto* const sampler = static_cast<cl_sampler>(handle);
   if (!tracked<cl_sampler, IsHeld>().find(sampler)) return std::nullopt;

@@ -20,6 +20,9 @@ std::optional<LiveMemory> memory_object(void* handle);
 std::optional<LiveMemory> svm_around(void* pointer);
 std::optional<spool::Argument> sampler_argument(void* handle);
 
+/// Whether the program holds a memory object or a sampler by that handle. This asks no driver.
+bool is_object(void* handle);
+
 void watch_memory(cl_icd_dispatch& calls);
 
 }  // namespace clrun::layer

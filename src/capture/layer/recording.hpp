@@ -5,7 +5,7 @@
 
 namespace clrun::layer {
 
-/// A launch that is kept, as a chain of commands in the program's queue, each of which waits for the one before:
+/// A launch that is recorded, as a chain of commands in the program's queue, each of which waits for the one before:
 ///
 ///     what the program waits for -> copy memory -> mark -> the launch -> copy memory -> mark -> what waits for it
 class Recording {

@@ -25,17 +25,21 @@ struct KernelTally {
   static constexpr uint64_t always_timed = 256;
 
   Counter key;
-  Counter first_launch;
+  Counter first_launch, last_launch, last_recorded;
   Counter launches;
+  Counter cost;  ///< Of recording those that have been; see layer/watching.cpp.
   Times early, later;
   std::array<char, 72> name;
 };
 
-/// A kernel with one global and local size.
-struct ShapeTally {
+/// A value that an argument or the range of a kernel has had, or how many it has had.
+struct SeenValue {
   Counter key;
-  Counter launches;
+  Counter count;
 };
+
+/// Which of the launches that are wanted the layer records.
+enum class Watch : uint8_t { within_budget, all, first_of_each };
 
 /// The row of a hash table that has a key, or gets it now. Null if there is no room.
 template <class Row, size_t size>
@@ -51,7 +55,7 @@ Row* row_for(std::array<Row, size>& rows, uint64_t key) {
 
 /// It starts as zeros, in memory that is shared.
 struct Ledger {
-  static constexpr uint64_t current_format = 0x636c72756e'000001;
+  static constexpr uint64_t current_format = 0x636c72756e'000002;
   /// Why nothing more is kept, if that is no errno.
   enum Cause : int8_t { none = 0, backlog = -1, clrun_has_ended_it = -2 };
 
@@ -60,21 +64,22 @@ struct Ledger {
   std::array<char, 4096> folder;
   std::array<char, 4096> patterns;  ///< For the names of kernels, each on a line. With none, all are wanted.
   uint64_t first_wanted, end_of_wanted;
-  uint64_t wanted_of_each_shape;
+  Watch watch;
   uint64_t most_bytes;
 
   // What has happened.
   Counter processes;
   Counter programs;
   Counter launches;
-  Counter unwanted, repeats, too_late;  ///< Launches that are not kept.
-  Counter spooled_bytes;                ///< Of the launches that clrun has yet to take.
+  Counter unwanted, unwatched, too_late;  ///< Launches that are not recorded.
+  Counter cost;                           ///< Of all kernels.
+  Counter spooled_bytes;                  ///< Of the launches that clrun has yet to take.
   std::atomic<int> cause_of_end;
   Counter ended_at;
   std::array<Counter, 256> digests_of_headers;  ///< By the number of a program, for a moment after it is taken.
   std::array<KernelTally, 4096> kernels;
   KernelTally other_kernels;
-  std::array<ShapeTally, 16384> shapes;
+  std::array<SeenValue, 32768> values;
 
   /// Only the first cause counts.
   void end(int cause, uint64_t launch) {

@@ -59,6 +59,9 @@ constexpr double noise_margin = 8;
 /// So few values may well be of different kinds, such as a sum and a mean, so the smallest sets the scale.
 constexpr size_t few_results = 16;
 
+/// Integers of this size may stand for floats. Smaller ones are off by 1 at most, which the copy in double explains.
+constexpr double least_fixed_point = 1 << 20;
+
 // The copy in double. A part is one of a value, or of a typical one if that is more.
 
 /// The same formula may differ by so many units of a float: a short series or a guard such as 1e-12 does.

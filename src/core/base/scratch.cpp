@@ -27,6 +27,11 @@ ScratchFolder::~ScratchFolder() {
 
 std::string ScratchFolder::variable() const { return fmt::format("{}={}", scratch_variable, path_); }
 
+std::string ScratchFolder::make() const {
+  make_private_folder(path_);
+  return path_;
+}
+
 std::string scratch_folder(const std::string& name) {
   const std::string top = environment(scratch_variable);
   invariant(!top.empty(), "only a worker has scratch files");

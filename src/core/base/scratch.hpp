@@ -16,6 +16,9 @@ class ScratchFolder {
   /// NAME=value, for the worker's environment.
   [[nodiscard]] std::string variable() const;
 
+  /// For this process's own use. Only this user can enter it.
+  [[nodiscard]] std::string make() const;
+
  private:
   std::string path_;
 };

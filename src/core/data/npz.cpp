@@ -97,15 +97,18 @@ std::string npy_in_archive(std::string_view archive, const std::string& name) {
   return npy;
 }
 
-std::string format_npz(std::string_view npy) {
+std::string format_npz(std::string_view npy, bool deflates) {
+  // The quickest level that shrinks a run of zeros as far as any.
+  constexpr int level = 4;
   ArchiveInMemory memory;
-  memory.written.reserve(npy.size() + 1024);  // With the headers, so that nothing is thrown through minizip.
+  memory.written.reserve(npy.size() + npy.size() / 256 +
+                         1024);  // With the headers, so that nothing is thrown through minizip.
   zlib_filefunc64_def functions = memory.functions();
   zip_fileinfo facts{};
   facts.tmz_date.tm_mday = 1;
   zipFile zip = zipOpen2_64("", APPEND_STATUS_CREATE, nullptr, &functions);
-  zipOpenNewFileInZip64(zip, "arr_0.npy", &facts, nullptr, 0, nullptr, 0, nullptr, 0, 0,
-                        npy.size() >= UINT32_MAX ? 1 : 0);
+  zipOpenNewFileInZip64(zip, "arr_0.npy", &facts, nullptr, 0, nullptr, 0, nullptr, deflates ? Z_DEFLATED : 0,
+                        deflates ? level : 0, npy.size() >= INT32_MAX ? 1 : 0);
   for (size_t at = 0; at < npy.size(); at += most_at_once)
     zipWriteInFileInZip(zip, &npy[at], static_cast<unsigned>(std::min(npy.size() - at, most_at_once)));
   const int status = zipClose(zip, nullptr);

@@ -10,6 +10,6 @@ namespace clrun {
 std::string npy_in_archive(std::string_view archive, const std::string& name);
 
 /// An archive of one .npy file, under the name that NumPy gives an unnamed array.
-std::string format_npz(std::string_view npy);
+std::string format_npz(std::string_view npy, bool deflates = false);
 
 }  // namespace clrun

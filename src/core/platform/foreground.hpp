@@ -5,11 +5,12 @@
 namespace clrun {
 
 /// A program that runs as if the shell had started it in this process's place: with its streams and its terminal. A
-/// signal that is sent to this process goes to it instead. There can be only one.
+/// signal that is sent to this process alone goes to it instead. There can be only one.
 class ForegroundProcess {
  public:
   /// `variables` are as in a ProcessSetup. Once it has ended, such a signal calls `on_signal`.
-  ForegroundProcess(std::vector<std::string> words, const std::vector<std::string>& variables, void (*on_signal)());
+  ForegroundProcess(std::vector<std::string> words, const std::vector<std::string>& variables, void (*on_signal)(),
+                    bool prints_to_stderr);
 
   /// Nothing while it runs.
   std::optional<Ending> ending();

@@ -65,6 +65,7 @@ struct CheckResult {
   uint64_t fingerprint = 0;         ///< Of the wrong values, to tell whether another run gives the same.
   bool varies = false;              ///< It has given others.
   std::string checked_on;           ///< "device" if that helped to compute the reference, else "host".
+  std::string cure;                 ///< A rule under which it would pass, if one is known.
   Strings subjects;                 ///< The buffers that it is about.
   bool reference_was_kept = false;  ///< From an earlier case.
 
@@ -175,6 +176,7 @@ struct CaseOutcome {
   Strings dumped;                         ///< The files that --dump has written.
   std::string output;                     ///< What kernels printed.
   uint64_t accepted_findings = 0;         ///< Of the sanitizer, by the job's "allow".
+  Strings allowances;                     ///< The rules that would accept its findings. Empty if any cannot be.
   std::string sanitized;                  ///< What that has checked, in words.
   KernelCopy lost_in = KernelCopy::none;  ///< It has ended in that copy, which says nothing about the kernel.
   bool vacuous = false;                   ///< The checks hold without the kernel.
@@ -186,6 +188,8 @@ struct CaseOutcome {
   std::string first_wrong;  ///< The element that --explain would best be given, if it can look inside the kernels.
   std::vector<Explanation> explanations;
   Profile profile;
+  /// For each part of its first kernel that can be skipped, 1 if an item has run it. Empty if that is not known.
+  std::vector<uint8_t> reached;
   /// What --explain or --print was given that the case does not have, with why. For a buffer of another job, that is
   /// empty.
   Settings unanswered;

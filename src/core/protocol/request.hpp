@@ -64,6 +64,7 @@ struct Wanted {
   Strings print = {};  ///< Slices.
   Strings explain = {};
   std::string profile = {};  ///< The model of a GPU to count for, if any.
+  bool reach = false;        ///< See CaseOutcome::reached.
   Settings save = {};        ///< Buffers and their files. In a request, those that the job names too.
   std::string dump = {};     ///< A folder for the built programs.
   BenchSettings bench = {};

@@ -17,7 +17,7 @@ CLRUN_MEMBERS(Mismatch, element, got, wanted, allowed, inputs)
 CLRUN_MEMBERS(Picture, width, height, pixels, wrong)
 CLRUN_MEMBERS(CheckResult, that, place, passed, compared, wrong, unwritten, undecided, rounded, largest_error,
               largest_tolerance, estimated, in_double, is_sharp, sees_change, when, mismatches, diagnosis, notes,
-              warnings, map, picture, fingerprint, varies, checked_on, subjects, reference_was_kept, weakness,
+              warnings, map, picture, fingerprint, varies, checked_on, cure, subjects, reference_was_kept, weakness,
               may_be_weak, is_circular, outputs, inputs, idle_inputs, untaken)
 CLRUN_MEMBERS(Timing, samples, median, lower_quartile, upper_quartile, minimum, noise, quantiles, some_samples)
 CLRUN_MEMBERS(Resources, private_bytes, local_bytes, registers, spilled_bytes)
@@ -39,8 +39,8 @@ CLRUN_MEMBERS(KernelProfile, kernel, launches, seconds, counts, bytes, sample, h
               bottlenecks, lines)
 CLRUN_MEMBERS(Profile, model, totals, kernels)
 CLRUN_MEMBERS(CaseOutcome, device, status, message, findings, launches, checks, reference, against, warnings, notes,
-              printed, dumped, output, accepted_findings, sanitized, lost_in, vacuous, unchanged, gaps, bench,
-              first_wrong, explanations, profile, unanswered, stages, peak_memory, files, surroundings)
+              printed, dumped, output, accepted_findings, allowances, sanitized, lost_in, vacuous, unchanged, gaps,
+              bench, first_wrong, explanations, profile, reached, unanswered, stages, peak_memory, files, surroundings)
 CLRUN_MEMBERS(DeviceInfo, index, name, type, platform, platform_version, version, driver, address_bits, compute_units,
               clock_mhz, memory, largest_buffer, local_memory, constant_memory, cache, largest_group,
               largest_group_extents, images, svm, uneven_groups, embedded, rounds_to_zero, flushes_subnormals,
@@ -56,7 +56,7 @@ CLRUN_MEMBERS(ViewSettings, buffer, frames, record, window, watch, verbose)
 CLRUN_MEMBERS(SourceEdit, digest, from, to, text)
 CLRUN_MEMBERS(MutantEdits, edits, is_switched, choice, has_small_cases)
 CLRUN_MEMBERS(JobText, path, text, bases, read_before_launch, read_from_reference)
-CLRUN_MEMBERS(Wanted, details, pictures, print, explain, profile, save, dump, bench, view)
+CLRUN_MEMBERS(Wanted, details, pictures, print, explain, profile, reach, save, dump, bench, view)
 CLRUN_MEMBERS(CaseOrigin, is_in_series, search_id, tuned, is_first_look, watch_round)
 CLRUN_MEMBERS(Timeouts, step, launch, running)
 CLRUN_MEMBERS(Request, task, job, options, seed, mutant, loss_of_copy, loss_in_double, loss_in_trace, wanted, origin,

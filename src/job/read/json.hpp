@@ -21,6 +21,7 @@ struct Json {
   std::string text;  ///< A string's value, or a number's spelling.
   Number number;     ///< A boolean is 0 or 1.
   std::vector<Json> items;
+  size_t end = 0;  ///< The offset after its last character.
 
   [[nodiscard]] const Json* find(std::string_view key) const { return find_named(items, key); }
   /// The place of a string's first character.

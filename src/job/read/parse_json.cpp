@@ -95,6 +95,7 @@ class Builder {
              std::move(text),
              number,
              {}};
+    value.end = consumed_;
     return value;
   }
 
@@ -113,6 +114,7 @@ class Builder {
 
   bool close() {
     next_token();
+    open_.back().value->end = consumed_;
     open_.pop_back();
     return true;
   }

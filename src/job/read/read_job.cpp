@@ -127,9 +127,10 @@ void read_requirements(const Json& root, Job& job) {
   }
 }
 
-Job read_members(const Json& root, const JobInput& input) {
+Job read_members(Json& root, const JobInput& input) {
   Job job;
   static_cast<JobInput&>(job) = input;
+  job.captured = read_captured(root);
   for (const Json& json : members_of(root, "params")) job.params.push_back(read_param(json));
   job.program = read_program(root, {}, job);
   for (const Json& json : members_of(root, "functions")) job.functions.push_back(read_function(json, job));
@@ -147,6 +148,7 @@ Job read_members(const Json& root, const JobInput& input) {
   }
   read_requirements(root, job);
   if (const Json* sanitize = root.find("sanitize")) job.allowed_findings = read_allowed_findings(*sanitize, job);
+  apply_rules(root, job);
   job.seed = read_optional(root, "seed");
   job.timeout = read_optional(root, "timeout");
   return job;

@@ -16,18 +16,21 @@ void read_line(const Json& json, AllowedFinding& allowed) {
 
 }  // namespace
 
+std::string read_kind_of_finding(const Json& json) {
+  std::string kind = lowercase(json.string());
+  if (kind == "uninitialized") kind = "uninitialised";
+  const Strings kinds = words_of("race uninitialised read misaligned barrier overflow conversion mul24 sampler image");
+  if (!contains(kinds, kind)) json.location.refuse("the kinds of finding that can be allowed are {}", join(kinds));
+  return kind;
+}
+
 std::vector<AllowedFinding> read_allowed_findings(const Json& json, const Job& job) {
   json.allow({"allow"});
   std::vector<AllowedFinding> all;
   for (const Json& item : json.at("allow").one_or_many()) {
     item.allow({"kind", "buffer", "line"});
     AllowedFinding& allowed = all.emplace_back();
-    allowed.kind = lowercase(item.at("kind").string());
-    if (allowed.kind == "uninitialized") allowed.kind = "uninitialised";
-    const Strings kinds =
-        words_of("race uninitialised read misaligned barrier overflow conversion mul24 sampler image");
-    if (!contains(kinds, allowed.kind))
-      item.at("kind").location.refuse("the kinds of finding that can be allowed are {}", join(kinds));
+    allowed.kind = read_kind_of_finding(item.at("kind"));
     if (const Json* buffer = item.find("buffer")) allowed.buffer = read_buffer_name(*buffer, job);
     if (const Json* line = item.find("line")) read_line(*line, allowed);
   }

@@ -28,19 +28,16 @@ Check read_check(const Json& json) {
   const bool untouched = partial != nullptr && lowercase(partial->text) == "untouched";
   if (partial != nullptr && !untouched && partial->kind != Json::Kind::boolean)
     partial->location.refuse(R"("partial" is true, false or "untouched")");
-  return {.that = parse_claim(that.string(), that.inside()),
-          .ranges = json.find("for") == nullptr ? std::nullopt : std::optional(read_ranges(json.at("for"))),
-          .where = read_optional(json, "where"),
-          .repeat = read_optional(json, "repeat"),
-          .outliers = read_optional(json, "outliers"),
-          .ulp = read_amounts(json, "ulp"),
-          .abs = read_amounts(json, "abs"),
-          .rel = read_amounts(json, "rel"),
-          .precision =
-              json.find("precision") == nullptr ? std::nullopt : std::optional(read_precision(json.at("precision"))),
-          .partial = untouched || flag("partial"),
-          .rest_is_untouched = untouched,
-          .weak = flag("weak")};
+  Check check = read_tolerance(json);
+  check.that = parse_claim(that.string(), that.inside());
+  if (const Json* ranges = json.find("for")) check.ranges = read_ranges(*ranges);
+  check.where = read_optional(json, "where");
+  check.repeat = read_optional(json, "repeat");
+  if (const Json* precision = json.find("precision")) check.precision = read_precision(*precision);
+  check.partial = untouched || flag("partial");
+  check.rest_is_untouched = untouched;
+  check.weak = flag("weak");
+  return check;
 }
 
 step::For read_for(const Json& json, const Job& job, Strings loop_variables) {
@@ -89,6 +86,15 @@ Action read_action(const Json& json, const Job& job, const Strings& loop_variabl
 }
 
 }  // namespace
+
+Check read_tolerance(const Json& object) {
+  Check check;
+  check.ulp = read_amounts(object, "ulp");
+  check.abs = read_amounts(object, "abs");
+  check.rel = read_amounts(object, "rel");
+  check.outliers = read_optional(object, "outliers");
+  return check;
+}
 
 std::vector<Check> read_checks(const Json& json) {
   std::vector<Check> checks;

@@ -10,15 +10,18 @@ namespace clrun {
 namespace keys {
 inline const Strings program{"source", "code", "defines", "include", "options", "constants", "built_for", "link"};
 inline const Strings launch{"kernel", "args", "global", "local", "offset"};
-inline const Strings job{"$schema", "version",  "extends", "description", "params",   "functions",   "structs",
-                         "buffers", "steps",    "expect",  "sweep",       "tune",     "constraints", "fuzz",
-                         "work",    "requires", "seed",    "timeout",     "sanitize", "reference",   "incomplete"};
+inline const Strings job{"$schema",     "version",   "extends",    "description", "params",  "functions",
+                         "structs",     "buffers",   "steps",      "expect",      "sweep",   "tune",
+                         "constraints", "fuzz",      "work",       "requires",    "seed",    "timeout",
+                         "sanitize",    "reference", "incomplete", "rules",       "captured"};
 inline const Strings reference{"steps", "c", "python", "files", "description"};
 inline const Strings initialiser{"random", "fill", "range", "values", "expr", "file"};
 inline const Strings buffer{"type", "shape", "access", "memory", "image", "save", "part", "scratch"};
 inline const Strings step{"if", "description", "set", "swap", "for", "while", "limit", "steps", "expect", "part"};
 inline const Strings check{"that", "for",       "where",   "repeat", "ulp",     "abs",
                            "rel",  "precision", "partial", "weak",   "outliers"};
+inline const Strings rule{"kernel", "buffer", "compare", "ulp", "abs", "rel", "outliers", "allow"};
+inline const Strings captured{"own", "unrepeatable"};
 }  // namespace keys
 
 Strings joined(std::initializer_list<Strings> lists);
@@ -51,12 +54,19 @@ DataFile read_data_file(const Json& json);
 Initialiser read_initialiser(const Json& object);
 BufferSpec read_buffer(const Json& json, const Job& job);
 std::vector<Check> read_checks(const Json& json);
+/// The keys of a check that state its tolerance.
+Check read_tolerance(const Json& object);
 std::vector<Argument> read_arguments(const Json& json, const Job& job);
 step::Launch read_launch(const Json& object, BuildSpec program, const Job& job);
 /// Makes a job's launch that of its reference, whose launch keys are in `object`.
 void lay_launch_over(step::Launch& launch, const Json& object, const Job& job);
 ReferenceSpec read_reference(const Json& json, const Job& job);
 std::vector<AllowedFinding> read_allowed_findings(const Json& json, const Job& job);
+std::string read_kind_of_finding(const Json& json);
+/// Gives the buffers and the sanitizer of a job what its "rules" say, once all else has been read.
+void apply_rules(const Json& root, Job& job);
+/// If the job is to run the captured program, this puts that in the place of its own.
+std::optional<Captured> read_captured(Json& root);
 Steps read_steps(const Json& json, const Job& job, const Strings& loop_variables = {});
 
 }  // namespace clrun

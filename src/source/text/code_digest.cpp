@@ -4,8 +4,10 @@
 #include <set>
 #include <utility>
 
+#include "core/base/files.hpp"
 #include "core/base/hash.hpp"
 #include "source/text/c_tokens.hpp"
+#include "source/text/defines.hpp"
 #include "source/text/definitions.hpp"
 
 namespace clrun {
@@ -14,9 +16,11 @@ namespace {
 
 std::vector<TokenizedC> texts_of(const Source& source) {
   std::vector<TokenizedC> texts{tokenize_c(source.text)};
+  // A name that a macro makes may mean several files.
+  std::set<std::string_view> seen;
+  for (const Source::Piece& piece : source.pieces) seen.insert(piece.text);
   for (const Source::File& file : source.files) {
-    const auto is_joined = [&](const Source::Piece& piece) { return piece.text == file.text; };
-    if (std::ranges::none_of(source.pieces, is_joined)) texts.push_back(tokenize_c(file.text));
+    if (seen.insert(file.text).second) texts.push_back(tokenize_c(file.text));
   }
   return texts;
 }
@@ -100,6 +104,27 @@ std::string only_kernel_in(const Source& source) {
   return names.size() == 1 ? names[0] : "";
 }
 
+bool is_as_captured(const Job& job) {
+  const std::vector<const step::Launch*> launches = launches_among(job.steps);
+  if (!job.captured || job.captured->program.is_empty() || launches.size() != 1) return false;
+  const std::string& kernel = launches[0]->kernel;
+  const auto digest = [&](const BuildSpec& program) {
+    if (program.is_compiled()) return digest_of_files({program.sources[0].path}, job.file->disk);
+    const auto assembled = [&](const BuildSpec& unit) {
+      return assemble_source(unit, define_lines(job, unit, {}) + definitions_among(unit.options),
+                             {*job.file, {kernel}});
+    };
+    Source source = assembled(program);
+    std::ranges::transform(program.linked, std::back_inserter(source.linked), assembled);
+    return digest_of_code(source, kernel);
+  };
+  try {
+    return digest(launches[0]->program) == digest(job.captured->program);
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 uint64_t digest_of_code(const Source& source, const std::string& kernel) {
   uint64_t digest = 0;
   if (source.compiled) {
@@ -130,7 +155,8 @@ uint64_t digest_of_code(const Source& source, const std::string& kernel) {
       const bool is_unused = directive[0] == "define" && directive.size() > 1 && !used.contains(directive[1].text) &&
                              !used.contains("##") &&
                              (!tested.contains(directive[1].text) || (directive.size() == 3 && directive[2] == "0"));
-      if (is_unused || directive[0] == "line") continue;
+      const bool names_file = directive[0] == "include" && directive.size() > 1 && !is_identifier(directive[1].text);
+      if (is_unused || names_file || directive[0] == "line") continue;
       add_code_before(directive[0].from);
       digest = mix(mix(digest, spelling_of(directive, 0, directive.size())), 1);
     }

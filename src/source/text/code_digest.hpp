@@ -10,6 +10,9 @@ namespace clrun {
 /// and macros that the kernel never uses.
 uint64_t digest_of_code(const Source& source, const std::string& kernel);
 
+/// Whether a captured job's kernel is what it was then, by that measure. False if that cannot be told.
+bool is_as_captured(const Job& job);
+
 /// The name of what seems to be the only kernel; empty if there are more, or none.
 std::string only_kernel_in(const Source& source);
 

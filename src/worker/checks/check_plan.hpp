@@ -9,6 +9,7 @@ namespace clrun {
 struct CheckPlan {
   CaseReference* reference = nullptr;  ///< The job's, if it has one.
   CaseReference* against = nullptr;    ///< What --against names.
+  CaseReference* captured = nullptr;   ///< The kernel as it was captured, if it has been edited since.
   // See CheckedJob.
   Strings read_before_launch;
   Strings read_from_reference;

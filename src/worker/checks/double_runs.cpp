@@ -76,8 +76,8 @@ struct DoubleRuns::Run : StepHooks {
 
 class DoubleRuns::Copy : public CopyInDouble {
  public:
-  Copy(DoubleRuns& runs, const Scope& scope, ContentsPtr Buffer::*before, CaseReference* reference)
-      : runs_(runs), scope_(scope), before_(before), reference_(reference) {}
+  Copy(DoubleRuns& runs, const Scope& scope, ContentsPtr Buffer::*before, CaseReference* reference, Lens& lens)
+      : runs_(runs), scope_(scope), before_(before), reference_(reference), lens_(lens) {}
 
   CopyTraits traits() override {
     CopyTraits traits;
@@ -120,7 +120,7 @@ class DoubleRuns::Copy : public CopyInDouble {
       if (moment == Moment::reference) return wanted(run, name);
       return moment == Moment::before ? buffers[name].*before_ : buffers.current(buffers[name]);
     };
-    return scope;
+    return lens_.around(scope, true);
   }
 
   int sites() override {
@@ -211,6 +211,7 @@ class DoubleRuns::Copy : public CopyInDouble {
   const Scope& scope_;
   ContentsPtr Buffer::*before_;
   CaseReference* reference_;
+  Lens& lens_;
 };
 
 DoubleRuns::DoubleRuns(const Setup& setup, const CheckPlan& plan, Execution& leader)
@@ -223,8 +224,8 @@ DoubleRuns::~DoubleRuns() = default;
 void DoubleRuns::end() { runs_.clear(); }
 
 std::unique_ptr<CopyInDouble> DoubleRuns::copy_for(const Scope& scope, ContentsPtr Buffer::*before,
-                                                   CaseReference* reference) {
-  return std::make_unique<Copy>(*this, scope, before, reference);
+                                                   CaseReference* reference, Lens& lens) {
+  return std::make_unique<Copy>(*this, scope, before, reference, lens);
 }
 
 DoubleRuns::Run& DoubleRuns::run_of(const Variation& variation) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "check/estimate/lens.hpp"
 #include "worker/checks/check_plan.hpp"
 #include "worker/launch/execution.hpp"
 
@@ -14,7 +15,8 @@ class DoubleRuns {
   ~DoubleRuns();
 
   /// For a check that is made now in `scope`. `before` gives a buffer's before contents, and `reference` may be null.
-  std::unique_ptr<CopyInDouble> copy_for(const Scope& scope, ContentsPtr Buffer::*before, CaseReference* reference);
+  std::unique_ptr<CopyInDouble> copy_for(const Scope& scope, ContentsPtr Buffer::*before, CaseReference* reference,
+                                         Lens& lens);
 
   /// Gives their memory back.
   void end();

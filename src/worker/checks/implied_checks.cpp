@@ -23,14 +23,14 @@ void excuse_difference(CheckResult& result, std::string_view reason) {
 }
 
 /// Why a difference may be the job's doing, and not the kernel's.
-Strings hints_about(const ExternalReference& source, const Buffer& buffer, const CheckResult& result) {
+Strings hints_about(const Job& job, const ExternalReference& source, const Buffer& buffer, const CheckResult& result) {
   if (buffer.first_put && buffer.allocation->initial() == buffer.first_put &&
       buffer.allocation->state() != Allocation::State::written) {
     return {fmt::format(
         R"(no kernel may write {}, and the reference changes it: check the order of its "args", or say in "expect" what is to be compared)",
         buffer.name)};
   }
-  if (!source.computes() && 2 * result.wrong > result.compared)
+  if (!source.computes() && !job.captured && 2 * result.wrong > result.compared)
     return {"stored results hold only for the params, the data and the seed that they were made with"};
   return {};
 }
@@ -47,16 +47,17 @@ ReferenceBuffer all_unwritten(const Buffer& buffer) {
 Check implied_check(const Buffer& buffer, const Scope& scope, const Location& location) {
   std::string index = "i";
   while (scope.constants.contains(index) || scope.buffers.contains(index)) index += "i";
-  Check check;
+  Check check = buffer.spec->comparing.tolerance;
   check.that = parse_claim(fmt::format("{0}[{1}] = reference.{0}[{1}]", buffer.name, index), location);
   return check;
 }
 
-CheckResult ImpliedChecks::compare(CaseReference& reference, Buffer& buffer, Scope scope) {
+CheckResult ImpliedChecks::compare(CaseReference& reference, Buffer& buffer, Scope scope, Lens& lens, bool is_exact) {
   // Checks are told apart by their places, and a buffer may get one for the reference and one for --against.
   const Location location{buffer.spec->location.file,
                           buffer.spec->location.offset + (&reference == plan_.against ? 1 : 0)};
-  const Check& check = checks_.emplace_back(implied_check(buffer, scope, location));
+  Check& check = checks_.emplace_back(implied_check(buffer, scope, location));
+  if (is_exact && !check.states_tolerance()) check.ulp = {constant_syntax(Number::integer(0), location)};
   std::optional<ReferenceBuffer> nothing;
   const ReferenceBuffer* expected = reference.given(buffer.name);
   if (expected == nullptr && !buffer.first_put) expected = &nothing.emplace(all_unwritten(buffer));
@@ -68,8 +69,8 @@ CheckResult ImpliedChecks::compare(CaseReference& reference, Buffer& buffer, Sco
     if (moment == Moment::after) return got;
     return has_gaps ? expected->without_gaps(*expected->contents) : reference.contents_of(buffer);
   };
-  CheckResult result = written_.make_whole(check, scope, reference);
-  if (!result.passed) append(result.notes, hints_about(reference.source(), buffer, result));
+  CheckResult result = written_.make_whole(check, scope, reference, lens);
+  if (!result.passed) append(result.notes, hints_about(job_, reference.source(), buffer, result));
   if ((!has_gaps || expected->written->count() > 0) && !reference.source().is_unchanged()) flow_.note_checked(buffer);
   if (!has_gaps) return result;
 
@@ -83,6 +84,82 @@ CheckResult ImpliedChecks::compare(CaseReference& reference, Buffer& buffer, Sco
                     counted(touched, "value"), buffer.name, buffer.name));
   } else {
     result.warnings.push_back(fmt::format("neither side wrote {} of {}", counted(gaps, "value"), buffer.name));
+  }
+  return result;
+}
+
+void ImpliedChecks::apply_rule(CaseReference& reference, Buffer& buffer, Lens& lens) const {
+  if (buffer.spec->comparing.as == Comparing::As::unordered) lens.sort();
+  if (buffer.spec->comparing.as == Comparing::As::fixed_point)
+    lens.take_as_fixed_point(buffers_.starts(), start_of(buffer), reference.contents_of(buffer));
+}
+
+CheckResult ImpliedChecks::compare(CaseReference& reference, Buffer& buffer, const Scope& scope) {
+  Lens lens(buffer.name);
+  apply_rule(reference, buffer, lens);
+  return compare(reference, buffer, scope, lens);
+}
+
+bool ImpliedChecks::rounding_moves(Buffer& buffer, const std::vector<size_t>& values, const Scope& scope) {
+  const ContentsPtr exact = written_.result_in_double(buffer, scope);
+  const ContentsPtr got = buffers_.current(buffer);
+  const auto is_moved = [&](size_t value) {
+    return exact->layout.read(exact->all(), value) != got->layout.read(got->all(), value);
+  };
+  return exact && 2 * static_cast<size_t>(std::ranges::count_if(values, is_moved)) > values.size();
+}
+
+void ImpliedChecks::ask_captured_kernel(Buffer& buffer, const Scope& scope, Lens& lens, CheckResult& result) {
+  try {
+    plan_.captured->consult(written_.input());
+  } catch (const Error& error) {
+    return result.warnings.push_back(fmt::format("a small fault would pass, since {}", split(error.what(), '\n')[0]));
+  }
+  CheckResult sharp = compare(*plan_.captured, buffer, scope, lens);
+  if (!sharp.passed)
+    sharp.notes = {"these are the results of the kernel as it is now and as it was captured, both on this device"};
+  if (!sharp.passed || sharp.is_sharp) {
+    result = std::move(sharp);
+  } else if (!sharp.in_double.empty()) {
+    result.in_double = sharp.in_double;
+  }
+}
+
+CheckResult ImpliedChecks::compare_with_stored(Buffer& buffer, const Scope& scope) {
+  CaseReference& stored = *plan_.reference;
+  const Comparing& rule = buffer.spec->comparing;
+  const ContentsPtr before = start_of(buffer);
+  const ContentsPtr wanted = stored.contents_of(buffer);
+  const ContentsPtr got = buffers_.current(buffer);
+  Lens lens(buffer.name);
+  const bool is_ordered = rule.as != Comparing::As::unordered;
+  const size_t blank =
+      before && is_ordered && first_change(*before, *wanted) ? lens.blank_what_stays({before, wanted, got}) : 0;
+  const bool is_same = job_.captured && (is_ordered ? !first_change(*wanted, *got) : is_reordering(*wanted, *got));
+  if (!is_same || !is_ordered) apply_rule(stored, buffer, lens);
+
+  const bool is_ruled = rule.as != Comparing::As::usual || rule.tolerance.states_tolerance();
+  const std::vector<size_t> misses = is_ruled || is_same ? std::vector<size_t>() : fixed_point_misses(*got, *wanted);
+  const bool is_rounded = !misses.empty() && rounding_moves(buffer, misses, scope);
+  // Only what the kernel itself has once given is known to be no more exact than its floats.
+  const bool is_fixed_point = is_rounded && job_.captured;
+  if (is_fixed_point) lens.take_as_fixed_point(buffers_.starts(), before, wanted);
+  CheckResult result = compare(stored, buffer, scope, lens, is_same || (!misses.empty() && !is_rounded));
+  if (result.passed && !is_same && is_ordered && !rule.tolerance.states_tolerance() && plan_.captured != nullptr)
+    ask_captured_kernel(buffer, scope, lens, result);
+
+  result.compared -=
+      std::min(result.compared - result.wrong - result.rounded, blank * got->layout.type().leaves().size());
+  result.undecided = std::min(result.undecided, result.compared - result.wrong - result.rounded);
+  const auto suggest = [&](std::string_view sight, std::string_view way) {
+    const std::string rule_for_it = rule_text(job_, buffer.name, "compare", way);
+    result.notes.push_back(fmt::format("{}; if that is meant, add the rule {}", sight, rule_for_it));
+    return rule_for_it;
+  };
+  if (!result.passed && !is_ruled && is_reordering(*wanted, *got)) {
+    result.cure = suggest("these are the stored values in another order", "unordered");
+  } else if (!result.passed && !misses.empty() && !is_fixed_point) {
+    suggest("a near miss, as when these integers are floats in fixed point", "fixed_point");
   }
   return result;
 }
@@ -136,10 +213,13 @@ bool ImpliedChecks::compare_with_reference(const Scope& scope) {
   bool passed = true;
   for (Buffer& buffer : all) {
     if (!is_implied(buffer)) continue;
-    CheckResult result = compare(reference, buffer, scope);
+    CheckResult result =
+        is_stored && is_given(buffer) ? compare_with_stored(buffer, scope) : compare(reference, buffer, scope);
     const bool stays = !is_changed(buffer);
     // If all stay, the first says that this proves nothing.
     if (stays && std::exchange(is_meant, true)) {
+      // An input that is still there is no result to count.
+      if (is_stored && result.passed) continue;
       result.warnings.clear();
       result.may_be_weak = true;
     }

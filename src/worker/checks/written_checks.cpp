@@ -67,11 +67,11 @@ bool WrittenChecks::check(const std::vector<Check>& checks, const Scope& scope, 
       if (check.partial) add_once(exempt_from_coverage_, name);
       return with_coverage(buffers_[name], coverage);
     };
-    made.push_back(make(check, seen, before, reference));
+    made.push_back(make(check, seen, before, reference, no_lens_));
     if (is_vacuous() && std::ranges::all_of(made, &CheckResult::passed))
       needs_kernel_ = made.back().sees_change ||
                       (before == &Buffer::host_put && has_moved_far(check, made.back(), coverage)) ||
-                      !holds_without_kernel(check, seen, before);
+                      !holds_without_kernel(check, seen, before, no_lens_);
     if (reads_reference) {
       for (const std::string& name : made.back().subjects) add_once(compared_, name);
       if (!entries_.contains(&check)) reading_reference_.push_back(made.back().place);
@@ -114,7 +114,7 @@ void WrittenChecks::note_use(const Check& check, const CheckResult& result, cons
 }
 
 CheckResult WrittenChecks::make(const Check& check, const Scope& scope, ContentsPtr Buffer::*before,
-                                CaseReference* reference) {
+                                CaseReference* reference, Lens& lens) {
   // A check of a buffer that had contents, and may still have them, is made again, to see whether it holds without the
   // kernel.
   Buffer* target = updated_by(check);
@@ -131,7 +131,7 @@ CheckResult WrittenChecks::make(const Check& check, const Scope& scope, Contents
         return mentions(function.body, "reference");
       });
   const std::unique_ptr<CopyInDouble> copy =
-      plan_.is_faulty() ? nullptr : in_double_.copy_for(scope, before, reads_reference ? reference : nullptr);
+      plan_.is_faulty() ? nullptr : in_double_.copy_for(scope, before, reads_reference ? reference : nullptr, lens);
   // A formula that was right a few turns of a loop ago most likely still is.
   constexpr size_t first_turns = 16;
   const size_t turn = ++times_made_[&check];
@@ -139,7 +139,7 @@ CheckResult WrittenChecks::make(const Check& check, const Scope& scope, Contents
   const auto once = [&](bool in_double) {
     setup_.timeline.begin(Work::check, check.that.site.origin->text);
     return run_check_on_back_ends(
-        setup_, plan_, check, scope,
+        setup_, plan_, check, lens.around(scope),
         {items, plan_.draws, plan_.explains, math_, nullptr, in_double ? copy.get() : nullptr, doubts_pass},
         is_made_twice || prepared_.contains(&check));
   };
@@ -149,10 +149,10 @@ CheckResult WrittenChecks::make(const Check& check, const Scope& scope, Contents
   return result;
 }
 
-CheckResult WrittenChecks::make_whole(const Check& check, const Scope& scope, CaseReference& reference) {
-  CheckResult result = make(check, scope, &Buffer::host_put, &reference);
+CheckResult WrittenChecks::make_whole(const Check& check, const Scope& scope, CaseReference& reference, Lens& lens) {
+  CheckResult result = make(check, scope, &Buffer::host_put, &reference, lens);
   const bool is_idle = result.passed && !result.sees_change && (is_vacuous() || result.estimated) &&
-                       holds_without_kernel(check, scope, &Buffer::host_put);
+                       holds_without_kernel(check, scope, &Buffer::host_put, lens);
   needs_kernel_ |= !is_idle;
   const std::string name = check.that[0][0].text;
   if (const ReferenceBuffer* given = reference.given(name); is_idle && given != nullptr && start_of(buffers_[name]) &&
@@ -167,6 +167,17 @@ CheckResult WrittenChecks::make_whole(const Check& check, const Scope& scope, Ca
   if (!reference.source().is_unchanged()) append(exempt_from_coverage_, result.subjects);
   if (&reference == plan_.reference && result.weakness.empty()) append(compared_whole_, result.subjects);
   return result;
+}
+
+ContentsPtr WrittenChecks::result_in_double(const Buffer& buffer, const Scope& scope) {
+  if (plan_.is_faulty()) return nullptr;
+  try {
+    return in_double_.copy_for(scope, &Buffer::host_put, nullptr, no_lens_)
+        ->scope({})
+        .contents(buffer.name, Moment::after);
+  } catch (const Error&) {
+    return nullptr;
+  }
 }
 
 bool WrittenChecks::pins(Buffer& buffer) {
@@ -225,7 +236,7 @@ bool WrittenChecks::has_moved_far(const Check& check, const CheckResult& result,
              tolerances * (result.largest_tolerance + result.largest_error);
 }
 
-bool WrittenChecks::holds_without_kernel(const Check& check, Scope scope, ContentsPtr Buffer::*before) {
+bool WrittenChecks::holds_without_kernel(const Check& check, Scope scope, ContentsPtr Buffer::*before, Lens& lens) {
   scope.contents = [&, as_they_are = scope.contents](const std::string& name, Moment moment) {
     if (moment == Moment::reference || moment == Moment::shape) return as_they_are(name, moment);
     const Buffer& buffer = buffers_[name];
@@ -235,7 +246,7 @@ bool WrittenChecks::holds_without_kernel(const Check& check, Scope scope, Conten
       raise(Status::failed, "{} would never be written", name);
     return buffer.allocation->initial();
   };
-  return holds_on_back_ends(setup_, plan_, check, scope, {.items = items, .math = math_});
+  return holds_on_back_ends(setup_, plan_, check, lens.around(scope), {.items = items, .math = math_});
 }
 
 bool WrittenChecks::only_names(const Check& check, Scope scope, Buffer& buffer) {

@@ -21,8 +21,11 @@ class WrittenChecks {
   bool check(const std::vector<Check>& checks, const Scope& scope, ContentsPtr Buffer::*before);
 
   /// Makes a check of all of one buffer against a reference, in a scope that has both. It is not yet recorded.
-  CheckResult make_whole(const Check& check, const Scope& scope, CaseReference& reference);
+  CheckResult make_whole(const Check& check, const Scope& scope, CaseReference& reference, Lens& lens);
   void record(const Check& check, CheckResult result);
+
+  /// What the copy in double leaves in a buffer. Null if there is no such copy.
+  ContentsPtr result_in_double(const Buffer& buffer, const Scope& scope);
 
   [[nodiscard]] ReferenceInput input() const { return {setup_, buffers_, launcher_}; }
   /// Whether any check so far has read what kernels left in a buffer.
@@ -51,14 +54,15 @@ class WrittenChecks {
   ContentsPtr with_coverage(Buffer& buffer, Covered& coverage);
   void inspect_rest(CheckResult& result, const Covered& coverage, ContentsPtr Buffer::*before);
   void note_use(const Check& check, const CheckResult& result, const Strings& read, bool is_at_end);
-  CheckResult make(const Check& check, const Scope& scope, ContentsPtr Buffer::*before, CaseReference* reference);
+  CheckResult make(const Check& check, const Scope& scope, ContentsPtr Buffer::*before, CaseReference* reference,
+                   Lens& lens);
   void find_gaps(Buffer& buffer);
   void mark_self_references();
   /// The buffer that a check assigns to, if that had contents and no result bears on what is wanted.
   Buffer* updated_by(const Check& check);
   /// Whether that buffer is so far from those contents that the check, which may be costly, need not be tried on them.
   bool has_moved_far(const Check& check, const CheckResult& result, const Covered& coverage);
-  bool holds_without_kernel(const Check& check, Scope scope, ContentsPtr Buffer::*before);
+  bool holds_without_kernel(const Check& check, Scope scope, ContentsPtr Buffer::*before, Lens& lens);
   /// Whether a check would also hold had nothing been written to a result that it names, as in a branch never taken.
   bool only_names(const Check& check, Scope scope, Buffer& buffer);
 
@@ -68,6 +72,7 @@ class WrittenChecks {
   Launcher& launcher_;
   MathRules math_;
   DoubleRuns in_double_;
+  Lens no_lens_;
   std::map<const Check*, uint64_t> times_made_;
   std::map<const Check*, bool> prepared_;  ///< Whether an earlier case had done that already.
   std::map<const Check*, size_t> entries_;

@@ -28,17 +28,6 @@ std::vector<uint64_t> spread_over(uint64_t count, uint64_t wanted) {
   return groups;
 }
 
-/// Empty for all.
-std::vector<uint64_t> groups_to_count(TracedLaunch& traced) {
-  constexpr uint64_t fewest = 2;
-  const uint64_t count = traced.groups().count();
-  if (count <= fewest || !traced.can_be_sampled()) return {};
-  const uint64_t each = std::max(total_of(traced.run(plan_for(clrun_counts), {0, count / 2}).counts) / 2,
-                                 traced.groups().items_in_each());
-  if (each <= for_whole_launch / count) return {};
-  return spread_over(count, std::clamp<uint64_t>(for_some_groups / each, fewest, clrun_most_sampled));
-}
-
 /// Sets the chances of the accesses or of the steps, and returns how many of them are expected. If not all fit, each
 /// site gets an equal part of a sample, so that the rare ones are still seen whole.
 uint64_t set_chances(const std::vector<uint64_t>& counts, bool of_steps, uint64_t room,
@@ -62,6 +51,16 @@ uint64_t set_chances(const std::vector<uint64_t>& counts, bool of_steps, uint64_
 }
 
 }  // namespace
+
+std::vector<uint64_t> groups_to_count(TracedLaunch& traced) {
+  constexpr uint64_t fewest = 2;
+  const uint64_t count = traced.groups().count();
+  if (count <= fewest || !traced.can_be_sampled()) return {};
+  const uint64_t each = std::max(total_of(traced.run(plan_for(clrun_counts), {0, count / 2}).counts) / 2,
+                                 traced.groups().items_in_each());
+  if (each <= for_whole_launch / count) return {};
+  return spread_over(count, std::clamp<uint64_t>(for_some_groups / each, fewest, clrun_most_sampled));
+}
 
 LaunchCounts count_launch(TracedLaunch& traced, const GpuModel& model, bool counts_all) {
   const std::vector<uint64_t> groups = counts_all ? std::vector<uint64_t>() : groups_to_count(traced);

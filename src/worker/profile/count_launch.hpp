@@ -14,6 +14,9 @@ struct LaunchCounts {
   bool is_cut_short = false;
 };
 
+/// Those that stand for all within a budget. Empty for all.
+std::vector<uint64_t> groups_to_count(TracedLaunch& traced);
+
 /// With `counts_all`, every group runs however long that takes.
 LaunchCounts count_launch(TracedLaunch& traced, const GpuModel& model, bool counts_all);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "source/traced/regions.hpp"
 #include "worker/build/resources.hpp"
 #include "worker/profile/bottlenecks.hpp"
 
@@ -139,6 +140,23 @@ void profile_case(const Setup& setup, const Request& request, const History& his
   if (outcome.bench.timing.samples == 0 || !std::ranges::all_of(profile.kernels, is_whole)) return;
   if (!setup.job.bytes) outcome.bench.bytes = static_cast<double>(bytes);
   if (!setup.job.flops) outcome.bench.flops = static_cast<double>(profile.totals.flops);
+}
+
+std::vector<uint8_t> regions_reached(const Setup& setup, const Request& request, const History& history) {
+  std::vector<uint8_t> reached;
+  history.replay(0, [&](const ReadyLaunch& launch, size_t /*number*/) {
+    TracedLaunch traced(setup, launch, request.uses_cache, usual_gpu_group);
+    const std::vector<uint64_t> counts = traced.run(plan_for(clrun_counts), groups_to_count(traced)).counts;
+    const std::map<const tree::Node*, traced::Region> regions = traced::regions_of(traced.kernel.read.tree);
+    std::map<const tree::Node*, size_t> places;
+    for (size_t site = 0; site < traced.kernel.copy.sites.size(); ++site) {
+      const tree::Node* node = traced.kernel.copy.sites[site].node;
+      if (!regions.contains(node)) continue;
+      if (places.try_emplace(node, reached.size()).second) reached.push_back(0);
+      if (counts.at(2 * site + 1) > 0) reached[places[node]] = 1;
+    }
+  });
+  return reached;
 }
 
 }  // namespace clrun

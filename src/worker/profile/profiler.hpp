@@ -8,4 +8,7 @@ namespace clrun {
 /// the timing is what was counted.
 void profile_case(const Setup& setup, const Request& request, const History& history, CaseOutcome& outcome);
 
+/// See CaseOutcome::reached.
+std::vector<uint8_t> regions_reached(const Setup& setup, const Request& request, const History& history);
+
 }  // namespace clrun

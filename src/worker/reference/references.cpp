@@ -3,6 +3,7 @@
 #include "core/base/files.hpp"
 #include "job/cases.hpp"
 #include "job/compiler_options.hpp"
+#include "source/text/code_digest.hpp"
 #include "worker/reference/c_function.hpp"
 #include "worker/reference/kernel_reference.hpp"
 #include "worker/reference/python_function.hpp"
@@ -105,6 +106,24 @@ std::unique_ptr<CaseReference> References::against_for(const Request& request, c
     const Error error = as_error(std::current_exception());
     throw Error(error.status(), fmt::format("--against {}: {}", against.text(), error.what()), error.findings());
   }
+}
+
+std::unique_ptr<CaseReference> References::captured_for(const Request& request, const Setup& setup,
+                                                        const Job& written) {
+  const Job& job = setup.job;
+  if (!job.captured || job.captured->program.is_empty() || stored_results_of(job) == nullptr || is_as_captured(job))
+    return nullptr;
+  OtherSide other = other_side(request, setup.session, written, [](Job then, const Overrides& /*overrides*/) {
+    for (step::Launch* launch : launches_among(then.steps)) {
+      launch->program = then.captured->program;
+      // The kernel may have got more parameters since.
+      for (Argument& argument : launch->arguments) argument.is_inherited = true;
+    }
+    return then;
+  });
+  return std::make_unique<CaseReference>(
+      std::make_unique<KernelReference>("the captured kernel", job.reference->location, setup, std::move(other)),
+      CaseReference::Role::against, reference_options(request), of_captured_);
 }
 
 std::unique_ptr<ExternalReference> References::make_other_side(const Request& request, const Setup& setup,

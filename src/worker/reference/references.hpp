@@ -20,6 +20,9 @@ class References {
   /// For --against.
   std::unique_ptr<CaseReference> against_for(const Request& request, const Setup& setup, const Job& written);
 
+  /// The kernel of a captured job as it was then, if it has been edited since.
+  std::unique_ptr<CaseReference> captured_for(const Request& request, const Setup& setup, const Job& written);
+
   /// Adds what the user should know about the latest other side, once it has run.
   void describe_against(const Against& against, const Setup& setup, const Job& written, CaseOutcome& outcome) const;
 
@@ -32,7 +35,7 @@ class References {
   HostCompiler compiler_;
   std::optional<Session> other_;
   std::shared_ptr<Revision> revision_;
-  std::shared_ptr<KeptResults> of_reference_, of_against_;
+  std::shared_ptr<KeptResults> of_reference_, of_against_, of_captured_;
 };
 
 }  // namespace clrun

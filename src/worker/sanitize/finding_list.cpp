@@ -63,7 +63,16 @@ bool FindingList::add(const SanitizerFinding& finding, const Strings& files, con
     const bool is_repeated = &each != finding.places.data() && each.line == finding.places[0].line;
     if (!trim(each.line).empty() && !is_repeated) lines.push_back(fmt::format("    {}", trim(each.line)));
   }
-  if (finding.kind != "write") lines.push_back("  if it is meant: " + key_to_allow(finding, files));
+  // The lines of a repository's files move.
+  const std::string rule =
+      rule_text(job_, job_.buffers.contains(finding.buffer) ? finding.buffer : "", "allow", finding.kind);
+  add_once(allowances_, rule);
+  if (finding.kind == "write") {
+    has_wild_write_ = true;
+  } else {
+    lines.push_back(job_.captured ? "  if it is meant, add the rule " + rule
+                                  : "  if it is meant: " + key_to_allow(finding, files));
+  }
   findings_.push_back({place, join(lines, "\n")});
   return true;
 }

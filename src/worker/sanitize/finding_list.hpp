@@ -18,6 +18,8 @@ class FindingList {
   /// Nothing if there are none.
   [[nodiscard]] std::optional<Error> failure() const;
   [[nodiscard]] size_t accepted() const { return accepted_.size(); }
+  /// See CaseOutcome.
+  [[nodiscard]] Strings allowances() const { return has_wild_write_ ? Strings() : allowances_; }
 
  private:
   [[nodiscard]] bool is_allowed(const SanitizerFinding& finding) const;
@@ -26,6 +28,8 @@ class FindingList {
   std::set<std::string> seen_;
   std::set<std::string> accepted_;
   std::vector<Finding> findings_;
+  Strings allowances_;
+  bool has_wild_write_ = false;
 };
 
 }  // namespace clrun

@@ -124,6 +124,7 @@ std::optional<Error> Sanitizer::conclude(CaseOutcome& outcome) {
   memory_ = {};
   if (is_lost_ && !findings_.failure()) outcome.lost_in = KernelCopy::checked;
   outcome.accepted_findings = findings_.accepted();
+  outcome.allowances = findings_.allowances();
   if (outcome.accepted_findings > 0)
     outcome.warnings.push_back(
         fmt::format(R"({} accepted, by the job's "allow")", counted(outcome.accepted_findings, "finding")));

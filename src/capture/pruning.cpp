@@ -1,0 +1,52 @@
+#include "capture/pruning.hpp"
+
+#include <filesystem>
+
+#include "capture/repository.hpp"
+#include "capture/store.hpp"
+#include "core/base/error.hpp"
+#include "core/base/limits.hpp"
+#include "report/formats.hpp"
+
+namespace clrun {
+
+namespace fs = std::filesystem;
+
+Strings entries_named_in(std::string_view job) {
+  Strings entries;
+  for (const std::string_view start : {"\"data/", "\"kernels/"}) {
+    for (size_t at = 0; (at = job.find(start, at)) != std::string_view::npos; ++at) {
+      const std::string_view name =
+          job.substr(at + start.size(), job.find_first_of("/\"", at + start.size()) - at - start.size());
+      if (!name.empty() && !name.starts_with('.')) add_once(entries, std::string(start.substr(1)).append(name));
+    }
+  }
+  return entries;
+}
+
+void remove_unused(const std::string& folder, Strings entries) {
+  Strings files = entries.empty() ? Strings() : Repository().files();
+  for (const fs::directory_entry& file : fs::recursive_directory_iterator(folder)) files.push_back(file.path());
+  for (const std::string& file : files) {
+    if (!ending_of(file).starts_with(".json")) continue;
+    try {
+      const FileView text(file, limits::job_bytes);
+      // A report names the files that its jobs have read.
+      if (is_own_output(text.bytes, true)) continue;
+      std::erase_if(entries, [&](const std::string& entry) {
+        return text.bytes.find(entry.substr(entry.find('/') + 1)) != std::string_view::npos;
+      });
+    } catch (const Error&) {
+      // Nor can it be read as a job.
+    }
+  }
+  for (const std::string& entry : entries) {
+    const std::string path = path_in(folder, entry);
+    if (!fs::exists(path) || (entry.starts_with("kernels/") && !is_as_stored(path))) continue;
+    fs::remove_all(path);
+    std::error_code unless_empty;
+    fs::remove(folder_of(path), unless_empty);
+  }
+}
+
+}  // namespace clrun

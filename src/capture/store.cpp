@@ -1,0 +1,104 @@
+#include "capture/store.hpp"
+
+#include <filesystem>
+
+#include "core/base/error.hpp"
+#include "core/base/hash.hpp"
+#include "core/base/limits.hpp"
+#include "core/data/npz.hpp"
+
+namespace clrun {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Those of files add up, in any order.
+uint64_t digest_of_file(const Store::File& file) {
+  return mix(mix(mix(0, file.ending), file.head), digest_of(file.body));
+}
+
+std::string digest_text(uint64_t digest) { return fmt::format("{:016x}", digest); }
+
+}  // namespace
+
+bool Store::open_entry(const std::string& name) {
+  added_.insert(name);
+  const bool is_new = entries_.try_emplace(name).second;
+  // Some job that was there before holds on to it.
+  const bool is_old = is_new && fs::exists(path_of(name));
+  if (is_old) entries_[name].jobs = 1;
+  return is_new && !is_old;
+}
+
+void Store::write(const std::string& entry, const std::string& name, std::string_view head, std::string_view body) {
+  const uint64_t size = head.size() + body.size();
+  if (bytes_ + size > most_bytes_) throw Full{};
+  bytes_ += size;
+  entries_.at(entry).bytes += size;
+  make_folder(folder_of(path_of(name)));
+  write_file(path_of(name), {head, body});
+}
+
+std::string Store::add(const std::string& start, const std::vector<File>& files) {
+  uint64_t digest = 0;
+  for (const File& file : files) digest += digest_of_file(file);
+  std::string name = start + digest_text(digest);
+  const std::string entry = files.at(0).ending.starts_with('/') ? name : name + files[0].ending;
+  if (!open_entry(entry)) return name;
+  for (const File& file : files) write(entry, name + file.ending, file.head, file.body);
+  return name;
+}
+
+std::string Store::add_npy(std::string_view head, std::string_view body) {
+  constexpr size_t least_compressed = 16 << 10;
+  if (!compresses || body.size() < least_compressed) return add("data/", {{".npy", head, body}}) + ".npy";
+  std::string name = "data/" + digest_text(digest_of_file({"", head, body})) + ".npz";
+  if (open_entry(name)) write(name, name, "", format_npz(std::string(head).append(body), true));
+  return name;
+}
+
+void Store::add_job(const std::string& name, const std::string& text) {
+  if (bytes_ + text.size() > most_bytes_) throw Full{};
+  write_file(path_of(name), {text});
+  bytes_ += text.size();
+  for (const std::string& entry : added_) ++entries_.at(entry).jobs;
+  jobs_[name] = {text.size(), std::exchange(added_, {})};
+}
+
+void Store::remove_if_unused(const std::string& entry) {
+  if (entries_.at(entry).jobs > 0) return;
+  bytes_ -= entries_.extract(entry).mapped().bytes;
+  std::error_code ignored;
+  fs::remove_all(path_of(entry), ignored);
+  // Only if that has left it empty.
+  fs::remove(folder_of(path_of(entry)), ignored);
+}
+
+void Store::roll_back() {
+  for (const std::string& entry : std::exchange(added_, {})) remove_if_unused(entry);
+}
+
+void Store::remove_job(const std::string& name) {
+  const Job job = std::move(jobs_.extract(name).mapped());
+  fs::remove(path_of(name));
+  bytes_ -= job.bytes;
+  for (const std::string& entry : job.entries) {
+    --entries_.at(entry).jobs;
+    remove_if_unused(entry);
+  }
+}
+
+bool is_as_stored(const std::string& path) {
+  const auto digest_at = [](const std::string& file, const std::string& ending) {
+    return digest_of_file({ending, "", read_file(file, limits::buffer_bytes)});
+  };
+  if (!fs::is_directory(path))
+    return fs::path(path).stem().string().ends_with(digest_text(digest_at(path, ending_of(path))));
+  uint64_t digest = 0;
+  for (const fs::directory_entry& file : fs::recursive_directory_iterator(path)) {
+    if (file.is_regular_file()) digest += digest_at(file.path(), file.path().string().substr(path.size()));
+  }
+  return path.ends_with(digest_text(digest));
+}
+
+}  // namespace clrun
