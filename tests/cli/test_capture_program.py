@@ -113,6 +113,26 @@ def test_nothing_waits_that_would_not(trace):
     clrun(trace, "--validate", says="2 passed")
 
 
+def test_a_callback_that_blocks_holds_no_launch_up(trace):
+    """PoCL 7 has one thread for all callbacks."""
+    output = capture(trace, host('''
+        import ctypes, threading
+        twice, x, early, late = build(TWICE).twice, buffer(), cl.UserEvent(context), cl.UserEvent(context)
+        has_begun, may_end = threading.Event(), threading.Event()
+        block = ctypes.CFUNCTYPE(None)(lambda: (has_begun.set(), may_end.wait()))
+        ctypes.CDLL("libOpenCL.so.1").clSetEventCallback(ctypes.c_void_p(early.int_ptr), 0, block, None)
+        threading.Thread(target=ctypes.CDLL("libOpenCL.so.1").clSetUserEventStatus,
+                         args=[ctypes.c_void_p(early.int_ptr), 0]).start()
+        has_begun.wait()
+        held = twice(queue, [64], None, x, wait_for=[late])
+        late.set_status(cl.command_execution_status.COMPLETE)
+        held.wait()
+        may_end.set()
+        print(read(x)[1])
+    '''), says="1 job for 1 launch")
+    assert output == b"2.0\n"
+
+
 def test_a_launch_may_be_called_off(trace):
     output = capture(trace, host('''
         twice, x, gate = build(TWICE).twice, buffer(), cl.UserEvent(context)

@@ -21,7 +21,7 @@ kernel void advance(global float* x, global float* v, int pass) {
 LAUNCH_STEP = """
     x, v = (buffer(np.random.default_rng(seed).uniform(-1, 1, 64).astype("f")) for seed in (1, 2))
     for count in range(int(os.environ.get("FIRST", 0)), 2):
-        program.advance(queue, [64], None, x if count >= 0 else buffer(), v if count >= 0 else buffer(), np.int32(count))
+        program.advance(queue, [64], None, *((x, v) if count >= 0 else (buffer(), buffer())), np.int32(count))
     queue.finish()
 """
 FROM_FILE = host("""

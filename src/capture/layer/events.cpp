@@ -80,7 +80,7 @@ cl_event create_user_event(cl_context context, cl_int* status) {
 cl_int set_user_event(cl_event event, cl_int progress) {
   const cl_int status = driver.clSetUserEventStatus(event, progress);
   if (status == CL_SUCCESS) --open_user_events;
-  if (progress < CL_COMPLETE) Gate::look_for_failures();
+  Gate::look_at_all();
   return status;
 }
 

@@ -20,11 +20,13 @@ class Gate {
 
   /// Owns a gate until all of the events have ended. If one fails, so does the gate. Call it once at most.
   static void keep_shut(const std::shared_ptr<Gate>& gate, std::span<const cl_event> events);
-  /// For when the program has made an event fail: PoCL 3.1 calls no callback then.
-  static void look_for_failures();
+  /// Lets go of those whose events have ended. A thread does so too, since callbacks would not do: PoCL 3.1 calls none
+  /// for an event that fails, and on PoCL 7 each waits for all of the program's own.
+  static void look_at_all();
 
  private:
-  void follow(cl_int status) const;
+  /// Whether nothing is left to wait for.
+  [[nodiscard]] bool follow() const;
 
   cl_event event_;
   std::vector<cl_event> awaited_;
