@@ -141,8 +141,9 @@ std::vector<size_t> fixed_point_misses(Contents& got, Contents& wanted) {
     return std::fabs(fixed_point_value(one) - fixed_point_value(other)) <=
            thresholds::most_lost_roughly * std::max(std::fabs(fixed_point_value(other)), typical);
   };
-  return typical >= thresholds::least_fixed_point && std::ranges::all_of(misses, is_near) ? misses
-                                                                                          : std::vector<size_t>();
+  // In a few, terms may have cancelled.
+  const bool are_near = 8 * static_cast<size_t>(std::ranges::count_if(misses, is_near)) >= 7 * misses.size();
+  return typical >= thresholds::least_fixed_point && are_near ? misses : std::vector<size_t>();
 }
 
 }  // namespace clrun

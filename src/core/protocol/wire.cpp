@@ -16,9 +16,9 @@ CLRUN_MEMBERS(Setting, name, value)
 CLRUN_MEMBERS(Mismatch, element, got, wanted, allowed, inputs)
 CLRUN_MEMBERS(Picture, width, height, pixels, wrong)
 CLRUN_MEMBERS(CheckResult, that, place, passed, compared, wrong, unwritten, undecided, rounded, largest_error,
-              largest_tolerance, estimated, in_double, is_sharp, sees_change, when, mismatches, diagnosis, notes,
-              warnings, map, picture, fingerprint, varies, checked_on, cure, subjects, reference_was_kept, weakness,
-              may_be_weak, is_circular, outputs, inputs, idle_inputs, untaken)
+              largest_tolerance, estimated, in_double, is_sharp, is_only_rough, sees_change, when, mismatches,
+              diagnosis, notes, warnings, map, picture, fingerprint, varies, checked_on, cure, subjects,
+              reference_was_kept, weakness, may_be_weak, is_circular, outputs, inputs, idle_inputs, untaken)
 CLRUN_MEMBERS(Timing, samples, median, lower_quartile, upper_quartile, minimum, noise, quantiles, some_samples)
 CLRUN_MEMBERS(Resources, private_bytes, local_bytes, registers, spilled_bytes)
 CLRUN_MEMBERS(LaunchResult, kernel, global, local, count, seconds, timing, resources)

@@ -8,18 +8,32 @@
 namespace clrun {
 namespace {
 
-void excuse_difference(CheckResult& result, std::string_view reason) {
-  result.warnings = {fmt::format("{} by more than is estimated, but the job's own checks hold on both sides{}",
-                                 counted(result.wrong, "value") + (result.wrong == 1 ? " differs" : " differ"),
-                                 reason)};
-  result.passed = result.may_be_weak = true;
-  result.undecided += std::exchange(result.wrong, 0);
-  result.unwritten = 0;
+void turn_into_pass(CheckResult& result) {
+  result.passed = true;
+  result.wrong = result.unwritten = 0;
   result.largest_tolerance = std::max(result.largest_tolerance, result.largest_error);
   result.mismatches.clear();
   result.diagnosis.clear();
   result.map.clear();
   result.notes.clear();
+}
+
+void excuse_difference(CheckResult& result, std::string_view reason) {
+  result.warnings = {fmt::format("{} by more than is estimated, but the job's own checks hold on both sides{}",
+                                 counted(result.wrong, "value") + (result.wrong == 1 ? " differs" : " differ"),
+                                 reason)};
+  result.may_be_weak = true;
+  result.undecided += result.wrong;
+  turn_into_pass(result);
+}
+
+void excuse_rough_functions(CheckResult& result) {
+  result.warnings = {fmt::format("{} off by up to {:.3g}, since this driver's native_ or fast functions are rougher",
+                                 counted(result.wrong, "value") + (result.wrong == 1 ? " is" : " are"),
+                                 result.largest_error)};
+  result.in_double = "the same formula";
+  result.rounded += result.wrong;
+  turn_into_pass(result);
 }
 
 /// Why a difference may be the job's doing, and not the kernel's.
@@ -110,16 +124,22 @@ bool ImpliedChecks::rounding_moves(Buffer& buffer, const std::vector<size_t>& va
 }
 
 void ImpliedChecks::ask_captured_kernel(Buffer& buffer, const Scope& scope, Lens& lens, CheckResult& result) {
+  // If it has been edited, the captured kernel must be just as rough here.
+  if (plan_.captured == nullptr && result.is_only_rough) excuse_rough_functions(result);
+  if (plan_.captured == nullptr) return;
   try {
     plan_.captured->consult(written_.input());
   } catch (const Error& error) {
-    return result.warnings.push_back(fmt::format("a small fault would pass, since {}", split(error.what(), '\n')[0]));
+    result.warnings.push_back(fmt::format("a small fault would pass, since {}", split(error.what(), '\n')[0]));
+    return;
   }
   CheckResult sharp = compare(*plan_.captured, buffer, scope, lens);
-  if (!sharp.passed)
-    sharp.notes = {"these are the results of the kernel as it is now and as it was captured, both on this device"};
-  if (!sharp.passed || sharp.is_sharp) {
+  if (result.is_only_rough) {
+    if (sharp.passed) excuse_rough_functions(result);
+  } else if (!sharp.passed || sharp.is_sharp) {
     result = std::move(sharp);
+    if (!result.passed)
+      result.notes = {"these are the results of the kernel as it is now and as it was captured, both on this device"};
   } else if (!sharp.in_double.empty()) {
     result.in_double = sharp.in_double;
   }
@@ -145,7 +165,9 @@ CheckResult ImpliedChecks::compare_with_stored(Buffer& buffer, const Scope& scop
   const bool is_fixed_point = is_rounded && job_.captured;
   if (is_fixed_point) lens.take_as_fixed_point(buffers_.starts(), before, wanted);
   CheckResult result = compare(stored, buffer, scope, lens, is_same || (!misses.empty() && !is_rounded));
-  if (result.passed && !is_same && is_ordered && !rule.tolerance.states_tolerance() && plan_.captured != nullptr)
+  const bool has_kernel = job_.captured && !job_.captured->program.is_empty();
+  if (has_kernel && (result.passed || result.is_only_rough) && !is_same && is_ordered &&
+      !rule.tolerance.states_tolerance())
     ask_captured_kernel(buffer, scope, lens, result);
 
   result.compared -=
