@@ -15,6 +15,14 @@
 namespace clrun {
 namespace {
 
+std::string change_text(const CheckResult& check) {
+  std::string text =
+      fmt::format("{} changes in {} of {}", check.subjects[0], check.wrong, counted(check.compared, "value"));
+  if (check.mismatches.empty()) return text;
+  const Mismatch& first = check.mismatches[0];
+  return fmt::format("{}, such as {} from {} to {}", text, first.element, first.wanted, first.got);
+}
+
 /// Those that differ from what is stored, if only within their tolerance, and in words those that fail.
 std::pair<Strings, Strings> changed_buffers(const Job& job, const Result& result) {
   Strings names;
@@ -27,15 +35,13 @@ std::pair<Strings, Strings> changed_buffers(const Job& job, const Result& result
     if (!check.passed && !is_stored) refuse("{} is no comparison with stored results", check.that);
     if (check.unwritten > 0) refuse("the kernel no longer writes all of {}", join(check.subjects));
     if (is_stored && (!check.passed || check.largest_error > 0)) add_once(names, check.subjects[0]);
-    if (!check.passed)
-      failures.push_back(fmt::format("{} changes in {} of {}, by up to {:.3g}", check.subjects[0], check.wrong,
-                                     counted(check.compared, "value"), check.largest_error));
+    if (!check.passed) failures.push_back(change_text(check));
   }
   return {names, failures};
 }
 
 /// The kernel that has given the new results takes the place of the captured one.
-void renew_captured(const Job& job, JobEdits& edits, Store& store) {
+void renew_captured(const Job& job, JobEdits& edits, CaptureStore& store) {
   JsonValue captured = edits.at({"captured"});
   if (captured.is_null() || job.captured->stands_in || is_as_captured(job)) return;
   const step::Launch& launch = *launches_among(job.steps).at(0);
@@ -107,7 +113,7 @@ class Acceptor {
     JobEdits edits(loaded.path);
     const Strings earlier = entries_named_in(edits.text());
     const std::string folder = real_path(folder_of(loaded.path));
-    Store store(folder, UINT64_MAX);
+    CaptureStore store(folder, UINT64_MAX);
     const ScratchFolder scratch;
     for (const std::string& name : buffers) {
       if (edits.at({"reference", "files", name}).is_null())

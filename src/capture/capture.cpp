@@ -56,8 +56,8 @@ void fill_in(spool::Ledger& ledger, const CaptureSettings& settings, const std::
 }
 
 CapturedKernel kernel_of(const spool::KernelTally& tally) {
-  CapturedKernel kernel{std::string(as_written(tally.name.data())), tally.launches, std::nullopt, false, {}, {}};
-  if (tally.last_launch > tally.last_recorded) kernel.unseen_last = tally.last_launch;
+  CapturedKernel kernel{
+      std::string(as_written(tally.name.data())), tally.launches, std::nullopt, false, tally.unseen_last, {}};
   const spool::Times& sample = tally.later.launches > 0 ? tally.later : tally.early;
   if (sample.launches == 0) return kernel;
   const auto others = static_cast<double>(kernel.launches - tally.early.launches);
@@ -88,7 +88,7 @@ std::vector<CapturedKernel> kernels_in(const spool::Ledger& ledger, const std::m
 }
 
 /// Jobs run in the order of their names.
-void widen_numbers(std::map<uint64_t, CapturedJob>& jobs, const Store& store) {
+void widen_numbers(std::map<uint64_t, CapturedJob>& jobs, const CaptureStore& store) {
   for (auto& [number, job] : jobs) {
     const std::string wider = std::string(jobs.rbegin()->second.name.find('_') - job.name.find('_'), '0') + job.name;
     std::filesystem::rename(store.path_of(job.name), store.path_of(wider));
@@ -108,14 +108,17 @@ std::vector<CapturedJob> Capture::jobs() const {
 Capture capture(const CaptureSettings& settings, Runner& runner, std::optional<ForegroundProcess>& process,
                 void (*on_signal)()) {
   const CaptureFolder folder(settings.folder);
-  Store store(folder.path(), settings.most_bytes);
+  CaptureStore store(folder.path(), settings.most_bytes);
   const Descriptor ledger_file = memory_file();
   const std::shared_ptr<std::byte> pages = map_shared(ledger_file, sizeof(spool::Ledger));
   spool::Ledger& ledger = *reinterpret_cast<spool::Ledger*>(pages.get());
   fill_in(ledger, settings, folder.spool());
 
-  JobWriter writer(ledger, store, runner, settings);
-  Collector collector(ledger, writer, runner);
+  ProgramStore programs(ledger, settings.uses_cache);
+  Describer describer(runner, store.path_of("job.json"));
+  JobWriter writer(programs, describer, store, settings, local_disk().facts_of(folder.spool()).changed);
+  Trials trials(programs, describer, store, runner, settings.uses_cache);
+  Collector collector(ledger, writer, trials, runner);
   // The capture's own path may have a colon.
   const ScratchFolder scratch;
   const LoaderChoice loader = choose_loader(settings.command.at(0), scratch.make());
@@ -130,6 +133,7 @@ Capture capture(const CaptureSettings& settings, Runner& runner, std::optional<F
   if (settings.launches) widen_numbers(collector.jobs, store);
 
   return {.ending = *ending,
+          .was_interrupted = ForegroundProcess::was_interrupted(),
           .processes = ledger.processes,
           .launches = ledger.launches,
           .kernels = kernels_in(ledger, collector.jobs),

@@ -11,13 +11,14 @@ struct CapturedKernel {
   std::string name;
   uint64_t launches = 0;
   std::optional<double> seconds;
-  bool is_estimated = false;            ///< Not all launches were timed.
-  std::optional<uint64_t> unseen_last;  ///< The number of its last launch, if that was not recorded.
+  bool is_estimated = false;  ///< Not all launches were timed.
+  uint64_t unseen_last = 0;   ///< See spool::KernelTally.
   std::vector<CapturedJob> jobs;
 };
 
 struct Capture {
   Ending ending;
+  bool was_interrupted = false;         ///< A signal has asked the program to end.
   uint64_t processes = 0;               ///< That have loaded the layer.
   uint64_t launches = 0;                ///< One more than the highest number.
   std::vector<CapturedKernel> kernels;  ///< In the order of their first launches.

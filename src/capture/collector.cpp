@@ -24,6 +24,16 @@ bool has_started(const spool::LaunchFile& file) {
          !file.launch().obstacle.empty();
 }
 
+/// Jobs are whole without their trials, and writing them tells of whatever is in the way.
+void if_it_can_be_tried(const std::function<void()>& trial) {
+  try {
+    trial();
+  } catch (const CaptureStore::Full&) {
+  } catch (const Error&) {
+  } catch (const Interrupted&) {
+  }
+}
+
 /// Returns whether that has added anything.
 bool add_reach(std::vector<uint8_t>& all, const std::vector<uint8_t>& more) {
   const std::vector<uint8_t> before = all;
@@ -91,9 +101,18 @@ void Collector::take(const spool::LaunchFile& file) {
   ledger_.spooled_bytes -= spool::bytes_of(file.launch());
 }
 
+void Collector::replace_zeros(const spool::LaunchFile& file, Kernel& kernel) {
+  constexpr int most_of_a_kernel = 8;
+  if (ledger_.watch != spool::Watch::first_of_each && has_finished(file) &&
+      std::ranges::any_of(file.launch().memories, &spool::Memory::is_unwritten) &&
+      ++kernel.with_new_outputs <= most_of_a_kernel)
+    if_it_can_be_tried([&] { trials_.replace_zeros(file); });
+}
+
 void Collector::choose(const spool::LaunchFile& file) {
   const spool::Launch& launch = file.launch();
   Kernel& kernel = kernels_[launch.kernel_key];
+  replace_zeros(file, kernel);
   if (ledger_.watch != spool::Watch::within_budget || !has_finished(file) || !launch.obstacle.empty())
     return keep(file);
   const LaunchChoice::Kind kind = kernel.choice.kind_of(traits_of(file));
@@ -140,7 +159,7 @@ void Collector::keep(const spool::LaunchFile& file) {
     if (!is_said) jobs[number] = std::move(job);
     alike += is_said ? 1U : 0U;
     return;
-  } catch (const Store::Full&) {
+  } catch (const CaptureStore::Full&) {
     cause = fmt::format("it would pass the limit of {}, which --capture-limit sets", bytes_text(ledger_.most_bytes));
   } catch (const Interrupted&) {
     cause = "clrun was interrupted";
@@ -157,13 +176,13 @@ void Collector::keep_what_reaches_more(uint64_t key, const Kernel& kernel) {
   const auto is_all = [&] { return !reached.empty() && std::ranges::count(reached, 0) == 0; };
   for (const auto& [number, job] : jobs) {
     if (job.kernel_key != key || job.state != CapturedJob::State::whole || is_all()) continue;
-    add_reach(reached, writer_.reach_of(job));
+    add_reach(reached, trials_.reach_of(job.name, job.device));
     if (reached.empty()) return;
   }
   for (const uint64_t number : kernel.to_trace) {
     if (reached.empty() || is_all()) return;
     const spool::LaunchFile file(path_of(number, held_ending));
-    if (jobs.contains(number) || !add_reach(reached, writer_.reach_of(file))) continue;
+    if (jobs.contains(number) || !add_reach(reached, trials_.reach_of(file))) continue;
     --alike;
     keep(file);
   }
@@ -182,15 +201,7 @@ void Collector::keep_held(uint64_t key, const Kernel& kernel) {
   if (!cause_of_end.empty() ||
       std::ranges::all_of(kernel.to_trace, [&](uint64_t number) { return jobs.contains(number); }))
     return;
-  try {
-    keep_what_reaches_more(key, kernel);
-  } catch (const Store::Full&) {
-    // There is no room for more.
-  } catch (const Error&) {
-    // A launch that no job can hold reaches nothing.
-  } catch (const Interrupted&) {
-    // Those that are kept are whole.
-  }
+  if_it_can_be_tried([&] { keep_what_reaches_more(key, kernel); });
 }
 
 }  // namespace clrun

@@ -3,14 +3,15 @@
 #include "capture/choice.hpp"
 #include "capture/job_writer.hpp"
 #include "capture/spool/ledger.hpp"
+#include "capture/trials.hpp"
 
 namespace clrun {
 
 /// Empties the spool into jobs, while the program fills it.
 class Collector {
  public:
-  Collector(spool::Ledger& ledger, JobWriter& writer, const Runner& runner)
-      : ledger_(ledger), writer_(writer), runner_(runner) {}
+  Collector(spool::Ledger& ledger, JobWriter& writer, Trials& trials, const Runner& runner)
+      : ledger_(ledger), writer_(writer), trials_(trials), runner_(runner) {}
 
   /// Takes the launches that are over. One that runs for long gets its job meanwhile, in case nothing else ever
   /// happens. False if there was nothing to do.
@@ -31,6 +32,7 @@ class Collector {
     LaunchChoice choice;
     std::vector<uint64_t> to_trace;
     uint64_t cost_of_tracing = 0;
+    int with_new_outputs = 0;
     std::optional<uint64_t> latest, first_idle;
     std::set<std::string> refusals;
   };
@@ -38,6 +40,7 @@ class Collector {
   [[nodiscard]] std::string path_of(uint64_t number, std::string_view ending) const;
   void note_running(const spool::LaunchFile& file);
   void take(const spool::LaunchFile& file);
+  void replace_zeros(const spool::LaunchFile& file, Kernel& kernel);
   void choose(const spool::LaunchFile& file);
   /// False if there is no room for it.
   bool hold(const spool::LaunchFile& file);
@@ -48,6 +51,7 @@ class Collector {
 
   spool::Ledger& ledger_;
   JobWriter& writer_;
+  Trials& trials_;
   const Runner& runner_;
   std::map<uint64_t, double> running_since_;
   std::map<uint64_t, Kernel> kernels_;

@@ -2,14 +2,13 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <regex>
 
-#include "capture/job_edits.hpp"
 #include "capture/launch_keys.hpp"
 #include "capture/program_keys.hpp"
 #include "capture/rules_file.hpp"
 #include "core/base/hash.hpp"
 #include "job/compiler_options.hpp"
-#include "job/read/reader.hpp"
 #include "source/text/code_digest.hpp"
 #include "source/text/spirv.hpp"
 
@@ -50,9 +49,7 @@ std::vector<OwnSource> own_sources_of(const KeptProgram& program, Repository& re
   std::vector<OwnSource> own;
   if (program.form == KeptProgram::Form::sources) {
     for (const KeptSource& source : program.sources) own.push_back(own_source(source, repository));
-  } else if (const std::string file = repository.file_with(program.sources[0].text,
-                                                           program.form == KeptProgram::Form::spirv ? ".spv" : ".bin");
-             !file.empty()) {
+  } else if (const std::string file = repository.file_with(program.sources[0].text, program.ending()); !file.empty()) {
     own.emplace_back().files = {file};
   }
   return own;
@@ -60,14 +57,20 @@ std::vector<OwnSource> own_sources_of(const KeptProgram& program, Repository& re
 
 }  // namespace
 
-JobWriter::JobWriter(spool::Ledger& ledger, Store& store, Runner& runner, const CaptureSettings& settings)
-    : store_(store),
-      runner_(runner),
+bool is_name_of_job(const std::string& name, const std::string& kernel) {
+  const std::string own = kernel.empty() ? R"(\w+)" : file_name_for(kernel);
+  return std::regex_match(
+      name, std::regex(fmt::format(R"((\d{{4,}}_{0}|{0}_([0-9a-f]{{6}}(_\d+)?|unfinished_\d+))\.json)", own)));
+}
+
+JobWriter::JobWriter(ProgramStore& programs, Describer& describer, CaptureStore& store, const CaptureSettings& settings,
+                     int64_t started)
+    : programs_(programs),
+      describer_(describer),
+      store_(store),
       settings_(settings),
       home_(real_path(settings.earlier_folder.empty() ? settings.folder : settings.earlier_folder)),
-      programs_(ledger, settings.uses_cache),
-      describer_(runner, store.path_of("job.json")),
-      repository_(local_disk().facts_of(ledger.folder.data()).changed) {}
+      repository_(started) {}
 
 bool JobWriter::builds_the_same(const KeptProgram& program, const std::vector<OwnSource>& own,
                                 const spool::Launch& launch, const JsonValue& as_captured) {
@@ -158,11 +161,11 @@ std::string JobWriter::name_for(const spool::Launch& launch, const JsonValue& me
   const std::string kernel = file_name_for(std::string(as_written(launch.kernel)));
   if (settings_.launches) return fmt::format("{:04}_{}.json", launch.number, kernel);
   if (state == CapturedJob::State::unfinished) return fmt::format("{}_unfinished_{}.json", kernel, launch.number);
-  // Neither other launches nor other data change it.
+  // Neither other launches nor an edit of the kernel change it.
   uint64_t digest = 0;
-  for (const char* key : {"defines", "options", "args", "global", "local", "offset"})
+  for (const char* key : {"defines", "options", "buffers", "args", "global", "local", "offset"})
     digest = mix(digest, json_line(members.value(key, JsonValue())));
-  const std::string stem = fmt::format("{}_{:04x}", kernel, digest & 0xFFFFU);
+  const std::string stem = fmt::format("{}_{:06x}", kernel, digest & 0xFFFFFFU);
   std::string name = stem + ".json";
   // Some file systems ignore the case of letters.
   for (int number = 2; names_.contains(lowercase(name)); ++number) name = fmt::format("{}_{}.json", stem, number);
@@ -171,7 +174,7 @@ std::string JobWriter::name_for(const spool::Launch& launch, const JsonValue& me
 
 CapturedJob JobWriter::write(const spool::LaunchFile& file) {
   const spool::Launch& launch = file.launch();
-  CapturedJob job{"", launch.kernel_key, launch.device};
+  CapturedJob job{"", std::string(as_written(launch.kernel)), launch.kernel_key, launch.device};
   const std::string program = std::filesystem::path(settings_.command.at(0)).filename();
   JsonValue members{
       {"description", fmt::format("Captured from {}{}", program, launch.device.empty() ? "" : ", on " + launch.device)},
@@ -201,43 +204,6 @@ CapturedJob JobWriter::write(const spool::LaunchFile& file) {
 void JobWriter::remove(const CapturedJob& job) {
   store_.remove_job(job.name);
   names_.erase(lowercase(job.name));
-}
-
-std::vector<uint8_t> JobWriter::reach_of(JsonValue members, const std::string& device) {
-  for (const char* key : {"extends", "reference", "captured"}) members.erase(key);
-  Request request;
-  request.job = {store_.path_of("job.json"), json_line(members)};
-  request.options = {.device = device, .sanitize = Sanitize::none};
-  request.wanted = {.details = false, .reach = true};
-  request.uses_cache = settings_.uses_cache;
-  return runner_.ask(request).outcome.reached;
-}
-
-std::vector<uint8_t> JobWriter::reach_of(const CapturedJob& job) {
-  JsonValue members = JobEdits(store_.path_of(job.name)).at({});
-  for (const std::string& key : keys::program) {
-    if (members["captured"].contains(key)) members[key] = members["captured"][key];
-  }
-  return reach_of(std::move(members), job.device);
-}
-
-std::vector<uint8_t> JobWriter::reach_of(const spool::LaunchFile& file) {
-  const spool::Launch& launch = file.launch();
-  const auto tidy = [&] {
-    store_.roll_back();
-    store_.compresses = true;
-  };
-  store_.compresses = false;
-  try {
-    JsonValue members = store_as_captured(*programs_.find(launch.program), launch, store_);
-    members.update(store_launch(file, false, describer_.types_of(members, launch).parameters, store_).members);
-    std::vector<uint8_t> reached = reach_of(std::move(members), launch.device);
-    tidy();
-    return reached;
-  } catch (...) {
-    tidy();
-    throw;
-  }
 }
 
 }  // namespace clrun

@@ -1,11 +1,11 @@
 #pragma once
 
 #include "capture/capture_settings.hpp"
+#include "capture/capture_store.hpp"
 #include "capture/describer.hpp"
 #include "capture/own_files.hpp"
 #include "capture/program_store.hpp"
 #include "capture/spool/files.hpp"
-#include "capture/store.hpp"
 
 namespace clrun {
 
@@ -19,6 +19,7 @@ struct CapturedJob {
   };
 
   std::string name;  ///< Of its file.
+  std::string kernel;
   uint64_t kernel_key = 0;
   std::string device;
   State state = State::whole;
@@ -29,18 +30,19 @@ struct CapturedJob {
   bool has_atomics = false;
 };
 
+/// Whether a file has a name that a captured job of a kernel may have.
+bool is_name_of_job(const std::string& name, const std::string& kernel);
+
 /// Makes jobs of the launches in the spool.
 class JobWriter {
  public:
-  JobWriter(spool::Ledger& ledger, Store& store, Runner& runner, const CaptureSettings& settings);
+  /// `started` is as in a Repository.
+  JobWriter(ProgramStore& programs, Describer& describer, CaptureStore& store, const CaptureSettings& settings,
+            int64_t started);
 
   /// With what there is of the launch now. If this throws, nothing has been added to the store.
   CapturedJob write(const spool::LaunchFile& file);
   void remove(const CapturedJob& job);
-
-  /// See CaseOutcome::reached.
-  std::vector<uint8_t> reach_of(const spool::LaunchFile& file);
-  std::vector<uint8_t> reach_of(const CapturedJob& job);
 
  private:
   JsonValue members_for(const spool::LaunchFile& file, CapturedJob& job);
@@ -51,14 +53,13 @@ class JobWriter {
   [[nodiscard]] bool builds_the_same(const KeptProgram& program, const std::vector<OwnSource>& own,
                                      const spool::Launch& launch, const JsonValue& as_captured);
   std::string name_for(const spool::Launch& launch, const JsonValue& members, CapturedJob::State state);
-  std::vector<uint8_t> reach_of(JsonValue members, const std::string& device);
 
-  Store& store_;
-  Runner& runner_;
+  ProgramStore& programs_;
+  Describer& describer_;
+  CaptureStore& store_;
   const CaptureSettings& settings_;
   std::string home_;
-  ProgramStore programs_;
-  Describer describer_;
+
   Repository repository_;
   std::map<uint64_t, std::vector<OwnSource>> own_sources_;  ///< By the key of a kernel.
   std::set<std::string> names_;

@@ -29,6 +29,9 @@ struct KeptProgram {
   std::vector<spool::NamedText> constants;
   std::string obstacle;  ///< Why it could not be kept, if so.
 
+  /// Of the file of a module.
+  [[nodiscard]] std::string ending() const { return form == Form::spirv ? ".spv" : ".bin"; }
+
   auto fields() { return std::tie(form, sources, constants, obstacle); }
 };
 

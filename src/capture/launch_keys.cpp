@@ -15,7 +15,7 @@ using Kind = spool::Argument::Kind;
 const std::byte* data_of(std::string_view bytes) { return reinterpret_cast<const std::byte*>(bytes.data()); }
 
 /// Returns the file's name.
-std::string store_contents(const RecordedBuffer& buffer, std::string_view bytes, Store& store) {
+std::string store_contents(const RecordedBuffer& buffer, std::string_view bytes, CaptureStore& store) {
   const Layout& layout = buffer.layout;
   if (buffer.placement.image) {
     const Array values = buffer.placement.image->decode(layout, data_of(bytes));
@@ -152,7 +152,7 @@ class Arguments {
 }  // namespace
 
 LaunchKeys store_launch(const spool::LaunchFile& file, bool has_finished, const std::vector<TypedParameter>& parameters,
-                        Store& store) {
+                        CaptureStore& store) {
   const spool::Launch& launch = file.launch();
   const RecordedBuffers buffers(file, has_finished, parameters);
   Arguments arguments(launch, parameters, buffers.all);

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "capture/capture_store.hpp"
 #include "capture/recorded_buffers.hpp"
-#include "capture/store.hpp"
 #include "core/protocol/json_value.hpp"
 
 namespace clrun {
@@ -15,6 +15,6 @@ struct LaunchKeys {
 
 /// Stores the data of a launch. Refuses, with the reason, what no job can hold.
 LaunchKeys store_launch(const spool::LaunchFile& file, bool has_finished, const std::vector<TypedParameter>& parameters,
-                        Store& store);
+                        CaptureStore& store);
 
 }  // namespace clrun

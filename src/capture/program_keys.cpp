@@ -76,14 +76,14 @@ std::string seen_from(const std::string& home, const std::string& path) {
 }
 
 JsonValue store_source(const KeptSource& source, const OwnSource& own, const Shelf& shelf, const std::string& home,
-                       Store& store) {
+                       CaptureStore& store) {
   const bool is_lone = own.other_headers.empty() && std::ranges::count(own.pieces, "", &Repository::Piece::file) == 1;
-  std::vector<Store::File> files;
+  std::vector<CaptureStore::File> files;
   for (const spool::NamedText& header : own.other_headers) files.push_back({"/" + header.name, "", header.text});
   Strings sources;
   for (const Repository::Piece& piece : own.pieces) {
     std::string& name = sources.emplace_back(is_lone ? shelf.ending : "/main" + shelf.ending);
-    while (std::ranges::count(files, name, &Store::File::ending) > 0) name.insert(1, "_");
+    while (std::ranges::count(files, name, &CaptureStore::File::ending) > 0) name.insert(1, "_");
     if (piece.file.empty()) files.push_back({name, "", piece.text});
   }
   const std::string stored = files.empty() ? "" : store.add(shelf.start, files);
@@ -137,12 +137,8 @@ JsonValue constants_of(const KeptProgram& program) {
   return constants;
 }
 
-std::string ending_of_module(const KeptProgram& program) {
-  return program.form == KeptProgram::Form::spirv ? ".spv" : ".bin";
-}
-
-std::string store_module(const KeptProgram& program, const std::string& start, Store& store) {
-  return store.add(start, {{ending_of_module(program), "", program.sources.at(0).text}}) + ending_of_module(program);
+std::string store_module(const KeptProgram& program, const std::string& start, CaptureStore& store) {
+  return store.add(start, {{program.ending(), "", program.sources.at(0).text}}) + program.ending();
 }
 
 JsonValue module_members(const KeptProgram& program, const spool::Launch& launch, const std::string& file) {
@@ -155,7 +151,7 @@ JsonValue module_members(const KeptProgram& program, const spool::Launch& launch
 
 }  // namespace
 
-JsonValue store_as_captured(const KeptProgram& program, const spool::Launch& launch, Store& store) {
+JsonValue store_as_captured(const KeptProgram& program, const spool::Launch& launch, CaptureStore& store) {
   if (program.form != KeptProgram::Form::sources)
     return module_members(program, launch, store_module(program, "data/", store));
   return store_sources(program.sources, launch.kernel, [&](size_t i) {
@@ -164,7 +160,7 @@ JsonValue store_as_captured(const KeptProgram& program, const spool::Launch& lau
 }
 
 JsonValue store_to_run(const KeptProgram& program, const std::vector<OwnSource>& own, const spool::Launch& launch,
-                       const std::string& home, Store& store) {
+                       const std::string& home, CaptureStore& store) {
   if (program.form != KeptProgram::Form::sources) {
     return module_members(
         program, launch,

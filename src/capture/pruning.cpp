@@ -2,8 +2,8 @@
 
 #include <filesystem>
 
+#include "capture/capture_store.hpp"
 #include "capture/repository.hpp"
-#include "capture/store.hpp"
 #include "core/base/error.hpp"
 #include "core/base/limits.hpp"
 #include "report/formats.hpp"
@@ -11,18 +11,6 @@
 namespace clrun {
 
 namespace fs = std::filesystem;
-
-Strings entries_named_in(std::string_view job) {
-  Strings entries;
-  for (const std::string_view start : {"\"data/", "\"kernels/"}) {
-    for (size_t at = 0; (at = job.find(start, at)) != std::string_view::npos; ++at) {
-      const std::string_view name =
-          job.substr(at + start.size(), job.find_first_of("/\"", at + start.size()) - at - start.size());
-      if (!name.empty() && !name.starts_with('.')) add_once(entries, std::string(start.substr(1)).append(name));
-    }
-  }
-  return entries;
-}
 
 void remove_unused(const std::string& folder, Strings entries) {
   Strings files = entries.empty() ? Strings() : Repository().files();

@@ -4,11 +4,8 @@
 
 namespace clrun {
 
-/// The entries of a capture's store that a job's text names; see Store.
-Strings entries_named_in(std::string_view job);
-
-/// Removes those of some entries that no job names, in the capture or elsewhere in the repository. A copy of a kernel
-/// that has been edited stays.
+/// Removes those of some entries of a CaptureStore that no job names, in the capture or elsewhere in the repository. A
+/// copy of a kernel that has been edited stays.
 void remove_unused(const std::string& folder, Strings entries);
 
 }  // namespace clrun

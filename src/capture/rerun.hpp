@@ -21,10 +21,14 @@ class Rerun {
   [[nodiscard]] std::vector<LoadedJob> with_new_kernels(const Capture& second, const Options& options) const;
   /// The kernels that only the second has.
   [[nodiscard]] Strings untested_kernels(const Capture& second) const;
-  /// Puts the second in the place of the first, as far as `filters` name its kernels.
-  void replace(const Capture& second, const Strings& filters) const;
+  /// Puts the second in the place of the first, as far as `filters` name its kernels. Returns those that have no job
+  /// any more.
+  [[nodiscard]] Strings replace(const Capture& second, const Strings& filters) const;
 
  private:
+  /// Moves the entries of its store, unless they are there.
+  void move_entries() const;
+
   const std::vector<LoadedJob>& jobs_;
   std::string folder_, name_;
 };

@@ -75,8 +75,8 @@ class Account {
 
   void say_of_sources() {
     for (const CapturedKernel& kernel : capture_.kernels) {
-      if (kernel.unseen_last && !settings_.launches && capture_.cause_of_end.empty())
-        say("the last launch of {} is among those; it is number {}", kernel.name, *kernel.unseen_last);
+      if (kernel.unseen_last > 0 && capture_.cause_of_end.empty())
+        say("the last launch of {} is among those; it is number {}", kernel.name, kernel.unseen_last);
     }
     Strings own;
     for (const CapturedJob& job : jobs_) {

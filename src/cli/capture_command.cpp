@@ -47,12 +47,16 @@ RunEnd run_with_program(const Command& command, const std::vector<LoadedJob>& jo
   const Capture second = capture(settings, runner, process, on_signal);
   catch_interrupts(on_signal);
   const std::string& program = settings.command[0];
+  if (second.was_interrupted) raise(Status::error, "{} was interrupted, so no job is run or changed", program);
   if (!second.cause_of_end.empty())
     raise(Status::error, "the capture of {} ended early: {}", program, second.cause_of_end);
   // It may have failed because of the very fault that the jobs can show.
   if (!second.ending.is_success)
     console.on_warning(fmt::format("clrun: {} has ended with {}", program, second.ending.cause));
   if (second.kernels.empty()) raise(Status::error, "{}", silence_text(second));
+
+  if (second.jobs().empty())
+    refuse("{} has launched no kernel whose name has {}", program, join(settings.filters, " or "));
 
   RunEnd end = runner.run(command, rerun.with_new_kernels(second, command));
   if (end.error || end.report.interrupted) return end;
@@ -64,9 +68,10 @@ RunEnd run_with_program(const Command& command, const std::vector<LoadedJob>& jo
     console.on_warning(fmt::format("clrun: no job tests {}; --accept captures the program anew", join(kernels)));
   if (end.error || !command.accepts) return end;
 
-  rerun.replace(second, settings.filters);
+  const Strings removed = rerun.replace(second, settings.filters);
   const Strings remarks = replay_first(rerun.folder(), second.jobs(), runner, settings.uses_cache);
-  console.say(Style::bold, "\naccepted: a new capture has taken the place of the old");
+  console.say(Style::bold, "\naccepted: a new capture has taken the place of the old" +
+                               (removed.empty() ? "" : "; it has no job for " + join(removed)));
   tell(account_of(second, settings, rerun.folder(), remarks) + "\n");
   const Options options = without_program(command);
   return runner.run(options, runner.load(options));

@@ -30,6 +30,8 @@ def read(memory, dtype=np.float32):
     cl.enqueue_copy(queue, array, memory)
     return array
 '''
+# One that no capture is made on.
+OTHER_DEVICE = "oclgrind" if os.environ["CLRUN_DEVICE"] == "cpu" else "cpu"
 
 
 def host(body):

@@ -6,7 +6,7 @@ import subprocess
 
 import numpy as np
 import pytest
-from capturing import capture, host, job_of, jobs_in, only, spoil, statuses
+from capturing import OTHER_DEVICE, capture, host, job_of, jobs_in, only, spoil, statuses
 from conftest import ROOT, clrun, on_devices
 
 
@@ -76,7 +76,7 @@ def test_what_the_launch_leaves_alone_is_no_difference_and_hides_none(trace):
     '''))
     assert "warning" not in clrun(trace, "--validate")
     clrun(trace, "--sanitize")
-    clrun(trace, "--against", "device:oclgrind")
+    clrun(trace, "--against", f"device:{OTHER_DEVICE}")
     clrun(only(trace, "k_*.json"), "--tune", "--budget", 2, says="best")
     spoil(only(trace, "kernels/k_*.cl"), "/ 3", "/ 3.003f")
     clrun(trace, code=1, says="63 wrong")
@@ -195,7 +195,7 @@ def test_a_binary_gets_its_source_if_that_was_ever_seen(tmp_path):
     trace = tmp_path / "unseen"
     capture(trace, program, "--no-cache", cwd=tmp_path, says="replays only on this driver")
     clrun(trace)
-    clrun(trace, "--device", "oclgrind", code=5, says=".bin was built for")
+    clrun(trace, "--device", OTHER_DEVICE, code=5, says=".bin was built for")
     after = trace / job_of(trace, "twice")["reference"]["files"]["x"]
     np.save(after, np.load(after)[::-1])
     clrun(trace, code=1)
@@ -252,7 +252,7 @@ def test_a_binary_may_have_variables_too(trace, tmp_path):
 
 @on_devices("cl_intel_unified_shared_memory")
 def test_what_is_set_through_an_extension_is_not_taken_for_an_earlier_buffer(trace, device):
-    capture(trace, host('''
+    program = host('''
         from ctypes import CDLL, CFUNCTYPE, byref, c_int, c_void_p as P
         loader = CDLL("libOpenCL.so.1")
         find = loader.clGetExtensionFunctionAddressForPlatform
@@ -266,7 +266,11 @@ def test_what_is_set_through_an_extension_is_not_taken_for_an_earlier_buffer(tra
         cl.enqueue_nd_range_kernel(queue, twice, [64], None).wait()
         assert loader.clSetKernelExecInfo(P(twice.int_ptr), 0x4200, P(4), byref(c_int(1))) == 0
         twice(queue, [64], None, x).wait()
-    '''), env=os.environ | {"DEVICE": device}, says=["set through an extension", "it may follow pointers"])
+    ''')
+    chosen = os.environ | {"DEVICE": device}
+    if subprocess.run(program, env=chosen).returncode != 0:
+        pytest.skip("the driver lists the extension, and lacks its functions")
+    capture(trace, program, env=chosen, says=["set through an extension", "it may follow pointers"])
     assert statuses(trace, "-d", device) == ["passed", "skipped", "skipped"]
 
 

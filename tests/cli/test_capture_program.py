@@ -182,7 +182,7 @@ def test_memory_may_be_freed_after_a_launch_is_refused(trace):
 
 
 def test_no_command_is_added_behind_an_event_that_has_failed(trace):
-    """PoCL 3.1 would never end it."""
+    """PoCL 3.1 would never end it, and NVIDIA refuses it."""
     output = capture(trace, host('''
         twice, x, failed = build(TWICE).twice, buffer(), cl.UserEvent(context)
         failed.set_status(-1)
@@ -191,11 +191,13 @@ def test_no_command_is_added_behind_an_event_that_has_failed(trace):
         except cl.Error:
             twice(queue, [64], None, x)
         print(read(x)[1], flush=True)
-        twice(queue, [64], None, x, wait_for=[failed])
+        try:
+            twice(queue, [64], None, x, wait_for=[failed])
+        except cl.Error:
+            print("refused", flush=True)
         os._exit(0)
-    '''), says="it waits for an event that has failed")
-    assert output == b"2.0\n"
-    assert statuses(trace) == ["passed", "skipped"]
+    '''))
+    assert (output, statuses(trace)) in [(b"2.0\n", ["passed", "skipped"]), (b"2.0\nrefused\n", ["passed"])]
 
 
 def test_an_open_user_event_does_not_end_the_capture(trace):
@@ -224,7 +226,12 @@ def test_threads_contexts_and_child_processes(trace):
     assert {job["global"] for job in jobs_in(trace).values()} == {1, 2, 3}
 
 
-def test_a_crash_leaves_its_reproduction(trace):
+@pytest.fixture
+def on_cpu(monkeypatch):
+    monkeypatch.setenv("CLRUN_DEVICE", "cpu")
+
+
+def test_a_crash_leaves_its_reproduction(trace, on_cpu):
     capture(trace, host('''
         build("kernel void k(global float* x, long at) { x[at] = 1; }").k(queue, [1], None, buffer(), np.int64(1 << 44))
         queue.finish()
@@ -232,7 +239,7 @@ def test_a_crash_leaves_its_reproduction(trace):
     clrun(trace, code=1, says=["writes x[17592186044416]", "crashed"])
 
 
-def test_so_does_a_hang_even_if_all_is_killed(trace):
+def test_so_does_a_hang_even_if_all_is_killed(trace, on_cpu):
     program = host('''
         build("kernel void k(volatile global float* x) { while (x[1] > LEAST) {} }", "-DLEAST=0").k(
             queue, [1], None, buffer()).wait()

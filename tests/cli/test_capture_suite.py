@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 from capturing import capture, host, job_of, jobs_in, only, spoil, statuses
-from conftest import clrun
+from conftest import clrun, results
 
 STEP = """#include "gain.h"
 // One step in time.
@@ -257,5 +257,56 @@ def test_a_new_parameter_in_the_repositorys_file(project, trace):
     spoil(project / "src/step.cl", "0.001f", "dt")
     clrun(trace, code=2, says=["nothing is given for 'dt'", "--accept -- PROGRAM"])
     program = [word.replace("np.int32(count)", "np.int32(count), np.float32(0.001)") for word in FROM_FILE]
+    clrun(trace, "--", *program, cwd=project, says="2 passed")
     clrun(trace, "--accept", "--", *program, cwd=project)
     assert "copy" not in clrun(trace, "--validate", says="2 passed")
+
+
+def test_renewing_takes_nothing_of_the_users(trace):
+    capture(trace, made_at_run_time("x[i] *= 2;", kernels=["float"]))
+    job = only(trace, "*.json")
+    start = job_of(trace, "k")["buffers"]["x"]["file"]
+    (trace / "data/lab").mkdir()
+    shutil.copy(trace / start, trace / "data/lab/x.npy")
+    shutil.copy(job, trace / "mine.json")
+    spoil(job, start, "data/lab/x.npy")
+    before = files_in(trace)
+    changed = made_at_run_time("x[i] *= 3;", kernels=["float"])
+    clrun(trace, "--accept", "--filter", job.stem, "--", *changed, code=2, says="launched no kernel whose name")
+    tidy_end = "import signal; signal.signal(2, lambda *_: os._exit(0)); os.kill(os.getppid(), 2); signal.pause()"
+    clrun(trace, "--accept", "--", *changed[:2], changed[2] + tidy_end, code=4, says="was interrupted")
+    assert files_in(trace) == before
+    clrun(trace, "--accept", "--", *changed)
+    assert {name for name, held in before.items() - files_in(trace).items()} == {job.relative_to(trace)}
+
+
+def test_each_job_gets_the_variant_that_its_launch_now_has(trace):
+    def unrolled(*turns):
+        return host(f"""
+            for size, count in zip([32, 64], {turns}):
+                build("kernel void k(global float* x) {{ %s }}" % ("x[get_global_id(0)] += 1; " * count)
+                      ).k(queue, [size], None, buffer()).wait()
+        """)
+    capture(trace, unrolled(2, 3))
+    clrun(trace, "--", *unrolled(2, 3), says="2 passed")
+    clrun(trace, "--", *unrolled(3, 2), code=1, says="2 failed")
+
+
+def test_an_output_does_not_start_as_zeros_that_the_program_never_wrote(trace):
+    capture(trace, host("""
+        program = build(
+            "kernel void scale(global const float* x, global float* y) { int i = get_global_id(0); y[i] = 2 * x[i]; }"
+            "kernel void flag(global const float* x, global int* y) { int i = get_global_id(0); y[i] = x[i] > 9; }"
+            "kernel void wipe(global const float* x, global int* y) { y[get_global_id(0)] = 0; }"
+            "kernel void count(global const float* x, global int* y) { atomic_inc(y); }"
+            "kernel void zeroed(global const float* x, global float* y) { int i = get_global_id(0); y[i] = x[i]; }")
+        for name in "scale", "flag", "wipe", "count", "zeroed":
+            y = cl.Buffer(context, flags.READ_WRITE, 1024)
+            if name == "zeroed":
+                cl.enqueue_fill_buffer(queue, y, np.float32(0), 0, y.size)
+            getattr(program, name)(queue, [64], None, buffer(), y).wait()
+    """))
+    clrun(trace, "--validate", says="5 passed")
+    for old, new in ("y[i] = 2", "y[i] += 2"), ("y[i] = x[i] > 9", "if (x[i] > 9) y[i] = 1"), ("= x[i];", "+= x[i];"):
+        spoil(only(trace, "kernels/*.cl"), old, new)
+    assert [result["status"] for result in results(trace, code=1)] == ["passed", "failed", "failed", "passed", "passed"]

@@ -2,6 +2,7 @@
 that release, in its folder, and neither they nor its jobs are ever edited."""
 
 import json
+import shutil
 
 import pytest
 from conftest import ROOT, clrun, results
@@ -58,3 +59,13 @@ def test_a_baseline_is_compared_with(release, save):
         result["device"] = device
     clrun("jobs/vector_add.json", "--baseline", save(baseline), "--max-slowdown", "1000000%", cwd=release,
           says="% against")
+
+
+def test_a_capture_says_that_it_runs_a_copy_and_can_be_accepted(release, tmp_path):
+    if not (release / "jobs/trace").exists():
+        pytest.skip("it had no captures")
+    trace = shutil.copytree(release / "jobs/trace", tmp_path / "trace")
+    clrun(trace, says="it runs a copy")
+    source = trace / "kernels/push.cl"
+    source.write_text(source.read_text().replace("+=", "-=", 1))
+    clrun(trace, "--accept", says=["1 passed, 1 failed", "2 passed, 0 failed"])

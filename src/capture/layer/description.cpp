@@ -1,7 +1,6 @@
 #include "capture/layer/description.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 namespace clrun::layer {
 namespace {
@@ -13,8 +12,7 @@ class ArgumentReader {
   explicit ArgumentReader(Description& description) : launch_(description.launch), memories_(description.memories) {}
 
   spool::Argument read(const GivenArgument& given) {
-    void* handle = nullptr;
-    if (given.bytes.size() == sizeof handle) std::memcpy(&handle, given.bytes.data(), sizeof handle);
+    void* const handle = given.as_handle();
     spool::Argument argument;
     if (given.kind == GivenArgument::Kind::unset) {
       give_up("not set, or set through an extension");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstring>
 #include <set>
 
 #include "capture/layer/programs.hpp"
@@ -13,6 +14,13 @@ struct GivenArgument {
   Kind kind = Kind::unset;
   std::string bytes;
   size_t size = 0;
+
+  /// Null unless it has the size of one.
+  [[nodiscard]] void* as_handle() const {
+    void* handle = nullptr;
+    if (bytes.size() == sizeof handle) std::memcpy(&handle, bytes.data(), sizeof handle);
+    return handle;
+  }
 };
 
 /// It needs no lock: OpenCL lets only one thread at a time set the arguments of a kernel.

@@ -30,15 +30,13 @@ class Entry {
     spool::Ledger& all = ledger();
     const bool is_named = facts != nullptr ? facts->is_wanted : all.patterns[0] == '\0';
     if (!is_named || number < all.first_wanted || number >= all.end_of_wanted) return leave_out(all.unwanted);
-    kernel_->last_launch = number;
-    if (!is_watched(*kernel_, earlier_, call, facts)) return leave_out(all.unwatched);
+    const bool is_seen = is_watched(*kernel_, earlier_, call, facts);
+    kernel_->unseen_last = is_seen ? 0 : number;
+    if (!is_seen) return leave_out(all.unwatched);
     return !all.has_ended() || leave_out(all.too_late);
   }
 
-  void note_recording(const spool::Launch& launch) const {
-    kernel_->last_recorded = number;
-    note_cost(*kernel_, launch);
-  }
+  void note_recording(const spool::Launch& launch) const { note_cost(*kernel_, launch); }
 
   /// Returns false.
   bool leave_out(spool::Counter& reason) {
@@ -111,6 +109,10 @@ cl_int launch(const LaunchCall& call, cl_event* event) {
       description.launch.is_first_of_program = is_first_of_program;
       return description;
     });
+  }
+
+  for (const GivenArgument& argument : kernel->arguments) {
+    if (void* const handle = argument.as_handle()) note_use(handle);
   }
 
   cl_event own = nullptr;

@@ -14,6 +14,8 @@ struct IsHeld {};
 struct MemoryFacts {
   bool is_cleared = false;  ///< The driver then has a flag for it that the program has not given.
   bool is_stale = false;
+  /// Until any command may have written it, or it has got a view.
+  std::shared_ptr<std::atomic<bool>> is_unwritten = nullptr;
 };
 
 auto& memories() { return tracked<cl_mem, MemoryFacts>(); }
@@ -44,7 +46,10 @@ Handle holding(Arguments... arguments) {
 /// A view of a `parent` is as that is.
 cl_mem hold(cl_mem memory, const Start& start, cl_mem parent = nullptr) {
   const std::shared_ptr<MemoryFacts> inherited = memories().find(parent);
-  return memories().add(memory, inherited ? *inherited : MemoryFacts{start.is_cleared(), start.is_stale()});
+  note_use(parent);
+  return memories().add(memory, inherited ? *inherited
+                                          : MemoryFacts{start.is_cleared(), start.is_stale(),
+                                                        std::make_shared<std::atomic<bool>>(start.is_cleared())});
 }
 
 /// Properties may name memory of another API.
@@ -96,6 +101,13 @@ cl_mem create_image_3d(cl_context context, cl_mem_flags flags, const cl_image_fo
   return hold(driver.clCreateImage3D(context, start.flags, format, width, height, depth, row_pitch, slice_pitch,
                                      start.data, status),
               start);
+}
+
+/// For a call whose argument at `place` is memory that it may write.
+template <auto call, size_t place, class Result, class... Arguments>
+Result writing(Arguments... arguments) {
+  note_use(std::get<place>(std::tie(arguments...)));
+  return (driver.*call)(arguments...);
 }
 
 cl_int get_memory_info(cl_mem memory, cl_mem_info question, size_t size, void* answer, size_t* needed) {
@@ -183,6 +195,7 @@ std::optional<LiveMemory> memory_object(void* handle) {
   note_access(flags, live.record);
   if (type == CL_MEM_OBJECT_BUFFER) {
     live.record.bytes = of_memory<size_t>(memory, CL_MEM_SIZE);
+    live.record.is_unwritten = facts->is_unwritten && *facts->is_unwritten;
   } else if (type == CL_MEM_OBJECT_PIPE) {
     live.obstacle = "a pipe";
   } else {
@@ -207,6 +220,11 @@ std::optional<LiveMemory> svm_around(void* pointer) {
   live.record.end = number_of(start) + facts.size;
   note_access(facts.flags, live.record);
   return number_of(pointer) < live.record.end ? std::optional(live) : std::nullopt;
+}
+
+void note_use(void* handle) {
+  const std::shared_ptr<MemoryFacts> facts = memories().find(static_cast<cl_mem>(handle));
+  if (facts && facts->is_unwritten) *facts->is_unwritten = false;
 }
 
 bool is_object(void* handle) {
@@ -238,6 +256,13 @@ void watch_memory(cl_icd_dispatch& calls) {
   calls.clCreateImage2D = create_image_2d;
   calls.clCreateImage3D = create_image_3d;
   calls.clGetMemObjectInfo = get_memory_info;
+  calls.clEnqueueWriteBuffer = writing<&Calls::clEnqueueWriteBuffer, 1>;
+  calls.clEnqueueWriteBufferRect = writing<&Calls::clEnqueueWriteBufferRect, 1>;
+  calls.clEnqueueFillBuffer = writing<&Calls::clEnqueueFillBuffer, 1>;
+  calls.clEnqueueMapBuffer = writing<&Calls::clEnqueueMapBuffer, 1>;
+  calls.clEnqueueCopyBuffer = writing<&Calls::clEnqueueCopyBuffer, 2>;
+  calls.clEnqueueCopyBufferRect = writing<&Calls::clEnqueueCopyBufferRect, 2>;
+  calls.clEnqueueCopyImageToBuffer = writing<&Calls::clEnqueueCopyImageToBuffer, 2>;
   calls.clCreatePipe = holding<&Calls::clCreatePipe, MemoryFacts>;
   calls.clCreateFromGLBuffer = holding<&Calls::clCreateFromGLBuffer, MemoryFacts>;
   calls.clCreateFromGLTexture = holding<&Calls::clCreateFromGLTexture, MemoryFacts>;

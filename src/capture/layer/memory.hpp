@@ -23,6 +23,9 @@ std::optional<spool::Argument> sampler_argument(void* handle);
 /// Whether the program holds a memory object or a sampler by that handle. This asks no driver.
 bool is_object(void* handle);
 
+/// A command may write it, if it is a memory object.
+void note_use(void* handle);
+
 void watch_memory(cl_icd_dispatch& calls);
 
 }  // namespace clrun::layer

@@ -1,7 +1,5 @@
 #include "capture/layer/watching.hpp"
 
-#include <cstring>
-
 #include "capture/layer/listener.hpp"
 #include "capture/spool/files.hpp"
 
@@ -28,8 +26,7 @@ bool is_new(uint64_t slot, uint64_t value) {
 
 /// A handle is another in each run.
 bool is_value(const GivenArgument& argument) {
-  void* handle = nullptr;
-  if (argument.bytes.size() == sizeof handle) std::memcpy(&handle, argument.bytes.data(), sizeof handle);
+  void* const handle = argument.as_handle();
   return argument.kind == GivenArgument::Kind::bytes && (handle == nullptr || !is_object(handle));
 }
 

@@ -25,7 +25,8 @@ struct KernelTally {
   static constexpr uint64_t always_timed = 256;
 
   Counter key;
-  Counter first_launch, last_launch, last_recorded;
+  Counter first_launch;
+  Counter unseen_last;  ///< The number of its latest launch if that was not recorded, or else 0.
   Counter launches;
   Counter cost;  ///< Of recording those that have been; see layer/watching.cpp.
   Times early, later;

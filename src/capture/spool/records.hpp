@@ -41,6 +41,7 @@ struct Memory {
 
   Kind kind = Kind::buffer;
   bool may_be_read = true, may_be_written = true;
+  bool is_unwritten = false;  ///< Its zeros are the layer's, and none of the program's.
   uint64_t bytes = 0;
   // Where it lies, to tell which overlap: in a buffer, or with no `parent` at an address of the host.
   uint64_t parent = 0, start = 0, end = 0;

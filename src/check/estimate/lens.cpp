@@ -60,6 +60,7 @@ size_t Lens::blank_what_stays(const std::array<ContentsPtr, 3>& sides) {
         std::memcmp(data[0] + at, data[1] + at, size) == 0 && std::memcmp(data[0] + at, data[2] + at, size) == 0;
   const auto count = static_cast<size_t>(std::count(blank_.begin(), blank_.end(), true));
   if (count == 0) blank_.clear();
+  seen_.clear();
   return count;
 }
 

@@ -18,6 +18,7 @@ namespace {
 
 constexpr int starting = -1;
 std::atomic<int> foreground_id = 0;
+std::atomic<bool> is_asked_to_end = false;
 std::atomic<int> early_signal = 0;  ///< The program may be running before its id is known.
 std::atomic<void (*)()> late_handler = nullptr;
 
@@ -63,6 +64,7 @@ class Witness {
 
 void pass_on(int signal, siginfo_t* details, void* /*context*/) {
   const int earlier_error = errno;
+  if (signal != SIGUSR1 && signal != SIGUSR2) is_asked_to_end = true;
   const bool has_reached_program = witness.has_just_died() || details->si_code == SI_KERNEL;
   if (foreground_id == 0) {
     late_handler.load()();
@@ -136,6 +138,8 @@ std::optional<Ending> ForegroundProcess::ending() {
   }
   return ending_of(WEXITSTATUS(*status_), WIFSIGNALED(*status_) ? WTERMSIG(*status_) : 0);
 }
+
+bool ForegroundProcess::was_interrupted() { return is_asked_to_end; }
 
 int ForegroundProcess::end_alike() {
   int status = status_.value_or(0);

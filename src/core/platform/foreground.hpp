@@ -14,6 +14,8 @@ class ForegroundProcess {
 
   /// Nothing while it runs.
   std::optional<Ending> ending();
+  /// Whether a signal has asked for its end, whatever it has made of that.
+  static bool was_interrupted();
   /// Waits for it, and returns its exit code. If a signal has ended it, the same ends this process here.
   int end_alike();
 

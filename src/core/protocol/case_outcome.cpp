@@ -22,6 +22,16 @@ std::string CheckResult::first_wrong() const {
   return "";
 }
 
+void CheckResult::excuse() {
+  passed = true;
+  wrong = unwritten = 0;
+  largest_tolerance = std::max(largest_tolerance, largest_error);
+  mismatches.clear();
+  diagnosis.clear();
+  map.clear();
+  notes.clear();
+}
+
 void CheckResult::add(const CheckResult& other) {
   // A time at which it compared nothing says nothing.
   if (compared == 0) {

@@ -82,6 +82,8 @@ struct CheckResult {
 
   /// The first element of a result that is wrong, or that a condition fails on. Empty if there is none.
   [[nodiscard]] std::string first_wrong() const;
+  /// Turns a failure into a pass. Its wrong values must have been counted as something else.
+  void excuse();
   /// Counts in another time that the same check ran, or another check.
   void add(const CheckResult& other);
 };

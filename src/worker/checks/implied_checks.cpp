@@ -3,20 +3,11 @@
 #include <algorithm>
 
 #include "check/compare/inspect.hpp"
+#include "worker/checks/stored_check.hpp"
 #include "worker/reference/case_reference.hpp"
 
 namespace clrun {
 namespace {
-
-void turn_into_pass(CheckResult& result) {
-  result.passed = true;
-  result.wrong = result.unwritten = 0;
-  result.largest_tolerance = std::max(result.largest_tolerance, result.largest_error);
-  result.mismatches.clear();
-  result.diagnosis.clear();
-  result.map.clear();
-  result.notes.clear();
-}
 
 void excuse_difference(CheckResult& result, std::string_view reason) {
   result.warnings = {fmt::format("{} by more than is estimated, but the job's own checks hold on both sides{}",
@@ -24,16 +15,7 @@ void excuse_difference(CheckResult& result, std::string_view reason) {
                                  reason)};
   result.may_be_weak = true;
   result.undecided += result.wrong;
-  turn_into_pass(result);
-}
-
-void excuse_rough_functions(CheckResult& result) {
-  result.warnings = {fmt::format("{} off by up to {:.3g}, since this driver's native_ or fast functions are rougher",
-                                 counted(result.wrong, "value") + (result.wrong == 1 ? " is" : " are"),
-                                 result.largest_error)};
-  result.in_double = "the same formula";
-  result.rounded += result.wrong;
-  turn_into_pass(result);
+  result.excuse();
 }
 
 /// Why a difference may be the job's doing, and not the kernel's.
@@ -102,88 +84,15 @@ CheckResult ImpliedChecks::compare(CaseReference& reference, Buffer& buffer, Sco
   return result;
 }
 
-void ImpliedChecks::apply_rule(CaseReference& reference, Buffer& buffer, Lens& lens) const {
-  if (buffer.spec->comparing.as == Comparing::As::unordered) lens.sort();
-  if (buffer.spec->comparing.as == Comparing::As::fixed_point)
-    lens.take_as_fixed_point(buffers_.starts(), start_of(buffer), reference.contents_of(buffer));
-}
-
 CheckResult ImpliedChecks::compare(CaseReference& reference, Buffer& buffer, const Scope& scope) {
-  Lens lens(buffer.name);
-  apply_rule(reference, buffer, lens);
+  if (!reference.source().computes() && reference.given(buffer.name) != nullptr) {
+    const auto make = [&](CaseReference& with, Lens& lens, bool is_exact) {
+      return compare(with, buffer, scope, lens, is_exact);
+    };
+    return compare_with_stored({job_, plan_, written_, buffer, scope, make});
+  }
+  Lens lens = lens_by_rule(buffers_, buffer, reference);
   return compare(reference, buffer, scope, lens);
-}
-
-bool ImpliedChecks::rounding_moves(Buffer& buffer, const std::vector<size_t>& values, const Scope& scope) {
-  const ContentsPtr exact = written_.result_in_double(buffer, scope);
-  const ContentsPtr got = buffers_.current(buffer);
-  const auto is_moved = [&](size_t value) {
-    return exact->layout.read(exact->all(), value) != got->layout.read(got->all(), value);
-  };
-  return exact && 2 * static_cast<size_t>(std::ranges::count_if(values, is_moved)) > values.size();
-}
-
-void ImpliedChecks::ask_captured_kernel(Buffer& buffer, const Scope& scope, Lens& lens, CheckResult& result) {
-  // If it has been edited, the captured kernel must be just as rough here.
-  if (plan_.captured == nullptr && result.is_only_rough) excuse_rough_functions(result);
-  if (plan_.captured == nullptr) return;
-  try {
-    plan_.captured->consult(written_.input());
-  } catch (const Error& error) {
-    result.warnings.push_back(fmt::format("a small fault would pass, since {}", split(error.what(), '\n')[0]));
-    return;
-  }
-  CheckResult sharp = compare(*plan_.captured, buffer, scope, lens);
-  if (result.is_only_rough) {
-    if (sharp.passed) excuse_rough_functions(result);
-  } else if (!sharp.passed || sharp.is_sharp) {
-    result = std::move(sharp);
-    if (!result.passed)
-      result.notes = {"these are the results of the kernel as it is now and as it was captured, both on this device"};
-  } else if (!sharp.in_double.empty()) {
-    result.in_double = sharp.in_double;
-  }
-}
-
-CheckResult ImpliedChecks::compare_with_stored(Buffer& buffer, const Scope& scope) {
-  CaseReference& stored = *plan_.reference;
-  const Comparing& rule = buffer.spec->comparing;
-  const ContentsPtr before = start_of(buffer);
-  const ContentsPtr wanted = stored.contents_of(buffer);
-  const ContentsPtr got = buffers_.current(buffer);
-  Lens lens(buffer.name);
-  const bool is_ordered = rule.as != Comparing::As::unordered;
-  const size_t blank =
-      before && is_ordered && first_change(*before, *wanted) ? lens.blank_what_stays({before, wanted, got}) : 0;
-  const bool is_same = job_.captured && (is_ordered ? !first_change(*wanted, *got) : is_reordering(*wanted, *got));
-  if (!is_same || !is_ordered) apply_rule(stored, buffer, lens);
-
-  const bool is_ruled = rule.as != Comparing::As::usual || rule.tolerance.states_tolerance();
-  const std::vector<size_t> misses = is_ruled || is_same ? std::vector<size_t>() : fixed_point_misses(*got, *wanted);
-  const bool is_rounded = !misses.empty() && rounding_moves(buffer, misses, scope);
-  // Only what the kernel itself has once given is known to be no more exact than its floats.
-  const bool is_fixed_point = is_rounded && job_.captured;
-  if (is_fixed_point) lens.take_as_fixed_point(buffers_.starts(), before, wanted);
-  CheckResult result = compare(stored, buffer, scope, lens, is_same || (!misses.empty() && !is_rounded));
-  const bool has_kernel = job_.captured && !job_.captured->program.is_empty();
-  if (has_kernel && (result.passed || result.is_only_rough) && !is_same && is_ordered &&
-      !rule.tolerance.states_tolerance())
-    ask_captured_kernel(buffer, scope, lens, result);
-
-  result.compared -=
-      std::min(result.compared - result.wrong - result.rounded, blank * got->layout.type().leaves().size());
-  result.undecided = std::min(result.undecided, result.compared - result.wrong - result.rounded);
-  const auto suggest = [&](std::string_view sight, std::string_view way) {
-    const std::string rule_for_it = rule_text(job_, buffer.name, "compare", way);
-    result.notes.push_back(fmt::format("{}; if that is meant, add the rule {}", sight, rule_for_it));
-    return rule_for_it;
-  };
-  if (!result.passed && !is_ruled && is_reordering(*wanted, *got)) {
-    result.cure = suggest("these are the stored values in another order", "unordered");
-  } else if (!result.passed && !misses.empty() && !is_fixed_point) {
-    suggest("a near miss, as when these integers are floats in fixed point", "fixed_point");
-  }
-  return result;
 }
 
 void ImpliedChecks::require_reference_saw_data() {
@@ -235,8 +144,7 @@ bool ImpliedChecks::compare_with_reference(const Scope& scope) {
   bool passed = true;
   for (Buffer& buffer : all) {
     if (!is_implied(buffer)) continue;
-    CheckResult result =
-        is_stored && is_given(buffer) ? compare_with_stored(buffer, scope) : compare(reference, buffer, scope);
+    CheckResult result = compare(reference, buffer, scope);
     const bool stays = !is_changed(buffer);
     // If all stay, the first says that this proves nothing.
     if (stays && std::exchange(is_meant, true)) {

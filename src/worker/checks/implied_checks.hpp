@@ -30,13 +30,6 @@ class ImpliedChecks {
   /// `is_exact` demands equality, unless a rule states a tolerance.
   CheckResult compare(CaseReference& reference, Buffer& buffer, Scope scope, Lens& lens, bool is_exact = false);
   CheckResult compare(CaseReference& reference, Buffer& buffer, const Scope& scope);
-  CheckResult compare_with_stored(Buffer& buffer, const Scope& scope);
-  /// Makes it see the buffer as the job's rules say.
-  void apply_rule(CaseReference& reference, Buffer& buffer, Lens& lens) const;
-  bool rounding_moves(Buffer& buffer, const std::vector<size_t>& values, const Scope& scope);
-  /// Stored results have the rounding of their own run, which could hide a small fault. The kernel that gave them has
-  /// none in double.
-  void ask_captured_kernel(Buffer& buffer, const Scope& scope, Lens& lens, CheckResult& result);
 
   const Job& job_;
   const CheckPlan& plan_;

@@ -10,7 +10,7 @@ namespace clrun {
 
 /// The files of a capture. Each entry, a file or a folder of them, is named after its contents. So nothing is stored
 /// twice, no name depends on the order of launches, and no entry ever changes under a job that names it.
-class Store {
+class CaptureStore {
  public:
   struct File {
     std::string ending;  ///< What follows the entry's name.
@@ -19,7 +19,22 @@ class Store {
   /// What is thrown at the limit.
   struct Full {};
 
-  Store(std::string folder, uint64_t most_bytes) : folder_(std::move(folder)), most_bytes_(most_bytes) {}
+  /// What is added while this lives is not compressed, and goes with it.
+  class Loan {
+   public:
+    explicit Loan(CaptureStore& store) : store_(store) { store.compresses_ = false; }
+    Loan(const Loan&) = delete;
+    Loan& operator=(const Loan&) = delete;
+    ~Loan() {
+      store_.roll_back();
+      store_.compresses_ = true;
+    }
+
+   private:
+    CaptureStore& store_;
+  };
+
+  CaptureStore(std::string folder, uint64_t most_bytes) : folder_(std::move(folder)), most_bytes_(most_bytes) {}
 
   [[nodiscard]] std::string path_of(const std::string& name) const { return path_in(folder_, name); }
   [[nodiscard]] uint64_t bytes() const { return bytes_; }
@@ -34,8 +49,6 @@ class Store {
   /// Removes what has been added since the latest job, unless another holds on to it.
   void roll_back();
   void remove_job(const std::string& name);
-
-  bool compresses = true;
 
  private:
   struct Entry {
@@ -55,10 +68,15 @@ class Store {
   std::string folder_;
   uint64_t most_bytes_;
   uint64_t bytes_ = 0;
+  bool compresses_ = true;
   std::map<std::string, Entry> entries_;
   std::map<std::string, Job> jobs_;
   std::set<std::string> added_;
 };
+
+/// The entries that a job's text names. The data files of release 1.1 count as such, and no name that a user would
+/// give.
+Strings entries_named_in(std::string_view job);
 
 /// Whether an entry still holds what it is named after.
 bool is_as_stored(const std::string& path);

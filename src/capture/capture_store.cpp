@@ -1,6 +1,7 @@
-#include "capture/store.hpp"
+#include "capture/capture_store.hpp"
 
 #include <filesystem>
+#include <regex>
 
 #include "core/base/error.hpp"
 #include "core/base/hash.hpp"
@@ -13,7 +14,7 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Those of files add up, in any order.
-uint64_t digest_of_file(const Store::File& file) {
+uint64_t digest_of_file(const CaptureStore::File& file) {
   return mix(mix(mix(0, file.ending), file.head), digest_of(file.body));
 }
 
@@ -21,7 +22,7 @@ std::string digest_text(uint64_t digest) { return fmt::format("{:016x}", digest)
 
 }  // namespace
 
-bool Store::open_entry(const std::string& name) {
+bool CaptureStore::open_entry(const std::string& name) {
   added_.insert(name);
   const bool is_new = entries_.try_emplace(name).second;
   // Some job that was there before holds on to it.
@@ -30,7 +31,8 @@ bool Store::open_entry(const std::string& name) {
   return is_new && !is_old;
 }
 
-void Store::write(const std::string& entry, const std::string& name, std::string_view head, std::string_view body) {
+void CaptureStore::write(const std::string& entry, const std::string& name, std::string_view head,
+                         std::string_view body) {
   const uint64_t size = head.size() + body.size();
   if (bytes_ + size > most_bytes_) throw Full{};
   bytes_ += size;
@@ -39,7 +41,7 @@ void Store::write(const std::string& entry, const std::string& name, std::string
   write_file(path_of(name), {head, body});
 }
 
-std::string Store::add(const std::string& start, const std::vector<File>& files) {
+std::string CaptureStore::add(const std::string& start, const std::vector<File>& files) {
   uint64_t digest = 0;
   for (const File& file : files) digest += digest_of_file(file);
   std::string name = start + digest_text(digest);
@@ -49,15 +51,15 @@ std::string Store::add(const std::string& start, const std::vector<File>& files)
   return name;
 }
 
-std::string Store::add_npy(std::string_view head, std::string_view body) {
+std::string CaptureStore::add_npy(std::string_view head, std::string_view body) {
   constexpr size_t least_compressed = 16 << 10;
-  if (!compresses || body.size() < least_compressed) return add("data/", {{".npy", head, body}}) + ".npy";
+  if (!compresses_ || body.size() < least_compressed) return add("data/", {{".npy", head, body}}) + ".npy";
   std::string name = "data/" + digest_text(digest_of_file({"", head, body})) + ".npz";
   if (open_entry(name)) write(name, name, "", format_npz(std::string(head).append(body), true));
   return name;
 }
 
-void Store::add_job(const std::string& name, const std::string& text) {
+void CaptureStore::add_job(const std::string& name, const std::string& text) {
   if (bytes_ + text.size() > most_bytes_) throw Full{};
   write_file(path_of(name), {text});
   bytes_ += text.size();
@@ -65,7 +67,7 @@ void Store::add_job(const std::string& name, const std::string& text) {
   jobs_[name] = {text.size(), std::exchange(added_, {})};
 }
 
-void Store::remove_if_unused(const std::string& entry) {
+void CaptureStore::remove_if_unused(const std::string& entry) {
   if (entries_.at(entry).jobs > 0) return;
   bytes_ -= entries_.extract(entry).mapped().bytes;
   std::error_code ignored;
@@ -74,11 +76,11 @@ void Store::remove_if_unused(const std::string& entry) {
   fs::remove(folder_of(path_of(entry)), ignored);
 }
 
-void Store::roll_back() {
+void CaptureStore::roll_back() {
   for (const std::string& entry : std::exchange(added_, {})) remove_if_unused(entry);
 }
 
-void Store::remove_job(const std::string& name) {
+void CaptureStore::remove_job(const std::string& name) {
   const Job job = std::move(jobs_.extract(name).mapped());
   fs::remove(path_of(name));
   bytes_ -= job.bytes;
@@ -86,6 +88,14 @@ void Store::remove_job(const std::string& name) {
     --entries_.at(entry).jobs;
     remove_if_unused(entry);
   }
+}
+
+Strings entries_named_in(std::string_view job) {
+  static const std::regex entry(R"re("((?:data/|kernels/\w+_)[0-9a-f]{16}(?:\.\w+)?|data/\d{4,}_\w+\.npy)["/])re");
+  Strings entries;
+  for (std::cregex_iterator match(job.begin(), job.end(), entry), end; match != end; ++match)
+    add_once(entries, match->str(1));
+  return entries;
 }
 
 bool is_as_stored(const std::string& path) {
