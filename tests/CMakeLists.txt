@@ -9,7 +9,7 @@ target_include_directories(unit_tests PRIVATE .)
 target_compile_definitions(unit_tests PRIVATE CLRUN_TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 # Optimising the tests would take longer than running them does.
 target_compile_options(unit_tests PRIVATE -O0)
-target_link_libraries(unit_tests PRIVATE clrun_check clrun_engine nlohmann_json::nlohmann_json
+target_link_libraries(unit_tests PRIVATE clrun_check clrun_capture nlohmann_json::nlohmann_json
                       $<IF:$<TARGET_EXISTS:Catch2::Catch2WithMain>,Catch2::Catch2WithMain,Catch2::Catch2>)
 if(CLRUN_SANITIZERS)
   # A test marked [long] counts up to a limit, which takes a minute under them.

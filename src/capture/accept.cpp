@@ -89,7 +89,7 @@ class Acceptor {
     if (!is_as_captured(job))
       refuse("the sanitizer has findings, and the kernel is not as it was captured; mend it, or allow them by hand");
     for (const std::string& rule : result.allowances) {
-      if (add_rule(folder_of(job.file->path), rule, "Found in the kernel as it was captured."))
+      if (add_rule(folder_of(job.file->path), rule, "found in the kernel as it was captured"))
         note(path_from(folder_of(job.file->path), rules_name), rule);
     }
   }

@@ -23,6 +23,7 @@ class FirstReplay {
   /// All are from one device.
   void replay(std::vector<CapturedJob> jobs) {
     options_.run.device = jobs.at(0).device;
+    for (const CapturedJob& job : jobs) add_rules_for_lists(job);
     for (int run = 1; run <= most_runs && !jobs.empty(); ++run) {
       options_.run.sanitize = run == 1 ? Sanitize::sample : Sanitize::none;
       const std::vector<Result> results = results_of(jobs);
@@ -43,6 +44,21 @@ class FirstReplay {
   }
 
  private:
+  void note_rule(const std::string& rule, const std::string& reason) {
+    if (add_rule(folder_, rule, reason))
+      remarks_.push_back(fmt::format("{}, so {} now has the rule {}", reason, path_from(folder_, rules_name), rule));
+  }
+
+  void add_rules_for_lists(const CapturedJob& captured) {
+    const LoadedJob loaded =
+        captured.lists.empty() ? LoadedJob() : runner_.load(path_from(folder_, captured.name), options_);
+    for (const std::string& name : loaded.job ? captured.lists : Strings()) {
+      if (!loaded.job->buffers.find(name)->comparing.is_ruled)
+        note_rule(rule_text(*loaded.job, name, "compare", "unordered"),
+                  fmt::format("{} is filled through atomics", name));
+    }
+  }
+
   std::vector<Result> results_of(const std::vector<CapturedJob>& jobs) {
     if (runner_.is_stopped()) return {};
     std::vector<LoadedJob> loaded;
@@ -62,9 +78,8 @@ class FirstReplay {
       has_differed = true;
       if (check.cure.empty()) {
         mark(result.job, check.subjects[0]);
-      } else if (add_rule(folder_, check.cure, "It did not repeat when it was captured.")) {
-        remarks_.push_back(fmt::format("{} did not repeat, so {} now has the rule {}", check.subjects[0],
-                                       path_from(folder_, rules_name), check.cure));
+      } else {
+        note_rule(check.cure, check.subjects[0] + " did not repeat its order");
       }
     }
     const auto is_news = [&](const std::string& rule) { return !contains(allowances_, rule); };

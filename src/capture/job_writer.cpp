@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <regex>
 
+#include "capture/atomic_lists.hpp"
 #include "capture/launch_keys.hpp"
 #include "capture/program_keys.hpp"
 #include "capture/rules_file.hpp"
@@ -73,10 +74,9 @@ JobWriter::JobWriter(ProgramStore& programs, Describer& describer, CaptureStore&
       repository_(started) {}
 
 bool JobWriter::builds_the_same(const KeptProgram& program, const std::vector<OwnSource>& own,
-                                const spool::Launch& launch, const JsonValue& as_captured) {
+                                const spool::Launch& launch, const JsonValue& then) {
   JsonValue members = store_to_run(program, own, launch, real_path(store_.path_of("")), store_);
-  members.update(
-      {{"captured", differences(as_captured, members)}, {"kernel", as_written(launch.kernel)}, {"global", 1}});
+  members.update({{"captured", differences(then, members)}, {"kernel", as_written(launch.kernel)}, {"global", 1}});
   const bool is_same = is_as_captured(
       parse_job({std::make_shared<const TextFile>(store_.path_of("job.json"), json_line(members)), {}, {}}));
   if (is_same) return true;
@@ -85,14 +85,14 @@ bool JobWriter::builds_the_same(const KeptProgram& program, const std::vector<Ow
   return false;
 }
 
-JsonValue JobWriter::program_to_run(const KeptProgram& program, const spool::Launch& launch,
-                                    const JsonValue& as_captured, CapturedJob& job) {
+JsonValue JobWriter::program_to_run(const KeptProgram& program, const spool::Launch& launch, const JsonValue& then,
+                                    CapturedJob& job) {
   const auto [entry, is_new] = own_sources_.try_emplace(launch.kernel_key);
   std::vector<OwnSource>& own = entry->second;
   if (is_new) own = own_sources_of(program, repository_);
   const auto takes_files = [](const OwnSource& source) { return !source.files.empty(); };
   if (own.empty() ||
-      (is_new && std::ranges::any_of(own, takes_files) && !builds_the_same(program, own, launch, as_captured))) {
+      (is_new && std::ranges::any_of(own, takes_files) && !builds_the_same(program, own, launch, then))) {
     own.clear();
     std::ranges::transform(program.sources, std::back_inserter(own), copied_source);
   }
@@ -109,7 +109,7 @@ JsonValue JobWriter::program_to_run(const KeptProgram& program, const spool::Lau
     }
   }
   JsonValue members = store_to_run(program, own, launch, home_, store_);
-  members["captured"] = differences(as_captured, members);
+  members["captured"] = differences(then, members);
   for (const std::string& file : job.own_files)
     members["captured"]["own"].push_back(std::filesystem::path(file).lexically_relative(home_));
   return members;
@@ -125,8 +125,8 @@ JsonValue JobWriter::members_for(const spool::LaunchFile& file, CapturedJob& job
   if (!program->obstacle.empty()) refuse("{}", program->obstacle);
   require_fresh_variables(*program, launch);
 
-  const JsonValue as_captured = store_as_captured(*program, launch, store_);
-  const KernelTypes& types = describer_.types_of(as_captured, launch);
+  const JsonValue then = store_as_captured(*program, launch, store_);
+  const KernelTypes& types = describer_.types_of(then, launch);
   if (program->form == KeptProgram::Form::binary)
     job.warnings.push_back(
         fmt::format("{} came as a binary, so it has no source and replays only on this driver", launch.kernel));
@@ -135,11 +135,15 @@ JsonValue JobWriter::members_for(const spool::LaunchFile& file, CapturedJob& job
                                        types.warning.empty() ? "" : ": ", types.warning));
   }
   job.has_atomics = mentions(*program, "atom");
-  JsonValue members = program_to_run(*program, launch, as_captured, job);
+  JsonValue members = program_to_run(*program, launch, then, job);
   const JsonValue captured = members["captured"];
   members.erase("captured");
   const LaunchKeys keys = store_launch(file, has_finished, types.parameters, store_);
   members.update(keys.members);
+  if (job.has_atomics && !lists_.contains(launch.kernel_key))
+    lists_[launch.kernel_key] = lists_filled_through_atomics(*program, job.kernel);
+  std::ranges::copy_if(lists_[launch.kernel_key], std::back_inserter(job.lists),
+                       [&](const std::string& name) { return keys.results.contains(name); });
   if (builds_slowly(*program, types)) members["timeout"] = seconds_for_slow_builds;
 
   if (keys.results.empty()) {

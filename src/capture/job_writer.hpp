@@ -28,6 +28,7 @@ struct CapturedJob {
   Strings own_files = {};
   bool runs_copy = false;
   bool has_atomics = false;
+  Strings lists = {};  ///< The buffers that it fills in an order that atomics decide.
 };
 
 /// Whether a file has a name that a captured job of a kernel may have.
@@ -47,11 +48,11 @@ class JobWriter {
  private:
   JsonValue members_for(const spool::LaunchFile& file, CapturedJob& job);
   /// The members that give the program, with "captured".
-  JsonValue program_to_run(const KeptProgram& program, const spool::Launch& launch, const JsonValue& as_captured,
+  JsonValue program_to_run(const KeptProgram& program, const spool::Launch& launch, const JsonValue& then,
                            CapturedJob& job);
   /// Whether the job would build what the program has.
   [[nodiscard]] bool builds_the_same(const KeptProgram& program, const std::vector<OwnSource>& own,
-                                     const spool::Launch& launch, const JsonValue& as_captured);
+                                     const spool::Launch& launch, const JsonValue& then);
   std::string name_for(const spool::Launch& launch, const JsonValue& members, CapturedJob::State state);
 
   ProgramStore& programs_;
@@ -62,6 +63,7 @@ class JobWriter {
 
   Repository repository_;
   std::map<uint64_t, std::vector<OwnSource>> own_sources_;  ///< By the key of a kernel.
+  std::map<uint64_t, Strings> lists_;                       ///< The same.
   std::set<std::string> names_;
 };
 

@@ -172,16 +172,24 @@ JsonValue store_to_run(const KeptProgram& program, const std::vector<OwnSource>&
   });
 }
 
-JsonValue differences(const JsonValue& as_captured, const JsonValue& job) {
+JsonValue differences(const JsonValue& then, const JsonValue& job) {
   JsonValue members = JsonValue::object();
   for (const std::string& key : keys::program) {
-    if (as_captured.contains(key) && as_captured[key] != job.value(key, JsonValue())) members[key] = as_captured[key];
-    if (!as_captured.contains(key) && job.contains(key))
+    if (then.contains(key) && then[key] != job.value(key, JsonValue())) members[key] = then[key];
+    if (!then.contains(key) && job.contains(key))
       members[key] = job[key].is_object() && key != "link" ? JsonValue::object()
                      : key == "built_for"                  ? JsonValue("")
                                                            : JsonValue::array();
   }
   return members;
+}
+
+JsonValue as_captured(JsonValue job) {
+  const JsonValue captured = job.value("captured", JsonValue::object());
+  for (const std::string& key : keys::program) {
+    if (captured.contains(key)) job[key] = captured[key];
+  }
+  return job;
 }
 
 std::string file_name_for(std::string kernel) {

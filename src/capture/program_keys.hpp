@@ -15,7 +15,10 @@ JsonValue store_to_run(const KeptProgram& program, const std::vector<OwnSource>&
                        const std::string& home, CaptureStore& store);
 
 /// What a job's "captured" must say, where it runs the program that `job` has the members of.
-JsonValue differences(const JsonValue& as_captured, const JsonValue& job);
+JsonValue differences(const JsonValue& then, const JsonValue& job);
+
+/// A job with the program that its "captured" gives.
+JsonValue as_captured(JsonValue job);
 
 /// A kernel's name as part of a file's.
 std::string file_name_for(std::string kernel);

@@ -6,11 +6,11 @@
 
 #include "capture/job_edits.hpp"
 #include "capture/kernel_builds.hpp"
+#include "capture/new_kernel.hpp"
 #include "capture/program_keys.hpp"
 #include "capture/pruning.hpp"
 #include "capture/rules_file.hpp"
 #include "core/platform/wildcards.hpp"
-#include "job/read/reader.hpp"
 
 namespace clrun {
 namespace {
@@ -28,70 +28,40 @@ std::string kernel_of(const LoadedJob& loaded) {
   return is_captured(loaded) && loaded.job->steps.size() == 1 ? launches_among(loaded.job->steps).at(0)->kernel : "";
 }
 
-/// With the names of stored files as seen from the folder above.
-JsonValue seen_from_above(JsonValue json, const std::string& folder) {
-  const bool is_stored = json.is_string() && !entries_named_in(json_line(json)).empty();
-  if (is_stored) return path_in(folder, json.get<std::string>());
-  for (auto item = json.begin(); json.is_structured() && item != json.end(); ++item)
-    *item = seen_from_above(*item, folder);
-  return json;
-}
-
-/// Adds what an argument of `now` needs.
-void take_over(const JsonValue& argument, const JsonValue& now, JsonValue& job) {
-  const JsonValue structs = now.value("structs", JsonValue::object());
-  for (const auto& [type, fields] : structs.items()) job["structs"].emplace(type, JsonValue(fields));
-  const JsonValue named = argument.is_object() ? argument.value("buffer", JsonValue()) : argument;
-  const std::string buffer = named.is_string() ? named.get<std::string>() : "";
-  if (buffer.empty() || job["buffers"].contains(buffer)) return;
-  job["buffers"][buffer] = now["buffers"][buffer];
-  job["buffers"][buffer]["scratch"] = true;
-}
-
-/// A parameter that is new gets what the program has now given it.
-void adapt_arguments(JsonValue& job, const JsonValue& now) {
-  const JsonValue old = job["args"];
-  const JsonValue& given = now["args"];
-  if (!old.is_object() || !given.is_object()) return;
-  JsonValue adapted = JsonValue::object();
-  for (const auto& [name, argument] : given.items()) {
-    const auto in_its_place =
-        std::next(old.begin(), old.size() == given.size() ? std::ssize(adapted) : std::ssize(old));
-    const bool is_renamed = in_its_place != old.end() && !given.contains(in_its_place.key());
-    if (!old.contains(name) && !is_renamed) take_over(argument, now, job);
-    adapted[name] = old.contains(name) ? old[name] : is_renamed ? *in_its_place : argument;
+/// A file of the repository may have been renamed, and the program will tell.
+LoadedJob as_far_as_readable(const LoadedJob& loaded) {
+  try {
+    if (loaded.job || JobEdits(loaded.path).at({"captured", "own"}).is_null()) return loaded;
+    const LoadedJob on_copy = load_job(loaded.path, {}, json_line(as_captured(JobEdits(loaded.path).at({}))));
+    return on_copy.job ? on_copy : loaded;
+  } catch (const Error&) {
+    return loaded;
   }
-  job["args"] = adapted;
 }
 
-std::string with_program_of(JsonValue job, const JsonValue& now) {
-  JsonValue captured = job.value("captured", JsonValue::object());
-  JsonValue then;
-  for (const std::string& key : keys::program) {
-    if (captured.contains(key) || job.contains(key)) then[key] = captured.contains(key) ? captured[key] : job[key];
-    captured.erase(key);
-    job.erase(key);
-    if (now.contains(key)) job[key] = now[key];
+/// Its copy would take the file's place unnoticed.
+void require_same_files(const JsonValue& job, const JsonValue& now, const std::string& folder) {
+  const JsonValue own = job.value("captured", JsonValue::object()).value("own", JsonValue::array());
+  for (const JsonValue& file : own) {
+    const std::string path = path_from(folder, file);
+    if (is_file(path) && std::ranges::count(now["captured"].value("own", JsonValue::array()), file) == 0)
+      refuse(
+          "the program still builds what was captured, and not {}; build it again, and run this from within the "
+          "repository",
+          path);
   }
-  captured.erase("own");
-  captured.update(differences(then, job));
-  captured["source"] = then["source"];
-  job["captured"] = captured;
-  adapt_arguments(job, now);
-  return job_text(job);
 }
 
 }  // namespace
 
-Rerun::Rerun(const std::vector<LoadedJob>& jobs)
-    : jobs_(jobs), name_(fmt::format(".new-{:08x}", std::random_device()())) {
-  const auto first =
-      std::ranges::find_if(jobs, [](const LoadedJob& loaded) { return loaded.job && loaded.job->captured; });
-  if (first == jobs.end() && jobs.at(0).problem) throw Error(*jobs[0].problem);
-  if (first == jobs.end())
+Rerun::Rerun(const std::vector<LoadedJob>& jobs) : name_(fmt::format(".new-{:08x}", std::random_device()())) {
+  std::ranges::transform(jobs, std::back_inserter(jobs_), as_far_as_readable);
+  const auto first = std::ranges::find_if(jobs_, is_captured);
+  if (first == jobs_.end() && jobs.at(0).problem) throw Error(*jobs[0].problem);
+  if (first == jobs_.end())
     refuse("a program after two dashes is for the jobs that --capture has made, and {} is none", jobs[0].path);
   folder_ = folder_of(first->path).empty() ? "." : folder_of(first->path);
-  for (const LoadedJob& loaded : jobs) {
+  for (const LoadedJob& loaded : jobs_) {
     if (!kernel_of(loaded).empty() && real_path(folder_of(loaded.path)) != real_path(folder_))
       refuse("a program is run for one capture, and {} and {} are of two", first->path, loaded.path);
   }
@@ -117,19 +87,30 @@ std::vector<LoadedJob> Rerun::with_new_kernels(const Capture& second, const Opti
     if (members.contains("kernel")) news[members["kernel"]].add(*loaded.job, members);
   }
 
-  std::vector<LoadedJob> jobs;
+  std::map<std::string, const KernelBuild*> successors;
+  // Only a kernel's first launch is known now, so the job that is like it must speak for the others.
+  std::map<const KernelBuild*, int> leads;
   for (const LoadedJob& loaded : jobs_) {
     const std::string kernel = kernel_of(loaded);
-    if (kernel.empty()) {
-      jobs.push_back(loaded);
-    } else if (const KernelBuild* now = olds[kernel].successor_of(build_of_job[loaded.path], news[kernel])) {
-      jobs.push_back(load_job(loaded.path, options, with_program_of(JobEdits(loaded.path).at({}), now->job)));
-    } else {
-      const std::string cause = fmt::format(
-          "the program no longer launches {} as it did for this job, or that launch cannot be captured; if that is "
-          "meant, add --accept",
-          kernel);
+    const KernelBuild* now =
+        kernel.empty() ? nullptr : olds[kernel].successor_of(build_of_job[loaded.path], news[kernel]);
+    if (now == nullptr) continue;
+    const JsonValue members = JobEdits(loaded.path).at({});
+    if (now->digest == build_of_job[loaded.path]) require_same_files(members, now->job, folder_);
+    leads[successors[loaded.path] = now] += lead_of_names(members, now->job);
+  }
+
+  std::vector<LoadedJob> jobs;
+  for (const LoadedJob& loaded : jobs_) {
+    if (const KernelBuild* now = successors[loaded.path]) {
+      jobs.push_back(
+          load_job(loaded.path, options, with_program_of(JobEdits(loaded.path).at({}), now->job, leads[now] > 0)));
+    } else if (const std::string kernel = kernel_of(loaded); !kernel.empty()) {
+      const std::string cause =
+          fmt::format("the program no longer launches {} as it did for this job, or that cannot be captured", kernel);
       jobs.push_back({loaded.path, nullptr, Error(Status::invalid, FilePlace{loaded.path}, cause), {}});
+    } else {
+      jobs.push_back(loaded);
     }
   }
   return jobs;
@@ -175,7 +156,7 @@ Strings Rerun::replace(const Capture& second, const Strings& filters) const {
         !(filters.empty() || std::ranges::any_of(filters, is_named)))
       continue;
     old_jobs.insert(name);
-    append(entries, entries_named_in(loaded.job->file->text));
+    append(entries, entries_named_in(JobEdits(loaded.path).text()));
     if (!kernel_of(loaded).empty()) add_once(gone, kernel_of(loaded));
   }
   const std::vector<CapturedJob> new_jobs = second.jobs();

@@ -29,7 +29,7 @@ class Rerun {
   /// Moves the entries of its store, unless they are there.
   void move_entries() const;
 
-  const std::vector<LoadedJob>& jobs_;
+  std::vector<LoadedJob> jobs_;
   std::string folder_, name_;
 };
 

@@ -6,7 +6,7 @@
 #include "capture/launch_keys.hpp"
 #include "capture/program_keys.hpp"
 #include "core/base/scratch.hpp"
-#include "job/read/reader.hpp"
+#include "core/data/formats.hpp"
 
 namespace clrun {
 namespace {
@@ -57,11 +57,7 @@ std::vector<uint8_t> Trials::reach_of(const spool::LaunchFile& file) {
 }
 
 std::vector<uint8_t> Trials::reach_of(const std::string& job, const std::string& device) {
-  JsonValue members = JobEdits(store_.path_of(job)).at({});
-  for (const std::string& key : keys::program) {
-    if (members["captured"].contains(key)) members[key] = members["captured"][key];
-  }
-  return run(std::move(members), device, {.details = false, .reach = true}).reached;
+  return run(as_captured(JobEdits(store_.path_of(job)).at({})), device, {.details = false, .reach = true}).reached;
 }
 
 void Trials::replace_zeros(const spool::LaunchFile& file, const std::vector<RecordedBuffer>& buffers,

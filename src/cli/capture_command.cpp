@@ -66,6 +66,8 @@ RunEnd run_with_program(const Command& command, const std::vector<LoadedJob>& jo
   if (const Strings kernels = rerun.untested_kernels(second);
       !kernels.empty() && !command.accepts && !is_file(command.paths.at(0)))
     console.on_warning(fmt::format("clrun: no job tests {}; --accept captures the program anew", join(kernels)));
+  if (!command.accepts && exit_code_of(end.report) != 0)
+    console.on_warning("clrun: if the changes are meant, add --accept");
   if (end.error || !command.accepts) return end;
 
   const Strings removed = rerun.replace(second, settings.filters);

@@ -25,9 +25,11 @@ void require_known(const std::vector<LoadedJob>& jobs, Member Job::*member, cons
 
 LoadedJob load_job(const std::string& path, const Options& options, const std::optional<std::string>& text) {
   LoadedJob loaded{path, nullptr, std::nullopt, {}};
+  std::string hint;
   try {
     const Strings& words = options.run.compiler_words;
     Job job = text ? parse_job({std::make_shared<const TextFile>(path, *text), {}, words}) : read_job(path, words);
+    if (job.captured) hint = "    if the program's files have moved, " + renewal_text(job);
     // Of two values for one name the later holds, and overrides go by the first.
     loaded.fixed = overrides_from(job, Settings(options.run.set.rbegin(), options.run.set.rend()));
     Overrides first_case = loaded.fixed;
@@ -40,7 +42,7 @@ LoadedJob load_job(const std::string& path, const Options& options, const std::o
     }
     loaded.job = std::make_shared<const CheckedJob>(std::move(job), first.params);
   } catch (const Error& error) {
-    loaded.problem = error;
+    loaded.problem = hint.empty() ? error : error.followed_by(hint);
   }
   return loaded;
 }

@@ -68,6 +68,15 @@ const reference::Files* stored_results_of(const Job& job) {
   return job.reference ? std::get_if<reference::Files>(&job.reference->form) : nullptr;
 }
 
+std::string folder_text(const Job& job) {
+  const std::string folder = folder_of(job.file->path);
+  return shell_quoted(folder.empty() ? "." : folder);
+}
+
+std::string renewal_text(const Job& job) {
+  return fmt::format("capture it anew: clrun {} --accept -- PROGRAM", folder_text(job));
+}
+
 std::string rule_text(const Job& job, const std::string& buffer, std::string_view key, std::string_view value) {
   const std::vector<const step::Launch*> launches = launches_among(job.steps);
   Strings members;

@@ -66,6 +66,7 @@ struct Initialiser {
 struct Comparing {
   enum class As : uint8_t { usual, fixed_point, unordered };
 
+  bool is_ruled = false;
   As as = As::usual;
   Check tolerance;  ///< It has no claim.
 };
@@ -155,6 +156,7 @@ struct Launch {
   Location kernel_location;
   std::vector<Argument> arguments;
   bool by_position = false;
+  bool keeps_order = false;  ///< They are named, but a program has given them in this order.
   Location arguments_location;
   std::vector<Syntax> global, local, offset;
   bool largest_local = false;
@@ -251,7 +253,8 @@ struct AllowedFinding {
 
 /// What --capture adds to a job.
 struct Captured {
-  BuildSpec program;       ///< As it was when it gave the stored results. A capture of release 1.1 has none.
+  BuildSpec program;  ///< As it was when it gave the stored results. A capture of release 1.1 has none.
+  std::optional<std::vector<Argument>> arguments = std::nullopt;  ///< Unless that takes the job's.
   bool stands_in = false;  ///< The job runs it, since it has been taken away from the repository's files.
 };
 
@@ -314,6 +317,11 @@ bool relaxes_math(const Strings& options);
 
 /// Null unless its reference is files.
 const reference::Files* stored_results_of(const Job& job);
+
+/// The folder of its file, as a shell reads it.
+std::string folder_text(const Job& job);
+/// How a captured job is renewed, as the end of a sentence.
+std::string renewal_text(const Job& job);
 
 /// A rule for the job's kernel and a buffer, if any, with one more key, as it is written.
 std::string rule_text(const Job& job, const std::string& buffer, std::string_view key, std::string_view value);

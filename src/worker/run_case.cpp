@@ -49,11 +49,6 @@ void note_programs(const Request& request, const Setup& setup, const Builder& bu
   }
 }
 
-std::string folder_text(const Job& job) {
-  const std::string folder = folder_of(job.file->path);
-  return shell_quoted(folder.empty() ? "." : folder);
-}
-
 /// What a pass of the job does not show.
 void note_limits(const Job& job, const Builder& builder, CaseOutcome& outcome) {
   if (!job.ignored.empty()) outcome.notes.push_back(fmt::format("the rules ignore {}", join(job.ignored)));
@@ -179,8 +174,7 @@ void run_case(const Request& request, const Setup& setup, CheckPlan plan, CaseOu
     const Status cause = as_error(run->failure).status();
     setup.session.memory_damaged |= cause == Status::error;
     if (cause == Status::invalid && setup.job.captured && outcome.launches.empty())
-      throw ending.followed_by(fmt::format(
-          "    if its parameters have changed, capture it anew: clrun {} --accept -- PROGRAM", folder_text(setup.job)));
+      throw ending.followed_by("    if its parameters have changed, " + renewal_text(setup.job));
     if (cause != Status::failed) throw Error(ending);
     inspection.note_end(run->execution.buffers, outcome.launches);
     run.reset();

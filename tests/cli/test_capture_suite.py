@@ -180,6 +180,16 @@ def test_what_does_not_repeat_gets_its_rule(trace):
     clrun(trace, code=2, says=["rules.jsonc:7:", 'a rule needs "compare"'])
 
 
+def test_a_list_that_atomics_fill_gets_its_rule_even_if_it_repeats(trace):
+    capture(trace, host("""
+        build("kernel void k(global const float* x, global int* list, global int* n) {"
+              "int i = get_global_id(0); if (x[i] > 9) list[atomic_inc(n)] = i; }"
+              ).k(queue, [64], [64], buffer(), buffer(np.zeros(64, "i")), buffer(np.zeros(1, "i"))).wait()
+    """), says="list is filled through atomics")
+    spoil(only(trace, "kernels/*.cl"), "i = get", "i = 63 - get")
+    clrun(trace, "--validate")
+
+
 def test_only_findings_that_were_captured_are_accepted(trace):
     capture(trace, host("""
         build("kernel void k(global float* x, global float* y) { int i = get_global_id(0);"
@@ -310,3 +320,21 @@ def test_an_output_does_not_start_as_zeros_that_the_program_never_wrote(trace):
     for old, new in ("y[i] = 2", "y[i] += 2"), ("y[i] = x[i] > 9", "if (x[i] > 9) y[i] = 1"), ("= x[i];", "+= x[i];"):
         spoil(only(trace, "kernels/*.cl"), old, new)
     assert [result["status"] for result in results(trace, code=1)] == ["passed", "failed", "failed", "passed", "passed"]
+
+
+def test_parameters_in_another_order_and_files_under_other_names(project, trace):
+    capture(trace, FROM_FILE)
+    spoil(project / "src/step.cl", "float* x, global float* v", "float* v, global float* x")
+    clrun(trace, code=2, says="the kernel now has another")
+    clrun(trace, "--", *FROM_FILE, cwd=project, code=1, says="2 failed")
+    follows = [word.replace("*((x, v)", "*((v, x)") for word in FROM_FILE]
+    clrun(trace, "--", *follows, cwd=project, says="2 passed")
+
+    (project / "made").mkdir()
+    (project / "made/step.cl").write_text(STEP)
+    stale = [word.replace("src/step.cl", "made/step.cl") for word in FROM_FILE]
+    clrun(trace, "--accept", "--", *stale, cwd=project, code=2, says="build it again")
+    (project / "src/step.cl").rename(project / "src/time.cl")
+    clrun(trace, code=2, says="--accept -- PROGRAM")
+    clrun(trace, "--accept", "--", *[word.replace("step.cl", "time.cl") for word in follows], cwd=project)
+    assert {job["source"] for job in jobs_in(trace).values()} == {"../src/time.cl"}

@@ -53,13 +53,20 @@ std::optional<Captured> read_captured(Json& root) {
   std::ranges::copy_if(root.items, std::back_inserter(program.items), [&](const Json& member) {
     return is_program_key(member) && json->find(member.name) == nullptr;
   });
-  Captured captured{read_program(program, {}, Job()),
+  Captured captured{read_program(program, {}, Job()), std::nullopt,
                     json->find("own") != nullptr && has_been_taken_away(json->at("own"))};
   if (captured.stands_in) {
     std::erase_if(root.items, is_program_key);
     std::ranges::copy(program.items, std::back_inserter(root.items));
   }
   return captured;
+}
+
+void finish_captured(const Json& root, Job& job) {
+  if (!job.captured) return;
+  for (step::Launch* launch : launches_among(job.steps)) launch->keeps_order = true;
+  if (const Json* json = root.find("captured"); json != nullptr && json->find("args") != nullptr)
+    job.captured->arguments = read_arguments(json->at("args"), job);
 }
 
 }  // namespace clrun

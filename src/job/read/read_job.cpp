@@ -148,6 +148,7 @@ Job read_members(Json& root, const JobInput& input) {
   }
   read_requirements(root, job);
   if (const Json* sanitize = root.find("sanitize")) job.allowed_findings = read_allowed_findings(*sanitize, job);
+  finish_captured(root, job);
   apply_rules(root, job);
   job.seed = read_optional(root, "seed");
   job.timeout = read_optional(root, "timeout");

@@ -54,7 +54,7 @@ void apply(const Rule& rule, Job& job, std::vector<BufferSpec>& buffers) {
     for (const std::string& kind : rule.allowed) job.allowed_findings.push_back({kind, buffer.name, "", 0});
     const bool holds_integers = buffer.type && buffer.type->is_numeric() && !is_float(buffer.type->scalar());
     if (!rule.compares() || (rule.way.as == Comparing::As::fixed_point && !holds_integers)) continue;
-    buffer.comparing = {rule.way.as, rule.tolerance};
+    buffer.comparing = {true, rule.way.as, rule.tolerance};
     std::erase(job.ignored, buffer.name);
     if (rule.way.is_ignored) job.ignored.push_back(buffer.name);
   }
@@ -68,8 +68,10 @@ void set_aside_unrepeatable(const Json& names, const std::vector<Rule>& rules, J
     const auto settles = [&](const Rule& rule) { return rule.compares() && matches_wildcards(rule.buffer, name); };
     if (std::ranges::any_of(rules, settles)) continue;
     find_named(buffers, name)->is_scratch = true;
-    job.incomplete = fmt::format("{} did not repeat when it was captured; give it a tolerance, or add the rule {}",
-                                 name, rule_text(job, name, "compare", "ignored"));
+    job.incomplete = fmt::format(
+        "{} did not repeat when it was captured; if it holds floats give it their type and a tolerance, or add the "
+        "rule {}",
+        name, rule_text(job, name, "compare", "ignored"));
   }
 }
 

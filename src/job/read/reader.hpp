@@ -21,7 +21,7 @@ inline const Strings step{"if", "description", "set", "swap", "for", "while", "l
 inline const Strings check{"that", "for",       "where",   "repeat", "ulp",     "abs",
                            "rel",  "precision", "partial", "weak",   "outliers"};
 inline const Strings rule{"kernel", "buffer", "compare", "ulp", "abs", "rel", "outliers", "allow"};
-inline const Strings captured{"own", "unrepeatable"};
+inline const Strings captured{"args", "own", "unrepeatable"};
 }  // namespace keys
 
 Strings joined(std::initializer_list<Strings> lists);
@@ -67,6 +67,8 @@ std::string read_kind_of_finding(const Json& json);
 void apply_rules(const Json& root, Job& job);
 /// If the job is to run the captured program, this puts that in the place of its own.
 std::optional<Captured> read_captured(Json& root);
+/// Reads what of that needs the buffers and the steps.
+void finish_captured(const Json& root, Job& job);
 Steps read_steps(const Json& json, const Job& job, const Strings& loop_variables = {});
 
 }  // namespace clrun

@@ -70,6 +70,8 @@ class StoredCheck : StoredBuffer {
     const bool is_fixed_point = is_rounded && job.captured;
     if (is_fixed_point) lens_.take_as_fixed_point(buffers_.starts(), before_, wanted_);
     CheckResult result = against_files(!misses.empty() && !is_rounded);
+    if (result.passed && is_fixed_point)
+      result.notes.emplace_back("these integers come from floats, and are compared as floats");
     if (result.passed) return result;
     if (is_reordering(*wanted_, *got_)) {
       result.cure = suggest("these are the stored values in another order", "unordered", result);

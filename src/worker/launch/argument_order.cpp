@@ -10,6 +10,17 @@ auto* by_either_name(const Parameter& parameter, const Find& find) {
   return found != nullptr ? found : find(std::string(renaming_prefix) + parameter.name);
 }
 
+/// By name it would pass, though the program that sets them by their places may not have been changed.
+void require_same_order(const step::Launch& launch, const Signature& kernel) {
+  Strings names;
+  for (const Argument& argument : launch.arguments) names.emplace_back(as_written(argument.name));
+  Strings declared = names_of(kernel.parameters);
+  std::erase_if(declared, [&](const std::string& name) { return !contains(names, name); });
+  if (declared != names)
+    launch.arguments_location.refuse("the program has set {} in this order, and the kernel now has another\n    {}",
+                                     join(names), kernel.text());
+}
+
 }  // namespace
 
 const Signature& choose_kernel(const step::Launch& launch, const UserProgram& program) {
@@ -49,6 +60,7 @@ std::vector<Argument> arguments_in_order(const step::Launch& launch, const Signa
     argument.location.refuse("the kernel has no parameter '{}'{}\n    {}", argument.name,
                              suggestion(argument.name, names_of(parameters)), kernel.text());
   }
+  if (launch.keeps_order) require_same_order(launch, kernel);
   std::vector<Argument> ordered;
   for (const Parameter& parameter : parameters) {
     const auto among = [&](const auto& items) {

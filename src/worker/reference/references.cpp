@@ -116,6 +116,8 @@ std::unique_ptr<CaseReference> References::captured_for(const Request& request, 
   OtherSide other = other_side(request, setup.session, written, [](Job then, const Overrides& /*overrides*/) {
     for (step::Launch* launch : launches_among(then.steps)) {
       launch->program = then.captured->program;
+      launch->arguments = then.captured->arguments.value_or(launch->arguments);
+      launch->keeps_order = false;
       // The kernel may have got more parameters since.
       for (Argument& argument : launch->arguments) argument.is_inherited = true;
     }
