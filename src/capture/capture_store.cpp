@@ -4,23 +4,12 @@
 #include <regex>
 
 #include "core/base/error.hpp"
-#include "core/base/hash.hpp"
-#include "core/base/limits.hpp"
 #include "core/data/npz.hpp"
+#include "engine/stored_entry.hpp"
 
 namespace clrun {
-namespace {
 
 namespace fs = std::filesystem;
-
-/// Those of files add up, in any order.
-uint64_t digest_of_file(const CaptureStore::File& file) {
-  return mix(mix(mix(0, file.ending), file.head), digest_of(file.body));
-}
-
-std::string digest_text(uint64_t digest) { return fmt::format("{:016x}", digest); }
-
-}  // namespace
 
 bool CaptureStore::open_entry(const std::string& name) {
   added_.insert(name);
@@ -43,7 +32,7 @@ void CaptureStore::write(const std::string& entry, const std::string& name, std:
 
 std::string CaptureStore::add(const std::string& start, const std::vector<File>& files) {
   uint64_t digest = 0;
-  for (const File& file : files) digest += digest_of_file(file);
+  for (const File& file : files) digest += digest_in_entry(file.ending, file.head, file.body);
   std::string name = start + digest_text(digest);
   const std::string entry = files.at(0).ending.starts_with('/') ? name : name + files[0].ending;
   if (!open_entry(entry)) return name;
@@ -54,7 +43,7 @@ std::string CaptureStore::add(const std::string& start, const std::vector<File>&
 std::string CaptureStore::add_npy(std::string_view head, std::string_view body) {
   constexpr size_t least_compressed = 16 << 10;
   if (!compresses_ || body.size() < least_compressed) return add("data/", {{".npy", head, body}}) + ".npy";
-  std::string name = "data/" + digest_text(digest_of_file({"", head, body})) + ".npz";
+  std::string name = "data/" + digest_text(digest_in_entry("", head, body)) + ".npz";
   if (open_entry(name)) write(name, name, "", format_npz(std::string(head).append(body), true));
   return name;
 }
@@ -96,19 +85,6 @@ Strings entries_named_in(std::string_view job) {
   for (std::cregex_iterator match(job.begin(), job.end(), entry), end; match != end; ++match)
     add_once(entries, match->str(1));
   return entries;
-}
-
-bool is_as_stored(const std::string& path) {
-  const auto digest_at = [](const std::string& file, const std::string& ending) {
-    return digest_of_file({ending, "", read_file(file, limits::buffer_bytes)});
-  };
-  if (!fs::is_directory(path))
-    return fs::path(path).stem().string().ends_with(digest_text(digest_at(path, ending_of(path))));
-  uint64_t digest = 0;
-  for (const fs::directory_entry& file : fs::recursive_directory_iterator(path)) {
-    if (file.is_regular_file()) digest += digest_at(file.path(), file.path().string().substr(path.size()));
-  }
-  return path.ends_with(digest_text(digest));
 }
 
 }  // namespace clrun

@@ -78,7 +78,4 @@ class CaptureStore {
 /// give.
 Strings entries_named_in(std::string_view job);
 
-/// Whether an entry still holds what it is named after.
-bool is_as_stored(const std::string& path);
-
 }  // namespace clrun

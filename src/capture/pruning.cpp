@@ -2,10 +2,11 @@
 
 #include <filesystem>
 
-#include "capture/capture_store.hpp"
 #include "capture/repository.hpp"
 #include "core/base/error.hpp"
+#include "core/base/files.hpp"
 #include "core/base/limits.hpp"
+#include "engine/stored_entry.hpp"
 #include "report/formats.hpp"
 
 namespace clrun {

@@ -11,6 +11,7 @@
 #include "capture/pruning.hpp"
 #include "capture/rules_file.hpp"
 #include "core/platform/wildcards.hpp"
+#include "engine/stored_entry.hpp"
 
 namespace clrun {
 namespace {
@@ -31,7 +32,7 @@ std::string kernel_of(const LoadedJob& loaded) {
 /// A file of the repository may have been renamed, and the program will tell.
 LoadedJob as_far_as_readable(const LoadedJob& loaded) {
   try {
-    if (loaded.job || JobEdits(loaded.path).at({"captured", "own"}).is_null()) return loaded;
+    if (loaded.job || JobEdits(loaded.path).at({"captured"}).is_null()) return loaded;
     const LoadedJob on_copy = load_job(loaded.path, {}, json_line(as_captured(JobEdits(loaded.path).at({}))));
     return on_copy.job ? on_copy : loaded;
   } catch (const Error&) {
@@ -131,6 +132,8 @@ void Rerun::move_entries() const {
       const fs::path place = fs::path(folder_) / shelf / entry.path().filename();
       if (!fs::exists(place)) {
         moves[entry] = place;
+      } else if (shelf == "data" && (fs::is_directory(place) || place.extension() == ".src") && !is_as_stored(place)) {
+        moves[entry] = place;
       } else if (shelf == "kernels" && !is_as_stored(place)) {
         refuse("{} has been edited, and the program does not have those edits; move it away", place.string());
       }
@@ -138,6 +141,7 @@ void Rerun::move_entries() const {
   }
   for (const auto& [entry, place] : moves) {
     make_folder(place.parent_path());
+    fs::remove_all(place);
     fs::rename(entry, place);
   }
 }

@@ -163,7 +163,9 @@ class Judge {
 
   void fail() {
     record(findings_);
-    result_.is_only_rough = opinion_.kind == Opinion::Kind::inaccurate && inquiry_->traits.has_rough_functions;
+    result_.may_be_rounding = inquiry_ && inquiry_->has_reference &&
+                              ((opinion_.kind == Opinion::Kind::inaccurate && inquiry_->traits.has_rough_functions) ||
+                               wide::are_misses_slight(*inquiry_));
     if (options_.picture) result_.picture = picture_of(comparison_);
     const bool is_confirmed = options_.back_ends == nullptr || !options_.back_ends->used_accelerator || ask_host();
     if (options_.explain) {

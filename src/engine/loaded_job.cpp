@@ -2,6 +2,7 @@
 
 #include "core/protocol/gpu_model.hpp"
 #include "engine/find_jobs.hpp"
+#include "engine/stored_entry.hpp"
 #include "job/explain_target.hpp"
 
 namespace clrun {
@@ -29,6 +30,7 @@ LoadedJob load_job(const std::string& path, const Options& options, const std::o
   try {
     const Strings& words = options.run.compiler_words;
     Job job = text ? parse_job({std::make_shared<const TextFile>(path, *text), {}, words}) : read_job(path, words);
+    if (!text) require_captured_source(job);
     if (job.captured) hint = "    if the program's files have moved, " + renewal_text(job);
     // Of two values for one name the later holds, and overrides go by the first.
     loaded.fixed = overrides_from(job, Settings(options.run.set.rbegin(), options.run.set.rend()));

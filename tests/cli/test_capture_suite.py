@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 
+import numpy as np
 import pytest
 from capturing import capture, host, job_of, jobs_in, only, spoil, statuses
 from conftest import clrun, results
@@ -65,7 +66,12 @@ def test_it_runs_the_repositorys_files_and_tells_rounding_from_a_small_fault(pro
     spoil(project / "src/step.cl", "+ old", "+ 1.0001f * now")
     clrun(trace, code=1, says=["another formula", "as it was captured"])
 
-    clrun(shutil.copytree(trace, tmp_path / "far/away"), says="so it runs a copy of them")
+    moved = shutil.copytree(trace, tmp_path / "far/away")
+    captured = only(moved, "data/*/main.src")
+    captured.write_bytes(captured.read_bytes().replace(b"\n", b" \r\n"))
+    clrun(moved, says="so it runs a copy of them")
+    spoil(captured, "0.001f", "0.0010001f")
+    clrun(moved, code=2, says="must stay as it was captured")
     shutil.rmtree(project / "src")
     clrun(trace, code=2, says="src/step.cl")
 
@@ -126,6 +132,18 @@ def test_launches_are_chosen_by_what_they_do(trace):
     assert passes("find") == [33]
     assert passes("flagged", "is_last") == [0, 1]
     assert "incomplete" in job_of(trace, "never")
+
+
+def test_another_drivers_rounding_hides_no_edit(trace):
+    capture(trace, host("build(TWICE).twice(queue, [64], None, buffer()).wait()"))
+    stored = trace / job_of(trace, "twice")["reference"]["files"]["x"]
+    np.save(stored, np.load(stored) * np.float32(1.0002))
+    clrun(trace, says="rounds otherwise here")
+    spoil(only(trace, "kernels/*.cl"), "*= 2", "*= 2.00001f")
+    clrun(trace, code=1)
+    spoil(only(trace, "kernels/*.cl"), "*= 2.00001f", "*= 2")
+    np.save(stored, np.load(stored) * np.float32(1.01))
+    clrun(trace, code=1)
 
 
 def test_fixed_point_needs_a_rule_only_without_a_copy_in_double(trace):

@@ -20,6 +20,12 @@ double allowed_loss(const Inquiry& inquiry, const Value& value) {
   return inquiry.sides_of(value).is_real() && !wants_all_digits(inquiry, value) ? inquiry.most_lost(value) : 0;
 }
 
+Excess far_values(const Inquiry& inquiry) {
+  return values_beyond(inquiry.subject, [&](const Value& value) {
+    return inquiry.comparison.wrong().test(value.number) ? allowed_loss(inquiry, value) : INFINITY;
+  });
+}
+
 void note_loss(const Inquiry& inquiry, const Value& value, double rounding, KernelAccuracy& accuracy) {
   if (inquiry.sides_of(value).is_real())
     accuracy.loss = std::max(accuracy.loss, std::fabs(rounding) / inquiry.size_of(value));
@@ -129,9 +135,7 @@ KernelAccuracy measure_accuracy(Inquiry& inquiry) {
   if (inquiry.has_passed) return accuracy;
 
   accuracy.lost_when_small = count_lost_when_small(inquiry);
-  const Excess far = values_beyond(inquiry.subject, [&](const Value& value) {
-    return inquiry.comparison.wrong().test(value.number) ? allowed_loss(inquiry, value) : INFINITY;
-  });
+  const Excess far = far_values(inquiry);
   Values ties = own_ties_among(inquiry, held_to_ties(inquiry, far));
   accuracy.misses_ties = ties.size() > inquiry.outliers();
   if (accuracy.misses_ties) {
@@ -146,6 +150,8 @@ KernelAccuracy measure_accuracy(Inquiry& inquiry) {
   accuracy.rounded = of_all(static_cast<size_t>(std::ranges::count_if(far.worst, is_integer)));
   return accuracy;
 }
+
+bool are_misses_slight(const Inquiry& inquiry) { return far_values(inquiry).count == 0; }
 
 bool rounds_to_half(Inquiry& inquiry) {
   const Values exact = values_again(inquiry.in_double().subject, inquiry.telling_values());

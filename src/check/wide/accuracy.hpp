@@ -26,4 +26,7 @@ bool rounds_to_half(Inquiry& inquiry);
 /// The operation at which the digits of some spoilt values go; empty if none is found.
 std::string place_of_loss(Inquiry& inquiry, const Values& spoilt);
 
+/// Whether no wrong value is further off than rounding may take a kernel with the right formula.
+bool are_misses_slight(const Inquiry& inquiry);
+
 }  // namespace clrun::wide

@@ -54,8 +54,8 @@ struct CheckResult {
   /// What the copy in double has shown, in words, or why there is none. Empty if it could not have changed the verdict.
   std::string in_double;
   bool is_sharp = false;  ///< That copy has decided, and not the tolerance.
-  bool is_only_rough =
-      false;                 ///< It fails with the right formula, and calls functions of which no accuracy is promised.
+  /// It fails by no more than rounding may cost either side, or through functions of which no accuracy is promised.
+  bool may_be_rounding = false;
   bool sees_change = false;  ///< That copy would have told an update in place from none.
   std::string when;          ///< The loop variables at the failure, as "t = 3".
   std::vector<Mismatch> mismatches;

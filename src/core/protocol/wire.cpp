@@ -16,7 +16,7 @@ CLRUN_MEMBERS(Setting, name, value)
 CLRUN_MEMBERS(Mismatch, element, got, wanted, allowed, inputs)
 CLRUN_MEMBERS(Picture, width, height, pixels, wrong)
 CLRUN_MEMBERS(CheckResult, that, place, passed, compared, wrong, unwritten, undecided, rounded, largest_error,
-              largest_tolerance, estimated, in_double, is_sharp, is_only_rough, sees_change, when, mismatches,
+              largest_tolerance, estimated, in_double, is_sharp, may_be_rounding, sees_change, when, mismatches,
               diagnosis, notes, warnings, map, picture, fingerprint, varies, checked_on, cure, subjects,
               reference_was_kept, weakness, may_be_weak, is_circular, outputs, inputs, idle_inputs, untaken)
 CLRUN_MEMBERS(Timing, samples, median, lower_quartile, upper_quartile, minimum, noise, quantiles, some_samples)

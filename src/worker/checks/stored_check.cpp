@@ -7,11 +7,12 @@
 namespace clrun {
 namespace {
 
-void excuse_rough_functions(CheckResult& result) {
-  result.warnings = {fmt::format("{} off by up to {:.3g}, since this driver's native_ or fast functions are rougher",
+void excuse_rounding(CheckResult& result) {
+  result.warnings = {fmt::format("{} off by up to {:.3g}, since the captured kernel rounds otherwise here",
                                  counted(result.wrong, "value") + (result.wrong == 1 ? " is" : " are"),
                                  result.largest_error)};
-  result.in_double = "the same formula";
+
+  result.in_double.clear();
   result.rounded += result.wrong;
   result.excuse();
 }
@@ -36,7 +37,7 @@ class StoredCheck : StoredBuffer {
       result = against_files(true);
     } else {
       result = rule.as == Comparing::As::fixed_point ? against_files(false) : without_rule();
-      if (job.captured && !job.captured->program.is_empty() && (result.passed || result.is_only_rough))
+      if (job.captured && !job.captured->program.is_empty() && (result.passed || result.may_be_rounding))
         ask_captured_kernel(result);
     }
     const uint64_t counted_anyway = result.wrong + result.rounded;
@@ -82,9 +83,9 @@ class StoredCheck : StoredBuffer {
   }
 
   /// Stored results have the rounding of their own run, which could hide a small fault. The kernel that gave them has
-  /// none in double. And rough functions are the driver's doing only if that kernel is just as rough here.
+  /// none in double. And other rounding is the driver's doing only if that kernel rounds alike here.
   void ask_captured_kernel(CheckResult& result) {
-    if (plan.captured == nullptr && result.is_only_rough) excuse_rough_functions(result);
+    if (plan.captured == nullptr && result.may_be_rounding) excuse_rounding(result);
     if (plan.captured == nullptr) return;
     try {
       plan.captured->consult(written.input());
@@ -93,8 +94,8 @@ class StoredCheck : StoredBuffer {
       return;
     }
     CheckResult sharp = compare(*plan.captured, lens_, false);
-    if (result.is_only_rough) {
-      if (sharp.passed) excuse_rough_functions(result);
+    if (result.may_be_rounding) {
+      if (sharp.passed) excuse_rounding(result);
     } else if (!sharp.passed || sharp.is_sharp) {
       result = std::move(sharp);
       if (!result.passed)
