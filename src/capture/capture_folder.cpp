@@ -4,6 +4,7 @@
 
 #include "capture/rules_file.hpp"
 #include "core/base/error.hpp"
+#include "core/base/text.hpp"
 
 namespace clrun {
 namespace {

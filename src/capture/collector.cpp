@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstring>
 #include <filesystem>
-#include <ranges>
 
 #include "core/base/clock.hpp"
 #include "core/base/interrupt.hpp"
@@ -56,7 +55,8 @@ bool Collector::take_finished() {
   std::erase_if(numbers, [&](uint64_t number) { return number >= known; });
 
   std::vector<uint64_t> over;
-  for (const uint64_t number : numbers | std::views::reverse) {
+  std::ranges::reverse(numbers);
+  for (const uint64_t number : numbers) {
     const spool::LaunchFile file(path_of(number, spool::launch_ending));
     if (has_finished(file) || file.marks().fate != spool::LaunchFile::usual || !file.launch().obstacle.empty()) {
       over.push_back(number);
@@ -64,8 +64,8 @@ bool Collector::take_finished() {
       note_running(file);
     }
   }
-  for (const uint64_t number : over | std::views::reverse)
-    take(spool::LaunchFile(path_of(number, spool::launch_ending)));
+  std::ranges::reverse(over);
+  for (const uint64_t number : over) take(spool::LaunchFile(path_of(number, spool::launch_ending)));
   return !over.empty();
 }
 

@@ -130,9 +130,8 @@ void Rerun::move_entries() const {
     std::error_code if_missing;
     for (const fs::directory_entry& entry : fs::directory_iterator(path_in(new_folder(), shelf), if_missing)) {
       const fs::path place = fs::path(folder_) / shelf / entry.path().filename();
-      if (!fs::exists(place)) {
-        moves[entry] = place;
-      } else if (shelf == "data" && (fs::is_directory(place) || place.extension() == ".src") && !is_as_stored(place)) {
+      const bool is_captured_source = shelf == "data" && (entry.is_directory() || place.extension() == ".src");
+      if (!fs::exists(place) || (is_captured_source && !is_as_stored(place))) {
         moves[entry] = place;
       } else if (shelf == "kernels" && !is_as_stored(place)) {
         refuse("{} has been edited, and the program does not have those edits; move it away", place.string());

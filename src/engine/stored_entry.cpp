@@ -11,6 +11,8 @@ namespace clrun {
 namespace fs = std::filesystem;
 
 uint64_t digest_in_entry(const std::string& ending, std::string_view head, std::string_view body) {
+  // File managers and editors leave hidden files.
+  if (ending.find("/.") != std::string::npos) return 0;
   const uint64_t start = mix(mix(0, ending), head);
   if (contains({"", ".npy", ".spv", ".bin"}, ending)) return mix(start, digest_of(body));
   std::string text;

@@ -1,5 +1,6 @@
 #include "capture/layer/memory.hpp"
 
+#include <atomic>
 #include <map>
 
 #include "capture/layer/clearing.hpp"
