@@ -196,7 +196,7 @@ def test_a_binary_gets_its_source_if_that_was_ever_seen(tmp_path):
     capture(trace, program, "--no-cache", cwd=tmp_path, says="replays only on this driver")
     clrun(trace)
     clrun(trace, "--device", OTHER_DEVICE, code=5, says=".bin was built for")
-    after = trace / job_of(trace, "twice")["reference"]["files"]["x"]
+    (after,) = (trace / name for name in job_of(trace, "twice")["reference"]["files"].values())
     np.save(after, np.load(after)[::-1])
     clrun(trace, code=1)
 

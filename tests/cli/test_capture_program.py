@@ -205,6 +205,7 @@ def test_an_open_user_event_does_not_end_the_capture(trace):
         twice, x, other = build(TWICE).twice, buffer(np.zeros(1 << 18, np.float32)), cl.UserEvent(context)
         for _ in range(10):
             twice(queue, [64], None, x).wait()
+        other.set_status(cl.command_execution_status.COMPLETE)
     '''), "--launches", "0..", "--capture-limit", "3M", says="10 jobs for 10 launches")
 
 
