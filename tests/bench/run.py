@@ -326,7 +326,7 @@ def capture(clrun: Path, runs: int) -> None:
 
     columns = zip(*(one_round() for _ in range(runs)), strict=True)
     plain, unwanted, repeated, *large = (float(statistics.median(column)) for column in columns)
-    heading("a launch", "added if filtered out", "added if repeated", "kept, with 64 MiB",
+    heading("a launch", "added if filtered out", "added by default", "copied, with 64 MiB",
             "the same after touching free memory", "one copy of 64 MiB")
     row(*(f"{each * 1e6:.2f} us" for each in (plain, unwanted - plain, repeated - plain)),
         *(f"{each * 1e3:.1f} ms" for each in large))
