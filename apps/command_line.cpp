@@ -1,6 +1,7 @@
 #include "command_line.hpp"
 
 #include <CLI/CLI.hpp>
+#include <filesystem>
 #include <span>
 
 #include "core/base/environment.hpp"
@@ -64,7 +65,11 @@ class CommandLine {
     const auto is_capture = [](std::string_view word) { return word.substr(0, word.find('=')) == "--capture"; };
     // Dashes may also stand before jobs whose names start with one.
     const auto is_job = [](const std::string& word) {
-      return ending_of(word) == ".json" || local_disk().facts_of(word).is_folder;
+      namespace fs = std::filesystem;
+      std::error_code ignored;
+      const fs::file_status file = fs::status(word, ignored);
+      return ending_of(word) == ".json" || fs::is_directory(file) ||
+             (fs::is_regular_file(file) && (file.permissions() & fs::perms::owner_exec) == fs::perms::none);
     };
     if (dashes != words.end() &&
         (std::any_of(words.begin(), dashes, is_capture) || (dashes + 1 != words.end() && !is_job(dashes[1])))) {
@@ -360,8 +365,8 @@ class CommandLine {
     }
     options_.program = capture.command;
     if (options_.program.empty() && app_.count("--capture-limit") > 0) refuse("--capture-limit requires --capture");
-    if (!options_.program.empty() && (options_.paths.empty() || options_.action != Action::run))
-      refuse("a program after two dashes needs the folder of its capture, and runs once: clrun trace -- ./program");
+    if (!options_.program.empty() && (options_.paths.empty() || !mode_name_.empty()))
+      refuse("a program after two dashes is for a plain run of its capture: clrun trace -- ./program");
     // A filter is one of jobs here, but a new capture goes by the names of kernels.
     if (!options_.accepts) return capture.filters.clear();
     if (!mode_name_.empty()) refuse("--accept and {} cannot be used together", mode_name_);

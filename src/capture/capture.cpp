@@ -106,7 +106,7 @@ std::vector<CapturedJob> Capture::jobs() const {
 }
 
 Capture capture(const CaptureSettings& settings, Runner& runner, std::optional<ForegroundProcess>& process,
-                void (*on_signal)()) {
+                void (*on_signal)(), void (*on_end)()) {
   const CaptureFolder folder(settings.folder);
   CaptureStore store(folder.path(), settings.most_bytes);
   const Descriptor ledger_file = memory_file();
@@ -129,6 +129,7 @@ Capture capture(const CaptureSettings& settings, Runner& runner, std::optional<F
   while (!(ending = process->ending())) {
     if (!collector.take_finished()) std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
+  if (ledger.launches > 0) on_end();
   collector.take_the_rest();
   if (settings.launches) widen_numbers(collector.jobs, store);
 

@@ -34,9 +34,9 @@ struct Capture {
 };
 
 /// Runs a program with the layer, and makes jobs of its launches. It is started in `process`, and has ended when this
-/// returns. A signal after its end calls `on_signal`. What is thrown before the start is an Error, or a
-/// std::system_error if it cannot be started.
+/// returns. Its end calls `on_end`, and a signal after that `on_signal`. What is thrown before the start is an Error,
+/// or a std::system_error if it cannot be started.
 Capture capture(const CaptureSettings& settings, Runner& runner, std::optional<ForegroundProcess>& process,
-                void (*on_signal)());
+                void (*on_signal)(), void (*on_end)());
 
 }  // namespace clrun

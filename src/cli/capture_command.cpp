@@ -8,12 +8,18 @@
 #include "capture/rerun.hpp"
 #include "cli/capture_account.hpp"
 #include "core/platform/signals.hpp"
+#include "core/platform/streams.hpp"
 #include "engine/verdict.hpp"
 
 namespace clrun {
 namespace {
 
 void tell(const std::string& text) { (void)std::fputs((text + "\n").c_str(), stderr); }
+
+/// Large kernels take minutes to build.
+void tell_of_wait() {
+  if (is_terminal(Stream::errors)) tell("clrun: the program has ended; trying its launches");
+}
 
 Options without_program(Options options) {
   options.program.clear();
@@ -25,7 +31,7 @@ Options without_program(Options options) {
 int run_capture(const CaptureSettings& settings, Runner& runner, void (*on_signal)()) {
   std::optional<ForegroundProcess> process;
   try {
-    const Capture captured = capture(settings, runner, process, on_signal);
+    const Capture captured = capture(settings, runner, process, on_signal, tell_of_wait);
     const Strings remarks = replay_first(settings.folder, captured.jobs(), runner, settings.uses_cache);
     tell(account_of(captured, settings, settings.folder, remarks));
   } catch (const std::system_error& error) {
@@ -44,7 +50,7 @@ RunEnd run_with_program(const Command& command, const std::vector<LoadedJob>& jo
   settings.earlier_folder = rerun.folder();
   settings.is_for_kernels_only = !command.accepts;
   std::optional<ForegroundProcess> process;
-  const Capture second = capture(settings, runner, process, on_signal);
+  const Capture second = capture(settings, runner, process, on_signal, tell_of_wait);
   catch_interrupts(on_signal);
   const std::string& program = settings.command[0];
   if (second.was_interrupted) raise(Status::error, "{} was interrupted, so no job is run or changed", program);

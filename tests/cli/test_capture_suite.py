@@ -250,6 +250,8 @@ def test_a_job_of_the_users_own_keeps_its_comments_and_its_old_file(save):
     assert (job.parent / "y.txt").read_text() == "1 2"
     clrun(job, "--accept", "--fuzz", code=2, says="cannot be used together")
     clrun(job, "--", "true", code=2, says="that --capture has made")
+    clrun(job, "--dry-run", "--", "true", code=2, says="for a plain run")
+    clrun("--", job.rename(job.with_suffix(".job")), says="passed")
 
 
 def made_at_run_time(body, more="", arguments="", kernels=("float", "int")):
