@@ -50,7 +50,6 @@ std::string Collector::path_of(uint64_t number, std::string_view ending) const {
 bool Collector::take_finished() {
   // What is kept depends on the order. So none is taken whose predecessor may have come or ended while this has looked.
   const uint64_t known = ledger_.launches;
-
   std::vector<uint64_t> numbers = spool::numbers_in(ledger_.folder.data(), spool::launch_ending);
   std::erase_if(numbers, [&](uint64_t number) { return number >= known; });
 

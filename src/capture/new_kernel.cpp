@@ -21,13 +21,15 @@ void take_over(const JsonValue& argument, const JsonValue& now, JsonValue& job) 
 
 /// What an argument holds, whatever it is called.
 JsonValue contents_of(const JsonValue& argument, const JsonValue& job) {
-  if (!argument.is_string()) return argument.is_object() && argument.contains("value") ? argument["value"] : argument;
-  return std::filesystem::path(job["buffers"][argument.get<std::string>()].value("file", "")).filename();
+  if (argument.contains("value")) return argument["value"];
+  const JsonValue buffers = job.value("buffers", JsonValue::object());
+  if (!argument.is_string() || !buffers.contains(argument.get<std::string>())) return argument;
+  return std::filesystem::path(buffers[argument.get<std::string>()].value("file", "")).filename();
 }
 
 /// A parameter that is new gets what the program has now given it.
 void adapt_arguments(JsonValue& job, const JsonValue& now, bool follows_names) {
-  const JsonValue old = job["args"];
+  const JsonValue old = job.value("args", JsonValue());
   const JsonValue& given = now["args"];
   if (!old.is_object() || !given.is_object()) return;
   const bool is_by_place = old.size() == given.size() && !follows_names;
@@ -53,7 +55,7 @@ JsonValue seen_from_above(JsonValue json, const std::string& folder) {
 }
 
 int lead_of_names(const JsonValue& job, const JsonValue& now) {
-  if (!job["args"].is_object() || job["args"].size() != now["args"].size()) return 0;
+  if (!job.contains("args") || !job["args"].is_object() || job["args"].size() != now["args"].size()) return 0;
   int lead = 0;
   auto in_its_place = job["args"].begin();
   for (const auto& [name, argument] : now["args"].items()) {

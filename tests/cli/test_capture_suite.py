@@ -139,6 +139,7 @@ def test_another_drivers_rounding_hides_no_edit(trace):
     stored = trace / job_of(trace, "twice")["reference"]["files"]["x"]
     np.save(stored, np.load(stored) * np.float32(1.0002))
     clrun(trace, says="rounds otherwise here")
+    clrun(trace, "--mutate", "--min-score", "100%")
     spoil(only(trace, "kernels/*.cl"), "*= 2", "*= 2.00001f")
     clrun(trace, code=1)
     spoil(only(trace, "kernels/*.cl"), "*= 2.00001f", "*= 2")

@@ -101,8 +101,8 @@ std::string format_npz(std::string_view npy, bool deflates) {
   // The quickest level that shrinks a run of zeros as far as any.
   constexpr int level = 4;
   ArchiveInMemory memory;
-  memory.written.reserve(npy.size() + npy.size() / 256 +
-                         1024);  // With the headers, so that nothing is thrown through minizip.
+  // With the headers, so that nothing is thrown through minizip.
+  memory.written.reserve(npy.size() + npy.size() / 256 + 1024);
   zlib_filefunc64_def functions = memory.functions();
   zip_fileinfo facts{};
   facts.tmz_date.tm_mday = 1;

@@ -34,8 +34,9 @@ bool has_been_taken_away(const Json& own_files) {
 bool is_early_capture(const Json& root) {
   const Json* description = root.find("description");
   const Json* source = root.find("source");
-  return description != nullptr && description->text.starts_with("Launch ") &&
-         description->text.find(" of ") != std::string::npos &&
+  const Strings words = words_of(description != nullptr ? description->text : "");
+  return words.size() > 3 && words[0] == "Launch" && words[1].find_first_not_of("0123456789") == std::string::npos &&
+         words[2] == "of" &&
          (source != nullptr ? source->text.starts_with("kernels/") : root.find("incomplete") != nullptr);
 }
 

@@ -156,9 +156,9 @@ uint64_t digest_of_code(const Source& source, const std::string& kernel) {
                              !used.contains("##") &&
                              (!tested.contains(directive[1].text) || (directive.size() == 3 && directive[2] == "0"));
       const bool names_file = directive[0] == "include" && directive.size() > 1 && !is_identifier(directive[1].text);
-      if (is_unused || names_file || directive[0] == "line") continue;
+      if (is_unused || directive[0] == "line") continue;
       add_code_before(directive[0].from);
-      digest = mix(mix(digest, spelling_of(directive, 0, directive.size())), 1);
+      digest = mix(mix(digest, spelling_of(directive, 0, names_file ? 1 : directive.size())), 1);
     }
     add_code_before(SIZE_MAX);
   }

@@ -111,7 +111,8 @@ std::unique_ptr<CaseReference> References::against_for(const Request& request, c
 std::unique_ptr<CaseReference> References::captured_for(const Request& request, const Setup& setup,
                                                         const Job& written) {
   const Job& job = setup.job;
-  if (!job.captured || job.captured->program.is_empty() || stored_results_of(job) == nullptr || is_as_captured(job))
+  if (!job.captured || job.captured->program.is_empty() || stored_results_of(job) == nullptr ||
+      (request.mutant.edits.empty() && is_as_captured(job)))
     return nullptr;
   OtherSide other = other_side(request, setup.session, written, [](Job then, const Overrides& /*overrides*/) {
     for (step::Launch* launch : launches_among(then.steps)) {
