@@ -76,8 +76,11 @@ const KernelBuild* KernelBuilds::successor_of(uint64_t digest, const KernelBuild
   };
   const KernelBuild* best = nullptr;
   for (const KernelBuild& each : later.all_) {
-    if (still_has(each) && each.digest == digest) return &each;
-    if (!still_has(each) && (best == nullptr || rank(each) < rank(*best))) best = &each;
+    if (still_has(each)) {
+      if (each.digest == digest) return &each;
+    } else if (best == nullptr || rank(each) < rank(*best)) {
+      best = &each;
+    }
   }
   return best;
 }

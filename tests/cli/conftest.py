@@ -31,7 +31,7 @@ os.environ["UBSAN_OPTIONS"] = "exitcode=99"
 for name in ("DISPLAY", "WAYLAND_DISPLAY", "GITHUB_ACTIONS", "CLRUN_CACHE_DIR", "POCL_CACHE_DIR"):
     os.environ.pop(name, None)
 if IS_SANITIZED:
-    # The driver is not under test, and compiles three times as slowly with the sanitizer's allocator.
+    # The driver is not under test, and the plain run has compiled the same kernels.
     os.environ["POCL_CACHE_DIR"] = str(ROOT / "build/test-cache/pocl/kcache")
 WORDS_OF_THE_TEST = []
 

@@ -19,7 +19,6 @@ constexpr std::array<WayToCompare, 4> ways_to_compare{{{.name = "exact", .is_exa
                                                        {.name = "ignored", .is_ignored = true}}};
 
 struct Rule {
-  Location location;
   std::string kernel, buffer;  ///< Patterns.
   Strings allowed;
   WayToCompare way;
@@ -33,7 +32,7 @@ struct Rule {
 Rule read_rule(const Json& json) {
   json.allow(keys::rule);
   const auto pattern = [&](std::string_view key) { return json.find(key) != nullptr ? json.at(key).string() : "*"; };
-  Rule rule{json.location, pattern("kernel"), pattern("buffer"), {}, {}, read_tolerance(json)};
+  Rule rule{pattern("kernel"), pattern("buffer"), {}, {}, read_tolerance(json)};
   if (const Json* way = json.find("compare")) rule.way = read_choice(*way, ways_to_compare);
   if (rule.tolerance.states_tolerance() && (rule.way.is_exact || rule.way.is_ignored))
     json.location.refuse("a buffer that is {} has no tolerance", rule.way.name);
