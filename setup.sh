@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # ./setup.sh        installs what is missing, builds build/clrun and runs an example
 # ./setup.sh test   also installs what the tests need, and runs them; further words go to CMake
+# ./setup.sh wheel  builds a wheel for machines that have only Python, in build-wheel/ or in a folder that follows
 # ./setup.sh tools  installs the linters, and Clang's sanitizers
 # Packages are for Debian 12 and Ubuntu 24.04.
 set -euo pipefail
@@ -8,7 +9,7 @@ cd "$(dirname "$0")"
 
 for_building=(g++ cmake ninja-build pkgconf ocl-icd-opencl-dev opencl-clhpp-headers libcli11-dev nlohmann-json3-dev libfmt-dev
   libpng-dev libuv1-dev libminizip-dev libxxhash-dev libopenblas0 clang libclang-dev pocl-opencl-icd libglfw3-dev)
-for_testing=(catch2 oclgrind libopenmpi-dev openmpi-bin python3-pytest python3-numpy python3-jsonschema python3-pil xvfb
+for_testing=(catch2 oclgrind libopenmpi-dev openmpi-bin python3-pytest python3-pytest-xdist python3-venv python3-numpy python3-jsonschema python3-pil xvfb
   xdotool libgl1-mesa-dri python3-pyopencl ffmpeg git dpkg-dev file procps strace)
 # Ubuntu has browsers only as snaps. The tests of the HTML report use one if it is there.
 if grep -qx ID=debian /etc/os-release; then for_testing+=(chromium-headless-shell); fi
@@ -38,9 +39,19 @@ case ${1:-run} in
     cmake --build build --parallel "$(nproc)"
     ctest --preset default --parallel "$(nproc)"
     ;;
+  wheel)
+    install "${for_building[@]}" python3-venv
+    scratch=$(mktemp -d)
+    trap 'rm -r "$scratch"' EXIT
+    /usr/bin/python3 -m venv "$scratch/tools"
+    PATH=$scratch/tools/bin:$PATH
+    pip install --quiet auditwheel patchelf
+    pip wheel --no-deps --wheel-dir "$scratch" .
+    auditwheel repair --wheel-dir "${2:-build-wheel}" "$scratch"/clrun-*.whl
+    ;;
   tools) install "${for_linting[@]}" ;;
   *)
-    echo "usage: ./setup.sh [test | tools]" >&2
+    echo "usage: ./setup.sh [test | wheel [FOLDER] | tools]" >&2
     exit 2
     ;;
 esac

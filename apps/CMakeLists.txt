@@ -33,3 +33,12 @@ if(CLRUN_MPI)
   target_link_libraries(clrun-mpi PRIVATE clrun_command_line clrun_mpi)
   add_dependencies(clrun-mpi clrun)
 endif()
+
+# With PYTHONPATH=build/python, the Python package runs from the checkout, on this build's program.
+set(package ${PROJECT_BINARY_DIR}/python/clrun)
+file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/python/clrun python/clrun/*.py)
+file(MAKE_DIRECTORY ${package}/bin)
+file(CREATE_LINK ${PROJECT_BINARY_DIR}/clrun ${package}/bin/clrun SYMBOLIC)
+foreach(module IN LISTS modules)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/python/clrun/${module} ${package}/${module} SYMBOLIC)
+endforeach()

@@ -1,3 +1,4 @@
+#include "cli/python/calls.hpp"
 #include "cli/run_command.hpp"
 #include "command_line.hpp"
 #include "core/protocol/worker_link.hpp"
@@ -7,6 +8,10 @@
 int main(int argc, char** argv) {
   using namespace clrun;
   if (argc == 2 && argv[1] == worker_argument) serve(*local_parent());
+  if (argc == 2 && argv[1] == calls_argument) {
+    serve_calls(command_of);
+    return 0;
+  }
   const std::variant<Command, int> parsed = parse_command_line(argc, argv);
   const Command* options = std::get_if<Command>(&parsed);
   if (options == nullptr) return *std::get_if<int>(&parsed);

@@ -46,7 +46,9 @@ class CommandLine {
     app_.footer(help_epilogue);
     app_.get_formatter()->column_width(26);
     app_.set_version_flag("--version", "clrun " CLRUN_VERSION, "Print the version");
-    app_.add_option("paths", options_.paths, "Job files or folders; by default the nearest jobs/")->type_name("");
+    app_.add_option("paths", options_.paths,
+                    "Job files or folders, or - for standard input; by default the nearest jobs/")
+        ->type_name("");
     add_common();
     add_building();
     add_checking();
@@ -58,7 +60,7 @@ class CommandLine {
     add_others();
   }
 
-  std::variant<Command, int> parse(int argc, char** argv) {
+  std::variant<Command, int> parse(int argc, const char* const* argv) {
     // CLI11 would take brackets and quotes out of the words of a program.
     const std::span words(argv, static_cast<size_t>(argc));
     const auto dashes = std::ranges::find(words, std::string_view("--"));
@@ -301,6 +303,9 @@ class CommandLine {
     if (options_.action == Action::init) settle_init();
     settle_capture(options_.capture);
     refuse_unused_options();
+    if (contains(options_.paths, "-") &&
+        (options_.action == Action::watch || options_.accepts || !options_.program.empty()))
+      refuse("a job on standard input can be read only once; save it as a file");
     CaseOptions& run = options_.run;
     Wanted& wanted = options_.wanted;
     const bool tunes = options_.mode == Mode::tune;
@@ -450,6 +455,14 @@ std::variant<Command, int> parse_command_line(int argc, char** argv) {
     fmt::print(stderr, "clrun: {}\n", error.what());
     return exit_code_of(error.status());
   }
+}
+
+Command command_of(const Strings& words) {
+  std::vector<const char*> argv{"clrun"};
+  for (const std::string& word : words) argv.push_back(word.c_str());
+  const std::variant<Command, int> parsed = CommandLine().parse(static_cast<int>(argv.size()), argv.data());
+  if (!std::holds_alternative<Command>(parsed)) refuse("{} runs no job", join(words, " "));
+  return std::get<Command>(parsed);
 }
 
 }  // namespace clrun

@@ -93,7 +93,7 @@ endif()
 
 clrun_embed(job job/schema.cpp.in job/job.schema.json)
 clrun_embed(report report/page_start.cpp.in report/page_start.html)
-clrun_embed(worker worker/reference/python_server.cpp.in worker/reference/python_server.py)
+clrun_embed(worker worker/reference/python_server.cpp.in ${PROJECT_SOURCE_DIR}/apps/python/clrun/_reference_server.py)
 set(checked_hooks source/checked/items.cl source/checked/races.cl source/checked/values.cl source/checked/memory.cl)
 clrun_embed(source source/checked/hooks.cpp.in source/checked/state.hpp ${checked_hooks})
 clrun_embed(source source/traced/hooks.cpp.in source/checked/state.hpp source/traced/events.hpp ${checked_hooks}

@@ -39,10 +39,7 @@ void Console::on_progress(const Progress& progress) {
                                  progress.doing));
 }
 
-void Console::on_warning(const std::string& warning) {
-  terminal_.clear_progress();
-  (void)std::fputs(((under_github_actions() ? without_workflow_commands(warning) : warning) + "\n").c_str(), stderr);
-}
+void Console::on_warning(const std::string& warning) { terminal_.warn(warning); }
 
 void Console::on_build(const std::string& activity, double seconds) {
   constexpr double seconds_between_lines = 10;

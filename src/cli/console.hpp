@@ -11,7 +11,8 @@ namespace clrun {
 /// Shows results as they come. A case that passes among others takes one line; any other is shown in full.
 class Console : public Observer {
  public:
-  explicit Console(const Command& command) : command_(command), terminal_(command.json) {}
+  explicit Console(const Command& command, std::string* transcript = nullptr)
+      : command_(command), terminal_(command.json, transcript) {}
 
   void on_progress(const Progress& progress) override;
   void on_result(const Result& result, bool among_others) override;

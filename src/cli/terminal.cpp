@@ -39,9 +39,12 @@ size_t width_of(std::string_view text) {
 
 }  // namespace
 
-Terminal::Terminal(bool silent)
-    : silent_(silent), interactive_(is_interactive(Stream::errors)), next_progress_(now() + seconds_before_progress) {
-  colour_ = is_interactive(Stream::output) && environment("NO_COLOR").empty();
+Terminal::Terminal(bool silent, std::string* transcript)
+    : silent_(silent),
+      transcript_(transcript),
+      interactive_(is_interactive(Stream::errors)),
+      next_progress_(now() + seconds_before_progress) {
+  colour_ = transcript != nullptr || (is_interactive(Stream::output) && environment("NO_COLOR").empty());
 }
 
 std::string Terminal::paint(Style style, std::string_view text) const {
@@ -50,9 +53,19 @@ std::string Terminal::paint(Style style, std::string_view text) const {
 }
 
 void Terminal::line(std::string_view text) {
-  if (silent_) return;
+  if (!silent_) put_line(stdout, text);
+}
+
+void Terminal::warn(std::string_view text) { put_line(stderr, text); }
+
+void Terminal::put_line(std::FILE* stream, std::string_view text) {
   clear_progress();
-  put(stdout, fmt::format("{}\n", under_github_actions() ? without_workflow_commands(text) : std::string(text)));
+  const std::string safe = (under_github_actions() ? without_workflow_commands(text) : std::string(text)) + "\n";
+  if (transcript_ != nullptr) {
+    *transcript_ += safe;
+  } else {
+    put(stream, safe);
+  }
 }
 
 void Terminal::progress(std::string_view text) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdio>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,13 +13,16 @@ enum class Style { bold, dim, good, warning, bad };
 class Terminal {
  public:
   /// A `silent` one prints nothing but progress, which goes to standard error.
-  explicit Terminal(bool silent = false);
+  /// With a `transcript`, all lines go there, in colour.
+  explicit Terminal(bool silent = false, std::string* transcript = nullptr);
   Terminal(const Terminal&) = delete;
   Terminal& operator=(const Terminal&) = delete;
   ~Terminal() { clear_progress(); }
 
   [[nodiscard]] std::string paint(Style style, std::string_view text) const;
   void line(std::string_view text);
+  /// On standard error.
+  void warn(std::string_view text);
 
   /// Replaces the line of progress. It shows only on a terminal, and only once the work has taken a while.
   void progress(std::string_view text);
@@ -26,7 +30,10 @@ class Terminal {
   [[nodiscard]] bool shows_progress() const { return interactive_; }
 
  private:
+  void put_line(std::FILE* stream, std::string_view text);
+
   bool silent_;
+  std::string* transcript_;
   bool colour_;
   bool interactive_;
   bool showing_progress_ = false;

@@ -2,6 +2,17 @@
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
+install(TARGETS clrun EXPORT clrun COMPONENT clrun)
+install(TARGETS clrun-capture clrun-clang DESTINATION lib/clrun COMPONENT clrun)
+install(DIRECTORY jobs kernels src/job/ DESTINATION share/clrun COMPONENT clrun FILES_MATCHING REGEX "\\.(json|cl|h|py)$")
+
+# A wheel has no more than that, and the clang that preprocesses for the checked copy. auditwheel adds its libraries.
+if(SKBUILD)
+  file(REAL_PATH ${CLRUN_CLANG} clang)
+  install(PROGRAMS ${clang} DESTINATION lib/clrun RENAME clang)
+  return()
+endif()
+
 set(generated ${PROJECT_BINARY_DIR}/generated)
 add_custom_command(
   OUTPUT ${generated}/clrun.1 ${generated}/clrun ${generated}/_clrun ${generated}/clrun.fish
@@ -14,12 +25,9 @@ add_custom_command(
 add_custom_target(clrun_manual ALL DEPENDS ${generated}/clrun.1)
 write_basic_package_version_file(${generated}/clrun-config-version.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 
-install(TARGETS clrun EXPORT clrun COMPONENT clrun)
-install(TARGETS clrun-capture clrun-clang DESTINATION lib/clrun COMPONENT clrun)
 install(EXPORT clrun FILE clrun-targets.cmake NAMESPACE clrun:: DESTINATION share/cmake/clrun COMPONENT clrun)
 install(FILES src/cmake/clrun-config.cmake src/cmake/clrun-jobs.cmake ${generated}/clrun-config-version.cmake
         DESTINATION share/cmake/clrun COMPONENT clrun)
-install(DIRECTORY jobs kernels src/job/ DESTINATION share/clrun COMPONENT clrun FILES_MATCHING REGEX "\\.(json|cl|h|py)$")
 install(DIRECTORY docs/ DESTINATION share/doc/clrun COMPONENT clrun)
 install(FILES ${generated}/clrun.1 DESTINATION share/man/man1 COMPONENT clrun)
 install(FILES ${generated}/clrun DESTINATION share/bash-completion/completions COMPONENT clrun)

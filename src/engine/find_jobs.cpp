@@ -80,10 +80,12 @@ Strings find_jobs(const Options& options) {
   for (const std::string& path : options.paths) {
     std::error_code ignored;
     if (ending_of(path) == ".cl") refuse("{0} is a kernel, not a job; clrun --init {0} writes a job for it", path);
-    if (fs::is_directory(path, ignored)) {
+    if (path == "-") {
+      add_once(jobs, std::string(standard_input));
+    } else if (fs::is_directory(path, ignored)) {
       add_jobs_under(path, jobs);
-    } else if (!contains(jobs, path)) {
-      jobs.push_back(path);
+    } else {
+      add_once(jobs, path);
     }
   }
   return jobs;

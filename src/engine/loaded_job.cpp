@@ -1,5 +1,7 @@
 #include "engine/loaded_job.hpp"
 
+#include "core/base/files.hpp"
+#include "core/base/limits.hpp"
 #include "core/protocol/gpu_model.hpp"
 #include "engine/find_jobs.hpp"
 #include "engine/stored_entry.hpp"
@@ -22,14 +24,13 @@ void require_known(const std::vector<LoadedJob>& jobs, Member Job::*member, cons
     refuse("{} {}: no job that was selected has such a {}{}", option, name, kind, suggestion(name, known.items()));
 }
 
-}  // namespace
-
-LoadedJob load_job(const std::string& path, const Options& options, const std::optional<std::string>& text) {
+/// Without a `text`, it is read from `path`.
+LoadedJob load(const std::string& path, const Options& options, const std::shared_ptr<const TextFile>& text) {
   LoadedJob loaded{path, nullptr, std::nullopt, {}};
   std::string hint;
   try {
     const Strings& words = options.run.compiler_words;
-    Job job = text ? parse_job({std::make_shared<const TextFile>(path, *text), {}, words}) : read_job(path, words);
+    Job job = text ? parse_job({text, {}, words}) : read_job(path, words);
     if (!text) require_captured_source(job);
     if (job.captured) hint = "    if the program's files have moved, " + renewal_text(job);
     // Of two values for one name the later holds, and overrides go by the first.
@@ -49,9 +50,24 @@ LoadedJob load_job(const std::string& path, const Options& options, const std::o
   return loaded;
 }
 
-std::vector<LoadedJob> load_jobs(const Options& options) {
+std::vector<LoadedJob> load_named_jobs(const Options& options) {
+  if (options.given_job) return {load(options.given_job->path, options, options.given_job)};
   std::vector<LoadedJob> jobs;
-  for (const std::string& path : find_jobs(options)) jobs.push_back(load_job(path, options));
+  for (const std::string& path : find_jobs(options)) {
+    jobs.push_back(load_job(
+        path, options, path == standard_input ? std::optional(read_input(path, limits::job_bytes)) : std::nullopt));
+  }
+  return jobs;
+}
+
+}  // namespace
+
+LoadedJob load_job(const std::string& path, const Options& options, const std::optional<std::string>& text) {
+  return load(path, options, text ? std::make_shared<const TextFile>(path, *text) : nullptr);
+}
+
+std::vector<LoadedJob> load_jobs(const Options& options) {
+  std::vector<LoadedJob> jobs = load_named_jobs(options);
   for (const Setting& setting : options.run.set) require_known(jobs, &Job::params, setting.name, "--set", "param");
   for (const std::string& text : options.wanted.print)
     require_known(jobs, &Job::buffers, parse_slice(text).name, "--print", "buffer");

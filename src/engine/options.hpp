@@ -10,6 +10,7 @@ enum class Mode { suite, dry_run, fuzz, tune, mutate, merge };
 struct Options {
   Mode mode = Mode::suite;
   Strings paths;
+  std::shared_ptr<const TextFile> given_job;  ///< If a program has made the job, it stands for `paths`.
   bool self_test = false;
   Strings program;  ///< What has been run to get the kernels of a capture, if anything.
 

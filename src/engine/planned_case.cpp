@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "engine/find_jobs.hpp"
 #include "engine/saves.hpp"
 #include "expr/evaluate.hpp"
 #include "job/slice.hpp"
@@ -13,7 +14,8 @@ namespace {
 std::string repeat_command(const std::string& path, const Settings& set, const Options& options) {
   CaseOptions own = options.run;
   own.set = set;
-  Strings words{"clrun", shell_quoted((path.starts_with('-') ? "./" : "") + path), words_for(own)};
+  const std::string job = path == standard_input ? "-" : shell_quoted((path.starts_with('-') ? "./" : "") + path);
+  Strings words{"clrun", job, words_for(own)};
   if (!options.baseline.empty())
     words.push_back(
         fmt::format("--baseline {} --max-slowdown {:g}%", shell_quoted(options.baseline), 100 * options.max_slowdown));
@@ -43,7 +45,8 @@ Setting setting_of(const std::string& name, const Job& job, const Case& chosen) 
 
 Request PlannedCase::full_request() const {
   Request full = request;
-  full.job = {request.job.path, job->file->text, {}, job->read_before_launch, job->read_from_reference};
+  full.job = {request.job.path,        job->file->text,         job->file->parts, {},
+              job->read_before_launch, job->read_from_reference};
   for (const std::shared_ptr<const TextFile>& base : job->bases) full.job.bases.push_back({base->path, base->text});
   return full;
 }

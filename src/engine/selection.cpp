@@ -86,6 +86,7 @@ std::vector<PlannedCase> plan_suite(const std::vector<LoadedJob>& jobs, const st
   }
   selection.finish(report);
   save_each_file_once(plan);
+  for (PlannedCase& each : plan) each.request.wanted.hands_back &= &each == &plan.back();
   return plan;
 }
 

@@ -208,7 +208,10 @@ struct C : Function {
   Strings options;
   std::optional<std::vector<Argument>> arguments;  ///< If not, those of the job's one launch.
 };
-struct Python : Function {};
+struct Python : Function {
+  /// Whether it is a function of the program that has called clrun. Its file is then an empty one in memory.
+  [[nodiscard]] bool is_callers() const { return file.location.disk().facts_of(file.path).is_in_memory; }
+};
 struct Files {
   struct Stored {
     std::string name;  ///< Of the buffer.

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "check/compare/inspect.hpp"
 #include "core/base/clock.hpp"
 #include "core/base/files.hpp"
 #include "core/data/formats.hpp"
+#include "core/data/npy.hpp"
 #include "core/platform/streams.hpp"
 #include "job/cases.hpp"
 #include "worker/build/dump.hpp"
@@ -99,6 +101,21 @@ void deliver_buffers(const Wanted& wanted, const Setup& setup, Buffers& buffers,
   print_slices(wanted, setup, buffers, outcome);
 }
 
+void hand_back(Parent& parent, const Setup& setup, Buffers& buffers) {
+  for (Buffer& buffer : buffers.all()) {
+    setup.timeline.begin(Work::save, buffer.name);
+    const auto* file = std::get_if<DataFile>(&buffer.spec->initialiser.how);
+    const ContentsPtr held = buffers.current(buffer);
+    const bool is_as_given = file != nullptr && file->disk->facts_of(file->path).is_in_memory && buffer.sets == 0 &&
+                             !buffer.is_image() && (held == buffer.host_put || !first_change(*buffer.host_put, *held));
+    if (is_as_given) {
+      parent.hand_back(buffer.name, {});
+    } else {
+      write_npy(buffer.layout(), held->all(), [&](FileParts parts) { parent.hand_back(buffer.name, parts); });
+    }
+  }
+}
+
 void measure(const Wanted& wanted, const Setup& setup, const CheckPlan& plan, std::unique_ptr<CheckedRun> run,
              CaseOutcome& outcome) {
   const MutedOutput muted;
@@ -143,7 +160,7 @@ Error early_end(const CheckedRun& run, const std::optional<Error>& objection) {
 
 }  // namespace
 
-void run_case(const Request& request, const Setup& setup, CheckPlan plan, CaseOutcome& outcome) {
+void run_case(const Request& request, const Setup& setup, CheckPlan plan, Parent& parent, CaseOutcome& outcome) {
   if (setup.session.device.info().is_cpu()) setup.lock.before_using_device();
   warn_of_files(setup.job, outcome.warnings);
 
@@ -187,6 +204,7 @@ void run_case(const Request& request, const Setup& setup, CheckPlan plan, CaseOu
   outcome.gaps = run->written.gaps;
 
   deliver_buffers(request.wanted, setup, run->execution.buffers, outcome);
+  if (request.wanted.hands_back && request.wanted.details) hand_back(parent, setup, run->execution.buffers);
   inspection.note_end(run->execution.buffers, outcome.launches);
   if (outcome.status == Status::passed && request.wanted.bench.enabled) {
     measure(request.wanted, setup, plan, std::move(run), outcome);

@@ -134,7 +134,7 @@ class Worker {
                          .draws = request.wanted.pictures,
                          .origin = request.origin,
                          .loss_in_double = request.loss_in_double};
-    run_case(request, setup, plan, outcome);
+    run_case(request, setup, plan, parent_, outcome);
     if (against) references_.describe_against(request.options.against, setup, written, outcome);
     outcome.surroundings = mix(reference ? reference->source().digest_of_code : 0, session_->device.identity());
   }
@@ -145,10 +145,10 @@ class Worker {
       return kept->path == sent.name && kept->text == sent.value;
     };
     if (job_.file && job_.file->text == request.job.text && job_.file->path == request.job.path &&
-        std::ranges::equal(job_.bases, request.job.bases, is_same) &&
+        job_.file->parts == request.job.parts && std::ranges::equal(job_.bases, request.job.bases, is_same) &&
         job_.compiler_words == request.options.compiler_words)
       return job_;
-    JobInput input{std::make_shared<const TextFile>(request.job.path, request.job.text, parent_),
+    JobInput input{std::make_shared<const TextFile>(request.job.path, request.job.text, parent_, request.job.parts),
                    {},
                    request.options.compiler_words};
     for (const Setting& base : request.job.bases)
@@ -177,7 +177,7 @@ class Worker {
   Parent& parent_;
   ScreenMaker make_screen_;
   std::optional<Session> session_;
-  References references_;
+  References references_{parent_};
   Job job_;
 };
 

@@ -3,7 +3,7 @@
 
     tests/bench/run.py [--clrun PATH] [--runs N]
         [peer] [heavy] [checks] [scaling] [python] [suite] [watch] [baseline] [cluster] [tuner] [verdicts] [ordinary]
-        [against] [capture] [mutate] [scores] [sanitizer]
+        [against] [calls] [capture] [mutate] [scores] [sanitizer]
 
 With no name it runs `peer`, `heavy` and `checks`. The first two need NumPy and PyOpenCL, `heavy` on a GPU also CuPy,
 and `tuner` Kernel Tuner. The device is clrun's default, a GPU if there is one, and the sizes follow it.
@@ -147,6 +147,26 @@ def python(clrun: Path, runs: int) -> None:
         plain, through = medians([[clrun, folder / "a.json"], [clrun, folder / "b.json"]], runs)
     heading("by an expression", "by Python", "added")
     row(f"{plain:.2f} s", f"{through:.2f} s", f"{through - plain:.2f} s")
+
+
+def calls(clrun: Path, runs: int) -> None:
+    """Whole runs of pytest on 100 small tests, and one call with an array of 1 GiB."""
+    os.environ |= {"PYTHONPATH": str(clrun.parent / "python"), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    tests = ("own_expect", "own_reference", "peer_builds_each", "peer_builds_once")
+    times = medians([[sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider",
+                      f"{HERE}/small_tests.py::test_{test}"] for test in tests], runs)
+    heading("clrun, `expect`", "clrun, `reference`", "PyOpenCL, a build in each test", "PyOpenCL, one build")
+    row(*(f"{each:.2f} s" for each in times))
+    script = """import clrun, numpy as np, time
+x = np.arange(1 << 28, dtype=np.int32)
+for _ in range(3):
+    start = time.perf_counter()
+    result = clrun.check("kernel void k(global const int* x, global int* y) { y[0] = x[12345]; }",
+                         {"x": x, "y": clrun.Output(np.int32, 1)}, global_size=1, expect="y[0] = x[12345]")
+    took, memory = time.perf_counter() - start, result.report["results"][0]["peak_memory"]
+    del result
+print(f"\\na call with 1 GiB: {took:.2f} s, and {memory / 2**30:.2f} GiB in the worker")"""
+    subprocess.run([sys.executable, "-c", script], check=True)
 
 
 def small_jobs(folder: Path, count: int) -> None:
@@ -379,7 +399,7 @@ def sanitizer(clrun: Path, runs: int) -> None:
 
 PARTS: dict[str, Callable[[Path, int], None]] = {
     part.__name__: part
-    for part in (peer, heavy, checks, scaling, python, suite, watch, baseline, against, cluster, tuner, verdicts,
+    for part in (peer, heavy, checks, scaling, python, calls, suite, watch, baseline, against, cluster, tuner, verdicts,
                  ordinary, capture, mutate, scores, sanitizer)
 }
 

@@ -34,6 +34,8 @@ if IS_SANITIZED:
     # The driver is not under test, and the plain run has compiled the same kernels.
     os.environ["POCL_CACHE_DIR"] = str(ROOT / "build/test-cache/pocl/kcache")
 WORDS_OF_THE_TEST = []
+PACKAGE = BUILD / "python"
+sys.path.insert(0, str(PACKAGE))
 
 
 @pytest.fixture
@@ -57,6 +59,12 @@ def clrun(*words, code=0, says=(), env=None, program=(CLRUN,), **more):
     for text in [says] if isinstance(says, str) else says:
         assert text in done.stdout
     return done.stdout
+
+
+def python(*words, code=0, says=(), env=None, **more):
+    """Runs an interpreter that has the package, as clrun() runs clrun."""
+    return clrun(*words, code=code, says=says, program=(sys.executable,),
+                 env={"PYTHONPATH": str(PACKAGE)} | (env or {}), **more)
 
 
 def results(*words, **more):

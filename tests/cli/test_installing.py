@@ -18,6 +18,23 @@ def run(*words, **more):
     return subprocess.run(list(map(str, words)), check=True, stdout=subprocess.PIPE, text=True, **more).stdout
 
 
+def repository_copy(folder):
+    shutil.copytree(ROOT, folder, ignore=shutil.ignore_patterns("build", "build-*", ".*"))
+    run("sh", "-c", "git init -qb main && git add . && git -c user.name=t -c user.email=t@t commit -qm t", cwd=folder)
+    return folder
+
+
+def without_compiling(folder):
+    """CMake's options. To compile it all again would take minutes, so each object is the one that has been built."""
+    copier = folder / "copy.sh"
+    copier.write_text('#!/bin/sh\n'
+                      f'for word; do [ "$last" = -o ] && cp "{BUILD}/${{word#*-build/}}" "$word"; last=$word; done')
+    copier.chmod(0o755)
+    cache = (BUILD / "CMakeCache.txt").read_text()
+    settings = re.findall(r"(?m)^CMAKE_(?:UNITY_BUILD_BATCH_SIZE|CXX_COMPILER):.*", cache)
+    return [f"-DCMAKE_CXX_COMPILER_LAUNCHER={copier}", *(f"-D{setting}" for setting in settings)]
+
+
 def use_from_a_project(save, getting_clrun, *options):
     save(copy_job(), "jobs/right.json")
     save(copy_job("y[i] = 0;"), "jobs/more/wrong.json")
@@ -47,18 +64,10 @@ def test_what_the_setup_script_builds_can_be_installed(tmp_path):
 
 
 def test_fetch_content(save, tmp_path):
-    repository = tmp_path / "clrun"
-    shutil.copytree(ROOT, repository, ignore=shutil.ignore_patterns("build", "build-*", ".*"))
-    run("sh", "-c", "git init -qb main && git add . && git -c user.name=t -c user.email=t@t commit -qm t",
-        cwd=repository)
-    # To compile it all again would take minutes, so each object is the one that has been built already.
-    copier = save(f'for word; do [ "$last" = -o ] && cp "{BUILD}/${{word#*-build/}}" "$word"; last=$word; done',
-                  "copy.sh")
-    cache = (BUILD / "CMakeCache.txt").read_text()
-    settings = re.findall(r"(?m)^CMAKE_(?:UNITY_BUILD_BATCH_SIZE|CXX_COMPILER):.*", cache)
+    repository = repository_copy(tmp_path / "clrun")
     use_from_a_project(save, f"include(FetchContent)\nFetchContent_Declare(clrun GIT_REPOSITORY file://{repository} "
                              "GIT_TAG main)\nFetchContent_MakeAvailable(clrun)",
-                       f"-DCMAKE_CXX_COMPILER_LAUNCHER=sh;{copier}", *(f"-D{setting}" for setting in settings))
+                       *without_compiling(tmp_path))
 
 
 def test_the_package_depends_on_what_it_needs_and_no_more(tmp_path):

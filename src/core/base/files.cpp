@@ -10,6 +10,7 @@
 #include "core/base/text.hpp"
 #include "core/platform/pages.hpp"
 #include "core/platform/process.hpp"
+#include "core/platform/streams.hpp"
 
 namespace clrun {
 namespace {
@@ -30,12 +31,23 @@ auto reading(const std::string& path, size_t limit, Disk& disk, const auto& read
   }
 }
 
+std::string as_text(std::string text, const std::string& path) {
+  if (text.find('\0') != std::string::npos) refuse("{} is not UTF-8 text; if it is UTF-16, save it as UTF-8", path);
+  size_t kept = 0;
+  for (size_t i = text.starts_with("\xEF\xBB\xBF") ? 3 : 0; i < text.size(); ++i) {
+    if (text[i] == '\r' && text[i + 1] == '\n') continue;
+    text[kept++] = text[i] == '\r' ? '\n' : text[i];
+  }
+  text.resize(kept);
+  return text;
+}
+
 }  // namespace
 
 FileView::FileView(const std::string& path, size_t limit, Disk& disk) {
   reading(path, limit, disk, [&](const Descriptor& file, size_t size) {
-    pages_ = map_file(file, size);
-    bytes = {reinterpret_cast<const char*>(pages_.get()), size};
+    pages = map_file(file, size);
+    bytes = {reinterpret_cast<const char*>(pages.get()), size};
   });
 }
 
@@ -47,15 +59,13 @@ std::string read_file(const std::string& path, size_t limit, Disk& disk) {
 }
 
 std::string read_text(const std::string& path, size_t limit, Disk& disk) {
-  std::string text = read_file(path, limit, disk);
-  if (text.find('\0') != std::string::npos) refuse("{} is not UTF-8 text; if it is UTF-16, save it as UTF-8", path);
-  size_t kept = 0;
-  for (size_t i = text.starts_with("\xEF\xBB\xBF") ? 3 : 0; i < text.size(); ++i) {
-    if (text[i] == '\r' && text[i + 1] == '\n') continue;
-    text[kept++] = text[i] == '\r' ? '\n' : text[i];
-  }
-  text.resize(kept);
-  return text;
+  return as_text(read_file(path, limit, disk), path);
+}
+
+std::string read_input(const std::string& name, size_t limit) {
+  std::string bytes = read_standard_input(limit + 1);
+  if (bytes.size() > limit) refuse("{} holds more than {}, the limit", name, bytes_text(limit));
+  return as_text(std::move(bytes), name);
 }
 
 void write_file(const std::string& path, FileParts parts, Disk& disk) {

@@ -19,13 +19,13 @@ struct FileView {
   FileView(const std::string& path, size_t limit, Disk& disk = local_disk());
 
   std::string_view bytes;
-
- private:
-  std::shared_ptr<const std::byte> pages_;
+  std::shared_ptr<const std::byte> pages;  ///< The same.
 };
 
 /// A UTF-8 file, without its byte-order mark and with "\n" for line ends.
 std::string read_text(const std::string& path, size_t limit, Disk& disk = local_disk());
+/// The same from standard input, which a message calls `name`.
+std::string read_input(const std::string& name, size_t limit);
 
 /// `path` is never half-written, and a file that is replaced keeps its mode.
 void write_file(const std::string& path, FileParts parts, Disk& disk = local_disk());

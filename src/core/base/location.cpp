@@ -23,13 +23,21 @@ FilePlace moved_over(FilePlace place, std::string_view text) {
 
 }  // namespace
 
-TextFile::TextFile(std::string file_path, std::string file_text, Disk& its_disk)
-    : path(std::move(file_path)), text(std::move(file_text)), disk(its_disk), milestones_(1) {
+TextFile::TextFile(std::string file_path, std::string file_text, Disk& its_disk, std::vector<Provenance> its_parts)
+    : path(std::move(file_path)),
+      text(std::move(file_text)),
+      disk(its_disk),
+      parts(std::move(its_parts)),
+      milestones_(1) {
   for (size_t start = 0; start < text.size(); start += between_milestones)
     milestones_.push_back(moved_over(milestones_.back(), std::string_view(text).substr(start, between_milestones)));
 }
 
 FilePlace TextFile::place_at(size_t offset) const {
+  if (const auto next = std::ranges::upper_bound(parts, offset, {}, &Provenance::offset); next != parts.begin()) {
+    const auto& [start, length, place] = *std::prev(next);
+    return {place.file, place.line, place.column + std::min(offset - start, length)};
+  }
   offset = std::min(offset, text.size());
   const size_t rest = offset % between_milestones;
   FilePlace place =

@@ -9,16 +9,27 @@
 
 namespace clrun {
 
+/// Where the user has written a part of a text that a program has put together. What follows the part, up to the next
+/// one, has the place of its end.
+struct Provenance {
+  size_t offset = 0;
+  size_t length = 0;
+  FilePlace place;
+  bool operator==(const Provenance&) const = default;
+};
+
 class TextFile {
  public:
-  TextFile(std::string file_path, std::string file_text, Disk& its_disk = local_disk());
+  TextFile(std::string file_path, std::string file_text, Disk& its_disk = local_disk(),
+           std::vector<Provenance> its_parts = {});
 
   /// Takes no longer in a long file than in a short one.
   [[nodiscard]] FilePlace place_at(size_t offset) const;
 
   const std::string path;
   const std::string text;
-  Disk& disk;  ///< Where the paths that it names are.
+  Disk& disk;                           ///< Where the paths that it names are.
+  const std::vector<Provenance> parts;  ///< In order. None if the user has written the text as it is.
 
  private:
   std::vector<FilePlace> milestones_;  ///< At even distances, without the file's name.

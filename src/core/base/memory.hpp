@@ -14,6 +14,9 @@ class Pages {
   Pages() = default;
   /// `fence` bytes on each side are reserved and fault when touched.
   explicit Pages(size_t size, size_t fence = 0);
+  /// Those of a file, from `offset` on. They can only be read.
+  Pages(const std::shared_ptr<const std::byte>& file, size_t offset)
+      : data_(file, const_cast<std::byte*>(file.get()) + offset) {}
 
   [[nodiscard]] std::byte* data() const { return data_.get(); }
   /// The same, which keeps them alive.

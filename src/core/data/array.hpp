@@ -42,6 +42,7 @@ class Layout {
 struct Array {
   /// Zeroed. Even an empty array has room for one element, which a read in a branch not taken may touch.
   explicit Array(const Layout& of) : layout(of), pages(of.bytes() + of.type().size()) {}
+  Array(Layout of, Pages filled) : layout(std::move(of)), pages(std::move(filled)) {}
 
   [[nodiscard]] std::byte* data() const { return pages.data(); }
   [[nodiscard]] Number read(size_t value) const { return layout.read(data(), value); }

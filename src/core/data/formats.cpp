@@ -152,6 +152,16 @@ Array parse(const DataFile& file, std::string_view bytes, const std::optional<Ty
   return is_text(ending) ? parse_csv(bytes, type.value_or(Type(Scalar::f32))) : parse_raw(bytes, type);
 }
 
+/// An array that a program has handed over is used where it lies. A file on a disk may change meanwhile.
+std::optional<Array> in_place(const DataFile& file, const Type& type, const std::optional<Shape>& shape) {
+  if (!file.disk->facts_of(file.path).is_in_memory) return std::nullopt;
+  const FileView view(file.path, limits::buffer_bytes, *file.disk);
+  const std::optional<size_t> start = start_of_elements(view.bytes, type);
+  const Layout layout = fitted_layout(npy_layout(view.bytes, type), type, shape);
+  if (!start || *start + layout.bytes() + type.size() > view.bytes.size()) return std::nullopt;
+  return Array(layout, Pages(view.pages, *start));
+}
+
 /// Refusals from `read` get the path at their start.
 auto naming(const std::string& path, const auto& read) {
   try {
@@ -182,6 +192,7 @@ Layout fitted_layout(const Layout& held, const Type& type, const std::optional<S
 }
 
 Array read_data(const DataFile& file, const std::optional<Type>& type, const std::optional<Shape>& shape) {
+  if (auto array = naming(file.path, [&] { return type ? in_place(file, *type, shape) : std::nullopt; })) return *array;
   const std::string ending = ending_of(file.path);
   const std::string bytes =
       (is_text(ending) || ending == ".mtx" ? read_text : read_file)(file.path, limits::buffer_bytes, *file.disk);
@@ -243,7 +254,7 @@ std::optional<std::string> write_data(const DataFile& file, const Layout& layout
                        is_float(layout.type().scalar()) ? "0 to 1" : "0 to 65535",
                        counted(png.clipped, "value") + (png.clipped == 1 ? " is" : " are"));
   }
-  if (ending == ".npy") write(format_npy(layout, data));
+  if (ending == ".npy") write_npy(layout, data, [&](FileParts parts) { write_file(path, parts, *file.disk); });
   if (ending == ".npz") write(format_npz(format_npy(layout, data)));
   if (ending == ".mtx") write(format_matrix_market(layout, data));
   if (is_text(ending)) write(format_csv(layout, data, ending == ".csv" ? ',' : '\t'));

@@ -162,6 +162,10 @@ std::string code_of(Scalar scalar) {
   return fmt::format("'{}{}{}'", info(scalar).size == 1 ? '|' : '<', info(scalar).kind, info(scalar).size);
 }
 
+bool is_stored_as_it_is(const Type& type) {
+  return type.is_numeric() && type.length() != 3 && type.scalar() != Scalar::bf16;
+}
+
 /// What a header says, and the bytes that follow it.
 struct NpyFile {
   Item item;
@@ -201,6 +205,19 @@ NpyFile open_npy(std::string_view bytes, const std::optional<Type>& wanted) {
 }  // namespace
 
 Layout npy_layout(std::string_view bytes, const std::optional<Type>& wanted) { return open_npy(bytes, wanted).layout; }
+
+std::optional<size_t> start_of_elements(std::string_view bytes, const Type& type) {
+  const NpyFile file = open_npy(bytes, type);
+  const auto is_leaf = [](const Item::Part& part, const Leaf& leaf) {
+    return part.scalar == leaf.scalar && part.offset == leaf.offset && !part.big_endian;
+  };
+  const auto are_elements_of = [&](const Type& element) {
+    return file.item.size == element.size() && std::ranges::equal(file.item.parts, element.leaves(), is_leaf);
+  };
+  const bool are_lanes = type.is_numeric() && type.length() != 3 && are_elements_of(Type(type.scalar()));
+  if (file.fortran || !(are_lanes || are_elements_of(type))) return std::nullopt;
+  return bytes.size() - file.data.size();
+}
 
 Array parse_npy(std::string_view bytes, const std::optional<Type>& wanted) {
   const auto [item, layout, fortran, data] = open_npy(bytes, wanted);
@@ -245,8 +262,7 @@ std::string format_npy(const Layout& layout, const std::byte* data) {
   std::string file = npy_header(layout);
 
   const auto* bytes = reinterpret_cast<const char*>(data);
-  if (type.is_numeric() && type.length() != 3 && type.scalar() != Scalar::bf16)
-    return file.append(bytes, layout.bytes());
+  if (is_stored_as_it_is(type)) return file.append(bytes, layout.bytes());
   for (size_t index = 0; index < layout.count(); ++index) {
     for (const Leaf& leaf : type.leaves()) {
       // A bfloat16 is the high half of a float.
@@ -255,6 +271,11 @@ std::string format_npy(const Layout& layout, const std::byte* data) {
     }
   }
   return file;
+}
+
+void write_npy(const Layout& layout, const std::byte* data, const std::function<void(FileParts)>& write) {
+  if (!is_stored_as_it_is(layout.type())) return write({format_npy(layout, data)});
+  write({npy_header(layout), {reinterpret_cast<const char*>(data), layout.bytes()}});
 }
 
 }  // namespace clrun

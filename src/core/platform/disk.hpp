@@ -17,6 +17,8 @@ struct FileFacts {
   // Together they tell it from all others. Both are 0 if nothing is there.
   uint64_t volume = 0;
   uint64_t number = 0;
+  /// The program that has called clrun has handed it over, and it stays as it is.
+  bool is_in_memory = false;
 
   bool operator==(const FileFacts&) const = default;
 };

@@ -10,6 +10,8 @@ void* load_function(const char* library, const char* name) {
   return loaded == nullptr ? nullptr : dlsym(loaded, name);
 }
 
+void* linked_function(const char* name) { return dlsym(RTLD_DEFAULT, name); }
+
 std::string path_of_library(const char* library) {
   void* const handle = dlopen(library, RTLD_LAZY);
   link_map* loaded = nullptr;

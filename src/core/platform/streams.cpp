@@ -24,6 +24,20 @@ void occupy_standard_streams() {
   }
 }
 
+std::string read_standard_input(size_t most) {
+  std::string bytes(most, '\0');
+  bytes.resize(std::fread(bytes.data(), 1, most, stdin));
+  require_success(std::ferror(stdin) == 0, "read standard input");
+  return bytes;
+}
+
+Descriptor take_standard_input() {
+  Descriptor taken(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, Descriptor::first_inherited));
+  close(STDIN_FILENO);
+  occupy_standard_streams();
+  return taken;
+}
+
 void write_output(std::string_view text) {
   require_success(std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0,
                   "write to standard output");

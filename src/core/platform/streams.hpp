@@ -14,6 +14,11 @@ enum class Stream { output = 1, errors = 2 };
 /// number to one on which writing fails as it did.
 void occupy_standard_streams();
 
+/// Up to its end, or `most` bytes.
+std::string read_standard_input(size_t most);
+/// For a process whose standard input is a socket. Its children do not get that.
+Descriptor take_standard_input();
+
 /// To standard output, at once.
 void write_output(std::string_view text);
 

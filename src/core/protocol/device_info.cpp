@@ -36,8 +36,9 @@ std::vector<DeviceInfo> devices_matching(const std::vector<DeviceInfo>& devices,
 std::vector<DeviceInfo> require_devices(const std::vector<DeviceInfo>& devices, std::string_view selector) {
   if (devices.empty()) {
     raise(Status::no_device,
-          "no OpenCL device was found. Install a driver: your GPU vendor's, or for the CPU\n"
+          "no OpenCL device was found. Install a driver: your GPU vendor's, or for the CPU one of\n"
           "    sudo apt install pocl-opencl-icd\n"
+          "    pip install 'clrun[intel]'          (if clrun came from pip)\n"
           "If PoCL is installed, see that it can write to its cache folder, ~/.cache/pocl or $POCL_CACHE_DIR.");
   }
   std::vector<DeviceInfo> found = devices_matching(devices, selector);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/location.hpp"
 #include "core/protocol/case_options.hpp"
 #include "core/protocol/case_outcome.hpp"
 #include "core/protocol/device_info.hpp"
@@ -50,6 +51,7 @@ struct MutantEdits {
 struct JobText {
   std::string path;
   std::string text;
+  std::vector<Provenance> parts = {};
   Settings bases = {};  ///< The path and the text of each file that it extends.
   // What checking found; see CheckedJob.
   Strings read_before_launch = {};
@@ -66,6 +68,7 @@ struct Wanted {
   std::string profile = {};  ///< The model of a GPU to count for, if any.
   bool reach = false;        ///< See CaseOutcome::reached.
   Settings save = {};        ///< Buffers and their files. In a request, those that the job names too.
+  bool hands_back = false;   ///< All buffers, to the program that has called clrun.
   std::string dump = {};     ///< A folder for the built programs.
   BenchSettings bench = {};
   ViewSettings view = {};
@@ -77,7 +80,7 @@ struct CaseOrigin {
   uint64_t search_id = 0;      ///< If not 0, it tells the cases of one tuning or mutation from all others.
   Strings tuned;               ///< The params that a search has set, which a reference does not follow.
   bool is_first_look = false;  ///< If its pass is to count, it is run again with all checks.
-  uint64_t watch_round = 0;    ///< How often --watch has run jobs before.
+  uint64_t watch_round = 0;    ///< How often --watch or a calling program has run jobs before.
 
   [[nodiscard]] bool keeps_references() const { return is_in_series || search_id != 0; }
   /// Few programs of a search are ever built again, and asking PoCL for a binary doubles the time of a build.

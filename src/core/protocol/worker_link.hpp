@@ -22,12 +22,12 @@ constexpr char disk_call_mark = 'D';
 constexpr char forewarning_mark = 'F';
 
 struct DiskCall {
-  enum class Kind { facts_of, real_path, open, make_folder, start_draft, put_draft_in_place };
+  enum class Kind { facts_of, real_path, open, make_folder, start_draft, put_draft_in_place, hand_back, reach_caller };
   Kind kind = Kind::facts_of;
   std::string path;
 };
 
-/// For `open` and `start_draft` the open file comes along, so no data passes through the parent.
+/// Where a call asks for a file or a channel, that comes along, so no data passes through the parent.
 struct DiskAnswer {
   int error = 0;  ///< Of std::generic_category().
   FileFacts facts;

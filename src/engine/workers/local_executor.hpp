@@ -11,7 +11,7 @@ namespace clrun {
 /// must be replaced.
 class LocalExecutor : public Executor {
  public:
-  explicit LocalExecutor(size_t slots) : slots_(slots) {}
+  explicit LocalExecutor(size_t slots, Caller* caller = nullptr) : slots_(slots), caller_(caller) {}
   LocalExecutor(const LocalExecutor&) = delete;
   LocalExecutor& operator=(const LocalExecutor&) = delete;
   ~LocalExecutor() override;
@@ -32,6 +32,7 @@ class LocalExecutor : public Executor {
   };
 
   std::vector<Slot> slots_;
+  Caller* caller_;
 };
 
 }  // namespace clrun

@@ -30,7 +30,7 @@ std::string likely_cause(Ending::Kind ending, Work work) {
 
 }  // namespace
 
-WorkerProcess::WorkerProcess(WorkerCommand command) : command_(std::move(command)) {
+WorkerProcess::WorkerProcess(WorkerCommand command, Caller* caller) : command_(std::move(command)), disk_(caller) {
   Ends channel = open_channel();
   Ends output = open_pipe();
   Ends errors = open_pipe();

@@ -23,7 +23,7 @@ struct WorkerCommand {
 class WorkerProcess {
  public:
   /// Starts it by exec: a child that was only forked hangs once OpenCL or OpenMP has run.
-  explicit WorkerProcess(WorkerCommand command);
+  WorkerProcess(WorkerCommand command, Caller* caller);
 
   void send(const Request& request);
   /// As the command ends, lets it store what it has built, if it has any such chores.

@@ -1,5 +1,6 @@
 #include "expr/lower/access.hpp"
 
+#include <numeric>
 #include <utility>
 
 namespace clrun {
@@ -104,22 +105,25 @@ Value lower_member(Lowering& lowering, const Syntax& syntax) {
   return lanes;
 }
 
-Lanes lower_length(Lowering& lowering, const Syntax& syntax) {
-  lowering.require_arguments(syntax, 1, 2);
+Lanes lower_measure(Lowering& lowering, const Syntax& syntax) {
+  lowering.require_arguments(syntax, syntax.text == "len" ? 1 : 2, 2);
   // An output has a length before the run, too.
   const Reading outer = std::exchange(lowering.reading, Reading::shape);
   const Value measured = lowering.value(syntax[0]);
   lowering.reading = outer;
   const auto* whole = std::get_if<WholeBuffer>(&measured);
-  if (whole == nullptr) syntax[0].site.refuse("len takes the name of a buffer");
+  if (whole == nullptr) syntax[0].site.refuse("{} takes the name of a buffer", syntax.text);
   const Layout& layout = whole->contents->layout;
   size_t extent = layout.count();
   if (syntax.children.size() == 2) {
+    const Shape& shape = layout.shape();
     const Ref axis = lowering.integer(syntax[1]);
-    const auto last = static_cast<int64_t>(layout.shape().size()) - 1;
-    if (!axis->is_constant() || !axis->range.within(0, last))
-      syntax[1].site.refuse("the dimension must be a constant from 0 to {}", last);
-    extent = layout.shape()[static_cast<size_t>(axis->value)];
+    const int64_t rank = std::ssize(shape);
+    if (!axis->is_constant() || !axis->range.within(-rank, rank - 1))
+      syntax[1].site.refuse("the dimension must be a constant from 0 to {}, or from -1 for the last", rank - 1);
+    const auto at = shape.begin() + (axis->value + rank) % rank;
+    const size_t unit = syntax.text == "byte_stride" ? layout.type().size() : 1;
+    extent = syntax.text == "len" ? *at : std::accumulate(at + 1, shape.end(), unit, std::multiplies());
   }
   return {{lowering.graph.size(extent), Number::integer(static_cast<int64_t>(extent)).type}};
 }

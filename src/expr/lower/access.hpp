@@ -13,6 +13,7 @@ Value lower_subscript(Lowering& lowering, const Syntax& syntax);
 /// after.x, a field of a struct, or lanes such as v.xy
 Value lower_member(Lowering& lowering, const Syntax& syntax);
 /// len(x) or len(x, 0)
-Lanes lower_length(Lowering& lowering, const Syntax& syntax);
+/// len, stride and byte_stride.
+Lanes lower_measure(Lowering& lowering, const Syntax& syntax);
 
 }  // namespace clrun

@@ -27,7 +27,8 @@ Lanes builtin_call(Lowering& lowering, const Syntax& syntax, std::string_view na
   if (!arity) {
     if (lowering.scope.buffers.contains(name)) syntax.site.refuse("{0} is a buffer; write {0}[...]", name);
     Strings known = names_of(*lowering.scope.functions);
-    append(known, {"sum", "product", "count", "any", "all", "nth", "len", "loop", "select", "rand", "randint"});
+    append(known, {"sum", "product", "count", "any", "all", "nth", "len", "stride", "byte_stride", "loop", "select",
+                   "rand", "randint"});
     append(known, names_of(vector_functions()));
     append(known, names_of(prelude_functions()));
     append(known, scalar_function_names());
@@ -113,7 +114,7 @@ Value lower_call(Lowering& lowering, const Syntax& syntax) {
     });
   }
   if (syntax.text == "select") return lower_select(lowering, syntax);
-  if (syntax.text == "len") return lower_length(lowering, syntax);
+  if (contains({"len", "stride", "byte_stride"}, syntax.text)) return lower_measure(lowering, syntax);
   if (syntax.text == "rand" || syntax.text == "randint") return lower_draw(lowering, syntax);
   if (const auto type = Type::named(syntax.text); type && type->length() > 1)
     return vector_literal(lowering, syntax, *type);

@@ -1,6 +1,7 @@
 #include "job/data/formula.hpp"
 
 #include "core/base/hash.hpp"
+#include "core/base/limits.hpp"
 #include "expr/lower/lowering.hpp"
 #include "job/data/elements.hpp"
 
@@ -8,6 +9,7 @@ namespace clrun {
 namespace {
 
 constexpr std::string_view index_letters = "ijklmnop";
+static_assert(index_letters.size() >= limits::dimensions);
 
 Ref lower_leaf(Lowering& lowering, const LeafSource& source, Scalar type, const Space& space) {
   const Site& site = source.syntax->site;

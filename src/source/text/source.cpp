@@ -45,7 +45,7 @@ class Assembler {
     search_.add_code(defines + definitions_among(program.options), folder_of(use.job.path));
     for (const std::string_view line :
          use.preamble.empty() ? std::vector<std::string_view>() : split(use.preamble, '\n'))
-      add_line(line, {use.job.path}, line);
+      add_line(line, use.job.place_at(0), line);
     const std::vector<std::string_view> define_lines = split(defines, '\n');
     for (size_t i = 0; i < program.defines.size(); ++i) {
       const FilePlace place = program.defines[i].location.place();
@@ -103,7 +103,7 @@ class Assembler {
   void spell_out_opaque_types() {
     for (TypeName& type : source_.parameter_types) {
       if (type.kind == TypeName::Kind::image && !search_.macros.has(type.name)) {
-        add_line(fmt::format("#define {0} {1}{0}", type.name, renamed_image_prefix), {use_.job.path}, "");
+        add_line(fmt::format("#define {0} {1}{0}", type.name, renamed_image_prefix), use_.job.place_at(0), "");
         type.name.insert(0, renamed_image_prefix);
       }
       for (size_t index = 0; type.kind == TypeName::Kind::sampler && index < search_.texts.size(); ++index) {

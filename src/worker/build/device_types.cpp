@@ -225,7 +225,12 @@ void require_same_struct(UserProgram& program, const std::string& name, const Ty
     if (facts.size != member.type.size())
       refuse("{} takes {} in the job, as {}, but {} in the kernel", field, counted(member.type.size(), "byte"),
              member.type.name(), facts.size);
-    if (member.type.is_numeric() && !holds_like(member.type, facts))
+    // A record of NumPy's cannot say whether four floats are a vector or an array.
+    const bool is_array =
+        member.type.kind() == Type::Kind::vector && member.type.length() != 3 && facts.kind == ValueFacts::pointer;
+    const std::optional<ValueFacts> item =
+        is_array ? facts_of(program, value_of(name) + member.path + "[0]") : std::nullopt;
+    if (member.type.is_numeric() && !holds_like(member.type, item.value_or(facts)))
       refuse("{} is {} in the job, but {} in the kernel", field, member.type.name(),
              facts.number ? facts.number->name() : "of another type");
     rest = rest.subspan(1 + ValueFacts::values);

@@ -1,9 +1,12 @@
 #include "worker/device/device.hpp"
 
 #include <algorithm>
+#include <filesystem>
 #include <utility>
 
 #include "core/base/environment.hpp"
+#include "core/base/files.hpp"
+#include "core/base/scratch.hpp"
 #include "core/platform/library.hpp"
 #include "core/platform/process.hpp"
 #include "worker/device/later_calls.hpp"
@@ -13,7 +16,22 @@ namespace {
 
 cl_platform_id oclgrind_platform = nullptr;
 
+/// A driver that pip has installed is not registered with the loader, which reads only one folder. That gets a copy
+/// with one more entry, which sorts last.
+void register_extra_driver() {
+  namespace fs = std::filesystem;
+  const std::string library = environment("CLRUN_DRIVER");
+  if (library.empty() || !environment("OCL_ICD_VENDORS").empty()) return;
+  const std::string folder = scratch_folder("vendors");
+  const std::string chosen = environment("OPENCL_VENDOR_PATH");
+  std::error_code none_there;
+  fs::copy(chosen.empty() ? "/etc/OpenCL/vendors" : chosen, folder, none_there);
+  write_file(path_in(folder, "~pip.icd"), {library, "\n"});
+  set_variable("OCL_ICD_VENDORS", folder);
+}
+
 std::vector<cl::Device> all_devices() {
+  register_extra_driver();
   // With no driver, or no device behind one, these calls throw.
   std::vector<cl::Platform> platforms;
   std::vector<cl::Device> all;

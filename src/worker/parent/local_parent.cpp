@@ -44,6 +44,12 @@ class LocalParent : public Parent {
     call(Kind::make_folder, path);
   }
 
+  void hand_back(const std::string& buffer, FileParts parts) override {
+    fill_draft(call(Kind::hand_back, buffer).second, parts);
+  }
+
+  Descriptor reach_caller() override { return call(Kind::reach_caller, "").second; }
+
  private:
   using Kind = DiskCall::Kind;
 

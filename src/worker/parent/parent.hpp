@@ -21,6 +21,12 @@ class Parent : public Disk {
   virtual void tell(const Activity& activity) = 0;
   /// What has been learnt of files holds until this is called, or the next request comes.
   virtual void forget_files() = 0;
+
+  // These two are for a job that a program has made.
+  /// Gives it a buffer as a NumPy file. With no parts, the buffer holds the array that it gave.
+  virtual void hand_back(const std::string& buffer, FileParts parts) = 0;
+  /// A new channel on which it serves its reference.
+  virtual Descriptor reach_caller() = 0;
 };
 
 /// The process that has started this one.

@@ -43,11 +43,18 @@ std::vector<Strings> tiers_of(const ReferenceInput& input, const Strings& read_b
   return {read_by_checks, final_outputs, changed, outputs, writable};
 }
 
+/// What a function may take.
+Strings names_in(const Job& job) {
+  Strings names = names_of(job.buffers);
+  append(names, names_of(job.params));
+  return names;
+}
+
 class PythonFunction : public ExternalReference {
  public:
-  PythonFunction(const reference::Python& function, const Location& where, PythonProcess& python,
+  PythonFunction(const reference::Python& function, const Location& where, PythonServer& python,
                  const ReferenceOptions& options)
-      : ExternalReference(function.file.path + ":" + function.name, where),
+      : ExternalReference(function.is_callers() ? function.name : function.file.path + ":" + function.name, where),
         function_(function),
         python_(python),
         options_(options) {}
@@ -69,8 +76,7 @@ class PythonFunction : public ExternalReference {
       for (const Json& each : functions->list()) known.push_back(each.string());
       refuse("the file has no function '{}'{}", function_.name, suggestion(function_.name, known));
     }
-    Strings known = names_of(job.buffers);
-    append(known, names_of(job.params));
+    const Strings known = names_in(job);
     taken_.clear();
     for (const Json& parameter : reply.at("takes").members()) {
       // A name that Python keeps for itself, such as `in`, is written `in_`.
@@ -148,6 +154,7 @@ class PythonFunction : public ExternalReference {
   Json load(const ReferenceInput& input) {
     return ask(input, {{"path", path_from_root(function_.file.path, location.disk())},
                        {"name", function_.name},
+                       {"known", names_in(input.setup.job)},
                        {"folder", function_.working_folder()}});
   }
 
@@ -183,7 +190,7 @@ class PythonFunction : public ExternalReference {
   }
 
   const reference::Python& function_;
-  PythonProcess& python_;
+  PythonServer& python_;
   ReferenceOptions options_;
   std::vector<Strings> tiers_;
   mutable std::optional<Json> use_of_types_;
@@ -193,7 +200,7 @@ class PythonFunction : public ExternalReference {
 }  // namespace
 
 std::unique_ptr<ExternalReference> python_function(const reference::Python& function, const Location& location,
-                                                   PythonProcess& python, const ReferenceOptions& options) {
+                                                   PythonServer& python, const ReferenceOptions& options) {
   return std::make_unique<PythonFunction>(function, location, python, options);
 }
 

@@ -6,6 +6,6 @@
 namespace clrun {
 
 std::unique_ptr<ExternalReference> python_function(const reference::Python& function, const Location& location,
-                                                   PythonProcess& python, const ReferenceOptions& options);
+                                                   PythonServer& python, const ReferenceOptions& options);
 
 }  // namespace clrun

@@ -7,6 +7,13 @@
 
 namespace clrun {
 
+Json CallersPython::ask(JsonValue request, double /*seconds*/) {
+  send_message(channel_, json_line(request));
+  const std::optional<Message> reply = receive_message(channel_);
+  if (!reply) raise(Status::error, "the program that has called clrun is gone");
+  return parse_json(std::make_shared<const TextFile>("Python", reply->bytes));
+}
+
 void PythonProcess::start_for(const std::string& project) {
   if (!project_.empty() && project_ != project) process_.reset();
   project_ = project;

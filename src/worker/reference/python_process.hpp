@@ -9,17 +9,38 @@
 
 namespace clrun {
 
-/// The text of python_server.py.
+/// The text of the Python package's _reference_server.py.
 std::string_view python_server();
 
-/// The interpreter that serves a worker's Python references.
-class PythonProcess {
+/// An interpreter that runs that code.
+class PythonServer {
+ public:
+  PythonServer() = default;
+  PythonServer(const PythonServer&) = delete;
+  PythonServer& operator=(const PythonServer&) = delete;
+  virtual ~PythonServer() = default;
+
+  virtual Json ask(JsonValue request, double seconds) = 0;
+};
+
+/// The one that has called clrun. If it takes too long, it is the worker that is ended.
+class CallersPython : public PythonServer {
+ public:
+  explicit CallersPython(Descriptor channel) : channel_(std::move(channel)) {}
+  Json ask(JsonValue request, double seconds) override;
+
+ private:
+  Descriptor channel_;
+};
+
+/// The one that a worker starts for the references that jobs name.
+class PythonProcess : public PythonServer {
  public:
   /// Starts it for a project, and does not wait. One that has served another project is replaced, so no module is ever
   /// left over. A failure shows in ask().
   void start_for(const std::string& project);
-  ///  If the interpreter ends before it replies, the error has its last words.
-  Json ask(JsonValue request, double seconds);
+  /// If the interpreter ends before it replies, the error has its last words.
+  Json ask(JsonValue request, double seconds) override;
   /// Whether there is one that can serve.
   bool works(double seconds);
 

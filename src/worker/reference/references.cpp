@@ -67,7 +67,8 @@ std::string name_of_kernels(const reference::Kernels& kernels) {
 
 void References::start_case(const Job& job, uint64_t watch_round) {
   if (std::exchange(watch_round_, watch_round) != watch_round) compiler_ = {};
-  if (const auto* python = job.reference ? std::get_if<reference::Python>(&job.reference->form) : nullptr)
+  const auto* python = job.reference ? std::get_if<reference::Python>(&job.reference->form) : nullptr;
+  if (python != nullptr && !python->is_callers())
     python_.start_for(fmt::format("{}\n{}\n{}", watch_round, path_from_root(python->file.path, job.file->disk),
                                   python->working_folder()));
 }
@@ -81,8 +82,11 @@ std::unique_ptr<CaseReference> References::reference_for(const Request& request,
   const auto& [location, form] = *setup.job.reference;
   std::unique_ptr<ExternalReference> source;
   if (const auto* c = std::get_if<reference::C>(&form)) source = c_function(*c, location, compiler_, options);
-  if (const auto* python = std::get_if<reference::Python>(&form))
-    source = python_function(*python, location, python_, options);
+  if (const auto* python = std::get_if<reference::Python>(&form)) {
+    if (python->is_callers()) callers_python_.emplace(parent_.reach_caller());
+    source = python_function(*python, location,
+                             python->is_callers() ? static_cast<PythonServer&>(*callers_python_) : python_, options);
+  }
   if (const auto* files = std::get_if<reference::Files>(&form)) source = stored_results(*files, location);
   if (const auto* kernels = std::get_if<reference::Kernels>(&form)) {
     OtherSide other = other_side(request, setup.session, written, [](Job job, const Overrides& /*overrides*/) {
@@ -179,7 +183,7 @@ void References::describe_against(const Against& against, const Setup& setup, co
   }
   if (has_same_sources && other.launches && checks_of(setup.job).empty() && !setup.job.reference) {
     // That is also why no buffer is checked.
-    outcome.gaps = Error(Status::inconclusive, FilePlace{setup.job.file->path},
+    outcome.gaps = Error(Status::inconclusive, setup.job.file->place_at(0),
                          "only the job has changed since that revision, so it is compared with itself\n    "
                          "compare builds with --against options:TEXT, or add a check")
                        .findings();

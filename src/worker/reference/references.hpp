@@ -11,6 +11,8 @@ class Revision;
 /// Makes the references of cases, and keeps what they share from one case of a worker to the next.
 class References {
  public:
+  explicit References(Parent& parent) : parent_(parent) {}
+
   /// Starts what takes long to, so that it is ready once the kernel has run. Host code may read files that clrun does
   /// not know of, so nothing of it lasts from one round of --watch to the next.
   void start_case(const Job& job, uint64_t watch_round);
@@ -30,8 +32,10 @@ class References {
   std::unique_ptr<ExternalReference> make_other_side(const Request& request, const Setup& setup, const Job& written);
   Session& other_session(const std::string& selector, const Setup& setup);
 
+  Parent& parent_;
   uint64_t watch_round_ = 0;
   PythonProcess python_;
+  std::optional<CallersPython> callers_python_;
   HostCompiler compiler_;
   std::optional<Session> other_;
   std::shared_ptr<Revision> revision_;

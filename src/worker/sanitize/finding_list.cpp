@@ -56,7 +56,7 @@ bool FindingList::add(const SanitizerFinding& finding, const Strings& files, con
     return false;
   }
   if (!seen_.insert(key).second) return true;
-  const FilePlace place = finding.places.empty() ? FilePlace{job_.file->path} : finding.places[0].place;
+  const FilePlace place = finding.places.empty() ? job_.file->place_at(0) : finding.places[0].place;
   Strings lines{fmt::format("{}: {}{}", place.text(), finding.text, when.empty() ? "" : fmt::format(" ({})", when))};
   for (const SourcePlace& each : finding.places) {
     if (&each != finding.places.data()) lines.push_back(fmt::format("  {} {}", finding.role, each.place.text()));

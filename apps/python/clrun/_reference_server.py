@@ -1,4 +1,7 @@
-"""Calls a job's Python reference for a clrun worker.
+"""Calls a Python reference for a clrun worker.
+
+The program has a copy of this file, which it runs for the references that jobs name. So it imports nothing of the
+package, and needs no more than Python 3.9.
 
 Requests and replies are JSON on a socket, each after its length. Arrays lie in two files in memory: one has what the
 buffers start with, and the other takes what the function returns.
@@ -19,6 +22,7 @@ import socket
 import sys
 import traceback
 import types
+from collections.abc import Mapping
 from typing import Any, Callable
 
 import numpy as np
@@ -134,6 +138,7 @@ def buffer_for(value: Any, targets: dict[str, Array], tiers: list[list[str]]) ->
     return names[0]
 
 
+@functools.lru_cache(maxsize=None)
 def is_users(file: str) -> bool:
     """Whether a file is the user's own, and not a library's."""
     installed = (os.path.dirname(os.__file__), os.path.dirname(os.path.dirname(np.__file__)), "/proc", "/sys")
@@ -182,13 +187,88 @@ def use_of_types(files: list[str], entry: str) -> Json:
             "follows_types": any(map(follows_a_type, limits))}
 
 
-class Server:
+def failure_of(error: BaseException, modules: list[dict[str, Any]]) -> Json:
+    """The reply for an exception. Its first frames, which are in this file or in `modules`, are of no use to anyone."""
+    if isinstance(error, Refusal):
+        return {"refusal": str(error)}
+    frames = error.__traceback__
+    while frames is not None and any(frames.tb_frame.f_globals is own for own in (globals(), *modules)):
+        frames = frames.tb_next
+    return {"exception": "".join(traceback.format_exception(type(error), error, frames)),
+            "headline": traceback.format_exception_only(type(error), error)[-1]}
+
+
+class Function:
+    """Calls a reference on a worker's arrays."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function = function
+
+    def present(self, buffer: str, array: Array) -> Array:
+        """A view of an array for the function to take."""
+        return array
+
+    def numbers_in(self, value: Any) -> Any:
+        """Something that the function has returned, in a form that NumPy takes."""
+        return value
+
+    def note(self, results: dict[str, Array]) -> None:
+        """Hears what the function has given for the job's own data."""
+
+    def parameters(self) -> Json:
+        parameters = inspect.signature(self.function).parameters.values()
+        named = [each for each in parameters if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)]
+        return {"takes": {each.name: each.default is each.empty for each in named},
+                "takes_all": any(each.kind == each.VAR_KEYWORD for each in parameters)}
+
+    def call(self, request: Json) -> Json:
+        buffers = {buffer["name"]: buffer for buffer in request["buffers"]}
+        starts, results = mapped(request["starts"]), mapped(request["results"])
+        arguments = {name: {"int": int, "float": float, "str": str}[kind](text)
+                     for name, (kind, text) in request["params"].items()}
+        for name, buffer in request["arrays"].items():
+            array = view(starts, buffers[buffer])
+            if is_bfloat(buffers[buffer]["type"]):
+                array = (array.astype(np.uint32) << 16).view(np.float32)
+            arguments[name] = self.present(buffer, array)
+        in_order = [arguments.pop(each.name) for each in inspect.signature(self.function).parameters.values()
+                    if each.kind == each.POSITIONAL_ONLY and each.name in arguments]
+        returned = self.function(*in_order, **arguments)
+        for name, buffer in request["arrays"].items():
+            if is_bfloat(buffers[buffer]["type"]) and name in arguments:
+                store(view(starts, buffers[buffer]), arguments[name], buffer, as_bfloat=True)
+        targets = {name: view(results, buffer) for name, buffer in buffers.items()}
+        given = {} if returned is None else self.store_all(returned, targets, request)
+        if not request["quiet"]:
+            self.note(given or {buffer: view(starts, buffers[buffer]) for buffer in request["arrays"].values()})
+        return {} if returned is None else {"gave": list(given)}
+
+    def store_all(self, returned: Any, targets: dict[str, Array], request: Json) -> dict[str, Array]:
+        buffers = {buffer["name"]: buffer for buffer in request["buffers"]}
+        if isinstance(returned, tuple) and any(np.ndim(each) > 0 for each in returned):
+            raise Refusal('it returns a tuple; return a dict by buffer, such as {"y": y, "z": z}')
+        if not isinstance(returned, Mapping):
+            returned = {buffer_for(self.numbers_in(returned), targets, request["tiers"]): returned}
+        for name in returned:
+            if name not in targets:
+                raise Refusal(f"it returns {name!r}, but the buffers are {', '.join(targets)}")
+            if is_ready(value := self.numbers_in(returned[name]), targets[name]):
+                # That is quicker than touching the pages of a mapping one by one.
+                with open(request["results"], "r+b") as file:
+                    file.seek(buffers[name]["offset"])
+                    file.write(value.data)
+            else:
+                store(targets[name], value, name, is_bfloat(buffers[name]["type"]))
+        return {name: targets[name] for name in returned}
+
+
+class Server(Function):
     """Serves one file, which it loads once. Another file, or an edited one, gets another interpreter."""
 
     def __init__(self) -> None:
+        super().__init__(print)
         self.module: types.ModuleType | None = None
         self.opened: set[str] = set()
-        self.function: Callable[..., Any] = print
         sys.addaudithook(self.note_reads)
 
     def note_reads(self, event: str, details: tuple[Any, ...]) -> None:
@@ -215,64 +295,23 @@ class Server:
             self.function = functools.reduce(getattr, request["name"].split("."), self.module)  # type: ignore
         except AttributeError:
             return {"functions": [name for name, value in vars(self.module).items() if inspect.isfunction(value)]}
-        parameters = inspect.signature(self.function).parameters.values()
-        named = [each for each in parameters if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)]
-        return {"takes": {each.name: each.default is each.empty for each in named},
-                "takes_all": any(each.kind == each.VAR_KEYWORD for each in parameters)}
-
-    def call(self, request: Json) -> Json:
-        buffers = {buffer["name"]: buffer for buffer in request["buffers"]}
-        starts, results = mapped(request["starts"]), mapped(request["results"])
-        arguments = {name: {"int": int, "float": float, "str": str}[kind](text)
-                     for name, (kind, text) in request["params"].items()}
-        for name, buffer in request["arrays"].items():
-            array = view(starts, buffers[buffer])
-            are_bits = is_bfloat(buffers[buffer]["type"])
-            arguments[name] = (array.astype(np.uint32) << 16).view(np.float32) if are_bits else array
-        in_order = [arguments.pop(each.name) for each in inspect.signature(self.function).parameters.values()
-                    if each.kind == each.POSITIONAL_ONLY and each.name in arguments]
-        output = io.StringIO() if request["quiet"] else sys.stdout
-        with contextlib.redirect_stdout(output), contextlib.redirect_stderr(output):
-            returned = self.function(*in_order, **arguments)
-        for name, buffer in request["arrays"].items():
-            if is_bfloat(buffers[buffer]["type"]) and name in arguments:
-                store(view(starts, buffers[buffer]), arguments[name], buffer, as_bfloat=True)
-        if returned is None:
-            return {}
-        targets = {name: view(results, buffer) for name, buffer in buffers.items()}
-        if isinstance(returned, tuple) and any(np.ndim(each) > 0 for each in returned):
-            raise Refusal('it returns a tuple; return a dict by buffer, such as {"y": y, "z": z}')
-        if not isinstance(returned, dict):
-            returned = {buffer_for(returned, targets, request["tiers"]): returned}
-        for name, value in returned.items():
-            if name not in targets:
-                raise Refusal(f"it returns {name!r}, but the buffers are {', '.join(targets)}")
-            if is_ready(value, targets[name]):
-                # That is quicker than touching the pages of a mapping one by one.
-                with open(request["results"], "r+b") as file:
-                    file.seek(buffers[name]["offset"])
-                    file.write(value.data)
-            else:
-                store(targets[name], value, name, is_bfloat(buffers[name]["type"]))
-        return {"gave": list(returned)}
+        return self.parameters()
 
     def reply_to(self, request: Json) -> Json:
         if "modules" in request:
             return use_of_types(request["modules"], request["name"].split(".")[-1])
-        return {} if "ping" in request else self.load(request) if "path" in request else self.call(request)
+        if "arrays" not in request:
+            return {} if "ping" in request else self.load(request)
+        output = io.StringIO() if request["quiet"] else sys.stdout
+        with contextlib.redirect_stdout(output), contextlib.redirect_stderr(output):
+            return self.call(request)
 
     def answer(self, request: Json) -> Json:
         faulthandler.dump_traceback_later(request["seconds"], exit=True)
         try:
             reply = self.reply_to(request)
-        except Refusal as refusal:
-            reply = {"refusal": str(refusal)}
         except BaseException as error:
-            frames = error.__traceback__
-            while frames is not None and frames.tb_frame.f_code.co_filename == "<string>":
-                frames = frames.tb_next
-            reply = {"exception": "".join(traceback.format_exception(type(error), error, frames)),
-                     "headline": traceback.format_exception_only(type(error), error)[-1]}
+            reply = failure_of(error, [])
         faulthandler.cancel_dump_traceback_later()
         sys.stdout.flush()
         return reply | {"files": self.files()}
@@ -294,4 +333,5 @@ def serve() -> None:
             channel.sendall(len(reply).to_bytes(8, sys.byteorder) + reply)
 
 
-serve()
+if __name__ == "__main__":
+    serve()

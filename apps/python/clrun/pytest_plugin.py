@@ -1,0 +1,98 @@
+"""Collects job files as tests, and gives pytest options for all of clrun's calls."""
+
+from __future__ import annotations
+
+import itertools
+import os
+import re
+import shlex
+from collections.abc import Generator, Iterator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+import clrun
+
+# Other tools' files have keys of one of these kinds too, but hardly of both.
+JOB_KEYS = [re.compile(rb'"(?:source|code|extends)"\s*:'),
+            re.compile(rb'"(?:global|buffers|expect|params|sweep|defines)"\s*:')]
+OWN_OUTPUT = re.compile(rb'"(?:results|devices|mutants)"\s*:\s*\[(?:\s*\]|\s*\{)|json-schema\.org')
+LARGEST_JOB = 16 << 20
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("clrun")
+    group.addoption("--clrun-device", metavar="DEVICE", help="cpu, gpu, all, an index or part of a name")
+    group.addoption("--clrun-flags", metavar="TEXT", default="",
+                    help="options for every call and job, such as --validate")
+    group.addoption("--clrun-write-failed", metavar="FOLDER", type=os.path.abspath,
+                    help="write each call that fails a test as a job")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    if device := config.getoption("clrun_device"):
+        patch = pytest.MonkeyPatch()
+        patch.setenv("CLRUN_DEVICE", device)
+        config.add_cleanup(patch.undo)
+    if flags := shlex.split(config.getoption("clrun_flags")):
+        from ._call import common_flags
+        common_flags[:] = flags
+        config.add_cleanup(common_flags.clear)
+
+
+def is_job(path: Path, session: pytest.Session) -> bool:
+    """As on the command line, a name that starts with _ or . is for jobs to extend."""
+    if session.isinitpath(path):
+        return True
+    below = itertools.takewhile(lambda each: not session.isinitpath(each) and each != session.path,
+                                [path, *path.parents])
+    if any(each.name.startswith(("_", ".")) for each in below) or path.stat().st_size > LARGEST_JOB:
+        return False
+    text = path.read_bytes()
+    has_keys = [bool(keys.search(text)) for keys in JOB_KEYS]
+    return (all(has_keys) or has_keys[0] and path.parent.name == "jobs") and not OWN_OUTPUT.search(text)
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    if file_path.suffix.lower() != ".json" or not is_job(file_path, parent.session):
+        return None
+    file: pytest.Collector = JobFile.from_parent(parent, path=file_path)
+    return file
+
+
+class JobFile(pytest.File):
+    def collect(self) -> Iterator[pytest.Item]:
+        # Some of a verdict rests on all cases of a job together, so they are one test.
+        yield JobItem.from_parent(self, name=self.path.stem)
+
+
+class JobItem(pytest.Item):
+    def runtest(self) -> None:
+        from ._call import run_file
+        result = run_file(self.path)
+        if result.status == "skipped":
+            pytest.skip(result.text)
+        if not result.passed:
+            pytest.fail(result.text, pytrace=False)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.path.name
+
+
+@pytest.hookimpl(hookwrapper=True)  # type: ignore[misc]
+def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) -> Generator[None, Any, None]:
+    report = (yield).get_result()
+    folder = item.config.getoption("clrun_write_failed")
+    if not (folder and report.failed and call.excinfo and isinstance(call.excinfo.value, clrun.CheckFailed)
+            and hasattr(call.excinfo.value, "result")):
+        return
+    name = re.sub(r"\W+", "-", item.nodeid).strip("-")[-100:]
+    for number in itertools.count(1):
+        own = Path(folder, name if number == 1 else f"{name}-{number}")
+        try:
+            own.mkdir(parents=True)
+        except FileExistsError:
+            continue
+        report.sections.append(("to repeat", call.excinfo.value.result.write_job(own)))
+        return

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+
+#include "cli/command.hpp"
+
+// The process that lives beside a Python interpreter, and runs what that calls clrun for. Its standard input is a
+// channel, with JSON in each message.
+//
+//   Python  {"words": [options], "job": {"path", "text", "parts": [[offset, length, file, line, column]]}, "files":
+//   [names]}
+//           and an empty message with each of those files. Without "job", the words name job files.
+//   clrun   {"serve": true} with a channel, whenever a worker wants to ask for the reference
+//           {"buffer": name} with a NumPy file, for each buffer of the last case
+//           {"status", "text", "report"} at the end
+namespace clrun {
+
+constexpr std::string_view calls_argument = "--serve-python";
+
+/// Answers calls until the channel closes, which also ends one that is running.
+void serve_calls(const std::function<Command(const Strings& words)>& command_of);
+
+}  // namespace clrun
