@@ -2,7 +2,7 @@
 
 The blocks of a page are taken in order, in one folder that starts with copies of jobs/ and kernels/.
 
-- A block whose first line is a comment such as `// flip.json` is saved under that name.
+- A block whose first line is a comment such as `// flip.json` or `# scale.py` is saved under that name.
 - Any other `json` block is a whole job, which must pass. Fragments are tagged `jsonc`.
 - In a `console` block, each `$ command` is run by bash and must print the lines below it. Times, rates and device
   names may differ, and a line `...` stands for any number of lines. The exit code must suit the verdict that is shown,
@@ -13,9 +13,10 @@ The blocks of a page are taken in order, in one folder that starts with copies o
 import os
 import re
 import shutil
+import sys
 
 import pytest
-from conftest import BUILD, ROOT, clrun
+from conftest import BUILD, PACKAGE, ROOT, clrun
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
@@ -27,7 +28,7 @@ MACHINE_DEPENDENT = {
     r"(?m)^(?:  device   |on ).+": "<device>",
     # The tests set CLRUN_DEVICE, which the command that repeats a failure spells out.
     r" --device cpu\b": "",
-    rf"\b{NUMBER} (?:ns|us|ms|s)\b": "<time>",
+    rf"\b{NUMBER} ?(?:ns|us|ms|s)\b": "<time>",
     rf"\b{NUMBER} [kMGT]?(?:B|FLOP)/s(?: \({NUMBER}% of {NUMBER}\))?": "<rate>",
     rf"\b\d+ samples, noise {NUMBER}%": "<spread of the times>",
 }
@@ -63,12 +64,14 @@ def run_page(text, folder):
     for name in ("jobs", "kernels"):
         shutil.copytree(ROOT / name, folder / name)
     # With an earlier run's cache, --tune would resume and say so.
-    env = {"PATH": f"{BUILD.resolve()}{os.pathsep}{os.environ['PATH']}", "CLRUN_CACHE_DIR": str(folder / ".cache")}
+    programs = [BUILD.resolve(), os.path.dirname(sys.executable), os.environ["PATH"]]
+    env = {"PATH": os.pathsep.join(map(str, programs)), "PYTHONPATH": str(PACKAGE),
+           "CLRUN_CACHE_DIR": str(folder / ".cache")}
     unused = set()
     for language, block in BLOCK.findall(text):
-        if name := re.match(r"// (\w+\.\w+)\n", block):
+        if name := re.match(r"(?://|#) (\w+\.\w+)\n", block):
             (folder / name[1]).write_text(block)
-            unused |= {name[1]} if language == "json" else set()
+            unused |= {name[1]} if language == "json" or name[1].startswith("test_") else set()
         elif language == "json":
             (folder / "job.json").write_text(block)
             clrun("job.json", cwd=folder)

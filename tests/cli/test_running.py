@@ -179,3 +179,14 @@ def test_help_and_its_kin():
     script = clrun("--completion", "bash") + "COMP_WORDS=(clrun --vali); COMP_CWORD=1; _clrun; echo $COMPREPLY"
     assert subprocess.check_output(["bash", "-c", script], text=True) == "--validate\n"
     clrun("--dry-run", cwd=ROOT, env={"OCL_ICD_VENDORS": "/nowhere"}, says="jobs/reduce.json n=1023")
+
+
+def test_a_job_on_standard_input(save):
+    folder = save("#define VALUE x[i]", "value.h").parent
+    job = copy_job("y[i] = VALUE;")
+    job["code"].insert(0, '#include "value.h"')
+    clrun("-", input="\ufeff" + json.dumps(job, indent=1).replace("\n", "\r\n"), cwd=folder, says="64/64 correct")
+    clrun("-", input=json.dumps(copy_job("y[i] = 0;")), code=1, says="to repeat: clrun - ")
+    clrun("-", input='{\n"cod": 1}', code=2, says="<stdin>:2:1: ")
+    clrun("-", input="", code=2, says="holds no job")
+    clrun("-", "--watch", input="", code=2, says="only once")

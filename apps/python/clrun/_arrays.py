@@ -8,10 +8,9 @@ import os
 from typing import Any, BinaryIO
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
 DType = np.dtype[Any]
+Array = np.ndarray[Any, DType]
 
 SCALARS = {"b1": "uchar", "i1": "char", "u1": "uchar", "i2": "short", "u2": "ushort", "i4": "int", "u4": "uint",
            "i8": "long", "u8": "ulong", "f2": "half", "f4": "float", "f8": "double", "c8": "float2", "c16": "double2"}

@@ -6,13 +6,15 @@ import math
 import os
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
-from numpy.typing import DTypeLike
 
 from ._arrays import Array, DType, Types, as_array, fields_of, hand_over, is_vector
 from ._callable import CallableReference
+
+if TYPE_CHECKING:
+    from numpy.typing import DTypeLike
 
 Json = Any
 Source = str | os.PathLike[str]

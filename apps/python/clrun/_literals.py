@@ -21,6 +21,7 @@ class Place(NamedTuple):
     column: int
 
 
+@functools.lru_cache(maxsize=4096)
 def key_of(line: str) -> str:
     """What a line has in common with its spelling in a literal."""
     return re.sub(r"([{}])\1+", r"\1", re.sub(r"""[\s"'\\]""", "", line))

@@ -46,7 +46,8 @@ def receive(channel: socket.socket) -> tuple[Json, int]:
 
 def surroundings() -> object:
     """What a process takes from this one as it starts."""
-    return os.getcwd(), {name: value for name, value in os.environ.items() if name != "PYTEST_CURRENT_TEST"}
+    # To go through os.environ itself would take a hundred times as long.
+    return os.getcwd(), getattr(os.environ, "_data", os.environ) | {b"PYTEST_CURRENT_TEST": b""}
 
 
 class Server:

@@ -68,7 +68,10 @@ class CallServer {
   }
 
   Command command_in(const JsonValue& call) {
-    Command command = command_of_(call.at("words"));
+    // Most calls have the words of the last, and to set up the parser would be a tenth of their time.
+    if (const Strings words = call.at("words"); !parsed_ || words != parsed_->first)
+      parsed_ = {words, command_of_(words)};
+    Command command = parsed_->second;
     if (command.action != Action::run || command.mode == Mode::dry_run || command.accepts || command.json ||
         !command.program.empty() || !command.wanted.view.buffer.empty())
       refuse("a call only runs jobs; the clrun command does the rest");
@@ -99,6 +102,7 @@ class CallServer {
   }
 
   std::function<Command(const Strings&)> command_of_;
+  std::optional<std::pair<Strings, Command>> parsed_;
   Descriptor channel_ = take_standard_input();
   PythonCaller caller_{channel_};
   LocalExecutor executor_{1, &caller_};

@@ -21,7 +21,7 @@ cl::NDRange range_of(const Shape& extents) {
 void await_start(const cl::Event& event) {
   using namespace std::chrono_literals;
   constexpr std::chrono::microseconds longest = 10ms;
-  for (auto pause = 200us; event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() > CL_RUNNING;
+  for (auto pause = 16us; event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() > CL_RUNNING;
        pause = std::min(pause + pause / 8, longest))
     std::this_thread::sleep_for(pause);
 }
