@@ -95,7 +95,7 @@ RunEnd watch_jobs(Command command, const std::vector<LoadedJob>& jobs, Runner& r
       });
     };
     latest = runner.run(command, reload(due, command, runner, watcher), is_outdated);
-    ++command.origin.watch_round;
+    ++command.origin.round;
     if (latest.report.interrupted && !runner.is_stopped()) {
       console.say(Style::dim, "a file has changed, so the run starts again\n");
       continue;

@@ -81,6 +81,7 @@ PlannedCase plan_case(const LoadedJob& loaded, const Case& chosen, const Options
 
   Result result;
   result.job = loaded.path;
+  if (!job.file->parts.empty()) result.start = job.file->place_at(0);
   for (const Param& param : job.params) result.params.push_back(setting_of(param.name, job, chosen));
   result.varied = request.options.set;
   result.seed = request.seed;

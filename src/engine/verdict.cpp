@@ -7,8 +7,9 @@
 namespace clrun {
 namespace {
 
-Error nothing_checked(const std::string& job, std::string_view cause) {
-  return {Status::inconclusive, FilePlace{job}, fmt::format("nothing was checked: {}", cause)};
+Error nothing_checked(const CaseLabel& label, std::string_view cause) {
+  return {Status::inconclusive, label.start.file.empty() ? FilePlace{label.job} : label.start,
+          fmt::format("nothing was checked: {}", cause)};
 }
 
 void end_as_inconclusive(Result& result, const Error& reason) {
@@ -25,8 +26,7 @@ void judge_case(Result& result) {
   } else if (result.purpose == Purpose::output && !result.strict) {
     result.status = Status::ran;
   } else if (result.purpose == Purpose::output || result.purpose == Purpose::nothing) {
-    end_as_inconclusive(result,
-                        nothing_checked(result.job, "the job has no check\n    add \"expect\" or \"reference\""));
+    end_as_inconclusive(result, nothing_checked(result, "the job has no check\n    add \"expect\" or \"reference\""));
   } else if (!result.gaps.empty() && !result.unchanged) {
     end_as_inconclusive(
         result,
@@ -109,8 +109,7 @@ std::optional<Error> VerdictRules::problem() const {
   }
   if (evidence_.is_unchanged) return std::nullopt;
   if (checks.empty())
-    return nothing_checked(evidence_.job,
-                           "neither side writes any value\n    check the global size and the bounds test");
+    return nothing_checked(held_.back(), "neither side writes any value\n    check the global size and the bounds test");
   if (evidence_.is_vacuous && !std::ranges::all_of(checks, &CheckResult::may_be_weak)) {
     return Error(Status::inconclusive, checks[0].place,
                  fmt::format("the checks are vacuous: they also hold without the kernel having run{}\n    give the "

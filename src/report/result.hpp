@@ -16,6 +16,7 @@ enum class Purpose : uint8_t {
 /// What is known of a case before it runs.
 struct CaseLabel {
   std::string job;
+  FilePlace start;  ///< Of the job, if a program has made it.
   Settings params;
   Settings varied;  ///< The params that tell this case from the job as written.
   uint64_t seed = 0;

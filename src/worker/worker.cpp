@@ -72,7 +72,7 @@ class Worker {
     reply.outcome.files = files_named_by(job);
 
     if (job.steps.empty() && !job.incomplete.empty()) raise(Status::skipped, "{}", job.incomplete);
-    if (request.task == Task::run_case) references_.start_case(job, request.origin.watch_round);
+    if (request.task == Task::run_case) references_.start_case(job, request.origin.round);
     const std::unique_ptr<Screen> screen = open_screen(request.wanted.view);
     const DeviceInfo& device = open_device(request, screen.get());
     timeline.note_device(device);

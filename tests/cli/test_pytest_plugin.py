@@ -29,6 +29,8 @@ def test_job_files_are_tests_and_other_json_is_not(save):
     save(copy_job("broken"), "_base.json")
     save(copy_job("broken"), "_old/job.json")
     save({"extends": "./base", "compilerOptions": {}}, "tsconfig.json")
+    save({"rows": [{"source": "web", "params": {}, "global": True}]}, "answers.json")
+    save({"code": 404, "params": {}}, "reply.json")
     clrun("right.json", "--profile", "--report", "report.json", cwd=folder)
     pytest(folder, code=1, says=["2 failed, 2 passed, 1 skipped", "deep/wrong.json::wrong", "0/64 correct",
                                  "to repeat: clrun ./deep/wrong.json"])

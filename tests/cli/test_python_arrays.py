@@ -53,7 +53,7 @@ def test_more_dimensions_than_a_job_has_are_flat_to_expressions():
     x = RANDOM.random((2,) * 9, np.float32)
     result = clrun.check("kernel void k(global float* x) { x[get_global_id(0)] *= 2; }", {"x": x}, global_size=512,
                          expect="x[i] = 2 * x[i]")
-    assert np.array_equal(result["x"], 2 * x)
+    assert np.array_equal(result["x"], 2 * x) and np.array_equal(copy(x, "float")["y"], x)
 
 
 @pytest.mark.parametrize("dtype, kind", [(bool, "uchar"), (np.int8, "char"), (np.uint64, "ulong"),

@@ -1,6 +1,7 @@
 """clrun.check() and clrun.run(): verdicts, references, and what else a call can ask for."""
 
 import functools
+import operator
 import pickle
 import shlex
 import unittest
@@ -40,6 +41,8 @@ def test_a_right_kernel_passes_and_its_buffers_come_back():
     assert result and result.status == "passed" and "1000/1000 correct" in result.text
     assert np.array_equal(result["y"], X * X) and np.array_equal(result["x"], X)
     assert result.report["results"][0]["launches"][0]["kernel"] == "square"
+    result["x"][0] = 9
+    assert result["x"][0] == X[0] and list(result) == ["x", "y"]
     with pytest.raises(KeyError, match="the buffers are x, y"):
         result["z"]
 
@@ -54,7 +57,7 @@ def test_a_wrong_kernel_raises_with_the_diagnosis():
 
 
 @pytest.mark.parametrize("keys, status, says", [
-    ({}, "inconclusive", "no check"),
+    ({}, "inconclusive", r"calls.py:\d+:\d+: nothing was checked"),
     ({"bench": True, "budget": "0.01s"}, "ran", "bench"),
     ({"expect": "y[i] = z[i]"}, "invalid", "unknown name 'z'"),
     ({"expct": "y[i] = 0"}, "invalid", "expect"),
@@ -108,6 +111,62 @@ def test_a_reference_is_any_callable_or_arrays(kind, fault, status):
     assert result.status == status, result
 
 
+SUBTRACT = """kernel void k(global const float* x, global const float* w, global float* y) {
+  int i = get_global_id(0);
+  y[i] = x[i] - w[i];
+}"""
+
+
+def subtract(reference, source=SUBTRACT, **more):
+    return clrun.run(source, {"x": A[0], "w": B[0], "y": clrun.Output(np.float32, 96)} | more, global_size=96,
+                     reference=reference)
+
+
+@pytest.mark.parametrize("reference", [np.subtract, operator.sub, lambda left, right: left - right,
+                                       lambda *both: both[0] - both[1], lambda w, x: x - w,
+                                       functools.partial(lambda x, w, y: y * (x - w), y=1)])
+def test_arrays_go_by_name_or_else_in_the_order_of_args(reference):
+    assert subtract(reference)
+    assert subtract(reference, SUBTRACT.replace("x[i] - w[i]", "w[i] - x[i]")).status == "failed"
+
+
+@pytest.mark.parametrize("reference, says", [(np.negative, "it takes 1 of the arrays x, w"),
+                                             (lambda other, x: other - x, "it takes 'other'"),
+                                             (lambda x, size: x, "it takes size, which only the kernel gets")])
+def test_a_reference_is_not_given_arrays_at_a_guess(reference, says):
+    source = SUBTRACT.replace("* y)", "* y, int size)")
+    result = subtract(reference, source, size="len(x)")
+    assert result.status == "invalid" and says in result.text
+
+
+def test_a_reference_gets_vectors_too():
+    source = SUBTRACT.replace("* y)", "* y, float2 v)").replace("w[i]", "v.y")
+    assert subtract(lambda x, v: x - v[1], source, v=(1, 2))
+
+
+@pytest.mark.parametrize("y", [np.zeros(96, np.float32), clrun.Output(np.float32, 96, fill=0)])
+def test_a_kernel_that_writes_the_wrong_buffer_does_not_pass(y):
+    source = SUBTRACT.replace("const ", "")
+    assert subtract(lambda x, w: x - w, source, y=y)
+    assert not subtract(lambda x, w: x - w, source.replace("y[i] =", "x[i] ="), y=y)
+
+
+def test_an_unsigned_number_wraps_in_expressions():
+    assert clrun.check("kernel void k(global uint* y, uint seed) { y[0] = seed * 2654435761u >> 8; }",
+                       {"y": clrun.Output(np.uint32, 1), "seed": np.uint32(4000000000)}, global_size=1,
+                       expect="y[0] = seed * 2654435761u >> 8")
+
+
+@pytest.mark.parametrize("keys, says", [({"params": {"n": 5}}, "n is in both args and params"),
+                                        ({"expect": lambda x: x}, "goes in reference"),
+                                        ({"reference": "y[i] = 0"}, "goes in expect"),
+                                        ({"flags": "--seed 4"}, "a list of words"),
+                                        ({"global_size": None}, "needs global_size")])
+def test_a_call_that_is_no_job_raises(keys, says):
+    with pytest.raises(TypeError, match=says):
+        square(**keys)
+
+
 def test_a_reference_is_never_one_of_an_earlier_call():
     for power, status in (2, "passed"), (3, "failed"), (2, "passed"):
         assert square(reference=lambda x: x ** power, sweep={"copy": [1, 2]}).status == status
@@ -145,7 +204,7 @@ def test_arguments_in_order_and_of_every_kind():
     line = np.array((3, 0.5), [("times", "i4"), ("plus", "f4")])
     args = [clrun.Output(np.float32, ()), {"local": 1}, (1, np.float32(2)), line[()], np.inf, True, None]
     result = clrun.check(source, args, global_size=np.int64(1), expect="arg0[0] = 6.5")
-    assert result["arg0"].tolist() == [6.5]
+    assert result["arg0"].tolist() == 6.5
 
 
 def test_bench_tune_explain_and_profile():
@@ -181,3 +240,10 @@ def test_a_call_is_written_out_as_a_job(keys, save, tmp_path, monkeypatch):
         command(*words[1:], code=code, says=f"{1000 - code}/1000 correct", cwd="/")
     with pytest.raises(FileExistsError):
         result.write_job(tmp_path / "out/wrong.json")
+
+
+def test_no_job_is_written_whose_stored_results_fit_only_one_case(tmp_path):
+    result = square(reference=lambda x, power: x ** power, sweep={"power": [2, 3]})
+    with pytest.raises(ValueError, match="differ from case to case"):
+        result.write_job(tmp_path / "job.json")
+    assert not (tmp_path / "job.json").exists()

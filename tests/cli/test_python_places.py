@@ -26,6 +26,8 @@ SCRIPTS = {
     "joined": f'TOP = """\nfloat f(float v) {{\n  return @nope;\n}}\n"""\n'
               f'call(TOP + """\n{HEAD}\n  y[0] = f(x[0]);\n}}""")',
     "replaced": f'S = """{HEAD}\n  y[0] = @x[0];\n}}"""\ncall(S.replace("x[0]", "nope"))',
+    "list": f'call("\\n".join(["{HEAD}",\n  "  y[0] = @nope;",\n  "}}"]))',
+    "template": f'T = """{HEAD}\n  y[0] = @%s;\n}}"""\nU = """{HEAD}\n  y[0] = nope;\n}} """\ncall(T % "nope")',
     "finding": f'call("""{HEAD}\n  int i = get_global_id(0);\n  y[i] = @x[i + 1];\n}}""")',
     "expression": f'call("{HEAD} y[0] = 0; }}",\n     expect="y[i] = 2 * @nope[i]")',
     "keyword": f'clrun.check("{HEAD} }}",\n  global_size=@[1, 2, 3, 4])',

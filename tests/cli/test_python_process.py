@@ -34,11 +34,24 @@ def descendants(process):
     return children + [each for child in children for each in descendants(child)]
 
 
-def is_running(process):
+def state_of(process):
+    """The fields of its status line that follow its name."""
     try:
-        return Path(f"/proc/{process}/stat").read_text().rsplit(") ")[-1][0] != "Z"
+        return Path(f"/proc/{process}/stat").read_text().rsplit(") ")[-1].split()
     except OSError:
-        return False
+        return ["Z"]
+
+
+def is_running(process):
+    return state_of(process)[0] != "Z"
+
+
+def ticks_used_by(process):
+    return int(state_of(process)[11])
+
+
+def own_processes(word):
+    return [each for each in descendants(os.getpid()) if word in Path(f"/proc/{each}/cmdline").read_text()]
 
 
 def test_calls_share_one_process_and_one_worker():
@@ -56,11 +69,19 @@ def test_a_kernel_that_hangs_or_crashes_costs_one_call(source, keys, status):
 
 def test_a_process_that_is_killed_costs_at_most_one_call():
     def kill():
-        for process in descendants(os.getpid()):
+        for process in own_processes("--serve-python"):
             os.kill(process, signal.SIGKILL)
         return np.zeros(4)
     result = fill(1, reference=kill)
     assert result.status == "error" and "clrun ended" in result.text and fill(2)
+
+
+def test_a_worker_that_is_killed_between_calls_costs_none():
+    assert fill(1)
+    for worker in own_processes("--worker"):
+        os.kill(worker, signal.SIGKILL)
+        eventually(lambda: not is_running(worker) and len(os.listdir(f"/proc/{worker}/task")) == 1)
+    assert not own_processes("--worker") and fill(2)
 
 
 def test_the_environment_is_that_of_the_call(monkeypatch):
@@ -73,6 +94,7 @@ def test_threads_get_their_own_results():
     with ThreadPoolExecutor(8) as threads:
         results = list(threads.map(fill, range(1, 41)))
     assert all(results) and [result["y"][0] for result in results] == list(range(1, 41))
+    assert 1 <= len(own_processes("--serve-python")) <= 4
 
 
 def test_forks_get_their_own_process(save):
@@ -112,7 +134,8 @@ except KeyboardInterrupt:
                           stdout=subprocess.PIPE) as run:
         assert run.stdout.readline() == "ready\n"
         processes = descendants(run.pid)
-        eventually(lambda: Path(f"/proc/{run.pid}/stat").read_text().rsplit(") ")[-1][0] == "S")
+        before = ticks_used_by(processes[-1])
+        eventually(lambda: ticks_used_by(processes[-1]) > before + 150)
         run.send_signal(number)
         assert run.stdout.read() == ("passed\n" if number == signal.SIGINT else "")
     assert len(processes) == 2

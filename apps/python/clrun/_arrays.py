@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import mmap
 import os
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
@@ -127,12 +127,19 @@ def take_back(file: BinaryIO) -> Array | None:
     return keepable(np.ndarray(header["shape"], np.dtype(header["descr"]), memory, start))
 
 
-def in_type(numbers: Array, dtype: DType, dimensions: int) -> Array:
-    """Gives what clrun has handed back the type that the caller knows it by."""
-    packed = numbers_of(dtype, packed=True)
-    array: Array = np.ndarray(numbers.shape[:dimensions], packed, numbers.reshape(-1).view(np.uint8))
-    if not dtype.base.names:
-        return array.astype(dtype.base, copy=False)
-    records = np.zeros(array.shape, dtype.base)
-    records.view(numbers_of(dtype.base))[...] = array
-    return records
+class Form(NamedTuple):
+    """What the caller knows a buffer as. An extent may be an expression."""
+
+    dtype: DType
+    shape: list[Any]
+
+    def of(self, numbers: Array) -> Array:
+        """What clrun has handed back, in this form."""
+        is_known = all(isinstance(extent, (int, np.integer)) for extent in self.shape)
+        array: Array = np.ndarray(self.shape if is_known else numbers.shape[:len(self.shape)],
+                                  numbers_of(self.dtype, packed=True), numbers.reshape(-1).view(np.uint8))
+        if not self.dtype.names:
+            return array.astype(self.dtype, copy=False)
+        records = np.zeros(array.shape, self.dtype)
+        records.view(numbers_of(self.dtype))[...] = array
+        return records

@@ -9,8 +9,9 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ParamSpec
 
 from ._call_site import CallSite
-from ._job import Extents, Job, Json, Source
+from ._job import Extents, Job, Source
 from ._job_text import JobText
+from ._reference_server import Json
 from ._result import Result, failure_for
 from ._server import servers
 
@@ -62,6 +63,8 @@ def run(source: Source | Sequence[Source] | None = None,
     """
     if isinstance(flags, str):
         raise TypeError(f"flags is a list of words, such as {flags.split()}")
+    if args and global_size is None and not {"global", "steps", "extends"} & set(keys) and ".json" not in str(source):
+        raise TypeError("a launch needs global_size, the number of work-items")
     given: dict[str, Json] = {"kernel": kernel, "global": global_size, "local": local_size, "offset": global_offset,
                               "expect": expect, "reference": reference}
     given |= {name: value for name, value in (("tune", tune), ("fuzz", fuzz), ("sanitize", sanitize))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import functools
 import linecache
 import os
 import sys
@@ -14,7 +15,7 @@ from ._program import FOLDER
 from ._reference_server import is_users
 
 # How much of a literal must be in a source for it to count as what that was made from.
-LEAST_SHARE = 0.8
+LEAST_SHARE = 0.5
 
 
 def other_files() -> list[PythonFile]:
@@ -36,11 +37,13 @@ class CallSite:
         frame: FrameType | None = sys._getframe()
         while frame is not None:
             path = frame.f_code.co_filename
-            if os.path.dirname(os.path.abspath(path)) != FOLDER if not frames else is_users(path):
+            # The call itself counts wherever it is written.
+            if (is_users(path) or not frames) and not path.startswith(FOLDER + os.sep):
                 frames.append(frame)
             frame = frame.f_back
         # The lines of the call in each of those, from the innermost.
         self.spans: list[tuple[PythonFile, int, int]] = []
+        self.calls: list[tuple[PythonFile, ast.Call]] = []
         self.keywords: dict[str, Place] = {}
         for frame in frames:
             file, line = python_file(frame.f_code.co_filename), frame.f_lineno
@@ -50,6 +53,7 @@ class CallSite:
             call = next(iter(named + calls), None)
             if not self.spans:
                 self.note_call(file, line, call)
+            self.calls += [(file, call)] if call else []
             self.spans.append((file, call.lineno, call.end_lineno or line) if call else (file, line, line))
         self.name = f"{os.path.basename(self.place.file)}:{self.place.line}"
 
@@ -76,11 +80,29 @@ class CallSite:
             return None
         return literal.lines[0][1]
 
-    def likeliest(self, lines: list[str], files: list[PythonFile]) -> Literal | None:
+    @functools.cached_property
+    def ingredients(self) -> list[Literal]:
+        """The literals that the calls on the stack lead to by their names."""
+        elsewhere = other_files()
+        nodes: list[tuple[PythonFile, ast.AST]] = [
+            (file, part) for file, call in self.calls for part in (*call.args, *call.keywords)]
+        seen = set()
+        for file, node in nodes:
+            if node in seen:
+                continue
+            seen.add(node)
+            nodes += [(file, child) for child in ast.iter_child_nodes(node)]
+            if isinstance(node, (ast.Name, ast.Attribute)):
+                name = node.id if isinstance(node, ast.Name) else node.attr
+                nodes += [(file, value) for value in file.names.values_of(name, node.lineno)] or [
+                    (other, value) for other in elsewhere for value in other.names.values_of(name, 0)]
+        return [file.literals[node] for file, node in dict.fromkeys(nodes) if node in file.literals]
+
+    def likeliest(self, lines: list[str]) -> Literal | None:
         """The literal that some lines come from, by formatting, joining or replacing."""
         pairs = pairs_in(lines)
-        scores = {literal: (2 * shared - len(literal.pairs), -self.distance_to(literal))
-                  for file in files for literal in file.literals
+        scores = {literal: (shared / len(literal.pairs), shared, -self.distance_to(literal))
+                  for literal in self.ingredients
                   if (shared := len(literal.pairs & pairs)) >= max(LEAST_SHARE * len(literal.pairs), 2)}
         return max(scores, key=scores.__getitem__) if scores else None
 
@@ -88,10 +110,9 @@ class CallSite:
         lines = code.split("\n")
         left = {number: line for number, line in enumerate(lines) if key_of(line)}
         found: dict[int, Place] = {}
-        literal = self.literal_for(code)
-        files = [] if literal else [file for file, _, _ in self.spans] + other_files()
-        literal = literal or next((file.with_value[code][0] for file in files if code in file.with_value), None)
-        while left and (literal := literal or self.likeliest(list(left.values()), files)):
+        same = {literal for file, _, _ in self.spans for literal in file.with_value.get(code, ())}
+        literal = same.pop() if len(same) == 1 else None
+        while left and (literal := literal or self.likeliest(list(left.values())) or self.literal_for(code)):
             if not (placed := literal.places_of(left)):
                 break
             found |= placed

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import functools
-import inspect
 import re
 import types
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
 from ._arrays import Array, DType, as_array, keepable
+from ._binding import Binding
 from ._reference_server import NARROW_LIBRARIES, NARROW_TYPES, Function, Json, failure_of, is_users
 
 PLAIN = (type(None), bool, int, float, complex, str, bytes, range, slice, type(...))
@@ -56,38 +56,13 @@ def may_narrow(part: object) -> bool:
     return not (isinstance(part, (*PLAIN, np.ufunc)) or library.split(".")[0] in ("numpy", "math"))
 
 
-def taking_inputs(function: Callable[..., Any], inputs: list[str]) -> Callable[..., Any]:
-    """A function whose parameters have other names than the arrays, such as np.matmul, gets those in their order."""
-    wanted = [""] * getattr(function, "nin", len(inputs))
-    if not isinstance(function, np.ufunc):
-        try:
-            parameters = inspect.signature(function).parameters.values()
-            named = [each.name for each in parameters if each.default is each.empty
-                     and each.kind in (each.POSITIONAL_ONLY, each.POSITIONAL_OR_KEYWORD)]
-            if named or all(each.kind != each.VAR_POSITIONAL for each in parameters):
-                wanted = named
-        except ValueError:  # Functions in C often do not tell.
-            pass
-        if not wanted or len(wanted) != len(inputs) or any(
-                name in inputs and name != own for name, own in zip(wanted, inputs)) or wanted == inputs:
-            return function
-
-    def by_name(**arrays: Array) -> Any:
-        return function(*arrays.values())
-    setattr(by_name, "__signature__", inspect.Signature(
-        [inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY) for name in inputs[:len(wanted)]]))
-    return by_name
-
-
 class CallableReference(Function):
-    def __init__(self, given: Any, inputs: Mapping[str, Array], dtypes: Mapping[str, DType]) -> None:
-        super().__init__(given if callable(given) else lambda: given)
-        self.given = given
-        self.name = re.sub(r"^\d|\W", "", getattr(given, "__name__", "function" if callable(given) else "arrays"),
-                           flags=re.ASCII) or "function"
-        self.inputs = list(inputs)
-        self.dtypes = dtypes
-        self.results: dict[str, Array] | None = None  # For the data that the caller gave.
+    def __init__(self, given: Any, binding: Binding, dtypes: Mapping[str, DType]) -> None:
+        self.given, self.binding, self.dtypes = given, binding, dtypes
+        name = re.sub(r"\W", "", getattr(given, "__name__", "function" if callable(given) else "arrays"))
+        self.title = f"<{name}({', '.join(binding.inputs)})>" if binding.is_in_order else f"<{name}>"
+        self.results: dict[str, Array] | None = None  # Of the first case.
+        self.results_vary = False
 
     def present(self, buffer: str, array: Array) -> Array:
         kind = self.dtypes[buffer].kind if buffer in self.dtypes else ""
@@ -100,7 +75,12 @@ class CallableReference(Function):
         return value if array is None else array.astype(np.float32) if array.dtype.name == "bfloat16" else array
 
     def note(self, results: dict[str, Array]) -> None:
-        self.results = {name: keepable(array) for name, array in results.items()}
+        if self.results is None:
+            self.results = {name: keepable(array) for name, array in results.items()}
+        elif not self.results_vary:
+            first = self.results
+            self.results_vary = any(name not in first or array.tobytes() != first[name].tobytes()
+                                    for name, array in results.items())
 
     def reply_to(self, request: Json) -> Json:
         if "modules" in request:
@@ -110,22 +90,12 @@ class CallableReference(Function):
                                          for part in parts)}
         if "path" not in request:
             return self.call(request)
-        known = request["known"]
-        if self.function is self.given and not self.names_are_among(known):
-            self.function = taking_inputs(self.given, self.inputs)
+        self.function = self.binding.by_name()
         return self.parameters()
-
-    def names_are_among(self, known: list[str]) -> bool:
-        try:
-            needed = [name for name, is_needed in self.parameters()["takes"].items() if is_needed]
-        except ValueError:
-            return False
-        return bool(needed) and not isinstance(self.given, np.ufunc) and all(
-            name in known or name.removesuffix("_") in known for name in needed)
 
     def answer(self, request: Json) -> Json:
         try:
             reply = self.reply_to(request)
         except Exception as error:
-            reply = failure_of(error, [globals()])
+            reply = failure_of(error, [globals(), Binding.by_name.__globals__])
         return reply | {"files": []}

@@ -10,24 +10,27 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 
-from ._arrays import Array, DType, Types, as_array, fields_of, hand_over, is_vector
+from ._arrays import Array, DType, Form, Types, as_array, fields_of, hand_over, is_vector
+from ._binding import Binding
 from ._callable import CallableReference
+from ._reference_server import Json
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike
 
-Json = Any
 Source = str | os.PathLike[str]
 Extents = int | str | Sequence[int | str]
 MOST_DIMENSIONS = 8
+JOB_KEYS = {"global_size": "global", "local_size": "local", "global_offset": "offset"}
 
 
 class Output:
     """A buffer for the kernel to fill. `keys` are those of a job's buffer, such as `fill=0` or `scratch=True`."""
 
     def __init__(self, dtype: DTypeLike, shape: Extents, **keys: object) -> None:
-        self.dtype: DType = np.dtype(dtype)
-        self.shape = list(shape) if isinstance(shape, Sequence) and not isinstance(shape, str) else [shape]
+        whole = np.dtype(dtype)
+        self.dtype: DType = whole.base
+        self.shape: list[Any] = [*np.atleast_1d(np.array(shape, object)), *whole.shape]
         self.keys = keys
 
 
@@ -63,7 +66,8 @@ class Job:
         self.files: dict[str, BinaryIO] = {}
         self.arrays: dict[str, Array] = {}  # What each of those holds.
         self.inputs: dict[str, Array] = {}  # By buffer.
-        self.forms: dict[str, tuple[DType, int]] = {}  # The type and the dimensions that the caller knows a buffer by.
+        self.forms: dict[str, Form] = {}
+        self.others: dict[str, object] = {}  # The arguments that are neither a buffer nor a param.
         self.function: CallableReference | None = None
         self.types = Types()
 
@@ -78,6 +82,8 @@ class Job:
         self.add_arguments(args)
         for name, buffer in keys.pop("buffers", {}).items():
             self.keys["buffers"][name] = self.buffer(name, buffer)
+        if twice := [name for name in keys.get("params", ()) if name in self.keys["params"]]:
+            raise TypeError(f"{twice[0]} is in both args and params")
         for key, value in self.plain(keys, "the call").items():
             is_added = isinstance(value, dict) and isinstance(self.keys.get(key), dict)
             self.keys[key] = self.keys[key] | value if is_added else value
@@ -111,10 +117,14 @@ class Job:
             raise TypeError(f"args is a dict by parameter name, or a list, and not {type(args).__name__}")
         for name, value in args.items():
             argument = self.argument(name, value)
-            if isinstance(argument, (int, float)) or argument in ("NAN", "INFINITY", "-INFINITY"):
+            if isinstance(value, (np.uint32, np.uint64)):
+                # Expressions then wrap as the kernel does.
+                self.keys["params"][name] = f"{self.types.name_of(value.dtype, name)}({value})"
+            elif isinstance(argument, (int, float)) or argument in ("NAN", "INFINITY", "-INFINITY"):
                 self.keys["params"][name] = argument
             elif argument != name:
                 self.keys.setdefault("args", {})[name] = argument
+                self.others[name] = value
 
     def argument(self, name: str, value: object) -> Json:
         if isinstance(value, (Output, Buffer)) or is_data(value):
@@ -128,9 +138,8 @@ class Job:
 
     def buffer(self, name: str, value: object) -> Json:
         if isinstance(value, Output):
-            shape = value.shape or [1]
-            self.forms[name] = value.dtype, len(shape)
-            described = {"type": self.types.name_of(value.dtype, name, 4 * value.dtype.itemsize), "shape": shape}
+            shape = value.shape
+            described = {"type": self.types.name_of(value.dtype, name), "shape": shape or [1]}
             keys = value.keys
         elif isinstance(value, Buffer) or is_data(value):
             given, keys = (value.array, value.keys) if isinstance(value, Buffer) else (value, {})
@@ -139,14 +148,14 @@ class Job:
                 raise TypeError(f"{name} is given {type(given).__name__}, and not an array")
             described = {"type": self.types.name_of(array.dtype, name), "file": self.file(name, array)}
             self.inputs[name] = self.arrays[str(described["file"])]
-            self.forms[name] = array.dtype, max(array.ndim, 1)
-            if array.ndim > MOST_DIMENSIONS:
-                described["shape"] = [array.size]
-                self.forms[name] = array.dtype, 1
+            shape = list(array.shape)
         else:
             return self.plain(value, name)
-        if {"type", "shape", "image"} & set(keys):
-            del self.forms[name]
+        if len(shape) > MOST_DIMENSIONS:
+            described["shape"] = [" * ".join(f"({extent})" for extent in shape)]
+        if not {"type", "shape", "image"} & set(keys):
+            dtype = value.dtype if isinstance(value, Output) else self.inputs[name].dtype
+            self.forms[name] = Form(dtype, shape)
         if "image" in keys:
             del described["type"]
         return self.plain(described | keys, name)
@@ -162,10 +171,15 @@ class Job:
             if not given or not all(name in self.keys["buffers"] or is_data(value) for name, value in given.items()):
                 return self.plain(given, "reference")
         elif not callable(given) and as_array(given) is None and not isinstance(given, (list, int, float)):
-            raise TypeError(f"reference is a callable, an array or a dict, and not {type(given).__name__}")
-        self.function = CallableReference(given, self.inputs, {name: form[0] for name, form in self.forms.items()})
-        self.files["<caller>"] = open(os.memfd_create("clrun"), "rb")
-        return {"python": f"<caller>:{self.function.name}"}
+            raise TypeError(f"reference is a callable, an array or a dict, and not {type(given).__name__}; "
+                            "an expression goes in expect")
+        names = [*self.keys["buffers"], *self.keys["params"]]
+        function: Any = given if callable(given) else lambda: given
+        binding = Binding(function, names, list(self.inputs), self.others)
+        self.function = CallableReference(given, binding, {name: form.dtype for name, form in self.forms.items()})
+        # That a reference's file is in memory tells clrun to ask this interpreter.
+        self.files[self.function.title] = open(os.memfd_create("clrun"), "rb")
+        return {"python": f"{self.function.title}:function"}
 
     def plain(self, value: object, owner: str) -> Json:
         """Any part of a job as JSON."""
@@ -195,6 +209,8 @@ class Job:
         array = as_array(value) if key in ("values", "file") and is_data(value) else None
         if array is not None:
             return "file", self.file(owner, array)
+        if key == "expect" and (callable(value) or is_data(value)):
+            raise TypeError("expect is an expression; a callable or an array goes in reference")
         if key == "code" and isinstance(value, str) and re.search(r"[;{]", value):
             return key, [Code(value)]
-        return key, self.plain(value, key)
+        return JOB_KEYS.get(key, key), self.plain(value, key)

@@ -10,7 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from ._arrays import Array, numbers_of
-from ._job import Code, InMemory, Job, Json
+from ._job import InMemory, Job
+from ._reference_server import Json
 
 PATH_KEYS = {"source", "include", "extends", "file", "files", "save", "c", "python"}
 # The keys of these are the user's own names.
@@ -26,18 +27,26 @@ def write_job(job: Job, path: Path, called_in: str, code_folder: str) -> None:
         arrays[file] = array.view(numbers_of(array.dtype))
         return file.name
 
-    def rewritten(value: Json, is_path: bool = False, has_paths: bool = True) -> Json:
-        if isinstance(value, InMemory):
-            return file_for(value, job.arrays[value])
-        if isinstance(value, dict):
-            return {key: rewritten(item, has_paths and (key in PATH_KEYS or is_path) and (
-                key == "files" or not isinstance(item, dict)), has_paths and key not in NAMED)
-                for key, item in value.items()}
-        if isinstance(value, list):
-            lines = [item.split("\n") if isinstance(item, Code) else [item] for item in value]
-            return [rewritten(item, is_path, has_paths) for items in lines for item in items]
-        if isinstance(value, str) and is_path:
-            return os.path.relpath(os.path.join(called_in, value), path.parent.resolve())
+    def moved(paths: Json) -> Json:
+        if isinstance(paths, dict):
+            return {name: moved(each) for name, each in paths.items()}
+        if isinstance(paths, list):
+            return list(map(moved, paths))
+        if isinstance(paths, InMemory):
+            return file_for(paths, job.arrays[paths])
+        return os.path.relpath(os.path.join(called_in, paths), path.parent.resolve())
+
+    def rewritten(value: Json, key: str = "") -> Json:
+        if key in PATH_KEYS:
+            return moved(value)
+        if key == "code" and isinstance(value, list):
+            return "\n".join(value).split("\n")
+        if key == "buffers":
+            return {name: rewritten(buffer) for name, buffer in value.items()}
+        if isinstance(value, list) and key not in NAMED:
+            return list(map(rewritten, value))
+        if isinstance(value, dict) and key not in NAMED:
+            return {name: rewritten(item, name) for name, item in value.items()}
         return value
 
     keys = dict(job.keys)
@@ -46,7 +55,10 @@ def write_job(job: Job, path: Path, called_in: str, code_folder: str) -> None:
         keys["include"] = [code_folder, *([given] if isinstance(given, str) else given), called_in]
     keys = rewritten(keys)
     if job.function:
+        if job.function.results_vary:
+            raise ValueError("the reference's results differ from case to case, and a job stores those of only one")
         del keys["reference"]
+        keys["description"] = "Stored results stand for a Python reference, and may get a wider tolerance than it did."
         if job.function.results:
             keys["reference"] = {"files": {name: file_for(f"{name}.expected.npy", array)
                                            for name, array in job.function.results.items()}}

@@ -5,11 +5,11 @@ from __future__ import annotations
 import json
 
 from ._call_site import CallSite
-from ._job import Code, Json
+from ._job import JOB_KEYS, Code
 from ._literals import Place
+from ._reference_server import Json
 
-KEYWORDS = {"global": "global_size", "local": "local_size", "offset": "global_offset", "code": "source",
-            "extends": "source"}
+KEYWORDS = {key: keyword for keyword, key in JOB_KEYS.items()} | {"code": "source", "extends": "source"}
 
 
 class JobText:

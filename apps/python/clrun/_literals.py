@@ -11,6 +11,8 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from ._names import Names
+
 OPENING = re.compile(r"""\s*(?:[rRfFuU]{0,2}(?:\"""|'''|"|'))?""")
 PLACEHOLDER = re.compile(r"(?<!\{)\{[^{};\s]*\}|%(?:\(\w+\))?[sd]|\$\w+")
 
@@ -31,6 +33,10 @@ def pairs_in(pieces: Iterable[str]) -> set[tuple[str, str]]:
     """The pairs of neighbouring tokens."""
     rows = (re.findall(r"\w+|[^\w\s\"'\\{}]", piece) for piece in pieces)
     return {pair for tokens in rows for pair in zip(tokens, tokens[1:])}
+
+
+def fixed_pairs(template: str) -> set[tuple[str, str]]:
+    return pairs_in(PLACEHOLDER.sub("\n", template).split("\n"))
 
 
 class Literal:
@@ -61,18 +67,23 @@ class Literal:
     def pairs(self) -> set[tuple[str, str]]:
         """Those of its fixed parts, if it looks like kernel code."""
         text = "\n".join(line for line, _ in self.lines)
-        return pairs_in(re.split("\n", PLACEHOLDER.sub("\n", text))) if re.search(r";|\{\s|#\w", text) else set()
+        return fixed_pairs(text) if re.search(r";|\{\s|#\w", text) else set()
 
     def places_of(self, lines: dict[int, str]) -> dict[int, Place]:
         """Where those of some numbered lines start that this has, or has in another form."""
         own = [key_of(line) for line, _ in self.lines]
         theirs = [key_of(line) for line in lines.values()]
-        blocks = [("equal", 0, len(own), 0, len(own))] if own == theirs else difflib.SequenceMatcher(
-            None, theirs, own, autojunk=False).get_opcodes()
+        blocks = difflib.SequenceMatcher(None, theirs, own, autojunk=False).get_opcodes()
         numbers = list(lines)
         places = {}
         for _, first, end, own_first, own_end in blocks:
-            for number, (_, place) in zip(numbers[first:end], self.lines[own_first:own_end]):
+            block, spelt = numbers[first:end], self.lines[own_first:own_end]
+            if block and len(block) != len(spelt):
+                # Other lines lie among them, so each goes by its own likeness.
+                spelt = [each for each in spelt if fixed_pairs(each[0]) & pairs_in(lines[number] for number in block)]
+                block = [max(block, key=lambda number: len(fixed_pairs(line) & pairs_in([lines[number]])))
+                         for line, _ in spelt]
+            for number, (_, place) in zip(block, spelt):
                 indent = len(lines[number]) - len(lines[number].lstrip())
                 places[number] = place._replace(column=max(place.column - indent, 1))
         return places
@@ -82,19 +93,20 @@ class PythonFile:
     def __init__(self, path: str, lines: list[str]) -> None:
         self.path = path
         self.lines = lines
-        self.literals: list[Literal] = []
+        self.literals: dict[ast.AST, Literal] = {}
         self.with_value: dict[str, list[Literal]] = {}
         self.calls: dict[int, list[ast.Call]] = {}  # By each of their lines.
         try:
             nodes: list[ast.AST] = [ast.parse("".join(lines))]
         except (SyntaxError, ValueError):
             nodes = []
+        self.names = Names(nodes)
         for node in nodes:
             if isinstance(node, ast.JoinedStr):
-                self.literals.append(Literal(self, node))
+                self.literals[node] = Literal(self, node)
             elif isinstance(node, ast.Constant) and isinstance(node.value, str):
-                self.literals.append(Literal(self, node))
-                self.with_value.setdefault(node.value, []).append(self.literals[-1])
+                self.literals[node] = Literal(self, node)
+                self.with_value.setdefault(node.value, []).append(self.literals[node])
             else:
                 nodes += ast.iter_child_nodes(node)
             if isinstance(node, ast.Call):

@@ -46,22 +46,22 @@ def dtype_of(layout: Json) -> Array:
         return np.dtype((dtype_of(layout["of"]), (layout["room"],)))
     fields = layout["fields"]
     kinds = [field["type"] for field in fields]
-    formats = [dtype_of(kind | {"room": kind["length"]} if is_vector(kind) else kind) for kind in kinds]
+    formats = [dtype_of(kind | {"room": kind["length"]} if has_lanes(kind) else kind) for kind in kinds]
     return np.dtype({"names": [field["name"] for field in fields], "offsets": [field["offset"] for field in fields],
                      "formats": formats, "itemsize": layout["size"]})
 
 
-def is_vector(layout: Json) -> bool:
+def has_lanes(layout: Json) -> bool:
     return isinstance(layout, dict) and isinstance(layout.get("of"), str)
 
 
 def is_bfloat(layout: Json) -> bool:
-    return bool((layout["of"] if is_vector(layout) else layout) == "bfloat16")
+    return bool((layout["of"] if has_lanes(layout) else layout) == "bfloat16")
 
 
 def view(memory: mmap.mmap, buffer: Json) -> Array:
     array: Array = np.ndarray(buffer["shape"], dtype_of(buffer["type"]), memory, buffer["offset"])
-    return array[..., :buffer["type"]["length"]] if is_vector(buffer["type"]) else array
+    return array[..., :buffer["type"]["length"]] if has_lanes(buffer["type"]) else array
 
 
 def as_numbers(value: Any, target: Array) -> Array:
@@ -134,7 +134,8 @@ def buffer_for(value: Any, targets: dict[str, Array], tiers: list[list[str]]) ->
         found = [[name for name in tier if fits(name)] for tier in tiers]
     names = next(filter(None, found + tiers), list(targets))
     if len(names) != 1:
-        raise Refusal(f'it returns one array, which may be for {" or ".join(names)}; return {{"{names[0]}": ...}}')
+        raise Refusal(f'it returns one array, which may be for {" or ".join(names)}; '
+                      f'return a dict, such as {{"{names[-1]}": ...}}')
     return names[0]
 
 
@@ -201,8 +202,7 @@ def failure_of(error: BaseException, modules: list[dict[str, Any]]) -> Json:
 class Function:
     """Calls a reference on a worker's arrays."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self.function = function
+    function: Callable[..., Any]
 
     def present(self, buffer: str, array: Array) -> Array:
         """A view of an array for the function to take."""
@@ -262,11 +262,10 @@ class Function:
         return {name: targets[name] for name in returned}
 
 
-class Server(Function):
+class FunctionInFile(Function):
     """Serves one file, which it loads once. Another file, or an edited one, gets another interpreter."""
 
     def __init__(self) -> None:
-        super().__init__(print)
         self.module: types.ModuleType | None = None
         self.opened: set[str] = set()
         sys.addaudithook(self.note_reads)
@@ -324,7 +323,7 @@ def mapped(path: str) -> mmap.mmap:
 
 def serve() -> None:
     faulthandler.enable()
-    server = Server()
+    server = FunctionInFile()
     with socket.socket(fileno=CHANNEL) as channel, channel.makefile("rb") as requests:
         channel.set_inheritable(False)
         while length := requests.read(8):

@@ -8,14 +8,15 @@ import json
 import os
 import re
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from ._arrays import Array, in_type
+from ._arrays import Array
 from ._call_site import CallSite
-from ._job import Job, Json
+from ._job import Job
 from ._job_file import write_job
+from ._reference_server import Json
 
 PAINTED = re.compile("\033\\[([\\d;]+)m(.*?)\033\\[0m", re.DOTALL)
 STYLES = {"1": "font-weight:bold", "2": "opacity:.65", "32": "color:#1a9850", "33": "color:#b8860b",
@@ -73,8 +74,8 @@ class Result:
     def __bool__(self) -> bool:
         return self.passed
 
-    def __contains__(self, name: str) -> bool:
-        return name in self._buffers
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._buffers)
 
     def __getitem__(self, name: str) -> Array:
         if self._job is None or name not in self._buffers:
@@ -82,11 +83,8 @@ class Result:
                            f"{name}: no buffer has come back, and the status is {self.status}")
         array = self._buffers[name]
         if array is None:
-            return self._job.inputs[name].view()
-        if name in self._job.forms:
-            array = in_type(array, *self._job.forms[name])
-            return array.reshape(self._job.inputs.get(name, array).shape)
-        return array
+            return self._job.inputs[name].copy()
+        return self._job.forms[name].of(array) if name in self._job.forms else array
 
     def write_job(self, path: str | os.PathLike[str]) -> str:
         """Writes the call as a job file, with its arrays beside it. Returns the command that runs that."""

@@ -11,14 +11,14 @@ import socket
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Mapping
-from typing import Any, BinaryIO
+from collections.abc import Iterator, Mapping
+from typing import BinaryIO
 
 from ._arrays import Array, take_back
 from ._callable import CallableReference
 from ._program import PROGRAM, environment
+from ._reference_server import Json
 
-Json = Any
 # A process stores its built programs as it ends, which it limits to 1.5 s.
 SECONDS_TO_END = 3
 
@@ -61,8 +61,8 @@ class Server:
                                             env=environment(), start_new_session=True)
 
     def call(self, call: Json, files: Mapping[str, BinaryIO],
-             answer: Callable[[Json], Json]) -> tuple[Json, dict[str, Array | None]]:
-        """The last message and the buffers. `answer` replies to what workers ask of the reference meanwhile."""
+             reference: CallableReference | None) -> tuple[Json, dict[str, Array | None]]:
+        """The last message and the buffers. Meanwhile, workers may ask for the reference."""
         buffers: dict[str, Array | None] = {}
         send(self.channel, call | {"files": list(files)})
         for file in files.values():
@@ -71,9 +71,9 @@ class Server:
             channels.register(self.channel, selectors.EVENT_READ, self.channel)
             while True:
                 channel = channels.select()[0][0].data
-                if channel is not self.channel:
+                if reference and channel is not self.channel:
                     try:
-                        send(channel, answer(receive(channel)[0]))
+                        send(channel, reference.answer(receive(channel)[0]))
                     except ConnectionError:
                         channels.unregister(channel)
                         channel.close()
@@ -108,10 +108,27 @@ class Servers:
     """Each thread in a call has a process to itself. One that calls alone always gets the same."""
 
     def __init__(self) -> None:
+        self.start_afresh()
+
+    def start_afresh(self) -> None:
         self.all: set[Server] = set()
         self.idle: list[Server] = []
         # Each process has a context on the device, and more of them than this would gain nothing.
-        self.turns = threading.Semaphore(min(os.cpu_count() or 1, 4))
+        self.turns = threading.Semaphore(4)
+        self.thread = threading.local()
+
+    @contextlib.contextmanager
+    def turn(self) -> Iterator[None]:
+        """A reference that itself calls clrun does so in the turn of its own call."""
+        if getattr(self.thread, "is_in_call", False):
+            yield
+            return
+        with self.turns:
+            try:
+                self.thread.is_in_call = True
+                yield
+            finally:
+                self.thread.is_in_call = False
 
     def take(self) -> Server:
         while True:
@@ -130,18 +147,10 @@ class Servers:
 
     def call(self, call: Json, files: Mapping[str, BinaryIO],
              reference: CallableReference | None) -> tuple[Json, dict[str, Array | None]]:
-        def answer(request: Json) -> Json:
-            # The user's code may itself call clrun, so it holds no turn.
-            self.turns.release()
-            try:
-                return reference.answer(request) if reference else None
-            finally:
-                self.turns.acquire()
-
-        with self.turns:
+        with self.turn():
             server = self.take()
             try:
-                reply = server.call(call, files, answer)
+                reply = server.call(call, files, reference)
             except ConnectionError:
                 self.end(server)
                 text = f"clrun ended with the status {server.process.returncode} during the call"
@@ -166,7 +175,7 @@ def leave_to_parent() -> None:
     for server in servers.all:
         server.channel.close()
         server.process.returncode = 0
-    Servers.__init__(servers)
+    servers.start_afresh()
 
 
 os.register_at_fork(after_in_child=leave_to_parent)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import json
 import os
 import re
 import shlex
@@ -14,10 +15,9 @@ import pytest
 
 import clrun
 
-# Other tools' files have keys of one of these kinds too, but hardly of both.
-JOB_KEYS = [re.compile(rb'"(?:source|code|extends)"\s*:'),
-            re.compile(rb'"(?:global|buffers|expect|params|sweep|defines)"\s*:')]
-OWN_OUTPUT = re.compile(rb'"(?:results|devices|mutants)"\s*:\s*\[(?:\s*\]|\s*\{)|json-schema\.org')
+PROGRAM_KEYS = {"source", "code", "extends"}
+WORK_KEYS = {"global", "buffers", "expect", "sweep", "defines"}
+STRING_OR_COMMENT = re.compile(r'''("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/''', re.DOTALL)
 LARGEST_JOB = 16 << 20
 
 
@@ -41,6 +41,15 @@ def pytest_configure(config: pytest.Config) -> None:
         config.add_cleanup(common_flags.clear)
 
 
+def keys_in(text: str) -> set[str]:
+    """A file's own keys. A job that is broken must fail and not go unnoticed, so there any key counts."""
+    try:
+        value = json.loads(STRING_OR_COMMENT.sub(r"\1", text))
+    except (ValueError, RecursionError):
+        return set(re.findall(r'"(\w+)"\s*:', text))
+    return set(value) if isinstance(value, dict) else set()
+
+
 def is_job(path: Path, session: pytest.Session) -> bool:
     """As on the command line, a name that starts with _ or . is for jobs to extend."""
     if session.isinitpath(path):
@@ -49,9 +58,9 @@ def is_job(path: Path, session: pytest.Session) -> bool:
                                 [path, *path.parents])
     if any(each.name.startswith(("_", ".")) for each in below) or path.stat().st_size > LARGEST_JOB:
         return False
-    text = path.read_bytes()
-    has_keys = [bool(keys.search(text)) for keys in JOB_KEYS]
-    return (all(has_keys) or has_keys[0] and path.parent.name == "jobs") and not OWN_OUTPUT.search(text)
+    keys = keys_in(path.read_text(encoding="utf-8-sig", errors="replace"))
+    has_work = keys & WORK_KEYS or {"extends", "params"} <= keys
+    return bool(keys & PROGRAM_KEYS and (has_work or path.parent.name == "jobs"))
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
@@ -94,5 +103,9 @@ def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) ->
             own.mkdir(parents=True)
         except FileExistsError:
             continue
-        report.sections.append(("to repeat", call.excinfo.value.result.write_job(own)))
+        try:
+            report.sections.append(("to repeat", call.excinfo.value.result.write_job(own)))
+        except ValueError as error:
+            own.rmdir()
+            report.sections.append(("no job was written", str(error)))
         return

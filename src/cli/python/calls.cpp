@@ -81,7 +81,7 @@ class CallServer {
       command.wanted.hands_back = command.mode == Mode::suite || command.mode == Mode::tune;
     }
     // Files may have been edited since the last call.
-    command.origin.watch_round = ++calls_;
+    command.origin.round = ++calls_;
     return command;
   }
 

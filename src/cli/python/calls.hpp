@@ -7,9 +7,8 @@
 // The process that lives beside a Python interpreter, and runs what that calls clrun for. Its standard input is a
 // channel, with JSON in each message.
 //
-//   Python  {"words": [options], "job": {"path", "text", "parts": [[offset, length, file, line, column]]}, "files":
-//   [names]}
-//           and an empty message with each of those files. Without "job", the words name job files.
+//   Python  {"words": [options], "files": [names], "job": {"path", "text", "parts"}}, and a message with each file.
+//           A part is [offset, length, file, line, column]. Without "job", the words name job files.
 //   clrun   {"serve": true} with a channel, whenever a worker wants to ask for the reference
 //           {"buffer": name} with a NumPy file, for each buffer of the last case
 //           {"status", "text", "report"} at the end

@@ -19,7 +19,7 @@ struct FileView {
   FileView(const std::string& path, size_t limit, Disk& disk = local_disk());
 
   std::string_view bytes;
-  std::shared_ptr<const std::byte> pages;  ///< The same.
+  std::shared_ptr<const std::byte> pages;  ///< Keeps `bytes` mapped.
 };
 
 /// A UTF-8 file, without its byte-order mark and with "\n" for line ends.

@@ -80,7 +80,7 @@ struct CaseOrigin {
   uint64_t search_id = 0;      ///< If not 0, it tells the cases of one tuning or mutation from all others.
   Strings tuned;               ///< The params that a search has set, which a reference does not follow.
   bool is_first_look = false;  ///< If its pass is to count, it is run again with all checks.
-  uint64_t watch_round = 0;    ///< How often --watch or a calling program has run jobs before.
+  uint64_t round = 0;          ///< How often --watch or a calling program has run jobs before.
 
   [[nodiscard]] bool keeps_references() const { return is_in_series || search_id != 0; }
   /// Few programs of a search are ever built again, and asking PoCL for a binary doubles the time of a build.

@@ -58,7 +58,7 @@ CLRUN_MEMBERS(SourceEdit, digest, from, to, text)
 CLRUN_MEMBERS(MutantEdits, edits, is_switched, choice, has_small_cases)
 CLRUN_MEMBERS(JobText, path, text, parts, bases, read_before_launch, read_from_reference)
 CLRUN_MEMBERS(Wanted, details, pictures, print, explain, profile, reach, save, hands_back, dump, bench, view)
-CLRUN_MEMBERS(CaseOrigin, is_in_series, search_id, tuned, is_first_look, watch_round)
+CLRUN_MEMBERS(CaseOrigin, is_in_series, search_id, tuned, is_first_look, round)
 CLRUN_MEMBERS(Timeouts, step, launch, running)
 CLRUN_MEMBERS(Request, task, job, options, seed, mutant, loss_of_copy, loss_in_double, loss_in_trace, wanted, origin,
               timeouts, uses_cache)

@@ -46,7 +46,8 @@ void LocalExecutor::start(size_t slot, const Request& request) {
   own.busy = true;
   try {
     const WorkerCommand command = command_for(request);
-    if (!own.worker || own.worker->command() != command) own.worker = std::make_unique<WorkerProcess>(command, caller_);
+    if (!own.worker || own.worker->command() != command || own.worker->is_gone())
+      own.worker = std::make_unique<WorkerProcess>(command, caller_);
     own.worker->send(request);
   } catch (const std::system_error& error) {
     CaseOutcome& result = own.refusal.emplace().outcome;

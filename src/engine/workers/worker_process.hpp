@@ -39,6 +39,9 @@ class WorkerProcess {
   /// The reply, if there is one by now. For a worker that has died or overrun its deadline, one is made up.
   std::optional<Reply> collect();
 
+  /// Whether it has ended since its last reply, which is no fault of the next case.
+  [[nodiscard]] bool is_gone() const { return await_readable({&channel_}, 0); }
+
   [[nodiscard]] const WorkerCommand& command() const { return command_; }
   /// As of the latest collect().
   [[nodiscard]] const Activity& activity() const { return activity_; }

@@ -12,8 +12,7 @@ size_t element_subscripts(const Layout& layout, size_t given);
 Value lower_subscript(Lowering& lowering, const Syntax& syntax);
 /// after.x, a field of a struct, or lanes such as v.xy
 Value lower_member(Lowering& lowering, const Syntax& syntax);
-/// len(x) or len(x, 0)
-/// len, stride and byte_stride.
+/// len(x), len(x, 0), stride(x, 0) or byte_stride(x, 0)
 Lanes lower_measure(Lowering& lowering, const Syntax& syntax);
 
 }  // namespace clrun

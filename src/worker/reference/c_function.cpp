@@ -105,7 +105,7 @@ class CFunction : public ExternalReference {
     executable_ = memory_file();
     require_success(write_start(executable_, program.executable), "write a file in memory");
     // It may read files that clrun does not know of.
-    return std::to_string(options_.origin.watch_round) + callers[0] + join(function_.options, " ") +
+    return std::to_string(options_.origin.round) + callers[0] + join(function_.options, " ") +
            join(passed_, ", ", [](const Passed& each) {
              if (!each.value) return fmt::format("{} {}", each.buffer, each.first);
              return std::string(reinterpret_cast<const char*>(each.value->data()), each.value->layout.bytes());

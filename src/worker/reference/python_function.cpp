@@ -25,7 +25,8 @@ JsonValue type_for_numpy(const Type& type) {
 }
 
 /// The buffers that a lone array may be for, the likeliest first.
-std::vector<Strings> tiers_of(const ReferenceInput& input, const Strings& read_by_checks) {
+std::vector<Strings> tiers_of(const ReferenceInput& input, const Strings& read_by_checks,
+                              const ExternalReference& function) {
   Strings final_outputs;
   Strings outputs;
   Strings writable;
@@ -37,24 +38,18 @@ std::vector<Strings> tiers_of(const ReferenceInput& input, const Strings& read_b
     if (buffer.first_put && buffer.allocation->state() == Allocation::State::written) writable.push_back(buffer.name);
   }
   Strings changed = writable;
+  // One that the function does not take may be an output, which a kernel that writes the wrong buffer leaves alone.
   std::erase_if(changed, [&](const std::string& name) {
-    return writable.size() > 1 && !has_changed(input.buffers, input.buffers[name]);
+    return writable.size() > 1 && function.reads(name) && !has_changed(input.buffers, input.buffers[name]);
   });
   return {read_by_checks, final_outputs, changed, outputs, writable};
-}
-
-/// What a function may take.
-Strings names_in(const Job& job) {
-  Strings names = names_of(job.buffers);
-  append(names, names_of(job.params));
-  return names;
 }
 
 class PythonFunction : public ExternalReference {
  public:
   PythonFunction(const reference::Python& function, const Location& where, PythonServer& python,
                  const ReferenceOptions& options)
-      : ExternalReference(function.is_callers() ? function.name : function.file.path + ":" + function.name, where),
+      : ExternalReference(function.is_callers() ? function.file.path : function.file.path + ":" + function.name, where),
         function_(function),
         python_(python),
         options_(options) {}
@@ -76,7 +71,8 @@ class PythonFunction : public ExternalReference {
       for (const Json& each : functions->list()) known.push_back(each.string());
       refuse("the file has no function '{}'{}", function_.name, suggestion(function_.name, known));
     }
-    const Strings known = names_in(job);
+    Strings known = names_of(job.buffers);
+    append(known, names_of(job.params));
     taken_.clear();
     for (const Json& parameter : reply.at("takes").members()) {
       // A name that Python keeps for itself, such as `in`, is written `in_`.
@@ -89,8 +85,8 @@ class PythonFunction : public ExternalReference {
       }
     }
     for (const std::string& each : reply.at("takes_all").boolean() ? known : Strings()) taken_.try_emplace(each, each);
-    tiers_ = tiers_of(input, options_.read_by_checks);
-    return fmt::format("{} {}", options_.origin.watch_round, json_line(params_for(input)));
+    tiers_ = tiers_of(input, options_.read_by_checks, *this);
+    return fmt::format("{} {}", options_.origin.round, json_line(params_for(input)));
   }
 
   ReferenceOutputs answer(const ReferenceInput& input) override {
@@ -154,7 +150,6 @@ class PythonFunction : public ExternalReference {
   Json load(const ReferenceInput& input) {
     return ask(input, {{"path", path_from_root(function_.file.path, location.disk())},
                        {"name", function_.name},
-                       {"known", names_in(input.setup.job)},
                        {"folder", function_.working_folder()}});
   }
 

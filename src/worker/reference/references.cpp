@@ -65,12 +65,12 @@ std::string name_of_kernels(const reference::Kernels& kernels) {
 
 }  // namespace
 
-void References::start_case(const Job& job, uint64_t watch_round) {
-  if (std::exchange(watch_round_, watch_round) != watch_round) compiler_ = {};
+void References::start_case(const Job& job, uint64_t round) {
+  if (std::exchange(round_, round) != round) compiler_ = {};
   const auto* python = job.reference ? std::get_if<reference::Python>(&job.reference->form) : nullptr;
   if (python != nullptr && !python->is_callers())
-    python_.start_for(fmt::format("{}\n{}\n{}", watch_round, path_from_root(python->file.path, job.file->disk),
-                                  python->working_folder()));
+    python_.start_for(
+        fmt::format("{}\n{}\n{}", round, path_from_root(python->file.path, job.file->disk), python->working_folder()));
 }
 
 std::unique_ptr<CaseReference> References::reference_for(const Request& request, const Setup& setup,

@@ -15,7 +15,7 @@ class References {
 
   /// Starts what takes long to, so that it is ready once the kernel has run. Host code may read files that clrun does
   /// not know of, so nothing of it lasts from one round of --watch to the next.
-  void start_case(const Job& job, uint64_t watch_round);
+  void start_case(const Job& job, uint64_t round);
 
   // `written` is the job before its text params have their values. Each is null if the case has no such thing.
   std::unique_ptr<CaseReference> reference_for(const Request& request, const Setup& setup, const Job& written);
@@ -33,7 +33,7 @@ class References {
   Session& other_session(const std::string& selector, const Setup& setup);
 
   Parent& parent_;
-  uint64_t watch_round_ = 0;
+  uint64_t round_ = 0;
   PythonProcess python_;
   std::optional<CallersPython> callers_python_;
   HostCompiler compiler_;
