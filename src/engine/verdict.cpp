@@ -109,7 +109,8 @@ std::optional<Error> VerdictRules::problem() const {
   }
   if (evidence_.is_unchanged) return std::nullopt;
   if (checks.empty())
-    return nothing_checked(held_.back(), "neither side writes any value\n    check the global size and the bounds test");
+    return nothing_checked(held_.back(),
+                           "neither side writes any value\n    check the global size and the bounds test");
   if (evidence_.is_vacuous && !std::ranges::all_of(checks, &CheckResult::may_be_weak)) {
     return Error(Status::inconclusive, checks[0].place,
                  fmt::format("the checks are vacuous: they also hold without the kernel having run{}\n    give the "
