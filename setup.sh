@@ -10,7 +10,7 @@ cd "$(dirname "$0")"
 for_building=(g++ cmake ninja-build pkgconf ocl-icd-opencl-dev opencl-clhpp-headers libcli11-dev nlohmann-json3-dev libfmt-dev
   libpng-dev libuv1-dev libminizip-dev libxxhash-dev libopenblas0 clang libclang-dev pocl-opencl-icd libglfw3-dev)
 for_testing=(catch2 oclgrind libopenmpi-dev openmpi-bin python3-pytest python3-pytest-xdist python3-venv python3-numpy python3-jsonschema python3-pil xvfb
-  xdotool libgl1-mesa-dri python3-pyopencl ffmpeg git dpkg-dev file procps strace)
+  xdotool libgl1-mesa-dri python3-pyopencl ffmpeg git dpkg-dev file procps strace openssh-client libnss-wrapper libwrap0)
 # Ubuntu has browsers only as snaps. The tests of the HTML report use one if it is there.
 if grep -qx ID=debian /etc/os-release; then for_testing+=(chromium-headless-shell); fi
 for_linting=(clang-format clang-tidy libclang-rt-dev libomp-dev shellcheck flake8 mypy)

@@ -3,7 +3,6 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_library(clrun_command_line STATIC command_line.cpp manual.cpp option_values.cpp)
 set_target_properties(clrun_command_line PROPERTIES UNITY_BUILD ON)
 clrun_optimise_lightly(clrun_command_line)
-target_compile_definitions(clrun_command_line PRIVATE CLRUN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(clrun_command_line PUBLIC clrun_cli PRIVATE CLI11::CLI11)
 
 add_executable(clrun clrun.cpp)

@@ -1,3 +1,5 @@
+#include <cstdio>
+
 #include "cli/run_command.hpp"
 #include "command_line.hpp"
 #include "engine/mpi/mpi_executor.hpp"
@@ -13,5 +15,9 @@ int main(int argc, char** argv) {
   const Command* options = std::get_if<Command>(&parsed);
   // The other ranks wait to be told to end, also after a bad command line.
   MpiExecutor executor(world, options != nullptr ? options->run.device : "");
+  if (options != nullptr && !options->hosts.empty()) {
+    (void)std::fputs("clrun: mpirun chooses the machines of clrun-mpi, so it has no use for --host\n", stderr);
+    return exit_code_of(Status::invalid);
+  }
   return options != nullptr ? run_command(*options, executor) : *std::get_if<int>(&parsed);
 }

@@ -8,6 +8,7 @@
 #include "core/base/files.hpp"
 #include "core/base/limits.hpp"
 #include "core/protocol/gpu_model.hpp"
+#include "core/protocol/version.hpp"
 #include "job/compiler_options.hpp"
 #include "manual.hpp"
 #include "option_values.hpp"
@@ -28,6 +29,7 @@ constexpr const char* help_epilogue = R"(Examples:
   clrun blur.json --mutate               which faults would the job miss?
   clrun blur.json --bench                time it
   clrun blur.json --against git:HEAD     is my change right? With --bench: and faster?
+  clrun blur.json --host board           on another machine's device, through ssh
   clrun --device cpu --validate          every job in jobs/, strictly, as in CI
   clrun --capture trace -- ./program     a regression suite from a program's launches
   clrun trace --accept                   make what its kernels give now the right results
@@ -45,7 +47,7 @@ class CommandLine {
   CommandLine() {
     app_.footer(help_epilogue);
     app_.get_formatter()->column_width(26);
-    app_.set_version_flag("--version", "clrun " CLRUN_VERSION, "Print the version");
+    app_.set_version_flag("--version", fmt::format("clrun {}", version()), "Print the version");
     app_.add_option("paths", options_.paths,
                     "Job files or folders, or - for standard input; by default the nearest jobs/")
         ->type_name("");
@@ -139,6 +141,9 @@ class CommandLine {
     mode("--list-devices", "List the devices of all platforms", Action::list_devices);
     option("-d,--device", "DEVICE", "cpu, gpu, accelerator, all, an index or part of a name", options_.run.device)
         ->envname("CLRUN_DEVICE");
+    option("--host", "HOST", "Run on another machine, through ssh; several hosts share the cases", [this](Text text) {
+      for (const std::string_view name : split(text, ',')) add_once(options_.hosts, read_host("--host", trim(name)));
+    });
     option("--set", "NAME=VALUE", "Override a param",
            [this](Text text) { options_.run.set.push_back(read_setting("--set", text)); });
     mode("--watch", "Run again whenever a file of the job changes", Action::watch);
@@ -181,7 +186,8 @@ class CommandLine {
   void add_checking() {
     group_ = "Finding bugs";
     flag("--validate", "Fail what is inconclusive, and any part of a buffer that is unchecked", options_.run.validate);
-    option("--against", "KIND:WHAT", "Compare with the same job at git:REV, on device:NAME or with options:TEXT",
+    option("--against", "KIND:WHAT",
+           "Compare with the same job at git:REV, on device:NAME or host:NAME, or with options:TEXT",
            [this](Text text) { options_.run.against = read_against(text); });
     mode("--fuzz", "Vary the seed and the fuzz params, and shrink a failure", Mode::fuzz);
     option("--fuzz-cases", "N", "Cases to try for each job (40)", [this](Text text) {
@@ -303,6 +309,7 @@ class CommandLine {
     if (options_.action == Action::init) settle_init();
     settle_capture(options_.capture);
     refuse_unused_options();
+    refuse_misused_hosts();
     if (contains(options_.paths, "-") &&
         (options_.action == Action::watch || options_.accepts || !options_.program.empty()))
       refuse("a job on standard input can be read only once; save it as a file");
@@ -342,8 +349,8 @@ class CommandLine {
                              "--save",  "--dump", "--explain",  "--profile"};
     if (!options_.wanted.view.buffer.empty()) {
       require_none("--view", of_one_run);
-      require_none("--view",
-                   {"--validate", "--sanitize", "--against", "--check-on", "--shard", "--filter", "--fail-fast"});
+      require_none("--view", {"--validate", "--sanitize", "--against", "--check-on", "--shard", "--filter",
+                              "--fail-fast", "--host"});
       if (lowercase(options_.run.device) == "all") refuse("--view shows one device; name it, or leave out --device");
     }
     switch (options_.mode) {
@@ -357,7 +364,17 @@ class CommandLine {
     if (options_.action == Action::watch) require_none(mode_name_, {"--shard"});
     if (options_.action != Action::list_devices && options_.action != Action::schema) return;
     if (!options_.paths.empty()) refuse("{} has no use for {}", mode_name_, options_.paths[0]);
-    require_only({"--json", "--verbose"});
+    require_only({"--host", "--json", "--verbose"});
+  }
+
+  void refuse_misused_hosts() const {
+    const Strings& hosts = options_.hosts;
+    if (!hosts.empty() && options_.run.against.kind == "host")
+      refuse("--against host:NAME compares this machine with that one, so leave out --host");
+    if (hosts.size() > 1 && lowercase(options_.run.device) == "all" && options_.action != Action::list_devices)
+      refuse("each host numbers its own devices, so --device all takes one --host");
+    if (hosts.size() > 1 && (options_.mode == Mode::mutate || options_.accepts))
+      refuse("{} takes one --host", mode_name_);
   }
 
   void settle_capture(CaptureSettings& capture) {
@@ -376,8 +393,8 @@ class CommandLine {
     if (!options_.accepts) return capture.filters.clear();
     if (!mode_name_.empty()) refuse("--accept and {} cannot be used together", mode_name_);
     mode_name_ = "--accept";
-    require_only({"--device", "--filter", "--jobs", "--timeout", "--sanitize", "--no-cache", "--capture-limit",
-                  "--json", "--report", "--verbose"});
+    require_only({"--device", "--host", "--filter", "--jobs", "--timeout", "--sanitize", "--no-cache",
+                  "--capture-limit", "--json", "--report", "--verbose"});
     if (lowercase(options_.run.device) == "all")
       refuse("--accept takes the results of one device; name it, or leave out --device");
     if (!options_.program.empty() && (options_.paths.size() > 1 || is_file(options_.paths[0])))
@@ -411,7 +428,7 @@ class CommandLine {
   }
 
   void settle_init() {
-    require_only({"--kernel", "-D", "-I", "--options", "--device", "--timeout", "--no-cache", "--verbose"});
+    require_only({"--kernel", "-D", "-I", "--options", "--device", "--host", "--timeout", "--no-cache", "--verbose"});
     // The files are joined in the order in which they were typed.
     Strings files;
     std::array<size_t, 2> taken{};

@@ -2,6 +2,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
+#include "core/protocol/version.hpp"
 
 namespace clrun {
 namespace {
@@ -68,7 +69,7 @@ std::string man_page(const std::vector<OptionHelp>& options, std::string_view su
   std::string page = fmt::format(
       ".TH CLRUN 1 \"\" \"clrun {}\"\n.SH NAME\nclrun \\- {}\n.SH SYNOPSIS\n.B clrun\n[options] [JOB.json | "
       "FOLDER]...\n.SH OPTIONS\n",
-      CLRUN_VERSION, roff(summary));
+      version(), roff(summary));
   std::string group;
   for (const OptionHelp& option : options) {
     if (option.group != group) page += fmt::format(".SS {}\n", roff(group = option.group));

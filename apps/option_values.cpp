@@ -92,12 +92,25 @@ std::vector<size_t> read_extents(std::string_view option, std::string text) {
   return extents;
 }
 
+std::string read_host(std::string_view option, std::string_view text) {
+  // ssh would take a dash for an option, and puts the name into the shell command of a ProxyCommand.
+  const auto is_harmless = [](char c) {
+    return is_name_character(c) || std::string_view(".-@:/").find(c) != std::string_view::npos;
+  };
+  if (text.empty() || text.starts_with('-') || text.find("@-") != std::string_view::npos ||
+      !std::ranges::all_of(text, is_harmless))
+    refuse("{} takes a name as ssh does, such as board or me@10.0.0.7, not '{}'; options go in ~/.ssh/config", option,
+           text);
+  return std::string(text);
+}
+
 Against read_against(const std::string& text) {
   const size_t colon = std::min(text.find(':'), text.size());
   Against against{lowercase(text.substr(0, colon)), std::string(trim(text.substr(std::min(colon + 1, text.size()))))};
-  if (!contains({"git", "device", "options"}, against.kind) || against.value.empty())
-    refuse("--against {}: write git:REV, device:NAME or options:TEXT, as in git:HEAD", text);
-  if (against.kind == "device" && lowercase(against.value) == "all")
+  if (!contains({"git", "device", "host", "options"}, against.kind) || against.value.empty())
+    refuse("--against {}: write git:REV, device:NAME, host:NAME or options:TEXT, as in git:HEAD", text);
+  if (against.kind == "host") read_host("--against host:", against.host());
+  if (lowercase(against.device()) == "all")
     refuse("--against takes one device; --device all --against device:cpu compares each with that one");
   if (against.kind == "options") compiler_words_in(against.value);
   return against;

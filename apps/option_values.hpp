@@ -29,6 +29,7 @@ void read_shard(std::string_view text, Command& options);
 void read_budget(std::string_view text, Command& options);
 
 /// For --against.
+std::string read_host(std::string_view option, std::string_view text);
 Against read_against(const std::string& text);
 
 }  // namespace clrun

@@ -66,6 +66,7 @@ clrun_layer(core/platform HIDES PkgConfig::libuv ${CMAKE_DL_LIBS} HEADERS "(sys/
 clrun_layer(core/base COMPUTES USES core/platform HIDES OpenMP::OpenMP_CXX PkgConfig::xxhash HEADERS "omp.h|xxhash.h")
 clrun_layer(core/data COMPUTES USES core/base HIDES PNG::PNG PkgConfig::minizip HEADERS "png.h|(un)?zip.h")
 clrun_layer(core/protocol USES core/base ${json})
+target_compile_definitions(clrun_protocol PRIVATE CLRUN_VERSION="${PROJECT_VERSION}")
 clrun_layer(expr COMPUTES USES core/data STAGES syntax ir lower plan run emit)
 clrun_layer(job USES expr ${json})
 clrun_layer(source USES job core/protocol WITHOUT reader STAGES text tree checked traced widened mutants)
@@ -75,7 +76,7 @@ clrun_layer(check COMPUTES USES expr core/protocol STAGES tolerance compare wide
 clrun_layer(worker/device COMPUTES USES core/data core/protocol ${opencl})
 clrun_layer(worker/warps COMPUTES USES source)
 clrun_layer(worker USES check worker/warps worker/device WITHOUT device warps window ${json}
-            STAGES parent accelerator build fill launch reference checks measure sanitize trace explain profile view)
+            STAGES parent accelerator build fill launch reference checks measure sanitize trace explain profile view remote)
 
 clrun_layer(report USES core/data core/protocol ${json})
 clrun_layer(engine USES source report WITHOUT mpi)

@@ -10,7 +10,8 @@ enum class Action { run, watch, list_devices, init, schema, capture };
 /// The command line, as values.
 struct Command : Options {
   Action action = Action::run;
-  size_t workers = 0;  ///< 0 leaves it to the mode.
+  size_t workers = 0;  ///< On each host. 0 leaves it to the mode.
+  Strings hosts;       ///< None for this machine.
   bool accepts = false;
   bool json = false;
   bool verbose = false;

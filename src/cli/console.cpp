@@ -16,6 +16,10 @@ namespace {
 
 constexpr size_t label_width = 9;
 
+std::string device_text(const auto& work) {
+  return work.host.empty() || work.device.empty() ? work.device : fmt::format("{} at {}", work.device, work.host);
+}
+
 }  // namespace
 
 std::string Console::status_word(Status status) const {
@@ -69,7 +73,7 @@ void Console::show(const Result& result, bool among_others) {
     if (among_others) terminal_.line("");
     return;
   }
-  if (result.device != device_) say(Style::dim, "on " + (device_ = result.device));
+  if (device_text(result) != device_) say(Style::dim, "on " + (device_ = device_text(result)));
   terminal_.line(fmt::format("{}  {}: {}", status_word(result.status), case_name(result), headline(result)));
   show_remarks(warnings_of(result), result.notes, true);
 }
@@ -83,7 +87,7 @@ void Console::show_remarks(Strings warnings, Strings notes, bool only_new) {
 
 void Console::show_in_full(const Result& result) {
   say(Style::bold, case_name(result));
-  field("device", result.device);
+  field("device", device_text(result));
   field("against", result.against);
   field("against", result.reference.empty() ? "" : "the reference " + result.reference);
   if (command_.verbose) field("params", settings_text(result.params));
@@ -199,7 +203,7 @@ void Console::show_devices_side_by_side(const std::vector<Result>& results) {
 
 void Console::on_tuning(const Tuning& tuning) {
   say(Style::bold, title_of(tuning));
-  field("device", tuning.device);
+  field("device", device_text(tuning));
   field("search", fmt::format("{} of {} in {}", tuning.variants.size(), counted(tuning.space, "variant"),
                               seconds_text(tuning.search_seconds)));
   if (tuning.resumed > 0)
@@ -233,7 +237,9 @@ void Console::show(const std::vector<DeviceInfo>& devices) {
   for (const DeviceInfo& device : devices) {
     rows.push_back({std::to_string(device.index), device.type, device.name, device.platform,
                     std::to_string(device.compute_units), bytes_text(device.memory)});
+    if (!device.host.empty()) rows.back().insert(rows.back().begin(), device.host);
   }
+  if (!command_.hosts.empty()) rows[0].insert(rows[0].begin(), "host");
   terminal_.line(table_text(rows));
   for (const DeviceInfo& device : devices) {
     if (!command_.verbose) break;

@@ -61,7 +61,7 @@ int carry_out(const Command& command, Runner& runner, Console& console) {
     case Action::schema: print(job_schema()); break;
     case Action::init: print(draft_job(command, runner)); break;
     case Action::list_devices:
-      const std::vector<DeviceInfo> devices = runner.devices("all");
+      const std::vector<DeviceInfo> devices = runner.devices(command.hosts);
       console.show(devices);
       if (command.json) print(devices_json(devices));
   }
@@ -79,10 +79,13 @@ int complain(Status status, const std::string& message) {
 
 size_t workers_wanted(const Command& command) {
   if (command.workers > 0) return command.workers;
+  const bool searches = command.mode == Mode::tune || command.mode == Mode::fuzz || command.mode == Mode::mutate;
+  // The cores here say nothing about those of a host, which may be a small board.
+  if (!command.hosts.empty()) return searches ? 4 : 1;
   // A worker whose variant is ready to be timed waits for all builds to end. Spare workers keep the cores busy.
   if (command.mode == Mode::tune) return std::max(thread_count(), std::min<size_t>(2 * thread_count(), 8));
   if (command.action == Action::capture) return std::min<size_t>(thread_count(), 4);
-  return command.mode == Mode::fuzz || command.mode == Mode::mutate ? thread_count() : 1;
+  return searches ? thread_count() : 1;
 }
 
 int run_command(const Command& command, Executor& executor) {

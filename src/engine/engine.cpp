@@ -9,6 +9,8 @@ std::vector<DeviceInfo> find_devices(Scheduler& scheduler, const std::string& se
   request.task = Task::list_devices;
   const Reply reply = scheduler.ask(request);
   if (!reply.outcome.is_good()) throw Error(reply.outcome.status, reply.outcome.message);
+  if (reply.devices.empty() && !reply.outcome.host.empty())
+    raise(Status::no_device, "{} has no OpenCL device; install a driver there", reply.outcome.host);
   return require_devices(reply.devices, selector);
 }
 

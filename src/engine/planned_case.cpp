@@ -54,6 +54,8 @@ Request PlannedCase::full_request() const {
 Result PlannedCase::complete(Reply reply) const {
   Result done{static_cast<const CaseLabel&>(result), std::move(reply.outcome)};
   append(done.warnings, result.warnings);
+  for (std::string* command : {&done.command, &done.job_command})
+    *command += done.host.empty() ? "" : " --host " + shell_quoted(done.host);
   for (const StageTime& stage : done.stages) done.seconds += stage.seconds;
   return done;
 }

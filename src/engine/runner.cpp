@@ -50,9 +50,16 @@ RunEnd Runner::run(const Options& options, const std::vector<LoadedJob>& jobs, s
   return {std::move(engine.report), ending};
 }
 
-std::vector<DeviceInfo> Runner::devices(const std::string& selector) {
+std::vector<DeviceInfo> Runner::devices(const Strings& hosts) {
   const Interruptible scope(stops_);
-  return find_devices(scheduler_, selector);
+  if (hosts.empty()) return find_devices(scheduler_, "all");
+  std::vector<DeviceInfo> all;
+  for (const std::string& host : hosts) {
+    scheduler_.only_kind = host;
+    std::ranges::move(find_devices(scheduler_, "all"), std::back_inserter(all));
+  }
+  scheduler_.only_kind.reset();
+  return all;
 }
 
 Reply Runner::ask(const Request& request, const Queue::Watcher& on_wait) {

@@ -26,8 +26,8 @@ class Runner {
   /// Runs them in the mode that `options` name. It is interrupted as soon as `is_outdated`.
   RunEnd run(const Options& options, const std::vector<LoadedJob>& jobs, std::function<bool()> is_outdated = nullptr);
 
-  /// The devices that a --device value means. Finding none is an error.
-  std::vector<DeviceInfo> devices(const std::string& selector);
+  /// Those of each host, or with none of this machine. Finding none is an error.
+  std::vector<DeviceInfo> devices(const Strings& hosts);
   /// One request, with no verdict.
   Reply ask(const Request& request, const Queue::Watcher& on_wait = nullptr);
 

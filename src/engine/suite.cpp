@@ -36,6 +36,7 @@ class Suite {
 
   void run() {
     const double start = now();
+    queue_.takes_link_trouble = true;
     queue_.on_wait = [&](const std::string& activity) {
       engine_.observer.on_progress(Progress::at(reported_ + waiting_.size(), plan_.size(), now() - start, activity));
     };
@@ -64,16 +65,19 @@ class Suite {
   }
 
  private:
-  void run_again(size_t index, const Request& request) {
-    queue_.add_next({[request] { return request; }, [this, index](Reply reply) { take(index, std::move(reply)); }});
+  void run_again(size_t index, const Request& request, const std::string& host) {
+    queue_.add_next(
+        {[request] { return request; }, [this, index](Reply reply) { take(index, std::move(reply)); }, host});
   }
 
   void take(size_t index, Reply reply) {
+    const std::string host = reply.outcome.host;
     Result result = plan_[index].complete(std::move(reply));
     for (const auto& [asked, reason] : result.unanswered) {
       if (plan_.size() > 1 && !reason.empty()) result.warnings.push_back(fmt::format("{}: {}", asked, reason));
     }
-    if (baseline_ && baseline_->wants_another_measurement(result)) return run_again(index, plan_[index].full_request());
+    if (baseline_ && baseline_->wants_another_measurement(result))
+      return run_again(index, plan_[index].full_request(), host);
     if (retries_.contains(index)) {
       retries_.at(index).take(result);
     } else if (CompilerRetry::suits(plan_[index], result) && retried_.emplace(result.job, result.column).second) {
@@ -82,7 +86,7 @@ class Suite {
     } else {
       return finish(index, std::move(result));
     }
-    if (const std::optional<Request> next = retries_.at(index).next()) return run_again(index, *next);
+    if (const std::optional<Request> next = retries_.at(index).next()) return run_again(index, *next, host);
     finish(index, std::move(retries_.extract(index).mapped()).finish());
   }
 

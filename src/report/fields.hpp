@@ -87,7 +87,7 @@ void fields(auto& io, KernelProfile& v) {
 }
 void fields(auto& io, Profile& v) { io.always("model", v.model).always("totals", v.totals).always("kernels", v.kernels); }
 void fields(auto& io, Result& v) {
-  io.always("job", v.job).always("device", v.device).always("params", v.params).always("status", v.status)
+  io.always("job", v.job).always("device", v.device)("host", v.host).always("params", v.params).always("status", v.status)
     ("message", v.message)("findings", v.findings).always("checks", v.checks)("launches", v.launches)("varied", v.varied).always("seed", v.seed)
     ("warnings", v.warnings)("notes", v.notes)("printed", v.printed)("dumped", v.dumped)("output", v.output)("vacuous", v.vacuous)("strict", v.strict)
     ("reference", v.reference)("against", v.against)("unchanged", v.unchanged)("command", v.command)("job_command", v.job_command)
@@ -101,7 +101,7 @@ void fields(auto& io, Variant& v) {
     ("build_seconds", v.build_seconds)("resources", v.resources);
 }
 void fields(auto& io, Tuning& v) {
-  io.always("job", v.job).always("device", v.device).always("params", v.params)("seconds", v.seconds)
+  io.always("job", v.job).always("device", v.device)("host", v.host).always("params", v.params)("seconds", v.seconds)
     ("own_seconds", v.own_seconds)("flops", v.flops)("bytes", v.bytes)("options", v.options)("ties", v.ties)("space", v.space)("resumed", v.resumed)
     ("size", v.size)("search_seconds", v.search_seconds)("variants", v.variants);
 }
@@ -111,7 +111,7 @@ void fields(auto& io, Report& v) {
 }
 
 void fields(auto& io, DeviceInfo& v) {
-  io.always("index", v.index).always("name", v.name).always("type", v.type).always("platform", v.platform)
+  io.always("index", v.index)("host", v.host).always("name", v.name).always("type", v.type).always("platform", v.platform)
     ("platform_version", v.platform_version)("version", v.version)("driver", v.driver)("compute_units", v.compute_units)
     ("clock_mhz", v.clock_mhz)("memory", v.memory)("largest_buffer", v.largest_buffer)("local_memory", v.local_memory)
     ("constant_memory", v.constant_memory)("cache", v.cache)("largest_group", v.largest_group)

@@ -9,6 +9,7 @@ namespace clrun {
 struct Tuning {
   std::string job;
   std::string device;
+  std::string host;
   Settings size;    ///< The params of a case of the sweep; empty for the job's own.
   Settings params;  ///< The best, or the job's own if that is no better; empty if no variant passed.
   double seconds = 0;

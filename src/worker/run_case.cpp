@@ -121,8 +121,8 @@ void measure(const Wanted& wanted, const Setup& setup, const CheckPlan& plan, st
   const MutedOutput muted;
   bench(setup, wanted, run->execution, outcome);
   run.reset();
-  if (plan.against != nullptr && wanted.details)
-    outcome.bench.against = time_in_turns(setup, plan.against->other().setup(), wanted.bench);
+  if (plan.against != nullptr && plan.against->kernels() != nullptr && wanted.details)
+    outcome.bench.against = time_in_turns(setup, plan.against->kernels()->setup(), wanted.bench);
 }
 
 /// The run that has failed took `seconds`.
@@ -137,8 +137,8 @@ void diagnose_failure(const Setup& setup, const CheckPlan& plan, std::unique_ptr
   again.explains = again.draws = false;
   again.on_check = nullptr;
   if (!failed->is_sharp) investigate(setup, again, std::move(run), seconds, *failed);
-  if (difference && !setup.session.memory_damaged)
-    outcome.checks[*difference].notes.push_back(first_difference(setup, plan.against->other(), outcome.launches));
+  if (difference && plan.against->kernels() != nullptr && !setup.session.memory_damaged)
+    outcome.checks[*difference].notes.push_back(first_difference(setup, *plan.against->kernels(), outcome.launches));
 }
 
 /// Empty if there is none, or no copy of the kernels can be made.

@@ -14,6 +14,7 @@
 #include "worker/describe_program.hpp"
 #include "worker/launch/packings.hpp"
 #include "worker/reference/references.hpp"
+#include "worker/remote/other_host.hpp"
 #include "worker/run_case.hpp"
 #include "worker/view/view.hpp"
 
@@ -43,6 +44,7 @@ class Worker {
       reply.replace_worker = error.status() == Status::error;
       reply.outcome.end_with(error);
     }
+    other_host_.end_case(reply);
     reply.outcome.stages = timeline.finish();
     reply.outcome.peak_memory = peak_memory();
     reply.replace_worker |= session_ && (session_->memory_damaged || session_->builds.have_kept_state());
@@ -101,6 +103,7 @@ class Worker {
 
   /// `written` is the job before its text params have their values.
   void run(const Request& request, Setup setup, const Job& written, Screen* screen, CaseOutcome& outcome) {
+    if (request.task == Task::give_results) return give_results(setup, *home_of(parent_), outcome);
     if (request.options.edges) {
       const std::unique_ptr<CaseReference> reference = references_.reference_for(request, setup, written);
       setup.fill.integers = widest_integers(setup, reference ? &reference->source() : nullptr);
@@ -148,12 +151,7 @@ class Worker {
         job_.file->parts == request.job.parts && std::ranges::equal(job_.bases, request.job.bases, is_same) &&
         job_.compiler_words == request.options.compiler_words)
       return job_;
-    JobInput input{std::make_shared<const TextFile>(request.job.path, request.job.text, parent_, request.job.parts),
-                   {},
-                   request.options.compiler_words};
-    for (const Setting& base : request.job.bases)
-      input.bases.push_back(std::make_shared<const TextFile>(base.name, base.value, parent_));
-    job_ = parse_job(std::move(input));
+    job_ = parse_job(job_input_of(request, parent_));
     return job_;
   }
 
@@ -177,7 +175,8 @@ class Worker {
   Parent& parent_;
   ScreenMaker make_screen_;
   std::optional<Session> session_;
-  References references_{parent_};
+  OtherHost other_host_{parent_};
+  References references_{parent_, std::bind_front(&OtherHost::reference_for, &other_host_)};
   Job job_;
 };
 

@@ -84,6 +84,24 @@ def eventually(condition):
         time.sleep(0.05)
 
 
+class Watch:
+    def __init__(self, job, log, *words):
+        self.log = log
+        with open(log, "w") as output:
+            self.process = subprocess.Popen([CLRUN, job, "--watch", *words], stdout=output, stderr=output)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *details):
+        self.process.terminate()
+        self.process.wait()
+
+    def round(self, number):
+        eventually(lambda: self.log.read_text().count("watching for") >= number)
+        return self.log.read_text().split("watching for")[number - 1]
+
+
 def copy_job(body="y[i] = x[i];", **members):
     """A job whose kernel should copy x to y. A member that is None is left out."""
     job = {

@@ -3,7 +3,7 @@
 import subprocess
 
 import pytest
-from conftest import CLRUN, clrun, copy_job, eventually
+from conftest import Watch, clrun, copy_job, eventually
 
 TWICE = copy_job("y[i] = 2 * x[i];", expect=None)
 
@@ -12,24 +12,6 @@ def python_project(save, folder, factor):
     save("from lib import model\ndef ref(x): return model.f(x)", f"{folder}/ref.py")
     save(f"def f(x): return {factor} * x", f"{folder}/lib/model.py")
     return save(TWICE | {"reference": {"python": "ref.py:ref"}}, f"{folder}/job.json")
-
-
-class Watch:
-    def __init__(self, job, log):
-        self.log = log
-        with open(log, "w") as output:
-            self.process = subprocess.Popen([CLRUN, job, "--watch"], stdout=output, stderr=output)
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *details):
-        self.process.terminate()
-        self.process.wait()
-
-    def round(self, number):
-        eventually(lambda: self.log.read_text().count("watching for") >= number)
-        return self.log.read_text().split("watching for")[number - 1]
 
 
 def test_a_python_module_stays_with_its_job(save):

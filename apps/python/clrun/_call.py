@@ -44,6 +44,7 @@ def run(source: Source | Sequence[Source] | None = None,
         expect: str | Mapping[str, object] | Sequence[str | Mapping[str, object]] | None = None,
         reference: Callable[..., object] | object = None,
         device: str | int | None = None,
+        host: str | Sequence[str] | None = None,
         bench: bool = False,
         tune: bool | Mapping[str, Sequence[object]] = False,
         fuzz: bool | Mapping[str, object] = False,
@@ -70,7 +71,7 @@ def run(source: Source | Sequence[Source] | None = None,
     given |= {name: value for name, value in (("tune", tune), ("fuzz", fuzz), ("sanitize", sanitize))
               if isinstance(value, Mapping)}
     words = [*common_flags, *words_for({
-        "device": device, "bench": bench, "tune": tune, "fuzz": fuzz, "mutate": mutate, "budget": budget,
+        "device": device, "host": host, "bench": bench, "tune": tune, "fuzz": fuzz, "mutate": mutate, "budget": budget,
         "explain": explain, "profile": profile, "sanitize": sanitize is True, "no-sanitize": sanitize is False,
         "validate": validate}), *flags]
     site = CallSite()

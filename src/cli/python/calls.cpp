@@ -87,9 +87,10 @@ class CallServer {
 
   void run(const Command& command, std::string& text, Report& report) {
     std::optional<LocalExecutor> several;
-    if (const size_t workers = workers_wanted(command); workers > 1) several.emplace(workers, &caller_);
+    if (const size_t workers = workers_wanted(command); workers > 1) several.emplace(workers, command.hosts, &caller_);
+    if (!executor_ || executor_->hosts() != command.hosts) executor_.emplace(1, command.hosts, &caller_);
     Console console(command, &text);
-    Runner runner(several ? *several : executor_, console);
+    Runner runner(several ? *several : *executor_, console);
     prepare_outputs(command);
     const std::vector<LoadedJob> jobs = runner.load(command);
     require_outputs_apart(command, jobs);
@@ -105,7 +106,7 @@ class CallServer {
   std::optional<std::pair<Strings, Command>> parsed_;
   Descriptor channel_ = take_standard_input();
   PythonCaller caller_{channel_};
-  LocalExecutor executor_{1, &caller_};
+  std::optional<LocalExecutor> executor_;
   uint64_t calls_ = 0;
 };
 

@@ -84,10 +84,13 @@ void make_folder(const std::string& path, Disk& disk) {
   }
 }
 
+uint64_t digest_of_file(const std::string& path, Disk& disk) {
+  return is_file(path, disk) ? digest_of(FileView(path, SIZE_MAX, disk).bytes) : 0;
+}
+
 uint64_t digest_of_files(const std::vector<std::string>& paths, Disk& disk) {
   uint64_t digest = 0;
-  for (const std::string& path : paths)
-    digest = mix(mix(digest, path), is_file(path, disk) ? digest_of(FileView(path, SIZE_MAX, disk).bytes) : 0);
+  for (const std::string& path : paths) digest = mix(mix(digest, path), digest_of_file(path, disk));
   return digest;
 }
 

@@ -32,6 +32,8 @@ void write_file(const std::string& path, FileParts parts, Disk& disk = local_dis
 /// With the folders above it.
 void make_folder(const std::string& path, Disk& disk = local_disk());
 
+/// 0 if it is missing.
+uint64_t digest_of_file(const std::string& path, Disk& disk = local_disk());
 /// Changes with what any of them holds. One may be missing.
 uint64_t digest_of_files(const std::vector<std::string>& paths, Disk& disk = local_disk());
 

@@ -42,14 +42,17 @@ std::string path_for_others(const Descriptor& file);
 /// The same file under a number, and so a path, that does not depend on what other threads have open.
 Descriptor with_steady_number(Descriptor file);
 
+Descriptor duplicate(const Descriptor& file);
+
 /// A file that lives in memory alone, for as long as a process has it open.
-Descriptor memory_file();
+Descriptor memory_file(std::string_view contents = {});
 
 size_t size_of(const Descriptor& file);
-// These two begin at the start of a file, wherever an earlier call ended. Writing is safe in a signal handler.
+void resize(const Descriptor& file, size_t size);
+// These two begin at an offset, wherever an earlier call ended. Writing is safe in a signal handler.
 /// Returns how much of `room` the file has filled.
-size_t read_start(const Descriptor& file, std::span<char> room);
-bool write_start(const Descriptor& file, std::string_view bytes);
+size_t read_at(const Descriptor& file, size_t offset, std::span<char> room);
+bool write_at(const Descriptor& file, size_t offset, std::string_view bytes);
 std::string contents_of(const Descriptor& file);
 
 /// The two ends of a pipe or a socket: one to keep, and one for a child.
@@ -64,5 +67,9 @@ std::string_view read_waiting(Descriptor& pipe, std::span<char> room);
 
 /// Waits up to `seconds` until one can be read, or a signal comes. Closed ones are passed over.
 bool await_readable(const std::vector<const Descriptor*>& descriptors, double seconds);
+
+// These two give up when the other side is gone, or nothing has moved for `patience` seconds.
+bool read_patiently(const Descriptor& stream, std::span<char> room, double patience);
+bool write_patiently(const Descriptor& stream, std::string_view bytes, double patience);
 
 }  // namespace clrun

@@ -103,7 +103,7 @@ std::shared_ptr<const std::byte> map_file(const Descriptor& file, size_t size) {
 }
 
 std::shared_ptr<std::byte> map_shared(const Descriptor& file, size_t size) {
-  require_success(ftruncate(file.get(), static_cast<off_t>(size)) == 0, "share memory");
+  resize(file, size);
   // A huge page can only be mapped at a multiple of its size.
   size_t room = size + huge_page;
   void* start = mmap(nullptr, room, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

@@ -37,8 +37,9 @@ Ending ending_of(int code, int signal) {
 
 ChildProcess::ChildProcess(std::vector<std::string> words, const ProcessSetup& setup)
     : has_own_group_(!setup.joins_group) {
-  std::vector<uv_stdio_container_t> streams{{UV_IGNORE, {}}};
+  std::vector<uv_stdio_container_t> streams;
   const auto pass = [&](int number) { streams.emplace_back(uv_stdio_container_t{UV_INHERIT_FD, {}}).data.fd = number; };
+  setup.input != nullptr ? pass(setup.input->get()) : streams.push_back({UV_IGNORE, {}});
   pass(setup.output != nullptr ? setup.output->get() : STDOUT_FILENO);
   pass(setup.errors != nullptr ? setup.errors->get() : STDERR_FILENO);
   for (const Descriptor* handle : setup.handles) pass(handle->get());

@@ -27,11 +27,12 @@ struct Ending {
 /// `signal` is 0 if the process has exited by itself.
 Ending ending_of(int code, int signal);
 
-/// What a child is given. Its standard input is empty.
+/// What a child is given.
 struct ProcessSetup {
   std::string folder = {};  ///< Empty for this process's own.
   /// NAME=value to set a variable, or NAME to leave it out.
   std::vector<std::string> variables = {};
+  const Descriptor* input = nullptr;  ///< Null for an empty one.
   // Null for the stream of this process.
   const Descriptor* output = nullptr;
   const Descriptor* errors = nullptr;

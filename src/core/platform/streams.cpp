@@ -16,6 +16,13 @@ void redirect_output(const Descriptor& to) {
   dup2(to.get(), STDOUT_FILENO);
 }
 
+Descriptor take_stream(int number) {
+  Descriptor taken(fcntl(number, F_DUPFD_CLOEXEC, Descriptor::first_inherited));
+  close(number);
+  occupy_standard_streams();
+  return taken;
+}
+
 }  // namespace
 
 void occupy_standard_streams() {
@@ -31,12 +38,8 @@ std::string read_standard_input(size_t most) {
   return bytes;
 }
 
-Descriptor take_standard_input() {
-  Descriptor taken(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, Descriptor::first_inherited));
-  close(STDIN_FILENO);
-  occupy_standard_streams();
-  return taken;
-}
+Descriptor take_standard_input() { return take_stream(STDIN_FILENO); }
+Descriptor take_standard_output() { return take_stream(STDOUT_FILENO); }
 
 void write_output(std::string_view text) {
   require_success(std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0,

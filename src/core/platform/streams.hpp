@@ -16,8 +16,9 @@ void occupy_standard_streams();
 
 /// Up to its end, or `most` bytes.
 std::string read_standard_input(size_t most);
-/// For a process whose standard input is a socket. Its children do not get that.
+// For a process that talks with its parent through these. Its children do not get them, and nothing is printed there.
 Descriptor take_standard_input();
+Descriptor take_standard_output();
 
 /// To standard output, at once.
 void write_output(std::string_view text);

@@ -33,7 +33,8 @@ void Note::set(std::string_view text) { text_[text.copy(text_.data(), text_.size
 std::string Note::get() const { return {text_.begin(), std::ranges::find(text_, '\0')}; }
 
 void Activity::begin(Work kind, std::string_view about, double seconds) {
-  deadline = kind == Work::wait ? 0 : now() + seconds;
+  since = now();
+  deadline = kind == Work::wait ? 0 : since + seconds;
   allowed = seconds;
   work = kind;
   is_compiling = false;
@@ -48,17 +49,17 @@ std::string Activity::text() const {
 }
 
 void write_activity(const Descriptor& file, const Activity& activity) {
-  write_start(file, {reinterpret_cast<const char*>(&activity), sizeof activity});
+  write_at(file, 0, {reinterpret_cast<const char*>(&activity), sizeof activity});
 }
 
 Activity read_activity(const Descriptor& file) {
   // A read that meets a write may get part of each, so two must agree.
   constexpr int most_tries = 100;
   std::array<char, sizeof(Activity)> bytes{};
-  read_start(file, bytes);
+  read_at(file, 0, bytes);
   for (int tries = 0; tries < most_tries; ++tries) {
     const auto earlier = bytes;
-    read_start(file, bytes);
+    read_at(file, 0, bytes);
     if (bytes == earlier) break;
   }
   return std::bit_cast<Activity>(bytes);

@@ -38,7 +38,8 @@ struct Activity {
   std::optional<Work> aside;
   bool is_compiling = false;  ///< The driver is, within a launch.
   bool builds_copy = false;   ///< A checked copy may be building meanwhile.
-  double deadline = 0;        ///< On the clock of now(); 0 for none.
+  double since = 0;           ///< On the clock of now().
+  double deadline = 0;        ///< The same; 0 for none.
   double allowed = 0;         ///< The seconds that gave the deadline.
   Note device;
   bool holds_gpu = false;

@@ -14,10 +14,15 @@ enum class Sanitize { sample, all, none };
 
 /// What --against names: the same job, in another way.
 struct Against {
-  std::string kind;  ///< "git", "device" or "options"; empty for none.
+  std::string kind;  ///< "git", "device", "host" or "options"; empty for none.
   std::string value;
 
   [[nodiscard]] std::string text() const { return kind.empty() ? "" : kind + ":" + value; }
+  // A host may have a device after it, as in "board,gpu".
+  [[nodiscard]] std::string host() const { return kind == "host" ? value.substr(0, value.find(',')) : ""; }
+  [[nodiscard]] std::string device() const {
+    return kind == "device" ? value : kind == "host" ? value.substr(std::min(host().size() + 1, value.size())) : "";
+  }
 };
 
 /// The options that say how a job is run, and so can change its verdict.

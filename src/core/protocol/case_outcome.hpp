@@ -167,6 +167,7 @@ enum class KernelCopy : uint8_t { none, checked, in_double, traced };
 /// What a worker has seen of one case. The verdict is not its business: see VerdictRules.
 struct CaseOutcome {
   std::string device;
+  std::string host;  ///< Empty for this machine.
   Status status = Status::passed;
   std::string message;            ///< Why it did not pass, unless a check says that.
   std::vector<Finding> findings;  ///< The parts of that which have a place.

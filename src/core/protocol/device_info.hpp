@@ -9,7 +9,8 @@
 namespace clrun {
 
 struct DeviceInfo {
-  size_t index = 0;  ///< Over all platforms.
+  size_t index = 0;       ///< Over all platforms.
+  std::string host = {};  ///< Empty for this machine.
   std::string name;
   std::string type;  ///< "gpu", "cpu", "accelerator" or "other".
   std::string platform;

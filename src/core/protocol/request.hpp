@@ -8,7 +8,12 @@
 
 namespace clrun {
 
-enum class Task { run_case, list_devices, describe_program };
+enum class Task {
+  run_case,
+  list_devices,
+  describe_program,
+  give_results,  ///< As the other side of --against, for a worker on the user's machine.
+};
 
 /// How to time a case once it has passed.
 struct BenchSettings {
@@ -120,6 +125,9 @@ struct Forewarning {
   std::string long_loop;  ///< Where the kernel is, if it hangs.
 };
 
+/// What has gone wrong with the connection to a host. The outcome is then an error that says nothing about the case.
+enum class LinkTrouble { none, lost, unreachable };
+
 struct Reply {
   CaseOutcome outcome;
   std::vector<DeviceInfo> devices;
@@ -131,6 +139,7 @@ struct Reply {
   bool was_cut_short = false;              ///< By Timeouts::running.
   bool was_lost_between_launches = false;  ///< The worker crashed while no kernel ran.
   bool has_chores = false;                 ///< The worker does them once it hears that no more requests come.
+  LinkTrouble link_trouble = LinkTrouble::none;
 };
 
 }  // namespace clrun

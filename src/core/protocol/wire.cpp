@@ -1,5 +1,7 @@
 #include "core/protocol/wire.hpp"
 
+#include "core/base/subprocess.hpp"
+#include "core/protocol/errands.hpp"
 #include "core/protocol/request.hpp"
 #include "core/protocol/variant.hpp"
 #include "core/protocol/wire_format.hpp"
@@ -39,11 +41,12 @@ CLRUN_MEMBERS(Bottleneck, place, text, cure)
 CLRUN_MEMBERS(KernelProfile, kernel, launches, seconds, counts, bytes, sample, has_run_all, shortfall, uses, occupancy,
               bottlenecks, lines)
 CLRUN_MEMBERS(Profile, model, totals, kernels)
-CLRUN_MEMBERS(CaseOutcome, device, status, message, findings, launches, checks, reference, against, warnings, notes,
-              printed, dumped, output, accepted_findings, allowances, sanitized, lost_in, vacuous, unchanged, gaps,
-              bench, first_wrong, explanations, profile, reached, unanswered, stages, peak_memory, files, surroundings)
-CLRUN_MEMBERS(DeviceInfo, index, name, type, platform, platform_version, version, driver, address_bits, compute_units,
-              clock_mhz, memory, largest_buffer, local_memory, constant_memory, cache, largest_group,
+CLRUN_MEMBERS(CaseOutcome, device, host, status, message, findings, launches, checks, reference, against, warnings,
+              notes, printed, dumped, output, accepted_findings, allowances, sanitized, lost_in, vacuous, unchanged,
+              gaps, bench, first_wrong, explanations, profile, reached, unanswered, stages, peak_memory, files,
+              surroundings)
+CLRUN_MEMBERS(DeviceInfo, index, host, name, type, platform, platform_version, version, driver, address_bits,
+              compute_units, clock_mhz, memory, largest_buffer, local_memory, constant_memory, cache, largest_group,
               largest_group_extents, images, svm, uneven_groups, embedded, rounds_to_zero, flushes_subnormals,
               extensions, features, spirv_versions)
 CLRUN_MEMBERS(Parameter, name, type, space, read_only, number_type, size)
@@ -63,9 +66,19 @@ CLRUN_MEMBERS(Timeouts, step, launch, running)
 CLRUN_MEMBERS(Request, task, job, options, seed, mutant, loss_of_copy, loss_in_double, loss_in_trace, wanted, origin,
               timeouts, uses_cache)
 CLRUN_MEMBERS(Reply, outcome, devices, kernels, replace_worker, was_killed, was_cut_short, was_lost_between_launches,
-              has_chores)
+              has_chores, link_trouble)
 CLRUN_MEMBERS(Forewarning, message, findings, long_loop)
+CLRUN_MEMBERS(LookUp, kind, path, facts, whole_path, digest, is_source, error)
+CLRUN_MEMBERS(Parcel, look_ups, contents)
+CLRUN_MEMBERS(ErrandNote, errand, bytes, file_sizes, status, findings, error)
+CLRUN_MEMBERS(Ending, kind, cause, is_success)
+CLRUN_MEMBERS(Completed, ending, output, errors)
 
+CLRUN_PACKS(LookUp)
+CLRUN_PACKS(Parcel)
+CLRUN_PACKS(ErrandNote)
+CLRUN_PACKS(Completed)
+CLRUN_PACKS(DeviceInfo)
 CLRUN_PACKS(Request)
 CLRUN_PACKS(Reply)
 CLRUN_PACKS(Forewarning)

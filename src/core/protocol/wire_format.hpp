@@ -6,7 +6,11 @@
 #include <vector>
 
 #include "core/base/error.hpp"
+#include "core/base/subprocess.hpp"
+#include "core/protocol/errands.hpp"
+#include "core/protocol/request.hpp"
 #include "core/protocol/wire.hpp"
+#include "core/protocol/worker_link.hpp"
 
 // For a file that makes types packable: list each struct's members, and then name the types.
 // With a member that is missing from its list, this does not compile.
@@ -19,6 +23,10 @@
 #define CLRUN_PACKS(Type)                 \
   template std::string pack(const Type&); \
   template Type unpack(std::string_view);
+
+#define CLRUN_PACKED_IN_WIRE_CPP(Type)           \
+  extern template std::string pack(const Type&); \
+  extern template Type unpack(std::string_view);
 
 namespace clrun {
 
@@ -45,6 +53,9 @@ void flatten(Value& value, const auto& visit) {
     size_t size = value.size();
     visit(size);
     for (size_t i = 0; i < size; ++i) flatten(i < value.size() ? value[i] : value.emplace_back(), visit);
+  } else if constexpr (requires { value.second; }) {
+    flatten(value.first, visit);
+    flatten(value.second, visit);
   } else {
     std::apply([&](auto&... member) { (flatten(member, visit), ...); }, members_of(value));
   }
@@ -72,5 +83,18 @@ Value unpack(std::string_view bytes) {
     raise(Status::error, "a message between clrun's processes is damaged: {}", error.what());
   }
 }
+
+// Layers that have packable types of their own use these too.
+CLRUN_PACKED_IN_WIRE_CPP(Request)
+CLRUN_PACKED_IN_WIRE_CPP(Reply)
+CLRUN_PACKED_IN_WIRE_CPP(Forewarning)
+CLRUN_PACKED_IN_WIRE_CPP(DiskCall)
+CLRUN_PACKED_IN_WIRE_CPP(DiskAnswer)
+CLRUN_PACKED_IN_WIRE_CPP(DeviceInfo)
+CLRUN_PACKED_IN_WIRE_CPP(std::vector<Signature>)
+CLRUN_PACKED_IN_WIRE_CPP(LookUp)
+CLRUN_PACKED_IN_WIRE_CPP(Parcel)
+CLRUN_PACKED_IN_WIRE_CPP(ErrandNote)
+CLRUN_PACKED_IN_WIRE_CPP(Completed)
 
 }  // namespace clrun

@@ -11,6 +11,10 @@
 namespace clrun {
 
 constexpr std::string_view worker_argument = "--worker";
+/// For one whose parent is a relay. In place of DiskCalls it sends errands.
+constexpr std::string_view far_worker_argument = "--far-worker";
+/// With a host after it, for a process that passes for a worker and has its cases run there.
+constexpr std::string_view deputy_argument = "--deputy";
 
 // The handles that a worker inherits.
 constexpr int channel_handle = 0;
@@ -20,6 +24,7 @@ constexpr int activity_handle = 1;
 constexpr char reply_mark = 'R';
 constexpr char disk_call_mark = 'D';
 constexpr char forewarning_mark = 'F';
+constexpr char errand_mark = 'E';
 
 struct DiskCall {
   enum class Kind { facts_of, real_path, open, make_folder, start_draft, put_draft_in_place, hand_back, reach_caller };

@@ -57,6 +57,7 @@ class Fuzzer {
     std::optional<Trial> failing = first_failing(trials, "fuzzing", &passed);
     if (!failing) return summary_of(std::move(passed));
     const Settings first_seen = failure_.varied;
+    if (!failure_.host.empty()) engine_.scheduler.only_kind = failure_.host;
     shrink(*failing);
     // The last run is for the explanation. A race may not show in it, and then the failure that was seen stands.
     const PlannedCase last = *plan(*failing, true);
@@ -186,8 +187,11 @@ class Fuzzer {
 Verdict fuzz_job(Engine& engine, const LoadedJob& loaded, const Options& options) {
   try {
     if (loaded.problem) throw Error(*loaded.problem);
+    engine.scheduler.only_kind.reset();
     return Fuzzer(engine, loaded, options).run();
   } catch (const Error& error) {
+    // A lost connection is no fault of the job's.
+    if (!loaded.problem && error.status() == Status::error) throw;
     return VerdictRules::of_one(refused_case(loaded.path, error).result);
   }
 }

@@ -63,7 +63,8 @@ class Tuner {
       refuse("{} has no \"tune\" params, so --tune searches the local size, which --local would fix", loaded_.path);
     const TuningSpace space(loaded_, *own_);
     Tuning& tuning = engine_.report.best.emplace_back();
-    std::tie(tuning.job, tuning.device, tuning.size) = std::tie(loaded_.path, own_->device, size);
+    std::tie(tuning.job, tuning.device, tuning.host, tuning.size) =
+        std::tie(loaded_.path, own_->device, own_->host, size);
     search(space, tuning);
     const Verdict result = decide(space, tuning);
     if (!result->is_good()) std::tie(tuning.params, tuning.seconds, tuning.options) = std::tuple(Settings(), 0, "");

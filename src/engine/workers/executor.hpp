@@ -21,7 +21,7 @@ class Executor {
   virtual ~Executor() = default;
 
   [[nodiscard]] virtual size_t slots() const = 0;
-  /// What sort of device a slot has. Times can be compared only among slots of one kind.
+  /// What sort of device a slot has, or its host. Times can be compared only among slots of one kind.
   [[nodiscard]] virtual std::string kind(size_t /*slot*/) const { return ""; }
   virtual void start(size_t slot, const Request& request) = 0;
   /// A reply, if one comes within `seconds` and no signal does.

@@ -3,35 +3,13 @@
 #include <system_error>
 
 #include "core/base/clock.hpp"
-#include "core/base/environment.hpp"
-#include "core/base/files.hpp"
 #include "core/platform/signals.hpp"
 #include "core/protocol/worker_link.hpp"
 
 namespace clrun {
-namespace {
-
-WorkerCommand command_for(const Request& request) {
-  // Only the program that opens windows links OpenGL, and only clrun-mpi links MPI.
-  const std::string own = own_path();
-  const std::string plain = own.ends_with("/clrun-mpi") ? beside_program("clrun") : own;
-  WorkerCommand command{
-      {request.wanted.view.window ? beside_program("clrun-view") : plain, std::string(worker_argument)},
-      // Threads that spin while they wait would take the cores from a CPU device's own.
-      {"OMP_WAIT_POLICY=passive"}};
-  // NVIDIA tells of registers in the build log, and its own cache does not keep that as clrun's does.
-  if (!request.uses_cache || (request.wanted.bench.enabled && !request.origin.keeps_programs()))
-    command.environment.emplace_back("CUDA_CACHE_DISABLE=1");
-  command.prints_to_stderr = !request.wanted.view.buffer.empty();
-  command.environment = unless_set(command.environment);
-  return command;
-}
-
-}  // namespace
 
 LocalExecutor::~LocalExecutor() {
-  constexpr double seconds_for_chores = 1.5;
-  const double deadline = now() + (interrupting_signal() == 0 ? seconds_for_chores : 0);
+  const double deadline = now() + (interrupting_signal() == 0 ? WorkerProcess::seconds_for_chores : 0);
   for (const Slot& slot : slots_) {
     if (slot.worker && interrupting_signal() == 0) slot.worker->start_chores();
   }
@@ -45,7 +23,9 @@ void LocalExecutor::start(size_t slot, const Request& request) {
   invariant(!own.busy, "a slot has one request at a time");
   own.busy = true;
   try {
-    const WorkerCommand command = command_for(request);
+    const WorkerCommand command =
+        worker_command(request, hosts_.empty() ? Strings{std::string(worker_argument)}
+                                               : Strings{std::string(deputy_argument), kind(slot)});
     if (!own.worker || own.worker->command() != command || own.worker->is_gone())
       own.worker = std::make_unique<WorkerProcess>(command, caller_);
     own.worker->send(request);
@@ -90,7 +70,7 @@ std::string LocalExecutor::warning(size_t slot) const {
 double LocalExecutor::building_for(size_t slot) const {
   if (!slots_[slot].worker) return 0;
   const Activity& activity = slots_[slot].worker->activity();
-  return activity.work == Work::build ? now() - (activity.deadline - activity.allowed) : 0;
+  return activity.work == Work::build ? now() - activity.since : 0;
 }
 
 std::string LocalExecutor::activity(size_t slot) const {

@@ -32,15 +32,39 @@ bool leave_out_copy(Request& request, const CaseOutcome& outcome) {
 void Scheduler::fill_slots(Queue& queue) {
   for (size_t slot = 0; slot < slots(); ++slot) {
     if (only_kind && executor_.kind(slot) != *only_kind) continue;
-    while (!running_[slot] && !queue.waiting.empty() && now() <= queue.closing_time) {
-      Queue::Item item = std::move(queue.waiting.front());
-      queue.waiting.pop_front();
+    const std::string kind = executor_.kind(slot);
+    const auto may_run_here = [&](const Queue::Item& item) {
+      return item.host.empty() ? !given_up_.contains(kind) : item.host == kind;
+    };
+    while (!running_[slot] && now() <= queue.closing_time) {
+      const auto next = std::ranges::find_if(queue.waiting, may_run_here);
+      if (next == queue.waiting.end()) break;
+      Queue::Item item = std::move(*next);
+      queue.waiting.erase(next);
       std::optional<Request> request = item.request();
       if (!request) continue;
       executor_.start(slot, *request);
-      running_[slot] = Running{std::move(*request), std::move(item.take)};
+      running_[slot] = Running{std::move(*request), std::move(item)};
     }
   }
+}
+
+bool Scheduler::deal_with_link_trouble(size_t slot, const Reply& reply, Queue& queue) {
+  const std::string host = executor_.kind(slot);
+  const bool is_unreachable = reply.link_trouble == LinkTrouble::unreachable;
+  if (!is_unreachable) reached_.insert(host);
+  if (reply.link_trouble == LinkTrouble::none) return false;
+  if (!queue.takes_link_trouble || !reached_.contains(host)) {
+    running_[slot].reset();
+    throw Error(reply.outcome.status, reply.outcome.message);
+  }
+  // A host that is down answers quickest, and so would take all the cases that are left.
+  const bool has_others = given_up_.size() - given_up_.count(host) + 1 < kinds().size();
+  if (!is_unreachable || !has_others || !running_[slot]->item.host.empty()) return false;
+  if (given_up_.insert(host).second) observer_.on_warning(reply.outcome.message + "\nthe other hosts take its cases");
+  Running running = *std::exchange(running_[slot], std::nullopt);
+  queue.add_next({[request = std::move(running.request)] { return request; }, std::move(running.item.take)});
+  return true;
 }
 
 void Scheduler::give_up() {
@@ -70,19 +94,19 @@ void Scheduler::run(Queue& queue) {
     throw_if_interrupted();
     if (const std::optional<Executor::Finished> stale = executor_.wait(patience)) running_[stale->slot].reset();
   }
+  given_up_.clear();
   for (;;) {
     throw_if_interrupted();
     fill_slots(queue);
     if (!tell_of_progress(queue)) return queue.waiting.clear();
     if (is_outdated && is_outdated()) give_up();
     std::optional<Executor::Finished> finished = executor_.wait(patience);
-
-    if (!finished) continue;
+    if (!finished || deal_with_link_trouble(finished->slot, finished->reply, queue)) continue;
     std::optional<Running>& running = running_[finished->slot];
     if (leave_out_copy(running->request, finished->reply.outcome)) {
       executor_.start(finished->slot, running->request);
     } else {
-      std::exchange(running, std::nullopt)->take(std::move(finished->reply));
+      std::exchange(running, std::nullopt)->item.take(std::move(finished->reply));
     }
   }
 }

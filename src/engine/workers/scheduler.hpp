@@ -16,6 +16,7 @@ struct Queue {
     /// Asked only once a worker is free. With nothing, the item is dropped.
     std::function<std::optional<Request>()> request;
     std::function<void(Reply)> take;
+    std::string host = {};  ///< If it must run on one.
   };
   /// Called several times a second, with what one of the workers is doing.
   using Watcher = std::function<void(const std::string& activity)>;
@@ -26,6 +27,8 @@ struct Queue {
   Watcher on_wait = nullptr;
   /// From this time on, no more requests are made.
   double closing_time = INFINITY;
+  /// Whether an item can take a reply whose connection is lost. If not, that ends the run with an Error.
+  bool takes_link_trouble = false;
   std::deque<Item> waiting = {};
 };
 
@@ -51,10 +54,12 @@ class Scheduler {
  private:
   struct Running {
     Request request;
-    std::function<void(Reply)> take;
+    Queue::Item item;
   };
 
   void fill_slots(Queue& queue);
+  /// True if the request has been put back for another host.
+  bool deal_with_link_trouble(size_t slot, const Reply& reply, Queue& queue);
   [[noreturn]] void give_up();
   /// False if no slot is busy.
   bool tell_of_progress(const Queue& queue);
@@ -63,6 +68,7 @@ class Scheduler {
   Observer& observer_;
   std::vector<std::optional<Running>> running_;
   std::set<std::string> warned_;
+  std::set<std::string> reached_, given_up_;  ///< Hosts.
 };
 
 }  // namespace clrun

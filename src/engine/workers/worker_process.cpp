@@ -3,6 +3,8 @@
 #include <cstdio>
 
 #include "core/base/clock.hpp"
+#include "core/base/environment.hpp"
+#include "core/base/files.hpp"
 #include "core/platform/channel.hpp"
 #include "core/protocol/printable.hpp"
 #include "core/protocol/wire.hpp"
@@ -30,6 +32,23 @@ std::string likely_cause(Ending::Kind ending, Work work) {
 
 }  // namespace
 
+WorkerCommand worker_command(const Request& request, const Strings& arguments) {
+  // Only the program that opens windows links OpenGL, and only clrun-mpi links MPI.
+  const std::string own = own_path();
+  const std::string plain = own.ends_with("/clrun-mpi") ? beside_program("clrun") : own;
+  WorkerCommand command{{request.wanted.view.window ? beside_program("clrun-view") : plain},
+                        // Threads that spin while they wait would take the cores from a CPU device's own.
+                        {"OMP_WAIT_POLICY=passive"}};
+  append(command.words, arguments);
+  // NVIDIA tells of registers in the build log, and its own cache does not keep that as clrun's does.
+  const bool wants_log = request.wanted.bench.enabled && !request.origin.keeps_programs();
+  if ((!request.uses_cache || wants_log) && arguments[0] != deputy_argument)
+    command.environment.emplace_back("CUDA_CACHE_DISABLE=1");
+  command.prints_to_stderr = !request.wanted.view.buffer.empty();
+  command.environment = unless_set(command.environment);
+  return command;
+}
+
 WorkerProcess::WorkerProcess(WorkerCommand command, Caller* caller) : command_(std::move(command)), disk_(caller) {
   Ends channel = open_channel();
   Ends output = open_pipe();
@@ -37,7 +56,8 @@ WorkerProcess::WorkerProcess(WorkerCommand command, Caller* caller) : command_(s
   Strings variables = command_.environment;
   variables.push_back(scratch_.variable());
   static_assert(channel_handle == 0 && activity_handle == 1);
-  process_.emplace(command_.words, ProcessSetup{.variables = variables,
+  process_.emplace(command_.words, ProcessSetup{.folder = command_.folder,
+                                                .variables = variables,
                                                 .output = &output.far,
                                                 .errors = &errors.far,
                                                 .handles = {&channel.far, &activity_file_}});
@@ -60,6 +80,8 @@ void WorkerProcess::send(const Request& request) {
   // A worker that is gone shows as such when its reply is collected.
   send_message(channel_, pack(request));
 }
+
+void WorkerProcess::pass_on(std::string_view message) { send_message(channel_, message); }
 
 void WorkerProcess::start_chores() {
   if (has_chores_) channel_ = Descriptor();
@@ -95,6 +117,10 @@ std::optional<Reply> WorkerProcess::collect() {
     served_at_ = now();
     return std::nullopt;
   }
+  if (message && message->bytes.starts_with(errand_mark)) {
+    on_errand(message->bytes);
+    return std::nullopt;
+  }
   if (message && message->bytes.starts_with(forewarning_mark)) {
     forewarning_ = unpack<Forewarning>(message->bytes.substr(1));
     return std::nullopt;
@@ -107,7 +133,7 @@ std::optional<Reply> WorkerProcess::collect() {
 Reply WorkerProcess::finish(Reply reply) {
   disk_.end_case();
   has_chores_ = reply.has_chores;
-  reply.outcome.output = output_.text;
+  reply.outcome.output += output_.text;
   // Logs and last words quote what the user's code has printed.
   reply.outcome.message = printable(reply.outcome.message);
   for (Finding& finding : reply.outcome.findings) finding.text = printable(finding.text);

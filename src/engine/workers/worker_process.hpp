@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include <functional>
 #include "core/base/scratch.hpp"
 #include "core/platform/descriptor.hpp"
 #include "core/platform/process.hpp"
@@ -16,14 +17,20 @@ struct WorkerCommand {
   Strings words;
   Strings environment;            ///< NAME=value
   bool prints_to_stderr = false;  ///< What it prints is passed on to standard error at once, as a view needs.
+  std::string folder = {};        ///< Empty for this process's own.
   bool operator==(const WorkerCommand&) const = default;
 };
+
+/// The one that suits a request. `arguments` are one of those in worker_link.hpp, and what follows that.
+WorkerCommand worker_command(const Request& request, const Strings& arguments);
 
 /// One worker, from its parent's side. It is killed when this is destroyed.
 class WorkerProcess {
  public:
   /// Starts it by exec: a child that was only forked hangs once OpenCL or OpenMP has run.
   WorkerProcess(WorkerCommand command, Caller* caller);
+
+  static constexpr double seconds_for_chores = 1.5;
 
   void send(const Request& request);
   /// As the command ends, lets it store what it has built, if it has any such chores.
@@ -38,6 +45,11 @@ class WorkerProcess {
   }
   /// The reply, if there is one by now. For a worker that has died or overrun its deadline, one is made up.
   std::optional<Reply> collect();
+
+  /// For a relay: collect() gives this each message that is for the worker's home, and pass_on() takes those from
+  /// there.
+  std::function<void(std::string_view message)> on_errand;
+  void pass_on(std::string_view message);
 
   /// Whether it has ended since its last reply, which is no fault of the next case.
   [[nodiscard]] bool is_gone() const { return await_readable({&channel_}, 0); }

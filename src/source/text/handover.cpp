@@ -68,7 +68,7 @@ Handover::Handover(const Source& source) : text(source.text) {
                                                  std::filesystem::path(file.path).filename()));
   }
   for (const auto& [index, file] : stand_ins)
-    require_success(write_start(*file, with_paths(source.files[index].stand_in.value_or(""), file_paths)),
+    require_success(write_at(*file, 0, with_paths(source.files[index].stand_in.value_or(""), file_paths)),
                     "write a file in memory");
   text = with_paths(text, file_paths);
   for (const std::string& folder : source.folders) {

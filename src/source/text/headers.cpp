@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include <filesystem>
 #include "core/base/error.hpp"
 #include "core/base/files.hpp"
 #include "core/base/limits.hpp"
+#include "core/protocol/errands.hpp"
 #include "source/text/c_text.hpp"
 
 namespace clrun {
@@ -123,8 +125,15 @@ void HeaderSearch::scan_name(size_t index, const CTokens& tokens, bool must_exis
   // The line may be in a branch that is not compiled, so it is for the compiler to object.
   if (!found) return;
   const bool is_in_folders = first_file(folders_, name->text) == found;
-  const bool driver_finds_it = name->text.find('\\') == std::string::npos && (name->is_quoted || is_in_folders);
   const size_t target = add_file(*found);
+  // A host has copies of the files in a folder of its own, without links.
+  const auto leads_straight_there = [&](const std::string& folder) {
+    return std::filesystem::path(path_in(disk_.real_path(folder), name->text)).lexically_normal() == texts[target].path;
+  };
+  const bool is_in_copy =
+      home_of(disk_) == nullptr || (!name->text.starts_with('/') && std::ranges::any_of(folders, leads_straight_there));
+  const bool driver_finds_it =
+      name->text.find('\\') == std::string::npos && (name->is_quoted || is_in_folders) && is_in_copy;
   texts[target].is_included = true;
   text.references.push_back(
       {tokens[0].from, tokens[name->end - 1].to, target, driver_finds_it, driver_finds_it && is_in_folders});

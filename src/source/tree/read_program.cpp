@@ -12,17 +12,12 @@
 #include "core/protocol/wire.hpp"
 #include "job/compiler_options.hpp"
 #include "source/text/c_tokens.hpp"
+#include "source/tree/reading_errand.hpp"
 
 namespace clrun {
 namespace {
 
 constexpr double seconds_for_clang = 120;
-
-Descriptor file_with(std::string_view bytes) {
-  Descriptor file = memory_file();
-  require_success(write_start(file, bytes), "write a file in memory");
-  return file;
-}
 
 Completed run_clang(const Strings& words, const Descriptor& input) {
   Completed completed = run_program(words, {.handles = {&input}}, seconds_for_clang);
@@ -48,8 +43,8 @@ Completed preprocess(const Handover& handover, const Dialect& dialect, const Str
                        [](const std::string& option) { return option.starts_with("-D") || option.starts_with("-U"); });
   append(words, handover.options);
   append(words, more);
-  const Descriptor macros = file_with(macros_for(dialect));
-  const Descriptor text = file_with(handover.text);
+  const Descriptor macros = memory_file(macros_for(dialect));
+  const Descriptor text = memory_file(handover.text);
   append(words, {"-include", path_for_others(macros), path_for_others(text)});
   return run_clang(words, text);
 }
@@ -80,6 +75,21 @@ FilePlace place_in(std::string_view text) {
   return place;
 }
 
+/// In a line marker, a byte that is not ASCII has three octal digits.
+std::string unescaped(std::string_view name) {
+  std::string plain;
+  for (size_t at = 0; at < name.size(); ++at) {
+    auto byte = static_cast<unsigned char>(name[at]);
+    if (byte == '\\' && at + 1 < name.size()) {
+      const std::string_view digits = name.substr(++at, 3);
+      byte = static_cast<unsigned char>(digits[0]);
+      if (std::from_chars(digits.data(), digits.data() + digits.size(), byte, 8).ec == std::errc()) at += 2;
+    }
+    plain += static_cast<char>(byte);
+  }
+  return plain;
+}
+
 std::string clang_program() {
   const std::string built = beside_program("clrun-clang");
   return is_file(built) ? built : beside_program("../lib/clrun/clrun-clang");
@@ -103,12 +113,26 @@ size_t column_in(std::string_view written, std::string_view line, size_t at) {
 
 }  // namespace
 
-ReadProgram::ReadProgram(const Source& source, const Dialect& dialect, const Strings& kernels, bool uses_cache)
+ReadProgram::ReadProgram(const Source& source, const Dialect& dialect, const Strings& kernels, bool uses_cache,
+                         ClangOutput* to_keep)
     : source_(source), dialect_(dialect) {
+  Home* const home = home_of(*source.disk);
+  ClangOutput output =
+      home != nullptr ? read_at(*home, source, dialect, kernels, uses_cache) : run_clang_here(kernels, uses_cache);
+  if (home != nullptr) take_texts(output);
+  tree = unpack<tree::Tree>(output.tree);
+  if (const std::optional<SourcePlace> where = place_of(tree.error_offset); !tree.error.empty())
+    error = (where ? where->place.text() + ": " : "") + tree.error;
+  tree::link(tree);
+  if (to_keep != nullptr) *to_keep = std::move(output);
+}
+
+ClangOutput ReadProgram::run_clang_here(const Strings& kernels, bool uses_cache) {
+  const Source& source = source_;
+  const Dialect& dialect = dialect_;
   const FileFacts reader = local_disk().facts_of(clang_program());
   if (!reader.is_file) refuse("clrun-clang is not installed");
   const Handover handover(source);
-  paths_ = handover.paths;
   uses_cache &= !source.is_incomplete;
   tree::Query query = query_for(dialect, kernels);
   const std::string key = fmt::format("{} {} {:x} {}\n{}\n{}\n{}\n{}", reader.size, reader.changed,
@@ -121,22 +145,29 @@ ReadProgram::ReadProgram(const Source& source, const Dialect& dialect, const Str
     if (uses_cache && source.is_current()) cache::write(kind, key + part, *value);
     return *value;
   };
-  // No declaration is at offset 0.
-  text = "\n";
-  take_lines(kept("texts", "", [&] { return preprocess(handover, dialect).output; }), source);
+  ClangOutput output{{handover.paths.aliases.begin(), handover.paths.aliases.end()},
+                     {kept("texts", "", [&] { return preprocess(handover, dialect).output; })},
+                     ""};
   auto unit = source.linked.begin();
   for (const Handover& linked : handover.linked) {
     const Dialect own{dialect.device, compiler_words_in(unit->options_to_link), dialect.macros};
-    take_lines(kept("texts", linked.text + unit->options_to_link, [&] { return preprocess(linked, own).output; }),
-               *unit);
+    output.texts.push_back(
+        kept("texts", linked.text + unit->options_to_link, [&] { return preprocess(linked, own).output; }));
     ++unit;
   }
+  take_texts(output);
   query.text = text;
-  tree = unpack<tree::Tree>(
-      kept("trees", "", [&] { return run_clang({clang_program()}, file_with(pack(query))).output; }));
-  if (const std::optional<SourcePlace> where = place_of(tree.error_offset); !tree.error.empty())
-    error = (where ? where->place.text() + ": " : "") + tree.error;
-  tree::link(tree);
+  output.tree = kept("trees", "", [&] { return run_clang({clang_program()}, memory_file(pack(query))).output; });
+  return output;
+}
+
+void ReadProgram::take_texts(const ClangOutput& output) {
+  paths_.aliases = {output.aliases.begin(), output.aliases.end()};
+  // No declaration is at offset 0.
+  text = "\n";
+  take_lines(output.texts.at(0), source_);
+  for (size_t unit = 0; unit < source_.linked.size(); ++unit)
+    take_lines(output.texts.at(unit + 1), source_.linked[unit]);
 }
 
 std::vector<ReadProgram::Token> ReadProgram::tokens(CompilerPaths& paths) const {
@@ -173,11 +204,16 @@ void ReadProgram::take_lines(std::string_view preprocessed, const Source& unit) 
     earlier.insert(identity(line, text.substr(start, text.find('\n', start) - start)));
   earlier.erase("");
   Line next{"", 1, &unit};
+  bool has_macros = false;
   for (const std::string_view line : split(preprocessed, '\n')) {
     const Strings words = trim(line).starts_with('#') ? words_of(trim(line).substr(1)) : Strings();
     if (words.size() > 1 && !is_identifier(words[0])) {
       const size_t quote = line.find('"') + 1;
-      next = {std::string(line.substr(quote, line.rfind('"') - quote)), std::stoul(words[0]), &unit};
+      next.file = unescaped(line.substr(quote, line.rfind('"') - quote));
+      next.number = std::stoul(words[0]);
+      const bool enters = line.substr(line.rfind('"') + 1).starts_with(" 1") && !next.file.starts_with('<');
+      // The first is the file of macros that goes ahead of the text.
+      if (enters && std::exchange(has_macros, true)) included_.push_back(paths_.restored(next.file));
       continue;
     }
     // These belong to the next statement, which a rewriter may put into a block.

@@ -8,12 +8,22 @@
 
 namespace clrun {
 
+using TextPairs = std::vector<std::pair<std::string, std::string>>;
+
+/// What Clang has made of a program.
+struct ClangOutput {
+  TextPairs aliases;  ///< See CompilerPaths.
+  Strings texts;      ///< Preprocessed: the main one, and then those that are linked.
+  std::string tree;
+};
+
 /// A program after preprocessing, with its syntax tree. The standard macros, such as FLT_MAX, are left for the driver.
 /// The parts of a linked program are read as one.
 class ReadProgram {
  public:
   /// Only the functions that `kernels` reach are read, or with none all. It is an Error if Clang cannot be run.
-  ReadProgram(const Source& source, const Dialect& dialect, const Strings& kernels, bool uses_cache);
+  ReadProgram(const Source& source, const Dialect& dialect, const Strings& kernels, bool uses_cache,
+              ClangOutput* to_keep = nullptr);
   ReadProgram(const ReadProgram&) = delete;
   ReadProgram& operator=(const ReadProgram&) = delete;
   ~ReadProgram() = default;
@@ -34,12 +44,16 @@ class ReadProgram {
   /// This runs the preprocessor again. `paths` is set to tell what its names mean.
   [[nodiscard]] std::vector<Token> tokens(CompilerPaths& paths) const;
   [[nodiscard]] const Source& source() const { return source_; }
+  /// The files that the preprocessor has entered, by their true paths.
+  [[nodiscard]] const Strings& included() const { return included_; }
 
   std::string text;
   tree::Tree tree;
   std::string error;  ///< The first that Clang has with what was read, and its place. What it is about is left out.
 
  private:
+  ClangOutput run_clang_here(const Strings& kernels, bool uses_cache);
+  void take_texts(const ClangOutput& output);
   void take_lines(std::string_view preprocessed, const Source& unit);
 
   struct Line {
@@ -51,6 +65,7 @@ class ReadProgram {
   const Source& source_;
   Dialect dialect_;
   CompilerPaths paths_;
+  Strings included_;
   std::map<size_t, Line> lines_;  ///< By their offsets.
 };
 

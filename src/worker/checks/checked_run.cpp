@@ -36,7 +36,8 @@ bool CheckedRun::launch_and_check() {
 }
 
 bool CheckedRun::other_side_passes() const {
-  const KernelReference& other = plan_.against->other();
+  if (plan_.against->kernels() == nullptr) return plan_.against->source().passes_own_checks();
+  const KernelReference& other = *plan_.against->kernels();
   const Timeline::Aside aside(setup_.timeline, other.name);
   CheckPlan plan = plan_;
   plan.against = nullptr;

@@ -147,9 +147,7 @@ class DoubleRuns::Copy : public CopyInDouble {
            std::ranges::any_of(runs_.setup_.params, is_real);
   }
 
-  [[nodiscard]] bool has_kernels_for_reference() const {
-    return dynamic_cast<const KernelReference*>(&reference_->source()) != nullptr;
-  }
+  [[nodiscard]] bool has_kernels_for_reference() const { return reference_->kernels() != nullptr; }
 
   void describe_reference(CopyTraits& traits) const {
     const ExternalReference& source = reference_->source();

@@ -24,7 +24,7 @@ void Buffers::create(const BufferSpec& spec, Placement placement, const Scope& s
   // Until a launch says which kind of 1-D image it takes, it is of the kind that can be longer.
   placement.lies_in_buffer = placement.image && initial.layout.shape().size() == 1;
   Buffer& buffer = add(spec, initial.layout, placement);
-  put(buffer, as_given(initial.contents, placement));
+  put(buffer, as_given(options_.correct ? options_.correct(spec.name, initial.contents) : initial.contents, placement));
   buffer.first_put = buffer.before_launch = buffer.host_put;
 }
 
@@ -89,7 +89,9 @@ void Buffers::set(const step::Set& step, const Scope& scope) {
     put(buffer, as_given(contents, buffer.allocation->placement));
   }
   buffer.is_set_from_results = reads_results;
-  if (!has_launched_) buffer.first_put = buffer.host_put;
+  if (has_launched_) return;
+  buffer.first_put = buffer.host_put;
+  buffer.is_as_initialised = false;
 }
 
 void Buffers::swap(const step::Swap& step) {

@@ -28,6 +28,7 @@ struct Buffer {
   std::vector<Buffer*> images;  ///< Those that lie in this one.
 
   bool is_set_from_results = false;  ///< `host_put` was computed from what kernels wrote.
+  bool is_as_initialised = true;     ///< No set has replaced `first_put`.
   uint64_t sets = 0;                 ///< How many it has had.
 
   /// The buffer that has the memory: its owner, or itself.
@@ -45,6 +46,8 @@ struct FillOptions {
   IntegerRanges integers = {};  ///< Under --edges.
   /// For all that the host puts, in a run on changed inputs.
   const Perturbation* perturbation = nullptr;
+  /// If it is set, it gives what a buffer starts with in place of what its initialiser has made.
+  std::function<ContentsPtr(const std::string& name, const ContentsPtr& made)> correct = nullptr;
   /// Set in a run in double. It gives what a buffer that is no image holds in place of some contents.
   std::function<ContentsPtr(const ContentsPtr&)> widen = nullptr;
 };

@@ -10,6 +10,21 @@ Setup Setup::in_double(const Widening& how, Session& other) const {
   return wide;
 }
 
+JobInput job_input_of(const Request& request, Disk& disk) {
+  const JobText& job = request.job;
+  JobInput input{
+      std::make_shared<const TextFile>(job.path, job.text, disk, job.parts), {}, request.options.compiler_words};
+  for (const Setting& base : job.bases)
+    input.bases.push_back(std::make_shared<const TextFile>(base.name, base.value, disk));
+  return input;
+}
+
+Settings untuned_settings(const Request& request) {
+  Settings untuned = request.options.set;
+  std::erase_if(untuned, [&](const Setting& each) { return contains(request.origin.tuned, each.name); });
+  return untuned;
+}
+
 Setup setup_for(const Request& request, const Job& job, const Constants& params, Session& session, Timeline& timeline,
                 TimingLock& lock) {
   const CaseOptions& options = request.options;

@@ -38,6 +38,11 @@ struct Setup {
   [[nodiscard]] Setup in_double(const Widening& how, Session& other) const;
 };
 
+/// The job of a request, with its files on `disk`.
+JobInput job_input_of(const Request& request, Disk& disk);
+/// Those of its settings that no search has made.
+Settings untuned_settings(const Request& request);
+
 /// Gives each step its part of a request.
 Setup setup_for(const Request& request, const Job& job, const Constants& params, Session& session, Timeline& timeline,
                 TimingLock& lock);

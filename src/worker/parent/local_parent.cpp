@@ -1,30 +1,13 @@
 #include <map>
 #include <system_error>
 
-#include "core/platform/channel.hpp"
-#include "core/protocol/wire.hpp"
-#include "core/protocol/worker_link.hpp"
-#include "worker/parent/parent.hpp"
+#include "worker/parent/parent_process.hpp"
 
 namespace clrun {
 namespace {
 
-class LocalParent : public Parent {
+class LocalParent : public ParentProcess {
  public:
-  std::optional<Request> next_request() override {
-    forget_files();
-    const std::optional<Message> message = receive_message(channel_);
-    return message ? std::optional(unpack<Request>(message->bytes)) : std::nullopt;
-  }
-
-  void reply(const Reply& reply) override { send_message(channel_, reply_mark + pack(reply)); }
-
-  void forewarn(const Forewarning& forewarning) override {
-    send_message(channel_, forewarning_mark + pack(forewarning));
-  }
-
-  void tell(const Activity& activity) override { write_activity(activity_, activity); }
-
   void forget_files() override { known_.clear(); }
 
   FileFacts facts_of(const std::string& path) override { return look_up(Kind::facts_of, path).facts; }
@@ -54,8 +37,8 @@ class LocalParent : public Parent {
   using Kind = DiskCall::Kind;
 
   std::pair<DiskAnswer, Descriptor> call(Kind kind, const std::string& path) {
-    send_message(channel_, disk_call_mark + pack(DiskCall{kind, path}));
-    std::optional<Message> message = receive_message(channel_);
+    send_message(channel(), disk_call_mark + pack(DiskCall{kind, path}));
+    std::optional<Message> message = receive_message(channel());
     if (!message) throw std::system_error(std::make_error_code(std::errc::broken_pipe), path);
     const auto answer = unpack<DiskAnswer>(message->bytes);
     if (answer.error != 0) throw std::system_error(answer.error, std::generic_category(), path);
@@ -68,8 +51,6 @@ class LocalParent : public Parent {
     return known != known_.end() ? known->second : known_[{kind, path}] = call(kind, path).first;
   }
 
-  Descriptor channel_ = Descriptor::inherited(channel_handle);
-  Descriptor activity_ = Descriptor::inherited(activity_handle);
   std::map<std::pair<Kind, std::string>, DiskAnswer> known_;
 };
 

@@ -31,5 +31,7 @@ class Parent : public Disk {
 
 /// The process that has started this one.
 std::unique_ptr<Parent> local_parent();
+/// The same if that is a relay. It is also a Home.
+std::unique_ptr<Parent> far_parent();
 
 }  // namespace clrun

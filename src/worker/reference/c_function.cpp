@@ -2,8 +2,6 @@
 
 #include <cstring>
 
-#include "core/base/hash.hpp"
-#include "core/base/subprocess.hpp"
 #include "expr/evaluate.hpp"
 #include "job/cases.hpp"
 #include "job/data/elements.hpp"
@@ -12,44 +10,6 @@
 namespace clrun {
 namespace {
 
-/// It includes no header, since any of the user's names could clash with one. The shared memory starts with the offset
-/// of each argument, so that one program serves all sizes and values.
-constexpr std::string_view caller_text = R"(#undef main
-#ifdef __cplusplus
-template <class Held> struct clrun_any {{
-  void* at;
-  template <class T> operator T*() const {{
-    static_assert(Held::template suits<T>(), "the function takes a pointer to other numbers than the buffer holds");
-    return (T*)at;
-  }}
-}};
-template <class T> struct clrun_kind {{ enum {{ value = 0 }}; }};
-template <class T> struct clrun_kind<const T> : clrun_kind<T> {{}};
-#define CLRUN_KIND(T, k) template <> struct clrun_kind<T> {{ enum {{ value = k }}; }};
-#define CLRUN_KINDS(T) CLRUN_KIND(T, sizeof(T)) CLRUN_KIND(unsigned T, sizeof(T))
-CLRUN_KIND(float, -4) CLRUN_KIND(double, -8) CLRUN_KINDS(short) CLRUN_KINDS(int) CLRUN_KINDS(long) CLRUN_KINDS(long long)
-template <class Held> struct clrun_held {{
-  template <class T> static constexpr bool suits() {{
-    return clrun_kind<T>::value == 0 || clrun_kind<Held>::value == 0 || +clrun_kind<T>::value == +clrun_kind<Held>::value;
-  }}
-}};
-#define ANY(T, n) clrun_any<clrun_held<T>>{{AT(n)}}
-#else
-#pragma GCC diagnostic warning "-Wincompatible-pointer-types"
-#pragma GCC diagnostic error "-Wint-conversion"
-#pragma GCC diagnostic error "-Wimplicit-function-declaration"
-#endif
-#define AT(n) (clrun_shared + ((long*)clrun_shared)[n])
-{0}
-int main(void) {{
-  char* clrun_shared = clrun_attach();
-#line 1 "the call"
-  {1}({2});
-  *(long*)clrun_shared = -1;
-  return 0;
-}}
-)";
-
 std::string c_name_of(Scalar scalar) {
   if (is_float(scalar)) return info(scalar).size < 4 ? "void" : std::string(info(scalar).name);
   return is_unsigned(scalar) ? fmt::format("unsigned {}", info(scalar).name.substr(1)) : std::string(info(scalar).name);
@@ -57,8 +17,7 @@ std::string c_name_of(Scalar scalar) {
 
 /// An argument, ready to be put into the shared memory.
 struct Passed {
-  /// How the call writes it: first as most functions take it, then in another way.
-  std::array<std::string, 2> spellings;
+  CArgument argument;
   std::string buffer = {};
   size_t first = 0;  ///< Of the buffer's elements.
   std::optional<Array> value = std::nullopt;
@@ -71,8 +30,7 @@ class CFunction : public ExternalReference {
       : ExternalReference(function.file.path + ":" + function.name, where),
         function_(function),
         compiler_(compiler),
-        options_(options),
-        cpp_(is_cpp(function.file.path)) {}
+        options_(options) {}
 
   [[nodiscard]] bool takes_steps() const override { return false; }
 
@@ -91,21 +49,14 @@ class CFunction : public ExternalReference {
     for (const Argument& argument : function_.arguments.value_or(input.launcher.latest_arguments))
       std::visit([&](const auto& what) { this->pass(what, input, scope); }, argument.what);
 
-    Strings callers;
-    for (const size_t way : {0U, 1U}) {
-      const std::string caller =
-          fmt::format(caller_text, attaching_code(), function_.name,
-                      join(passed_, ", ", [&](const Passed& each) { return each.spellings[way]; }));
-      add_once(callers, caller);
-    }
+    arguments_.clear();
+    for (const Passed& each : passed_) arguments_.push_back(each.argument);
     input.setup.timeline.begin(Work::build, function_.file.path);
-    const HostProgram& program = compiler_.build(function_, callers, options_.timeout);
-    digest_of_code = digest_of(program.executable);
-    files = program.files;
-    executable_ = memory_file();
-    require_success(write_start(executable_, program.executable), "write a file in memory");
+    BuiltFunction built = compiler_.build(function_, arguments_, options_.timeout);
+    digest_of_code = built.digest;
+    files = std::move(built.files);
     // It may read files that clrun does not know of.
-    return std::to_string(options_.origin.round) + callers[0] + join(function_.options, " ") +
+    return std::to_string(options_.origin.round) + std::to_string(digest_of_code) + join(function_.options, " ") +
            join(passed_, ", ", [](const Passed& each) {
              if (!each.value) return fmt::format("{} {}", each.buffer, each.first);
              return std::string(reinterpret_cast<const char*>(each.value->data()), each.value->layout.bytes());
@@ -116,9 +67,7 @@ class CFunction : public ExternalReference {
     SharedBuffers shared = shared_buffers_for(input);
     const double seconds = options_.timeout;
     input.setup.timeline.begin(Work::reference, name);
-    const Completed completed =
-        run_program({path_for_others(executable_)}, {.folder = function_.working_folder(), .handles = {&shared.file()}},
-                    seconds, Output::passed_on);
+    const Completed completed = compiler_.run(function_, arguments_, shared.file(), seconds);
     const std::string said = completed.errors.empty() ? "" : "\n" + last_words_of(completed.errors);
     if (!completed.ending)
       raise(Status::timeout, "it timed out after {}; --timeout sets the limit{}", seconds_text(seconds), said);
@@ -161,11 +110,9 @@ class CFunction : public ExternalReference {
     const Buffer& buffer = input.buffers[given.name];
     const Type& type = buffer.layout().type();
     const std::string held = type.is_numeric() && !given.cast ? c_name_of(type.scalar()) : "void";
-    const std::string plain = fmt::format("({}*)AT({})", held, passed_.size());
     const size_t first = given.offset ? evaluate_size(*given.offset, scope, "an offset") : 0;
     if (first > buffer.layout().count()) given.offset->site.refuse("{} has no element {}", given.name, first);
-    // Only the plain pointer lets C++ choose among templates and overloads.
-    passed_.push_back({{plain, cpp_ ? fmt::format("ANY({}, {})", held, passed_.size()) : plain}, given.name, first});
+    passed_.push_back({{CArgument::Form::pointer, held}, given.name, first});
   }
 
   void pass(const arg::Value& given, const ReferenceInput& /*input*/, const Scope& scope) {
@@ -178,16 +125,16 @@ class CFunction : public ExternalReference {
     const Array value(Layout(type, {1}));
     const std::vector<Cell> cells = evaluate_element(given.data, type, scope);
     for (size_t leaf = 0; leaf < cells.size(); ++leaf) value.write(leaf, cells[leaf]);
-    const auto as = [&](const std::string& spelt) { return fmt::format("*({}*)AT({})", spelt, passed_.size()); };
-    if (type.kind() == Type::Kind::scalar) {
-      passed_.push_back({{as(c_name_of(type.scalar())), as(c_name_of(type.scalar()))}, "", 0, value});
-    } else {
-      passed_.push_back({{as(type.name()), as((type.is_numeric() ? "cl_" : "struct ") + type.name())}, "", 0, value});
-    }
+    const bool is_scalar = type.kind() == Type::Kind::scalar;
+    const CArgument argument{CArgument::Form::value, is_scalar ? c_name_of(type.scalar()) : type.name(),
+                             is_scalar           ? ""
+                             : type.is_numeric() ? "cl_"
+                                                 : "struct "};
+    passed_.push_back({argument, "", 0, value});
   }
 
   void pass(const arg::Null& /*null*/, const ReferenceInput& /*input*/, const Scope& /*scope*/) {
-    passed_.push_back({{"0", "0"}});
+    passed_.emplace_back();
   }
   void pass(const arg::Local& /*local*/, const ReferenceInput& /*input*/, const Scope& /*scope*/) {}
   void pass(const Sampler& /*sampler*/, const ReferenceInput& /*input*/, const Scope& /*scope*/) {}
@@ -195,9 +142,8 @@ class CFunction : public ExternalReference {
   const reference::C& function_;
   HostCompiler& compiler_;
   ReferenceOptions options_;
-  bool cpp_;
   std::vector<Passed> passed_;
-  Descriptor executable_;
+  std::vector<CArgument> arguments_;
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "core/base/files.hpp"
 #include "core/base/hash.hpp"
 #include "core/platform/streams.hpp"
+#include "core/protocol/errands.hpp"
 #include "worker/reference/kernel_reference.hpp"
 #include "worker/reference/shared_outputs.hpp"
 
@@ -14,6 +15,14 @@ namespace {
 uint64_t digest_of_texts(const Job& job) {
   uint64_t digest = mix(digest_of(job.file->text), job.file->path);
   for (const std::shared_ptr<const TextFile>& base : job.bases) digest = mix(digest, digest_of(base->text));
+  return digest;
+}
+
+uint64_t digest_of_all(const Strings& files, Disk& disk) {
+  Home* const home = home_of(disk);
+  if (home == nullptr) return digest_of_files(files, disk);
+  uint64_t digest = 0;
+  for (const std::string& path : files) digest = mix(digest, home->digest_of_file(path));
   return digest;
 }
 
@@ -31,7 +40,7 @@ void CaseReference::run(const ReferenceInput& input) {
       key = fmt::format("{}\n{:x} {:x}\n{}", source_->name, digest_of_texts(input.setup.job),
                         digest_of_starts(input.buffers), key);
       if (latest_ && latest_->key == key &&
-          latest_->digest_of_files == digest_of_files(latest_->files, source_->location.disk())) {
+          latest_->digest_of_files == digest_of_all(latest_->files, source_->location.disk())) {
         known_ = latest_;
         return;
       }
@@ -92,7 +101,7 @@ void CaseReference::learn(const ReferenceInput& input, std::string key) {
                                                      {input.buffers.starts(), answers, second, source_->computes()},
                                                      source_->digest_of_code});
   if (!options_.origin.keeps_references()) return;
-  known_->digest_of_files = digest_of_files(known_->files, source_->location.disk());
+  known_->digest_of_files = digest_of_all(known_->files, source_->location.disk());
   latest_ = known_;
 }
 
@@ -125,6 +134,6 @@ std::optional<ReferenceOutputs> CaseReference::try_on(const ReferenceInput& inpu
   }
 }
 
-const KernelReference& CaseReference::other() const { return dynamic_cast<const KernelReference&>(*source_); }
+const KernelReference* CaseReference::kernels() const { return dynamic_cast<const KernelReference*>(source_.get()); }
 
 }  // namespace clrun

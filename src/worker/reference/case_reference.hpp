@@ -41,8 +41,8 @@ class CaseReference {
   /// Runs it on other inputs. Nothing if it fails on those, which it need not cope with.
   std::optional<ReferenceOutputs> try_on(const ReferenceInput& input);
 
-  /// For --against, the job in its other form.
-  [[nodiscard]] const KernelReference& other() const;
+  /// Null unless it is kernels that this process runs.
+  [[nodiscard]] const KernelReference* kernels() const;
   [[nodiscard]] ExternalReference& source() const { return *source_; }
   [[nodiscard]] Strings files() const { return known_ ? known_->files : source_->files; }
 

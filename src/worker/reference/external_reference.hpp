@@ -50,6 +50,9 @@ class ExternalReference {
   /// Whether it has turned out to be the very sources that are under test.
   [[nodiscard]] virtual bool is_unchanged() const { return false; }
 
+  /// For the other side of --against on a host: whether the job's own checks hold there.
+  virtual bool passes_own_checks() { return false; }
+
   const std::string name;  ///< "ref.py:sums"
   const Location location;
   Strings files;  ///< That it has read so far.

@@ -5,12 +5,22 @@
 
 #include "core/base/environment.hpp"
 #include "core/base/files.hpp"
+#include "core/base/hash.hpp"
 #include "core/base/limits.hpp"
 #include "core/base/scratch.hpp"
 #include "core/base/subprocess.hpp"
+#include "core/protocol/wire_format.hpp"
 
 namespace clrun {
+
+CLRUN_MEMBERS(CArgument, form, type, prefix)
+CLRUN_MEMBERS(BuiltFunction, digest, files)
+
 namespace {
+
+bool is_cpp(const std::string& path) {
+  return contains({".cpp", ".cc", ".cxx", ".c++", ".hpp", ".hh", ".hxx"}, ending_of(path));
+}
 
 /// The prerequisites in the rules for Make that a compiler's -M prints.
 Strings prerequisites_in(std::string_view rules) {
@@ -127,12 +137,36 @@ class HostBuild {
 
 }  // namespace
 
-bool is_cpp(const std::string& path) {
-  return contains({".cpp", ".cc", ".cxx", ".c++", ".hpp", ".hh", ".hxx"}, ending_of(path));
+BuiltFunction HostCompiler::build(const reference::C& reference, const std::vector<CArgument>& arguments,
+                                  double seconds) {
+  if (Home* home = home_of(reference.file.location.disk()))
+    return unpack<BuiltFunction>(home->ask(Errand::build_c, pack(arguments)));
+  const HostProgram& program = program_for(reference, arguments, seconds);
+  return {digest_of(program.executable), program.files};
 }
 
-const HostProgram& HostCompiler::build(const reference::C& reference, const Strings& callers, double seconds) {
+Completed HostCompiler::run(const reference::C& reference, const std::vector<CArgument>& arguments,
+                            const Descriptor& shared, double seconds) {
+  if (Home* home = home_of(reference.file.location.disk()))
+    return unpack<Completed>(home->ask(Errand::run_c, pack(arguments), {&shared}));
+  const Descriptor executable = memory_file(program_for(reference, arguments, seconds).executable);
+  return run_program({path_for_others(executable)}, {.folder = reference.working_folder(), .handles = {&shared}},
+                     seconds, Output::passed_on);
+}
+
+std::string HostCompiler::serve(const ErrandNote& note, const FileList& shared, const reference::C& reference,
+                                double seconds, Strings& files) {
+  const auto arguments = unpack<std::vector<CArgument>>(note.bytes);
+  if (note.errand == Errand::run_c) return pack(run(reference, arguments, *shared.at(0), seconds));
+  const BuiltFunction built = build(reference, arguments, seconds);
+  files = built.files;
+  return pack(built);
+}
+
+const HostProgram& HostCompiler::program_for(const reference::C& reference, const std::vector<CArgument>& arguments,
+                                             double seconds) {
   constexpr size_t most_kept = 16;
+  const Strings callers = callers_of(reference.name, arguments, is_cpp(reference.file.path));
   const HostBuild build(reference, seconds);
   const std::string key = build.key(callers);
   if (const auto known = built_.find(key); known != built_.end()) return known->second;

@@ -53,13 +53,16 @@ ReferenceOutputs KernelReference::answer(const ReferenceInput& input) {
   }
   note_files();
   if (input.perturbation == nullptr && widening == nullptr) digest_of_code = execution.launcher.digest_of_kernels;
+  return results_in(execution.buffers);
+}
 
+ReferenceOutputs results_in(Buffers& buffers) {
   ReferenceOutputs answers;
-  for (Buffer& buffer : execution.buffers.all()) {
+  for (Buffer& buffer : buffers.all()) {
     // A set or a swap changes a buffer too.
     const bool was_replaced = buffer.allocation->initial() != buffer.first_put;
-    if (!was_replaced && !has_changed(execution.buffers, buffer)) continue;
-    const ContentsPtr contents = execution.buffers.current(buffer);
+    if (!was_replaced && !has_changed(buffers, buffer)) continue;
+    const ContentsPtr contents = buffers.current(buffer);
     answers.push_back({buffer.name, copy_of(*contents), contents->poison ? buffer.allocation->poison() : std::nullopt});
   }
   return answers;

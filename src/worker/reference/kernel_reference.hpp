@@ -39,4 +39,7 @@ class KernelReference : public ExternalReference {
   OtherSide other_;
 };
 
+/// Those that the steps of a job have changed.
+ReferenceOutputs results_in(Buffers& buffers);
+
 }  // namespace clrun

@@ -65,7 +65,7 @@ class PythonFunction : public ExternalReference {
 
   std::string prepare(const ReferenceInput& input) override {
     const Job& job = input.setup.job;
-    const Json reply = load(input);
+    const Json reply = ask(input, request_to_load(function_));
     if (const Json* functions = reply.find("functions")) {
       Strings known;
       for (const Json& each : functions->list()) known.push_back(each.string());
@@ -91,7 +91,7 @@ class PythonFunction : public ExternalReference {
 
   ReferenceOutputs answer(const ReferenceInput& input) override {
     // The interpreter may be a new one.
-    load(input);
+    ask(input, request_to_load(function_));
     SharedBuffers starts(input.buffers);
     const SharedBuffers results(input.buffers);
     JsonValue arrays = JsonValue::object();
@@ -110,14 +110,14 @@ class PythonFunction : public ExternalReference {
     for (const std::string& buffer : likeliest != tiers_.end() ? *likeliest : Strings()) {
       if (!taken_.contains(buffer)) results.reserve(input.buffers[buffer]);
     }
-    const Json reply = ask(input, {{"starts", path_for_others(starts.file())},
-                                   {"results", path_for_others(results.file())},
-                                   {"buffers", buffers},
-                                   {"arrays", arrays},
-                                   {"params", params_for(input)},
-                                   {"tiers", tiers_},
-                                   {"quiet", input.perturbation != nullptr || input.marker != Marker::first ||
-                                                 input.setup.widening != nullptr}});
+    const Json reply = ask(
+        input,
+        {{"buffers", buffers},
+         {"arrays", arrays},
+         {"params", params_for(input)},
+         {"tiers", tiers_},
+         {"quiet", input.perturbation != nullptr || input.marker != Marker::first || input.setup.widening != nullptr}},
+        {&starts.file(), &results.file()});
     if (reply.find("gave") == nullptr) return starts.changed(input);
 
     ReferenceOutputs answers;
@@ -147,15 +147,9 @@ class PythonFunction : public ExternalReference {
     return does->boolean();
   }
 
-  Json load(const ReferenceInput& input) {
-    return ask(input, {{"path", path_from_root(function_.file.path, location.disk())},
-                       {"name", function_.name},
-                       {"folder", function_.working_folder()}});
-  }
-
-  Json ask(const ReferenceInput& input, const JsonValue& request) {
+  Json ask(const ReferenceInput& input, const JsonValue& request, const FileList& shared = {}) {
     input.setup.timeline.begin(Work::reference, name);
-    Json reply = python_.ask(request, options_.timeout);
+    Json reply = python_.ask(request, options_.timeout, shared);
     files.clear();
     for (const Json& file : reply.at("files").list()) files.push_back(file.string());
     if (const Json* refusal = reply.find("refusal")) refuse("{}", refusal->string());
@@ -193,6 +187,12 @@ class PythonFunction : public ExternalReference {
 };
 
 }  // namespace
+
+JsonValue request_to_load(const reference::Python& function) {
+  return {{"path", path_from_root(function.file.path, function.file.location.disk())},
+          {"name", function.name},
+          {"folder", function.working_folder()}};
+}
 
 std::unique_ptr<ExternalReference> python_function(const reference::Python& function, const Location& location,
                                                    PythonServer& python, const ReferenceOptions& options) {

@@ -6,12 +6,29 @@
 #include "core/platform/channel.hpp"
 
 namespace clrun {
+namespace {
 
-Json CallersPython::ask(JsonValue request, double /*seconds*/) {
-  send_message(channel_, json_line(request));
-  const std::optional<Message> reply = receive_message(channel_);
+std::optional<Message> exchange_with(const Descriptor& channel, JsonValue request, const FileList& files) {
+  if (!files.empty())
+    request.update({{"starts", path_for_others(*files.at(0))}, {"results", path_for_others(*files.at(1))}});
+  send_message(channel, json_line(request));
+  return receive_message(channel);
+}
+
+}  // namespace
+
+Json PythonServer::ask(const JsonValue& request, double seconds, const FileList& files) {
+  return parse_json(std::make_shared<const TextFile>("Python", reply_to(request, seconds, files)));
+}
+
+std::string PythonAtHome::reply_to(JsonValue request, double /*seconds*/, const FileList& files) {
+  return home_.ask(Errand::ask_python, json_line(request), files);
+}
+
+std::string CallersPython::reply_to(JsonValue request, double /*seconds*/, const FileList& files) {
+  const std::optional<Message> reply = exchange_with(channel_, std::move(request), files);
   if (!reply) raise(Status::error, "the program that has called clrun is gone");
-  return parse_json(std::make_shared<const TextFile>("Python", reply->bytes));
+  return reply->bytes;
 }
 
 void PythonProcess::start_for(const std::string& project) {
@@ -39,15 +56,14 @@ void PythonProcess::start() {
   }
 }
 
-Json PythonProcess::ask(JsonValue request, double seconds) {
+std::string PythonProcess::reply_to(JsonValue request, double seconds, const FileList& files) {
   start();
   if (!process_) raise(Status::error, "{}; CLRUN_PYTHON names the interpreter", why_not_started_);
   request["seconds"] = std::min(seconds, 1e6);
-  send_message(channel_, json_line(request));
-  const std::optional<Message> reply = receive_message(channel_);
+  const std::optional<Message> reply = exchange_with(channel_, std::move(request), files);
   if (!reply) report_loss(seconds);
   has_replied_ = true;
-  return parse_json(std::make_shared<const TextFile>(program_, reply->bytes));
+  return reply->bytes;
 }
 
 bool PythonProcess::works(double seconds) {

@@ -4,6 +4,7 @@
 
 #include "core/platform/descriptor.hpp"
 #include "core/platform/process.hpp"
+#include "core/protocol/errands.hpp"
 #include "core/protocol/json_value.hpp"
 #include "job/read/json.hpp"
 
@@ -20,14 +21,27 @@ class PythonServer {
   PythonServer& operator=(const PythonServer&) = delete;
   virtual ~PythonServer() = default;
 
-  virtual Json ask(JsonValue request, double seconds) = 0;
+  /// A call of the function has two `files`: what the buffers start with, and room for its results.
+  Json ask(const JsonValue& request, double seconds, const FileList& files = {});
+  /// The reply as text.
+  virtual std::string reply_to(JsonValue request, double seconds, const FileList& files) = 0;
+};
+
+/// For a worker on a host, whichever serves the job at home.
+class PythonAtHome : public PythonServer {
+ public:
+  explicit PythonAtHome(Home& home) : home_(home) {}
+  std::string reply_to(JsonValue request, double seconds, const FileList& files) override;
+
+ private:
+  Home& home_;
 };
 
 /// The one that has called clrun. If it takes too long, it is the worker that is ended.
 class CallersPython : public PythonServer {
  public:
   explicit CallersPython(Descriptor channel) : channel_(std::move(channel)) {}
-  Json ask(JsonValue request, double seconds) override;
+  std::string reply_to(JsonValue request, double seconds, const FileList& files) override;
 
  private:
   Descriptor channel_;
@@ -40,7 +54,7 @@ class PythonProcess : public PythonServer {
   /// left over. A failure shows in ask().
   void start_for(const std::string& project);
   /// If the interpreter ends before it replies, the error has its last words.
-  Json ask(JsonValue request, double seconds) override;
+  std::string reply_to(JsonValue request, double seconds, const FileList& files) override;
   /// Whether there is one that can serve.
   bool works(double seconds);
 

@@ -22,9 +22,8 @@ OtherSide other_side(const Request& request, Session& session, const Job& writte
     const Case chosen = case_of(written, overrides);
     return JobCase{change(chosen.of(written), overrides), chosen.params};
   };
-  Settings untuned = request.options.set;
-  const bool is_tuned =
-      std::erase_if(untuned, [&](const Setting& each) { return contains(request.origin.tuned, each.name); }) > 0;
+  const Settings untuned = untuned_settings(request);
+  const bool is_tuned = untuned.size() < request.options.set.size();
   OtherSide other{session, request.options, case_with(request.options.set),
                   is_tuned ? std::optional(case_with(untuned)) : std::nullopt};
   if (request.origin.search_id != 0) other.options.local.clear();
@@ -65,28 +64,17 @@ std::string name_of_kernels(const reference::Kernels& kernels) {
 
 }  // namespace
 
-void References::start_case(const Job& job, uint64_t round) {
-  if (std::exchange(round_, round) != round) compiler_ = {};
-  const auto* python = job.reference ? std::get_if<reference::Python>(&job.reference->form) : nullptr;
-  if (python != nullptr && !python->is_callers())
-    python_.start_for(
-        fmt::format("{}\n{}\n{}", round, path_from_root(python->file.path, job.file->disk), python->working_folder()));
-}
-
 std::unique_ptr<CaseReference> References::reference_for(const Request& request, const Setup& setup,
                                                          const Job& written) {
   const ReferenceOptions options = reference_options(request);
-  if (setup.job.requires_python && !python_.works(options.timeout))
+  if (setup.job.requires_python && !tools_.has_python(options.timeout))
     raise(Status::skipped, "there is no Python with NumPy; CLRUN_PYTHON names the interpreter");
   if (!setup.job.reference) return nullptr;
   const auto& [location, form] = *setup.job.reference;
   std::unique_ptr<ExternalReference> source;
-  if (const auto* c = std::get_if<reference::C>(&form)) source = c_function(*c, location, compiler_, options);
-  if (const auto* python = std::get_if<reference::Python>(&form)) {
-    if (python->is_callers()) callers_python_.emplace(parent_.reach_caller());
-    source = python_function(*python, location,
-                             python->is_callers() ? static_cast<PythonServer&>(*callers_python_) : python_, options);
-  }
+  if (const auto* c = std::get_if<reference::C>(&form)) source = c_function(*c, location, tools_.compiler(), options);
+  if (const auto* python = std::get_if<reference::Python>(&form))
+    source = python_function(*python, location, tools_.python_for(*python), options);
   if (const auto* files = std::get_if<reference::Files>(&form)) source = stored_results(*files, location);
   if (const auto* kernels = std::get_if<reference::Kernels>(&form)) {
     OtherSide other = other_side(request, setup.session, written, [](Job job, const Overrides& /*overrides*/) {
@@ -139,6 +127,7 @@ std::unique_ptr<ExternalReference> References::make_other_side(const Request& re
   const auto named = [&](const std::string& name, OtherSide other) {
     return std::make_unique<KernelReference>(name, Location{setup.job.file, 0}, setup, std::move(other));
   };
+  if (against.kind == "host") return on_host_(request, setup);
   if (against.kind == "device") {
     Session& session = other_session(against.value, setup);
     return named("device " + session.device.info().name,

@@ -1,8 +1,7 @@
 #pragma once
 
 #include "worker/reference/case_reference.hpp"
-#include "worker/reference/host_compiler.hpp"
-#include "worker/reference/python_process.hpp"
+#include "worker/reference/reference_tools.hpp"
 
 namespace clrun {
 
@@ -11,11 +10,12 @@ class Revision;
 /// Makes the references of cases, and keeps what they share from one case of a worker to the next.
 class References {
  public:
-  explicit References(Parent& parent) : parent_(parent) {}
+  /// Makes the other side of --against host:NAME.
+  using OnHost = std::function<std::unique_ptr<ExternalReference>(const Request& request, const Setup& setup)>;
 
-  /// Starts what takes long to, so that it is ready once the kernel has run. Host code may read files that clrun does
-  /// not know of, so nothing of it lasts from one round of --watch to the next.
-  void start_case(const Job& job, uint64_t round);
+  References(Parent& parent, OnHost on_host) : tools_(parent), on_host_(std::move(on_host)) {}
+
+  void start_case(const Job& job, uint64_t round) { tools_.start_case(job, round); }
 
   // `written` is the job before its text params have their values. Each is null if the case has no such thing.
   std::unique_ptr<CaseReference> reference_for(const Request& request, const Setup& setup, const Job& written);
@@ -32,11 +32,8 @@ class References {
   std::unique_ptr<ExternalReference> make_other_side(const Request& request, const Setup& setup, const Job& written);
   Session& other_session(const std::string& selector, const Setup& setup);
 
-  Parent& parent_;
-  uint64_t round_ = 0;
-  PythonProcess python_;
-  std::optional<CallersPython> callers_python_;
-  HostCompiler compiler_;
+  ReferenceTools tools_;
+  OnHost on_host_;
   std::optional<Session> other_;
   std::shared_ptr<Revision> revision_;
   std::shared_ptr<KeptResults> of_reference_, of_against_, of_captured_;

@@ -7,8 +7,12 @@
 #include "core/base/limits.hpp"
 #include "core/base/scratch.hpp"
 #include "core/base/subprocess.hpp"
+#include "core/protocol/wire_format.hpp"
 
 namespace clrun {
+
+CLRUN_MEMBERS(Revision::Copy, path, differs)
+
 namespace {
 
 namespace fs = std::filesystem;
@@ -37,8 +41,9 @@ std::optional<std::string> text_now(const std::string& path, Disk& disk) {
 Job earlier_job(Revision& revision, const Job& job) {
   const auto as_it_was = [&](const TextFile& file) {
     const std::string copy = revision.copy_of_job(file.path);
-    return is_file(copy) ? std::make_shared<const TextFile>(file.path, read_text(copy, limits::job_bytes), file.disk)
-                         : nullptr;
+    return is_file(copy, file.disk)
+               ? std::make_shared<const TextFile>(file.path, read_text(copy, limits::job_bytes, file.disk), file.disk)
+               : nullptr;
   };
   JobInput input{as_it_was(*job.file), {}, job.compiler_words};
   if (!input.file) refuse("{} has the kernel's code, and is not in that revision", job.file->path);
@@ -95,7 +100,7 @@ void take_from(const std::shared_ptr<Revision>& revision, BuildSpec& program) {
   program.relocate = [revision](const std::string& path) { return revision->copy_of(path); };
   for (Path& source : program.sources) {
     const std::string copy = revision->copy_of(source.path);
-    if (!is_file(copy)) source.location.refuse("{} is not in that revision", source.path);
+    if (!is_file(copy, source.location.disk())) source.location.refuse("{} is not in that revision", source.path);
     source.path = copy;
   }
   for (BuildSpec& unit : program.linked) take_from(revision, unit);
@@ -114,6 +119,10 @@ OtherKeys other_keys_at(Revision& revision, const Job& job) {
 }
 
 Revision::Revision(const std::string& folder, const std::string& name, Disk& disk) : disk_(disk) {
+  if (Home* home = home_of(disk)) {
+    top_.commit = home->ask(Errand::open_revision);
+    return;
+  }
   const std::string top(trim(git(disk.real_path(folder), {"rev-parse", "--show-toplevel"})));
   const Completed commit = try_git(top, {"rev-parse", "--verify", "--quiet", "--end-of-options", name + "^{commit}"});
   if (!commit.succeeded()) refuse("the repository {} has no revision '{}'", top, name);
@@ -188,19 +197,23 @@ std::optional<std::string> Revision::text_of(const std::string& path) {
   return is_not_gits ? text_now(path, disk_) : std::nullopt;
 }
 
-std::string Revision::copy_of(const std::string& path) {
+const Revision::Copy& Revision::find_copy(const std::string& path) {
+  const std::string asked = !mirror_.empty() && path.starts_with(mirror_ + "/") ? path.substr(mirror_.size()) : path;
+  if (const auto known = copies_.find(asked); known != copies_.end()) return known->second;
+  Home* const home = home_of(disk_);
+  return copies_[asked] =
+             home != nullptr ? unpack<Copy>(home->ask(Errand::copy_from_revision, asked)) : make_copy(asked);
+}
+
+Revision::Copy Revision::make_copy(const std::string& path) {
   constexpr size_t most_links = 40;
-  const std::string asked = path.starts_with(mirror_ + "/") ? path.substr(mirror_.size()) : path;
-  const auto [entry, is_new] = copies_.try_emplace(asked);
-  if (!is_new) return entry->second;
-  const fs::path whole = fs::absolute(asked.empty() ? "." : asked);
+  const fs::path whole = fs::absolute(path.empty() ? "." : path);
   const fs::path meant = resolve(whole, most_links);
   const std::optional<std::string> text = text_of(meant);
-  differs_ |= text != text_now(asked, disk_);
 
   // That of a link to a file lies in the link's place, since its #includes start there.
   const fs::path place = text ? resolve(whole.parent_path(), most_links) / whole.filename() : meant;
-  const std::string& copy = entry->second = mirror_ + place.string();
+  const std::string copy = mirror_ + place.string();
   const Entry* kept = tree_with(meant).find(meant);
   std::error_code ignored;
   if (text) {
@@ -211,15 +224,18 @@ std::string Revision::copy_of(const std::string& path) {
   } else if (is_file(copy)) {
     fs::remove(copy, ignored);
   }
-  return copy;
+  return {copy, text != text_now(path, disk_)};
 }
 
-std::string Revision::copy_of_job(const std::string& path) {
-  const bool differed = differs_;
-  std::string copy = copy_of(path);
-  differs_ = differed;
-  return copy;
+std::string Revision::copy_of(const std::string& path) {
+  const Copy& copy = find_copy(path);
+  differs_ |= copy.differs;
+  return copy.path;
 }
+
+std::string Revision::copy_of_job(const std::string& path) { return find_copy(path).path; }
+
+std::string Revision::copy_for_host(const std::string& path) { return pack(find_copy(path)); }
 
 Job job_at(const std::shared_ptr<Revision>& revision, Job job, const std::vector<Param>& overrides) {
   const std::vector<step::Launch*> launches = launches_among(job.steps);

@@ -4,12 +4,14 @@
 #include <map>
 #include <memory>
 
+#include "core/protocol/errands.hpp"
 #include "job/job.hpp"
 
 namespace clrun {
 
 /// The files of a git repository as they were at one commit. Those that are asked for are copied into a scratch folder,
-/// each under its own path from the root, so that headers lie as they did.
+/// each under its own path from the root, so that headers lie as they did. For a worker on a host, that is done at
+/// home.
 class Revision {
  public:
   /// `name` is anything that git takes for a commit, in the repository that holds `folder`.
@@ -20,11 +22,18 @@ class Revision {
   std::string copy_of(const std::string& path);
   /// The same for a job's own file. Of that only the code counts as a source, so its reader says whether that differs.
   std::string copy_of_job(const std::string& path);
+  /// The answer to Errand::copy_from_revision.
+  std::string copy_for_host(const std::string& path);
   void note_difference() { differs_ = true; }
 
   [[nodiscard]] const std::string& commit() const { return top_.commit; }
   /// Whether any source or header that was asked for is otherwise in the working tree.
   [[nodiscard]] bool differs() const { return differs_; }
+
+  struct Copy {
+    std::string path;
+    bool differs = false;
+  };
 
  private:
   struct Entry {
@@ -43,6 +52,8 @@ class Revision {
     }
   };
 
+  const Copy& find_copy(const std::string& path);
+  Copy make_copy(const std::string& path);
   static Tree tree_of(const std::string& folder, const std::string& commit);
   /// The repository's own, or a submodule's.
   const Tree& tree_with(const std::string& path);
@@ -56,7 +67,7 @@ class Revision {
   Tree top_;
   std::map<std::string, Tree> submodules_;
   std::string mirror_;
-  std::map<std::string, std::string> copies_;
+  std::map<std::string, Copy> copies_;
   bool differs_ = false;
 };
 

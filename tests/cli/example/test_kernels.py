@@ -34,6 +34,6 @@ def test_in_shared_virtual_memory():
 
 
 def test_a_read_out_of_bounds_is_found():
-    with pytest.raises(clrun.CheckFailed, match=r"test_kernels.py:11:.*x\[1000\]"):
+    with pytest.raises(clrun.CheckFailed, match=r"test_kernels.py:38:.*x\[1000\]"):
         square(SOURCE.replace("if (i < n) y[i] = x[i] * x[i]", "float v = x[i]; if (i < n) y[i] = v * v"), 1000,
                expect="y[i] = x[i] * x[i]")
