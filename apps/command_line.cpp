@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <span>
 
+#include "core/base/device_limits.hpp"
 #include "core/base/environment.hpp"
 #include "core/base/files.hpp"
 #include "core/base/limits.hpp"
@@ -197,6 +198,14 @@ class CommandLine {
         refuse("--fuzz-cases {} is more than the limit of {} cases", text, limits::cases);
     });
     flag("--edges", "Plant edge values in random data, as --fuzz does", options_.run.edges);
+    option("--limits", "NAME=VALUE,...",
+           "Fail what a smaller device would not run: largest_group=256,local_memory=16K,doubles=false",
+           [this](Text text) {
+             for (const std::string_view each : split(text, ',')) {
+               const Setting& limit = options_.run.limits.emplace_back(read_setting("--limits", std::string(each)));
+               DeviceLimits().set(limit.name, limit.value);
+             }
+           });
     option("--check-on", "WHERE", "Compute references on the host or the device, not on the quicker",
            [this](Text text) { options_.run.check_on = read_check_on(text); });
     flag("--no-fast-math", "Build without the job's fast-math options", options_.run.fast_math, false);

@@ -4,6 +4,7 @@
 #include <optional>
 #include <variant>
 
+#include "core/base/device_limits.hpp"
 #include "core/data/formats.hpp"
 #include "core/data/placement.hpp"
 #include "core/data/sampler.hpp"
@@ -289,6 +290,7 @@ struct Job : JobInput {
   std::vector<Syntax> constraints;
   std::optional<Syntax> bytes, flops, seed, timeout;
   Strings requirements;  ///< Of the device.
+  DeviceLimits limits;
   bool requires_python = false;
   std::vector<AllowedFinding> allowed_findings;
   std::string incomplete;  ///< Why it must not pass, if so.

@@ -83,6 +83,8 @@ class Worker {
     session_->builds.start_case();
     for (const std::string& requirement : job.requirements) {
       if (!device.has(requirement)) raise(Status::skipped, "the device lacks {}", requirement);
+      if (requirement.ends_with("_fp64") && !limits_of(job, request.options).doubles)
+        raise(Status::skipped, "the limits rule out {}", requirement);
     }
 
     TimingLock lock(device, request.wanted.bench.enabled, timeline);

@@ -34,6 +34,7 @@ struct CaseOptions {
   std::optional<uint64_t> seed = {};
   std::optional<double> timeout = {};
   std::vector<size_t> local = {};  ///< Replaces the local size of every launch.
+  Settings limits = {};            ///< See DeviceLimits. They go over the job's.
   bool edges = false;
   bool validate = false;
   Sanitize sanitize = Sanitize::sample;

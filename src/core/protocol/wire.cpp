@@ -53,8 +53,8 @@ CLRUN_MEMBERS(Parameter, name, type, space, read_only, number_type, size)
 CLRUN_MEMBERS(Signature, name, parameters, required_group)
 CLRUN_MEMBERS(Variant, params, status, reason, timing, build_seconds, resources, files, digest_of_files, point)
 CLRUN_MEMBERS(Against, kind, value)
-CLRUN_MEMBERS(CaseOptions, device, set, compiler_words, against, seed, timeout, local, edges, validate, sanitize,
-              guards, fast_math, check_on)
+CLRUN_MEMBERS(CaseOptions, device, set, compiler_words, against, seed, timeout, local, limits, edges, validate,
+              sanitize, guards, fast_math, check_on)
 CLRUN_MEMBERS(BenchSettings, enabled, cold, seconds, hopeless_above)
 CLRUN_MEMBERS(ViewSettings, buffer, frames, record, window, watch, verbose)
 CLRUN_MEMBERS(SourceEdit, digest, from, to, text)

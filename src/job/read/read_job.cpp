@@ -147,6 +147,10 @@ Job read_members(Json& root, const JobInput& input) {
     job.flops = read_optional(*work, "flops");
   }
   read_requirements(root, job);
+  for (const Json& limit : members_of(root, "limits")) {
+    const std::string value = limit.kind != Json::Kind::boolean ? limit.text : limit.boolean() ? "true" : "false";
+    limit.name_location.blame([&] { job.limits.set(limit.name, value); });
+  }
   if (const Json* sanitize = root.find("sanitize")) job.allowed_findings = read_allowed_findings(*sanitize, job);
   finish_captured(root, job);
   apply_rules(root, job);

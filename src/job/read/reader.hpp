@@ -10,10 +10,10 @@ namespace clrun {
 namespace keys {
 inline const Strings program{"source", "code", "defines", "include", "options", "constants", "built_for", "link"};
 inline const Strings launch{"kernel", "args", "global", "local", "offset"};
-inline const Strings job{"$schema",     "version",   "extends",    "description", "params",  "functions",
-                         "structs",     "buffers",   "steps",      "expect",      "sweep",   "tune",
-                         "constraints", "fuzz",      "work",       "requires",    "seed",    "timeout",
-                         "sanitize",    "reference", "incomplete", "rules",       "captured"};
+inline const Strings job{"$schema",     "version",  "extends",   "description", "params", "functions",
+                         "structs",     "buffers",  "steps",     "expect",      "sweep",  "tune",
+                         "constraints", "fuzz",     "work",      "requires",    "limits", "seed",
+                         "timeout",     "sanitize", "reference", "incomplete",  "rules",  "captured"};
 inline const Strings reference{"steps", "c", "python", "files", "description"};
 inline const Strings initialiser{"random", "fill", "range", "values", "expr", "file"};
 inline const Strings buffer{"type", "shape", "access", "memory", "image", "save", "part", "scratch"};

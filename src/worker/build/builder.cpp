@@ -26,6 +26,23 @@ Strings kernels_launched_by(const Job& job) {
   return kernels.empty() ? Strings{""} : kernels;
 }
 
+/// A compiler's message names this, at the place where a program has a double.
+constexpr std::string_view in_place_of_double = "double_which_the_limits_rule_out";
+
+std::string preamble_without_doubles() {
+  std::string lines = "#undef cl_khr_fp64\n#undef cl_amd_fp64\n#undef __opencl_c_fp64\n";
+  const Strings names = words_of(
+      "M_E M_LOG2E M_LOG10E M_LN2 M_LN10 M_PI M_PI_2 M_PI_4 M_1_PI M_2_PI M_2_SQRTPI M_SQRT2 M_SQRT1_2 HUGE_VAL "
+      "DBL_MAX DBL_MIN DBL_EPSILON");
+  // A program may test for these, and define them itself.
+  for (const std::string& name : names) lines += fmt::format("#undef {}\n", name);
+  for (const char* start : {"double", "as_double", "convert_double"}) {
+    for (const char* lanes : {"", "2", "3", "4", "8", "16"})
+      lines += fmt::format("#undef {0}{1}\n#define {0}{1} {2}\n", start, lanes, in_place_of_double);
+  }
+  return lines;
+}
+
 }  // namespace
 
 std::shared_ptr<UserProgram> Builder::build(const BuildSpec& spec, const Constants& constants) {
@@ -53,6 +70,7 @@ std::string Builder::options_for(const BuildSpec& spec) const {
   const Quirks& quirks = builds_.device().quirks();
   Strings options = spec.options;
   if (!options_.fast_math) std::erase_if(options, is_fast_math_option);
+  if (!options_.doubles) add_once(options, "-cl-single-precision-constant");
   // A mutant may well get warnings, and a job may have made errors of those.
   if (!options_.mutant.edits.empty()) options.emplace_back("-w");
   // They only tune.
@@ -88,7 +106,8 @@ Source Builder::assemble(const BuildSpec& spec, const Constants& constants, bool
     }
     return edits;
   };
-  const std::string preamble = mutant.is_switched ? mutant_switch_preamble() : "";
+  const std::string preamble =
+      (options_.doubles ? "" : preamble_without_doubles()) + (mutant.is_switched ? mutant_switch_preamble() : "");
   Source source = assemble_source(spec, define_lines(job_, spec, constants),
                                   {.job = *job_.file,
                                    .kernels = kernels_launched_by(job_),

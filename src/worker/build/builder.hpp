@@ -9,6 +9,7 @@ namespace clrun {
 
 struct BuildOptions {
   bool fast_math = true;  ///< If not, those options are taken out.
+  bool doubles = true;    ///< If not, programs are built as for a device that has none.
   bool uses_cache = true;
   bool is_verbose = false;  ///< The log is to tell of registers.
   MutantEdits mutant;

@@ -9,6 +9,7 @@
 #include "worker/launch/crash_note.hpp"
 #include "worker/launch/part_guards.hpp"
 #include "worker/launch/ranges.hpp"
+#include "worker/launch/within_limits.hpp"
 
 namespace clrun {
 namespace {
@@ -51,7 +52,9 @@ const LaunchResult& Launcher::launch(const step::Launch& launch, const Scope& sc
   const auto [taken, digest_of_arguments] = bind_arguments(
       {setup_.job, launch, signature, *program, device, quirks, setup_.fill.perturbation, setup_.widening},
       latest_arguments, kernel, buffers_, scope);
-  const NdRange range = range_for(launch, scope, kernel, device, options.local);
+  const NdRange range = range_for(launch, scope, kernel, device, options.local, options.limits.largest_group);
+  // The copy in double is larger, and is only this machine's business.
+  if (setup_.widening == nullptr) require_within(options.limits, launch, signature, kernel, taken, range);
 
   if (setup_.widening == nullptr && setup_.job.reference &&
       std::holds_alternative<reference::Kernels>(setup_.job.reference->form))

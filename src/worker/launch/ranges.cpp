@@ -70,7 +70,7 @@ void require_fit(const step::Launch& launch, const NdRange& range, const Kernel&
 }  // namespace
 
 NdRange range_for(const step::Launch& launch, const Scope& scope, const Kernel& kernel, const DeviceInfo& device,
-                  const Shape& forced_local) {
+                  const Shape& forced_local, uint64_t most_items) {
   NdRange range{evaluate_extents(launch.global, scope, "a global size"),
                 evaluate_extents(launch.local, scope, "a local size"),
                 evaluate_extents(launch.offset, scope, "an offset")};
@@ -97,8 +97,11 @@ NdRange range_for(const step::Launch& launch, const Scope& scope, const Kernel& 
       place.refuse("the kernel requires work-groups of {} (reqd_work_group_size), not {}", extents_text(required),
                    extents_text(range.local));
   }
-  if (launch.largest_local && range.local.empty())
-    range.local = largest_group(range.global, device.largest_group_extents, kernel.largest_group());
+  // The driver's own choice may be a larger group than the limits allow, and a kernel may get by on that.
+  const bool is_limited = most_items != UINT64_MAX && items_in(range.global) > static_cast<double>(most_items);
+  if ((launch.largest_local || is_limited) && range.local.empty())
+    range.local =
+        largest_group(range.global, device.largest_group_extents, std::min<size_t>(kernel.largest_group(), most_items));
   require_fit(launch, range, kernel, device);
   return range;
 }

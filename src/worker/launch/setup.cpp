@@ -25,17 +25,26 @@ Settings untuned_settings(const Request& request) {
   return untuned;
 }
 
+DeviceLimits limits_of(const Job& job, const CaseOptions& options) {
+  DeviceLimits limits = job.limits;
+  for (const Setting& limit : options.limits) limits.set(limit.name, limit.value);
+  return limits;
+}
+
 Setup setup_for(const Request& request, const Job& job, const Constants& params, Session& session, Timeline& timeline,
                 TimingLock& lock) {
   const CaseOptions& options = request.options;
+  const DeviceLimits limits = limits_of(job, options);
   const BuildOptions build{
       .fast_math = options.fast_math,
+      .doubles = limits.doubles,
       .uses_cache = request.uses_cache && request.origin.keeps_programs(),
       .is_verbose = request.wanted.bench.enabled || !request.wanted.profile.empty() || !request.wanted.dump.empty(),
       .mutant = request.mutant};
   const FillOptions fill{.seed = request.seed, .edges = options.edges, .guards = options.guards};
   const LaunchOptions launch{
       .local = options.local,
+      .limits = limits,
       .guards = options.guards,
       .tells_resources = request.wanted.bench.enabled,
       .running_timeout = request.timeouts.running,

@@ -10,6 +10,7 @@ namespace clrun {
 
 struct LaunchOptions {
   std::vector<size_t> local;  ///< Replaces the local size of every launch.
+  DeviceLimits limits = {};
   bool guards = true;
   bool tells_resources = false;
   double running_timeout = 0;           ///< See Timeouts.
@@ -42,6 +43,8 @@ struct Setup {
 JobInput job_input_of(const Request& request, Disk& disk);
 /// Those of its settings that no search has made.
 Settings untuned_settings(const Request& request);
+
+DeviceLimits limits_of(const Job& job, const CaseOptions& options);
 
 /// Gives each step its part of a request.
 Setup setup_for(const Request& request, const Job& job, const Constants& params, Session& session, Timeline& timeline,

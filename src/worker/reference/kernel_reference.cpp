@@ -9,6 +9,8 @@ Setup KernelReference::setup() const {
               own_.lock,      own_.build,        own_.fill,      own_.launch};
   other.build.fast_math = other_.options.fast_math;
   other.build.mutant = {};
+  other.build.doubles = true;
+  other.launch.limits = {};
   other.launch.local = other_.options.local;
   other.launch.tells_resources = false;
   other.launch.running_timeout = 0;

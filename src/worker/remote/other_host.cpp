@@ -134,6 +134,8 @@ void OtherHost::end_case(Reply& reply) {
 void give_results(Setup setup, Home& home, CaseOutcome& outcome) {
   const auto question = unpack<HostQuestion>(home.ask(Errand::take_question));
   const std::map<std::string, uint64_t> digests(question.digests.begin(), question.digests.end());
+  setup.build.doubles = true;
+  setup.launch.limits = {};
   setup.fill.integers = {question.integers.begin(), question.integers.end()};
   setup.fill.perturbation = question.perturbation ? &*question.perturbation : nullptr;
   setup.fill.correct = [&](const std::string& name, const ContentsPtr& made) {
