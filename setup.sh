@@ -2,13 +2,16 @@
 # ./setup.sh        installs what is missing, builds build/clrun and runs an example
 # ./setup.sh test   also installs what the tests need, and runs them; further words go to CMake
 # ./setup.sh wheel  builds a wheel for machines that have only Python, in build-wheel/ or in a folder that follows
+# ./setup.sh worker installs only what --host needs on the far side, in ~/.local
 # ./setup.sh tools  installs the linters, and Clang's sanitizers
+# ./setup.sh packages NAME...  installs those that are missing
 # Packages are for Debian 12 and Ubuntu 24.04.
 set -euo pipefail
 cd "$(dirname "$0")"
 
-for_building=(g++ cmake ninja-build pkgconf ocl-icd-opencl-dev opencl-clhpp-headers libcli11-dev nlohmann-json3-dev libfmt-dev
-  libpng-dev libuv1-dev libminizip-dev libxxhash-dev libopenblas0 clang libclang-dev pocl-opencl-icd libglfw3-dev)
+for_worker=(g++ cmake ninja-build pkgconf ocl-icd-opencl-dev opencl-clhpp-headers libcli11-dev nlohmann-json3-dev libfmt-dev
+  libpng-dev libuv1-dev libminizip-dev libxxhash-dev libopenblas0)
+for_building=("${for_worker[@]}" clang libclang-dev pocl-opencl-icd libglfw3-dev)
 for_testing=(catch2 oclgrind libopenmpi-dev openmpi-bin python3-pytest python3-pytest-xdist python3-venv python3-numpy python3-jsonschema python3-pil xvfb
   xdotool libgl1-mesa-dri python3-pyopencl ffmpeg git dpkg-dev file procps strace openssh-client libnss-wrapper libwrap0)
 # Ubuntu has browsers only as snaps. The tests of the HTML report use one if it is there.
@@ -49,9 +52,17 @@ case ${1:-run} in
     pip wheel --no-deps --wheel-dir "$scratch" .
     auditwheel repair --wheel-dir "${2:-build-wheel}" "$scratch"/clrun-*.whl
     ;;
+  worker)
+    install "${for_worker[@]}"
+    cmake --preset default -B build-worker -DCLRUN_READER=OFF -DCLRUN_VIEWER=OFF -DCLRUN_MPI=OFF
+    cmake --build build-worker --parallel "$(nproc)"
+    cmake --install build-worker --prefix ~/.local
+    ~/.local/bin/clrun --list-devices
+    ;;
+  packages) install "${@:2}" ;;
   tools) install "${for_linting[@]}" ;;
   *)
-    echo "usage: ./setup.sh [test | wheel [FOLDER] | tools]" >&2
+    echo "usage: ./setup.sh [test | wheel [FOLDER] | worker | tools | packages NAME...]" >&2
     exit 2
     ;;
 esac

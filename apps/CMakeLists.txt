@@ -5,21 +5,25 @@ set_target_properties(clrun_command_line PROPERTIES UNITY_BUILD ON)
 clrun_optimise_lightly(clrun_command_line)
 target_link_libraries(clrun_command_line PUBLIC clrun_cli PRIVATE CLI11::CLI11)
 
-add_executable(clrun clrun.cpp)
+add_executable(clrun clrun.cpp $<$<BOOL:${WIN32}>:windows.rc>)
 target_link_libraries(clrun PRIVATE clrun_command_line clrun_worker)
 add_executable(clrun::clrun ALIAS clrun)
 
-add_executable(clrun-clang clrun_clang.cpp)
-target_link_libraries(clrun-clang PRIVATE clrun_reader)
-add_dependencies(clrun clrun-clang)
+if(CLRUN_READER)
+  add_executable(clrun-clang clrun_clang.cpp)
+  target_link_libraries(clrun-clang PRIVATE clrun_reader)
+  add_dependencies(clrun clrun-clang)
+endif()
 
-# The layer goes into other programs, which may have another C++ library, so it brings its own and shows none of it.
-add_library(clrun-capture MODULE clrun_layer.cpp)
-set_target_properties(clrun-capture PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_link_libraries(clrun-capture PRIVATE clrun_layer)
-target_link_options(clrun-capture PRIVATE -static-libstdc++ LINKER:--as-needed,--gc-sections,-z,nodelete
-                    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/clrun_layer.map)
-add_dependencies(clrun clrun-capture)
+if(LINUX)
+  # The layer goes into other programs, which may have another C++ library, so it brings its own and shows none of it.
+  add_library(clrun-capture MODULE clrun_layer.cpp)
+  set_target_properties(clrun-capture PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  target_link_libraries(clrun-capture PRIVATE clrun_layer)
+  target_link_options(clrun-capture PRIVATE -static-libstdc++ LINKER:--as-needed,--gc-sections,-z,nodelete
+                      LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/clrun_layer.map)
+  add_dependencies(clrun clrun-capture)
+endif()
 
 if(CLRUN_VIEWER)
   add_executable(clrun-view clrun_view.cpp)

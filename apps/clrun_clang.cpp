@@ -9,6 +9,7 @@
 
 int main() {
   using namespace clrun;
+  prepare_standard_streams();
   try {
     write_output(pack(tree::parse(unpack<tree::Query>(contents_of(Descriptor::inherited(0))))));
     return 0;

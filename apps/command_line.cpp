@@ -316,6 +316,7 @@ class CommandLine {
     for (const char* name : {"CLRUN_CACHE_MEGABYTES", "CLRUN_STAGING_BYTES", "CLRUN_RETRY_SECONDS"})
       environment_size(name);
     if (options_.action == Action::init) settle_init();
+    refuse_what_is_not_ported();
     settle_capture(options_.capture);
     refuse_unused_options();
     refuse_misused_hosts();
@@ -374,6 +375,14 @@ class CommandLine {
     if (options_.action != Action::list_devices && options_.action != Action::schema) return;
     if (!options_.paths.empty()) refuse("{} has no use for {}", mode_name_, options_.paths[0]);
     require_only({"--host", "--json", "--verbose"});
+  }
+
+  void refuse_what_is_not_ported() const {
+    const Against& against = options_.run.against;
+    if (!options_.capture.command.empty() || options_.action == Action::capture)
+      require_ported(is_linux, "capturing a program");
+    if (!options_.hosts.empty()) require_ported(!is_windows, "--host");
+    if (against.kind == "host" || against.kind == "git") require_ported(!is_windows, "--against " + against.kind);
   }
 
   void refuse_misused_hosts() const {

@@ -60,17 +60,23 @@ function(clrun_embed name template)
 endfunction()
 
 set(json HIDES nlohmann_json::nlohmann_json HEADERS nlohmann/.*)
-set(opencl HIDES OpenCL::OpenCL HEADERS CL/.*)
+set(opencl HIDES opencl HEADERS CL/.*)
 
-clrun_layer(core/platform HIDES PkgConfig::libuv ${CMAKE_DL_LIBS} HEADERS "(sys/)?[a-z]+.h")
-clrun_layer(core/base COMPUTES USES core/platform HIDES OpenMP::OpenMP_CXX PkgConfig::xxhash HEADERS "omp.h|xxhash.h")
+if(WIN32)
+  set(other_systems posix linux macos)
+elseif(APPLE)
+  set(other_systems linux windows)
+else()
+  set(other_systems macos windows elsewhere)
+endif()
+clrun_layer(core/platform WITHOUT ${other_systems} HIDES PkgConfig::libuv ${CMAKE_DL_LIBS} HEADERS "(sys/)?[a-z]+.h")
+clrun_layer(core/base COMPUTES USES core/platform HIDES $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX> PkgConfig::xxhash HEADERS "omp.h|xxhash.h")
 clrun_layer(core/data COMPUTES USES core/base HIDES PNG::PNG PkgConfig::minizip HEADERS "png.h|(un)?zip.h")
 clrun_layer(core/protocol USES core/base ${json})
 target_compile_definitions(clrun_protocol PRIVATE CLRUN_VERSION="${PROJECT_VERSION}")
 clrun_layer(expr COMPUTES USES core/data STAGES syntax ir lower plan run emit)
 clrun_layer(job USES expr ${json})
 clrun_layer(source USES job core/protocol WITHOUT reader STAGES text tree checked traced widened mutants)
-clrun_layer(source/reader USES source HIDES libclang HEADERS clang-c/.*)
 clrun_layer(check COMPUTES USES expr core/protocol STAGES tolerance compare wide diagnose estimate)
 
 clrun_layer(worker/device COMPUTES USES core/data core/protocol ${opencl})
@@ -81,7 +87,6 @@ clrun_layer(worker USES check worker/warps worker/device WITHOUT device warps wi
 clrun_layer(report USES core/data core/protocol ${json})
 clrun_layer(engine USES source report WITHOUT mpi)
 clrun_layer(capture/spool USES core/platform)
-clrun_layer(capture/layer USES capture/spool ${opencl})
 clrun_layer(capture USES engine capture/spool WITHOUT spool layer ${json})
 clrun_layer(cli USES capture ${json})
 
@@ -100,11 +105,19 @@ clrun_embed(source source/checked/hooks.cpp.in source/checked/state.hpp ${checke
 clrun_embed(source source/traced/hooks.cpp.in source/checked/state.hpp source/traced/events.hpp ${checked_hooks}
             source/traced/hooks.cl)
 clrun_embed(source source/widened/hooks.cpp.in source/widened/knobs.hpp source/widened/hooks.cl)
-file(READ ${CLRUN_CLANG_HEADERS}/opencl-c-base.h base)
-file(READ ${CLRUN_CLANG_HEADERS}/opencl-c.h full)
-clrun_embed(reader source/reader/headers.cpp.in)
 
-# These go into the capture layer, which takes only the files of the platform that it needs, and so no libuv.
-set_source_files_properties(core/platform/descriptor.cpp core/platform/shared_file.cpp core/platform/wildcards.cpp
-                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-set_target_properties(clrun_platform clrun_spool clrun_layer PROPERTIES POSITION_INDEPENDENT_CODE ON)
+if(CLRUN_READER)
+  clrun_layer(source/reader USES source HIDES libclang HEADERS clang-c/.*)
+  file(READ ${CLRUN_CLANG_HEADERS}/opencl-c-base.h base)
+  file(READ ${CLRUN_CLANG_HEADERS}/opencl-c.h full)
+  clrun_embed(reader source/reader/headers.cpp.in)
+endif()
+
+if(LINUX)
+  clrun_layer(capture/layer USES capture/spool ${opencl})
+  # It takes only the files of the platform that it needs, and so no libuv.
+  set(for_layer descriptor posix/descriptor posix/wildcards linux/differences linux/shared_file)
+  list(TRANSFORM for_layer REPLACE .+ core/platform/\\0.cpp)
+  set_source_files_properties(${for_layer} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  set_target_properties(clrun_platform clrun_spool clrun_layer PROPERTIES POSITION_INDEPENDENT_CODE ON)
+endif()

@@ -24,7 +24,7 @@ CaptureFolder::CaptureFolder(const std::string& name) {
   std::error_code problem;
   const bool is_in_the_way = fs::exists(name, problem) && !holds_only_rules(name);
   is_new_ = !is_in_the_way && fs::create_directories(name, problem);
-  if (!problem) path_ = fs::canonical(name, problem);
+  if (!problem) path_ = fs::canonical(name, problem).generic_string();
   // Of two that start at once, only one makes the spool.
   if (!problem && (is_in_the_way || !fs::create_directory(spool(), problem)) && !problem) {
     refuse("{} is there already, and a capture is never written over anything; name a new folder{}", name,

@@ -15,7 +15,7 @@ uint64_t scale_of_change(std::span<const std::byte> before, std::span<const std:
   uint64_t changed = 0;
   for (size_t at = 0; at + word <= before.size(); at += word)
     changed += std::memcmp(&before[at], &after[at], word) != 0 ? 1U : 0U;
-  return 1 + std::bit_width(changed) / 3;
+  return 1 + static_cast<unsigned>(std::bit_width(changed)) / 3;
 }
 
 uint64_t digest_of_bytes(std::span<const std::byte> bytes) {

@@ -179,7 +179,7 @@ std::string JobWriter::name_for(const spool::Launch& launch, const JsonValue& me
 CapturedJob JobWriter::write(const spool::LaunchFile& file) {
   const spool::Launch& launch = file.launch();
   CapturedJob job{"", std::string(as_written(launch.kernel)), launch.kernel_key, launch.device};
-  const std::string program = std::filesystem::path(settings_.command.at(0)).filename();
+  const std::string program = name_of_file(settings_.command.at(0));
   JsonValue members{
       {"description", fmt::format("Captured from {}{}", program, launch.device.empty() ? "" : ", on " + launch.device)},
       {"extends", rules_name}};

@@ -50,10 +50,11 @@ class Mirror {
     for (const SourceText& each : search_.texts) {
       kept.may_keep_state |= may_keep_state(each.text);
       if (each.path.empty()) continue;
-      kept.headers.push_back({place_of(each.name), rewritten(each, place_of(each.name).parent_path())});
+      kept.headers.push_back(
+          {place_of(each.name).generic_string(), rewritten(each, place_of(each.name).parent_path())});
       kept.origins.push_back(real_path(each.path));
     }
-    for (const fs::path& folder : folders_) kept.folders.push_back(place_of(folder));
+    for (const fs::path& folder : folders_) kept.folders.push_back(place_of(folder).generic_string());
     for (const std::string& word : words) kept.words.push_back(relocated(word));
     return kept;
   }
@@ -92,7 +93,7 @@ class Mirror {
   /// Whether a name, in a file of the folder `own`, leads to that place of the tree.
   [[nodiscard]] bool leads_to(const fs::path& name, const fs::path& own, const fs::path& target) const {
     std::vector<fs::path> folders{own};
-    for (const fs::path& folder : folders_) folders.push_back(place_of(folder));
+    for (const fs::path& folder : folders_) folders.push_back(place_of(folder).generic_string());
     for (const fs::path& folder : folders) {
       const fs::path place = plain_path(folder / name);
       if (std::ranges::any_of(files_, [&](const fs::path& file) { return place_of(file) == place; }))
@@ -121,7 +122,7 @@ class Mirror {
     if (word.find_first_not_of("\"\\<", word.find('=') + 1) != start ||
         std::ranges::none_of(files_, [&](const fs::path& file) { return holds(path, file); }))
       return word;
-    return word.replace(start, size, place_of(path));
+    return word.replace(start, size, place_of(path).generic_string());
   }
 
   HeaderSearch search_;
@@ -139,14 +140,14 @@ KeptSource keep_source(const spool::Program& program, const std::string& scratch
     const fs::path path = plain_path(fs::path(scratch) / header.name);
     if (!holds(scratch, path)) refuse("a header that it was given is called {}", header.name);
     fs::create_directories(path.parent_path());
-    write_file(path, {header.text});
+    write_file(path.generic_string(), {header.text});
   }
   // Drivers look in the working folder before any that the options name.
   Strings folders{scratch, program.working_folder};
   Strings words;
   for (const std::string& word : compiler_words_in(program.options)) {
     if (word.starts_with("-I")) {
-      folders.push_back(plain_path(fs::path(program.working_folder) / word.substr(2)));
+      folders.push_back(plain_path(fs::path(program.working_folder) / word.substr(2)).generic_string());
     } else if (word != "-cl-kernel-arg-info") {
       words.push_back(word);
     }

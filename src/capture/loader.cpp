@@ -48,7 +48,8 @@ std::string folder_of_drivers(const std::string& named, const std::string& folde
   std::error_code ignored;
   for (const fs::directory_entry& entry :
        fs::directory_iterator(chosen.empty() ? "/etc/OpenCL/vendors" : chosen, ignored)) {
-    if (entry.path().extension() == ".icd") drivers.emplace_back(trim(read_text(entry.path(), limits::job_bytes)));
+    if (entry.path().extension() == ".icd")
+      drivers.emplace_back(trim(read_text(entry.path().generic_string(), limits::job_bytes)));
   }
   make_folder(folder);
   for (size_t i = 0; i < drivers.size(); ++i) write_file(fmt::format("{}/{:02}.icd", folder, i), {drivers[i], "\n"});
@@ -59,7 +60,7 @@ std::string folder_of_drivers(const std::string& named, const std::string& folde
 
 LoaderChoice choose_loader(const std::string& program, const std::string& folder) {
   // A program may name the folder of its loader. Otherwise it gets the same as this process.
-  Strings own = is_file(program) ? loaders_listed_by({"ldd", "--", fs::absolute(program)}) : Strings();
+  Strings own = is_file(program) ? loaders_listed_by({"ldd", "--", fs::absolute(program).generic_string()}) : Strings();
   if (own.empty()) own = {path_of_library(loader_name)};
   if (!is_file(own[0]) || runs_layers(own[0])) return {};
 

@@ -72,7 +72,7 @@ std::string first_kernel_in(const KeptSource& source) {
 }
 
 std::string seen_from(const std::string& home, const std::string& path) {
-  return std::filesystem::path(path).lexically_relative(home);
+  return std::filesystem::path(path).lexically_relative(home).generic_string();
 }
 
 JsonValue store_source(const KeptSource& source, const OwnSource& own, const Shelf& shelf, const std::string& home,

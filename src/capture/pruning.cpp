@@ -15,7 +15,8 @@ namespace fs = std::filesystem;
 
 void remove_unused(const std::string& folder, Strings entries) {
   Strings files = entries.empty() ? Strings() : Repository().files();
-  for (const fs::directory_entry& file : fs::recursive_directory_iterator(folder)) files.push_back(file.path());
+  for (const fs::directory_entry& file : fs::recursive_directory_iterator(folder))
+    files.push_back(file.path().generic_string());
   for (const std::string& file : files) {
     if (!ending_of(file).starts_with(".json")) continue;
     try {

@@ -53,8 +53,8 @@ Strings files_under_working_folder() {
       ++seen;
       if (entry.path().filename().string().starts_with('.') || entry.is_symlink(ignored)) continue;
       if (entry.is_directory(ignored) && !contains({"/proc", "/sys", "/dev"}, entry.path().string()))
-        folders.push_back(entry.path());
-      if (entry.is_regular_file(ignored)) files.push_back(entry.path());
+        folders.push_back(entry.path().generic_string());
+      if (entry.is_regular_file(ignored)) files.push_back(entry.path().generic_string());
     }
   }
   return files;
@@ -84,7 +84,7 @@ bool is_capture(const fs::path& folder) {
   std::error_code ignored;
   // Release 1.1 has written no rules, and has numbered its jobs.
   const auto is_sign = [](const fs::directory_entry& entry) {
-    const std::string name = entry.path().filename();
+    const std::string name = entry.path().filename().generic_string();
     return name == rules_name || (name.starts_with("000") && name.ends_with(".json"));
   };
   const fs::directory_iterator entries(folder, ignored);
@@ -96,7 +96,8 @@ auto rank_of(const std::string& path) {
   bool is_derived = false;
   for (fs::path folder = fs::path(path).parent_path(); folder.has_relative_path(); folder = folder.parent_path()) {
     const std::string name = lowercase(folder.filename().string());
-    is_derived |= is_file(folder / "CMakeCache.txt") || name.starts_with("build") || name.starts_with("backup") ||
+    is_derived |= is_file((folder / "CMakeCache.txt").string()) || name.starts_with("build") ||
+                  name.starts_with("backup") ||
                   contains({"bin", "dist", "install", "old", "out", "site-packages", "target"}, name);
     if (folder == real_path(".")) break;
   }

@@ -131,15 +131,15 @@ void Rerun::move_entries() const {
     for (const fs::directory_entry& entry : fs::directory_iterator(path_in(new_folder(), shelf), if_missing)) {
       const fs::path place = fs::path(folder_) / shelf / entry.path().filename();
       const bool is_captured_source = shelf == "data" && (entry.is_directory() || place.extension() == ".src");
-      if (!fs::exists(place) || (is_captured_source && !is_as_stored(place))) {
+      if (!fs::exists(place) || (is_captured_source && !is_as_stored(place.generic_string()))) {
         moves[entry] = place;
-      } else if (shelf == "kernels" && !is_as_stored(place)) {
+      } else if (shelf == "kernels" && !is_as_stored(place.generic_string())) {
         refuse("{} has been edited, and the program does not have those edits; move it away", place.string());
       }
     }
   }
   for (const auto& [entry, place] : moves) {
-    make_folder(place.parent_path());
+    make_folder(place.parent_path().generic_string());
     fs::remove_all(place);
     fs::rename(entry, place);
   }
@@ -150,7 +150,7 @@ Strings Rerun::replace(const Capture& second, const Strings& filters) const {
   Strings entries;
   Strings gone;
   for (const LoadedJob& loaded : jobs_) {
-    const std::string name = fs::path(loaded.path).filename();
+    const std::string name = name_of_file(loaded.path);
     const auto is_named = [&](const std::string& filter) {
       return matches_wildcards("*" + filter + "*", kernel_of(loaded));
     };

@@ -80,7 +80,7 @@ class Account {
     }
     Strings own;
     for (const CapturedJob& job : jobs_) {
-      for (const std::string& file : job.own_files) add_once(own, std::filesystem::proximate(file));
+      for (const std::string& file : job.own_files) add_once(own, std::filesystem::proximate(file).generic_string());
     }
     constexpr size_t most_named = 6;
     if (own.size() > most_named) {

@@ -39,8 +39,9 @@ std::optional<std::string> job_relying_on(const std::string& path, const LoadedJ
   for (const std::string& folder : std::set{folder_of(real_path(path)), folder_of(real_path(saver.path))}) {
     std::error_code ignored;
     for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
-      if (ending_of(entry.path()) != ".json" || !is_file(entry.path()) || same_file(entry.path(), saver.path)) continue;
-      const LoadedJob other = load_job(entry.path(), {});
+      const std::string file = entry.path().generic_string();
+      if (ending_of(file) != ".json" || !is_file(file) || same_file(file, saver.path)) continue;
+      const LoadedJob other = load_job(file, {});
       if (!other.job || !has_file(files_of(other), path)) continue;
       if (!is_input_of(*other.job, path) || (is_asked && !was_saved({path}))) return other.path;
     }

@@ -89,7 +89,7 @@ size_t workers_wanted(const Command& command) {
 }
 
 int run_command(const Command& command, Executor& executor) {
-  occupy_standard_streams();
+  prepare_standard_streams();
   // A program that is captured gets the signals, and has the terminal to itself.
   const bool captures = command.action == Action::capture;
   Console console(command);

@@ -5,5 +5,5 @@ find_path(CLRUN_CLANG_HEADERS opencl-c-base.h HINTS ${resources}/include REQUIRE
 find_path(CLRUN_LIBCLANG_INCLUDE clang-c/Index.h HINTS ${resources}/../../../include REQUIRED)
 find_library(CLRUN_LIBCLANG clang HINTS ${resources}/../.. REQUIRED)
 file(REAL_PATH ${CLRUN_LIBCLANG} library)
-add_library(libclang SHARED IMPORTED)
+add_library(libclang UNKNOWN IMPORTED)
 set_target_properties(libclang PROPERTIES IMPORTED_LOCATION ${library} INTERFACE_INCLUDE_DIRECTORIES ${CLRUN_LIBCLANG_INCLUDE})

@@ -3,13 +3,31 @@ include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
 install(TARGETS clrun EXPORT clrun COMPONENT clrun)
-install(TARGETS clrun-capture clrun-clang DESTINATION lib/clrun COMPONENT clrun)
+foreach(helper capture clang)
+  if(TARGET clrun-${helper})
+    install(TARGETS clrun-${helper} DESTINATION lib/clrun COMPONENT clrun)
+  endif()
+endforeach()
 install(DIRECTORY jobs kernels src/job/ DESTINATION share/clrun COMPONENT clrun FILES_MATCHING REGEX "\\.(json|cl|h|py)$")
 
 # A wheel has no more than that, and the clang that preprocesses for the checked copy. auditwheel adds its libraries.
 if(SKBUILD)
   file(REAL_PATH ${CLRUN_CLANG} clang)
   install(PROGRAMS ${clang} DESTINATION lib/clrun RENAME clang)
+  return()
+endif()
+
+# A zip for Windows has the manual too. CLRUN_BRINGS are what clrun-clang and the preprocessor need, and their licences.
+if(WIN32)
+  install(DIRECTORY docs/ DESTINATION share/doc/clrun)
+  install(DIRECTORY ${CLRUN_BRINGS}/ DESTINATION lib/clrun)
+  set(CPACK_GENERATOR ZIP)
+  set(CPACK_PACKAGE_FILE_NAME clrun-${PROJECT_VERSION}-windows)
+  set(CPACK_STRIP_FILES ON)
+  include(CPack)
+endif()
+# The rest is made by running clrun.
+if(WIN32 OR CMAKE_CROSSCOMPILING)
   return()
 endif()
 

@@ -31,17 +31,18 @@ void add_jobs_under(const fs::path& folder, Strings& jobs) {
   std::error_code problem;
   // A link may lead back up.
   std::set<std::string> entered{"/"};
-  for (fs::path above = real_path(folder); above.has_relative_path(); above = above.parent_path())
-    entered.insert(above);
+  for (fs::path above = real_path(folder.generic_string()); above.has_relative_path(); above = above.parent_path())
+    entered.insert(above.generic_string());
   for (fs::recursive_directory_iterator entry(folder, fs::directory_options::follow_directory_symlink, problem), end;
        !problem && entry != end; entry.increment(problem)) {
-    const std::string name = entry->path().filename();
+    const std::string name = entry->path().filename().generic_string();
     std::error_code ignored;
     if (name.starts_with('_') || name.starts_with('.') ||
-        (entry->is_directory(ignored) && !entered.insert(real_path(entry->path())).second)) {
+        (entry->is_directory(ignored) && !entered.insert(real_path(entry->path().generic_string())).second)) {
       entry.disable_recursion_pending();
-    } else if (ending_of(name) == ".json" && !entry->is_directory(ignored) && !is_own_file(entry->path())) {
-      found.push_back(entry->path().lexically_normal());
+    } else if (ending_of(name) == ".json" && !entry->is_directory(ignored) &&
+               !is_own_file(entry->path().generic_string())) {
+      found.push_back(entry->path().lexically_normal().generic_string());
     }
   }
   if (problem) refuse("cannot read all of {}: {}", folder.string(), problem.message());
@@ -54,7 +55,7 @@ fs::path nearest_jobs_folder() {
   for (fs::path folder = fs::current_path();; folder = folder.parent_path()) {
     if (const fs::path jobs = folder / "jobs"; fs::is_directory(jobs)) {
       // A job is a program. Those of the working folder's owner are what the user came for, as in a container.
-      if (!is_own(jobs) && !have_same_owner(jobs, "."))
+      if (!is_own(jobs.generic_string()) && !have_same_owner(jobs.generic_string(), "."))
         refuse("no job was named, and {0} belongs to another user; to run its jobs, write clrun {0}", jobs.string());
       return fs::relative(jobs);
     }

@@ -32,7 +32,8 @@ bool is_as_stored(const std::string& path) {
     return fs::path(path).stem().string().ends_with(digest_text(digest_at(path, ending_of(path))));
   uint64_t digest = 0;
   for (const fs::directory_entry& file : fs::recursive_directory_iterator(path)) {
-    if (file.is_regular_file()) digest += digest_at(file.path(), file.path().string().substr(path.size()));
+    if (file.is_regular_file())
+      digest += digest_at(file.path().string(), file.path().generic_string().substr(path.size()));
   }
   return path.ends_with(digest_text(digest));
 }

@@ -21,7 +21,8 @@ std::string escaped(std::string_view text, std::string_view special) {
 std::string from_workspace(const std::string& file) {
   const std::string workspace = environment("GITHUB_WORKSPACE");
   std::error_code problem;
-  const std::string relative = workspace.empty() ? "" : std::filesystem::relative(file, workspace, problem).string();
+  const std::string relative =
+      workspace.empty() ? "" : std::filesystem::relative(file, workspace, problem).generic_string();
   return relative.empty() || relative.starts_with("../") ? file : relative;
 }
 

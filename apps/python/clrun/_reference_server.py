@@ -3,7 +3,7 @@
 The program has a copy of this file, which it runs for the references that jobs name. So it imports nothing of the
 package, and needs no more than Python 3.9.
 
-Requests and replies are JSON on a socket, each after its length. Arrays lie in two files in memory: one has what the
+Requests and replies are JSON on a channel, each after its length. Arrays lie in two files in memory: one has what the
 buffers start with, and the other takes what the function returns.
 """
 
@@ -18,12 +18,11 @@ import io
 import json
 import mmap
 import os
-import socket
 import sys
 import traceback
 import types
 from collections.abc import Mapping
-from typing import Any, Callable
+from typing import Any, BinaryIO, Callable
 
 import numpy as np
 
@@ -254,7 +253,7 @@ class Function:
                 raise Refusal(f"it returns {name!r}, but the buffers are {', '.join(targets)}")
             if is_ready(value := self.numbers_in(returned[name]), targets[name]):
                 # That is quicker than touching the pages of a mapping one by one.
-                with open(request["results"], "r+b") as file:
+                with open_shared(request["results"]) as file:
                     file.seek(buffers[name]["offset"])
                     file.write(value.data)
             else:
@@ -272,7 +271,7 @@ class FunctionInFile(Function):
 
     def note_reads(self, event: str, details: tuple[Any, ...]) -> None:
         """The data that a reference opens is as much a part of it as its modules."""
-        if event == "open" and not isinstance(details[0], int) and details[2] & os.O_ACCMODE == os.O_RDONLY:
+        if event == "open" and not isinstance(details[0], int) and not details[2] & (os.O_WRONLY | os.O_RDWR):
             self.opened.add(os.path.abspath(os.fsdecode(details[0])))
 
     def files(self) -> list[str]:
@@ -316,20 +315,26 @@ class FunctionInFile(Function):
         return reply | {"files": self.files()}
 
 
+def open_shared(path: str) -> BinaryIO:
+    """Windows lets a temporary file be opened only as one."""
+    return open(path, "r+b", opener=lambda name, flags: os.open(name, flags | getattr(os, "O_TEMPORARY", 0)))
+
+
 def mapped(path: str) -> mmap.mmap:
-    with open(path, "r+b") as file:
+    with open_shared(path) as file:
         return mmap.mmap(file.fileno(), 0)
 
 
 def serve() -> None:
     faulthandler.enable()
     server = FunctionInFile()
-    with socket.socket(fileno=CHANNEL) as channel, channel.makefile("rb") as requests:
-        channel.set_inheritable(False)
+    os.set_inheritable(CHANNEL, False)
+    with open(CHANNEL, "rb") as requests, open(CHANNEL, "wb", closefd=False) as replies:
         while length := requests.read(8):
             request = json.loads(requests.read(int.from_bytes(length, sys.byteorder)))
             reply = json.dumps(server.answer(request), ensure_ascii=False).encode(errors="replace")
-            channel.sendall(len(reply).to_bytes(8, sys.byteorder) + reply)
+            replies.write(len(reply).to_bytes(8, sys.byteorder) + reply)
+            replies.flush()
 
 
 if __name__ == "__main__":

@@ -24,7 +24,7 @@ std::vector<size_t> sample_of_changes(Contents& before, Contents& after, size_t 
   for (size_t first = 0; first < after.layout.count(); first += stretch) {
     const size_t end = std::min(first + stretch, after.layout.count());
     // To look from the start first would favour the start of rows.
-    for (const size_t from : {first + mix(0, first) % (end - first), first}) {
+    for (const size_t from : std::array<size_t, 2>{first + mix(0, first) % (end - first), first}) {
       if (std::memcmp(old_data + from * size, new_data + from * size, (end - from) * size) == 0) continue;
       const std::byte* found =
           std::mismatch(old_data + from * size, old_data + end * size, new_data + from * size).first;

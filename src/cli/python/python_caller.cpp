@@ -35,8 +35,8 @@ Descriptor PythonCaller::open(const std::string& path) {
 
 Descriptor PythonCaller::channel_to_reference() {
   Ends channel = open_channel();
-  send_message(channel_, json_line({{"serve", true}}), channel.far);
-  return std::move(channel.near);
+  send_message(channel_, json_line({{"serve", true}}), channel.given);
+  return std::move(channel.kept);
 }
 
 }  // namespace clrun

@@ -27,7 +27,9 @@ const fs::path first_working_folder = []() noexcept {
   return fs::current_path(ignored);
 }();
 
-std::string path_for(std::string_view kind, std::string_view key) { return fs::path(folder()) / kind / digest(key); }
+std::string path_for(std::string_view kind, std::string_view key) {
+  return (fs::path(folder()) / kind / digest(key)).generic_string();
+}
 
 /// The folder may be one that the user keeps other things in.
 bool is_entry(const fs::path& path) {
@@ -59,9 +61,10 @@ void prune(const fs::path& kind_folder, size_t limit) {
 }  // namespace
 
 std::string folder() {
-  if (const std::string chosen = environment("CLRUN_CACHE_DIR"); !chosen.empty()) return first_working_folder / chosen;
+  if (const std::string chosen = environment("CLRUN_CACHE_DIR"); !chosen.empty())
+    return (first_working_folder / chosen).generic_string();
   const std::string shared = environment("XDG_CACHE_HOME");
-  return path_in(shared.empty() ? path_in(environment("HOME"), ".cache") : shared, "clrun");
+  return path_in(shared.empty() ? folder_for_caches() : shared, "clrun");
 }
 
 bool has(std::string_view kind, std::string_view key) { return is_own(path_for(kind, key)); }

@@ -1,6 +1,7 @@
 #include "core/base/error.hpp"
 
 #include <array>
+#include "core/platform/system.hpp"
 
 namespace clrun {
 namespace {
@@ -49,6 +50,10 @@ Status status_named(std::string_view name) {
     if (statuses[i].name == name) return static_cast<Status>(i);
   }
   refuse("'{}' is not a status", name);
+}
+
+void require_ported(bool is_ported, std::string_view what) {
+  if (!is_ported) refuse("{} is not available on {}; it works on Linux", what, system_name);
 }
 
 }  // namespace clrun

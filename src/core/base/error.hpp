@@ -80,6 +80,9 @@ inline void invariant(bool holds, const char* what) {
   if (!holds) throw std::logic_error(fmt::format("internal error: expected that {}", what));
 }
 
+/// Refuses what has not been ported to this system.
+void require_ported(bool is_ported, std::string_view what);
+
 /// Refuses bad input that has no place in a file, or whose place the caller adds.
 template <class... Args>
 [[noreturn]] void refuse(fmt::format_string<Args...> format, Args&&... args) {

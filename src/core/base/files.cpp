@@ -103,7 +103,7 @@ bool same_file(const std::string& a, const std::string& b, Disk& disk) {
 }
 
 std::string path_from_root(const std::string& name, Disk& disk) {
-  return path_in(disk.real_path(folder_of(name)), fs::path(name).filename());
+  return path_in(disk.real_path(folder_of(name)), name_of_file(name));
 }
 
 std::string path_from(const std::string& folder, const std::string& path, Disk& disk) {
@@ -111,13 +111,17 @@ std::string path_from(const std::string& folder, const std::string& path, Disk& 
   std::ranges::replace(slashed, '\\', '/');
   const std::string joined = path_in(folder, slashed);
   // "jobs/../kernels" reads better as "kernels", but is another place if jobs is a link.
-  const std::string shorter = fs::path(joined).lexically_normal();
+  const std::string shorter = fs::path(joined).lexically_normal().generic_string();
   return joined.find("..") == std::string::npos || disk.real_path(joined) == disk.real_path(shorter) ? shorter : joined;
 }
 
-std::string path_in(const std::string& folder, const std::string& name) { return fs::path(folder) / name; }
+std::string path_in(const std::string& folder, const std::string& name) {
+  return (fs::path(folder) / name).generic_string();
+}
 
-std::string folder_of(const std::string& path) { return fs::path(path).parent_path().string(); }
+std::string folder_of(const std::string& path) { return fs::path(path).parent_path().generic_string(); }
+
+std::string name_of_file(const std::string& path) { return fs::path(path).filename().string(); }
 
 std::string beside_program(const std::string& name) { return path_in(folder_of(own_path()), name); }
 

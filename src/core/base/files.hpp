@@ -51,6 +51,7 @@ std::string path_from(const std::string& folder, const std::string& path, Disk& 
 std::string path_in(const std::string& folder, const std::string& name);
 /// The folder that holds `path`; empty for the working folder.
 std::string folder_of(const std::string& path);
+std::string name_of_file(const std::string& path);
 /// ".npy" for "X.NPY".
 std::string ending_of(const std::string& path);
 

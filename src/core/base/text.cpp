@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include "core/platform/system.hpp"
 
 namespace clrun {
 namespace {
@@ -123,6 +124,8 @@ std::string shell_quoted(std::string_view word) {
     return is_name_character(c) || std::string_view("./=:,+-").find(c) != std::string_view::npos;
   };
   if (!word.empty() && std::ranges::all_of(word, plain)) return std::string(word);
+  // Both of its shells read that.
+  if (is_windows) return '"' + join(split(word, '"'), "\"\"", [](std::string_view part) { return part; }) + '"';
   return "'" + join(split(word, '\''), "'\\''", [](std::string_view part) { return part; }) + "'";
 }
 

@@ -60,7 +60,7 @@ std::string seconds_text(double seconds);
 std::string extents_text(const std::vector<size_t>& extents);
 /// The end of what another process has printed, as much as suits a message.
 std::string last_words_of(std::string_view printed);
-/// `word` as a POSIX shell reads it back.
+/// `word` as a shell reads it back.
 std::string shell_quoted(std::string_view word);
 
 }  // namespace clrun

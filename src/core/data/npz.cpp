@@ -26,7 +26,7 @@ struct ArchiveInMemory {
     static constexpr auto self = [](void* file) -> ArchiveInMemory& { return *static_cast<ArchiveInMemory*>(file); };
     const auto read = [](void*, void* file, void* to, uLong size) -> uLong {
       ArchiveInMemory& own = self(file);
-      size = own.at < own.bytes.size() ? own.bytes.copy(static_cast<char*>(to), size, own.at) : 0;
+      size = static_cast<uLong>(own.at < own.bytes.size() ? own.bytes.copy(static_cast<char*>(to), size, own.at) : 0);
       own.at += size;
       return size;
     };

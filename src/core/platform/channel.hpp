@@ -4,10 +4,13 @@
 #include <string>
 #include <string_view>
 
+#include <cstdint>
 #include "core/platform/descriptor.hpp"
 
 // Messages between two processes. Each is its length in 8 bytes and then its bytes, and can take an open file along.
 namespace clrun {
+
+constexpr uint64_t longest_message = uint64_t{1} << 32;
 
 Ends open_channel();
 

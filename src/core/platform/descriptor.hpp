@@ -14,10 +14,13 @@ void require_success(bool succeeded, const char* doing);
 /// Owns an open file, folder, pipe or socket. Only this folder has a use for its number.
 class Descriptor {
  public:
-  explicit Descriptor(int number = -1) : number_(number) {}
-  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+  /// A file that `is_temporary` is removed as it is closed, where the system would not do that.
+  explicit Descriptor(int number = -1, bool is_temporary = false) : number_(number), is_temporary_(is_temporary) {}
+  Descriptor(Descriptor&& other) noexcept
+      : number_(std::exchange(other.number_, -1)), is_temporary_(other.is_temporary_) {}
   Descriptor& operator=(Descriptor&& other) noexcept {
     std::swap(number_, other.number_);
+    std::swap(is_temporary_, other.is_temporary_);
     return *this;
   }
   ~Descriptor();
@@ -33,9 +36,10 @@ class Descriptor {
 
  private:
   int number_;
+  bool is_temporary_;
 };
 
-/// A path by which this process can open a file or a folder again. It has no spaces.
+/// A path by which this process can open a file or a folder again. On Linux it has no spaces.
 std::string path_of(const Descriptor& file);
 /// One by which this user's other processes can, too.
 std::string path_for_others(const Descriptor& file);
@@ -44,7 +48,7 @@ Descriptor with_steady_number(Descriptor file);
 
 Descriptor duplicate(const Descriptor& file);
 
-/// A file that lives in memory alone, for as long as a process has it open.
+/// A file that lasts for as long as it is open. On Linux it is in memory alone, and elsewhere a temporary one.
 Descriptor memory_file(std::string_view contents = {});
 
 size_t size_of(const Descriptor& file);
@@ -57,10 +61,10 @@ std::string contents_of(const Descriptor& file);
 
 /// The two ends of a pipe or a socket: one to keep, and one for a child.
 struct Ends {
-  Descriptor near, far;
+  Descriptor kept, given;
 };
 
-/// The near end reads, and never blocks.
+/// The end that is kept reads, and never blocks.
 Ends open_pipe();
 /// What has come through a pipe so far, up to the size of `room`. At its end the pipe is closed.
 std::string_view read_waiting(Descriptor& pipe, std::span<char> room);

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "core/platform/descriptor.hpp"
+#include "core/platform/system.hpp"
 
 namespace clrun {
 
@@ -34,7 +35,7 @@ class Disk {
   virtual ~Disk() = default;
 
   virtual FileFacts facts_of(const std::string& path) = 0;
-  /// From the root, with every link followed. The file need not be there.
+  /// From the root, with every link followed, and with forward slashes. The file need not be there.
   virtual std::string real_path(const std::string& path) = 0;
   /// A plain file for reading, or a folder for path_of().
   virtual Descriptor open(const std::string& path) = 0;
@@ -79,8 +80,10 @@ bool is_own(const std::string& path);
 bool have_same_owner(const std::string& a, const std::string& b);
 
 std::string temporary_folder();
-/// One that is always there, and in which no file can be put.
-constexpr const char* folder_without_headers = "/proc";
+/// The system's usual one for this user.
+std::string folder_for_caches();
+/// One that is always there, and in which users put no files.
+constexpr const char* folder_without_headers = is_linux ? "/proc" : is_macos ? "/var/empty" : "/";
 /// Whether a file is one of the headers or libraries that come with the system.
 bool is_system_file(std::string_view path);
 

@@ -3,20 +3,21 @@
 #include <algorithm>
 #include <cmath>
 #include <csignal>
-#include <system_error>
+#include "core/platform/system.hpp"
 
 namespace clrun {
 namespace {
 
 struct Loop {
   Loop() {
-    if (const int problem = uv_loop_init(&loop))
-      throw std::system_error(-problem, std::generic_category(), "cannot wait");
+    if (const int problem = uv_loop_init(&loop)) throw error_of(problem, "cannot wait");
+#ifndef _WIN32
     // libuv hears of a child's end by this signal, which whoever started clrun may have blocked.
     sigset_t signals;
     sigemptyset(&signals);
     sigaddset(&signals, SIGCHLD);
     pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
+#endif
   }
   Loop(const Loop&) = delete;
   Loop& operator=(const Loop&) = delete;
@@ -26,6 +27,12 @@ struct Loop {
 };
 
 }  // namespace
+
+std::system_error error_of(int problem, const std::string& doing) {
+  // On Windows, libuv's codes are its own.
+  const int on_windows = problem == UV_ENOENT ? ENOENT : problem == UV_EACCES ? EACCES : EIO;
+  return {is_windows ? on_windows : -problem, std::generic_category(), doing};
+}
 
 uv_loop_t* event_loop() {
   thread_local Loop own;

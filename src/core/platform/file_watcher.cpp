@@ -7,6 +7,15 @@
 #include "core/platform/event_loop.hpp"
 
 namespace clrun {
+namespace {
+
+std::string folder_with(const std::string& file) { return std::filesystem::path(file).parent_path().generic_string(); }
+
+std::string file_in(const std::string& folder, const std::filesystem::path& name) {
+  return (folder / name).generic_string();
+}
+
+}  // namespace
 
 FileWatcher::~FileWatcher() {
   for (const auto& [path, folder] : folders_) close_handle(folder.handle);
@@ -19,7 +28,7 @@ void FileWatcher::start(const std::string& path, Folder& folder) {
         *std::ranges::find(watcher.folders_, handle, [](const auto& each) { return each.second.handle; });
     // What happens to the folder itself comes under its own name.
     own.is_lost |= name == nullptr || std::filesystem::path(where).filename() == name;
-    if (name != nullptr) watcher.changed_.insert(std::filesystem::path(where) / name);
+    if (name != nullptr) watcher.changed_.insert(file_in(where, name));
     ++watcher.events_;
   };
   if (folder.handle == nullptr) uv_fs_event_init(event_loop(), folder.handle = new uv_fs_event_t);
@@ -28,16 +37,16 @@ void FileWatcher::start(const std::string& path, Folder& folder) {
   folder.is_lost = uv_fs_event_start(folder.handle, on_event, path.c_str(), 0) != 0;
 }
 
-void FileWatcher::add(const std::filesystem::path& file) {
-  Folder& folder = folders_[file.parent_path()];
-  if (folder.handle == nullptr) start(file.parent_path(), folder);
+void FileWatcher::add(const std::string& file) {
+  Folder& folder = folders_[folder_with(file)];
+  if (folder.handle == nullptr) start(folder_with(file), folder);
   folder.files.insert(file);
 }
 
 std::string FileWatcher::watch(const std::string& path) {
   const std::filesystem::path whole = std::filesystem::absolute(path);
-  const std::filesystem::path real = local_disk().real_path(path);
-  const std::filesystem::path own = local_disk().real_path(whole.parent_path()) / whole.filename();
+  std::string real = local_disk().real_path(path);
+  const std::string own = file_in(local_disk().real_path(whole.parent_path().string()), whole.filename());
   add(real);
   if (own != real) {
     add(own);
@@ -46,8 +55,8 @@ std::string FileWatcher::watch(const std::string& path) {
   return real;
 }
 
-bool FileWatcher::is_gone(const std::filesystem::path& file) const {
-  const auto folder = folders_.find(file.parent_path());
+bool FileWatcher::is_gone(const std::string& file) const {
+  const auto folder = folders_.find(folder_with(file));
   return folder != folders_.end() && folder->second.files.contains(file) && !local_disk().facts_of(file).is_file;
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <map>
 #include <set>
 #include <string>
@@ -33,9 +32,9 @@ class FileWatcher {
   };
 
   void start(const std::string& path, Folder& folder);
-  void add(const std::filesystem::path& file);
+  void add(const std::string& file);
   /// Whether it is watched by name, and not there.
-  [[nodiscard]] bool is_gone(const std::filesystem::path& file) const;
+  [[nodiscard]] bool is_gone(const std::string& file) const;
 
   std::map<std::string, Folder> folders_;
   std::map<std::string, FileFacts> seen_;

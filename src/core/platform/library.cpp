@@ -1,21 +1,24 @@
 #include "core/platform/library.hpp"
 
-#include <dlfcn.h>
-#include <link.h>
+#include <uv.h>
+
+#include "core/platform/system.hpp"
 
 namespace clrun {
 
 void* load_function(const char* library, const char* name) {
-  void* loaded = dlopen(library, RTLD_LAZY | RTLD_LOCAL);
-  return loaded == nullptr ? nullptr : dlsym(loaded, name);
+  uv_lib_t loaded{};
+  void* function = nullptr;
+  if (uv_dlopen(library, &loaded) == 0) uv_dlsym(&loaded, name, &function);
+  return function;
 }
 
-void* linked_function(const char* name) { return dlsym(RTLD_DEFAULT, name); }
-
-std::string path_of_library(const char* library) {
-  void* const handle = dlopen(library, RTLD_LAZY);
-  link_map* loaded = nullptr;
-  return handle != nullptr && dlinfo(handle, RTLD_DI_LINKMAP, &loaded) == 0 ? loaded->l_name : "";
+void* opencl_function(const char* name) {
+  // On Linux the program is linked with the loader, which a package may have renamed.
+  return load_function(is_windows ? "OpenCL.dll"
+                       : is_macos ? "/System/Library/Frameworks/OpenCL.framework/OpenCL"
+                                  : nullptr,
+                       name);
 }
 
 }  // namespace clrun

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include <cstdint>
 #include "core/platform/descriptor.hpp"
 
 struct uv_process_s;
@@ -25,7 +26,7 @@ struct Ending {
 };
 
 /// `signal` is 0 if the process has exited by itself.
-Ending ending_of(int code, int signal);
+Ending ending_of(int64_t code, int signal);
 
 /// What a child is given.
 struct ProcessSetup {

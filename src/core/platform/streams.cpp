@@ -1,35 +1,8 @@
 #include "core/platform/streams.hpp"
 
-#include <fcntl.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
-
-#include <array>
 #include <cstdio>
-#include <filesystem>
 
 namespace clrun {
-namespace {
-
-void redirect_output(const Descriptor& to) {
-  (void)std::fflush(stdout);
-  dup2(to.get(), STDOUT_FILENO);
-}
-
-Descriptor take_stream(int number) {
-  Descriptor taken(fcntl(number, F_DUPFD_CLOEXEC, Descriptor::first_inherited));
-  close(number);
-  occupy_standard_streams();
-  return taken;
-}
-
-}  // namespace
-
-void occupy_standard_streams() {
-  for (const int number : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-    if (fcntl(number, F_GETFD) < 0) open("/dev/null", O_RDONLY);
-  }
-}
 
 std::string read_standard_input(size_t most) {
   std::string bytes(most, '\0');
@@ -38,32 +11,9 @@ std::string read_standard_input(size_t most) {
   return bytes;
 }
 
-Descriptor take_standard_input() { return take_stream(STDIN_FILENO); }
-Descriptor take_standard_output() { return take_stream(STDOUT_FILENO); }
-
 void write_output(std::string_view text) {
   require_success(std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0,
                   "write to standard output");
 }
-
-bool is_terminal(Stream stream) { return isatty(static_cast<int>(stream)) != 0; }
-
-size_t terminal_width(Stream stream) {
-  winsize size{};
-  ioctl(static_cast<int>(stream), TIOCGWINSZ, &size);
-  return size.ws_col > 0 ? size.ws_col : 80;
-}
-
-std::optional<std::string> file_of_output() {
-  std::error_code unknown;
-  const std::filesystem::path file = std::filesystem::canonical("/proc/self/fd/1", unknown);
-  return std::filesystem::is_regular_file(file, unknown) ? std::optional(file.string()) : std::nullopt;
-}
-
-MutedOutput::MutedOutput() : saved_(dup(STDOUT_FILENO)) {
-  redirect_output(Descriptor(open("/dev/null", O_WRONLY | O_CLOEXEC)));
-}
-
-MutedOutput::~MutedOutput() { redirect_output(saved_); }
 
 }  // namespace clrun

@@ -11,8 +11,9 @@ namespace clrun {
 enum class Stream { output = 1, errors = 2 };
 
 /// If standard input, output or error is closed, the next file would take its number and be written to. This gives that
-/// number to one on which writing fails as it did.
-void occupy_standard_streams();
+/// number to one on which writing fails as it did. On Windows it has them pass bytes as they are, and a console take
+/// UTF-8 and colours.
+void prepare_standard_streams();
 
 /// Up to its end, or `most` bytes.
 std::string read_standard_input(size_t most);
@@ -40,5 +41,8 @@ class MutedOutput {
  private:
   Descriptor saved_;
 };
+
+/// Where a MutedOutput can only mark what is to be dropped, this drops it from a piece of what a child has printed.
+std::string without_muted(std::string_view piece, bool& is_muted);
 
 }  // namespace clrun

@@ -2,6 +2,20 @@
 
 #include <cmath>
 
+namespace clrun {
+
+/// Any thread may call it. glibc's lgamma() writes a variable of the whole process.
+inline double log_gamma(double x) {
+#ifdef __GLIBC__
+  int sign = 0;
+  return lgamma_r(x, &sign);
+#else
+  return std::lgamma(x);
+#endif
+}
+
+}  // namespace clrun
+
 // glibc's libmvec has vector forms of these, within 4 ulp of a double, but declares them only under -ffast-math, which
 // would break NaN and infinity.
 #if defined(__x86_64__) && !defined(__clang__) && defined(__GLIBC__) && __GLIBC__ * 100 + __GLIBC_MINOR__ >= 235

@@ -90,7 +90,7 @@ bool Scheduler::tell_of_progress(const Queue& queue) {
 
 void Scheduler::run(Queue& queue) {
   // A run that an error has ended leaves replies behind, which are not this one's.
-  while (std::ranges::any_of(running_, &std::optional<Running>::has_value)) {
+  while (std::ranges::any_of(running_, [](const auto& each) { return each.has_value(); })) {
     throw_if_interrupted();
     if (const std::optional<Executor::Finished> stale = executor_.wait(patience)) running_[stale->slot].reset();
   }

@@ -6,6 +6,7 @@
 #include "core/base/environment.hpp"
 #include "core/base/files.hpp"
 #include "core/platform/channel.hpp"
+#include "core/platform/streams.hpp"
 #include "core/protocol/printable.hpp"
 #include "core/protocol/wire.hpp"
 
@@ -58,13 +59,13 @@ WorkerProcess::WorkerProcess(WorkerCommand command, Caller* caller) : command_(s
   static_assert(channel_handle == 0 && activity_handle == 1);
   process_.emplace(command_.words, ProcessSetup{.folder = command_.folder,
                                                 .variables = variables,
-                                                .output = &output.far,
-                                                .errors = &errors.far,
-                                                .handles = {&channel.far, &activity_file_}});
+                                                .output = &output.given,
+                                                .errors = &errors.given,
+                                                .handles = {&channel.given, &activity_file_}});
   output_.is_echoed = errors_.is_echoed = command_.prints_to_stderr;
-  channel_ = std::move(channel.near);
-  output_.pipe = std::move(output.near);
-  errors_.pipe = std::move(errors.near);
+  channel_ = std::move(channel.kept);
+  output_.pipe = std::move(output.kept);
+  errors_.pipe = std::move(errors.kept);
 }
 
 void WorkerProcess::send(const Request& request) {
@@ -97,8 +98,9 @@ void WorkerProcess::Capture::drain() {
   std::array<char, 1 << 16> room;  // NOLINT(*-member-init): reading fills it
   // A kernel may print for ever, so this stops at some point to let the deadline be seen.
   for (int pieces = 0; pieces < 16; ++pieces) {
-    const std::string_view piece = read_waiting(pipe, room);
-    if (piece.empty()) return;
+    const std::string_view printed = read_waiting(pipe, room);
+    if (printed.empty()) return;
+    const std::string piece = without_muted(printed, is_muted);
     if (is_echoed) (void)std::fputs(printable(piece).c_str(), stderr);
     if (is_echoed || text.size() >= most_captured) continue;
     text.append(piece);

@@ -64,6 +64,7 @@ class WorkerProcess {
     Descriptor pipe;
     std::string text;
     bool is_echoed = false;
+    bool is_muted = false;
     void drain();
   };
 

@@ -49,11 +49,6 @@ double root_n(double x, double n) {
   return std::fmod(n, 2) == 0 ? std::pow(x, 1 / n) : std::copysign(std::pow(std::fabs(x), 1 / n), x);
 }
 
-double log_gamma(double x) {
-  int sign = 0;
-  return lgamma_r(x, &sign);
-}
-
 double significand_of(double x) {
   int exponent = 0;
   return std::frexp(x, &exponent);
@@ -206,7 +201,7 @@ std::vector<Builtin> make_table() {
     row("isinf",     [](double x) { return std::isinf(x); }, 0, other, {.gives_truth = true}),
     row("isnan",     [](double x) { return std::isnan(x); }, 0, other, {.gives_truth = true}),
     row("isnormal",  [](double x, Scalar type) { return std::isfinite(x) && std::fabs(x) >= smallest_normal(type); }, 0, other, {.gives_truth = true}).on_host_only(),
-    row("ldexp",     [](double x, double n) { return std::scalbln(x, truncated(n)); }, 0, other, {.only_scales = true}).as("ldexp($0, (int)clamp(truncated($1), -9999L, 9999L))"),
+    row("ldexp",     [](double x, double n) { return std::ldexp(x, static_cast<int>(std::clamp<Cell>(truncated(n), -9999, 9999))); }, 0, other, {.only_scales = true}).as("ldexp($0, (int)clamp(truncated($1), -9999L, 9999L))"),
     row("lgamma",    [](double x) { return log_gamma(x); }, 16, other, {.cancels_at_roots = true}),
     row("log",       [](double x) { return std::log(x); }, 3, other, {.relaxed = logarithm}),
     row("log10",     [](double x) { return std::log10(x); }, 3, other, {.relaxed = logarithm}),

@@ -5,6 +5,7 @@
 #include "core/base/parallel.hpp"
 #include "core/platform/library.hpp"
 #include "core/platform/process.hpp"
+#include "core/platform/system.hpp"
 
 namespace clrun {
 namespace {
@@ -17,7 +18,8 @@ Gemm load_gemm() {
   static const Gemm gemm = [] {
     // The work is shared out here, so its own threads would only compete.
     set_variable("OPENBLAS_NUM_THREADS", "1");
-    return reinterpret_cast<Gemm>(load_function("libopenblas.so.0", "cblas_dgemm"));
+    const char* library = is_windows ? "libopenblas.dll" : is_macos ? "libopenblas.0.dylib" : "libopenblas.so.0";
+    return reinterpret_cast<Gemm>(load_function(library, "cblas_dgemm"));
   }();
   return gemm;
 }

@@ -12,7 +12,7 @@ bool is_program_key(const Json& member) { return contains(keys::program, member.
 bool lies_in_repository(const Location& job) {
   for (std::filesystem::path folder = path_from_root(job.file->path, job.disk()); folder.has_relative_path();) {
     folder = folder.parent_path();
-    const FileFacts facts = job.disk().facts_of(folder / ".git");
+    const FileFacts facts = job.disk().facts_of((folder / ".git").string());
     if (facts.is_file || facts.is_folder) return true;
   }
   return false;

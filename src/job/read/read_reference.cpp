@@ -24,6 +24,7 @@ reference::Function read_host_function(const Json& json, std::string_view exampl
 
 reference::C read_c(const Json& json, const Job& job) {
   json.allow({"c", "args", "options", "description"});
+  json.location.blame([] { require_ported(is_linux, "a reference in C"); });
   reference::C c{read_host_function(json.at("c"), "ref.c:name"), {}, std::nullopt};
   if (const Json* options = json.find("options")) {
     const std::string text = join(options->one_or_many(), " ", [](const Json& item) { return item.string(); });

@@ -17,9 +17,11 @@ Tree parse_with(const Query& query, int version, Strings options) {
   append(options, query.options);
   std::vector<const char*> words;
   for (const std::string& option : options) words.push_back(option.c_str());
-  std::array<CXUnsavedFile, 3> files{{{"/clrun/main.cl", query.text.data(), query.text.size()},
-                                      {"/clrun/opencl-c-base.h", base_header().data(), base_header().size()},
-                                      {"/clrun/opencl-c.h", full_header().data(), full_header().size()}}};
+  const auto unsaved = [](const char* name, std::string_view text) {
+    return CXUnsavedFile{name, text.data(), static_cast<unsigned>(text.size())};
+  };
+  std::array files{unsaved("/clrun/main.cl", query.text), unsaved("/clrun/opencl-c-base.h", base_header()),
+                   unsaved("/clrun/opencl-c.h", full_header())};
   const std::unique_ptr<void, void (*)(void*)> index(clang_createIndex(0, 0), clang_disposeIndex);
   const std::unique_ptr<CXTranslationUnitImpl, void (*)(CXTranslationUnit)> unit(
       clang_parseTranslationUnit(index.get(), files[0].Filename, words.data(), static_cast<int>(words.size()),

@@ -9,13 +9,13 @@ namespace clrun {
 const Source::File* CompilerPaths::file_called(const Source& source, std::string name) const {
   for (const auto& [alias, path] : aliases) {
     // Debug information leaves out the folders that a path shares with the working folder.
-    const std::string whole = name.starts_with('/') ? name : path_in(folder_without_headers, name);
+    const std::string whole = path_in(folder_without_headers, name);
     if (whole == alias || whole.starts_with(alias + "/")) name = path + whole.substr(alias.size());
   }
   for (const Source& unit : source.linked) {
     if (const Source::File* file = file_called(unit, name)) return file;
   }
-  if (source.folders.empty() || name.find('/') == std::string::npos) return nullptr;
+  if (source.folders.empty() || name.find_first_of("/\\") == std::string::npos) return nullptr;
   const auto file = std::ranges::find(source.files, path_from_root(name, *source.disk), &Source::File::path);
   return file == source.files.end() ? nullptr : &*file;
 }
@@ -63,9 +63,9 @@ Handover::Handover(const Source& source) : text(source.text) {
   std::map<size_t, const Descriptor*> stand_ins;
   for (const Source::File& file : source.files) {
     if (file.stand_in) stand_ins[file_paths.size()] = &descriptors_.emplace_back(with_steady_number(memory_file()));
-    file_paths.push_back(file.stand_in ? alias_for(file.path, descriptors_.back())
-                                       : path_in(alias_for_folder(folder_of(file.path), *source.disk),
-                                                 std::filesystem::path(file.path).filename()));
+    file_paths.push_back(file.stand_in
+                             ? alias_for(file.path, descriptors_.back())
+                             : path_in(alias_for_folder(folder_of(file.path), *source.disk), name_of_file(file.path)));
   }
   for (const auto& [index, file] : stand_ins)
     require_success(write_at(*file, 0, with_paths(source.files[index].stand_in.value_or(""), file_paths)),
@@ -85,11 +85,18 @@ Handover::~Handover() {
   if (!working_folder_.empty()) std::filesystem::current_path(working_folder_, ignored);
 }
 
+std::string Handover::options_for_driver() const {
+  return join(options, " ", [](const std::string& option) {
+    return option.find(' ') == std::string::npos ? option : fmt::format(R"(-I "{}")", option.substr(2));
+  });
+}
+
 std::string Handover::alias_for(const std::string& path, const Descriptor& descriptor) {
   // Some drivers compile in another process.
   descriptor.pass_to_children();
-  paths.aliases[path_of(descriptor)] = path;
-  return path_of(descriptor);
+  std::string alias = path_of(descriptor);
+  if (alias != path) paths.aliases[alias] = path;
+  return alias;
 }
 
 std::string Handover::alias_for_folder(const std::string& path, Disk& disk) {

@@ -33,15 +33,17 @@ class CompilerPaths {
   std::map<std::string, std::string> aliases;
 };
 
-/// Makes a Source readable to a compiler in this process, for as long as this lives. Nothing is written to the disk: a
-/// stand-in is a file in memory, and a folder goes by a descriptor that its disk has lent. So no path has a space or a
-/// quote, which crash some drivers.
+/// Makes a Source readable to a compiler in this process, for as long as this lives. On Linux nothing is written to the
+/// disk: a stand-in is a file in memory, and a folder goes by a descriptor that its disk has lent. So no path has a
+/// space or a quote, which crash some drivers there.
 class Handover {
  public:
   explicit Handover(const Source& source);
   Handover(const Handover&) = delete;
   Handover& operator=(const Handover&) = delete;
   ~Handover();
+
+  [[nodiscard]] std::string options_for_driver() const;
 
   std::string text;
   Strings options;

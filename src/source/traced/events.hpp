@@ -6,6 +6,9 @@
 namespace clrun {
 using uchar = uint8_t;
 using ushort = uint16_t;
+using ClrunLong = int64_t;
+#else
+typedef long ClrunLong;
 #endif
 
 enum ClrunTask {
@@ -46,7 +49,7 @@ enum {
 // In a log, it is followed by as many entries as its value takes.
 typedef struct {
   ulong item;  // The place of the group in the run, times its size, plus the linear local id.
-  long offset;
+  ClrunLong offset;
   // In a sample, it tells apart the times that a warp gets to the site. In a path, it is the access's place in the log.
   uint context;
   uint form;  // See memory.cl.
@@ -58,7 +61,7 @@ typedef struct {
 
 // An index that is out of range, with the bytes that it steps by. If those are 0, it is the size of the access instead.
 typedef struct {
-  long index;
+  ClrunLong index;
   ulong stride;
 } ClrunStray;
 

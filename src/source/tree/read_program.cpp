@@ -19,6 +19,20 @@ namespace {
 
 constexpr double seconds_for_clang = 120;
 
+std::string helper_program(const std::string& name) {
+  const std::string built = beside_program(name + program_ending);
+  return is_file(built) ? built : beside_program("../lib/clrun/" + name + program_ending);
+}
+
+std::string clang_program() { return helper_program("clrun-clang"); }
+
+Strings preprocessor() {
+  if (const std::string chosen = environment("CLRUN_CLANG"); !chosen.empty()) return {chosen};
+  // The package for Windows brings Zig's compiler, which is Clang in one file.
+  const std::string zig = is_windows ? helper_program("zig") : "";
+  return is_file(zig) ? Strings{zig, "clang"} : Strings{"clang"};
+}
+
 Completed run_clang(const Strings& words, const Descriptor& input) {
   Completed completed = run_program(words, {.handles = {&input}}, seconds_for_clang);
   if (!completed.succeeded()) refuse("{} failed: {}", words[0], split(trim(completed.errors), '\n')[0]);
@@ -37,8 +51,8 @@ std::string macros_for(const Dialect& dialect) {
 }
 
 Completed preprocess(const Handover& handover, const Dialect& dialect, const Strings& more = {}) {
-  const std::string clang = environment("CLRUN_CLANG");
-  Strings words{clang.empty() ? "clang" : clang, "-E", "-x", "c", "-std=gnu99", "-undef", "-nostdinc", "-w"};
+  Strings words = preprocessor();
+  append(words, {"-E", "-x", "c", "-std=gnu99", "-undef", "-nostdinc", "-w"});
   std::ranges::copy_if(dialect.options, std::back_inserter(words),
                        [](const std::string& option) { return option.starts_with("-D") || option.starts_with("-U"); });
   append(words, handover.options);
@@ -88,11 +102,6 @@ std::string unescaped(std::string_view name) {
     plain += static_cast<char>(byte);
   }
   return plain;
-}
-
-std::string clang_program() {
-  const std::string built = beside_program("clrun-clang");
-  return is_file(built) ? built : beside_program("../lib/clrun/clrun-clang");
 }
 
 /// The column in `written` of the character at `at` of the same line after preprocessing, or of the macro that made it.

@@ -33,7 +33,7 @@ void UserProgram::finish_build() {
 
 ProgramInput UserProgram::input_for(const std::vector<Question>& questions, const Handover& handover) const {
   ProgramInput input{.text = handover.text,
-                     .options = std::string(trim(settings_.options + " " + join(handover.options, " "))),
+                     .options = std::string(trim(settings_.options + " " + handover.options_for_driver())),
                      .cache = settings_.cache,
                      .is_verbose = settings_.is_verbose && !program_};
   if (source_.compiled) {
@@ -45,8 +45,9 @@ ProgramInput UserProgram::input_for(const std::vector<Question>& questions, cons
   for (const Handover& unit : handover.linked) {
     const Source& own = source_.linked[input.linked.size()];
     // As for the program's own text, no cache of a driver's looks into headers, and not every one at lines.
-    input.linked.push_back({unit.text, fmt::format("{} {} -DCLRUN_HEADERS=0x{:x}", own.options_to_link,
-                                                   join(unit.options, " "), mix(own.digest_of_headers(), unit.text))});
+    input.linked.push_back(
+        {unit.text, fmt::format("{} {} -DCLRUN_HEADERS=0x{:x}", own.options_to_link, unit.options_for_driver(),
+                                mix(own.digest_of_headers(), unit.text))});
   }
   // The empty line ends a last line that is continued.
   if (!questions.empty())

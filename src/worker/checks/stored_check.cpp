@@ -41,7 +41,8 @@ class StoredCheck : StoredBuffer {
         ask_captured_kernel(result);
     }
     const uint64_t counted_anyway = result.wrong + result.rounded;
-    result.compared -= std::min(result.compared - counted_anyway, blank * got_->layout.type().leaves().size());
+    result.compared -=
+        std::min<uint64_t>(result.compared - counted_anyway, blank * got_->layout.type().leaves().size());
     result.undecided = std::min(result.undecided, result.compared - counted_anyway);
     return result;
   }

@@ -12,7 +12,7 @@ constexpr cl_device_info opencl_c_features = 0x106F;
 
 template <class Function>
 Function* later_call(const char* name) {
-  void* function = linked_function(name);
+  void* function = opencl_function(name);
   if (function == nullptr) raise(Status::error, "the OpenCL loader is too old to have {}", name);
   return reinterpret_cast<Function*>(function);
 }

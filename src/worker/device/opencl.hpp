@@ -6,6 +6,9 @@
 #define CL_HPP_MINIMUM_OPENCL_VERSION 120
 #define CL_HPP_TARGET_OPENCL_VERSION 120
 #define CL_HPP_ENABLE_EXCEPTIONS
+#ifdef CLRUN_LOADS_OPENCL
+#include "worker/device/loaded_opencl.hpp"
+#endif
 #include <CL/opencl.hpp>
 
 #include "worker/device/device.hpp"

@@ -42,8 +42,8 @@ Program build_kernels(Device& device, bool cache) {
 
 /// float4s enough to dwarf any cache. Drivers understate theirs: an H100 says 4 MiB of its 50.
 size_t beyond_caches(const DeviceInfo& device, size_t least_bytes) {
-  return std::bit_floor(
-             std::min({std::max<size_t>(least_bytes, 4 * device.cache), device.largest_buffer, device.memory / 8})) /
+  return std::bit_floor(std::min<uint64_t>(
+             {std::max<size_t>(least_bytes, 4 * device.cache), device.largest_buffer, device.memory / 8})) /
          16;
 }
 
@@ -70,7 +70,7 @@ Ceiling measure(Device& device, bool cache) {
   copy.set_memory(1, to.get());
   const double copy_seconds = best_seconds(copy, {{count}, {}, {}});
 
-  const size_t items = std::min(count / 4, info.compute_units * (info.is_cpu() ? 512 : 16384));
+  const size_t items = std::min<size_t>(count / 4, info.compute_units * (info.is_cpu() ? 512 : 16384));
   const float scale = 0.5F;
   Kernel arithmetic = program.kernel("multiply_add");
   arithmetic.set_memory(0, to.get());

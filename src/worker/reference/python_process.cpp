@@ -40,7 +40,7 @@ void PythonProcess::start_for(const std::string& project) {
 void PythonProcess::start() {
   if (process_) return;
   program_ = environment("CLRUN_PYTHON");
-  if (program_.empty()) program_ = "python3";
+  if (program_.empty()) program_ = is_windows ? "python" : "python3";
   Ends channel = open_channel();
   errors_ = memory_file();
   has_replied_ = false;
@@ -49,8 +49,8 @@ void PythonProcess::start() {
     process_.emplace(
         Strings{program_, "-B", "-c", "import sys; sys.path = list(filter(None, sys.path)); exec(sys.argv[1])",
                 std::string(python_server())},
-        ProcessSetup{.errors = &errors_, .handles = {&channel.far}, .joins_group = true});
-    channel_ = std::move(channel.near);
+        ProcessSetup{.errors = &errors_, .handles = {&channel.given}, .joins_group = true});
+    channel_ = std::move(channel.kept);
   } catch (const std::system_error& error) {
     why_not_started_ = error.what();
   }

@@ -172,12 +172,13 @@ fs::path Revision::resolve(const fs::path& path, size_t links_left) {
   for (const fs::path& part : path) {
     if (part.empty() || part == ".") continue;
     resolved = part == ".." ? resolved.parent_path() : resolved / part;
-    const std::optional<std::string> target = target_of(resolved);
+    const std::optional<std::string> target = target_of(resolved.generic_string());
     if (!target) continue;
     if (links_left == 0) refuse("{} is a link that leads in a circle", resolved.string());
     const fs::path link = std::exchange(resolved, resolve(resolved.parent_path() / *target, links_left - 1));
-    const Entry* kept = tree_with(resolved).find(resolved);
-    if (kept != nullptr ? kept->kind == Entry::Kind::file : !disk_.facts_of(resolved).is_folder) continue;
+    const Entry* kept = tree_with(resolved.generic_string()).find(resolved.generic_string());
+    if (kept != nullptr ? kept->kind == Entry::Kind::file : !disk_.facts_of(resolved.generic_string()).is_folder)
+      continue;
     // A driver may go through a link to a folder, and come back by "..".
     std::error_code is_there;
     fs::create_directories(mirror_ + link.parent_path().string(), is_there);
@@ -208,11 +209,11 @@ const Revision::Copy& Revision::find_copy(const std::string& path) {
 Revision::Copy Revision::make_copy(const std::string& path) {
   constexpr size_t most_links = 40;
   const fs::path whole = fs::absolute(path.empty() ? "." : path);
-  const fs::path meant = resolve(whole, most_links);
+  const std::string meant = resolve(whole, most_links).generic_string();
   const std::optional<std::string> text = text_of(meant);
 
   // That of a link to a file lies in the link's place, since its #includes start there.
-  const fs::path place = text ? resolve(whole.parent_path(), most_links) / whole.filename() : meant;
+  const fs::path place = text ? resolve(whole.parent_path(), most_links) / whole.filename() : fs::path(meant);
   const std::string copy = mirror_ + place.string();
   const Entry* kept = tree_with(meant).find(meant);
   std::error_code ignored;

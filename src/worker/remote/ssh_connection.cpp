@@ -38,8 +38,8 @@ SshConnection::SshConnection(std::string host) : host_(std::move(host)) {
   try {
     Ends ends = open_channel();
     ssh_.emplace(ssh_command(host_),
-                 ProcessSetup{.input = &ends.far, .output = &ends.far, .errors = &errors_, .joins_group = true});
-    line_ = std::move(ends.near);
+                 ProcessSetup{.input = &ends.given, .output = &ends.given, .errors = &errors_, .joins_group = true});
+    line_ = std::move(ends.kept);
   } catch (const std::system_error& error) {
     report_unreachable({fmt::format("{}; --host needs OpenSSH's client", error.what())});
   }

@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cstdint>
 #include <cstring>
+#include "core/platform/posix/differences.hpp"
 
 namespace clrun {
 namespace {
@@ -30,11 +31,7 @@ bool move_all(std::span<char> bytes, const auto& move) {
 
 }  // namespace
 
-Ends open_channel() {
-  std::array<int, 2> ends{};
-  require_success(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0, "open a socket");
-  return {Descriptor(ends[0]), Descriptor(ends[1])};
-}
+Ends open_channel() { return private_sockets(); }
 
 bool send_message(const Descriptor& channel, std::string_view bytes, const Descriptor& file) {
   const uint64_t size = bytes.size();
@@ -43,7 +40,7 @@ bool send_message(const Descriptor& channel, std::string_view bytes, const Descr
   return move_all(whole, [&](msghdr& header) {
     if (const int number = file.get(); file && header.msg_iov->iov_base == whole.data()) {
       header.msg_control = room.bytes.data();
-      header.msg_controllen = room.bytes.size();
+      header.msg_controllen = sizeof room.bytes;
       cmsghdr& part = *CMSG_FIRSTHDR(&header);
       part.cmsg_level = SOL_SOCKET;
       part.cmsg_type = SCM_RIGHTS;
@@ -55,13 +52,12 @@ bool send_message(const Descriptor& channel, std::string_view bytes, const Descr
 }
 
 std::optional<Message> receive_message(const Descriptor& channel) {
-  constexpr uint64_t longest = uint64_t{1} << 32;
   Message message;
   RoomForFile room;
   const auto receive = [&](msghdr& header) {
     header.msg_control = room.bytes.data();
-    header.msg_controllen = room.bytes.size();
-    const ssize_t size = recvmsg(channel.get(), &header, MSG_CMSG_CLOEXEC);
+    header.msg_controllen = sizeof room.bytes;
+    const ssize_t size = recvmsg(channel.get(), &header, private_receipt);
     if (const cmsghdr* part = size > 0 ? CMSG_FIRSTHDR(&header) : nullptr) {
       int number = -1;
       std::memcpy(&number, CMSG_DATA(part), sizeof number);
@@ -70,7 +66,7 @@ std::optional<Message> receive_message(const Descriptor& channel) {
     return size;
   };
   uint64_t size = 0;
-  if (!move_all({reinterpret_cast<char*>(&size), sizeof size}, receive) || size > longest) return std::nullopt;
+  if (!move_all({reinterpret_cast<char*>(&size), sizeof size}, receive) || size > longest_message) return std::nullopt;
   message.bytes.resize(size);
   return move_all(message.bytes, receive) ? std::optional(std::move(message)) : std::nullopt;
 }

@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <system_error>
+#include "core/platform/posix/differences.hpp"
 
 namespace clrun {
 namespace {
@@ -32,8 +33,8 @@ class LocalDisk : public Disk {
     return {S_ISREG(status.st_mode),
             S_ISDIR(status.st_mode),
             static_cast<uint64_t>(status.st_size),
-            status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec,
-            status.st_dev,
+            nanoseconds_of_change(status),
+            static_cast<uint64_t>(status.st_dev),
             status.st_ino};
   }
 
@@ -43,8 +44,7 @@ class LocalDisk : public Disk {
   }
 
   Descriptor open(const std::string& path) override {
-    // Opening a pipe for reading would wait for a writer.
-    Descriptor file(::open(path.c_str(), (facts_of(path).is_file ? O_RDONLY : O_PATH) | O_CLOEXEC));
+    Descriptor file(::open(path.c_str(), (facts_of(path).is_file ? O_RDONLY : without_opening) | O_CLOEXEC));
     require_success(static_cast<bool>(file), "open");
     return file;
   }
@@ -79,7 +79,7 @@ Draft::Draft(const std::string& path, Readers readers) {
   name_ = target_ + "." + std::to_string(getpid()) + "-" + std::to_string(drafts++) + ".tmp";
   const mode_t mode = replaces || readers == Readers::owner ? 0600 : 0666;
   unlink(name_.c_str());
-  file_ = Descriptor(open(target.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode));
+  file_ = unnamed_file_in(target.parent_path(), mode);
   has_name_ = !file_;
   if (has_name_) file_ = Descriptor(open(name_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode));
   require_success(static_cast<bool>(file_), "open");
@@ -87,7 +87,7 @@ Draft::Draft(const std::string& path, Readers readers) {
   // Only root can keep another's file theirs. In another group, the old group's rights would go to strangers.
   const bool keeps_group =
       fchown(file_.get(), old.st_uid, old.st_gid) == 0 || fchown(file_.get(), static_cast<uid_t>(-1), old.st_gid) == 0;
-  fchmod(file_.get(), old.st_mode & (keeps_group ? 0777U : 0707U));
+  fchmod(file_.get(), static_cast<mode_t>(old.st_mode & (keeps_group ? 0777U : 0707U)));
 }
 
 Draft::~Draft() {
@@ -102,7 +102,7 @@ void Draft::put_in_place() {
 }
 
 void fill_draft(const Descriptor& file, FileParts parts) {
-  if ((fcntl(file.get(), F_GETFL) & O_PATH) == 0) return write_all(file, parts);
+  if ((fcntl(file.get(), F_GETFL) & O_ACCMODE) != O_RDONLY) return write_all(file, parts);
   // It is the writer that waits for a pipe's reader.
   const Descriptor opened(open(path_of(file).c_str(), O_WRONLY | O_CLOEXEC));
   require_success(static_cast<bool>(opened), "open");
@@ -129,6 +129,13 @@ bool have_same_owner(const std::string& a, const std::string& b) {
 std::string temporary_folder() {
   const char* chosen = std::getenv("TMPDIR");
   return local_disk().real_path(chosen == nullptr || *chosen == 0 ? "/tmp" : chosen);
+}
+
+std::string folder_for_caches() {
+  const char* home = std::getenv("HOME");
+  return std::string(home == nullptr ? "" : home) + (is_macos          ? "/Library/Caches"
+                                                     : home == nullptr ? ".cache"
+                                                                       : "/.cache");
 }
 
 bool is_system_file(std::string_view path) {
