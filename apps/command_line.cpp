@@ -47,6 +47,7 @@ class CommandLine {
  public:
   CommandLine() {
     app_.footer(help_epilogue);
+    app_.allow_windows_style_options(false);
     app_.get_formatter()->column_width(26);
     app_.set_version_flag("--version", fmt::format("clrun {}", version()), "Print the version");
     app_.add_option("paths", options_.paths,

@@ -14,7 +14,7 @@
 namespace clrun {
 namespace {
 
-void tell(const std::string& text) { (void)std::fputs((text + "\n").c_str(), stderr); }
+void tell(const std::string& text) { write_to(Stream::errors, text + "\n"); }
 
 /// Large kernels take minutes to build.
 void tell_of_wait() {

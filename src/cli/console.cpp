@@ -57,7 +57,7 @@ void Console::on_build(const std::string& activity, double seconds) {
 void Console::on_result(const Result& result, bool among_others) {
   show(result, among_others);
   for (const std::string& annotation : under_github_actions() ? github_annotations(result) : Strings())
-    (void)std::fputs((annotation + "\n").c_str(), command_.json ? stderr : stdout);
+    write_to(command_.json ? Stream::errors : Stream::output, annotation + "\n");
 }
 
 void Console::show(const Result& result, bool among_others) {

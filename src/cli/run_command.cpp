@@ -69,9 +69,8 @@ int carry_out(const Command& command, Runner& runner, Console& console) {
 }
 
 int complain(Status status, const std::string& message) {
-  (void)std::fputs(
-      fmt::format("clrun: {}\n", under_github_actions() ? without_workflow_commands(message) : message).c_str(),
-      stderr);
+  write_to(Stream::errors,
+           fmt::format("clrun: {}\n", under_github_actions() ? without_workflow_commands(message) : message));
   return exit_code_of(status);
 }
 

@@ -3,12 +3,10 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <cstdio>
 
 #include "core/base/clock.hpp"
 #include "core/base/environment.hpp"
 #include "core/base/text.hpp"
-#include "core/platform/streams.hpp"
 #include "report/formats.hpp"
 
 namespace clrun {
@@ -18,11 +16,6 @@ constexpr double seconds_before_progress = 1;
 constexpr double seconds_between_progress = 0.1;
 
 bool is_interactive(Stream stream) { return is_terminal(stream) && environment("TERM") != "dumb"; }
-
-void put(std::FILE* stream, std::string_view text) {
-  (void)std::fwrite(text.data(), 1, text.size(), stream);
-  (void)std::fflush(stream);
-}
 
 /// The width of a text, leaving colour codes aside.
 size_t width_of(std::string_view text) {
@@ -53,30 +46,31 @@ std::string Terminal::paint(Style style, std::string_view text) const {
 }
 
 void Terminal::line(std::string_view text) {
-  if (!silent_) put_line(stdout, text);
+  if (!silent_) put_line(Stream::output, text);
 }
 
-void Terminal::warn(std::string_view text) { put_line(stderr, text); }
+void Terminal::warn(std::string_view text) { put_line(Stream::errors, text); }
 
-void Terminal::put_line(std::FILE* stream, std::string_view text) {
+void Terminal::put_line(Stream stream, std::string_view text) {
   clear_progress();
   const std::string safe = (under_github_actions() ? without_workflow_commands(text) : std::string(text)) + "\n";
   if (transcript_ != nullptr) {
     *transcript_ += safe;
   } else {
-    put(stream, safe);
+    write_to(stream, safe);
   }
 }
 
 void Terminal::progress(std::string_view text) {
   if (!interactive_ || now() < next_progress_) return;
   next_progress_ = now() + seconds_between_progress;
-  put(stderr, fmt::format("\r{}\033[K", split(text, '\n')[0].substr(0, terminal_width(Stream::errors) - 1)));
+  write_to(Stream::errors,
+           fmt::format("\r{}\033[K", split(text, '\n')[0].substr(0, terminal_width(Stream::errors) - 1)));
   showing_progress_ = true;
 }
 
 void Terminal::clear_progress() {
-  if (showing_progress_) put(stderr, "\r\033[K");
+  if (showing_progress_) write_to(Stream::errors, "\r\033[K");
   showing_progress_ = false;
 }
 

@@ -1,9 +1,10 @@
 #pragma once
 
-#include <cstdio>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "core/platform/streams.hpp"
 
 namespace clrun {
 
@@ -30,7 +31,7 @@ class Terminal {
   [[nodiscard]] bool shows_progress() const { return interactive_; }
 
  private:
-  void put_line(std::FILE* stream, std::string_view text);
+  void put_line(Stream stream, std::string_view text);
 
   bool silent_;
   std::string* transcript_;

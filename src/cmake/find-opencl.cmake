@@ -13,5 +13,7 @@ string(REGEX MATCHALL "cl[A-Z][A-Za-z0-9]*\\(" names "${names} ${sharing}")
 list(TRANSFORM names REPLACE "(.*)\\(" "#define \\1 clrun::loaded_function<decltype(::\\1), \"\\1\">()")
 list(JOIN names "\n" macros)
 file(CONFIGURE OUTPUT opencl/opencl_macros CONTENT "${macros}\n")
+# The C++ bindings ask for it by this name on macOS.
+file(CONFIGURE OUTPUT opencl/OpenCL/opencl.h CONTENT "#include <CL/opencl.h>\n")
 target_include_directories(opencl SYSTEM INTERFACE ${CLRUN_OPENCL_INCLUDE} ${PROJECT_BINARY_DIR}/opencl)
 target_compile_definitions(opencl INTERFACE CLRUN_LOADS_OPENCL)

@@ -11,8 +11,7 @@ namespace clrun {
 enum class Stream { output = 1, errors = 2 };
 
 /// If standard input, output or error is closed, the next file would take its number and be written to. This gives that
-/// number to one on which writing fails as it did. On Windows it has them pass bytes as they are, and a console take
-/// UTF-8 and colours.
+/// number to one on which writing fails as it did. On Windows it has them pass bytes as they are.
 void prepare_standard_streams();
 
 /// Up to its end, or `most` bytes.
@@ -21,7 +20,9 @@ std::string read_standard_input(size_t most);
 Descriptor take_standard_input();
 Descriptor take_standard_output();
 
-/// To standard output, at once.
+/// At once. The text is UTF-8, and may have ANSI codes for a terminal. False if it could not be written.
+bool write_to(Stream stream, std::string_view text);
+/// The same to standard output, but a failure is thrown.
 void write_output(std::string_view text);
 
 bool is_terminal(Stream stream);

@@ -101,7 +101,7 @@ void WorkerProcess::Capture::drain() {
     const std::string_view printed = read_waiting(pipe, room);
     if (printed.empty()) return;
     const std::string piece = without_muted(printed, is_muted);
-    if (is_echoed) (void)std::fputs(printable(piece).c_str(), stderr);
+    if (is_echoed) write_to(Stream::errors, printable(piece));
     if (is_echoed || text.size() >= most_captured) continue;
     text.append(piece);
     if (text.size() >= most_captured) text.replace(most_captured, std::string::npos, "\n(the rest is left out)\n");

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/files.hpp"
+#include "core/platform/system.hpp"
 
 namespace clrun {
 
@@ -75,6 +76,9 @@ Handover::Handover(const Source& source) : text(source.text) {
     const std::string path = source.disk->real_path(folder);
     if (source.disk->facts_of(path).is_folder) options.push_back("-I" + alias_for_folder(path, *source.disk));
   }
+  // Under Wine, a header's path may have no drive. A compiler for Windows then looks for it in these folders.
+  if (is_windows && std::ranges::any_of(file_paths, [](const std::string& path) { return path.starts_with('/'); }))
+    options.emplace_back("-I/");
   if (!source.is_shadowed) return;
   working_folder_ = std::filesystem::current_path();
   std::filesystem::current_path(folder_without_headers);

@@ -16,8 +16,9 @@ Ending ending_of(int64_t code, int signal) {
                                                    {EXCEPTION_ILLEGAL_INSTRUCTION, "an illegal instruction"}};
   constexpr DWORD first_fault = 0x8000'0000;
   const auto status = static_cast<DWORD>(code);
-  if (signal != 0 || status == STATUS_CONTROL_C_EXIT) return {Ending::Kind::dismissed, "a request to end"};
-  if (status < first_fault) return {Ending::Kind::exit, "code " + std::to_string(code), code == 0};
+  if (status == STATUS_CONTROL_C_EXIT) return {Ending::Kind::dismissed, "a request to end"};
+  // libuv also reports a signal for a process that had ended before it was sent.
+  if (status < first_fault) return {Ending::Kind::exit, "code " + std::to_string(code), code == 0 && signal == 0};
   const bool is_address = status == EXCEPTION_ACCESS_VIOLATION || status == EXCEPTION_STACK_OVERFLOW;
   std::ostringstream cause;
   cause << (faults.contains(status) ? faults.at(status) : "an exception") << " (0x" << std::hex << status << ")";

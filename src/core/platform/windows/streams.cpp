@@ -33,12 +33,6 @@ void mark_output(char mark) {
 
 void prepare_standard_streams() {
   for (FILE* stream : {stdin, stdout, stderr}) _setmode(_fileno(stream), _O_BINARY);
-  for (const Stream stream : {Stream::output, Stream::errors}) {
-    DWORD mode = 0;
-    if (!GetConsoleMode(handle_of(stream), &mode)) continue;
-    SetConsoleMode(handle_of(stream), mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
-    SetConsoleOutputCP(CP_UTF8);
-  }
 }
 
 Descriptor take_standard_input() { return Descriptor(_dup(_fileno(stdin))); }
@@ -46,7 +40,7 @@ Descriptor take_standard_output() { return Descriptor(_dup(_fileno(stdout))); }
 
 bool is_terminal(Stream stream) {
   DWORD mode = 0;
-  return GetConsoleMode(handle_of(stream), &mode) && (mode & ENABLE_VIRTUAL_TERMINAL_PROCESSING) != 0;
+  return GetConsoleMode(handle_of(stream), &mode);
 }
 
 size_t terminal_width(Stream stream) {

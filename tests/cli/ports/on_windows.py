@@ -4,6 +4,7 @@ import json
 import os
 import pty
 import re
+import shutil
 import signal
 import subprocess
 import zipfile
@@ -14,13 +15,16 @@ from conftest import ROOT, clrun, copy_job, eventually
 
 PORTS = ROOT / "build-ports"
 HANG = copy_job("while (n) ((volatile __global float*)y)[i] = 1;")
-WINE = {"WINEPREFIX": str(PORTS / "wine"), "WINEDEBUG": "-all", "WINEDLLOVERRIDES": "mscoree,mshtml=",
-        "LC_ALL": "C.UTF-8", "CLRUN_PYTHON": ""}
-INTEL = WINE | {"WINEPATH": str(PORTS / "windows/intel/Library/bin"), "WINEDLLOVERRIDES": "mscoree,mshtml=;opencl=n"}
 
 
 def windows_path(path):
     return "Z:" + str(path).replace("/", "\\")
+
+
+DRIVER = PORTS / "windows/intel/Library/bin"
+WINE = {"WINEPREFIX": str(PORTS / "wine"), "WINEDEBUG": "-all", "WINEDLLOVERRIDES": "mscoree,mshtml=;opencl=b",
+        "LC_ALL": "C.UTF-8", "CLRUN_PYTHON": ""}
+INTEL = WINE | {"WINEPATH": windows_path(DRIVER), "WINEDLLOVERRIDES": "mscoree,mshtml=;opencl=n"}
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +32,9 @@ def program(tmp_path_factory):
     folder = tmp_path_factory.mktemp("zip")
     with zipfile.ZipFile(max((ROOT / "build-windows").glob("clrun-*.zip"), key=os.path.getmtime)) as archive:
         archive.extractall(folder)
-    driver = windows_path(PORTS / "windows/intel/Library/bin/intelocl64.dll")
+    # Wine's own loader, which leads to this machine's drivers, would be found first.
+    shutil.copy(DRIVER / "OpenCL.dll", next(folder.glob("*/bin")))
+    driver = windows_path(DRIVER / "intelocl64.dll")
     # The server would otherwise start and end with each command, and hold its output open.
     quietly = {"env": os.environ | WINE, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     (PORTS / "wine").mkdir(exist_ok=True)
@@ -132,7 +138,7 @@ def test_colours_are_for_a_console(program, windows, save):
     with start(program, save(copy_job()), stdin=theirs, stdout=theirs, stderr=theirs):
         os.close(theirs)
         shown = b""
-        while b"passed" not in shown:
+        while b"passed" not in re.sub(rb"\033\[[\d?;]*\w", b"", shown):
             shown += os.read(ours, 1 << 16)
     assert b"[32m" in shown and "\033" not in windows(save(copy_job()))
 
