@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(clrun VERSION 1.1.0 LANGUAGES CXX)
+project(clrun VERSION 2.0.0 LANGUAGES CXX)
 
 option(CLRUN_TESTS "Build the tests, which need Catch2" OFF)
 option(CLRUN_READER "Build clrun-clang, which needs libclang. A host that is only used through --host can do without." ON)
@@ -55,6 +55,8 @@ if(WIN32)
   add_compile_definitions(NOMINMAX WIN32_LEAN_AND_MEAN)
   # The stack is as large as on Linux, for which the limits of nesting are set.
   add_link_options(-static LINKER:--stack,8388608)
+  # What CMake finds for OpenMP needs a DLL.
+  set_target_properties(OpenMP::OpenMP_CXX PROPERTIES INTERFACE_LINK_LIBRARIES gomp)
 endif()
 if(CLRUN_SANITIZERS)
   add_compile_options(-fsanitize=${CLRUN_SANITIZERS} -fno-sanitize-recover=all -fno-omit-frame-pointer)
