@@ -8,6 +8,7 @@
 #include "core/base/environment.hpp"
 #include "core/base/files.hpp"
 #include "core/base/limits.hpp"
+#include "core/platform/wildcards.hpp"
 #include "core/protocol/gpu_model.hpp"
 #include "core/protocol/version.hpp"
 #include "job/compiler_options.hpp"
@@ -317,6 +318,7 @@ class CommandLine {
     for (const char* name : {"CLRUN_CACHE_MEGABYTES", "CLRUN_STAGING_BYTES", "CLRUN_RETRY_SECONDS"})
       environment_size(name);
     if (options_.action == Action::init) settle_init();
+    for (const std::string& word : std::exchange(options_.paths, {})) append(options_.paths, paths_meant_by(word));
     refuse_what_is_not_ported();
     settle_capture(options_.capture);
     refuse_unused_options();

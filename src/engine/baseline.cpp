@@ -59,7 +59,8 @@ const Result* Baseline::counterpart(Result& result) const {
   // A case is known by what sets it apart from its job, so that a job whose own params have changed is still compared.
   const Result* best = nullptr;
   const auto merit = [&](const Result& then) {
-    return std::tuple(then.device == result.device, same_settings(then.params, result.params), then.job == result.job);
+    return std::tuple(then.device == result.device, then.host == result.host, same_settings(then.params, result.params),
+                      then.job == result.job);
   };
   for (const Result& then : earlier_.results) {
     const bool same_case = same_job(then.job, result.job) &&

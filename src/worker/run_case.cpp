@@ -13,6 +13,7 @@
 #include "worker/checks/first_difference.hpp"
 #include "worker/checks/investigate.hpp"
 #include "worker/fill/print.hpp"
+#include "worker/fill/saving.hpp"
 #include "worker/head_start.hpp"
 #include "worker/inspection.hpp"
 #include "worker/measure/bench.hpp"
@@ -92,10 +93,9 @@ void deliver_buffers(const Wanted& wanted, const Setup& setup, Buffers& buffers,
       if (std::ranges::any_of(outcome.files, [&](const std::string& read) { return same_file(read, file.path, disk); }))
         refuse("{} is not saved to {}, which the job reads", buffer.name, file.path);
       setup.timeline.begin(Work::save, file.path);
-      require_replaceable(file, buffer.layout());
-      if (const auto warning = write_data(file, buffer.layout(), buffers.current(buffer)->all()))
+      const ContentsPtr held = buffers.current(buffer);
+      if (const auto warning = save_buffer(buffer.name, file, buffer.layout(), held->all(), setup.session.uses_cache))
         outcome.warnings.push_back(*warning);
-      if (setup.session.uses_cache) note_as_saved(file);
     }
   }
   print_slices(wanted, setup, buffers, outcome);

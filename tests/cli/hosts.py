@@ -16,9 +16,12 @@ def sshd_program():
     """To install the package would start a server that listens to the world, so it is only unpacked."""
     unpacked = BUILD / "sshd/usr/sbin/sshd"
     if not unpacked.exists():
-        with tempfile.TemporaryDirectory() as folder:
+        with tempfile.TemporaryDirectory(dir=BUILD) as folder:
             subprocess.run(["apt-get", "download", "openssh-server"], cwd=folder, check=True, capture_output=True)
-            subprocess.run(["dpkg-deb", "-x", *Path(folder).glob("*.deb"), BUILD / "sshd"], check=True)
+            subprocess.run(["dpkg-deb", "-x", *Path(folder).glob("*.deb"), f"{folder}/all"], check=True)
+            # Another process of the tests may have been quicker.
+            with contextlib.suppress(OSError):
+                os.rename(f"{folder}/all", BUILD / "sshd")
     return unpacked
 
 

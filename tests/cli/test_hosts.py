@@ -79,6 +79,8 @@ def test_headers_are_found_as_they_are_here(save):
     job = copy_job("#include <all.h>\ny[i] = x[i] * (ONE + TWO + THREE + FOUR - 9);", include="inc",
                    defines={"NAME": '"four.h"'})
     on_board(save(job), "--sanitize")
+    for name in far, "link/two.h":
+        on_board(save(job | {"defines": {"NAME": f'"{name}"'}}), code=2, says=f"a macro names the header {name}")
 
 
 @UNSANITIZED
@@ -110,6 +112,45 @@ def test_a_file_is_sent_once_and_generated_data_never(hosts, save):
         clrun(save(job), "--host", "once", "-j", "2")
         clrun(save(job), "--host", "once", "--set", "copy=1", "--save", f"y={(saved := save(job).with_name('y.npy'))}")
         assert np.array_equal(np.load(saved), x) and (home / "heard").stat().st_size // x.nbytes == scale
+
+
+@UNSANITIZED
+def test_a_file_that_is_saved_over_stays_here(hosts, save):
+    home = hosts.add("saving")
+    job, notes = save(copy_job()), save("SECRET", "notes.bin")
+    clrun(job, "--host", "saving", "--save", f"y={notes}", code=2, says="is not written over")
+    assert notes.read_text() == "SECRET" and b"SECRET" not in (home / "heard").read_bytes()
+    np.save(saved := job.with_name("y.npy"), np.zeros(64, "f4"))
+    for count, words in (64, ["--host", "saving"]), (32, []), (16, ["--host", "saving"]):
+        clrun(job, "--set", f"n={count}", "--save", f"y={saved}", *words)
+        assert np.count_nonzero(np.load(saved)) == count
+
+
+@UNSANITIZED
+def test_a_host_keeps_only_what_it_has_room_for(hosts, save):
+    home = hosts.add("small", CLRUN_CACHE_MEGABYTES="1")
+    job = copy_job(params={"n": 200_000})
+    job["buffers"]["x"] = {"file": "x.npy"}
+    np.save(save(job).with_name("x.npy"), np.arange(200_000, dtype="f4"))
+    clrun(save(job), "--host", "small")
+    assert not list(home.rglob("files/*"))
+
+    # The first values come again after 16 MiB of others.
+    job["params"]["n"] = 65_000
+    for number in range(70):
+        job["buffers"]["x"] = {"file": f"{number}.npy"}
+        np.save(save(job, f"many/{number:02}.json").with_name(f"{number}.npy"), np.full(65_000, number % 69 + 1, "f4"))
+    (home / "heard").unlink()
+    clrun(save(job, "many/69.json").parent, "--host", "small", "-j", "1")
+    assert (home / "heard").stat().st_size > 70 * 260_000
+
+
+def test_ssh_forwards_nothing_and_shares_no_connection(save, tmp_path):
+    config = save("ForwardAgent yes\nControlMaster auto\nLocalForward 8000 localhost:8000", "config")
+    script(tmp_path / "bin/ssh", f'exec /usr/bin/ssh -G -F "{config}" "$@" >"{tmp_path}/settings"')
+    clrun("--list-devices", "--host", "any", env={"PATH": str(tmp_path / "bin")}, code=4)
+    settings = (tmp_path / "settings").read_text()
+    assert "forwardagent no" in settings and "controlmaster false" in settings and "localforward" not in settings
 
 
 def test_a_small_case_takes_at_most_two_round_trips(hosts, save):
@@ -283,6 +324,31 @@ def test_against_a_hosts_device(hosts, save):
     clrun(save(job), "--against", "host:odd", code=1, says=["63/64 correct", "y[7]"])
     clrun(save(job), "--against", "host:board,no such", code=5, says="no device matches")
     clrun(save(job), "--against", "host:odd", "--host", "board", code=2, says="leave out --host")
+
+
+@UNSANITIZED
+def test_a_variant_is_held_against_the_job_as_written(save):
+    job = copy_job("y[i] = x[i] + (get_local_size(0) == 32);", expect=None, local="group",
+                   params={"n": 64, "group": 8}, tune={"group": [8, 32]})
+    best = json.loads(clrun(save(job), "--tune", "--budget", "2s", "--against", "host:board", "--json"))["best"][0]
+    assert sorted(each["status"] for each in best["variants"]) == ["failed", "passed"]
+
+
+@UNSANITIZED
+def test_both_sides_of_a_comparison_have_the_limits(save):
+    job = copy_job("y[i] = x[i] + get_local_size(0) + sizeof(1.0);", expect=None,
+                   limits={"largest_group": 4, "doubles": False})
+    for other in "host:board", "options:-w":
+        clrun(save(job), "--against", other, says="64/64")
+
+
+@UNSANITIZED
+def test_each_host_is_tuned_for_itself(hosts, save):
+    hosts.add("twin")
+    job = save(copy_job(local="group", params={"n": 64, "group": 8}, tune={"group": [8, 16]}))
+    for name, resumed in ("board", 0), ("twin", 0), ("twin", 2):
+        report = clrun(job, "--tune", "--host", name, "--json", env={"CLRUN_CACHE_DIR": str(job.with_name("cache"))})
+        assert json.loads(report)["best"][0].get("resumed", 0) == resumed
 
 
 def test_calls_from_python():

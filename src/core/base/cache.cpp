@@ -38,8 +38,10 @@ bool is_entry(const fs::path& path) {
          name.size() >= digest_size;
 }
 
-/// Removes the entries of one kind that have gone unused for longest, down to three quarters of `limit`.
-void prune(const fs::path& kind_folder, size_t limit) {
+size_t limit_of_a_kind() { return environment_size("CLRUN_CACHE_MEGABYTES").value_or(default_megabytes) << 20; }
+
+/// Removes the entries of one kind that have gone unused for longest, if it is over its limit.
+void prune(const fs::path& kind_folder) {
   struct Entry {
     fs::file_time_type used;
     size_t size;
@@ -53,9 +55,9 @@ void prune(const fs::path& kind_folder, size_t limit) {
     if (size == 0 || problem) continue;
     total += entries.emplace_back(Entry{file.last_write_time(problem), std::max(size, disk_block), file.path()}).size;
   }
-  if (total <= limit) return;
+  if (total <= limit_of_a_kind()) return;
   std::ranges::sort(entries, {}, &Entry::used);
-  for (auto entry = entries.begin(); total > limit / 4 * 3; total -= entry++->size) fs::remove(entry->path, problem);
+  for (auto entry = entries.begin(); total > room(); total -= entry++->size) fs::remove(entry->path, problem);
 }
 
 }  // namespace
@@ -66,6 +68,8 @@ std::string folder() {
   const std::string shared = environment("XDG_CACHE_HOME");
   return path_in(shared.empty() ? folder_for_caches() : shared, "clrun");
 }
+
+size_t room() { return limit_of_a_kind() / 4 * 3; }
 
 bool has(std::string_view kind, std::string_view key) { return is_own(path_for(kind, key)); }
 
@@ -90,12 +94,11 @@ std::optional<std::string> read(std::string_view kind, std::string_view key) {
 
 void write(std::string_view kind, std::string_view key, std::string_view value) {
   const std::string path = path_for(kind, key);
-  const size_t limit = environment_size("CLRUN_CACHE_MEGABYTES").value_or(default_megabytes) << 20;
+  const size_t limit = limit_of_a_kind();
   if (key.size() + value.size() > limit) return;
   // Looking at every entry costs more than writing one, so it is done about 64 times while `limit` bytes are written.
   // The key's digest draws the lot, so that processes need not share a count.
-  if (digest_of(key) % (limit / 64 + 1) < std::max(key.size() + value.size(), disk_block))
-    prune(folder_of(path), limit);
+  if (digest_of(key) % (limit / 64 + 1) < std::max(key.size() + value.size(), disk_block)) prune(folder_of(path));
   try {
     fs::create_directories(folder());
     make_private_folder(folder_of(path));

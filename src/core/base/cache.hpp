@@ -9,6 +9,8 @@
 namespace clrun::cache {
 
 std::string folder();
+/// The bytes of one kind that outlast a pruning.
+size_t room();
 
 /// Whether read() is likely to find it.
 bool has(std::string_view kind, std::string_view key);

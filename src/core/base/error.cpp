@@ -1,6 +1,7 @@
 #include "core/base/error.hpp"
 
 #include <array>
+
 #include "core/platform/system.hpp"
 
 namespace clrun {

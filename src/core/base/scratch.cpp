@@ -9,11 +9,6 @@
 #include "core/platform/disk.hpp"
 
 namespace clrun {
-namespace {
-
-constexpr const char* scratch_variable = "CLRUN_SCRATCH";
-
-}  // namespace
 
 ScratchFolder::ScratchFolder() {
   std::random_device source;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+
 #include "core/platform/system.hpp"
 
 namespace clrun {

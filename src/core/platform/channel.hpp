@@ -1,10 +1,10 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 
-#include <cstdint>
 #include "core/platform/descriptor.hpp"
 
 // Messages between two processes. Each is its length in 8 bytes and then its bytes, and can take an open file along.

@@ -80,6 +80,8 @@ bool is_own(const std::string& path);
 bool have_same_owner(const std::string& a, const std::string& b);
 
 std::string temporary_folder();
+/// In a worker, it names a folder that is removed after it, and that need not be there yet.
+constexpr const char* scratch_variable = "CLRUN_SCRATCH";
 /// The system's usual one for this user.
 std::string folder_for_caches();
 /// One that is always there, and in which users put no files.

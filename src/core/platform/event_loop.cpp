@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <csignal>
+
 #include "core/platform/system.hpp"
 
 namespace clrun {

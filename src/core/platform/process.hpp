@@ -1,10 +1,10 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include <cstdint>
 #include "core/platform/descriptor.hpp"
 
 struct uv_process_s;

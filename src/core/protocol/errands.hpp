@@ -15,6 +15,7 @@ enum class Errand : uint8_t {
   // Files.
   look_up,
   fetch,
+  clear_to_save,
   write,
   make_folder,
   hand_back,
@@ -69,9 +70,11 @@ struct LookUp {
 /// It follows each request, and saves the errands for what the case is known to need.
 struct Parcel {
   static constexpr size_t largest_file = size_t{256} << 10;
+  static constexpr size_t most_bytes_kept = size_t{16} << 20;
 
   std::vector<LookUp> look_ups;
-  Strings contents;  ///< Of those small files that the worker has not had yet.
+  Strings contents;            ///< Of those small files that the worker has not had yet.
+  bool starts_afresh = false;  ///< The worker may drop those that it has had.
 };
 
 /// An errand or its answer.

@@ -16,6 +16,13 @@ std::string version_in_greeting() {
   return fmt::format("{} ({:04x})", version(), digest_of(pack(Request()) + pack(reply)) >> 48U);
 }
 
+void HostLink::start_signs_of_life() {
+  signs_of_life_ = std::async(std::launch::async, [this, end = end_.get_future()] {
+    while (end.wait_for(std::chrono::seconds(2)) == std::future_status::timeout && send("")) {
+    }
+  });
+}
+
 bool HostLink::send(std::string_view bytes) {
   const auto size = static_cast<uint32_t>(bytes.size());
   const std::scoped_lock lock(sending_);

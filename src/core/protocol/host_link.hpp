@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -25,12 +26,16 @@ constexpr char activity_mark = 'A';
 
 class HostLink {
  public:
-  /// Each side says something this often, for as long as the other listens.
-  static constexpr double seconds_between_signs = 2;
   /// After so long a silence, the connection is lost.
   static constexpr double patience = 20;
 
   HostLink(const Descriptor& from, const Descriptor& to) : from_(from), to_(to) {}
+  HostLink(const HostLink&) = delete;
+  HostLink& operator=(const HostLink&) = delete;
+  ~HostLink() { end_.set_value(); }
+
+  /// From now on the other end hears something every few seconds, however busy this one is.
+  void start_signs_of_life();
 
   /// False if the connection is lost. Any thread may call it.
   bool send(std::string_view bytes);
@@ -41,6 +46,8 @@ class HostLink {
   const Descriptor& from_;
   const Descriptor& to_;
   std::mutex sending_;
+  std::promise<void> end_;
+  std::future<void> signs_of_life_;
 };
 
 }  // namespace clrun

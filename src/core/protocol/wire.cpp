@@ -69,7 +69,7 @@ CLRUN_MEMBERS(Reply, outcome, devices, kernels, replace_worker, was_killed, was_
               has_chores, link_trouble)
 CLRUN_MEMBERS(Forewarning, message, findings, long_loop)
 CLRUN_MEMBERS(LookUp, kind, path, facts, whole_path, digest, is_source, error)
-CLRUN_MEMBERS(Parcel, look_ups, contents)
+CLRUN_MEMBERS(Parcel, look_ups, contents, starts_afresh)
 CLRUN_MEMBERS(ErrandNote, errand, bytes, file_sizes, status, findings, error)
 CLRUN_MEMBERS(Ending, kind, cause, is_success)
 CLRUN_MEMBERS(Completed, ending, output, errors)

@@ -14,7 +14,8 @@ Journal::Journal(Request request, const Result& own) {
   // These change from one command to the next, and change no variant.
   request.origin.search_id = 0;
   request.job.path.clear();
-  key_ = fmt::format("{:x} {:x} {:x}\n", digest_of(pack(request)), own.surroundings, digest_of_files(own.files));
+  key_ = fmt::format("{:x} {:x} {:x} {}\n", digest_of(pack(request)), own.surroundings, digest_of_files(own.files),
+                     own.host);
 }
 
 uint64_t Journal::digest_of_files(const Strings& files) {

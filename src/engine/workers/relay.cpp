@@ -1,6 +1,7 @@
 #include "engine/workers/relay.hpp"
 
 #include <cstdio>
+
 #include "core/base/clock.hpp"
 #include "core/platform/signals.hpp"
 #include "core/platform/streams.hpp"
@@ -18,10 +19,11 @@ class Relay {
     constexpr double seconds_between_looks = 0.1;
     is_connected_ =
         write_patiently(to_home_, fmt::format("{}{}\n", greeting_start, version_in_greeting()), HostLink::patience);
+    link_.start_signs_of_life();
     while (is_connected_ && interrupting_signal() == 0) {
       FileList watched{&from_home_};
       if (is_busy_) std::ranges::copy(worker_->descriptors(), std::back_inserter(watched));
-      await_readable(watched, is_busy_ ? seconds_between_looks : HostLink::seconds_between_signs);
+      await_readable(watched, is_busy_ ? seconds_between_looks : 1);
       listen();
       if (is_busy_) look_after_worker();
     }
@@ -31,10 +33,7 @@ class Relay {
   }
 
  private:
-  void send(std::string_view message) {
-    is_connected_ = is_connected_ && link_.send(message);
-    spoke_at_ = now();
-  }
+  void send(std::string_view message) { is_connected_ = is_connected_ && link_.send(message); }
 
   void listen() {
     if (!await_readable({&from_home_}, 0)) {
@@ -60,7 +59,7 @@ class Relay {
     worker_->send(request);
     is_busy_ = true;
     told_.clear();
-    // It shows that the request has arrived.
+    // Until the deputy has heard something, it takes a loss for one between two cases, and tries again.
     send("");
   }
 
@@ -76,7 +75,6 @@ class Relay {
       told_ = std::move(words);
       send(activity_mark + std::string(reinterpret_cast<const char*>(&activity), sizeof activity));
     }
-    if (now() > spoke_at_ + HostLink::seconds_between_signs) send("");
   }
 
   Descriptor from_home_ = take_standard_input();
@@ -86,7 +84,6 @@ class Relay {
   bool is_connected_ = true;
   bool is_busy_ = false;
   double heard_at_ = now();
-  double spoke_at_ = now();
   std::string told_;
 };
 

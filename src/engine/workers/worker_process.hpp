@@ -1,8 +1,8 @@
 #pragma once
 
 #include <array>
-
 #include <functional>
+
 #include "core/base/scratch.hpp"
 #include "core/platform/descriptor.hpp"
 #include "core/platform/process.hpp"

@@ -1,8 +1,8 @@
 #include "source/text/headers.hpp"
 
 #include <algorithm>
-
 #include <filesystem>
+
 #include "core/base/error.hpp"
 #include "core/base/files.hpp"
 #include "core/base/limits.hpp"
@@ -106,6 +106,15 @@ void HeaderSearch::note_shadow(const std::string& name, const std::optional<std:
                  !is_file(path_from(own_folder, name, disk_), disk_);
 }
 
+bool HeaderSearch::is_in_copy_for_host(const std::string& name, const Strings& folders,
+                                       const std::string& found) const {
+  const auto leads_straight_there = [&](const std::string& folder) {
+    return std::filesystem::path(path_in(disk_.real_path(folder), name)).lexically_normal() ==
+           path_from_root(found, disk_);
+  };
+  return !name.starts_with('/') && std::ranges::any_of(folders, leads_straight_there);
+}
+
 void HeaderSearch::scan_name(size_t index, const CTokens& tokens, bool must_exist) {
   SourceText& text = texts[index];
   const std::optional<Name> name = name_at(tokens, 0);
@@ -126,12 +135,7 @@ void HeaderSearch::scan_name(size_t index, const CTokens& tokens, bool must_exis
   if (!found) return;
   const bool is_in_folders = first_file(folders_, name->text) == found;
   const size_t target = add_file(*found);
-  // A host has copies of the files in a folder of its own, without links.
-  const auto leads_straight_there = [&](const std::string& folder) {
-    return std::filesystem::path(path_in(disk_.real_path(folder), name->text)).lexically_normal() == texts[target].path;
-  };
-  const bool is_in_copy =
-      home_of(disk_) == nullptr || (!name->text.starts_with('/') && std::ranges::any_of(folders, leads_straight_there));
+  const bool is_in_copy = home_of(disk_) == nullptr || is_in_copy_for_host(name->text, folders, *found);
   const bool driver_finds_it =
       name->text.find('\\') == std::string::npos && (name->is_quoted || is_in_folders) && is_in_copy;
   texts[target].is_included = true;
@@ -157,7 +161,14 @@ void HeaderSearch::follow(Computed& computed) {
     for (const std::string& folder : folders) paths.push_back(located(folder, name->text));
     std::erase_if(paths, [&](const std::string& path) { return !is_file(path, disk_); });
     for (const std::string& path : paths) texts[add_file(path)].is_included = has_file = true;
-    if (const auto meant = first_file(folders, name->text)) note_shadow(name->text, meant, "/");
+    const std::optional<std::string> meant = first_file(folders, name->text);
+    if (!meant) continue;
+    note_shadow(name->text, meant, "/");
+    if (home_of(disk_) != nullptr && !is_in_copy_for_host(name->text, folders, *meant))
+      refuse(
+          "a macro names the header {}, which a host cannot follow, since the path is absolute or has a link in it; "
+          "put its folder into \"include\", and name only the file",
+          name->text);
   }
   // A macro of the driver's own may be part of the name.
   computed.is_understood = has_file || !has_name || !computed.must_exist;

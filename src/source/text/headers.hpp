@@ -78,6 +78,9 @@ class HeaderSearch {
   [[nodiscard]] std::optional<std::string> first_file(const Strings& folders, const std::string& name) const;
   size_t add(SourceText text);
   void scan(size_t index);
+  /// A host has copies of the files in a folder of its own, without links.
+  [[nodiscard]] bool is_in_copy_for_host(const std::string& name, const Strings& folders,
+                                         const std::string& found) const;
   void scan_name(size_t index, const CTokens& tokens, bool must_exist);
   void follow(Computed& computed);
   void note_shadow(const std::string& name, const std::optional<std::string>& meant, const std::string& own_folder);

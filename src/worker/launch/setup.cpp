@@ -6,7 +6,7 @@ Setup Setup::in_double(const Widening& how, Session& other) const {
   Setup wide{job, params, other, timeline, lock, build, fill, launch, &how, &session.builds};
   wide.fill.widen = [&how](const ContentsPtr& contents) { return how.widened(contents); };
   wide.launch.tells_resources = false;
-
+  wide.launch.must_fit = false;
   return wide;
 }
 

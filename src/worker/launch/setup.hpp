@@ -11,6 +11,7 @@ namespace clrun {
 struct LaunchOptions {
   std::vector<size_t> local;  ///< Replaces the local size of every launch.
   DeviceLimits limits = {};
+  bool must_fit = true;  ///< If not, the limits only bound a group size that is left to the driver.
   bool guards = true;
   bool tells_resources = false;
   double running_timeout = 0;           ///< See Timeouts.

@@ -1,8 +1,8 @@
 #include "worker/parent/home_files.hpp"
 
+#include <algorithm>
 #include <filesystem>
 
-#include <algorithm>
 #include "core/base/cache.hpp"
 #include "core/base/files.hpp"
 #include "core/base/hash.hpp"
@@ -33,6 +33,7 @@ bool read_from_cache(const LookUp& file, const Descriptor& copy) {
 
 void HomeFiles::start_case(Parcel parcel, bool uses_cache) {
   uses_cache_ = uses_cache;
+  if (parcel.starts_afresh) small_.clear();
   for (std::string& contents : parcel.contents) {
     const uint64_t digest = digest_of(contents);
     small_[digest] = std::move(contents);
@@ -60,7 +61,7 @@ Descriptor HomeFiles::open_file(const LookUp& file) {
 }
 
 Descriptor HomeFiles::fetch(const LookUp& file) {
-  const bool is_kept = uses_cache_ && !file.facts.is_in_memory;
+  const bool is_kept = uses_cache_ && !file.facts.is_in_memory && file.facts.size < cache::room();
   // Workers that start together would each fetch it.
   const HostLock lock("fetch");
   if (is_kept) lock.hold_alone();

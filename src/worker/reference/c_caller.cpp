@@ -47,7 +47,7 @@ int main(void) {{
 
 std::string spelling_of(const CArgument& argument, size_t index, bool is_second_way, bool is_cpp) {
   using Form = CArgument::Form;
-  // It may have come from a host, which must not get code run here.
+  // It may have come from a host.
   invariant(std::ranges::all_of(words_of(argument.prefix + argument.type), is_identifier), "a type has only names");
   if (argument.form == Form::null) return "0";
   if (argument.form != Form::pointer)

@@ -4,27 +4,8 @@
 
 namespace clrun {
 
-Setup KernelReference::setup() const {
-  Setup other{other_.job.job, other_.job.params, other_.session, own_.timeline,
-              own_.lock,      own_.build,        own_.fill,      own_.launch};
-  other.build.fast_math = other_.options.fast_math;
-  other.build.mutant = {};
-  other.build.doubles = true;
-  other.launch.limits = {};
-  other.launch.local = other_.options.local;
-  other.launch.tells_resources = false;
-  other.launch.running_timeout = 0;
-  other.launch.mutant_choice.reset();
-  return other;
-}
-
 std::string KernelReference::prepare(const ReferenceInput& input) {
-  if (std::optional<JobCase> spare = std::exchange(other_.untuned, std::nullopt)) {
-    std::swap(other_.job, *spare);
-    const Setup untuned = setup();
-    Execution execution(untuned);
-    if (digest_of_starts(execution.buffers) != digest_of_starts(input.buffers)) std::swap(other_.job, *spare);
-  }
+  other_.take_untuned(own_, input.buffers);
   // With results from an earlier case it builds nothing, and would not learn that a header differs.
   for (const std::string& file : other_.revision ? input.launcher.builder.files : Strings())
     other_.revision->copy_of(file);

@@ -1,25 +1,9 @@
 #pragma once
 
 #include "worker/reference/external_reference.hpp"
-#include "worker/reference/revision.hpp"
+#include "worker/reference/other_side.hpp"
 
 namespace clrun {
-
-/// A job as it reads in one case.
-struct JobCase {
-  Job job;
-  Constants params;
-};
-
-/// A job like the case's own, in another form.
-struct OtherSide {
-  Session& session;
-  CaseOptions options;
-  JobCase job;
-  /// If it has the same data, it is run in place of `job`.
-  std::optional<JobCase> untuned;
-  std::shared_ptr<Revision> revision = nullptr;  ///< That its sources are from, if any.
-};
 
 /// Kernels as a reference. They are run beside the case's own, on buffers of their own.
 class KernelReference : public ExternalReference {
@@ -32,7 +16,7 @@ class KernelReference : public ExternalReference {
   [[nodiscard]] bool takes_doubles() const override { return true; }
   [[nodiscard]] bool is_unchanged() const override { return other_.revision && !other_.revision->differs(); }
 
-  [[nodiscard]] Setup setup() const;
+  [[nodiscard]] Setup setup() const { return other_.setup(own_); }
 
  private:
   Setup own_;

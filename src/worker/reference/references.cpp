@@ -82,6 +82,7 @@ std::unique_ptr<CaseReference> References::reference_for(const Request& request,
       return job;
     });
     other.options.local.clear();
+    other.shares_limits = false;
     source = std::make_unique<KernelReference>(name_of_kernels(*kernels), location, setup, std::move(other));
   }
   return std::make_unique<CaseReference>(std::move(source), CaseReference::Role::reference, options, of_reference_);
@@ -127,11 +128,11 @@ std::unique_ptr<ExternalReference> References::make_other_side(const Request& re
   const auto named = [&](const std::string& name, OtherSide other) {
     return std::make_unique<KernelReference>(name, Location{setup.job.file, 0}, setup, std::move(other));
   };
-  if (against.kind == "host") return on_host_(request, setup);
+  const auto as_it_is = [](Job job, const Overrides& /*overrides*/) { return job; };
+  if (against.kind == "host") return on_host_(request, setup, other_side(request, setup.session, written, as_it_is));
   if (against.kind == "device") {
     Session& session = other_session(against.value, setup);
-    return named("device " + session.device.info().name,
-                 other_side(request, session, written, [](Job job, const Overrides& /*overrides*/) { return job; }));
+    return named("device " + session.device.info().name, other_side(request, session, written, as_it_is));
   }
   if (against.kind == "options")
     return named("options " + against.value, with_options(request, setup.session, written));

@@ -1,17 +1,16 @@
 #pragma once
 
 #include "worker/reference/case_reference.hpp"
+#include "worker/reference/other_side.hpp"
 #include "worker/reference/reference_tools.hpp"
 
 namespace clrun {
-
-class Revision;
 
 /// Makes the references of cases, and keeps what they share from one case of a worker to the next.
 class References {
  public:
   /// Makes the other side of --against host:NAME.
-  using OnHost = std::function<std::unique_ptr<ExternalReference>(const Request& request, const Setup& setup)>;
+  using OnHost = std::function<std::unique_ptr<ExternalReference>(const Request&, const Setup&, OtherSide)>;
 
   References(Parent& parent, OnHost on_host) : tools_(parent), on_host_(std::move(on_host)) {}
 

@@ -1,10 +1,13 @@
 #include "worker/remote/errand_server.hpp"
 
 #include <algorithm>
+
 #include "core/base/files.hpp"
 #include "core/platform/pages.hpp"
 #include "core/protocol/wire.hpp"
 #include "source/tree/reading_errand.hpp"
+#include "worker/build/dump.hpp"
+#include "worker/fill/saving.hpp"
 #include "worker/parent/timeline.hpp"
 #include "worker/reference/python_function.hpp"
 
@@ -36,13 +39,13 @@ std::string ErrandServer::answer(const ErrandNote& note, std::vector<Descriptor>
   switch (note.errand) {
     case Errand::look_up: return pack(lender_.answer(unpack<LookUp>(note.bytes)));
     case Errand::fetch: files.at(0) = lender_.open_lent(path); break;
+    case Errand::clear_to_save: clear_to_save(note.bytes, rehearsal_->job); break;
     case Errand::write:
-      require_output(path, false);
-      with_contents(files.at(0), [&](std::string_view bytes) { parent_.replace(path, {bytes}); });
+      write(path, files.at(0));
       files.clear();
       break;
     case Errand::make_folder:
-      require_output(path, true);
+      invariant(path == request_->wanted.dump, "only the folder of --dump is made");
       parent_.make_folder(path);
       break;
     case Errand::hand_back:
@@ -62,12 +65,12 @@ std::string ErrandServer::answer(const ErrandNote& note, std::vector<Descriptor>
   return "";
 }
 
-void ErrandServer::require_output(const std::string& path, bool is_folder) const {
-  const Wanted& wanted = request_->wanted;
-  const bool is_saved = !is_folder && std::ranges::count(wanted.save, path, &Setting::value) > 0;
-  const bool is_dumped =
-      !wanted.dump.empty() && (is_folder ? path == wanted.dump : same_file(folder_of(path), wanted.dump, parent_));
-  if (!is_saved && !is_dumped) raise(Status::error, "the host would write {}, which this run has not asked for", path);
+void ErrandServer::write(const std::string& path, const Descriptor& contents) {
+  const bool is_saved = std::ranges::count(request_->wanted.save, path, &Setting::value) > 0;
+  if (!is_saved && !is_dumped_by(*request_, path))
+    raise(Status::error, "the host would write {}, which this run has not asked for", path);
+  with_contents(contents, [&](std::string_view bytes) { parent_.replace(path, {bytes}); });
+  if (is_saved && request_->uses_cache) note_as_saved({path});
 }
 
 Revision& ErrandServer::revision() {

@@ -19,7 +19,7 @@ class ErrandServer {
   std::string answer(const ErrandNote& note, std::vector<Descriptor>& files);
 
  private:
-  void require_output(const std::string& path, bool is_folder) const;
+  void write(const std::string& path, const Descriptor& contents);
   Revision& revision();
   template <class Form>
   const Form& function() const;

@@ -13,15 +13,15 @@ void LendingDisk::start_case(const std::string& job) {
   lent_.clear();
 }
 
-void LendingDisk::lend_ahead(const std::string& path) {
-  lend(path);
+void LendingDisk::lend(const std::string& path) {
+  lent_.insert(disk_.real_path(path));
   lend_digests({path});
   noted(Kind::facts, path);
   noted(Kind::contents, path);
 }
 
 Descriptor LendingDisk::open(const std::string& path) {
-  lend_ahead(path);
+  lend(path);
   LookUp& file = noted(Kind::contents, path);
   file.is_source = file.facts.is_file && file.error == 0;
   return disk_.open(path);
@@ -29,13 +29,16 @@ Descriptor LendingDisk::open(const std::string& path) {
 
 Parcel LendingDisk::parcel() {
   for (const auto& [kind, path] : asked_) noted(kind, path);
+  if (bytes_sent_ > Parcel::most_bytes_kept) forget_what_was_sent();
   Parcel parcel;
+  parcel.starts_afresh = sent_.empty();
   for (auto& [question, file] : noted_) {
     if (file.kind == Kind::contents && file.facts.is_file && file.error == 0 &&
         file.facts.size <= Parcel::largest_file && !sent_.contains(file.digest)) {
       // It may have been saved just now.
       file.digest = digest_of(parcel.contents.emplace_back(contents_of(disk_.open(file.path))));
       sent_.insert(file.digest);
+      bytes_sent_ += file.facts.size;
     }
     parcel.look_ups.push_back(file);
   }

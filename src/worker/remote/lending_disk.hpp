@@ -14,15 +14,16 @@ class LendingDisk : public Disk {
 
   /// Ends the loans of the last case.
   void start_case(const std::string& job);
-  /// It is sent only if the host asks for it.
-  void lend(const std::string& path) { lent_.insert(disk_.real_path(path)); }
-  void lend_ahead(const std::string& path);
+  void lend(const std::string& path);
   /// The host may tell whether these have changed.
   void lend_digests(const Strings& paths) { digestible_.insert(paths.begin(), paths.end()); }
   /// Ends the rehearsal.
   Parcel parcel();
   /// For when the host has a new worker.
-  void forget_what_was_sent() { sent_.clear(); }
+  void forget_what_was_sent() {
+    sent_.clear();
+    bytes_sent_ = 0;
+  }
 
   bool is_lent(const std::string& path) { return lent_.contains(disk_.real_path(path)); }
   [[nodiscard]] bool has_lent_digest(const std::string& path) const { return digestible_.contains(path); }
@@ -50,7 +51,8 @@ class LendingDisk : public Disk {
   std::set<std::string> digestible_;
   std::string job_;
   std::set<Question> asked_;  ///< In earlier cases of that job.
-  std::set<uint64_t> sent_;
+  std::set<uint64_t> sent_;   ///< The digests of the small files that the worker has.
+  size_t bytes_sent_ = 0;
   std::map<std::string, std::pair<FileFacts, uint64_t>> digests_;  ///< Of large files.
 };
 

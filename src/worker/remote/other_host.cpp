@@ -53,18 +53,21 @@ Array array_in(const Descriptor& file, const std::string& name, const Layout& la
 
 class OtherHost::Reference : public ExternalReference {
  public:
-  Reference(OtherHost& other, const Request& request, const Setup& setup)
+  Reference(OtherHost& other, const Request& request, const Setup& setup, OtherSide side)
       : ExternalReference("host " + request.options.against.value, Location{setup.job.file, 0}),
         other_(other),
         request_(request),
-        timeline_(setup.timeline) {
+        own_(setup),
+        side_(std::move(side)) {
+    request_.options.local = side_.options.local;
     request_.options.device = std::exchange(request_.options.against, {}).device();
     request_.mutant = {};
     request_.timeouts.running = 0;
     request_.wanted = {.details = false};
   }
 
-  std::string prepare(const ReferenceInput& /*input*/) override {
+  std::string prepare(const ReferenceInput& input) override {
+    if (side_.take_untuned(own_, input.buffers)) request_.options.set = untuned_settings(request_);
     return fmt::format("{} {}", request_.seed, words_for(request_.options));
   }
 
@@ -109,19 +112,21 @@ class OtherHost::Reference : public ExternalReference {
     request_.task = task;
     const Reply reply = other_.link_failure_ ? *other_.link_failure_ : other_.worker_->answer(request_, errands);
     if (reply.link_trouble != LinkTrouble::none) other_.link_failure_ = reply;
-    timeline_.begin(Work::check);
+    own_.timeline.begin(Work::check);
     return reply.outcome;
   }
 
   OtherHost& other_;
   Request request_;
-  Timeline& timeline_;
+  Setup own_;
+  OtherSide side_;
 };
 
-std::unique_ptr<ExternalReference> OtherHost::reference_for(const Request& request, const Setup& setup) {
+std::unique_ptr<ExternalReference> OtherHost::reference_for(const Request& request, const Setup& setup,
+                                                            OtherSide side) {
   const std::string host = request.options.against.host();
   if (!worker_ || worker_->host() != host) worker_.emplace(host, parent_);
-  return std::make_unique<Reference>(*this, request, setup);
+  return std::make_unique<Reference>(*this, request, setup, std::move(side));
 }
 
 void OtherHost::end_case(Reply& reply) {
@@ -134,8 +139,7 @@ void OtherHost::end_case(Reply& reply) {
 void give_results(Setup setup, Home& home, CaseOutcome& outcome) {
   const auto question = unpack<HostQuestion>(home.ask(Errand::take_question));
   const std::map<std::string, uint64_t> digests(question.digests.begin(), question.digests.end());
-  setup.build.doubles = true;
-  setup.launch.limits = {};
+  setup.launch.must_fit = false;
   setup.fill.integers = {question.integers.begin(), question.integers.end()};
   setup.fill.perturbation = question.perturbation ? &*question.perturbation : nullptr;
   setup.fill.correct = [&](const std::string& name, const ContentsPtr& made) {

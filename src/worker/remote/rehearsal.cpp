@@ -25,7 +25,8 @@ std::vector<const BuildSpec*> programs_of(const Job& job) {
   return programs;
 }
 
-/// False if the search for headers may have missed one.
+/// The results are dropped: it is the look-ups on the way that count. False if the search for headers may have missed
+/// one.
 bool rehearse_builds(const Job& job, const Constants& params) {
   bool is_complete = true;
   Disk& disk = job.file->disk;
@@ -50,7 +51,8 @@ void lend_named_files(const Job& job, LendingDisk& lender) {
   for (const std::shared_ptr<const TextFile>& base : job.bases) kept.push_back(base->path);
   const auto keep_function = [&](const auto& form) {
     if constexpr (requires { form.file; }) kept.push_back(form.file.path);
-    if constexpr (requires { form.is_callers(); }) {
+    // The worker looks at these to tell whether the function has changed.
+    if constexpr (std::is_same_v<decltype(form), const reference::Python&>) {
       lender.facts_of(form.file.path);
       request_to_load(form);
     }
@@ -58,7 +60,7 @@ void lend_named_files(const Job& job, LendingDisk& lender) {
   if (job.reference) std::visit(keep_function, job.reference->form);
   lender.lend_digests(kept);
   for (const std::string& file : files_named_by(job)) {
-    if (!contains(kept, file)) lender.lend_ahead(file);
+    if (!contains(kept, file)) lender.lend(file);
   }
 }
 
@@ -72,8 +74,6 @@ Rehearsal::Rehearsal(const Request& request, LendingDisk& lender, Disk& disk) {
     return std::pair(chosen.of(written), chosen);
   };
   job = case_in(parse_job(job_input_of(request, disk)), request.options.set).first;
-  // The worker asks whether a file that it is to replace holds such a buffer.
-  for (const Setting& save : request.wanted.save) lender.lend(save.value);
 
   const Against& against = request.options.against;
   try {

@@ -8,7 +8,6 @@
 #include "core/protocol/worker_link.hpp"
 #include "worker/device/device.hpp"
 #include "worker/remote/errand_server.hpp"
-#include "worker/remote/ssh_connection.hpp"
 
 namespace clrun {
 
@@ -25,7 +24,6 @@ Reply RemoteWorker::answer(const Request& request, const OwnErrands& own) {
     connection_.reset();
     reply.link_trouble = failure.trouble;
     reply.outcome.end_with(Error(Status::error, failure.message));
-    if (failure.trouble == LinkTrouble::unreachable) unreachable_ = {request.origin.round, failure.message};
   } catch (const std::exception&) {
     // There is no telling how far the host has got.
     connection_.reset();
@@ -53,12 +51,22 @@ Reply RemoteWorker::connect_and_ask(const Request& request, const OwnErrands& ow
     if (has_heard_) throw;
   }
   connection_.reset();
-  // Each try may take long.
-  if (unreachable_ && unreachable_->first == request.origin.round)
-    throw LinkFailure{LinkTrouble::unreachable, unreachable_->second};
-  connection_ = std::make_unique<SshConnection>(host_);
+  log_in(request.origin.round);
   errands_->note_new_worker();
   return ask(request, own);
+}
+
+void RemoteWorker::log_in(uint64_t round) {
+  // Each try may take long, so the cases that follow a failure at once share it.
+  constexpr double seconds_between_tries = 5;
+  if (failed_login_ && failed_login_->round == round && now() < failed_login_->time + seconds_between_tries)
+    throw LinkFailure(failed_login_->failure);
+  try {
+    connection_ = std::make_unique<SshConnection>(host_);
+  } catch (const LinkFailure& failure) {
+    failed_login_ = {round, now(), failure};
+    throw;
+  }
 }
 
 Reply RemoteWorker::ask(const Request& request, const OwnErrands& own) {

@@ -4,11 +4,11 @@
 
 #include "core/protocol/errands.hpp"
 #include "worker/parent/parent.hpp"
+#include "worker/remote/ssh_connection.hpp"
 
 namespace clrun {
 
 class ErrandServer;
-class SshConnection;
 
 /// A worker on a host, from the side of the user's machine. It connects when it is first needed, and again after a
 /// loss.
@@ -29,6 +29,7 @@ class RemoteWorker {
 
  private:
   Reply connect_and_ask(const Request& request, const OwnErrands& own);
+  void log_in(uint64_t round);
   Reply ask(const Request& request, const OwnErrands& own);
   /// The next that is for an errand. The reply is thrown, since it ends any.
   std::string next_message();
@@ -41,8 +42,12 @@ class RemoteWorker {
   std::unique_ptr<SshConnection> connection_;
   bool has_heard_ = false;  ///< From the host, in this case.
   Activity activity_;
-  /// The round in which the host could not be reached, and why.
-  std::optional<std::pair<uint64_t, std::string>> unreachable_;
+  struct FailedLogin {
+    uint64_t round;
+    double time;
+    LinkFailure failure;
+  };
+  std::optional<FailedLogin> failed_login_;
 };
 
 /// The main function of a process that passes for a worker, and has its cases run on a host.

@@ -16,8 +16,11 @@ constexpr double seconds_for_ssh_to_end = 1;
 Strings ssh_command(const std::string& host) {
   // Any login shell reads this alike. The PATH of a command seldom has the folder that pip and setup.sh install into.
   const std::string far_command = fmt::format(R"(sh -c 'PATH="$PATH:$HOME/.local/bin" exec clrun {}')", relay_argument);
-  // What a configuration sets up for working on the host would open ports, or take the command's place.
-  return {"ssh", "-T", "-x", "-o", "ClearAllForwardings=yes", "-o", "RemoteCommand=none", "--", host, far_command};
+  // What a configuration sets up for working on the host would open ports, lend it keys or take the command's place.
+  Strings words{"ssh", "-T", "-x", "-a", "-o", "ClearAllForwardings=yes", "-o", "RemoteCommand=none"};
+  // This ssh is killed with its worker, and would take along any session that shared its connection.
+  append(words, {"-o", "ControlMaster=no", "--", host, far_command});
+  return words;
 }
 
 [[noreturn]] void report_unreachable(const Strings& lines) {
@@ -44,16 +47,7 @@ SshConnection::SshConnection(std::string host) : host_(std::move(host)) {
     report_unreachable({fmt::format("{}; --host needs OpenSSH's client", error.what())});
   }
   await_greeting();
-  signs_of_life_ = std::async(std::launch::async, [this, end = end_.get_future()] {
-    const std::chrono::duration<double> pause(HostLink::seconds_between_signs);
-    while (end.wait_for(pause) == std::future_status::timeout && link_.send("")) {
-    }
-  });
-}
-
-SshConnection::~SshConnection() {
-  end_.set_value();
-  ssh_.reset();
+  link_.start_signs_of_life();
 }
 
 void SshConnection::await_greeting() {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <future>
-
 #include "core/platform/process.hpp"
 #include "core/protocol/host_link.hpp"
 #include "core/protocol/request.hpp"
@@ -18,9 +16,6 @@ struct LinkFailure {
 class SshConnection {
  public:
   explicit SshConnection(std::string host);
-  SshConnection(const SshConnection&) = delete;
-  SshConnection& operator=(const SshConnection&) = delete;
-  ~SshConnection();
 
   void send(std::string_view message);
   std::string receive();
@@ -34,9 +29,7 @@ class SshConnection {
   Descriptor line_;
   Descriptor errors_ = memory_file();
   HostLink link_{line_, line_};
-  std::optional<ChildProcess> ssh_;
-  std::promise<void> end_;
-  std::future<void> signs_of_life_;
+  std::optional<ChildProcess> ssh_;  ///< It ends first, so that the link never waits to write.
 };
 
 }  // namespace clrun

@@ -1,6 +1,5 @@
 """The build for arm64 under qemu, on PoCL for arm64. .ci/ports runs this."""
 
-import json
 import subprocess
 import tempfile
 from pathlib import Path
@@ -36,7 +35,7 @@ def test_the_unit_tests_pass(emulated):
 
 
 def test_the_evaluator_has_vector_code():
-    code = subprocess.run(["aarch64-linux-gnu-objdump", "-d", BUILD / "src/libclrun_expr.a"], capture_output=True).stdout
+    code = subprocess.check_output(["aarch64-linux-gnu-objdump", "-d", BUILD / "src/libclrun_expr.a"])
     assert all(f"\t{name}\tv".encode() in code for name in ("fadd", "fmul", "fdiv", "fsqrt"))
 
 
@@ -50,7 +49,8 @@ def test_uniform_data_is_the_same_bytes(arm, save, tmp_path):
     kinds = {"float": [-3, 7], "double": [-1e9, 0.1], "half": True, "char": [-128, 127], "ulong": True, "int4": [-5, 5]}
     job["buffers"] |= {f"of_{kind}": {"type": kind, "shape": 5000, "random": how} for kind, how in kinds.items()}
     for name, run in ("arm", arm), ("x86", clrun):
-        run(save(job), "--no-sanitize", "--seed", "7", *(f"--save=of_{kind}={tmp_path}/{name}-{kind}" ".npy" for kind in kinds))
+        saves = [f"--save=of_{kind}={tmp_path}/{name}-{kind}.npy" for kind in kinds]
+        run(save(job), "--no-sanitize", "--seed", "7", *saves)
     for kind in kinds:
         assert (tmp_path / f"arm-{kind}.npy").read_bytes() == (tmp_path / f"x86-{kind}.npy").read_bytes()
 
@@ -61,7 +61,7 @@ def test_an_x86_clrun_drives_an_arm64_worker(emulated, save, tmp_path):
         try:
             hosts.add("board", program=emulated.with_name("clrun-arm64"))
             far = {"env": {"PATH": hosts.path}}
-            assert "cortex" in json.loads(clrun("--list-devices", "--json", "--host", "board", **far))["devices"][0]["name"]
+            clrun("--list-devices", "--host", "board", says="cortex", **far)
             clrun(ROOT / "jobs/matvec_q4.json", "--host", "board", "--timeout", "300", "--validate", **far)
             clrun(save(copy_job("y[i] = x[i] + 0 * x[i + 1];")), "--host", "board", code=1, says="reads x[64]", **far)
             # The two math libraries round these differently, and a copy must still be exact.

@@ -54,7 +54,8 @@ def windows(program):
 
 
 def start(program, *words, **streams):
-    return subprocess.Popen(["wine", program, *words], env=os.environ | INTEL, **{"stdin": subprocess.DEVNULL} | streams)
+    streams.setdefault("stdin", subprocess.DEVNULL)
+    return subprocess.Popen(["wine", program, *words], env=os.environ | INTEL, **streams)
 
 
 def workers():
@@ -62,9 +63,10 @@ def workers():
 
 
 @pytest.mark.parametrize("env, platform", [(INTEL, "Intel"), (WINE, "Portable")], ids=["intel", "pocl"])
-def test_the_examples_pass(windows, env, platform):
+def test_the_examples_pass(windows, env, platform, tmp_path):
     windows("--list-devices", env=env, says=platform)
-    found = json.loads(windows("--self-test", "--json", env=env))["results"]
+    windows("--self-test", "--report", tmp_path / "all.json", env=env)
+    found = json.loads((tmp_path / "all.json").read_text())["results"]
     others = {os.path.basename(each["job"]) for each in found if each["status"] != "passed"}
     # That one needs Python.
     assert others == {"sha256.json"} and len(found) > 20
@@ -123,7 +125,8 @@ def test_ctrl_c_writes_the_report_and_no_worker_is_left(program, save, number):
 def test_watch(program, save, tmp_path):
     save("y[i] = x[i];", "value.inc")
     log = tmp_path / "log"
-    with open(log, "w") as output, start(program, save(copy_job('#include "value.inc"')), "--watch", stdout=output) as run:
+    job = save(copy_job('#include "value.inc"'))
+    with open(log, "w") as output, start(program, job, "--watch", stdout=output) as run:
         try:
             eventually(lambda: "watching for" in log.read_text())
             save("y[i] = 5;", "value.inc")
@@ -141,6 +144,13 @@ def test_colours_are_for_a_console(program, windows, save):
         while b"passed" not in re.sub(rb"\033\[[\d?;]*\w", b"", shown):
             shown += os.read(ours, 1 << 16)
     assert b"[32m" in shown and "\033" not in windows(save(copy_job()))
+
+
+def test_wildcards_stand_for_files_only_in_a_path(windows, save):
+    folder = [save(copy_job(), f"jobs/{name}.json") for name in ("a1", "a2", "b")][0].parent
+    windows(r"jobs\A*.json", "--no-sanitize", cwd=folder.parent, says="2 passed")
+    windows("jobs", "--filter", "j*", "--dry-run", cwd=folder.parent, says="b.json")
+    windows("--no-sanitize", cwd=folder, says="3 passed")
 
 
 def test_searches(windows, save):

@@ -9,6 +9,7 @@
 #include <array>
 #include <cctype>
 #include <csignal>
+#include <cstdlib>
 #include <thread>
 
 #include "core/platform/disk.hpp"
@@ -35,7 +36,10 @@ std::string path_for_others(const Descriptor& file) { return path_of(file); }
 Descriptor with_steady_number(Descriptor file) { return file; }
 
 Descriptor nameless_file() {
-  std::string path = temporary_folder() + "/clrun-XXXXXX";
+  // A worker that is killed removes nothing itself.
+  const char* scratch = std::getenv(scratch_variable);
+  if (scratch != nullptr) make_private_folder(scratch);
+  std::string path = (scratch != nullptr ? scratch : temporary_folder()) + "/clrun-XXXXXX";
   return Descriptor(mkostemp(path.data(), O_CLOEXEC), true);
 }
 

@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cstdint>
 #include <cstring>
+
 #include "core/platform/posix/differences.hpp"
 
 namespace clrun {

@@ -7,6 +7,7 @@
 
 #include <cerrno>
 #include <cmath>
+
 #include "core/platform/posix/differences.hpp"
 
 namespace clrun {

@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <system_error>
+
 #include "core/platform/posix/differences.hpp"
 
 namespace clrun {

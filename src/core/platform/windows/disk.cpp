@@ -1,10 +1,14 @@
 #include "core/platform/disk.hpp"
 
+#include <array>
 #include <atomic>
 #include <cstdlib>
 
 #include "core/platform/library.hpp"
 #include "core/platform/windows/handles.hpp"
+
+// It needs windows.h to be there.
+#include <aclapi.h>
 
 namespace clrun {
 namespace {
@@ -18,6 +22,28 @@ std::string for_any_driver(const fs::path& path) {
   static const bool is_under_wine =
       load_function("ntdll.dll", "wine_get_version") != nullptr && fs::current_path().root_name() == "Z:";
   return (is_under_wine && path.root_name() == "Z:" ? "/" / path.relative_path() : path).generic_string();
+}
+
+std::string bytes_of(PSID user) { return {static_cast<const char*>(user), GetLengthSid(user)}; }
+
+/// Empty if it cannot be told.
+std::string owner_of(const std::string& path) {
+  PSID owner = nullptr;
+  PSECURITY_DESCRIPTOR whole = nullptr;
+  GetNamedSecurityInfoW(fs::path(path).c_str(), SE_FILE_OBJECT, OWNER_SECURITY_INFORMATION, &owner, nullptr, nullptr,
+                        nullptr, &whole);
+  std::string bytes = owner != nullptr ? bytes_of(owner) : "";
+  LocalFree(whole);
+  return bytes;
+}
+
+/// This process's user, or whom its new files belong to. Both answers start with a pointer to that.
+std::string own_identity(TOKEN_INFORMATION_CLASS which) {
+  std::array<PSID, 32> answer{};
+  DWORD size = 0;
+  require_call(GetTokenInformation(GetCurrentProcessToken(), which, answer.data(), sizeof answer, &size),
+               "tell the user");
+  return bytes_of(answer[0]);
 }
 
 class LocalDisk : public Disk {
@@ -100,7 +126,12 @@ Draft::~Draft() {
 void Draft::put_in_place() {
   if (target_.empty()) return;
   file_ = Descriptor();
-  require_call(MoveFileExW(fs::path(name_).c_str(), fs::path(target_).c_str(), MOVEFILE_REPLACE_EXISTING), "rename");
+  // A virus scanner holds a file open for a moment after it has been written.
+  for (int tries = 1; !MoveFileExW(fs::path(name_).c_str(), fs::path(target_).c_str(), MOVEFILE_REPLACE_EXISTING);
+       ++tries) {
+    require_call(tries < 20, "rename");
+    Sleep(50);
+  }
   has_name_ = false;
 }
 
@@ -114,8 +145,13 @@ void fill_draft(const Descriptor& file, FileParts parts) {
 
 // The folders for temporary files and caches lie in the user's profile, which no other user can enter.
 void make_private_folder(const std::string& path) { fs::create_directory(path); }
-bool is_own(const std::string& path) { return GetFileAttributesW(fs::path(path).c_str()) != INVALID_FILE_ATTRIBUTES; }
-bool have_same_owner(const std::string& a, const std::string& b) { return is_own(a) && is_own(b); }
+
+bool is_own(const std::string& path) {
+  const std::string owner = owner_of(path);
+  return owner == own_identity(TokenUser) || owner == own_identity(TokenOwner);
+}
+
+bool have_same_owner(const std::string& a, const std::string& b) { return owner_of(a) == owner_of(b); }
 
 std::string temporary_folder() { return local_disk().real_path(fs::temp_directory_path().string()); }
 

@@ -7,11 +7,6 @@
 
 #include "core/platform/windows/handles.hpp"
 
-// No shell expands jobs\*.json here, so the C library is asked to.
-extern "C" {
-int _dowildcard = -1;
-}
-
 namespace clrun {
 namespace {
 
