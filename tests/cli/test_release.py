@@ -64,8 +64,8 @@ def test_a_baseline_is_compared_with(release, save):
 def test_a_capture_says_that_it_runs_a_copy_and_can_be_accepted(release, tmp_path):
     if not (release / "jobs/trace").exists():
         pytest.skip("it had no captures")
-    trace = shutil.copytree(release / "jobs/trace", tmp_path / "trace")
+    trace = shutil.copytree(release, tmp_path / "all") / "jobs/trace"
     clrun(trace, says="it runs a copy")
-    source = trace / "kernels/push.cl"
+    source = next(trace.glob("kernels/push*.cl"))
     source.write_text(source.read_text().replace("+=", "-=", 1))
     clrun(trace, "--accept", says=["1 passed, 1 failed", "2 passed, 0 failed"])

@@ -1,0 +1,3 @@
+__kernel void push(__global float* place, __global const float* speed) {
+  place[get_global_id(0)] += SCALE * speed[get_global_id(0)];
+}
