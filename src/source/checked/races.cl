@@ -8,13 +8,22 @@
 #define clrun_swap atom_xchg
 #define clrun_swap_if atom_cmpxchg
 #else
-// Two accesses at the very same moment may then miss each other.
+// Of items that store in lockstep, all but one read back another's mark, and try again. Two that are a few steps apart may
+// still miss each other.
 CLRUN_TINY ulong clrun_swap_if(__global volatile ulong* word, ulong expected, ulong value) {
   const ulong old = *word;
-  if (old == expected) *word = value;
+  if (old != expected) return old;
+  *word = value;
+  mem_fence(CLK_GLOBAL_MEM_FENCE);
+  const ulong kept = *word;
+  return kept == value ? old : kept;
+}
+
+CLRUN_TINY ulong clrun_swap(__global volatile ulong* word, ulong value) {
+  ulong old = *word;
+  for (ulong seen; (seen = clrun_swap_if(word, old, value)) != old;) old = seen;
   return old;
 }
-#define clrun_swap(word, value) clrun_swap_if(word, *(word), value)
 #endif
 
 // The words of a cell. The second holds the site of the write, and which address the cell is for.

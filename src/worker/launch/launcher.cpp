@@ -53,8 +53,7 @@ const LaunchResult& Launcher::launch(const step::Launch& launch, const Scope& sc
       {setup_.job, launch, signature, *program, device, quirks, setup_.fill.perturbation, setup_.widening},
       latest_arguments, kernel, buffers_, scope);
   const NdRange range = range_for(launch, scope, kernel, device, options.local, options.limits.largest_group);
-  // The copy in double is larger, and is only this machine's business.
-  if (options.must_fit) require_within(options.limits, launch, signature, kernel, taken, range);
+  if (options.must_fit) require_within(options.limits, launch, signature, *program, quirks, kernel, taken, range);
 
   if (setup_.widening == nullptr && setup_.job.reference &&
       std::holds_alternative<reference::Kernels>(setup_.job.reference->form))

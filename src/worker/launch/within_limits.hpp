@@ -7,6 +7,7 @@ namespace clrun {
 
 /// Fails a launch, as a device with those limits would. Its arguments must have been set.
 void require_within(const DeviceLimits& limits, const step::Launch& launch, const Signature& signature,
-                    const Kernel& kernel, const std::vector<TakenBuffer>& taken, const NdRange& range);
+                    const UserProgram& program, const Quirks& quirks, const Kernel& kernel,
+                    const std::vector<TakenBuffer>& taken, const NdRange& range);
 
 }  // namespace clrun

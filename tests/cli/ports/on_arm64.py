@@ -17,7 +17,10 @@ def emulated(tmp_path_factory):
     """Runs a program in a namespace in which those for arm64 can be started as any other."""
     path = ROOT / "build-ports/bin/on-arm64"
     script(path, f"""export QEMU_LD_PREFIX={SYSTEM} QEMU_CPU=cortex-a53 POCL_CACHE_DIR={BUILD}/pocl-cache
-        export OCL_ICD_VENDORS={SYSTEM}/etc/OpenCL/vendors
+        export OCL_ICD_VENDORS={SYSTEM}/etc/OpenCL/vendors LD_LIBRARY_PATH={SYSTEM}/usr/lib/aarch64-linux-gnu
+        # PoCL links each kernel with the system's ld and libgcc.
+        export PATH=/usr/aarch64-linux-gnu/bin:$PATH
+        export LIBRARY_PATH=$(dirname $(aarch64-linux-gnu-g++ -print-libgcc-file-name)):/usr/aarch64-linux-gnu/lib
         exec unshare -Urm sh -c 'mount -t binfmt_misc none /proc/sys/fs/binfmt_misc &&
             cat /usr/lib/binfmt.d/qemu-aarch64.conf >/proc/sys/fs/binfmt_misc/register && exec "$@"' sh "$@" """)
     script(path.with_name("clrun-arm64"), f'exec {path} {BUILD}/clrun "$@"')
@@ -40,7 +43,7 @@ def test_the_evaluator_has_vector_code():
 
 
 def test_real_jobs_pass_and_a_wrong_one_fails(arm, save):
-    arm(ROOT / "jobs/square.json", ROOT / "jobs/gemm.json", "--timeout", "300", says="2 passed")
+    arm(ROOT / "jobs/square.json", ROOT / "jobs/norm1.json", "--timeout", "300", says="2 passed")
     arm(save(copy_job("y[i] = x[i] + 0 * x[i + 1];")), "--timeout", "300", code=1, says="reads x[64]")
 
 
@@ -61,8 +64,7 @@ def test_an_x86_clrun_drives_an_arm64_worker(emulated, save, tmp_path):
         try:
             hosts.add("board", program=emulated.with_name("clrun-arm64"))
             far = {"env": {"PATH": hosts.path}}
-            clrun("--list-devices", "--host", "board", says="cortex", **far)
-            clrun(ROOT / "jobs/matvec_q4.json", "--host", "board", "--timeout", "300", "--validate", **far)
+            clrun(ROOT / "jobs/matvec_q4.json", "--host", "board", "--timeout", "300", "--validate", says="at board", **far)
             clrun(save(copy_job("y[i] = x[i] + 0 * x[i + 1];")), "--host", "board", code=1, says="reads x[64]", **far)
             # The two math libraries round these differently, and a copy must still be exact.
             job = copy_job(expect=None, params={"n": 100_000})

@@ -20,7 +20,8 @@ def rusticl(tmp_path_factory):
     subprocess.run(["patchelf", "--set-interpreter", LIBRARIES / "ld-linux-x86-64.so.2", folder / "clrun"], check=True)
     subprocess.run(["patchelf", "--force-rpath", "--set-rpath", LIBRARIES, folder / "clrun"], check=True)
     (folder / "more").mkdir()
-    (folder / "more/clc").symlink_to(SYSTEM / "usr/lib/clc")
+    for name in "clc", "llvm-19":
+        (folder / "more" / name).symlink_to(SYSTEM / "usr/lib" / name)
     mount = f'mount -t overlay none -o lowerdir={folder}/more:/usr/lib /usr/lib && exec "$@"'
     env = {"RUSTICL_ENABLE": "llvmpipe", "OCL_ICD_VENDORS": str(LIBRARIES / "libRusticlOpenCL.so.1")}
     return lambda *words, **more: clrun(*words, env=env, program=("unshare", "-Urm", "sh", "-c", mount, "sh",
