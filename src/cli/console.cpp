@@ -244,20 +244,25 @@ void Console::show(const std::vector<DeviceInfo>& devices) {
   for (const DeviceInfo& device : devices) {
     if (!command_.verbose) break;
     terminal_.line("\n" + terminal_.paint(Style::bold, fmt::format("{}: {}", device.index, device.name)));
-    terminal_.line(table_text({{"  version", device.version},
-                               {"  driver", device.driver},
-                               {"  clock", fmt::format("{} MHz", device.clock_mhz)},
-                               {"  largest buffer", bytes_text(device.largest_buffer)},
-                               {"  local memory", bytes_text(device.local_memory)},
-                               {"  constant memory", bytes_text(device.constant_memory)},
-                               {"  largest work-group", fmt::format("{} ({})", device.largest_group,
-                                                                    extents_text(device.largest_group_extents))},
-                               {"  images", device.images ? "yes" : "no"},
-                               {"  shared virtual memory", device.svm ? "yes" : "no"},
-                               {"  uneven work-groups", device.uneven_groups ? "yes" : "no"},
-                               {"  SPIR-V", device.spirv_versions.empty() ? "no" : join(device.spirv_versions, " ")},
-                               {"  features", join(device.features, " ")},
-                               {"  extensions", join(device.extensions, " ")}}));
+    terminal_.line(
+        table_text({{"  version", device.version},
+                    {"  driver", device.driver},
+                    {"  clock", fmt::format("{} MHz", device.clock_mhz)},
+                    {"  largest buffer", bytes_text(device.largest_buffer)},
+                    {"  local memory", bytes_text(device.local_memory)},
+                    {"  constant memory", bytes_text(device.constant_memory)},
+                    {"  largest work-group",
+                     fmt::format("{} ({})", device.largest_group, extents_text(device.largest_group_extents))},
+                    {"  as --limits",
+                     fmt::format("largest_group={},local_memory={},constant_memory={},largest_buffer={},doubles={}",
+                                 device.largest_group, device.local_memory, device.constant_memory,
+                                 device.largest_buffer, device.has("cl_khr_fp64"))},
+                    {"  images", device.images ? "yes" : "no"},
+                    {"  shared virtual memory", device.svm ? "yes" : "no"},
+                    {"  uneven work-groups", device.uneven_groups ? "yes" : "no"},
+                    {"  SPIR-V", device.spirv_versions.empty() ? "no" : join(device.spirv_versions, " ")},
+                    {"  features", join(device.features, " ")},
+                    {"  extensions", join(device.extensions, " ")}}));
   }
 }
 

@@ -17,6 +17,8 @@ namespace {
 
 void require_file(const std::string& path, const Location& location) {
   const FileFacts facts = location.disk().facts_of(path);
+  if (facts.number == 0 && path.find_first_of("\b\f\n\r\t") != std::string::npos)
+    location.refuse(R"(this path has an escape of JSON, such as \t or \n; write / between its parts)");
   if (facts.number == 0) location.refuse("there is no file {}", path);
   if (!facts.is_file)
     location.refuse("{} is {}, and not a plain file", path, facts.is_folder ? "a folder" : "a pipe or a device");

@@ -79,6 +79,10 @@ def test_headers_are_found_as_they_are_here(save):
     job = copy_job("#include <all.h>\ny[i] = x[i] * (ONE + TWO + THREE + FOUR - 9);", include="inc",
                    defines={"NAME": '"four.h"'})
     on_board(save(job), "--sanitize")
+    save("#pragma once\nfloat zero(void) { return 0; }", "inc/once.h").with_name("alias.h").symlink_to("once.h")
+    asking = copy_job("#define HAS(x) __has_include(x)\n#if HAS(<four.h>)\ny[i] = x[i];\n#endif", include="inc")
+    asking["code"][:0] = ["#include <once.h>", "#include <alias.h>"]
+    assert "warning" not in on_board(save(asking))
     for name in far, "link/two.h":
         on_board(save(job | {"defines": {"NAME": f'"{name}"'}}), code=2, says=f"a macro names the header {name}")
 
@@ -151,6 +155,16 @@ def test_ssh_forwards_nothing_and_shares_no_connection(save, tmp_path):
     clrun("--list-devices", "--host", "any", env={"PATH": str(tmp_path / "bin")}, code=4)
     settings = (tmp_path / "settings").read_text()
     assert "forwardagent no" in settings and "controlmaster false" in settings and "localforward" not in settings
+
+
+def test_a_file_with_the_same_size_and_date_is_sent_again(save):
+    source, file = "\n".join(copy_job()["code"]), save("", "x.npy")
+    for value, status in (1, "passed"), (2, "failed"):
+        np.save(file, np.full(100_000, value, "f4"))
+        os.utime(file, (0, 0))
+        result = package.run(source, {"y": package.Output(np.float32, 100_000), "n": 100_000}, global_size=100_000,
+                             buffers={"x": {"file": str(file)}}, expect="y[i] = 1", host="board")
+        assert result.status == status
 
 
 def test_a_small_case_takes_at_most_two_round_trips(hosts, save):

@@ -1,6 +1,7 @@
 """A smaller device's limits, from a job or from --limits."""
 
 import json
+import re
 
 import pytest
 from conftest import UNSANITIZED, clrun, copy_job, results
@@ -68,3 +69,19 @@ def test_limits_bind_neither_a_reference_nor_a_job_that_is_skipped(save):
 def test_a_bad_limit_is_refused(save, name, value, says):
     clrun(save(copy_job(limits={name: value})), code=2, says=["job.json:", says])
     clrun("--limits", f"{name}={value}", code=2, says=says)
+
+
+@UNSANITIZED
+def test_a_program_may_put_float_in_the_place_of_double(save):
+    job = copy_job("#ifndef cl_khr_fp64\n#define double float\n#endif\ndouble v = x[i]; y[i] = v;", options="-Werror")
+    clrun(save(job), "--limits", "doubles=false")
+
+
+@UNSANITIZED
+def test_a_devices_limits_are_printed_as_the_option_takes_them(save):
+    limits = re.search(r"as --limits +(\S+local_memory=\d+\S+)", clrun("--list-devices", "-v"))[1]
+    clrun(save(copy_job()), "--limits", limits)
+
+
+def test_a_limit_is_one_value(save):
+    clrun(save(copy_job(limits={"largest_group": [16, 16]})), code=2, says="largest_group takes one value")

@@ -167,3 +167,7 @@ def test_names_that_pocl_changes(save):
     job = copy_job(code=code, kernel="dot", params={"n": 1, "length": 0})
     clrun(save(job | {"args": {"min": "x"}}))
     clrun(save(job | {"args": {"_cl_min": "x"}, "params": {"n": 1, "_cl_length": 0}, "kernel": "_cl_dot"}))
+
+
+def test_a_backslash_that_json_reads_as_an_escape_is_named(save):
+    clrun(save(copy_job(code=None, source="sub\test.cl")), code=2, says="this path has an escape of JSON")

@@ -39,6 +39,8 @@ TEST_CASE("bad JSON is refused with its place and cause") {
   CHECK_SAYS(refusal("{\"seed\": 1\n \"code\": \"\"}"), "is a comma missing");
   CHECK_SAYS(refusal("{'code': ''}"), "straight double quotes");
   CHECK_SAYS(refusal(R"({"code": "")"), "closing bracket is missing");
+  for (const char* text : {R"({"source": "C:\Users\k.cl"})", R"({"source": "my\util.cl"})"})
+    CHECK_SAYS(refusal(text), "takes a backslash for an escape");
   CHECK_SAYS(refusal(""), "holds no job");
   CHECK_SAYS(refusal(std::string(100'000, '[')), "nests deeper than 64");
 }

@@ -65,7 +65,8 @@ TEST_CASE("every header that a macro may name is found") {
   CHECK(found("#error don't\n#if __has_include(<a.h>) || __has_include(\"no.h\")") == " a.h");
   CHECK(found("#ifdef EXTRA\n#include EXTRA\n#endif").empty());
   CHECK(found("#define S(x) #x\n#define T(x) S(x)\n#include T(v__OPENCL_VERSION__.h)") == " and more");
-  CHECK(found("#define HAS(x) __has_include(x)") == " and more");
+  CHECK(found("#define HAS(x) __has_include(x)\n#define TWICE(x) HAS(x)\n#if 1 && TWICE(<a.h>)") == " a.h");
+  CHECK(found("#define HAS __has_include\n#if HAS(\"a.h\") || HAS(\"no.h\")") == " a.h");
   CHECK(found("#define A A A\n#include A") == " and more");
 }
 

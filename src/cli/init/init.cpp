@@ -30,7 +30,7 @@ struct OutOfTime {};
 std::string path_for_job(const std::string& path) {
   if (is_terminal(Stream::output)) return path;
   const std::optional<std::string> job = file_of_output();
-  return job ? fs::relative(real_path(path), folder_of(*job)).generic_string() : real_path(path);
+  return job ? fs::proximate(real_path(path), folder_of(*job)).generic_string() : real_path(path);
 }
 
 std::string text_of(const Strings& files) {

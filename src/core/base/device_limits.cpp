@@ -13,9 +13,9 @@ void DeviceLimits::set(const std::string& name, const std::string& value) {
       {"local_memory", &local_memory}, {"constant_memory", &constant_memory}, {"largest_buffer", &largest_buffer}};
   const std::string word = lowercase(trim(value));
   if (sizes.contains(name)) {
-    *sizes.at(name) = read_bytes(name, word);
+    *sizes.at(name) = read_bytes(name, value);
   } else if (name == "largest_group") {
-    largest_group = read_count(name, word, 1);
+    largest_group = read_count(name, std::string(trim(value)), 1);
   } else if (name == "doubles") {
     if (word != "true" && word != "false") refuse("doubles takes true or false, not '{}'", value);
     doubles = word == "true";

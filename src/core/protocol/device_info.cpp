@@ -43,7 +43,7 @@ std::vector<DeviceInfo> require_devices(const std::vector<DeviceInfo>& devices, 
   }
   std::vector<DeviceInfo> found = devices_matching(devices, selector);
   if (found.empty()) {
-    raise(Status::no_device, "no device matches '{}'; this machine has\n{}", selector,
+    raise(Status::no_device, "no device matches '{}'; the devices are\n{}", selector,
           join(devices, "\n", [](const DeviceInfo& device) {
             return fmt::format("    {}  {}  {}", device.index, device.type, device.name);
           }));

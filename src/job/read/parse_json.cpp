@@ -54,6 +54,9 @@ class Builder {
       place.refuse("JSON needs straight double quotes");
     // The library's message begins with its own idea of the position.
     const std::string_view message = error.what();
+    if (message.find("after backslash") != std::string_view::npos ||
+        message.find("'\\u' must") != std::string_view::npos)
+      place.refuse(R"(JSON takes a backslash for an escape; write \\, or in a path /)");
     const bool lacks_comma =
         start == place.offset && !open_.empty() && message.find("unexpected") != std::string_view::npos;
     place.refuse("bad JSON: {}{}", message.substr(std::min(message.find(" - "), message.size() - 3) + 3).substr(0, 200),

@@ -148,6 +148,8 @@ Job read_members(Json& root, const JobInput& input) {
   }
   read_requirements(root, job);
   for (const Json& limit : members_of(root, "limits")) {
+    if (limit.kind == Json::Kind::list || limit.kind == Json::Kind::object)
+      limit.location.refuse("{} takes one value", limit.name);
     const std::string value = limit.kind != Json::Kind::boolean ? limit.text : limit.boolean() ? "true" : "false";
     limit.name_location.blame([&] { job.limits.set(limit.name, value); });
   }

@@ -64,11 +64,13 @@ CLRUN_COLD size_t clrun_refuse(Clrun c, uint site, ClrunOrigin o, size_t address
 }
 
 // Returns from a hook unless the bytes `from` to `to` lie in an object, and gives `offset`. There is no list of private
-// objects or of string literals, so an address that may be one of those is believed.
+// objects or of string literals, so an address that may be one of those is believed, unless it is near null. Mesa counts private
+// addresses from 0.
+#define CLRUN_IS_NEAR_NULL (address + 4096 <= 8192 && (space != clrun_private || (size_t)c >> 20))
 #define CLRUN_REACH(from, to, writes) \
   const uint space = CLRUN_SPACE(form); \
   if (!o && space != clrun_private) o = clrun_find(c, address, space); \
-  if (!o && address + 4096 > 8192 && space != clrun_global && space != clrun_local) return address; \
+  if (!o && !CLRUN_IS_NEAR_NULL && space != clrun_global && space != clrun_local) return address; \
   const ulong offset = o ? (ptrdiff_t)(address - clrun_base(o, space)) : 0; \
   if (!o || offset + (from) >= o->size || offset + (to) > o->size || offset % CLRUN_ALIGNMENT(form)) \
     return clrun_refuse(c, site, o, address, from, to, form, writes); \

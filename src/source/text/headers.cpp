@@ -10,6 +10,22 @@
 #include "source/text/c_text.hpp"
 
 namespace clrun {
+namespace {
+
+bool is_has_include(const std::string& word) { return word.starts_with("__has_include"); }
+
+/// The operand of each __has_include.
+std::vector<CTokens> tested_names(const CTokens& tokens) {
+  std::vector<CTokens> operands;
+  for (size_t at = 0; at + 1 < tokens.size(); ++at) {
+    if (is_has_include(tokens[at].text) && tokens[at + 1] == "(")
+      operands.emplace_back(tokens.begin() + static_cast<ptrdiff_t>(at) + 2,
+                            tokens.begin() + static_cast<ptrdiff_t>(closing_bracket(tokens, at + 1)));
+  }
+  return operands;
+}
+
+}  // namespace
 
 std::string HeaderSearch::located(const std::string& folder, std::string name) const {
   std::ranges::replace(name, '\\', '/');
@@ -66,6 +82,7 @@ void HeaderSearch::follow_includes() {
   while (scanned_ < texts.size()) {
     while (scanned_ < texts.size()) scan(scanned_++);
     for (Computed& computed : computed_) follow(computed);
+    for (size_t index = 0; wraps_has_include_ && index < scanned_; ++index) follow_conditions(index);
   }
   is_incomplete |= !std::ranges::all_of(computed_, &Computed::is_understood);
 }
@@ -78,14 +95,31 @@ void HeaderSearch::scan(size_t index) {
       scan_name(index, {directive.begin() + 1, directive.end()}, true);
     uses_include_next |= directive[0] == "include_next";
     if (directive[0] == "include_next") computed_.push_back({index, {directive.begin() + 1, directive.end()}, true});
-    for (size_t at = 1; at + 1 < directive.size(); ++at) {
-      if (!directive[at].text.starts_with("__has_include") || directive[at + 1] != "(" || (defines && at == 1))
-        continue;
-      const CTokens operand(directive.begin() + static_cast<ptrdiff_t>(at) + 2,
-                            directive.begin() + static_cast<ptrdiff_t>(closing_bracket(directive, at + 1)));
-      // In a macro, the name may be an argument.
-      is_incomplete |= defines && !name_at(operand, 0);
-      scan_name(index, operand, false);
+    wraps_has_include_ |= defines && std::ranges::any_of(directive, is_has_include, &CToken::text);
+    const CTokens body(directive.begin() + (defines && directive.size() > 1 ? 2 : 1), directive.end());
+    for (const CTokens& operand : tested_names(body)) scan_name(index, operand, false);
+  }
+}
+
+void HeaderSearch::follow_conditions(size_t index) {
+  for (const CTokens& directive : texts[index].tokens.directives) {
+    for (size_t at = 1; (directive[0] == "if" || directive[0] == "elif") && at < directive.size(); ++at) {
+      std::set<std::string> reached;
+      if (macros.has(directive[at].text)) macros.add_reachable(directive[at].text, reached);
+      if (std::ranges::none_of(reached, is_has_include)) continue;
+      texts[index].computes_a_name = true;
+      const bool is_call = at + 1 < directive.size() && directive[at + 1] == "(";
+      const size_t end = std::min(is_call ? closing_bracket(directive, at + 1) + 1 : at + 1, directive.size());
+      const auto ways = macros.expansions(
+          {directive.begin() + static_cast<ptrdiff_t>(at), directive.begin() + static_cast<ptrdiff_t>(end)});
+      is_incomplete |= !ways;
+      for (const CTokens& way : ways.value_or(std::vector<CTokens>())) {
+        for (const CTokens& operand : tested_names(way)) {
+          Computed name{index, operand, false};
+          follow(name);
+          is_incomplete |= !name.is_understood;
+        }
+      }
     }
   }
 }

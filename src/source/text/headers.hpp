@@ -83,6 +83,8 @@ class HeaderSearch {
                                          const std::string& found) const;
   void scan_name(size_t index, const CTokens& tokens, bool must_exist);
   void follow(Computed& computed);
+  /// Finds the headers that an #if asks for through a macro.
+  void follow_conditions(size_t index);
   void note_shadow(const std::string& name, const std::optional<std::string>& meant, const std::string& own_folder);
 
   Relocate relocate_;
@@ -91,6 +93,7 @@ class HeaderSearch {
   size_t first_folders_;
   std::map<std::string, size_t> by_path_;
   std::deque<Computed> computed_;
+  bool wraps_has_include_ = false;  ///< Some macro does.
   size_t scanned_ = 0;
   size_t bytes_ = 0;
 };

@@ -34,7 +34,8 @@ std::string preamble_without_doubles() {
   const Strings names = words_of(
       "M_E M_LOG2E M_LOG10E M_LN2 M_LN10 M_PI M_PI_2 M_PI_4 M_1_PI M_2_PI M_2_SQRTPI M_SQRT2 M_SQRT1_2 HUGE_VAL "
       "DBL_MAX DBL_MIN DBL_EPSILON");
-  // A program may test for these, and define them itself.
+  // A program may test for these, and define them or `double` itself.
+  lines += "#pragma clang diagnostic ignored \"-Wmacro-redefined\"\n";
   for (const std::string& name : names) lines += fmt::format("#undef {}\n", name);
   for (const char* start : {"double", "as_double", "convert_double"}) {
     for (const char* lanes : {"", "2", "3", "4", "8", "16"})

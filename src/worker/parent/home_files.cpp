@@ -87,10 +87,18 @@ Descriptor HomeFiles::open_folder(const std::string& whole_path) {
     mirrored_.clear();
     std::filesystem::remove_all(mirror);
   }
+  // #pragma once knows a file under any of its names.
+  std::map<std::pair<uint64_t, uint64_t>, std::string> first_names;
   for (const auto& [path, file] : sources_) {
-    if (mirrored_.contains(path)) continue;
+    const auto [first, is_first] = first_names.try_emplace({file.facts.volume, file.facts.number}, mirror + path);
+    if (is_first && mirrored_.contains(path)) continue;
     make_folder(folder_of(mirror + path));
-    write_file(mirror + path, {contents_of(open_file(file))});
+    if (is_first) {
+      write_file(mirror + path, {contents_of(open_file(file))});
+    } else {
+      std::filesystem::remove(mirror + path);
+      std::filesystem::create_hard_link(first->second, mirror + path);
+    }
     mirrored_[path] = file.digest;
   }
   make_folder(mirror + whole_path);

@@ -11,6 +11,7 @@ void LendingDisk::start_case(const std::string& job) {
   if (std::exchange(job_, job) != job) asked_.clear();
   noted_.clear();
   lent_.clear();
+  digests_.clear();
 }
 
 void LendingDisk::lend(const std::string& path) {
@@ -81,13 +82,9 @@ LookUp LendingDisk::look_up(Kind kind, const std::string& path) {
 }
 
 uint64_t LendingDisk::digest_at(const std::string& path) {
-  const FileFacts facts = disk_.facts_of(path);
-  // Two saves of a small file can fall within one tick of the file system's clock.
-  if (facts.size <= Parcel::largest_file || facts.is_in_memory) return digest_of_file(path, disk_);
-  auto& [then, digest] = digests_[path];
-  if (then != facts) digest = digest_of_file(path, disk_);
-  then = facts;
-  return digest;
+  // Neither its size nor its date tells that a file is the same as in the last case.
+  const auto known = digests_.find(path);
+  return known != digests_.end() ? known->second : digests_[path] = digest_of_file(path, disk_);
 }
 
 }  // namespace clrun

@@ -53,7 +53,7 @@ class LendingDisk : public Disk {
   std::set<Question> asked_;  ///< In earlier cases of that job.
   std::set<uint64_t> sent_;   ///< The digests of the small files that the worker has.
   size_t bytes_sent_ = 0;
-  std::map<std::string, std::pair<FileFacts, uint64_t>> digests_;  ///< Of large files.
+  std::map<std::string, uint64_t> digests_;
 };
 
 }  // namespace clrun

@@ -74,7 +74,8 @@ void SshConnection::report_no_greeting() {
   if (has_ended_with(failure_of_ssh))
     report_unreachable(
         {fmt::format("cannot connect to {}", host_), said,
-         fmt::format("    `ssh {}` must log in without asking anything; ssh-copy-id sets up a key", host_)});
+         fmt::format("    `ssh {}` must work, and ask nothing; if it wants a password, ssh-copy-id sets up a key",
+                     host_)});
   if (said.find(fmt::format("unknown option {}", relay_argument)) != std::string::npos)
     report_unreachable({fmt::format("{} has an earlier version of clrun", host_), advice_to_install()});
   report_unreachable({has_ended_with(not_found) ? fmt::format("clrun is not installed on {}, or lacks a library", host_)

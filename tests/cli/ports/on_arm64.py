@@ -64,7 +64,7 @@ def test_an_x86_clrun_drives_an_arm64_worker(emulated, save, tmp_path):
         try:
             hosts.add("board", program=emulated.with_name("clrun-arm64"))
             far = {"env": {"PATH": hosts.path}}
-            clrun(ROOT / "jobs/matvec_q4.json", "--host", "board", "--timeout", "300", "--validate", says="at board", **far)
+            clrun(ROOT / "jobs/matvec_q4.json", "--host", "board", "--timeout", "300", says="at board", **far)
             clrun(save(copy_job("y[i] = x[i] + 0 * x[i + 1];")), "--host", "board", code=1, says="reads x[64]", **far)
             # The two math libraries round these differently, and a copy must still be exact.
             job = copy_job(expect=None, params={"n": 100_000})

@@ -1,4 +1,5 @@
-"""Mesa's rusticl on llvmpipe, which has neither double nor half. .ci/ports runs this."""
+"""Mesa's rusticl on llvmpipe, which has no double, half or 64-bit atomics, and runs items in lockstep.
+.ci/ports runs this."""
 
 import json
 import shutil
@@ -39,3 +40,11 @@ def test_the_examples_pass_or_lack_what_they_require(rusticl):
                                         ("y[i] = x[i] * 1.0001f;", "0/64 correct")])
 def test_faults_are_found(rusticl, save, body, says):
     rusticl(save(copy_job(body)), code=1, says=says)
+
+
+@pytest.mark.parametrize("body", ["y[i] = x[i] * (Two){{1, 1}}.a[i % 2];",
+                                  "__local float one; one = 1; y[i] = x[i] * one;"])
+def test_right_kernels_have_no_finding(rusticl, save, body):
+    job = copy_job(body)
+    job["code"].insert(0, "typedef struct { int a[2]; } Two;")
+    rusticl(save(job), says="checked in full")

@@ -48,8 +48,8 @@ def program(tmp_path_factory):
 
 @pytest.fixture
 def windows(program):
-    def run(*words, env=INTEL, **more):
-        return clrun(*words, program=("wine", program), env=env, stdin=subprocess.DEVNULL, **more)
+    def run(*words, env=INTEL, through=program, **more):
+        return clrun(*words, program=("wine", through), env=env, stdin=subprocess.DEVNULL, **more)
     return run
 
 
@@ -90,7 +90,7 @@ def test_the_checked_copy_and_other_alphabets(windows, save, tmp_path):
     assert np.array_equal(np.load(job.with_name("итог.npy")), np.load(tmp_path / "y.npy"))
 
 
-def test_a_drive_of_its_own(windows):
+def test_a_drive_of_its_own(windows, program, save):
     folder = PORTS / "wine/drive_c/my jobs"
     (folder / "inc").mkdir(parents=True, exist_ok=True)
     (folder / "inc/body.h").write_bytes(b"y[i] = x[i];\r\n")
@@ -99,6 +99,9 @@ def test_a_drive_of_its_own(windows):
     job["buffers"]["x"] = {"file": "C:\\my jobs\\x.npy"}
     (folder / "job.json").write_text(json.dumps(job))
     windows(r"C:\my jobs", "--sanitize", says="passed")
+    source = save("\n".join(copy_job()["code"]), "k.cl")
+    windows("/c", windows_path(program), "--init", windows_path(source), ">", r"C:\draft.json", through="cmd")
+    assert '/k.cl"' in (PORTS / "wine/drive_c/draft.json").read_text()
 
 
 def test_a_crash_and_a_hang_cost_one_case_each(windows, save):
