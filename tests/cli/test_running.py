@@ -174,7 +174,7 @@ def test_a_buffer_over_4_gib(save):
 
 def test_help_and_its_kin():
     clrun("--help", says=["Examples:", "--validate"])
-    clrun("--version", says="clrun 1.")
+    clrun("--version", says="clrun 2.")
     clrun("--man", says="\\-\\-sanitize")
     script = clrun("--completion", "bash") + "COMP_WORDS=(clrun --vali); COMP_CWORD=1; _clrun; echo $COMPREPLY"
     assert subprocess.check_output(["bash", "-c", script], text=True) == "--validate\n"
