@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <tuple>
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
@@ -103,7 +104,9 @@ class ErrandEnd {
  private:
   struct BlockPlace {
     uint64_t file, offset;
-    auto operator<=>(const BlockPlace&) const = default;
+    bool operator<(const BlockPlace& other) const {
+      return std::tie(file, offset) < std::tie(other.file, other.offset);
+    }
   };
 
   std::function<void(const std::string&)> send_;
