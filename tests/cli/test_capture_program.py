@@ -1,5 +1,6 @@
 """What becomes of a program under --capture, and which of its launches are kept."""
 
+import contextlib
 import os
 import resource
 import signal
@@ -262,23 +263,31 @@ def test_a_signal_goes_to_the_program(trace):
         assert process.wait(60) == 9
 
 
-def test_one_for_the_whole_group_arrives_once(trace):
-    counting = """if True:
+@pytest.mark.parametrize("for_all, for_clrun", [(signal.SIGUSR1, signal.SIGUSR2), (signal.SIGUSR2, signal.SIGUSR1),
+                                                (signal.SIGINT, signal.SIGUSR2), (signal.SIGTERM, signal.SIGUSR1)])
+def test_one_for_the_whole_group_arrives_once(trace, for_all, for_clrun):
+    counting = f"""if True:
         import signal
-        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1, signal.SIGUSR2])
+        both = [{for_all:d}, {for_clrun:d}]
+        signal.pthread_sigmask(signal.SIG_BLOCK, both)
         print("ready", flush=True)
-        while signal.sigwait([signal.SIGUSR1, signal.SIGUSR2]) == signal.SIGUSR1:
-            print("once", flush=True)"""
+        while signal.sigwait(both) == both[0]:
+            print("once", flush=True)
+        print("last")"""
     with subprocess.Popen([CLRUN, "--capture", trace, "--", sys.executable, "-c", counting], stdout=subprocess.PIPE,
                           start_new_session=True) as process:
-        process.stdout.readline()
-        # Had both come at once, they would have been taken for one.
-        process.send_signal(signal.SIGSTOP)
-        os.killpg(process.pid, signal.SIGUSR1)
-        process.stdout.readline()
-        process.send_signal(signal.SIGCONT)
-        process.send_signal(signal.SIGUSR2)
-        assert process.stdout.read() == b""
+        try:
+            process.stdout.readline()
+            # Had both come at once, they would have been taken for one.
+            process.send_signal(signal.SIGSTOP)
+            os.killpg(process.pid, for_all)
+            process.stdout.readline()
+            process.send_signal(for_clrun)
+            process.send_signal(signal.SIGCONT)
+            assert process.communicate(timeout=60)[0] == b"last\n"
+        finally:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
 
 
 NEW_MEMORY = {

@@ -39,33 +39,41 @@ class Witness {
     for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
       posix_spawn_file_actions_adddup2(&streams, far.get(), stream);
     std::vector<std::string> words{"sh", "-c", "ulimit -c 0; while read -r line; do echo; done"};
-    lives_ = posix_spawn(&id_, "/bin/sh", &streams, nullptr, c_list_of(words).data(), nullptr) == 0;
+    int id = 0;
+    if (posix_spawn(&id, "/bin/sh", &streams, nullptr, c_list_of(words).data(), nullptr) == 0) {
+      id_ = id;
+      lives_ = true;
+    }
     posix_spawn_file_actions_destroy(&streams);
   }
 
-  /// Safe in a signal handler.
-  bool has_just_died() {
+  /// Safe in a signal handler. Two signals may be handled in either order, so each must ask for itself.
+  bool has_just_died_of(int signal) {
+    const auto id = static_cast<id_t>(id_);
     char echo = '\n';
-    return lives_ && (send(line_.get(), &echo, 1, MSG_NOSIGNAL) != 1 || recv(line_.get(), &echo, 1, 0) != 1) &&
-           lives_.exchange(false);
+    if (!lives_ || (send(line_.get(), &echo, 1, MSG_NOSIGNAL) == 1 && recv(line_.get(), &echo, 1, 0) == 1))
+      return false;
+    siginfo_t end{};
+    // A shell may catch a signal, and exit with 128 more than its number.
+    return waitid(P_PID, id, &end, WEXITED | WNOWAIT) == 0 && end.si_status % 128 == signal && lives_.exchange(false);
   }
 
   void dismiss() {
     lives_ = false;
     line_ = Descriptor();
-    if (id_ != 0) waitpid(std::exchange(id_, 0), nullptr, 0);
+    if (id_ != 0) waitpid(id_.exchange(0), nullptr, 0);
   }
 
  private:
   std::atomic<bool> lives_ = false;
-  int id_ = 0;
+  std::atomic<int> id_ = 0;
   Descriptor line_;
 } witness;
 
 void pass_on(int signal, siginfo_t* details, void* /*context*/) {
   const int earlier_error = errno;
   if (signal != SIGUSR1 && signal != SIGUSR2) is_asked_to_end = true;
-  const bool has_reached_program = witness.has_just_died() || details->si_code == SI_KERNEL;
+  const bool has_reached_program = witness.has_just_died_of(signal) || details->si_code == SI_KERNEL;
   if (foreground_id == 0) {
     late_handler.load()();
   } else if (foreground_id == starting) {
