@@ -50,6 +50,10 @@ def round_trips(home):
     return counts
 
 
+def bytes_written_by(process):
+    return int(re.search(r"wchar: (\d+)", Path(f"/proc/{process}/io").read_text())[1])
+
+
 def test_examples_pass_and_leave_nothing_behind(hosts):
     names = "square", "gemm", "matvec_q4", "sha256", "two_programs"
     found = results(*(ROOT / f"jobs/{name}.json" for name in names), "--host", "board", "--validate")
@@ -303,6 +307,13 @@ def test_watch_sees_an_edit_and_outlasts_an_idle_connection(hosts, save, tmp_pat
         os.kill(hosts.clients("board")[0], signal.SIGKILL)
         save("y[i] = x[i];", "value.inc")
         assert "\npassed" in watch.round(3)
+        # Signs of life from before a connection fell silent do not show that the next case has arrived.
+        client = hosts.clients("board")[0]
+        written = bytes_written_by(client)
+        eventually(lambda: bytes_written_by(client) > written + 100)
+        os.kill(client, signal.SIGSTOP)
+        save("y[i] = x[1];", "value.inc")
+        assert "\nfailed" in watch.round(4)
 
 
 @UNSANITIZED

@@ -21,7 +21,7 @@ constexpr std::string_view greeting_start = "clrun relays for version ";
 std::string version_in_greeting();
 
 // The first byte of a message, beside reply_mark and errand_mark. An empty one only shows that its sender is there.
-constexpr char request_mark = 'Q';
+constexpr char request_mark = 'Q';  ///< Alone, it is the relay's receipt for one.
 constexpr char activity_mark = 'A';
 
 class HostLink {

@@ -60,7 +60,7 @@ class Relay {
     is_busy_ = true;
     told_.clear();
     // Until the deputy has heard something, it takes a loss for one between two cases, and tries again.
-    send("");
+    send(std::string(1, request_mark));
   }
 
   void look_after_worker() {

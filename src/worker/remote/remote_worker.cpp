@@ -84,7 +84,8 @@ Reply RemoteWorker::ask(const Request& request, const OwnErrands& own) {
 std::string RemoteWorker::next_message() {
   for (;;) {
     const std::string message = connection_->receive();
-    has_heard_ = true;
+    // A sign of life may be from before this case.
+    has_heard_ |= !message.empty();
     if (message.starts_with(errand_mark)) return message.substr(1);
     if (message.starts_with(reply_mark)) throw unpack<Reply>(message.substr(1));
     if (!message.starts_with(activity_mark) || message.size() != 1 + sizeof activity_) continue;
