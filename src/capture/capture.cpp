@@ -14,15 +14,11 @@
 namespace clrun {
 namespace {
 
-/// It is beside clrun in a build, and under lib in an installed copy.
 std::string layer_path() {
-  for (const char* place : {"libclrun-capture.so", "../lib/clrun/libclrun-capture.so"}) {
-    if (!is_file(beside_program(place))) continue;
-    std::string path = real_path(beside_program(place));
-    if (path.find(':') != std::string::npos) refuse("OPENCL_LAYERS cannot name {}, since that has a colon", path);
-    return path;
-  }
-  refuse("libclrun-capture.so is not installed beside {}", own_path());
+  std::string path = real_path(helper_path("libclrun-capture.so"));
+  if (!is_file(path)) refuse("libclrun-capture.so is not installed beside {}", own_path());
+  if (path.find(':') != std::string::npos) refuse("OPENCL_LAYERS cannot name {}, since that has a colon", path);
+  return path;
 }
 
 Strings variables_for(const std::string& ledger_path) {

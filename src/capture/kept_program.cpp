@@ -93,7 +93,7 @@ class Mirror {
   /// Whether a name, in a file of the folder `own`, leads to that place of the tree.
   [[nodiscard]] bool leads_to(const fs::path& name, const fs::path& own, const fs::path& target) const {
     std::vector<fs::path> folders{own};
-    for (const fs::path& folder : folders_) folders.push_back(place_of(folder).generic_string());
+    for (const fs::path& folder : folders_) folders.push_back(place_of(folder));
     for (const fs::path& folder : folders) {
       const fs::path place = plain_path(folder / name);
       if (std::ranges::any_of(files_, [&](const fs::path& file) { return place_of(file) == place; }))

@@ -1,8 +1,7 @@
 #include "capture/new_kernel.hpp"
 
-#include <filesystem>
-
 #include "capture/program_keys.hpp"
+#include "core/base/files.hpp"
 #include "job/read/reader.hpp"
 
 namespace clrun {
@@ -24,7 +23,7 @@ JsonValue contents_of(const JsonValue& argument, const JsonValue& job) {
   if (argument.contains("value")) return argument["value"];
   const JsonValue buffers = job.value("buffers", JsonValue::object());
   if (!argument.is_string() || !buffers.contains(argument.get<std::string>())) return argument;
-  return std::filesystem::path(buffers[argument.get<std::string>()].value("file", "")).filename();
+  return name_of_file(buffers[argument.get<std::string>()].value("file", ""));
 }
 
 /// A parameter that is new gets what the program has now given it.

@@ -15,7 +15,7 @@ void DeviceLimits::set(const std::string& name, const std::string& value) {
   if (sizes.contains(name)) {
     *sizes.at(name) = read_bytes(name, value);
   } else if (name == "largest_group") {
-    largest_group = read_count(name, std::string(trim(value)), 1);
+    largest_group = read_count(name, trim(value), 1);
   } else if (name == "doubles") {
     if (word != "true" && word != "false") refuse("doubles takes true or false, not '{}'", value);
     doubles = word == "true";

@@ -125,6 +125,11 @@ std::string name_of_file(const std::string& path) { return fs::path(path).filena
 
 std::string beside_program(const std::string& name) { return path_in(folder_of(own_path()), name); }
 
+std::string helper_path(const std::string& name) {
+  const std::string built = beside_program(name);
+  return is_file(built) ? built : beside_program("../lib/clrun/" + name);
+}
+
 std::string ending_of(const std::string& path) { return lowercase(fs::path(path).extension().string()); }
 
 }  // namespace clrun

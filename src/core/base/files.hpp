@@ -57,5 +57,7 @@ std::string ending_of(const std::string& path);
 
 /// A path in the folder that holds the running program.
 std::string beside_program(const std::string& name);
+/// Of a part of clrun, which is beside the program in a build, and under lib in an installed copy.
+std::string helper_path(const std::string& name);
 
 }  // namespace clrun

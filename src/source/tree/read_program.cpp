@@ -19,17 +19,12 @@ namespace {
 
 constexpr double seconds_for_clang = 120;
 
-std::string helper_program(const std::string& name) {
-  const std::string built = beside_program(name + program_ending);
-  return is_file(built) ? built : beside_program("../lib/clrun/" + name + program_ending);
-}
-
-std::string clang_program() { return helper_program("clrun-clang"); }
+std::string clang_program() { return helper_path(std::string("clrun-clang") + program_ending); }
 
 Strings preprocessor() {
   if (const std::string chosen = environment("CLRUN_CLANG"); !chosen.empty()) return {chosen};
   // The package for Windows brings Zig's compiler, which is Clang in one file.
-  const std::string zig = is_windows ? helper_program("zig") : "";
+  const std::string zig = is_windows ? helper_path("zig.exe") : "";
   return is_file(zig) ? Strings{zig, "clang"} : Strings{"clang"};
 }
 

@@ -10,6 +10,7 @@
 #include <filesystem>
 #include <system_error>
 
+#include "core/platform/own_disk.hpp"
 #include "core/platform/posix/differences.hpp"
 
 namespace clrun {
@@ -26,7 +27,7 @@ void write_all(const Descriptor& file, FileParts parts) {
   }
 }
 
-class LocalDisk : public Disk {
+class LocalDisk : public OwnDisk {
  public:
   FileFacts facts_of(const std::string& path) override {
     struct stat status {};
@@ -49,14 +50,6 @@ class LocalDisk : public Disk {
     require_success(static_cast<bool>(file), "open");
     return file;
   }
-
-  void replace(const std::string& path, FileParts parts) override {
-    Draft draft(path);
-    fill_draft(draft.file(), parts);
-    draft.put_in_place();
-  }
-
-  void make_folder(const std::string& path) override { std::filesystem::create_directories(path); }
 };
 
 }  // namespace
@@ -134,9 +127,7 @@ std::string temporary_folder() {
 
 std::string folder_for_caches() {
   const char* home = std::getenv("HOME");
-  return std::string(home == nullptr ? "" : home) + (is_macos          ? "/Library/Caches"
-                                                     : home == nullptr ? ".cache"
-                                                                       : "/.cache");
+  return std::filesystem::path(home == nullptr ? "" : home) / (is_macos ? "Library/Caches" : ".cache");
 }
 
 bool is_system_file(std::string_view path) {

@@ -40,6 +40,11 @@ void require_call(bool succeeded, const char* doing) {
   require_success(false, doing);
 }
 
+std::string unique_word() {
+  static std::atomic<uint64_t> made = 0;
+  return std::to_string(GetCurrentProcessId()) + "-" + std::to_string(made++);
+}
+
 Descriptor open_handle(const std::filesystem::path& path, DWORD access, DWORD creation, DWORD flags) {
   return descriptor_of(CreateFileW(path.c_str(), access, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,
                                    nullptr, creation, flags, nullptr));
@@ -71,10 +76,8 @@ Descriptor duplicate(const Descriptor& file) {
 }
 
 Descriptor memory_file(std::string_view contents) {
-  static std::atomic<uint64_t> made = 0;
-  const std::string name = "/clrun-" + std::to_string(GetCurrentProcessId()) + "-" + std::to_string(made++);
-  Descriptor file = open_handle(temporary_folder() + name, GENERIC_READ | GENERIC_WRITE, CREATE_ALWAYS,
-                                FILE_ATTRIBUTE_TEMPORARY | FILE_FLAG_DELETE_ON_CLOSE);
+  Descriptor file = open_handle(temporary_folder() + "/clrun-" + unique_word(), GENERIC_READ | GENERIC_WRITE,
+                                CREATE_ALWAYS, FILE_ATTRIBUTE_TEMPORARY | FILE_FLAG_DELETE_ON_CLOSE);
   require_call(file && write_at(file, 0, contents), "make a temporary file");
   return file;
 }

@@ -1,10 +1,10 @@
 #include "core/platform/disk.hpp"
 
 #include <array>
-#include <atomic>
 #include <cstdlib>
 
 #include "core/platform/library.hpp"
+#include "core/platform/own_disk.hpp"
 #include "core/platform/windows/handles.hpp"
 
 // It needs windows.h to be there.
@@ -46,7 +46,7 @@ std::string own_identity(TOKEN_INFORMATION_CLASS which) {
   return bytes_of(answer[0]);
 }
 
-class LocalDisk : public Disk {
+class LocalDisk : public OwnDisk {
  public:
   FileFacts facts_of(const std::string& path) override {
     constexpr int64_t ticks_before_1970 = 116'444'736'000'000'000;
@@ -81,14 +81,6 @@ class LocalDisk : public Disk {
     require_call(static_cast<bool>(file), "open");
     return file;
   }
-
-  void replace(const std::string& path, FileParts parts) override {
-    Draft draft(path);
-    fill_draft(draft.file(), parts);
-    draft.put_in_place();
-  }
-
-  void make_folder(const std::string& path) override { fs::create_directories(path); }
 };
 
 }  // namespace
@@ -111,9 +103,8 @@ Draft::Draft(const std::string& path, Readers /*readers*/) {
   file_ = open_handle(path, GENERIC_WRITE, OPEN_EXISTING);
   require_call(file_ || GetLastError() == ERROR_FILE_NOT_FOUND, "write");
   if (file_ && GetFileType(handle_of(file_)) != FILE_TYPE_DISK) return;
-  static std::atomic<uint64_t> drafts = 0;
   target_ = local_disk().real_path(path);
-  name_ = target_ + "." + std::to_string(GetCurrentProcessId()) + "-" + std::to_string(drafts++) + ".tmp";
+  name_ = target_ + "." + unique_word() + ".tmp";
   file_ = open_handle(name_, GENERIC_WRITE, CREATE_ALWAYS);
   has_name_ = static_cast<bool>(file_);
   require_call(has_name_, "open");

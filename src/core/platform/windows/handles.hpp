@@ -16,6 +16,9 @@ Descriptor descriptor_of(HANDLE handle);
 /// Like require_success(), for a call that leaves its cause with GetLastError().
 void require_call(bool succeeded, const char* doing);
 
+/// For the name of a file or a pipe. No other call gives the same, in any process that is running.
+std::string unique_word();
+
 /// Others may write, rename or remove the file meanwhile, as on other systems. None if it cannot be opened.
 Descriptor open_handle(const std::filesystem::path& path, DWORD access, DWORD creation, DWORD flags = 0);
 

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <atomic>
 #include <cmath>
 
 #include "core/platform/windows/handles.hpp"
@@ -32,9 +31,7 @@ bool has_news(const Descriptor* pipe) {
 
 Ends open_named_pipe(DWORD direction) {
   constexpr DWORD room = 1U << 16;
-  static std::atomic<uint64_t> made = 0;
-  const std::filesystem::path name =
-      R"(\\.\pipe\clrun-)" + std::to_string(GetCurrentProcessId()) + "-" + std::to_string(made++);
+  const std::filesystem::path name = R"(\\.\pipe\clrun-)" + unique_word();
   Descriptor server =
       descriptor_of(CreateNamedPipeW(name.c_str(), direction | FILE_FLAG_OVERLAPPED | FILE_FLAG_FIRST_PIPE_INSTANCE,
                                      PIPE_REJECT_REMOTE_CLIENTS, 1, room, room, 0, nullptr));
